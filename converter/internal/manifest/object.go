@@ -1,0 +1,69 @@
+package manifest
+
+import (
+	"strings"
+
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// Object is a Kubernetes object with the way back to its source.
+type Object struct {
+	// Root is a map with apiVersion and kind.
+	Root *Node
+	// Document is the text that the object was read from.
+	Document *render.Document
+}
+
+// APIVersion returns the apiVersion field.
+func (o *Object) APIVersion() string { return o.Root.Get("apiVersion").Str() }
+
+// Group returns the API group, which is "" for the core group.
+func (o *Object) Group() string {
+	group, _, found := strings.Cut(o.APIVersion(), "/")
+	if !found {
+		return ""
+	}
+	return group
+}
+
+// Kind returns the kind field.
+func (o *Object) Kind() string { return o.Root.Get("kind").Str() }
+
+// Name returns metadata.name, or "".
+func (o *Object) Name() string { return o.Root.Get("metadata", "name").Str() }
+
+// Namespace returns metadata.namespace, or "".
+func (o *Object) Namespace() string { return o.Root.Get("metadata", "namespace").Str() }
+
+// IsSecret reports whether the object is a core Secret.
+func (o *Object) IsSecret() bool { return o.Kind() == "Secret" && o.Group() == "" }
+
+// String names the object for a message, as in "Deployment shop/web".
+func (o *Object) String() string {
+	name := o.Name()
+	if name == "" {
+		name = "(no name)"
+	}
+	if namespace := o.Namespace(); namespace != "" {
+		name = namespace + "/" + name
+	}
+	return o.Kind() + " " + name
+}
+
+// Range returns the source line of a node of this object. For nil, or a node with no line, it is the object's own.
+func (o *Object) Range(node *Node) render.Range {
+	if node == nil || node.Line == 0 {
+		node = o.Root
+	}
+	return locate(o.Document, int(node.Line))
+}
+
+func locate(document *render.Document, line int) render.Range {
+	if at := document.Lines.Source(line); at.File != "" {
+		return at
+	}
+	return document.Origin
+}
+
+// Clone returns a copy whose tree can be changed.
+func (o *Object) Clone() *Object { return &Object{Root: o.Root.Clone(), Document: o.Document} }

@@ -1,0 +1,64 @@
+package render
+
+import (
+	"cmp"
+	"encoding/base64"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Masked stands in messages and reports for a secret value.
+const Masked = "***"
+
+// minSecretLength keeps a secret such as "1" from blanking digits all over a message, which would also reveal it.
+const minSecretLength = 4
+
+// Secrets is the set of vault and sensitive values that a run has seen. It is safe for concurrent use.
+// The zero value is empty, and a nil set masks nothing.
+type Secrets struct {
+	mutex    sync.Mutex
+	values   map[string]bool
+	replacer *strings.Replacer
+}
+
+// Add marks a value as secret, with each of its lines and its base64 form.
+func (s *Secrets) Add(value string) {
+	if s == nil || len(value) < minSecretLength {
+		return
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.values == nil {
+		s.values = map[string]bool{}
+	}
+	s.values[base64.StdEncoding.EncodeToString([]byte(value))] = true
+	for line := range strings.Lines(value) {
+		if line = strings.TrimSpace(line); len(line) >= minSecretLength {
+			s.values[line] = true
+		}
+	}
+	s.replacer = nil
+}
+
+// Mask replaces each secret in the text with [Masked].
+func (s *Secrets) Mask(text string) string {
+	if s == nil {
+		return text
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if len(s.values) == 0 {
+		return text
+	}
+	if s.replacer == nil {
+		longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }
+		var pairs []string
+		for _, value := range slices.SortedFunc(maps.Keys(s.values), longestFirst) {
+			pairs = append(pairs, value, Masked)
+		}
+		s.replacer = strings.NewReplacer(pairs...)
+	}
+	return s.replacer.Replace(text)
+}
