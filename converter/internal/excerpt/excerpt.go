@@ -1,0 +1,144 @@
+// Package excerpt quotes lines of sources and of rendered text for messages, without the secrets in them.
+// The text may be broken, so it is judged by its looks, and a line in doubt is masked.
+package excerpt
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// maxWidth keeps a minified file from flooding the terminal.
+const maxWidth = 200
+
+type patterns struct {
+	secretKind, secretName, harmless, key, expression, literal, blockStart *regexp.Regexp
+}
+
+var looks = sync.OnceValue(func() patterns {
+	return patterns{
+		secretKind: regexp.MustCompile(`\bkind["']?\s*[:=].*\bSecret\b|\bstringData\b|\bsensitive\s*=\s*true`),
+		secretName: regexp.MustCompile(`(?i)passw|passphrase|_pass\b|pwd|secret|token|credential|(api|access|private)_?key|vault`),
+		harmless:   regexp.MustCompile(`^\s*(apiVersion|kind): [\w./]+$|^---|^\s*[\]{}]*\s*$`),
+		key:        regexp.MustCompile(`^\s*(- )*(["']?[\w./-]+["']?(:(\s+|$)|\s+=\s+))?`),
+		expression: regexp.MustCompile(`\{\{.*?\}\}|\{%.*?%\}|[$%]\{.*?\}`),
+		literal:    regexp.MustCompile(`'[^']*('|$)|"[^"]*("|$)`),
+		blockStart: regexp.MustCompile(`:\s+[|>][-+0-9]*\s*$`),
+	}
+})
+
+// Text is a text whose lines can be quoted.
+type Text struct {
+	lines []string
+	// inSecret tells for each line whether its YAML document looks like a Secret.
+	inSecret []bool
+}
+
+// New prepares a text for quoting.
+func New(text string) *Text {
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	t := &Text{lines: lines, inSecret: make([]bool, len(lines))}
+	start, secret := 0, false
+	for i, line := range lines {
+		if strings.HasPrefix(line, "---") {
+			start, secret = i, false
+		}
+		if !secret && mayNameSecret(line) && looks().secretKind.MatchString(line) {
+			secret = true
+			for earlier := start; earlier < i; earlier++ {
+				t.inSecret[earlier] = true
+			}
+		}
+		t.inSecret[i] = secret
+	}
+	return t
+}
+
+func mayNameSecret(line string) bool {
+	return strings.Contains(line, "Secret") || strings.Contains(line, "stringData") || strings.Contains(line, "sensitive")
+}
+
+// Line returns a line, counted from 1, fit to be shown. It is empty if the text has no such line.
+func (t *Text) Line(number int) string {
+	if number < 1 || number > len(t.lines) {
+		return ""
+	}
+	line := t.lines[number-1]
+	if t.IsSecret(number) && !looks().harmless.MatchString(line) {
+		line = mask(line, t.blockOwner(number) == 0)
+	}
+	if characters := []rune(line[:min(len(line), 4*maxWidth+4)]); len(characters) > maxWidth {
+		return string(characters[:maxWidth]) + "…"
+	}
+	return line
+}
+
+// IsSecret reports whether a line may hold a secret: it stands in a Secret, or it or the key above it has a name
+// such as "password".
+func (t *Text) IsSecret(number int) bool {
+	if number < 1 || number > len(t.lines) {
+		return false
+	}
+	if t.inSecret[number-1] || looks().secretName.MatchString(t.lines[number-1]) {
+		return true
+	}
+	if owner := t.blockOwner(number); owner > 0 {
+		return looks().secretName.MatchString(t.lines[owner-1])
+	}
+	// An env entry names its secret on the line before the value.
+	return number > 1 && strings.Contains(t.lines[number-1], "value") && looks().secretName.MatchString(t.lines[number-2])
+}
+
+// blockOwner returns the line whose block scalar holds this line, or 0.
+func (t *Text) blockOwner(number int) int {
+	indent := indentOf(t.lines[number-1])
+	for above := number - 1; above >= 1 && indent > 0; above-- {
+		line := t.lines[above-1]
+		if trimmed := strings.TrimSpace(line); trimmed == "" || strings.HasPrefix(trimmed, "{%") || indentOf(line) >= indent {
+			continue
+		}
+		if looks().blockStart.MatchString(line) {
+			return above
+		}
+		indent = indentOf(line)
+	}
+	return 0
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+
+// mask keeps a line's key and the code of its template expressions, and hides all literal text.
+func mask(line string, keepKey bool) string {
+	start := indentOf(line)
+	if keepKey {
+		start = len(looks().key.FindString(line))
+	}
+	var out strings.Builder
+	out.WriteString(line[:start])
+	rest, done := line[start:], 0
+	for _, span := range looks().expression.FindAllStringIndex(rest, -1) {
+		out.WriteString(maskLiteral(rest[done:span[0]]))
+		out.WriteString(looks().literal.ReplaceAllString(rest[span[0]:span[1]], "'"+render.Masked+"'"))
+		done = span[1]
+	}
+	out.WriteString(maskLiteral(rest[done:]))
+	return out.String()
+}
+
+func maskLiteral(text string) string {
+	if strings.Trim(text, ` "'|>-`) == "" {
+		return text
+	}
+	return render.Masked
+}
+
+// Around returns a line with the two before it and the one after.
+func (t *Text) Around(number int) []render.RenderedLine {
+	var lines []render.RenderedLine
+	for n := max(1, number-2); n <= min(len(t.lines), number+1); n++ {
+		lines = append(lines, render.RenderedLine{Number: n, Text: t.Line(n), Culprit: n == number})
+	}
+	return lines
+}
