@@ -13,17 +13,11 @@ type Catalog struct{}
 // NewCatalog returns the built-in kinds plus those that CRDs among the objects define.
 func NewCatalog(objects []*manifest.Object) *Catalog { return &Catalog{} }
 
-// Clean drops what the server owns and puts the keys in order, in place.
-func Clean(object *manifest.Object) {}
-
 // Canonical brings the object to its canonical form, in place. That includes [Clean].
 func (c *Catalog) Canonical(object *manifest.Object) {}
 
 // Namespaced reports whether objects of this kind live in a namespace.
 func (c *Catalog) Namespaced(object *manifest.Object) bool { return true }
-
-// Sort puts objects in an order that kubectl apply accepts.
-func Sort(objects []*manifest.Object) {}
 
 // Version is a release of Kubernetes.
 type Version struct{ minor int }
