@@ -42,6 +42,23 @@ func (s *Secrets) Add(value string) {
 	s.replacer = nil
 }
 
+// Merge adds the secrets of another set, which may be nil.
+func (s *Secrets) Merge(other *Secrets) {
+	if other == nil {
+		return
+	}
+	other.mutex.Lock()
+	values := maps.Clone(other.values)
+	other.mutex.Unlock()
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.values == nil {
+		s.values = map[string]bool{}
+	}
+	maps.Copy(s.values, values)
+	s.replacer = nil
+}
+
 // Mask replaces each secret in the text with [Masked].
 func (s *Secrets) Mask(text string) string {
 	if s == nil {

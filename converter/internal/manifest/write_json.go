@@ -9,7 +9,9 @@ import (
 func AppendJSON(out []byte, node *Node) []byte { return appendJSON(out, node, -1) }
 
 // AppendIndentedJSON appends a node as JSON with a line for each value, as if it stood at the given depth.
-func AppendIndentedJSON(out []byte, node *Node, depth int) []byte { return appendJSON(out, node, depth) }
+func AppendIndentedJSON(out []byte, node *Node, depth int) []byte {
+	return appendJSON(out, node, depth)
+}
 
 // MarshalJSON lets a node stand in a value for encoding/json.
 func (n *Node) MarshalJSON() ([]byte, error) { return AppendJSON(nil, n), nil }

@@ -125,3 +125,14 @@ func looksTyped(text string) bool {
 	// This takes in sexagesimals (12:30), timestamps and numbers of any size, but not versions or addresses.
 	return only(number, "0123456789_.:+-eETtZ ") && strings.Count(number, ".") <= 1
 }
+
+// AppendComment appends a text as one comment line of YAML or HCL. Nothing in the text can end the comment.
+func AppendComment(out []byte, text string) []byte {
+	text = strings.Map(func(r rune) rune {
+		if !isPrintable(r) {
+			return ' '
+		}
+		return r
+	}, text)
+	return append(append(out, strings.TrimRight("# "+text, " ")...), '\n')
+}

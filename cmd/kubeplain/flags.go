@@ -1,0 +1,140 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/kubeplain/kubeplain/converter"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value *string
+	words []string
+}
+
+func (c *choice) String() string { return *c.value }
+func (c *choice) Type() string   { return strings.Join(c.words, "|") }
+
+func (c *choice) Set(word string) error {
+	if !slices.Contains(c.words, word) {
+		return fmt.Errorf("choose one of %s", strings.Join(c.words, ", "))
+	}
+	*c.value = word
+	return nil
+}
+
+func addChoice(command *cobra.Command, value *string, name, short, usage string, words ...string) {
+	completeChoices(command, command.Flags().VarPF(&choice{value, words}, name, short, usage))
+}
+
+func completeChoices(command *cobra.Command, flag *pflag.Flag) {
+	words := flag.Value.(*choice).words
+	cobra.CheckErr(command.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// valueFlags collects variables. A fault waits in err, because the flag parser would quote the whole argument,
+// which may be a secret.
+type valueFlags struct {
+	vars  []render.Var
+	files []converter.VarFile
+	err   error
+}
+
+// add declares --var and --var-file under a prefix, such as "left-".
+func (v *valueFlags) add(flags *pflag.FlagSet, prefix, scope string) {
+	flags.Func(prefix+"var", "set one variable"+scope+", as `NAME=VALUE`; wins over files", func(argument string) error {
+		name, value, found := strings.Cut(argument, "=")
+		if !found || name == "" {
+			v.err = fmt.Errorf("--%svar takes NAME=VALUE", prefix)
+		}
+		v.vars = append(v.vars, render.Var{Name: name, Value: value})
+		return nil
+	})
+	flags.Func(prefix+"var-file", "read variables"+scope+" from a YAML, JSON or .tfvars `FILE`; later ones win", func(path string) error {
+		v.files = append(v.files, converter.VarFile{Path: path})
+		return nil
+	})
+}
+
+func (v *valueFlags) applyTo(options *converter.Options) error {
+	options.Vars, options.VarFiles = slices.Concat(options.Vars, v.vars), slices.Concat(options.VarFiles, v.files)
+	return v.err
+}
+
+// sourceFlags are the flags of every command that renders.
+type sourceFlags struct {
+	options converter.Options
+	values  valueFlags
+	missing string
+	noEnv   bool
+}
+
+func addSourceFlags(command *cobra.Command) *sourceFlags {
+	s := &sourceFlags{missing: "error"}
+	o, flags := &s.options, command.Flags()
+	flags.SortFlags = false
+	s.values.add(flags, "", "")
+	flags.FuncP("extra-vars", "e", "set `VARS` as ansible-playbook does: k=v k2=v2, JSON, YAML or @file", func(argument string) error {
+		file, err := converter.ExtraVars(argument)
+		s.values.files, s.values.err = append(s.values.files, file), errors.Join(s.values.err, err)
+		return nil
+	})
+	flags.StringArrayVar(&o.Defaults, "defaults", nil, "read variables of the lowest precedence from a `FILE`")
+	addChoice(command, &s.missing, "missing", "", "what an unknown value gives", "error", "placeholder")
+	addChoice(command, (*string)(&o.From), "from", "", "the kind of input, if not to go by name and content", "jinja", "terraform", "ansible", "yaml")
+	flags.StringArrayVarP(&o.Inventories, "inventory", "i", nil, "an Ansible inventory at `PATH`, with its group_vars and host_vars")
+	flags.StringVar(&o.Host, "host", "", "the host to render for, a `NAME` or pattern as for --limit")
+	flags.StringSliceVar(&o.Tags, "tags", nil, "walk only the tasks with these `TAGS`")
+	flags.StringSliceVar(&o.SkipTags, "skip-tags", nil, "leave out the tasks with these `TAGS`")
+	flags.StringArrayVar(&o.VaultPasswordFiles, "vault-password-file", nil, "read a vault password from a `FILE`, which is never run")
+	flags.StringArrayVar(&o.TemplatePaths, "template-path", nil, "search one more `DIR` for includes, imports and file lookups")
+	flags.StringVar(&o.AnsibleVersion, "ansible-version", "", "answer as this ansible-core `VERSION` does (default 2.19 and later)")
+	flags.StringArrayVar(&o.Cluster, "cluster", nil, "answer k8s_info and the k8s lookup from the manifests at `PATH`")
+	flags.StringVar(&o.TerraformState, "tf-state", "", "take what only a real run could know from a Terraform state `FILE`")
+	flags.StringVar(&o.KubeVersion, "kube-version", "", "the target cluster's `VERSION`, such as 1.34")
+	flags.StringArrayVar(&o.CRDs, "crds", nil, "read more CustomResourceDefinitions from `PATH`")
+	flags.StringVar(&o.Root, "root", "", "let sources read under this `DIR` alone (default the git work tree)")
+	flags.BoolVar(&s.noEnv, "no-env", false, "hide the environment from sources")
+	flags.Int64Var(&o.LimitFactor, "limit-factor", 0, "multiply the limits of size and work by `N`")
+	return s
+}
+
+// addFormFlags declares the flags of the commands that print or write objects.
+func (s *sourceFlags) addFormFlags(command *cobra.Command) {
+	addChoice(command, (*string)(&s.options.Normalize), "normalize", "", "the objects' normal form (default clean)", "none", "clean", "canonical")
+	command.Flags().BoolVar(&s.options.UpgradeAPIs, "upgrade-apis", false, "rewrite API versions that the target cluster no longer serves")
+}
+
+func (s *sourceFlags) resolve(a *app) (converter.Options, error) {
+	options := s.options
+	options.Stdin, options.Placeholders = a.stdin, s.missing == "placeholder"
+	if !s.noEnv {
+		options.Env = os.Environ()
+	}
+	err := s.values.applyTo(&options)
+	return options, err
+}
+
+func addCompareFlags(flags *pflag.FlagSet, options *converter.CompareOptions) {
+	flags.StringVarP(&options.Namespace, "namespace", "n", "", "the `NAMESPACE` of objects that name none")
+	flags.StringArrayVar(&options.Ignore, "ignore", nil, "leave a `PATH` out of the comparison, such as Deployment/web:spec.replicas")
+	flags.BoolVar(&options.ShowSecrets, "show-secrets", false, "show the values of Secrets")
+}
+
+// needs checks the number of paths, and says in words what the command takes.
+func needs(least, most int, what string) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("%s takes %s", command.Name(), what)
+		}
+		return nil
+	}
+}

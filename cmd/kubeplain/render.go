@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubeplain/kubeplain/converter"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+func (a *app) renderCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "render PATH...",
+		Short: "Print the objects that templates, playbooks, roles, modules or manifests yield",
+		Example: `  kubeplain render templates/deployment.yml.j2 --var-file vars.yml
+  kubeplain render site.yml -i inventory --host web1
+  kubeplain render terraform/ --var replicas=3 -o json
+  kubectl get deployment web -o yaml | kubeplain render -`,
+		Args: needs(1, math.MaxInt, "one path or more, or - for standard input"),
+	}
+	output := "yaml"
+	addChoice(command, &output, "output", "o", "the format", "yaml", "json", "kyaml")
+	raw := command.Flags().Bool("raw", false, "print a template's text as Ansible would write it, without reading it as YAML")
+	failOnEmpty := command.Flags().Bool("fail-on-empty", false, "exit 2 if the inputs yield no object")
+	sources := addSourceFlags(command)
+	sources.addFormFlags(command)
+	command.RunE = func(_ *cobra.Command, paths []string) error {
+		options, err := sources.resolve(a)
+		switch {
+		case err != nil:
+			return err
+		case !*raw:
+			a.render(paths, options, converter.Format(output), *failOnEmpty)
+		case output != "yaml" || options.UpgradeAPIs || *failOnEmpty || options.Normalize != "" && options.Normalize != converter.AsWritten:
+			return errors.New("--raw prints text and reads no objects, so it cannot go with -o, --normalize, --upgrade-apis or --fail-on-empty")
+		default:
+			a.renderRaw(paths, options)
+		}
+		return nil
+	}
+	return command
+}
+
+func (a *app) render(paths []string, options converter.Options, format converter.Format, failOnEmpty bool) {
+	objects, diagnostics := converter.Render(context.Background(), paths, options)
+	for i := range diagnostics {
+		if failOnEmpty && diagnostics[i].Code == converter.CodeEmpty {
+			diagnostics[i].Severity = render.Error
+		}
+	}
+	if a.report(diagnostics); a.status == exitFine {
+		a.wrote(objects.Write(a.stdout, format))
+	}
+}
+
+func (a *app) renderRaw(paths []string, options converter.Options) {
+	texts, diagnostics := converter.RenderRaw(context.Background(), paths, options)
+	a.report(diagnostics)
+	for _, text := range texts {
+		if _, err := io.WriteString(a.stdout, text); err != nil {
+			a.wrote(err)
+			return
+		}
+	}
+}

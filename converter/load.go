@@ -1,0 +1,155 @@
+package converter
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+const codeLooksTemplated = "looks-templated"
+
+// outcome is what one input yields.
+type outcome struct {
+	input
+	documents   []render.Document
+	objects     []*manifest.Object
+	diagnostics render.Diagnostics
+	unknowns    []render.Unknown
+	used        []string
+}
+
+func (o *outcome) take(result render.Result) {
+	o.documents, o.unknowns, o.used = result.Documents, result.Unknowns, result.Used
+	o.diagnostics = append(o.diagnostics, result.Diagnostics...)
+}
+
+func (o *outcome) hitLimit() bool {
+	return slices.ContainsFunc(o.diagnostics, func(d render.Diagnostic) bool { return d.Code == render.CodeLimit })
+}
+
+// complete reports whether the outcome's documents and objects are the input's whole answer.
+func (s *session) complete(o *outcome) bool {
+	return !o.diagnostics.HasErrors() && (len(o.unknowns) == 0 || s.options.Placeholders)
+}
+
+// load renders an input and reads the objects in it.
+func (s *session) load(in input) *outcome {
+	budget := render.NewBudget(s.ctx, s.limits)
+	out, text := s.open(in)
+	if out.diagnostics.HasErrors() {
+		return out
+	}
+	if out.kind == "" || out.kind == Manifests {
+		if in.optional && !strings.Contains(*text, "apiVersion") {
+			return out
+		}
+		if s.loadManifests(budget, out, *text) {
+			return out
+		}
+	}
+	s.renderText(budget, out, text)
+	if !s.complete(out) {
+		return out
+	}
+	for i := range out.documents {
+		objects, diagnostics := manifest.Read(budget, &out.documents[i])
+		out.objects, out.diagnostics = append(out.objects, objects...), append(out.diagnostics, diagnostics...)
+		if err := budget.Count(len(out.objects), "objects"); err != nil {
+			out.diagnostics = append(out.diagnostics, failure(err, in.name())...)
+		}
+		if len(diagnostics) > 0 && out.hitLimit() {
+			break
+		}
+	}
+	return out
+}
+
+// loadRaw renders an input to text alone. A file that could be manifests or a template is taken as a template.
+func (s *session) loadRaw(in input) *outcome {
+	out, text := s.open(in)
+	switch {
+	case out.diagnostics.HasErrors():
+	case out.kind == Manifests:
+		out.documents = []render.Document{{Text: *text}}
+	default:
+		s.renderText(render.NewBudget(s.ctx, s.limits), out, text)
+	}
+	return out
+}
+
+// open reads an input that is a file. The outcome's kind stays empty only for manifests that may be a template.
+func (s *session) open(in input) (*outcome, *string) {
+	out := &outcome{input: in}
+	if in.folder {
+		return out, nil
+	}
+	read := s.readNamed
+	if in.found {
+		read = s.files.ReadText
+	}
+	text, err := read(in.path)
+	if err != nil {
+		out.diagnostics = failure(err, in.name())
+		return out, nil
+	}
+	title, line, body := manifest.CutTitle(text)
+	if out.kind == "" {
+		if kind := Kind(sniff.ByText(body)); kind != Manifests {
+			out.kind = kind
+		} else if sniff.ByName(title) == sniff.Jinja {
+			out.kind = Jinja
+		}
+	}
+	// The title of a template or of manifests is skipped when the text is read as objects.
+	if title != "" && (out.kind == Terraform || out.kind == Ansible) {
+		out.diagnostics = append(out.diagnostics, manifest.TitleWarning(title, render.Range{File: in.name(), Line: line}))
+		text = body
+	}
+	return out, &text
+}
+
+// loadManifests reads a text as it stands. It reports false for a text that turns out to be a template.
+func (s *session) loadManifests(budget *render.Budget, out *outcome, text string) bool {
+	documents := []render.Document{{Text: text, Origin: render.Range{File: out.name()}}}
+	documents[0].Lines.Copy(1, out.name(), 1)
+	objects, diagnostics := manifest.Read(budget, &documents[0])
+	if out.kind == "" && diagnostics.HasErrors() && sniff.HasJinja(text) {
+		return false
+	}
+	for i := range diagnostics {
+		diagnostics[i].Rendered = nil // the source line says it all
+	}
+	if out.kind == "" && len(s.options.Vars)+len(s.options.VarFiles)+len(s.options.Defaults) > 0 {
+		if name, line := sniff.JinjaVariable(text); name != "" {
+			diagnostics = append(diagnostics, render.Diagnostic{
+				Severity: render.Notice, Code: codeLooksTemplated, Range: render.Range{File: out.name(), Line: line},
+				Message: fmt.Sprintf("the file is valid as manifests, so {{ %s }} stays text", name),
+				Hint:    "if it is a template, give it the extension .j2 or pass --from jinja",
+			})
+		}
+	}
+	out.kind, out.documents, out.objects, out.diagnostics = Manifests, documents, objects, diagnostics
+	return true
+}
+
+func (s *session) renderText(budget *render.Budget, out *outcome, text *string) {
+	source := render.Input{Path: out.name(), Text: text}
+	if out.kind == Terraform {
+		out.take(s.terraform.Module(budget, source))
+		return
+	}
+	renderer, err := s.ansible()
+	switch {
+	case err != nil:
+		out.diagnostics = append(out.diagnostics, render.Diagnose(err, render.Range{}, codeUsage))
+	case out.kind == Ansible:
+		out.take(renderer.Playbook(budget, source))
+	default:
+		out.kind = Jinja
+		out.take(renderer.Template(budget, source))
+	}
+}

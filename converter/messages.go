@@ -1,0 +1,70 @@
+package converter
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/converter/internal/excerpt"
+	"github.com/kubeplain/kubeplain/converter/internal/report"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// WriteDiagnostics prints messages as a compiler does: position, cause, the source line and the way out.
+func WriteDiagnostics(w io.Writer, diagnostics render.Diagnostics, color bool) error {
+	return report.Diagnostics(w, diagnostics, color)
+}
+
+// finish makes messages fit to leave the package: in order, with their source lines, and with no secret.
+func (s *session) finish(diagnostics render.Diagnostics) render.Diagnostics {
+	return s.quote(slices.Concat(s.warnings, diagnostics))
+}
+
+func (s *session) quote(diagnostics render.Diagnostics) render.Diagnostics {
+	diagnostics = diagnostics.Sorted()
+	// A message with no place sums up those that have one.
+	placeless := func(d render.Diagnostic) int {
+		if d.Range.File == "" {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(diagnostics, func(a, b render.Diagnostic) int { return cmp.Compare(placeless(a), placeless(b)) })
+	var file string
+	var source *excerpt.Text
+	for i := range diagnostics {
+		d := &diagnostics[i]
+		if d.Range.Line > 0 && d.Source == "" {
+			if d.Range.File != file {
+				file, source = d.Range.File, excerpt.New(s.sourceText(d.Range.File))
+			}
+			d.Source = source.Line(d.Range.Line)
+		}
+		s.mask(d)
+	}
+	return diagnostics
+}
+
+// sourceText returns a file's text for quoting, or "" if it cannot be had.
+func (s *session) sourceText(name string) string {
+	if text, kept := s.streams.Load(name); kept {
+		return text.(string)
+	}
+	text, err := s.files.ReadText(name)
+	if err != nil || strings.HasPrefix(text, "$ANSIBLE_VAULT;") {
+		return ""
+	}
+	return text
+}
+
+func (s *session) mask(d *render.Diagnostic) {
+	d.Message, d.Hint, d.Source = s.secrets.Mask(d.Message), s.secrets.Mask(d.Hint), s.secrets.Mask(d.Source)
+	d.Notes, d.Rendered = slices.Clone(d.Notes), slices.Clone(d.Rendered)
+	for i := range d.Notes {
+		d.Notes[i].Message = s.secrets.Mask(d.Notes[i].Message)
+	}
+	for i := range d.Rendered {
+		d.Rendered[i].Text = s.secrets.Mask(d.Rendered[i].Text)
+	}
+}
