@@ -20,6 +20,9 @@ const (
 	Manifests Kind = "yaml"
 )
 
+// ConfigName is the name of a repository's configuration file, which is no source.
+const ConfigName = "kubeplain.yaml"
+
 func lazily(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

@@ -1,0 +1,197 @@
+package config
+
+import (
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kubeplain/kubeplain/internal/suggest"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// Code is that of every message about a configuration.
+const Code = "configuration"
+
+// Parse reads the text of a configuration, which messages call by the name.
+func Parse(name, text string) (*File, render.Diagnostics) {
+	c := &checker{name: name}
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
+		return nil, c.fromLibrary(err)
+	}
+	root := &yaml.Node{Kind: yaml.MappingNode, Line: 1, Column: 1}
+	if len(document.Content) > 0 {
+		root = document.Content[0]
+	}
+	// A later format may have other keys, so its version is the one thing to say.
+	if c.version(root); c.problems == nil {
+		c.value(root, reflect.TypeFor[File](), "", "the file")
+	}
+	if c.problems != nil {
+		return nil, c.problems
+	}
+	var file File
+	if err := root.Decode(&file); err != nil {
+		return nil, c.fromLibrary(err)
+	}
+	if len(file.Targets) == 0 {
+		c.fail(root, "there is no target").WithHint("`kubeplain init --force` writes one for the sources that it finds")
+		return nil, c.problems
+	}
+	return &file, nil
+}
+
+// checker compares the text with the types, for messages with a position and a suggestion.
+type checker struct {
+	name     string
+	problems render.Diagnostics
+}
+
+func (c *checker) fail(at *yaml.Node, format string, args ...any) *render.Diagnostic {
+	c.problems = append(c.problems, *render.Errorf(render.Range{File: c.name, Line: at.Line, Column: at.Column}, Code, format, args...))
+	return &c.problems[len(c.problems)-1]
+}
+
+func (c *checker) fromLibrary(err error) render.Diagnostics {
+	at, message := &yaml.Node{}, strings.TrimPrefix(err.Error(), "yaml: ")
+	if match := regexp.MustCompile(`line (\d+): (.*)`).FindStringSubmatch(message); match != nil {
+		at.Line, _ = strconv.Atoi(match[1])
+		message = match[2]
+	}
+	c.fail(at, "this is not valid YAML: %s", message)
+	return c.problems
+}
+
+func (c *checker) version(root *yaml.Node) {
+	for pair := range slices.Chunk(root.Content, 2) {
+		if root.Kind != yaml.MappingNode || pair[0].Value != "version" {
+			continue
+		}
+		if number, err := strconv.Atoi(pair[1].Value); err != nil || number < 1 || pair[1].Tag != "!!int" {
+			c.fail(pair[1], "the version must be the number %d", Version)
+		} else if number > Version {
+			c.fail(pair[1], "the file has version %d, and this release reads up to %d", number, Version).WithHint("upgrade kubeplain")
+		}
+		return
+	}
+	c.fail(root, "the file has no version").WithHint("start it with the line `version: %d`", Version)
+}
+
+func (c *checker) value(node *yaml.Node, want reflect.Type, enum, what string) {
+	switch {
+	case node.Kind == yaml.AliasNode:
+		c.refuseAliases(node, 0)
+	case node.Tag == "!!null":
+	case want == reflect.TypeFor[yaml.Node]():
+		if c.is(node, yaml.MappingNode, what, "a map of names to values") {
+			c.refuseAliases(node, 0)
+		}
+	case want.Kind() == reflect.Struct || want.Kind() == reflect.Map:
+		if c.is(node, yaml.MappingNode, what, "a map") {
+			c.entries(node, want)
+		}
+	case want.Kind() == reflect.Slice:
+		if c.is(node, yaml.SequenceNode, what, "a list, such as [a, b]") {
+			for _, item := range node.Content {
+				c.value(item, want.Elem(), "", "an item of "+what)
+			}
+		}
+	case want.Kind() == reflect.Pointer && node.Tag != "!!bool":
+		c.fail(node, "%s must be true or false", what)
+	case c.is(node, yaml.ScalarNode, what, "one value") && enum != "" && !slices.Contains(strings.Fields(enum), node.Value):
+		c.fail(node, "%s must be one of %s", what, strings.ReplaceAll(enum, " ", ", "))
+	}
+}
+
+func (c *checker) is(node *yaml.Node, kind yaml.Kind, what, expected string) bool {
+	if node.Kind != kind {
+		c.fail(node, "%s must be %s", what, expected)
+	}
+	return node.Kind == kind
+}
+
+func (c *checker) entries(node *yaml.Node, want reflect.Type) {
+	for pair := range slices.Chunk(node.Content, 2) {
+		key, value := pair[0], pair[1]
+		if want.Kind() == reflect.Map {
+			if !isName(key.Value) {
+				c.fail(key, "%q cannot name a folder", key.Value).WithHint("use letters, digits, - and _")
+			}
+			c.value(value, want.Elem(), "", key.Value)
+			continue
+		}
+		fields := keysOf(want)
+		if field, known := fields[key.Value]; known {
+			c.value(value, field.Type, field.Tag.Get("enum"), key.Value)
+		} else if nearest := suggest.Nearest(key.Value, maps.Keys(fields)); nearest != "" {
+			c.fail(key, "there is no key %q", key.Value).WithHint("did you mean %q?", nearest)
+		} else {
+			c.fail(key, "there is no key %q", key.Value).WithHint("the keys here are %s", strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
+		}
+	}
+}
+
+// refuseAliases keeps each map of variables whole in itself, so that it can be read as a file of its own.
+func (c *checker) refuseAliases(node *yaml.Node, depth int) {
+	if node.Kind == yaml.AliasNode {
+		c.fail(node, "aliases are not read in this file").WithHint("put shared values in a file, and name it under varFiles")
+	} else if err := render.Nest(depth); err != nil {
+		c.fail(node, "%v", err)
+		return
+	}
+	for _, child := range node.Content {
+		c.refuseAliases(child, depth+1)
+	}
+}
+
+func keysOf(structure reflect.Type) map[string]reflect.StructField {
+	fields := map[string]reflect.StructField{}
+	for field := range structure.Fields() {
+		if field.Anonymous {
+			maps.Copy(fields, keysOf(field.Type))
+		} else {
+			fields[field.Tag.Get("yaml")] = field
+		}
+	}
+	return fields
+}
+
+func isName(text string) bool { return text != "" && toName(text) == text }
+
+// toName makes a text fit to name a target or an environment.
+func toName(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
+			return r
+		}
+		return '-'
+	}, text)
+}
+
+// VarsText returns the vars of the settings as a variables file whose lines have the numbers that they have in the
+// configuration's text. It is empty if there are none.
+func (s *Settings) VarsText(configuration string) string {
+	if len(s.Vars.Content) == 0 {
+		return ""
+	}
+	padding := strings.Repeat("\n", s.Vars.Line-1)
+	if s.Vars.Style&yaml.FlowStyle != 0 {
+		text, _ := yaml.Marshal(&s.Vars) // a node that was parsed can be written
+		return padding + string(text)
+	}
+	first := s.Vars.Content[0]
+	lines := strings.SplitAfter(configuration, "\n")[first.Line-1:]
+	end := slices.IndexFunc(lines, func(line string) bool {
+		content := strings.TrimLeft(line, " ")
+		return strings.TrimSpace(content) != "" && content[0] != '#' && len(line)-len(content) < first.Column-1
+	})
+	if end >= 0 {
+		lines = lines[:end]
+	}
+	return strings.Repeat("\n", first.Line-1) + strings.Join(lines, "")
+}

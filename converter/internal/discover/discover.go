@@ -1,0 +1,230 @@
+// Package discover searches folders for the sources that may yield Kubernetes objects. It goes by looks alone;
+// which candidates really count, and which are parts of others, shows only when the caller renders them.
+package discover
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// Kind is a kind of source.
+type Kind string
+
+// The kinds. A Foreign file or folder is about Kubernetes, but belongs to a tool that is not rendered.
+const (
+	Playbook Kind = "playbook"
+	Module   Kind = "module"
+	Role     Kind = "role"
+	Template Kind = "template"
+	Manifest Kind = "manifest"
+	Foreign  Kind = "foreign"
+)
+
+// Candidate is a file or folder that may be a source.
+type Candidate struct {
+	// Path is absolute.
+	Path string
+	Kind Kind
+	// Sure says that its own text is about Kubernetes. Others may only lead to such text, as a playbook does.
+	Sure bool
+	// Owner is the role or module that a file is meant for, if any.
+	Owner string
+	// Reason says why a Foreign candidate is not rendered. For another kind it explains a failure to render.
+	Reason string
+}
+
+// Search gathers the candidates of any number of folders.
+type Search struct {
+	Files *render.Files
+	// Top is the git work tree, whose ignore files apply from there down. It may be empty.
+	Top string
+	// Skip reports whether an absolute folder is to be left out.
+	Skip func(dir string, entries []fs.DirEntry) bool
+
+	Candidates []Candidate
+	Problems   render.Diagnostics
+	relevant   map[string]bool
+	patches    map[string]bool
+}
+
+// Relevant reports whether the text of a file that the search has read is about Kubernetes.
+func (s *Search) Relevant(path string) bool { return s.relevant[path] }
+
+// place is what the walk knows of the folders above a file.
+type place struct {
+	ignores []ignoreRule
+	role    *roleLooks
+	modules []moduleText
+	depth   int
+}
+
+type roleLooks struct {
+	dir           string
+	sure, mayLead bool
+}
+
+type moduleText struct{ dir, text string }
+
+// Folder searches an absolute folder.
+func (s *Search) Folder(dir string) {
+	if s.relevant == nil {
+		s.relevant, s.patches = map[string]bool{}, map[string]bool{}
+	}
+	s.walk(dir, place{ignores: s.ignoresAbove(dir)})
+	for i := range s.Candidates {
+		if c := &s.Candidates[i]; s.patches[c.Path] {
+			c.Kind, c.Reason = Foreign, "a kustomize patch or setting, not a whole object"
+		}
+	}
+}
+
+func (s *Search) walk(dir string, at place) {
+	entries, err := s.Files.ReadDir(dir)
+	if err == nil {
+		err = render.Nest(at.depth)
+	}
+	if err != nil {
+		s.warn(dir, err)
+		return
+	}
+	if at.depth > 0 && s.Skip(dir, entries) {
+		return
+	}
+	if reason := foreignFolder(dir, entries); reason != "" {
+		s.Candidates = append(s.Candidates, Candidate{Path: dir, Kind: Foreign, Sure: true, Reason: reason})
+		return
+	}
+	if slices.ContainsFunc(entries, named(".gitignore")) {
+		at.ignores = s.withIgnoreFile(at.ignores, dir, ".gitignore")
+	}
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
+		return strings.HasPrefix(entry.Name(), ".") || ignored(at.ignores, filepath.Join(dir, entry.Name()), entry.IsDir())
+	})
+	at.depth++
+	s.module(dir, entries, &at)
+	isRole := sniff.IsRole(s.Files, dir, entries)
+	if isRole {
+		at.role = &roleLooks{dir: dir}
+	}
+	for _, entry := range entries {
+		// A link is not followed: its target is found where it lies, and would be counted twice.
+		if path := filepath.Join(dir, entry.Name()); entry.IsDir() {
+			s.walk(path, at)
+		} else if entry.Type().IsRegular() {
+			s.file(path, at)
+		}
+	}
+	if isRole && (at.role.sure || at.role.mayLead) {
+		s.Candidates = append(s.Candidates, Candidate{Path: dir, Kind: Role, Sure: at.role.sure})
+	}
+}
+
+func (s *Search) module(dir string, entries []fs.DirEntry, at *place) {
+	var all strings.Builder
+	candidate, mayLead := Candidate{Path: dir, Kind: Module}, false
+	for _, entry := range entries {
+		if !sniff.IsModuleFile(entry) {
+			continue
+		}
+		path := filepath.Join(dir, entry.Name())
+		text := s.read(path)
+		all.WriteString(text)
+		if hasClusterResource(text) {
+			s.relevant[path], candidate.Sure = true, true
+		}
+		mayLead = mayLead || callsModule(text)
+	}
+	if candidate.Sure || mayLead {
+		s.Candidates = append(s.Candidates, candidate)
+	}
+	if all.Len() > 0 {
+		at.modules = append(slices.Clip(at.modules), moduleText{dir, all.String()})
+	}
+}
+
+func (s *Search) file(path string, at place) {
+	name := filepath.Base(path)
+	kind := sniff.ByName(name)
+	switch {
+	case sniff.IsKustomization(name):
+		s.kustomization(path)
+		return
+	case name == sniff.ConfigName || kind != sniff.Jinja && kind != sniff.Manifests:
+		return
+	}
+	text := s.read(path)
+	candidate := Candidate{Path: path, Kind: Manifest}
+	if at.role != nil {
+		candidate.Owner = at.role.dir
+		if s.rolePart(path, text, at.role) {
+			return
+		}
+	}
+	if kind == sniff.Manifests && sniff.ByText(text) == sniff.Ansible {
+		s.relevant[path] = hasClusterTask(text)
+		s.Candidates = append(s.Candidates, Candidate{Path: path, Kind: Playbook, Sure: s.relevant[path]})
+		return
+	}
+	if kind == sniff.Manifests && hasClusterTask(text) && isTaskList(text) {
+		s.relevant[path] = true
+		candidate.Kind, candidate.Sure, candidate.Reason = Foreign, true, "a file of tasks that no playbook or role reaches"
+		s.Candidates = append(s.Candidates, candidate)
+		return
+	}
+	look := lookForObjects(text)
+	if kind == sniff.Jinja {
+		candidate.Kind = Template
+	}
+	switch {
+	case look.program != "":
+		candidate.Kind, candidate.Reason = Foreign, "the configuration of "+look.program+", not an object for a cluster"
+	case look.atTop:
+		s.relevant[path], candidate.Reason = true, otherLanguage(text)
+	case kind != sniff.Jinja || !look.nested && !includesTemplate(text):
+		return
+	}
+	candidate.Sure = look.atTop
+	if at.role != nil {
+		at.role.mayLead = at.role.mayLead || s.relevant[path]
+	} else {
+		candidate.Owner = moduleThatNames(at.modules, path, text)
+	}
+	s.Candidates = append(s.Candidates, candidate)
+}
+
+// rolePart looks at a file that only its role can make sense of, and reports whether it is one.
+func (s *Search) rolePart(path, text string, role *roleLooks) bool {
+	relative, _ := render.Within(role.dir, path)
+	switch part, _, _ := strings.Cut(filepath.ToSlash(relative), "/"); part {
+	case "tasks", "handlers", "meta":
+		s.relevant[path] = hasClusterTask(text)
+		role.sure, role.mayLead = role.sure || s.relevant[path], role.mayLead || callsRole(text)
+		return true
+	case "defaults", "vars":
+		return true
+	}
+	return false
+}
+
+func (s *Search) read(path string) string {
+	text, err := s.Files.ReadText(path)
+	if err != nil {
+		s.warn(path, err)
+	}
+	return text
+}
+
+func (s *Search) warn(path string, err error) {
+	problem := render.Diagnose(err, render.Range{File: s.Files.Name(path)}, render.CodeFile)
+	problem.Severity, problem.Message = render.Warning, "left out of the search: "+problem.Message
+	s.Problems = append(s.Problems, problem)
+}
+
+func named(name string) func(fs.DirEntry) bool {
+	return func(entry fs.DirEntry) bool { return entry.Name() == name }
+}

@@ -1,0 +1,195 @@
+package discover
+
+import (
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// linePattern matches lines. The words spare the pattern most lines, since a search reads whole repositories.
+type linePattern struct {
+	words   []string
+	pattern func() *regexp.Regexp
+}
+
+func lines(pattern string, words ...string) func(text string) bool {
+	return linePattern{words, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}.in
+}
+
+func (p linePattern) in(text string) bool {
+	for _, word := range p.words {
+		for rest := text; ; {
+			at := strings.Index(rest, word)
+			if at < 0 {
+				break
+			}
+			start := strings.LastIndexByte(rest[:at], '\n') + 1
+			var line string
+			line, rest, _ = strings.Cut(rest[start:], "\n")
+			if p.pattern().MatchString(line) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var (
+	hasClusterResource = lines(`^\s*resource\s+"?(kubectl_manifest|kubernetes_\w+|helm_release)\b|"(kubectl|kubernetes)_manifest"\s*:`,
+		"kubectl_manifest", "kubernetes_", "helm_release")
+	callsModule      = lines(`\bsource"?\s*[=:]\s*"\.\.?/`, "source")
+	hasClusterTask   = lines(`^[\s-]*((local_)?action:\s*|module:\s*)?(\w+\.\w+\.)?(k8s|k8s_raw|openshift_raw|helm)(:|\s+\w+=)`, "k8s", "helm", "openshift_raw")
+	callsRole        = lines(`(include|import)_role\s*:|^dependencies\s*:\s*($|\[\s*[^\s\]])`, "_role", "dependencies")
+	includesTemplate = lines(`\{%[-+]?\s*(include|extends|from|import)\s|lookup\(`, "{%", "lookup(")
+	hasGoTemplate    = lines(`\{\{-?\s*(\.[A-Za-z]|(if|range|with|include|template|toYaml|define)\s|end\s*-?\}\})`, "{{")
+	hasHCLTemplate   = lines(`%\{~?\s*(if|for)\s|^\s*\$\{`, "%{", "${")
+)
+
+// foreignFolder says why a whole folder is not rendered, or returns "".
+func foreignFolder(dir string, entries []fs.DirEntry) string {
+	switch {
+	case slices.ContainsFunc(entries, named("Chart.yaml")):
+		return "a Helm chart"
+	case slices.ContainsFunc(entries, named("molecule.yml")) && filepath.Base(filepath.Dir(dir)) == "molecule":
+		return "a Molecule test scenario"
+	}
+	return ""
+}
+
+// otherLanguage names the template language, other than Jinja, that a text seems to be written in.
+func otherLanguage(text string) string {
+	switch {
+	case hasGoTemplate(text):
+		return "a Go template"
+	case hasHCLTemplate(text):
+		return "a template for Terraform or envsubst that no module reaches"
+	}
+	return ""
+}
+
+func isTaskList(text string) bool {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && line != "---" {
+			return line[0] == '-'
+		}
+	}
+	return false
+}
+
+// objectLooks says where a text has both apiVersion and kind.
+type objectLooks struct {
+	atTop, nested bool
+	// program, unless empty, reads every one of those documents as its own configuration.
+	program string
+}
+
+func lookForObjects(text string) (look objectLooks) {
+	if !strings.Contains(text, "apiVersion") || !strings.Contains(text, "kind") {
+		return look
+	}
+	look.nested = true
+	var versions, kinds []string
+	top := -1
+	for line := range strings.Lines(text) {
+		content := strings.TrimLeft(line, " \t")
+		indent := len(line) - len(content)
+		if content = withoutTags(content); content == "" || content[0] == '#' || strings.HasPrefix(content, "---") {
+			continue
+		}
+		if top < 0 && content[0] == '{' && !strings.HasPrefix(content, "{{") && !strings.HasPrefix(content, "{%") && !strings.HasPrefix(content, "{#") {
+			return lookAtFlow(text)
+		}
+		if top < 0 || indent < top {
+			top = indent
+		}
+		key, value, _ := strings.Cut(content, ":")
+		value, _, _ = strings.Cut(value, " #")
+		switch key = strings.Trim(key, `"' `); {
+		case indent > top:
+		case key == "apiVersion":
+			versions = append(versions, strings.Trim(value, `"' `))
+		case key == "kind":
+			kinds = append(kinds, strings.Trim(value, `"' `))
+		}
+	}
+	if look.atTop = len(versions) > 0 && len(kinds) > 0; !look.atTop {
+		return look
+	}
+	for i, version := range versions {
+		if look.program = programOf(version, kinds[min(i, len(kinds)-1)]); look.program == "" {
+			break
+		}
+	}
+	return look
+}
+
+// withoutTags trims a line, and the Jinja statements and comments that it starts with.
+func withoutTags(line string) string {
+	for {
+		line = strings.TrimSpace(line)
+		if len(line) < 2 || line[0] != '{' || line[1] != '%' && line[1] != '#' {
+			return line
+		}
+		_, rest, closed := strings.Cut(line[2:], line[1:2]+"}")
+		if !closed {
+			return line
+		}
+		line = rest
+	}
+}
+
+// lookAtFlow looks for the two keys in the outermost braces of a text that starts with one.
+func lookAtFlow(text string) objectLooks {
+	var outer strings.Builder
+	depth := 0
+	for _, c := range []byte(text) {
+		switch {
+		case c == '{' || c == '[':
+			depth++
+		case c == '}' || c == ']':
+			depth--
+		case depth == 1 && c != '"' && c != ' ':
+			outer.WriteByte(c)
+		}
+	}
+	return objectLooks{nested: true, atTop: strings.Contains(outer.String(), "apiVersion:") && strings.Contains(outer.String(), "kind:")}
+}
+
+// programOf names the program whose configuration files have this apiVersion and kind, or returns "".
+func programOf(apiVersion, kind string) string {
+	group, _, _ := strings.Cut(apiVersion, "/")
+	switch group {
+	case "v1":
+		if kind == "Config" {
+			return "kubectl"
+		}
+	case "kubeadm.k8s.io":
+		return "kubeadm"
+	case "audit.k8s.io", "apiserver.k8s.io":
+		return "the API server"
+	case "kind.x-k8s.io", "k3d.io", "eksctl.io", "skaffold", "backstage.io", "kuttl.dev":
+		program, _, _ := strings.Cut(group, ".")
+		return program
+	case "builtin":
+		return "kustomize"
+	}
+	if program, found := strings.CutSuffix(group, ".config.k8s.io"); found {
+		return program
+	}
+	return ""
+}
+
+// moduleThatNames returns the nearest module above a file that seems to read it, or "".
+func moduleThatNames(modules []moduleText, path, text string) string {
+	for _, module := range slices.Backward(modules) {
+		name, folder := filepath.Base(path), filepath.Base(filepath.Dir(path))
+		if strings.Contains(module.text, "/"+name+`"`) || strings.Contains(module.text, `"`+name+`"`) ||
+			strings.Contains(text, "${") && (strings.Contains(module.text, folder+"/*") || strings.Contains(module.text, folder+"/${")) {
+			return module.dir
+		}
+	}
+	return ""
+}
