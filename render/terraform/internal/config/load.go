@@ -1,0 +1,136 @@
+package config
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
+)
+
+// Loader loads the modules of one input, each once.
+type Loader struct {
+	context   *value.Context
+	cache     *syntax.Cache
+	modules   map[string]*Module
+	installed map[string]string
+}
+
+// NewLoader returns a loader that parses through a shared cache.
+func NewLoader(context *value.Context, cache *syntax.Cache) *Loader {
+	return &Loader{context: context, cache: cache, modules: map[string]*Module{}}
+}
+
+// Folder loads the module in a folder.
+func (l *Loader) Folder(dir string) (*Module, error) {
+	key := l.context.Files.Abs(dir)
+	if module := l.modules[key]; module != nil {
+		return module, nil
+	}
+	paths, err := l.list(dir)
+	if err != nil {
+		return nil, err
+	}
+	l.modules[key] = l.load(paths, render.Input{})
+	return l.modules[key], nil
+}
+
+// File loads a file with the others of its folder. A text that Terraform would not load, such as standard input,
+// stands alone.
+func (l *Loader) File(input render.Input) *Module {
+	input.Path = filepath.Clean(input.Path)
+	paths, _ := l.list(filepath.Dir(input.Path))
+	if !slices.Contains(paths, input.Path) {
+		paths = []string{input.Path}
+	}
+	return l.load(paths, input)
+}
+
+// list returns the files that Terraform loads from a folder, in order of name.
+func (l *Loader) list(dir string) (paths []string, err error) {
+	entries, err := l.context.Files.ReadDir(dir)
+	l.context.Step(value.FileSteps + value.NodeSteps*len(entries))
+	names := make(map[string]bool, len(entries))
+	for _, entry := range entries {
+		names[entry.Name()] = !entry.IsDir()
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		stem, extension := splitName(name)
+		hidden := strings.HasPrefix(extension, ".tf") && names[stem+".tofu"+extension[len(".tf"):]]
+		if extension != "" && names[name] && !hidden && name[0] != '.' {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+	}
+	return paths, err
+}
+
+func splitName(name string) (stem, extension string) {
+	for _, extension := range []string{".tf", ".tf.json", ".tofu", ".tofu.json"} {
+		if stem, found := strings.CutSuffix(name, extension); found {
+			return stem, extension
+		}
+	}
+	return name, ""
+}
+
+func (l *Loader) load(paths []string, given render.Input) *Module {
+	module := &Module{Blocks: map[string]*Block{}, Locals: map[string]*hclsyntax.Attribute{}}
+	var overrides []*hclsyntax.Body
+	for _, path := range paths {
+		file := render.Input{Path: path}
+		if path == given.Path {
+			file = given
+		}
+		body, err := l.parse(file)
+		stem, _ := splitName(filepath.Base(path))
+		switch {
+		case l.context.Uncatchable(err) != nil:
+			module.refuse(new(render.Diagnose(err, render.Range{}, render.CodeFile)))
+		case stem == "override" || strings.HasSuffix(stem, "_override"):
+			overrides = append(overrides, body)
+		default:
+			module.add(body, false)
+		}
+	}
+	for _, body := range overrides {
+		module.add(body, true)
+	}
+	return module
+}
+
+func (l *Loader) parse(file render.Input) (*hclsyntax.Body, error) {
+	files := l.context.Files
+	l.context.At = render.Range{File: files.Name(file.Path)}
+	l.context.Step(value.FileSteps)
+	l.context.Used[files.Abs(file.Path)] = true
+	if file.Text == nil {
+		text, err := files.ReadText(file.Path)
+		if err != nil {
+			return nil, err
+		}
+		file.Text = &text
+	}
+	return l.cache.File(l.context.Budget, files.Name(file.Path), *file.Text)
+}
+
+// Installed returns the folder, relative to the root module, into which `init` put a remote module. The key is the
+// names of the module calls that lead to it, joined by dots.
+func (l *Loader) Installed(key string) (dir string, found bool) {
+	if l.installed == nil {
+		l.installed = map[string]string{}
+		var index struct{ Modules []struct{ Key, Dir string } }
+		if _, data, err := l.context.ReadData(".terraform/modules/modules.json"); err == nil && json.Unmarshal(data, &index) == nil {
+			for _, module := range index.Modules {
+				l.installed[module.Key] = module.Dir
+			}
+		}
+	}
+	dir, found = l.installed[key]
+	return dir, found && l.context.Files.IsDir(l.context.Path(dir))
+}

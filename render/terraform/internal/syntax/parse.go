@@ -1,0 +1,106 @@
+// Package syntax parses Terraform's native and JSON syntax into one kind of tree, hclsyntax's. It refuses what
+// would overwhelm HCL's parser, and turns HCL's diagnostics into ours.
+package syntax
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// Cache parses each text once. It is safe for concurrent use, and its zero value is ready. Callers share the
+// trees, and must not change them.
+type Cache struct {
+	entries sync.Map
+}
+
+type cacheKey struct {
+	name, text string
+	template   bool
+}
+
+func cached[T any](c *Cache, budget *render.Budget, key cacheKey, parse func() (T, error)) (tree T, err error) {
+	if err := charge(budget, key.text); err != nil {
+		return tree, new(render.Diagnose(err, render.Range{File: key.name}, render.CodeLimit))
+	}
+	entry, _ := c.entries.LoadOrStore(key, sync.OnceValues(parse))
+	return entry.(func() (T, error))()
+}
+
+// File parses a configuration file, as JSON if its name says so. Its errors are diagnostics.
+func (c *Cache) File(budget *render.Budget, name, text string) (*hclsyntax.Body, error) {
+	return cached(c, budget, cacheKey{name: name, text: text}, func() (*hclsyntax.Body, error) {
+		if strings.HasSuffix(name, ".json") {
+			return parseJSON(name, text)
+		}
+		source := []byte(text)
+		if err := checkNesting(source, name, hclsyntax.LexConfig); err != nil {
+			return nil, err
+		}
+		file, problems := hclsyntax.ParseConfig(source, name, hcl.InitialPos)
+		return file.Body.(*hclsyntax.Body), FirstError(problems)
+	})
+}
+
+// Template parses the text of a template.
+func (c *Cache) Template(budget *render.Budget, name, text string) (hclsyntax.Expression, error) {
+	return cached(c, budget, cacheKey{name, text, true}, func() (hclsyntax.Expression, error) {
+		return parseTemplate(name, text, hcl.InitialPos)
+	})
+}
+
+func parseTemplate(name, text string, start hcl.Pos) (hclsyntax.Expression, error) {
+	source := []byte(text)
+	if err := checkNesting(source, name, hclsyntax.LexTemplate); err != nil {
+		return nil, err
+	}
+	expression, problems := hclsyntax.ParseTemplate(source, name, start)
+	return expression, FirstError(problems)
+}
+
+// Expression parses one expression that starts at a place in a file.
+func Expression(name, text string, start hcl.Pos) (hclsyntax.Expression, error) {
+	source := []byte(text)
+	if err := checkNesting(source, name, hclsyntax.LexExpression); err != nil {
+		return nil, err
+	}
+	expression, problems := hclsyntax.ParseExpression(source, name, start)
+	return expression, FirstError(problems)
+}
+
+// Range converts a range of HCL.
+func Range(r hcl.Range) render.Range {
+	at := render.Range{File: r.Filename, Line: r.Start.Line, Column: r.Start.Column}
+	if r.End.Line == r.Start.Line {
+		at.EndColumn = r.End.Column
+	}
+	return at
+}
+
+// FirstError returns the first of HCL's errors as a diagnostic, or nil. Later ones mostly follow from it.
+func FirstError(problems hcl.Diagnostics) error {
+	for _, problem := range problems {
+		if problem.Severity != hcl.DiagError {
+			continue
+		}
+		var at render.Range
+		if problem.Subject != nil {
+			at = Range(*problem.Subject)
+		}
+		detail, hint, _ := strings.Cut(problem.Detail, "\n\n")
+		return render.Errorf(at, render.CodeSyntax, "%s: %s", clause(problem.Summary), clause(detail)).WithHint("%s", clause(hint))
+	}
+	return nil
+}
+
+// clause makes a sentence of HCL's fit into one of our messages.
+func clause(sentence string) string {
+	if len(sentence) > 1 && sentence[1] >= ' ' && (sentence[1] < 'A' || sentence[1] > 'Z') {
+		sentence = strings.ToLower(sentence[:1]) + sentence[1:]
+	}
+	return strings.TrimSuffix(sentence, ".")
+}

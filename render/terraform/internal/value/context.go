@@ -1,0 +1,92 @@
+package value
+
+import (
+	"path/filepath"
+
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// Context is what the evaluation of one input draws on. It belongs to one goroutine.
+type Context struct {
+	*render.Options
+	Budget *render.Budget
+	// Dir is the root module's folder, against which relative paths resolve.
+	Dir string
+	// At is the place being evaluated, for the message of a limit.
+	At render.Range
+	// Used has the absolute paths of the files read.
+	Used map[string]bool
+
+	causes map[causeKey]*Cause
+	lines  map[textID]render.LineMap
+}
+
+// NewContext returns a context for the module in a folder.
+func NewContext(options *render.Options, budget *render.Budget, dir string) *Context {
+	return &Context{
+		Options: options, Budget: budget, Dir: dir,
+		Used: map[string]bool{}, causes: map[causeKey]*Cause{}, lines: map[textID]render.LineMap{},
+	}
+}
+
+// halt unwinds the evaluation when a limit is passed, which no construct of the language may catch.
+type halt struct{ err error }
+
+// Run calls work, and returns the limit that ended it, if one did. The methods that charge work only inside it.
+func (c *Context) Run(work func()) (limit *render.Diagnostic) {
+	defer func() {
+		switch reason := recover().(type) {
+		case nil:
+		case halt:
+			limit = new(render.Diagnose(reason.err, c.At, render.CodeLimit))
+		default:
+			panic(reason)
+		}
+	}()
+	work()
+	return nil
+}
+
+// Check ends the run if the budget gave an error.
+func (c *Context) Check(err error) {
+	if err != nil {
+		panic(halt{err})
+	}
+}
+
+// Uncatchable ends the run if the error is a limit's, and otherwise returns it.
+func (c *Context) Uncatchable(err error) error {
+	if err != nil && render.Diagnose(err, render.Range{}, "").Code == render.CodeLimit {
+		c.Check(err)
+	}
+	return err
+}
+
+// Step charges steps of work.
+func (c *Context) Step(n int) { c.Check(c.Budget.Step(n)) }
+
+// Alloc charges for a value of this many bytes, and for the work of writing it.
+func (c *Context) Alloc(bytes int) {
+	c.Check(c.Budget.Alloc(bytes))
+	c.Step(bytes / bytesPerStep)
+}
+
+// Path resolves a path that a module names.
+func (c *Context) Path(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(c.Dir, path)
+}
+
+// ReadData reads a file that a module names, and returns its name for messages too.
+func (c *Context) ReadData(path string) (name string, data []byte, err error) {
+	path = c.Path(path)
+	c.Step(FileSteps)
+	if data, err = c.Files.ReadData(path); err != nil {
+		return "", nil, c.Uncatchable(err)
+	}
+	c.Alloc(len(data))
+	c.Used[c.Files.Abs(path)] = true
+	return c.Files.Name(path), data, nil
+}

@@ -1,0 +1,110 @@
+package value
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+	yamlnode "go.yaml.in/yaml/v3"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// Parsing charges for reading this many bytes of YAML, JSON or CSV into values.
+func (c *Context) Parsing(text string) {
+	marks := 0
+	for _, separator := range []string{",", "\n", "[", "{"} {
+		marks += strings.Count(text, separator)
+	}
+	c.Step(len(text)/2 + 3*NodeSteps*marks)
+}
+
+// FromJSON reads one JSON value, with numbers at full precision.
+func (c *Context) FromJSON(text []byte) (cty.Value, error) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	var data any
+	if err := decoder.Decode(&data); err != nil {
+		return cty.DynamicVal, err
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return cty.DynamicVal, errors.New("there is more text after the JSON value")
+	}
+	return c.FromData(data), nil
+}
+
+// FromData converts what encoding/json decoded, with json.Number for numbers.
+func (c *Context) FromData(data any) cty.Value { return c.fromData(data, 0) }
+
+func (c *Context) fromData(data any, depth int) cty.Value {
+	c.Check(render.Nest(depth))
+	c.Step(NodeSteps)
+	switch data := data.(type) {
+	case string:
+		return cty.StringVal(data)
+	case bool:
+		return cty.BoolVal(data)
+	case json.Number:
+		c.Digits(len(data))
+		number, err := cty.ParseNumberVal(string(data))
+		if err != nil { // only an exponent can be out of range
+			c.Check(errNumberSize())
+		}
+		c.CheckNumber(number)
+		return number
+	case []any:
+		items := make([]cty.Value, len(data))
+		for i, item := range data {
+			items[i] = c.fromData(item, depth+1)
+		}
+		return cty.TupleVal(items)
+	case map[string]any:
+		fields := make(map[string]cty.Value, len(data))
+		for name, field := range data {
+			fields[name] = c.fromData(field, depth+1)
+		}
+		return cty.ObjectVal(fields)
+	}
+	return cty.NullVal(cty.DynamicPseudoType)
+}
+
+// FromYAML reads the first document of a text as kubectl does.
+func (c *Context) FromYAML(text string) (cty.Value, error) {
+	c.GuardYAML(text)
+	data, err := yaml.YAMLToJSON([]byte(text))
+	if err != nil {
+		return cty.DynamicVal, err
+	}
+	return c.FromJSON(data)
+}
+
+// GuardYAML charges for reading a YAML text, and ends the run if it nests too deeply or its aliases expand too far.
+// A text that is not valid passes, for its reader to refuse.
+func (c *Context) GuardYAML(text string) {
+	c.Parsing(text)
+	aliases := strings.Contains(text, "&") && strings.Contains(text, "*")
+	openers := strings.Count(text, "[") + strings.Count(text, "{") + strings.Count(text, "- -") + strings.Count(text, "? ")
+	if !aliases && openers < render.MaxNesting/2 {
+		return
+	}
+	var root yamlnode.Node
+	if err := yamlnode.Unmarshal([]byte(text), &root); err != nil && strings.Contains(err.Error(), "exceeded max depth") {
+		c.Check(render.Nest(render.MaxNesting + 1))
+	}
+	c.measureYAML(&root, 0, &Size{})
+}
+
+func (c *Context) measureYAML(node *yamlnode.Node, depth int, size *Size) {
+	c.count(depth, NodeSteps, size)
+	c.countText(node.Value, size)
+	if node.Alias != nil {
+		c.measureYAML(node.Alias, depth+1, size)
+	}
+	for _, child := range node.Content {
+		c.measureYAML(child, depth+1, size)
+	}
+}
