@@ -1,22 +1,32 @@
 package converter
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"github.com/kubeplain/kubeplain/converter/internal/kube"
 	"github.com/kubeplain/kubeplain/converter/internal/manifest"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
+	"github.com/kubeplain/kubeplain/converter/internal/tree"
+	"github.com/kubeplain/kubeplain/internal/suggest"
 	"github.com/kubeplain/kubeplain/render"
 )
 
-// ConfigName is the name of a repository's configuration file.
-const ConfigName = "kubeplain.yaml"
-
 // CheckOptions are the settings of [Check].
 type CheckOptions struct {
-	Options
+	SearchOptions
+	CompareOptions
+	TreeOptions
+	// Against is the folder of committed output. Where it is empty, a configuration's targets name theirs.
+	Against string
+	// Update first rewrites the committed output, also where a person has edited what an earlier run wrote.
+	Update bool
+	// Disable names the rules that are switched off.
+	Disable []string
 }
 
 // Findings is what [Check] found.
@@ -24,38 +34,194 @@ type Findings struct {
 	report report.Findings
 }
 
-// Passed reports whether the server would take every object.
-func (f *Findings) Passed() bool { return !f.report.Found.HasErrors() && f.report.Drifted() == 0 }
+// Passed reports whether every source renders, the server would take every object, and nothing has drifted.
+func (f *Findings) Passed() bool {
+	return !f.report.Found.HasErrors() && len(f.report.Trouble) == 0 && f.report.Drifted() == 0
+}
 
-// Write prints the findings.
-func (f *Findings) Write(w io.Writer, _ Format, color bool) error { return f.report.Text(w, color) }
+// Write prints the findings as [FormatText], [FormatJSON], [FormatSARIF], [FormatGitHub], [FormatGitLab],
+// [FormatJUnit] or [FormatMarkdown]. All but the first also have the errors that kept a source from being checked.
+func (f *Findings) Write(w io.Writer, format Format, color bool) error {
+	write, known := map[Format]func(io.Writer) error{
+		FormatText: func(w io.Writer) error { return f.report.Text(w, color) },
+		FormatJSON: f.report.JSON, FormatSARIF: f.report.SARIF, FormatGitHub: f.report.GitHub,
+		FormatGitLab: f.report.GitLab, FormatJUnit: f.report.JUnit, FormatMarkdown: f.report.Markdown,
+	}[format]
+	if !known {
+		return unknownFormat(format)
+	}
+	return write(w)
+}
 
-// Check renders the paths and finds what the API server would refuse.
+// Check renders sources, finds what the API server would refuse, and compares the objects with committed output.
+//
+// Paths are read as by [Render]. With no path, with committed output, with a filter or with a folder that has a
+// [ConfigName], sources are found as by [Convert]. It goes on past a source that fails, so there may be errors
+// beside a result.
 func Check(ctx context.Context, paths []string, options CheckOptions) (*Findings, render.Diagnostics) {
-	s, problems := openSession(ctx, paths, options.Options, nil)
+	caller, err := filepath.Abs(options.Dir)
+	if err != nil {
+		return nil, failure(err, "")
+	}
+	c := &checker{options: options, report: report.Findings{Rules: rules(), FromRoot: fromRoot(caller)}}
+	r := request{
+		SearchOptions: options.SearchOptions, paths: paths, out: options.Against, settings: options.settings(),
+		compare: options.CompareOptions, disabled: options.Disable, searchModules: true,
+	}
+	var jobs []*job
+	if len(paths) == 0 || options.Against != "" || options.Update || r.configFolder(caller) != "" ||
+		len(r.Include)+len(r.Exclude)+len(r.Targets)+len(r.Environments) > 0 {
+		if jobs, c.diagnostics = r.jobs(); options.Update && !c.diagnostics.HasErrors() {
+			c.diagnostics = needFolders(jobs, "--against")
+		}
+	} else {
+		c.diagnostics = c.unknownRules(options.Disable)
+	}
+	for _, j := range jobs {
+		_, problems := j.compare.parse()
+		c.diagnostics = merge(c.diagnostics, append(problems, c.unknownRules(j.disabled)...))
+	}
+	if c.diagnostics.HasErrors() {
+		return nil, c.diagnostics
+	}
+	if jobs == nil {
+		c.named(ctx, paths)
+	}
+	for _, j := range jobs {
+		c.searched(ctx, j)
+	}
+	if c.report.Objects == 0 && !c.diagnostics.HasErrors() {
+		c.diagnostics = append(c.diagnostics, noObjects(append(paths, ".")[:max(len(paths), 1)]))
+	}
+	c.report.Trouble = withSeverity(c.diagnostics, render.Error)
+	return &Findings{c.report}, c.diagnostics
+}
+
+// checker gathers the outcome of all jobs.
+type checker struct {
+	options     CheckOptions
+	report      report.Findings
+	diagnostics render.Diagnostics
+}
+
+func rules() map[string]string {
+	summaries := map[string]string{report.CodeDrift: "The committed output equals what the sources yield."}
+	for _, rule := range kube.Rules() {
+		summaries[rule.Name] = rule.Summary
+	}
+	return summaries
+}
+
+func (c *checker) unknownRules(names []string) (problems render.Diagnostics) {
+	for _, name := range names {
+		if _, known := c.report.Rules[name]; known {
+			continue
+		}
+		problem := render.Errorf(render.Range{}, codeUsage, "there is no rule %q", name).WithHint("docs/rules.md lists the rules")
+		if nearest := suggest.Nearest(name, maps.Keys(c.report.Rules)); nearest != "" {
+			problem.WithHint("did you mean %q?", nearest)
+		}
+		problems = append(problems, *problem)
+	}
+	return problems
+}
+
+// fromRoot returns a function that spells the caller's paths from the top of the work tree.
+func fromRoot(caller string) func(string) string {
+	return func(path string) string {
+		whole := absolute(caller, filepath.FromSlash(path))
+		if relative, inside := render.Within(cmp.Or(workTree(whole), caller), whole); inside {
+			return filepath.ToSlash(relative)
+		}
+		return path
+	}
+}
+
+func (c *checker) named(ctx context.Context, paths []string) {
+	s, problems := openSession(ctx, paths, c.options.Options, nil)
 	if s == nil {
-		return nil, problems
+		c.diagnostics = problems
+		return
 	}
 	defer s.close()
-	objects, diagnostics := s.objects(paths)
-	diagnostics = append(diagnostics, s.upgrade(objects)...)
-	findings := &Findings{report.Findings{Sources: paths, Objects: len(objects), FromRoot: filepath.ToSlash}}
-	var others render.Diagnostics
-	for _, d := range diagnostics {
-		if d.Code == manifest.CodeDuplicateKey {
-			d.Severity = render.Error
-			findings.report.Found = append(findings.report.Found, d)
-		} else {
-			others = append(others, d)
+	outcomes, diagnostics := s.run(paths, s.load)
+	for _, out := range outcomes {
+		c.report.Sources = append(c.report.Sources, out.name())
+	}
+	objects := objectsOf(outcomes)
+	found, others := s.validate(objects, diagnostics, c.options.Disable)
+	c.report.Objects, c.report.Found, c.diagnostics = len(objects), s.quote(found), s.finish(others)
+}
+
+func (c *checker) searched(ctx context.Context, j *job) {
+	v, diagnostics := j.survey(ctx)
+	if v == nil {
+		c.diagnostics = merge(c.diagnostics, diagnostics)
+		return
+	}
+	defer v.close()
+	var outcomes []*outcome
+	for _, s := range v.sources {
+		if s.status == report.Converted || v.passedOver[s.name] && s.outcome != nil {
+			outcomes = append(outcomes, s.outcome)
+			if name := j.spell(s.Path); !slices.Contains(c.report.Sources, name) {
+				c.report.Sources = append(c.report.Sources, name)
+			}
+		} else if s.status == report.Outside {
+			diagnostics = append(diagnostics, render.Diagnostic{
+				Severity: render.Notice, Code: render.CodeNotRendered, Range: render.Range{File: s.Path}, Message: "not checked: " + s.Reason,
+			})
 		}
 	}
-	for _, d := range kube.NewCatalog(append(s.crds, objects...)).Validate(objects, s.version) {
+	objects := v.converted()
+	found, diagnostics := v.validate(objects, append(diagnostics, v.gather(outcomes)...), j.disabled)
+	c.report.Objects, c.report.Found = c.report.Objects+len(objects), merge(c.report.Found, j.respell(v.quote(found)))
+	if j.out != "" {
+		diagnostics = append(diagnostics, c.guard(v)...)
+	}
+	c.diagnostics = merge(c.diagnostics, v.tell(diagnostics))
+}
+
+// guard updates the committed output if it is to, and compares it with what the sources yield.
+func (c *checker) guard(v *survey) render.Diagnostics {
+	plan, diagnostics := v.plan()
+	if c.options.Update && len(plan.Objects) > 0 {
+		changes, warnings := v.apply(plan, tree.Mode{OverwriteEdited: true, OverwriteForeign: c.options.Force})
+		if diagnostics = append(diagnostics, warnings...); changes == nil {
+			return diagnostics
+		}
+		if n := len(changes.Written) + len(changes.Removed); n > 0 {
+			diagnostics = append(diagnostics, render.Diagnostic{
+				Severity: render.Notice, Code: report.CodeDrift, Range: render.Range{File: v.job.out}, Message: "updated " + report.Count(n, "file"),
+			})
+		}
+	}
+	if slices.Contains(v.job.disabled, report.CodeDrift) {
+		return diagnostics
+	}
+	drift, problems := v.drift(plan)
+	if drift != nil {
+		c.report.Drift = append(c.report.Drift, drift)
+	}
+	return append(diagnostics, problems...)
+}
+
+// validate returns the findings about objects, and the other messages. The reader's messages are sorted among them.
+func (s *session) validate(objects []*manifest.Object, read render.Diagnostics, disabled []string) (found, others render.Diagnostics) {
+	for _, d := range append(read, s.upgrade(objects)...) {
+		if d.Code != manifest.CodeDuplicateKey || slices.Contains(disabled, d.Code) {
+			others = append(others, d)
+		} else {
+			d.Severity = render.Error
+			found = append(found, d)
+		}
+	}
+	for _, d := range s.catalog(objects).Validate(objects, s.version) {
 		if d.Severity == render.Notice {
 			others = append(others, d)
-		} else {
-			findings.report.Found = append(findings.report.Found, d)
+		} else if !slices.Contains(disabled, d.Code) {
+			found = append(found, d)
 		}
 	}
-	findings.report.Found = s.quote(findings.report.Found)
-	return findings, s.finish(others)
+	return found, others
 }

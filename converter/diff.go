@@ -87,14 +87,7 @@ func Diff(ctx context.Context, left, right Side, options CompareOptions) (*Compa
 		loaded[i] = sides[i].load(ctx)
 		return true
 	})
-	diagnostics := loaded[0].diagnostics
-	for _, d := range loaded[1].diagnostics {
-		if !slices.ContainsFunc(loaded[0].diagnostics, func(seen render.Diagnostic) bool {
-			return seen.Range == d.Range && seen.Message == d.Message && seen.Hint == d.Hint
-		}) {
-			diagnostics = append(diagnostics, d)
-		}
-	}
+	diagnostics := merge(loaded[0].diagnostics, loaded[1].diagnostics)
 	if loaded[0].absent && loaded[1].absent {
 		return nil, usage("neither %s nor %s exists", left.label(), right.label())
 	}

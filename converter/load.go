@@ -33,7 +33,7 @@ func (o *outcome) hitLimit() bool {
 
 // complete reports whether the outcome's documents and objects are the input's whole answer.
 func (s *session) complete(o *outcome) bool {
-	return !o.diagnostics.HasErrors() && (len(o.unknowns) == 0 || s.options.Placeholders)
+	return !o.diagnostics.HasErrors() && (len(o.unknowns) == 0 || s.options.placeholders())
 }
 
 // load renders an input and reads the objects in it.

@@ -68,3 +68,21 @@ func (s *session) mask(d *render.Diagnostic) {
 		d.Rendered[i].Text = s.secrets.Mask(d.Rendered[i].Text)
 	}
 }
+
+// merge adds the messages that are not in a list yet, as when two runs read the same source.
+func merge(list, more render.Diagnostics) render.Diagnostics {
+	type identity struct {
+		at            render.Range
+		message, hint string
+	}
+	seen := make(map[identity]bool, len(list))
+	for _, d := range list {
+		seen[identity{d.Range, d.Message, d.Hint}] = true
+	}
+	for _, d := range more {
+		if !seen[identity{d.Range, d.Message, d.Hint}] {
+			list = append(list, d)
+		}
+	}
+	return list
+}

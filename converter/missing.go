@@ -25,7 +25,7 @@ func (s *session) missing(unknowns []render.Unknown) (diagnostics render.Diagnos
 		if first.Reason != "" {
 			d.Message = first.Name + " cannot be known offline: " + first.Reason
 		}
-		if s.options.Placeholders {
+		if s.options.placeholders() {
 			d.Severity, d.Message = render.Warning, d.Message+"; a placeholder stands for it"
 		}
 		for i, use := range uses[1:] {
@@ -43,7 +43,7 @@ func (s *session) missing(unknowns []render.Unknown) (diagnostics render.Diagnos
 // howToSupply returns the closing message of a run with unknown values, which can be pasted into a variables file.
 func (s *session) howToSupply(unknowns []render.Unknown) render.Diagnostics {
 	entries := varsfile.Entries(unknowns)
-	if entries == "" || s.options.Placeholders {
+	if entries == "" || s.options.placeholders() {
 		return nil
 	}
 	return render.Diagnostics{{

@@ -33,6 +33,17 @@ const (
 	Canonical Form = "canonical"
 )
 
+// Missing is a way to deal with a value that is not supplied, or that cannot be known offline.
+type Missing string
+
+// The ways. The zero value means MissingError.
+const (
+	// MissingError names every such value, and yields nothing.
+	MissingError Missing = "error"
+	// MissingPlaceholder writes a marked placeholder for each, with a warning.
+	MissingPlaceholder Missing = "placeholder"
+)
+
 // Options say how inputs are read and rendered. The zero value is ready for use.
 type Options struct {
 	// Dir is the working folder, which relative paths start from. Empty means the process's.
@@ -53,8 +64,8 @@ type Options struct {
 	Vars []render.Var
 	// Defaults are paths of variable files that every other value wins over.
 	Defaults []string
-	// Placeholders writes a marked placeholder for each unknown value, with a warning, instead of failing.
-	Placeholders bool
+	// Missing says what an unknown value gives.
+	Missing Missing
 
 	// AnsibleVersion is the ansible-core version whose answers to give. Empty means 2.19 and later.
 	AnsibleVersion string
@@ -101,6 +112,8 @@ func ExtraVars(argument string) (VarFile, error) {
 	text, err := ansible.InlineVars(argument)
 	return VarFile{Path: "<extra-vars>", Text: text + "\n"}, err
 }
+
+func (o *Options) placeholders() bool { return o.Missing == MissingPlaceholder }
 
 func (o *Options) limits() render.Limits {
 	const maxFactor = 1 << 20 // keeps the products far from overflow

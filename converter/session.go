@@ -95,6 +95,9 @@ func (s *session) prepare() (problems render.Diagnostics) {
 	if !slices.Contains([]Form{"", AsWritten, Clean, Canonical}, o.Normalize) {
 		return usage("there is no normal form %q", o.Normalize)
 	}
+	if !slices.Contains([]Missing{"", MissingError, MissingPlaceholder}, o.Missing) {
+		return usage("there is no way %q to deal with missing values", o.Missing)
+	}
 	read := func(path string) render.VarFile {
 		text, err := s.readSetting(path)
 		if err != nil {
@@ -103,7 +106,7 @@ func (s *session) prepare() (problems render.Diagnostics) {
 		return render.VarFile{Name: path, Text: text}
 	}
 	shared := render.Options{
-		Files: s.files, Vars: o.Vars, Env: environment(o.Env), Placeholders: o.Placeholders, Secrets: s.secrets,
+		Files: s.files, Vars: o.Vars, Env: environment(o.Env), Placeholders: o.placeholders(), Secrets: s.secrets,
 	}
 	for _, file := range o.VarFiles {
 		if file.Text != "" {

@@ -73,12 +73,11 @@ func (v *valueFlags) applyTo(options *converter.Options) error {
 type sourceFlags struct {
 	options converter.Options
 	values  valueFlags
-	missing string
 	noEnv   bool
 }
 
 func addSourceFlags(command *cobra.Command) *sourceFlags {
-	s := &sourceFlags{missing: "error"}
+	s := &sourceFlags{}
 	o, flags := &s.options, command.Flags()
 	flags.SortFlags = false
 	s.values.add(flags, "", "")
@@ -88,7 +87,7 @@ func addSourceFlags(command *cobra.Command) *sourceFlags {
 		return nil
 	})
 	flags.StringArrayVar(&o.Defaults, "defaults", nil, "read variables of the lowest precedence from a `FILE`")
-	addChoice(command, &s.missing, "missing", "", "what an unknown value gives", "error", "placeholder")
+	addChoice(command, (*string)(&o.Missing), "missing", "", "what an unknown value gives (default error)", "error", "placeholder")
 	addChoice(command, (*string)(&o.From), "from", "", "the kind of input, if not to go by name and content", "jinja", "terraform", "ansible", "yaml")
 	flags.StringArrayVarP(&o.Inventories, "inventory", "i", nil, "an Ansible inventory at `PATH`, with its group_vars and host_vars")
 	flags.StringVar(&o.Host, "host", "", "the host to render for, a `NAME` or pattern as for --limit")
@@ -115,7 +114,7 @@ func (s *sourceFlags) addFormFlags(command *cobra.Command) {
 
 func (s *sourceFlags) resolve(a *app) (converter.Options, error) {
 	options := s.options
-	options.Stdin, options.Placeholders = a.stdin, s.missing == "placeholder"
+	options.Stdin = a.stdin
 	if !s.noEnv {
 		options.Env = os.Environ()
 	}

@@ -70,7 +70,7 @@ Exit status: 0 fine, 1 differences or findings, 2 trouble.`,
 	}
 	root.PersistentFlags().Var(&choice{&a.color, []string{"auto", "always", "never"}}, "color", "when to use colour")
 	completeChoices(root, root.PersistentFlags().Lookup("color"))
-	root.AddCommand(a.renderCommand(), a.diffCommand(), a.checkCommand(), a.versionCommand())
+	root.AddCommand(a.renderCommand(), a.diffCommand(), a.checkCommand(), a.convertCommand(), a.varsCommand(), a.initCommand(), a.versionCommand())
 	return root
 }
 
@@ -87,11 +87,14 @@ func commandFirst(root *cobra.Command, args []string) []string {
 
 // report prints messages to standard error. An error among them makes the exit status 2.
 func (a *app) report(diagnostics render.Diagnostics) {
-	// If standard error cannot be written, there is nowhere to say so.
-	_ = converter.WriteDiagnostics(a.stderr, diagnostics, a.colored(a.stderr))
-	if diagnostics.HasErrors() {
+	if a.tell(diagnostics); diagnostics.HasErrors() {
 		a.exit(exitTrouble)
 	}
+}
+
+// tell prints messages to standard error. If that cannot be written, there is nowhere to say so.
+func (a *app) tell(diagnostics render.Diagnostics) {
+	_ = converter.WriteDiagnostics(a.stderr, diagnostics, a.colored(a.stderr))
 }
 
 // exit raises the exit status.

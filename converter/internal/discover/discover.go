@@ -33,7 +33,8 @@ type Candidate struct {
 	// Sure says that its own text is about Kubernetes. Others may only lead to such text, as a playbook does.
 	Sure bool
 	// Owner is the role or module that a file is meant for, if any.
-	Owner string
+	Owner     string
+	OwnerKind Kind
 	// Reason says why a Foreign candidate is not rendered. For another kind it explains a failure to render.
 	Reason string
 }
@@ -48,12 +49,19 @@ type Search struct {
 
 	Candidates []Candidate
 	Problems   render.Diagnostics
-	relevant   map[string]bool
-	patches    map[string]bool
+	// relevant has every path that the search has looked at.
+	relevant map[string]bool
+	patches  map[string]bool
 }
 
 // Relevant reports whether the text of a file that the search has read is about Kubernetes.
 func (s *Search) Relevant(path string) bool { return s.relevant[path] }
+
+// Saw reports whether the search has looked at a file or folder, whatever it made of it.
+func (s *Search) Saw(path string) bool {
+	_, saw := s.relevant[path]
+	return saw
+}
 
 // place is what the walk knows of the folders above a file.
 type place struct {
@@ -106,6 +114,7 @@ func (s *Search) walk(dir string, at place) {
 		return strings.HasPrefix(entry.Name(), ".") || ignored(at.ignores, filepath.Join(dir, entry.Name()), entry.IsDir())
 	})
 	at.depth++
+	s.relevant[dir] = false
 	s.module(dir, entries, &at)
 	isRole := sniff.IsRole(s.Files, dir, entries)
 	if isRole {
@@ -157,10 +166,10 @@ func (s *Search) file(path string, at place) {
 	case name == sniff.ConfigName || kind != sniff.Jinja && kind != sniff.Manifests:
 		return
 	}
-	text := s.read(path)
-	candidate := Candidate{Path: path, Kind: Manifest}
+	text, candidate := s.read(path), Candidate{Path: path, Kind: Manifest}
+	s.relevant[path] = false
 	if at.role != nil {
-		candidate.Owner = at.role.dir
+		candidate.Owner, candidate.OwnerKind = at.role.dir, Role
 		if s.rolePart(path, text, at.role) {
 			return
 		}
@@ -191,8 +200,8 @@ func (s *Search) file(path string, at place) {
 	candidate.Sure = look.atTop
 	if at.role != nil {
 		at.role.mayLead = at.role.mayLead || s.relevant[path]
-	} else {
-		candidate.Owner = moduleThatNames(at.modules, path, text)
+	} else if module := moduleThatNames(at.modules, path, text); module != "" {
+		candidate.Owner, candidate.OwnerKind = module, Module
 	}
 	s.Candidates = append(s.Candidates, candidate)
 }

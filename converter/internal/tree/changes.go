@@ -19,11 +19,14 @@ type Mode struct {
 
 // Changes is what a run did to a folder, or would do.
 type Changes struct {
-	Written, Removed, Unchanged []string
+	Written   []string `json:"written"`
+	Removed   []string `json:"removed"`
+	Unchanged []string `json:"unchanged"`
 	// Blocked files could not be written, and Spared ones not removed, because a person made or edited them.
-	Blocked, Spared []string
+	Blocked []string `json:"blocked"`
+	Spared  []string `json:"spared"`
 	// Overwritten has a person's files that the mode let go.
-	Overwritten []string
+	Overwritten []string `json:"overwritten"`
 }
 
 // steps are the changes with what it takes to make them.

@@ -83,6 +83,7 @@ type File struct {
 
 	// content is nil for a file that stays as it is.
 	content []byte
+	rank    int
 }
 
 // ReadIndex returns the index of a folder. That of a folder which has none is empty, with the default settings.

@@ -66,7 +66,11 @@ func byPath(a, b *File) int { return cmp.Compare(a.Path, b.Path) }
 // Stays reports whether the file is one of an earlier run that is left as it is.
 func (f *File) Stays() bool { return f.content == nil }
 
+// Rank orders files as [Plan.Objects] has their objects.
+func (f *File) Rank() int { return f.rank }
+
 func (p *Plan) record(file *File) {
+	file.rank = len(p.Files)
 	p.Files = append(p.Files, file)
 	if file.Unlisted == "" {
 		for _, id := range file.Objects {

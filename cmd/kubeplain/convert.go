@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubeplain/kubeplain/converter"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+func (a *app) convertCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "convert [REPO] --out DIR",
+		Short: "Find every source in a repository and write its objects as plain files",
+		Long: `Find every playbook, role, template, module and manifest in a repository that yields Kubernetes objects, and
+write the objects as a folder that kustomize builds. With a kubeplain.yaml, convert its targets instead.
+
+Exit status: 0 all converted, 1 some not, 2 nothing could be done.`,
+		Example: `  kubeplain convert --out rendered
+  kubeplain convert ../platform --out rendered --var-file values.yml --secrets omit
+  kubeplain convert --out rendered --include 'roles/ingress*' --dry-run
+  kubeplain convert --target app --environment production`,
+		Args: needs(0, 1, "one repository at most"),
+	}
+	format, options := "text", converter.ConvertOptions{}
+	command.Flags().StringVar(&options.Out, "out", "", "the `DIR` to write")
+	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "report what would be done, and touch nothing")
+	addChoice(command, &format, "format", "", "the format of the report", "text", "json", "markdown")
+	addTreeFlags(command, &options.TreeOptions)
+	search := addSearchFlags(command)
+	search.addFormFlags(command)
+	command.RunE = func(_ *cobra.Command, args []string) (err error) {
+		if options.SearchOptions, err = search.resolve(a); err != nil {
+			return err
+		}
+		var conversion *converter.Conversion
+		var diagnostics render.Diagnostics
+		if !a.interruptible(func(ctx context.Context) { conversion, diagnostics = converter.Convert(ctx, optional(args), options) }) {
+			return nil
+		}
+		if a.tell(diagnostics); conversion == nil || conversion.Converted() == 0 {
+			a.exit(exitTrouble)
+		} else if !conversion.Complete() {
+			a.exit(exitDifferent)
+		}
+		if conversion != nil {
+			a.wrote(conversion.Write(a.stdout, converter.Format(format), a.colored(a.stdout)))
+		}
+		return nil
+	}
+	return command
+}

@@ -1,0 +1,193 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/converter/internal/tree"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// Status says what became of a source.
+type Status string
+
+// The statuses.
+const (
+	Converted   Status = "converted"
+	NeedsValues Status = "needs-values"
+	Failed      Status = "failed"
+	// Outside is for what belongs to a tool that is not rendered.
+	Outside Status = "outside"
+	// Unused is for what yields no object with the values at hand.
+	Unused Status = "unused"
+)
+
+// statuses ends with what needs a person most, since a terminal shows the end of a long report.
+var statuses = []Status{Converted, Unused, Outside, NeedsValues, Failed}
+
+// Conversion accounts for the sources of a run.
+type Conversion struct {
+	DryRun  bool
+	Targets []Target
+}
+
+// Target is the part of a run that goes to one folder.
+type Target struct {
+	Name    string       `json:"name,omitempty"`
+	Out     string       `json:"out"`
+	Sources []Source     `json:"sources"`
+	Changes tree.Changes `json:"files"`
+}
+
+// Source is what became of one source.
+type Source struct {
+	// Path is relative to the repository, and Files to the target's folder.
+	Path        string             `json:"path"`
+	Kind        string             `json:"kind"`
+	Status      Status             `json:"status"`
+	Objects     int                `json:"objects"`
+	Files       []string           `json:"files,omitempty"`
+	Missing     []string           `json:"missing,omitempty"`
+	Reason      string             `json:"reason,omitempty"`
+	Errors      render.Diagnostics `json:"errors,omitempty"`
+	NotRendered render.Diagnostics `json:"notRendered,omitempty"`
+}
+
+// Count returns the number of sources with a status.
+func (c *Conversion) Count(status Status) (n int) {
+	for _, target := range c.Targets {
+		n += len(target.having(status))
+	}
+	return n
+}
+
+func (t *Target) having(status Status) []Source {
+	return slices.DeleteFunc(slices.Clone(t.Sources), func(s Source) bool { return s.Status != status })
+}
+
+// Complete reports whether everything that can be converted was, and is on disk.
+func (c *Conversion) Complete() bool {
+	return c.Count(NeedsValues)+c.Count(Failed) == 0 && !slices.ContainsFunc(c.Targets, func(t Target) bool { return len(t.Changes.Blocked) > 0 })
+}
+
+// details returns what to say of a source, a line each.
+func (s *Source) details() (lines []string) {
+	const shown = 8
+	missing := strings.Join(s.Missing[:min(len(s.Missing), shown)], ", ")
+	if len(s.Missing) > shown {
+		missing += fmt.Sprintf(" and %d more", len(s.Missing)-shown)
+	}
+	switch s.Status {
+	case Converted:
+		if lines = []string{Count(s.Objects, "object")}; missing != "" {
+			lines[0] += ", with placeholders for " + missing
+		}
+		for _, d := range s.NotRendered {
+			lines = append(lines, d.Error())
+		}
+		return lines
+	case NeedsValues:
+		return []string{missing}
+	case Failed:
+		return []string{s.Errors[0].Error()}
+	}
+	return []string{s.Reason}
+}
+
+func (t *Target) summary(dryRun bool) string {
+	var counts []string
+	for _, status := range statuses {
+		if n := len(t.having(status)); n > 0 || status == Converted {
+			counts = append(counts, fmt.Sprintf("%d %s", n, strings.Replace(string(status), "needs-", "needing ", 1)))
+		}
+	}
+	verbs := "%s: %s. In %s: %s written, %d unchanged, %d removed"
+	if dryRun {
+		verbs = "%s: %s. In %s: %s to write, %d unchanged, %d to remove"
+	}
+	text := fmt.Sprintf(verbs, Count(len(t.Sources), "source"), strings.Join(counts, ", "), t.Out,
+		Count(len(t.Changes.Written), "file"), len(t.Changes.Unchanged), len(t.Changes.Removed))
+	if n := len(t.Changes.Blocked); n > 0 {
+		text += fmt.Sprintf(", %d in the way", n)
+	}
+	return text + "."
+}
+
+const valuesHint = "`kubeplain vars` writes a file of the missing values for --var-file; --missing placeholder goes on without them"
+
+// Text prints the report for people.
+func (c *Conversion) Text(w io.Writer, color bool) error {
+	t := newTerminal(w, color)
+	tones := map[Status]tone{Converted: green, Unused: faint, Outside: faint, NeedsValues: yellow, Failed: red}
+	for _, target := range c.Targets {
+		if target.Name != "" {
+			t.line(bold, "target "+target.Name)
+		}
+		for _, status := range statuses {
+			for _, source := range target.having(status) {
+				lines := source.details()
+				t.put(tones[status], fmt.Sprintf("%-13s", status))
+				t.line(plain, source.Path+": "+lines[0])
+				for _, line := range lines[1:] {
+					t.line(faint, fmt.Sprintf("%15s%s", "", line))
+				}
+			}
+		}
+		if c.DryRun {
+			target.planned(t)
+		}
+		t.line(bold, target.summary(c.DryRun))
+	}
+	if c.Count(NeedsValues) > 0 {
+		t.put(cyan, "hint: ")
+		t.line(plain, valuesHint)
+	}
+	return t.Flush()
+}
+
+func (t *Target) planned(out terminal) {
+	for _, name := range t.Changes.Written {
+		out.line(plain, "would write  "+t.Out+"/"+name)
+	}
+	for _, name := range t.Changes.Removed {
+		out.line(plain, "would remove "+t.Out+"/"+name)
+	}
+}
+
+// JSON prints the report for programs.
+func (c *Conversion) JSON(w io.Writer) error {
+	counts, targets := map[Status]int{}, slices.Clone(c.Targets)
+	for _, status := range statuses {
+		counts[status] = c.Count(status)
+	}
+	for i := range targets {
+		files := &targets[i].Changes
+		for _, list := range []*[]string{&files.Written, &files.Removed, &files.Unchanged, &files.Blocked, &files.Spared, &files.Overwritten} {
+			*list = append([]string{}, *list...) // [] and not null
+		}
+	}
+	return writeJSON(w, struct {
+		Complete bool           `json:"complete"`
+		DryRun   bool           `json:"dryRun"`
+		Counts   map[Status]int `json:"counts"`
+		Targets  []Target       `json:"targets"`
+	}{c.Complete(), c.DryRun, counts, targets})
+}
+
+// Markdown prints the report for a pull request or a ticket.
+func (c *Conversion) Markdown(w io.Writer) error {
+	var out strings.Builder
+	for _, target := range c.Targets {
+		rows := [][]string{{"Source", "Kind", "Status", "Details"}}
+		for _, status := range slices.Backward(statuses) {
+			for _, source := range target.having(status) {
+				rows = append(rows, []string{source.Path, source.Kind, string(status), strings.Join(source.details(), "; ")})
+			}
+		}
+		fmt.Fprintf(&out, "### %s\n\n%s\n\n%s\n", strings.TrimSpace("kubeplain convert "+prose(target.Name)), prose(target.summary(c.DryRun)), table(rows))
+	}
+	_, err := io.WriteString(w, strings.TrimSuffix(out.String(), "\n"))
+	return err
+}

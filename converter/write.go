@@ -1,0 +1,82 @@
+package converter
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/converter/internal/report"
+	"github.com/kubeplain/kubeplain/converter/internal/tree"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// The codes of messages about a converted folder.
+const (
+	codeSecretFile = "secret-file"
+	codeUnlisted   = "unlisted"
+	codeEdited     = "edited-file"
+)
+
+// converted returns the objects of the sources that gave a whole answer.
+func (v *survey) converted() (objects []*manifest.Object) {
+	for _, s := range v.having(report.Converted) {
+		objects = append(objects, s.outcome.objects...)
+	}
+	return objects
+}
+
+// plan brings the converted sources' objects to their normal form, and lays them out as files.
+func (v *survey) plan() (*tree.Plan, render.Diagnostics) {
+	catalog, mirrored, converted := v.catalog(v.converted()), commonFolder(v.job.sources), v.having(report.Converted)
+	sources, warnings := make([]tree.Source, len(converted)), make([]render.Diagnostics, len(converted))
+	inParallel(len(converted), func(i int) bool {
+		s := converted[i]
+		place, _ := render.Within(mirrored, s.Path)
+		sources[i] = tree.Source{Name: s.name, Place: filepath.ToSlash(place), Folder: s.input.folder, Objects: s.outcome.objects}
+		warnings[i] = v.normalize(s.outcome.objects, catalog)
+		return true
+	})
+	return tree.Planner{
+		Settings: v.job.settings, Earlier: v.index, Keep: v.keeps, Namespaced: catalog.Namespaced,
+		HoldsSecret: func(text string) bool { return v.secrets.Mask(text) != text },
+	}.Lay(sources), slices.Concat(warnings...)
+}
+
+// apply writes a plan. The changes are nil if that failed.
+func (v *survey) apply(plan *tree.Plan, mode tree.Mode) (*tree.Changes, render.Diagnostics) {
+	changes, err := plan.Apply(v.ctx, v.job.out, mode)
+	if err != nil {
+		return nil, render.Diagnostics{*render.Errorf(render.Range{File: v.job.out}, render.CodeFile, "cannot write the folder: %v", err).
+			WithHint("every file there is whole; once the cause is gone, the same command completes the work")}
+	}
+	var diagnostics render.Diagnostics
+	add := func(severity render.Severity, code string, names []string, message, hint string) {
+		if len(names) > 0 {
+			diagnostics = append(diagnostics, render.Diagnostic{
+				Severity: severity, Code: code, Range: render.Range{File: v.job.out}, Message: fmt.Sprintf(message, some(names)), Hint: hint,
+			})
+		}
+	}
+	var private, unlisted, omitted []string
+	for _, file := range plan.Files {
+		if file.Private && !file.Stays() {
+			private = append(private, file.Path)
+		}
+		if file.Unlisted != "" {
+			unlisted = append(unlisted, file.Path)
+		}
+	}
+	for _, object := range plan.Omitted {
+		omitted = append(omitted, object.Name())
+	}
+	add(render.Warning, codeSecretFile, private, "secret values are in %s, which only you may read",
+		"keep those files out of version control; --secrets omit leaves Secrets out")
+	add(render.Notice, codeSecretFile, omitted, "Secrets with values are left out: %s", "")
+	add(render.Warning, codeUnlisted, unlisted, "kustomize takes no object twice and none without a name, so no kustomization lists %s",
+		"a comment in each folder's kustomization.yaml says why; if sources are alternatives, give each a target or use --exclude")
+	add(render.Warning, codeEdited, changes.Blocked, "not written, because a person made or edited it: %s", "move your changes elsewhere, or overwrite them with --force")
+	add(render.Warning, codeEdited, changes.Spared, "no source yields it, but it stays because a person edited it: %s", "remove it yourself, or with --force")
+	add(render.Warning, codeEdited, changes.Overwritten, "a person's changes are overwritten in %s", "")
+	return changes, diagnostics
+}
