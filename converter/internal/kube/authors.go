@@ -34,7 +34,7 @@ func authorsOf(dump, source *manifest.Object) authors {
 		}
 	}
 	if len(managers) == 0 {
-		a.written = append(a.written, fromJSON(metadata.Get("annotations", lastApplied).Str()))
+		a.written = append(a.written, field.FromJSON(metadata.Get("annotations", lastApplied).Str()))
 	}
 	if source != nil {
 		a.written = append(a.written, source.Root)
@@ -64,7 +64,7 @@ func (a authors) nodePorts() map[servicePort]bool {
 	for _, fields := range a.owned {
 		for _, port := range fields.Get("f:spec", "f:ports").Entries() {
 			if port.Value.Get("f:nodePort") != nil {
-				chosen[servicePortOf(fromJSON(strings.TrimPrefix(port.Key, "k:")))] = true
+				chosen[servicePortOf(field.FromJSON(strings.TrimPrefix(port.Key, "k:")))] = true
 			}
 		}
 	}

@@ -1,32 +1,55 @@
-// Package kube is what Kubernetes knows about objects: their schema and defaults, the normal forms, the successors
-// of removed API versions, and what the server refuses.
+// Package kube is what Kubernetes knows about objects: the normal forms, the successors of removed API versions, and
+// what the server refuses. It decides what applies to an object, and leaves the tables to the packages below it:
+// schema has the built-in kinds, stored their defaults, crd the custom kinds, upgrade the conversions, and rules
+// the server's validation.
 package kube
 
 import (
+	"sync"
+
+	"github.com/kubeplain/kubeplain/converter/internal/kube/crd"
+	"github.com/kubeplain/kubeplain/converter/internal/kube/schema"
 	"github.com/kubeplain/kubeplain/converter/internal/manifest"
 	"github.com/kubeplain/kubeplain/render"
 )
 
 // Catalog knows the built-in kinds and those of some CRDs. It is safe for concurrent use.
-type Catalog struct{}
+type Catalog struct {
+	definitions func() map[groupKind]*crd.Definition
+}
 
-// NewCatalog returns the built-in kinds plus those that CRDs among the objects define.
-func NewCatalog(objects []*manifest.Object) *Catalog { return &Catalog{} }
+// NewCatalog returns the built-in kinds plus those that CRDs among the objects define. Of two CRDs for one kind the
+// later wins.
+func NewCatalog(objects []*manifest.Object) *Catalog {
+	var sources []*manifest.Object
+	for _, object := range objects {
+		if groupKindOf(object) == (groupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}) {
+			sources = append(sources, object.Clone())
+		}
+	}
+	return &Catalog{sync.OnceValue(func() map[groupKind]*crd.Definition {
+		definitions := map[groupKind]*crd.Definition{}
+		for _, source := range sources {
+			Lift(source)
+			definition := crd.Read(source.Root)
+			definitions[groupKind{definition.Group, definition.Kind}] = definition
+		}
+		return definitions
+	})}
+}
 
-// Canonical brings the object to its canonical form, in place. That includes [Clean].
-func (c *Catalog) Canonical(object *manifest.Object) {}
+func builtIn(object *manifest.Object) *schema.Kind {
+	return schema.Find(object.APIVersion(), object.Kind())
+}
 
-// Namespaced reports whether objects of this kind live in a namespace.
-func (c *Catalog) Namespaced(object *manifest.Object) bool { return true }
-
-// Version is a release of Kubernetes.
-type Version struct{ minor int }
-
-// ParseVersion reads 1.34, 1.34.3 or v1.34. The empty text is the default target.
-func ParseVersion(text string) (Version, error) { return Version{34}, nil }
-
-// Upgrade rewrites an object of a removed API version, in place.
-func Upgrade(object *manifest.Object, target Version) render.Diagnostics { return nil }
+// Namespaced reports whether objects of this kind live in a namespace. An unknown kind is taken to.
+func (c *Catalog) Namespaced(object *manifest.Object) bool {
+	if kind := builtIn(object); kind != nil {
+		return kind.Namespaced
+	}
+	definition := c.definitions()[groupKindOf(object)]
+	return definition == nil || definition.Namespaced
+}
 
 // Validate returns what a server of the target version would refuse.
 func (c *Catalog) Validate(objects []*manifest.Object, target Version) render.Diagnostics { return nil }

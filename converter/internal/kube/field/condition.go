@@ -46,3 +46,8 @@ func Any(conditions ...Condition) Condition {
 		return slices.ContainsFunc(conditions, func(holds Condition) bool { return holds(node) })
 	}
 }
+
+// Not holds if the condition does not.
+func Not(holds Condition) Condition {
+	return func(node *manifest.Node) bool { return !holds(node) }
+}

@@ -1,4 +1,4 @@
-package kube
+package field
 
 import (
 	"encoding/json"
@@ -9,8 +9,8 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/manifest"
 )
 
-// fromJSON reads the JSON of an annotation or of a table in this package. It returns nil for text that is not JSON.
-func fromJSON(text string) *manifest.Node {
+// FromJSON reads the JSON of an annotation or of a table. It returns nil for text that is not JSON.
+func FromJSON(text string) *manifest.Node {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	var value any

@@ -1,0 +1,127 @@
+package diff
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// masker hides secret values in the trees of one difference.
+type masker struct {
+	known *render.Secrets
+	// hidden has the nodes that are masked whole.
+	hidden map[*manifest.Node]bool
+}
+
+// mask hides the values of Secrets, and known secrets wherever they stand. What differed still differs afterwards.
+func mask(difference *Object, known *render.Secrets) {
+	m := masker{known, map[*manifest.Node]bool{}}
+	for _, side := range difference.sides() {
+		m.findSecrets(side.Value)
+	}
+	copies := map[*manifest.Node]*manifest.Node{}
+	for i := range difference.Changes {
+		change := &difference.Changes[i]
+		left, right := m.masked(change.Left.Value, nil), m.masked(change.Right.Value, nil)
+		markDifferent(left, right)
+		copies[change.Left.Value], copies[change.Right.Value] = left, right
+		change.Path, change.Left.Value, change.Right.Value = m.maskPath(change.Path), left, right
+	}
+	for _, side := range difference.sides() {
+		side.Value = m.masked(side.Value, copies)
+	}
+	difference.Namespace, difference.Name = known.Mask(difference.Namespace), known.Mask(difference.Name)
+}
+
+// findSecrets notes the values of every Secret in a tree, also of one that another object wraps. All but a Secret's
+// harmless fields count, so that a misspelt stringData is hidden too.
+func (m *masker) findSecrets(node *manifest.Node) {
+	isSecret := node.Get("kind").Str() == "Secret" && node.Get("apiVersion").Str() == "v1"
+	for _, item := range node.Elements() {
+		m.findSecrets(item)
+	}
+	for _, entry := range node.Entries() {
+		switch entry.Key {
+		case "apiVersion", "kind", "type", "immutable", "name", "namespace":
+		case "metadata":
+			if isSecret {
+				m.hideCopies(entry.Value.Get("annotations"))
+			}
+		default:
+			if isSecret {
+				m.hide(entry.Value)
+				continue
+			}
+		}
+		m.findSecrets(entry.Value)
+	}
+	if strings.Contains(node.Str(), `"kind":"Secret"`) && strings.Contains(node.Text, `ata":{"`) {
+		m.hidden[node] = true // a Secret as JSON, with data or stringData
+	}
+}
+
+// hideCopies hides the annotations in which a deployment tool keeps an earlier state of the Secret.
+func (m *masker) hideCopies(annotations *manifest.Node) {
+	for _, annotation := range annotations.Entries() {
+		if strings.Contains(annotation.Key, "applied") || strings.HasSuffix(annotation.Key, "/original") {
+			m.hidden[annotation.Value] = true
+		}
+	}
+}
+
+func (m *masker) hide(node *manifest.Node) {
+	for _, item := range node.Items {
+		m.hide(item)
+	}
+	for _, entry := range node.Fields {
+		m.hide(entry.Value)
+	}
+	if node.Kind != manifest.Null && node.Kind < manifest.List {
+		m.hidden[node] = true
+	}
+}
+
+// maskPath masks the keys in a path, which may be quoted.
+func (m *masker) maskPath(path string) string {
+	var out strings.Builder
+	for path != "" {
+		end := strings.IndexByte(path+`"`, '"')
+		out.WriteString(m.known.Mask(path[:end]))
+		quoted, _ := strconv.QuotedPrefix(path[end:]) // paths are spelled with strconv.Quote
+		if text, err := strconv.Unquote(quoted); err == nil {
+			out.WriteString(strconv.Quote(m.known.Mask(text)))
+		}
+		path = path[end+len(quoted):]
+	}
+	return out.String()
+}
+
+// masked returns a masked copy of a tree, in which some nodes are replaced by their ready copies.
+func (m *masker) masked(node *manifest.Node, ready map[*manifest.Node]*manifest.Node) *manifest.Node {
+	if node == nil || ready[node] != nil {
+		return ready[node]
+	}
+	masked := &manifest.Node{Kind: node.Kind, Line: node.Line, Text: render.Masked}
+	if !m.hidden[node] {
+		masked.Text = m.known.Mask(node.Text)
+	}
+	if masked.Text != node.Text {
+		masked.Kind = manifest.String
+	}
+	for _, item := range node.Items {
+		masked.Items = append(masked.Items, m.masked(item, ready))
+	}
+	for _, entry := range node.Fields {
+		masked.Fields = append(masked.Fields, manifest.Field{Key: m.known.Mask(entry.Key), Value: m.masked(entry.Value, ready)})
+	}
+	return masked
+}
+
+// markDifferent tells two masked values apart again, in the words of kubectl diff.
+func markDifferent(left, right *manifest.Node) {
+	if left != nil && left.Equal(right) {
+		*left, *right = *manifest.NewString(render.Masked + " (before)"), *manifest.NewString(render.Masked + " (after)")
+	}
+}

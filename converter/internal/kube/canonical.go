@@ -1,0 +1,87 @@
+package kube
+
+import (
+	"github.com/kubeplain/kubeplain/converter/internal/kube/crd"
+	"github.com/kubeplain/kubeplain/converter/internal/kube/schema"
+	"github.com/kubeplain/kubeplain/converter/internal/kube/stored"
+	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+)
+
+// Canonical brings the object to its canonical form, in place. That includes [Clean].
+func (c *Catalog) Canonical(object *manifest.Object) {
+	dropAllocated(object, nil)
+	c.Complete(object)
+	c.Reduce(object)
+}
+
+// Complete brings an object to the form in which two are compared: the canonical form with every default written
+// out. What a dump was allocated stays, unless [DropAllocated] has seen it first.
+func (c *Catalog) Complete(object *manifest.Object) {
+	c.fill(object)
+	orderKeys(object.Root)
+	if kind := builtIn(object); kind != nil {
+		stored.Sort(object.Root, kind.Type)
+	}
+}
+
+func (c *Catalog) fill(object *manifest.Object) {
+	dropServerFields(object)
+	root := object.Root
+	if !c.Namespaced(object) {
+		root.Get("metadata").Delete("namespace")
+	}
+	if kind := builtIn(object); kind != nil && kind.Type.Shape == schema.Struct {
+		stored.Decode(root, kind.Type)
+		stored.Fill(root, kind.Type)
+		return
+	}
+	if metadata := root.Get("metadata"); metadata != nil {
+		stored.Decode(metadata, schema.Metadata())
+	}
+	crd.Fill(root, c.customSchema(object))
+}
+
+// Reduce takes an object from the form of [Catalog.Complete] to the canonical form.
+func (c *Catalog) Reduce(object *manifest.Object) {
+	if kind := builtIn(object); kind != nil {
+		stored.Reduce(object.Root, kind.Type)
+	} else {
+		crd.Reduce(object.Root, c.customSchema(object))
+	}
+}
+
+func (c *Catalog) customSchema(object *manifest.Object) *manifest.Node {
+	if definition := c.definitions()[groupKindOf(object)]; definition != nil {
+		return definition.Schema(object.APIVersion())
+	}
+	return nil
+}
+
+// DropAllocated removes what the cluster allocated from those of two objects that are dumps. Either may be nil.
+// A field stays if the other object asks for it, so that the two values are compared.
+func DropAllocated(left, right *manifest.Object) {
+	if left == nil || right == nil {
+		for _, object := range [...]*manifest.Object{left, right} {
+			if object != nil {
+				dropAllocated(object, nil)
+			}
+		}
+		return
+	}
+	switch leftID, rightID := uidOf(left), uidOf(right); {
+	case leftID == "" || rightID == "":
+		dropAllocated(left, right)
+		dropAllocated(right, left)
+	case leftID == rightID:
+		// These are two states of one object, as kubectl diff gives them, and nothing is allocated twice.
+		dropAllocated(left, left.Clone())
+		dropAllocated(right, right.Clone())
+	default:
+		dropAllocated(left, nil)
+		dropAllocated(right, nil)
+	}
+	if groupKindOf(left) == (groupKind{"", "Pod"}) {
+		dropAdmittedTolerations(left.Root)
+		dropAdmittedTolerations(right.Root)
+	}
+}

@@ -1,0 +1,145 @@
+package schema
+
+import (
+	_ "embed"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+//go:generate go run -C generate . ../schema.txt
+
+// Release is the minor release of Kubernetes that the table describes.
+const Release = 34
+
+//go:embed schema.txt
+var table string
+
+// forgotten are the kinds whose types Kubernetes' source no longer has, in the table's format.
+const forgotten = `kind extensions/v1beta1 PodSecurityPolicy any cluster 2 16
+kind policy/v1beta1 PodSecurityPolicy any cluster 10 25
+kind extensions/v1beta1 ThirdPartyResource any cluster 2 8
+kind extensions/v1beta1 HorizontalPodAutoscaler any namespaced 1 6
+kind extensions/v1beta1 Job batch.Job namespaced 1 6
+kind batch/v2alpha1 CronJob batch/v1beta1.CronJob namespaced 5 21
+kind settings.k8s.io/v1alpha1 PodPreset any namespaced 6 20
+kind auditregistration.k8s.io/v1alpha1 AuditSink any cluster 13 19
+kind admissionregistration.k8s.io/v1alpha1 InitializerConfiguration any cluster 7 14
+kind discovery.k8s.io/v1alpha1 EndpointSlice discovery/v1beta1.EndpointSlice namespaced 16 21
+kind flowcontrol.apiserver.k8s.io/v1alpha1 FlowSchema flowcontrol/v1beta1.FlowSchema cluster 18 21
+kind flowcontrol.apiserver.k8s.io/v1alpha1 PriorityLevelConfiguration flowcontrol/v1beta1.PriorityLevelConfiguration cluster 18 21
+kind networking.k8s.io/v1alpha1 ClusterCIDR any cluster 25 29
+kind networking.k8s.io/v1alpha1 IPAddress networking/v1beta1.IPAddress cluster 27 33
+kind networking.k8s.io/v1alpha1 ServiceCIDR networking/v1beta1.ServiceCIDR cluster 29 33
+`
+
+// unrecordedRemovals has the alpha versions whose source does not say when they were removed.
+func unrecordedRemovals(apiVersion string) int {
+	switch apiVersion {
+	case "rbac.authorization.k8s.io/v1alpha1", "scheduling.k8s.io/v1alpha1":
+		return 23
+	case "node.k8s.io/v1alpha1":
+		return 24
+	}
+	return 0
+}
+
+// Kind is a built-in kind in one version.
+type Kind struct {
+	APIVersion, Name string
+	Type             *Type
+	Namespaced       bool
+	// Introduced and Removed are minor releases. Removed is 0 for a version that is here to stay.
+	Introduced, Removed int
+}
+
+// Group returns the API group, which is "" for the core group.
+func (k *Kind) Group() string { return k.APIVersion[:max(strings.IndexByte(k.APIVersion, '/'), 0)] }
+
+// RemovedBy reports whether a release is too new to serve the kind in this version.
+func (k *Kind) RemovedBy(release int) bool { return k.Removed != 0 && k.Removed <= release }
+
+// ServedBy reports whether a release has the kind in this version.
+func (k *Kind) ServedBy(release int) bool { return k.Introduced <= release && !k.RemovedBy(release) }
+
+// lastingGroup returns the group that the kind has today. The group extensions was split up.
+func (k *Kind) lastingGroup() string {
+	if k.Group() == "extensions" {
+		for _, other := range Versions(k.Name) {
+			if other.Group() != "extensions" {
+				return other.Group()
+			}
+		}
+	}
+	return k.Group()
+}
+
+// Newest returns the latest version of the kind that a release serves, or nil.
+func (k *Kind) Newest(release int) (newest *Kind) {
+	group := k.lastingGroup()
+	for _, other := range Versions(k.Name) {
+		if other.Group() == group && other.ServedBy(release) && (newest == nil || other.Introduced > newest.Introduced) {
+			newest = other
+		}
+	}
+	return newest
+}
+
+type catalog struct {
+	kinds  []*Kind
+	byName map[string][]*Kind
+	types  types
+}
+
+var load = sync.OnceValue(func() *catalog {
+	c := &catalog{byName: map[string][]*Kind{}, types: make(types, 1024)}
+	for shape, name := range scalarNames {
+		c.types[name] = &Type{Shape: Shape(shape)}
+	}
+	for _, text := range [...]string{table, forgotten} {
+		for line := range strings.Lines(text) {
+			switch word, rest, _ := strings.Cut(strings.TrimSpace(line), " "); word {
+			case "kind":
+				c.add(strings.Fields(rest))
+			case "type":
+				c.types.define(rest)
+			}
+		}
+	}
+	for _, t := range c.types {
+		if t.otherwise != nil {
+			t.Fields = c.types[t.Name].Fields
+		}
+	}
+	return c
+})
+
+func (c *catalog) add(columns []string) {
+	kind := &Kind{APIVersion: columns[0], Name: columns[1], Type: c.types.parse(columns[2]), Namespaced: columns[3] == "namespaced"}
+	kind.Introduced, _ = strconv.Atoi(columns[4]) // the table is ours
+	kind.Removed, _ = strconv.Atoi(columns[5])
+	kind.Removed = max(kind.Removed, unrecordedRemovals(kind.APIVersion))
+	c.kinds, c.byName[kind.Name] = append(c.kinds, kind), append(c.byName[kind.Name], kind)
+}
+
+// Kinds returns every built-in kind in every version.
+func Kinds() []*Kind { return load().kinds }
+
+// Versions returns the kinds of that name, in any group and version.
+func Versions(name string) []*Kind { return load().byName[name] }
+
+// Find returns a built-in kind, or nil.
+func Find(apiVersion, name string) *Kind {
+	versions := Versions(name)
+	if i := slices.IndexFunc(versions, func(k *Kind) bool { return k.APIVersion == apiVersion }); i >= 0 {
+		return versions[i]
+	}
+	return nil
+}
+
+// Named returns the struct of that name, or nil.
+func Named(name string) *Type { return load().types[name] }
+
+// Metadata returns the type of every object's metadata.
+func Metadata() *Type { return Named("meta.ObjectMeta") }

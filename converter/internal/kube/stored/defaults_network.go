@@ -1,0 +1,49 @@
+package stored
+
+import (
+	"github.com/kubeplain/kubeplain/converter/internal/kube/field"
+	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+)
+
+func networkDefaults() table {
+	tcp := is("protocol", `"TCP"`)
+	isHeadlessAlone := field.All(field.Is("clusterIP", "None"), field.Lacks("selector"))
+	return table{
+		"ServiceSpec": {
+			is("type", `"ClusterIP"`), is("sessionAffinity", `"None"`),
+			when(field.Is("sessionAffinity", "None"), discards("sessionAffinityConfig")),
+			when(field.Is("sessionAffinity", "ClientIP"), is("sessionAffinityConfig.clientIP.timeoutSeconds", "10800")),
+			always(nameFirstAddress), computed("clusterIPs", onlyAddress),
+			when(field.Is("type", "ExternalName"), discards("internalTrafficPolicy")),
+			when(field.Is("type", "ClusterIP", "NodePort", "LoadBalancer"),
+				is("internalTrafficPolicy", `"Cluster"`),
+				when(isHeadlessAlone, is("ipFamilyPolicy", `"RequireDualStack"`)),
+				when(field.Not(isHeadlessAlone), is("ipFamilyPolicy", `"SingleStack"`)),
+			),
+			when(field.Any(field.Is("type", "NodePort", "LoadBalancer"), field.All(field.Is("type", "ClusterIP"), field.Has("externalIPs"))),
+				is("externalTrafficPolicy", `"Cluster"`)),
+			when(field.Is("type", "LoadBalancer"), is("allocateLoadBalancerNodePorts", "true")),
+		},
+		"ServicePort": {tcp, copies("targetPort", "port")},
+		"EndpointPort networking.NetworkPolicyPort": {tcp},
+		"discovery.EndpointPort":                    {tcp, is("name", `""`)},
+		"networking.NetworkPolicySpec": {
+			when(field.Lacks("egress"), is("policyTypes", `["Ingress"]`)),
+			when(field.Has("egress"), is("policyTypes", `["Egress", "Ingress"]`)),
+		},
+		"networking.IngressClassParametersReference": {is("scope", `"Cluster"`)},
+	}
+}
+
+func nameFirstAddress(spec *manifest.Node) {
+	if addresses := spec.Get("clusterIPs").Elements(); len(addresses) > 0 && spec.Get("clusterIP") == nil {
+		spec.Set("clusterIP", addresses[0].Clone())
+	}
+}
+
+func onlyAddress(spec *manifest.Node) *manifest.Node {
+	if address := spec.Get("clusterIP"); address != nil {
+		return manifest.NewList(address)
+	}
+	return nil
+}
