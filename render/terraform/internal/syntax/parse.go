@@ -46,10 +46,20 @@ func (c *Cache) File(budget *render.Budget, name, text string) (*hclsyntax.Body,
 	})
 }
 
+// Template is a parsed template with the references in it.
+type Template struct {
+	Expression hclsyntax.Expression
+	References []hcl.Traversal
+}
+
 // Template parses the text of a template.
-func (c *Cache) Template(budget *render.Budget, name, text string) (hclsyntax.Expression, error) {
-	return cached(c, budget, cacheKey{name, text, true}, func() (hclsyntax.Expression, error) {
-		return parseTemplate(name, text, hcl.InitialPos)
+func (c *Cache) Template(budget *render.Budget, name, text string) (Template, error) {
+	return cached(c, budget, cacheKey{name, text, true}, func() (Template, error) {
+		expression, err := parseTemplate(name, text, hcl.InitialPos)
+		if err != nil {
+			return Template{}, err
+		}
+		return Template{expression, expression.Variables()}, nil
 	})
 }
 

@@ -12,8 +12,11 @@ import (
 
 type flag string
 
-// Sensitive marks a value that messages must not show.
-const Sensitive flag = "sensitive"
+// The marks that Terraform itself has.
+const (
+	Sensitive flag = "sensitive"
+	Ephemeral flag = "ephemeral"
+)
 
 // Cause marks an unknown value with one reason for it. A local or variable that fails is unknown too, so that it
 // matters only where it is needed, and try() cannot hide it.
@@ -29,6 +32,17 @@ type Deferred interface {
 	Step(key cty.Value, at render.Range) (cty.Value, error)
 	// Force returns the whole value, for a use that implies the shape. The result itself is not deferred.
 	Force(shape render.Shape) cty.Value
+}
+
+// Object is a deferred value that can tell whether it surely is one object, and so neither null nor a list.
+type Object interface {
+	IsObject() bool
+}
+
+// IsObject reports whether a value is a deferred one that surely is an object.
+func IsObject(v cty.Value) bool {
+	object, ok := AsDeferred(v).(Object)
+	return ok && object.IsObject()
 }
 
 // Defer returns the value that stands for d.
@@ -138,7 +152,7 @@ func (c *Context) Explain(result cty.Value, inputs ...cty.Value) cty.Value {
 		for mark := range marks {
 			_, cause := mark.(*Cause)
 			switch {
-			case mark == Sensitive, cause && c.Placeholders && bare.IsKnown():
+			case mark == Sensitive, mark == Ephemeral, cause && c.Placeholders && bare.IsKnown():
 			case bare.IsKnown():
 				delete(marks, mark)
 			default:
@@ -211,6 +225,14 @@ func (c *Context) Conceal(v cty.Value) cty.Value {
 	c.Measure(v)
 	AddSecrets(c.Secrets, v)
 	return v.Mark(Sensitive)
+}
+
+// ConcealDerived keeps a word that was made from a sensitive value out of messages. Documents and collections are
+// left alone, for they mostly hold other text.
+func (c *Context) ConcealDerived(v cty.Value) {
+	if v, _ = v.Unmark(); v.Type() == cty.String && v.IsKnown() && !v.IsNull() && !strings.Contains(v.AsString(), "\n") {
+		c.Secrets.Add(v.AsString())
+	}
 }
 
 // AddSecrets registers each text and number in a value.

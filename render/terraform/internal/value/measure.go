@@ -58,6 +58,7 @@ func (c *Context) measure(v cty.Value, depth, steps int, size *Size) {
 		c.measureType(ty, depth, size)
 	case ty == cty.String:
 		c.countText(v.AsString(), size)
+		size.indents += depth * (len(v.AsString()) / 8) // a long text is broken into lines
 	case ty == cty.Number:
 		c.CheckNumber(v)
 	case ty == cty.Bool:

@@ -1,0 +1,228 @@
+// Package eval evaluates HCL's syntax tree as HCL does, but within a budget, with references resolved on demand,
+// with the cause of each unknown value, and with the source of each line of text. What a name refers to is left to
+// its [Scope].
+package eval
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
+)
+
+// depthPerLevel lets expressions that refer to each other go deeper together than one of them may nest.
+const depthPerLevel = 16
+
+// Scope gives the names in an expression their meaning.
+type Scope interface {
+	// Resolve returns the value of a reference's first steps, and how many steps it took.
+	Resolve(reference hcl.Traversal) (v cty.Value, taken int, err error)
+}
+
+// Evaluator evaluates the expressions of one input. It belongs to one goroutine.
+type Evaluator struct {
+	*value.Context
+	cache *syntax.Cache
+	// failures are the errors of the expression at hand. Evaluation goes on after one, with an unknown value.
+	failures render.Diagnostics
+	depth    int
+}
+
+// New returns an evaluator that parses templates through a shared cache.
+func New(context *value.Context, cache *syntax.Cache) *Evaluator {
+	return &Evaluator{Context: context, cache: cache}
+}
+
+// env is a scope with the names that for expressions and splats have bound, innermost first.
+type env struct {
+	scope Scope
+	outer *env
+	name  string
+	item  *hclsyntax.AnonSymbolExpr
+	value cty.Value
+}
+
+func (in *env) bind(name string, v cty.Value) *env {
+	return &env{scope: in.scope, outer: in, name: name, value: v}
+}
+
+// Value evaluates an expression. If that fails, the result is [value.Failed].
+func (e *Evaluator) Value(x hclsyntax.Expression, scope Scope) cty.Value {
+	at := e.At
+	v, failures := e.attempt(x, &env{scope: scope})
+	e.At = at
+	if len(failures) > 0 {
+		return value.Failed(failures...)
+	}
+	return v
+}
+
+// Typed is [Evaluator.Value] for an argument that must have a type.
+func (e *Evaluator) Typed(argument *hclsyntax.Attribute, scope Scope, ty cty.Type) cty.Value {
+	at := syntax.Range(argument.Expr.Range())
+	v := e.Value(argument.Expr, scope)
+	e.At = at
+	v, err := e.Convert(v, ty)
+	if err != nil {
+		return value.Failed(*render.Errorf(at, render.CodeEvaluation, "the value does not fit %s: %v", argument.Name, err))
+	}
+	return v
+}
+
+// attempt evaluates an expression and hands its errors to the caller.
+func (e *Evaluator) attempt(x hclsyntax.Expression, in *env) (cty.Value, render.Diagnostics) {
+	outer := e.failures
+	e.failures = nil
+	v := e.eval(x, in)
+	failures := e.failures
+	e.failures = outer
+	return v, failures
+}
+
+// perhaps evaluates an expression that may not be needed, to learn which unknown values it would need.
+func (e *Evaluator) perhaps(x hclsyntax.Expression, in *env) cty.Value {
+	v, _ := e.attempt(x, in)
+	return v
+}
+
+func (e *Evaluator) fail(at hcl.Range, format string, args ...any) cty.Value {
+	return e.failWith(render.Errorf(syntax.Range(at), render.CodeEvaluation, format, args...), at)
+}
+
+func (e *Evaluator) failWith(err error, at hcl.Range) cty.Value {
+	const maxFailures = 10
+	e.Step(4 * value.NodeSteps)
+	failure := render.Diagnose(e.Uncatchable(err), syntax.Range(at), render.CodeEvaluation)
+	if failure.Code == render.CodeFile { // Terraform could read the file, so try() must not take another way
+		return value.Failed(failure)
+	}
+	repeated := slices.ContainsFunc(e.failures, func(other render.Diagnostic) bool { return other.Range == failure.Range })
+	if len(e.failures) < maxFailures && !repeated {
+		e.failures = append(e.failures, failure)
+	}
+	return cty.DynamicVal
+}
+
+func (e *Evaluator) eval(x hclsyntax.Expression, in *env) cty.Value {
+	e.depth++
+	e.Check(render.Nest(e.depth / depthPerLevel))
+	e.Step(4)
+	v := e.dispatch(x, in)
+	e.depth--
+	return v
+}
+
+func (e *Evaluator) dispatch(x hclsyntax.Expression, in *env) cty.Value {
+	switch x := x.(type) {
+	case *hclsyntax.LiteralValueExpr:
+		if x.Val.Type() == cty.Number {
+			e.At = syntax.Range(x.SrcRange)
+			e.CheckNumber(x.Val)
+		}
+		return x.Val
+	case *hclsyntax.ParenthesesExpr:
+		return e.eval(x.Expression, in)
+	case *hclsyntax.TemplateWrapExpr:
+		return e.eval(x.Wrapped, in)
+	case *hclsyntax.TemplateExpr, *hclsyntax.TemplateJoinExpr, *syntax.OneLine:
+		return e.template(x, in)
+	case *hclsyntax.ScopeTraversalExpr:
+		return e.reference(x, in)
+	case *hclsyntax.RelativeTraversalExpr:
+		return e.traverse(e.eval(x.Source, in), x.Traversal, x.SrcRange)
+	case *hclsyntax.IndexExpr:
+		return e.index(e.eval(x.Collection, in), e.eval(x.Key, in), x.SrcRange)
+	case *hclsyntax.SplatExpr:
+		return e.splat(x, in)
+	case *hclsyntax.AnonSymbolExpr:
+		for in.item != x {
+			in = in.outer
+		}
+		return in.value
+	case *hclsyntax.TupleConsExpr:
+		return cty.TupleVal(e.each(x.Exprs, in))
+	case *hclsyntax.ObjectConsExpr:
+		return e.object(x, in)
+	case *hclsyntax.ObjectConsKeyExpr:
+		return e.objectKey(x, in)
+	case *hclsyntax.ForExpr:
+		return e.comprehension(x, in)
+	case *hclsyntax.ConditionalExpr:
+		return e.conditional(x, in)
+	case *hclsyntax.BinaryOpExpr:
+		return e.binary(x, in)
+	case *hclsyntax.UnaryOpExpr:
+		return e.operate(x.Op, x.SrcRange, e.operand(x.Val, in, x.Op.Type))
+	case *hclsyntax.FunctionCallExpr:
+		return e.call(x, in)
+	}
+	return e.fail(x.Range(), "this kind of expression is not supported")
+}
+
+func (e *Evaluator) each(list []hclsyntax.Expression, in *env) []cty.Value {
+	e.Alloc(3 * render.ItemSize * len(list))
+	values := make([]cty.Value, len(list))
+	for i, x := range list {
+		values[i] = e.eval(x, in)
+	}
+	return values
+}
+
+func (e *Evaluator) object(x *hclsyntax.ObjectConsExpr, in *env) cty.Value {
+	e.Alloc(objectSize + fieldSize*len(x.Items))
+	fields := make(map[string]cty.Value, len(x.Items))
+	var marks []cty.ValueMarks
+	var unplaced []cty.Value
+	for _, item := range x.Items {
+		key, keyMarks := e.key(item.KeyExpr, in).Unmark()
+		if keyMarks != nil {
+			marks = append(marks, keyMarks)
+		}
+		if v := e.eval(item.ValueExpr, in); key.IsKnown() {
+			fields[key.AsString()] = v
+		} else {
+			unplaced = append(unplaced, v)
+		}
+	}
+	object := cty.ObjectVal(fields).WithMarks(marks...)
+	if unplaced != nil {
+		return e.Derived(cty.DynamicPseudoType, append(unplaced, object)...)
+	}
+	return object
+}
+
+// What an object takes in bytes: cty keeps one map for its values and one for their types.
+const (
+	objectSize = 256
+	fieldSize  = 96
+)
+
+// key evaluates the key of an object to a string.
+func (e *Evaluator) key(x hclsyntax.Expression, in *env) cty.Value {
+	key := e.required(x, in, cty.String, "a key")
+	if !key.IsKnown() && e.Placeholders && key.IsMarked() {
+		return value.WithPlaceholders(key)
+	}
+	if bare, _ := key.Unmark(); bare.IsKnown() {
+		e.Step(len(bare.AsString()) / 8)
+	}
+	return key
+}
+
+func (e *Evaluator) objectKey(x *hclsyntax.ObjectConsKeyExpr, in *env) cty.Value {
+	if x.ForceNonLiteral {
+		return e.eval(x.Wrapped, in)
+	}
+	if name := hcl.ExprAsKeyword(x.Wrapped); name != "" {
+		return cty.StringVal(name)
+	}
+	if _, isReference := x.Wrapped.(*hclsyntax.ScopeTraversalExpr); isReference {
+		return e.fail(x.Range(), "the key is ambiguous: put a reference in parentheses, and a name with dots in quotes")
+	}
+	return e.eval(x.Wrapped, in)
+}

@@ -1,0 +1,118 @@
+package eval
+
+import (
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
+)
+
+// loop is what a pass over a collection found, besides its results.
+type loop struct {
+	marks []cty.ValueMarks
+	// undecided has the unknown values on which the number of results depends, and what those results would need.
+	undecided []cty.Value
+}
+
+func (l *loop) unmark(v cty.Value) cty.Value {
+	bare, marks := v.Unmark()
+	if marks != nil {
+		l.marks = append(l.marks, marks)
+	}
+	return bare
+}
+
+// iterate calls yield for each item of a for expression that passes its condition.
+func (e *Evaluator) iterate(x *hclsyntax.ForExpr, in *env, l *loop, yield func(*env)) {
+	shape := render.ShapeList
+	if x.KeyVar != "" {
+		shape = render.ShapeMap
+	}
+	collection, anyItem := e.items(e.eval(x.CollExpr, in), shape, x.CollExpr.Range())
+	bind := func(key, item cty.Value) *env {
+		if x.KeyVar == "" {
+			return in.bind(x.ValVar, item)
+		}
+		return in.bind(x.KeyVar, key).bind(x.ValVar, item)
+	}
+	guess := func(inner *env, parts ...hclsyntax.Expression) {
+		for _, part := range parts {
+			if part != nil {
+				l.undecided = append(l.undecided, e.perhaps(part, inner))
+			}
+		}
+	}
+	if !collection.IsKnown() {
+		l.undecided = append(l.undecided, collection)
+		guess(bind(cty.DynamicVal, anyItem), x.CondExpr, x.KeyExpr, x.ValExpr)
+		return
+	}
+	if collection = l.unmark(collection); collection.IsNull() || !collection.CanIterateElements() {
+		l.undecided = append(l.undecided, e.fail(x.CollExpr.Range(), "for needs a collection, not %s", value.Describe(collection)))
+		return
+	}
+	e.chargeIteration(collection)
+	for key, item := range collection.Elements() {
+		e.At = syntax.Range(x.SrcRange)
+		inner := bind(key, item)
+		if x.CondExpr != nil {
+			condition := e.required(x.CondExpr, inner, cty.Bool, "a condition")
+			if !condition.IsKnown() {
+				l.undecided = append(l.undecided, condition)
+				guess(inner, x.KeyExpr, x.ValExpr)
+				continue
+			}
+			if l.unmark(condition).False() {
+				continue
+			}
+		}
+		yield(inner)
+	}
+}
+
+func (e *Evaluator) comprehension(x *hclsyntax.ForExpr, in *env) cty.Value {
+	var l loop
+	var result cty.Value
+	if x.KeyExpr == nil {
+		var items []cty.Value
+		e.iterate(x, in, &l, func(inner *env) {
+			e.Alloc(4 * render.ItemSize)
+			items = append(items, e.eval(x.ValExpr, inner))
+		})
+		result = cty.TupleVal(items)
+	} else {
+		result = e.objectComprehension(x, in, &l)
+	}
+	if result = result.WithMarks(l.marks...); l.undecided != nil {
+		return e.Derived(cty.DynamicPseudoType, append(l.undecided, result)...)
+	}
+	return result
+}
+
+func (e *Evaluator) objectComprehension(x *hclsyntax.ForExpr, in *env, l *loop) cty.Value {
+	e.Alloc(objectSize)
+	groups := map[string][]cty.Value{}
+	e.iterate(x, in, l, func(inner *env) {
+		e.Alloc(2 * fieldSize)
+		key, item := e.required(x.KeyExpr, inner, cty.String, "a key"), e.eval(x.ValExpr, inner)
+		if !key.IsKnown() {
+			l.undecided = append(l.undecided, key, item)
+			return
+		}
+		name := l.unmark(key).AsString()
+		e.Step(len(name) / 8)
+		if groups[name] != nil && !x.Group {
+			e.fail(x.KeyExpr.Range(), "two items give the same %s; to group them, write ... after the value", spell(key))
+		}
+		groups[name] = append(groups[name], item)
+	})
+	fields := make(map[string]cty.Value, len(groups))
+	for name, items := range groups {
+		if fields[name] = items[0]; x.Group {
+			fields[name] = cty.TupleVal(items)
+		}
+	}
+	return cty.ObjectVal(fields)
+}

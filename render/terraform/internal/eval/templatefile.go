@@ -1,0 +1,122 @@
+package eval
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kubeplain/kubeplain/internal/suggest"
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/funcs"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
+)
+
+// Constants is the scope of a value that must be written out, as in a .tfvars file.
+type Constants struct{}
+
+// Resolve refuses every reference.
+func (Constants) Resolve(reference hcl.Traversal) (cty.Value, int, error) {
+	return cty.DynamicVal, 0, fmt.Errorf("a name cannot be used here; if %s is text, put it in quotes", reference.RootName())
+}
+
+// templateScope has the variables that were passed to a template.
+type templateScope struct {
+	variables map[string]cty.Value
+	// retired adds the functions that only the kubectl provider's templates have.
+	retired bool
+}
+
+func (s *templateScope) Resolve(reference hcl.Traversal) (cty.Value, int, error) {
+	name := reference.RootName()
+	if v, found := s.variables[name]; found {
+		return v, 1, nil
+	}
+	problem := render.Errorf(syntax.Range(reference[0].SourceRange()), render.CodeEvaluation, "the template is given no variable %q", name).
+		WithHint("add it to the template's variables, or write $${ to keep ${ as text")
+	if len(s.variables) <= maxCandidates {
+		if near := suggest.Nearest(name, maps.Keys(s.variables)); near != "" {
+			problem.Hint = fmt.Sprintf("did you mean %q?", near)
+		}
+	}
+	return cty.DynamicVal, 0, problem
+}
+
+// templateFunction is templatefile and templatestring.
+func (e *Evaluator) templateFunction(function string, args []cty.Value) (cty.Value, error) {
+	if len(args) != 2 {
+		return cty.DynamicVal, fmt.Errorf("it takes 2 arguments, not %d", len(args))
+	}
+	source, err := e.Convert(value.Force(args[0], render.ShapeText), cty.String)
+	given := value.Force(args[1], render.ShapeMap)
+	switch {
+	case err != nil || source.IsNull():
+		return cty.DynamicVal, errors.New("the first argument must be a string")
+	case !source.IsKnown() || !given.IsKnown():
+		return e.Derived(cty.DynamicPseudoType, source, given), nil
+	case given.IsNull() || !value.IsMapping(given.Type()):
+		return cty.DynamicVal, fmt.Errorf("the variables must be a map, not %s", value.Describe(given))
+	}
+	source, sourceMarks := source.Unmark()
+	given, givenMarks := given.Unmark()
+	e.chargeIteration(given)
+	scope := &templateScope{variables: given.AsValueMap()}
+	name, text := "<template string>", source.AsString()
+	if function == "templatefile" {
+		if name, text, err = funcs.ReadText(e.Context, text); err != nil {
+			return cty.DynamicVal, err
+		}
+	} else if lines, found := e.Lines(text); found && lines.Source(1).Line == 1 {
+		name = lines.Source(1).File
+	}
+	result := e.expand(name, cty.NormalizeString(text), scope)
+	if function == "templatestring" {
+		result, err = e.Convert(result, cty.String)
+	}
+	return result.WithMarks(sourceMarks, givenMarks), err
+}
+
+// ProviderTemplate expands a file as the kubectl provider does. If that fails, the result is [value.Failed].
+func (e *Evaluator) ProviderTemplate(name, text string, variables map[string]cty.Value) cty.Value {
+	outer := e.failures
+	e.failures = nil
+	result := e.expand(name, text, &templateScope{variables: variables, retired: true})
+	if len(e.failures) > 0 {
+		result = value.Failed(e.failures...)
+	}
+	e.failures = outer
+	return result
+}
+
+func (e *Evaluator) expand(name, text string, scope *templateScope) cty.Value {
+	caller, before := e.At, len(e.failures)
+	e.Check(e.Budget.Enter())
+	defer e.Budget.Leave()
+	result := cty.DynamicVal
+	if template, err := e.cache.Template(e.Budget, name, text); err != nil {
+		e.failWith(err, hcl.Range{})
+	} else if e.hasVariables(template, scope) {
+		result = e.eval(template.Expression, &env{scope: scope})
+	}
+	for i := range e.failures[before:] {
+		failure := &e.failures[before+i]
+		failure.Notes = append(failure.Notes, render.Note{Message: "in the template that is read here", Range: caller})
+	}
+	e.At = caller
+	return result
+}
+
+// hasVariables checks every name in a template, also in branches that are not taken, as Terraform does.
+func (e *Evaluator) hasVariables(template syntax.Template, scope *templateScope) bool {
+	complete := true
+	for _, reference := range template.References {
+		if _, _, err := scope.Resolve(reference); err != nil {
+			complete = false
+			e.failWith(err, reference.SourceRange())
+		}
+	}
+	return complete
+}

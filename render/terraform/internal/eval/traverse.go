@@ -1,0 +1,195 @@
+package eval
+
+import (
+	"fmt"
+	"maps"
+	"math/big"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kubeplain/kubeplain/internal/suggest"
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
+)
+
+// maxCandidates keeps the search for a near name cheap, since try() drops most such errors.
+const maxCandidates = 32
+
+func (e *Evaluator) reference(x *hclsyntax.ScopeTraversalExpr, in *env) cty.Value {
+	name := x.Traversal.RootName()
+	for bound := in; bound != nil; bound = bound.outer {
+		if bound.name == name {
+			return e.traverse(bound.value, x.Traversal[1:], x.SrcRange)
+		}
+		e.Step(1)
+	}
+	e.At = syntax.Range(x.SrcRange)
+	v, taken, err := in.scope.Resolve(x.Traversal)
+	if err != nil {
+		return e.failWith(err, x.SrcRange)
+	}
+	return e.traverse(v, x.Traversal[taken:], x.SrcRange)
+}
+
+func (e *Evaluator) traverse(v cty.Value, steps hcl.Traversal, at hcl.Range) cty.Value {
+	for _, step := range steps {
+		switch step := step.(type) {
+		case hcl.TraverseAttr:
+			v = e.index(v, cty.StringVal(step.Name), at)
+		case hcl.TraverseIndex:
+			v = e.index(v, step.Key, at)
+		}
+	}
+	return v
+}
+
+func (e *Evaluator) index(collection, key cty.Value, at hcl.Range) cty.Value {
+	e.At = syntax.Range(at)
+	v, err := e.Index(collection, key, e.At)
+	if err != nil {
+		return e.failWith(err, at)
+	}
+	return v
+}
+
+// Index returns an attribute or element of a value.
+func (e *Evaluator) Index(collection, key cty.Value, at render.Range) (cty.Value, error) {
+	key, size := e.Settle(value.Force(key, render.ShapeText))
+	bareKey, keyMarks := key.Unmark()
+	switch deferred := value.AsDeferred(collection); {
+	case key.IsNull() || key.IsKnown() && !key.Type().IsPrimitiveType():
+		return cty.DynamicVal, fmt.Errorf("an index must be a string or a number, not %s", value.Describe(key))
+	case collection.IsNull():
+		return cty.DynamicVal, fmt.Errorf("the value is null, so it has no %s", spell(key))
+	case size.Unknown:
+		return e.Derived(cty.DynamicPseudoType, key, collection), nil
+	case deferred != nil:
+		v, err := deferred.Step(bareKey, at)
+		return v.WithMarks(value.Inherited(collection), keyMarks), err
+	case !collection.IsKnown():
+		return cty.DynamicVal.WithSameMarks(collection, key), nil
+	}
+	bare, marks := collection.Unmark()
+	v, err := e.pick(bare, key)
+	if marks == nil && keyMarks == nil {
+		return v, err
+	}
+	return v.WithMarks(marks, keyMarks), err
+}
+
+func (e *Evaluator) pick(collection, key cty.Value) (cty.Value, error) {
+	bareKey, _ := key.Unmark()
+	name, _ := value.Text(bareKey)
+	switch ty := collection.Type(); {
+	case ty.IsObjectType() && ty.HasAttribute(name):
+		return collection.GetAttr(name), nil
+	case ty.IsObjectType():
+		e.Step(value.NodeSteps * min(maxCandidates, collection.LengthInt()))
+		return cty.DynamicVal, absentAttribute(ty, name, spell(key))
+	case ty.IsMapType() && collection.HasIndex(cty.StringVal(name)).True():
+		return collection.Index(cty.StringVal(name)), nil
+	case ty.IsMapType():
+		return cty.DynamicVal, fmt.Errorf("the map has no %s", spell(key))
+	case ty.IsSetType():
+		return cty.DynamicVal, fmt.Errorf("a set has no %s; use tolist() or a for expression", spell(key))
+	case value.IsSequence(ty):
+		if number, err := e.Convert(bareKey, cty.Number); err == nil {
+			if i, accuracy := number.AsBigFloat().Int64(); accuracy == big.Exact && i >= 0 && i < int64(collection.LengthInt()) {
+				return collection.Index(number), nil
+			}
+		}
+		return cty.DynamicVal, fmt.Errorf("the list of %d items has no %s", collection.LengthInt(), spell(key))
+	}
+	return cty.DynamicVal, fmt.Errorf("%s has no %s", value.Describe(collection), spell(key))
+}
+
+func absentAttribute(object cty.Type, name, key string) error {
+	if attributes := object.AttributeTypes(); len(attributes) <= maxCandidates {
+		if near := suggest.Nearest(name, maps.Keys(attributes)); near != "" {
+			return fmt.Errorf("the object has no %s; did you mean %q?", key, near)
+		}
+	}
+	return fmt.Errorf("the object has no %s", key)
+}
+
+func spell(key cty.Value) string {
+	switch {
+	case key.IsMarked() || !key.IsKnown():
+		return "such key"
+	case key.Type() == cty.String:
+		return fmt.Sprintf("attribute %.200q", key.AsString())
+	}
+	return "element " + value.Index(key)
+}
+
+// items returns the collection of a for expression or splat. If it is unknown, item stands for each of its items.
+func (e *Evaluator) items(source cty.Value, shape render.Shape, at hcl.Range) (collection, item cty.Value) {
+	collection = value.Force(source, shape)
+	if deferred := value.AsDeferred(source); deferred != nil && !collection.IsKnown() {
+		if item, err := deferred.Step(cty.DynamicVal, syntax.Range(at)); err == nil {
+			return collection, item
+		}
+	}
+	return collection, cty.DynamicVal
+}
+
+func (e *Evaluator) splat(x *hclsyntax.SplatExpr, in *env) cty.Value {
+	apply := func(item cty.Value) cty.Value {
+		e.Alloc(3 * render.ItemSize)
+		return e.eval(x.Each, &env{scope: in.scope, outer: in, item: x.Item, value: item})
+	}
+	given := e.eval(x.Source, in)
+	if value.IsObject(given) {
+		return cty.TupleVal([]cty.Value{apply(given)})
+	}
+	source, item := e.items(given, render.ShapeList, x.SrcRange)
+	bare, marks := source.Unmark()
+	ty := bare.Type()
+	switch {
+	case !bare.IsKnown():
+		return e.Derived(cty.DynamicPseudoType, source, apply(item))
+	case bare.IsNull() && value.IsSequence(ty):
+		return e.fail(x.Source.Range(), "a splat cannot be applied to a list that is null")
+	case bare.IsNull():
+		return cty.EmptyTupleVal.WithMarks(marks)
+	case !value.IsSequence(ty):
+		return cty.TupleVal([]cty.Value{apply(bare)}).WithMarks(marks)
+	}
+	e.chargeIteration(bare)
+	results := make([]cty.Value, 0, bare.LengthInt())
+	for _, item := range bare.Elements() {
+		results = append(results, apply(item))
+	}
+	tuple := cty.TupleVal(results)
+	switch {
+	case ty.IsTupleType():
+	case len(results) == 0:
+		return cty.ListValEmpty(splatType(ty.ElementType(), x.Each)).WithMarks(marks)
+	case !e.Measure(tuple).Unknown && cty.CanListVal(results):
+		return cty.ListVal(results).WithMarks(marks)
+	}
+	return tuple.WithMarks(marks)
+}
+
+// splatType returns the type that a splat gives for items of a type, where there is no item to try.
+func splatType(item cty.Type, each hclsyntax.Expression) cty.Type {
+	switch each := each.(type) {
+	case *hclsyntax.AnonSymbolExpr:
+		return item
+	case *hclsyntax.RelativeTraversalExpr:
+		v, _ := each.Traversal.TraverseRel(cty.UnknownVal(splatType(item, each.Source)))
+		return v.Type()
+	}
+	return cty.DynamicPseudoType
+}
+
+// chargeIteration charges for starting to walk a collection, which sorts all but lists.
+func (e *Evaluator) chargeIteration(collection cty.Value) {
+	if collection.Type().IsSetType() {
+		e.Measure(collection)
+	}
+	e.Step(value.NodeSteps * collection.LengthInt() / 2)
+}

@@ -1,0 +1,283 @@
+package funcs
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math/big"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
+)
+
+func collectionFunctions() table {
+	const list, mapping = render.ShapeList, render.ShapeMap
+	anything := cty.DynamicPseudoType
+	return table{
+		"alltrue":         define(cty.Bool, quantifier(false), cty.List(cty.Bool)).with(moves),
+		"anytrue":         define(cty.Bool, quantifier(true), cty.List(cty.Bool)).with(moves),
+		"chunklist":       library(stdlib.ChunklistFunc).with(moves),
+		"coalesce":        define(anything, coalesce).variadic().with(raw),
+		"coalescelist":    library(stdlib.CoalesceListFunc).with(moves).on(list),
+		"compact":         library(stdlib.CompactFunc),
+		"concat":          library(stdlib.ConcatFunc).with(moves).on(list).guarded(guardUnify),
+		"contains":        library(stdlib.ContainsFunc).on(list),
+		"distinct":        define(anything, distinct, cty.List(anything)),
+		"element":         define(anything, element, anything, cty.Number).with(picks).on(list),
+		"flatten":         define(anything, flatten, anything).with(moves).on(list),
+		"index":           define(cty.Number, index, anything, anything).on(list),
+		"keys":            library(stdlib.KeysFunc).with(moves).on(mapping),
+		"length":          define(cty.Number, length, anything).with(picks),
+		"lookup":          define(anything, lookup, anything, cty.String).variadic().with(picks).on(mapping),
+		"matchkeys":       define(anything, matchKeys, cty.List(anything), cty.List(anything), cty.List(anything)),
+		"merge":           library(stdlib.MergeFunc).with(moves).on(mapping),
+		"one":             define(anything, one, anything).with(picks).on(list),
+		"range":           library(stdlib.RangeFunc),
+		"reverse":         library(stdlib.ReverseListFunc).with(moves).on(list),
+		"setintersection": library(stdlib.SetIntersectionFunc).guarded(guardUnify),
+		"setproduct":      library(stdlib.SetProductFunc).with(moves).on(list).guarded(guardProduct),
+		"setsubtract":     library(stdlib.SetSubtractFunc),
+		"setunion":        library(stdlib.SetUnionFunc).guarded(guardUnify),
+		"slice":           library(stdlib.SliceFunc).with(moves).on(list),
+		"sort":            library(stdlib.SortFunc),
+		"transpose":       define(cty.Map(cty.List(cty.String)), transpose, cty.Map(cty.List(cty.String))),
+		"values":          library(stdlib.ValuesFunc).with(moves).on(mapping),
+		"zipmap":          library(stdlib.ZipmapFunc).with(moves),
+	}
+}
+
+// guardUnify charges for cty's comparison of each argument with each other.
+func guardUnify(c *value.Context, args []cty.Value) { c.Step(len(args) * len(args)) }
+
+func guardProduct(c *value.Context, args []cty.Value) {
+	rows, bytes := 1, 0
+	for _, arg := range args {
+		if !value.IsSequence(arg.Type()) || arg.IsNull() || arg.LengthInt() == 0 {
+			return
+		}
+	}
+	for _, arg := range args {
+		c.Check(c.Budget.Fit(rows))
+		rows, bytes = rows*arg.LengthInt(), bytes+c.Measure(arg).Bytes/arg.LengthInt()
+		if arg.Type().IsTupleType() {
+			c.Step(arg.LengthInt() * arg.LengthInt() / 4)
+		}
+	}
+	c.Check(c.Budget.AllocEach(rows, bytes))
+	c.Step(rows * bytes * 2)
+}
+
+// quantifier makes anytrue, which one true item decides, or alltrue, which one other item does.
+func quantifier(decisive bool) implementation {
+	return func(_ *value.Context, args []cty.Value) (cty.Value, error) {
+		list, marks := args[0].UnmarkDeep()
+		result := cty.BoolVal(!decisive)
+		for _, item := range list.Elements() {
+			if !item.IsKnown() {
+				result = cty.UnknownVal(cty.Bool)
+			} else if item.True() == decisive {
+				return cty.BoolVal(decisive).WithMarks(marks), nil
+			}
+		}
+		return result.WithMarks(marks), nil
+	}
+}
+
+// coalesce skips empty strings too, unlike cty's.
+func coalesce(c *value.Context, args []cty.Value) (cty.Value, error) {
+	ty := c.Unify(args...)
+	if ty == cty.NilType {
+		return cty.NilVal, errors.New("all arguments must have the same type")
+	}
+	for i, arg := range args {
+		converted, err := c.Convert(arg, ty)
+		bare, _ := converted.Unmark()
+		switch {
+		case err != nil:
+			return cty.NilVal, err
+		case !bare.IsKnown():
+			return c.Derived(ty, args[i:]...), nil
+		case bare.IsNull(), bare.Type() == cty.String && bare.AsString() == "":
+			continue
+		}
+		for _, other := range args {
+			if other.HasMark(value.Sensitive) {
+				return converted.Mark(value.Sensitive), nil
+			}
+		}
+		return converted, nil
+	}
+	return cty.NilVal, errors.New("each argument is null or an empty string")
+}
+
+func distinct(c *value.Context, args []cty.Value) (cty.Value, error) {
+	if args[0].LengthInt() == 0 {
+		return args[0], nil
+	}
+	seen := cty.NewValueSet(args[0].Type().ElementType())
+	var kept []cty.Value
+	for _, item := range args[0].Elements() {
+		c.Step(8 * value.NodeSteps)
+		if !seen.Has(item) {
+			seen.Add(item)
+			kept = append(kept, item)
+		}
+	}
+	return cty.ListVal(kept), nil
+}
+
+func element(_ *value.Context, args []cty.Value) (cty.Value, error) {
+	list := args[0]
+	position, accuracy := args[1].AsBigFloat().Int64()
+	switch {
+	case !list.Type().IsListType() && !list.Type().IsTupleType():
+		return cty.NilVal, fmt.Errorf("it needs a list, not %s", value.Describe(list))
+	case accuracy != big.Exact:
+		return cty.NilVal, errors.New("the index must be a whole number")
+	case list.LengthInt() == 0:
+		return cty.NilVal, errors.New("the list is empty")
+	}
+	count := int64(list.LengthInt())
+	return list.Index(cty.NumberIntVal((position%count + count) % count)), nil
+}
+
+func flatten(_ *value.Context, args []cty.Value) (cty.Value, error) {
+	if !value.IsSequence(args[0].Type()) {
+		return cty.NilVal, fmt.Errorf("it needs a list, not %s", value.Describe(args[0]))
+	}
+	var items []cty.Value
+	marks, known := cty.ValueMarks{}, true
+	var add func(cty.Value)
+	add = func(item cty.Value) {
+		switch ty := item.Type(); {
+		case !item.IsKnown() && (ty == cty.DynamicPseudoType || value.IsSequence(ty)):
+			known = false
+		case value.IsSequence(ty) && !item.IsNull():
+			list, found := item.Unmark()
+			maps.Copy(marks, found)
+			for _, inner := range list.Elements() {
+				add(inner)
+			}
+		default:
+			items = append(items, item)
+		}
+	}
+	if add(args[0]); !known {
+		return cty.DynamicVal, nil
+	}
+	return cty.TupleVal(items).WithMarks(marks), nil
+}
+
+func index(_ *value.Context, args []cty.Value) (cty.Value, error) {
+	if ty := args[0].Type(); !ty.IsListType() && !ty.IsTupleType() {
+		return cty.NilVal, fmt.Errorf("it needs a list, not %s", value.Describe(args[0]))
+	}
+	for position, item := range args[0].Elements() {
+		if item.Equals(args[1]).True() {
+			return position, nil
+		}
+	}
+	return cty.NilVal, errors.New("the list does not have the item")
+}
+
+// length counts the characters of a string and the attributes of an object too, unlike cty's.
+func length(c *value.Context, args []cty.Value) (cty.Value, error) {
+	switch ty := args[0].Type(); {
+	case ty == cty.String:
+		guardScan(c, args)
+		return stdlib.Strlen(args[0])
+	case value.IsSequence(ty) || value.IsMapping(ty):
+		return cty.NumberIntVal(int64(args[0].LengthInt())), nil
+	}
+	return cty.NilVal, fmt.Errorf("it needs a string or a collection, not %s", value.Describe(args[0]))
+}
+
+// lookup may go without a default, and takes null for one, unlike cty's.
+func lookup(c *value.Context, args []cty.Value) (cty.Value, error) {
+	mapping, key := args[0], args[1].AsString()
+	ty := mapping.Type()
+	switch {
+	case len(args) > 3:
+		return cty.NilVal, fmt.Errorf("it takes 2 or 3 arguments, not %d", len(args))
+	case !value.IsMapping(ty):
+		return cty.NilVal, fmt.Errorf("it needs a map, not %s", value.Describe(mapping))
+	case ty.IsMapType() && len(args) == 3:
+		var err error
+		if args[2], err = c.Convert(args[2], ty.ElementType()); err != nil {
+			return cty.NilVal, errors.New("the default must have the type of the map's values")
+		}
+	}
+	switch {
+	case ty.IsObjectType() && ty.HasAttribute(key):
+		return mapping.GetAttr(key), nil
+	case ty.IsMapType() && mapping.HasIndex(args[1]).True():
+		return mapping.Index(args[1]), nil
+	case len(args) == 3:
+		return args[2], nil
+	}
+	return cty.NilVal, fmt.Errorf("the map has no key %q", key)
+}
+
+func matchKeys(c *value.Context, args []cty.Value) (cty.Value, error) {
+	ty := c.Unify(args[1], args[2])
+	if ty == cty.NilType {
+		return cty.NilVal, errors.New("the keys and the search set must have the same type")
+	}
+	if args[0].LengthInt() != args[1].LengthInt() {
+		return cty.NilVal, errors.New("there must be as many keys as values")
+	}
+	keys, keysErr := c.Convert(args[1], ty)
+	wanted, wantedErr := c.Convert(args[2], ty)
+	if err := errors.Join(keysErr, wantedErr); err != nil {
+		return cty.NilVal, err
+	}
+	c.Step(keys.LengthInt() * c.Measure(wanted).Bytes / 2)
+	candidates := wanted.AsValueSlice()
+	var kept []cty.Value
+	for position, key := range keys.Elements() {
+		if slices.ContainsFunc(candidates, func(other cty.Value) bool { return key.Equals(other).True() }) {
+			kept = append(kept, args[0].Index(position))
+		}
+	}
+	if len(kept) == 0 {
+		return cty.ListValEmpty(args[0].Type().ElementType()), nil
+	}
+	return cty.ListVal(kept), nil
+}
+
+func one(_ *value.Context, args []cty.Value) (cty.Value, error) {
+	switch ty := args[0].Type(); {
+	case !value.IsSequence(ty) || args[0].LengthInt() > 1:
+		return cty.NilVal, errors.New("it needs a list or set with at most one item")
+	case args[0].LengthInt() == 1:
+		return args[0].AsValueSlice()[0], nil
+	case ty.IsTupleType():
+		return cty.NullVal(cty.DynamicPseudoType), nil
+	default:
+		return cty.NullVal(ty.ElementType()), nil
+	}
+}
+
+func transpose(_ *value.Context, args []cty.Value) (cty.Value, error) {
+	keysOf := map[string][]string{}
+	for key, list := range args[0].Elements() {
+		if list.IsNull() || slices.ContainsFunc(list.AsValueSlice(), cty.Value.IsNull) {
+			return cty.NilVal, errors.New("no list or item may be null")
+		}
+		for _, item := range list.Elements() {
+			keysOf[item.AsString()] = append(keysOf[item.AsString()], key.AsString())
+		}
+	}
+	if len(keysOf) == 0 {
+		return cty.MapValEmpty(cty.List(cty.String)), nil
+	}
+	lists := make(map[string]cty.Value, len(keysOf))
+	for item, keys := range keysOf {
+		lists[item] = value.Strings(keys)
+	}
+	return cty.MapVal(lists), nil
+}

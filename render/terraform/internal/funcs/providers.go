@@ -1,0 +1,99 @@
+package funcs
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
+)
+
+func providerFunctions() table {
+	anything := cty.DynamicPseudoType
+	return table{
+		"provider::kubernetes::manifest_decode":       define(anything, manifestDecode, cty.String),
+		"provider::kubernetes::manifest_decode_multi": define(anything, manifestDecodeMulti, cty.String),
+		"provider::kubernetes::manifest_encode":       define(cty.String, manifestEncode, anything).with(prints).guarded(guardIndented),
+	}
+}
+
+// SplitDocuments cuts a text at each line after the first that starts with ---, and trims the parts.
+func SplitDocuments(text string) []string {
+	parts := strings.Split(text, "\n---")
+	for i, part := range parts {
+		if i > 0 {
+			_, part, _ = strings.Cut(part, "\n")
+		}
+		parts[i] = strings.TrimSpace(part)
+	}
+	return parts
+}
+
+func manifestDecodeMulti(c *value.Context, args []cty.Value) (cty.Value, error) {
+	var manifests []cty.Value
+	for _, part := range SplitDocuments(args[0].AsString()) {
+		manifest, err := c.FromYAML(part)
+		if err != nil {
+			return cty.NilVal, err
+		}
+		if manifest.IsNull() || manifest.RawEquals(cty.EmptyObjectVal) {
+			continue
+		}
+		if err := checkManifest(manifest); err != nil {
+			return cty.NilVal, err
+		}
+		manifests = append(manifests, manifest)
+	}
+	return cty.TupleVal(manifests), nil
+}
+
+func checkManifest(manifest cty.Value) error {
+	for _, field := range []string{"apiVersion", "kind"} {
+		if !value.IsMapping(manifest.Type()) || manifest.IsNull() || manifest.AsValueMap()[field] == cty.NilVal {
+			return fmt.Errorf("a manifest has no %s", field)
+		}
+	}
+	return nil
+}
+
+func manifestDecode(c *value.Context, args []cty.Value) (cty.Value, error) {
+	manifests, err := manifestDecodeMulti(c, args)
+	if err != nil {
+		return cty.NilVal, err
+	}
+	if manifests.LengthInt() != 1 {
+		return cty.NilVal, errors.New("the text must have exactly one manifest; manifest_decode_multi reads any number")
+	}
+	return manifests.Index(cty.Zero), nil
+}
+
+func manifestEncode(_ *value.Context, args []cty.Value) (cty.Value, error) {
+	manifests := args
+	if value.IsSequence(args[0].Type()) {
+		manifests = args[0].AsValueSlice()
+	}
+	texts := make([]string, len(manifests))
+	for i, manifest := range manifests {
+		err := checkManifest(manifest)
+		if err == nil {
+			texts[i], err = SortedYAML(manifest)
+		}
+		if err != nil {
+			return cty.NilVal, err
+		}
+	}
+	return cty.StringVal(strings.Join(texts, "---\n")), nil
+}
+
+// SortedYAML writes a known, unmarked value as Kubernetes' libraries do.
+func SortedYAML(manifest cty.Value) (string, error) {
+	data, err := ctyjson.Marshal(manifest, manifest.Type())
+	if err == nil {
+		data, err = yaml.JSONToYAML(data)
+	}
+	return string(data), err
+}
