@@ -1,0 +1,38 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.release=$(VERSION)'
+TAGS := cluster,record,peers
+LINTER := .tools/golangci-lint
+
+.PHONY: build test race lint dist bench fuzz record test-cluster
+
+build:
+	$(BUILD) -o bin/kubeplain ./cmd/kubeplain
+
+test:
+	go test ./...
+
+race:
+	go test -race ./...
+
+lint: $(LINTER)
+	go vet -tags $(TAGS) ./...
+	$(LINTER) run --build-tags $(TAGS)
+
+$(LINTER):
+	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+dist:
+	scripts/dist '$(VERSION)'
+
+# docs/testing.md says which programs the targets below need.
+bench: build
+	KUBEPLAIN=$(CURDIR)/bin/kubeplain go test -tags peers -run '^$$' -bench . -benchtime 1x ./internal/peers
+
+fuzz:
+	scripts/fuzz $(FUZZTIME)
+
+record:
+	go test -tags record -timeout 2h ./internal/recorded -args $(RECORDFLAGS)
+
+test-cluster: build
+	go test -tags cluster -count 1 -timeout 30m ./converter/internal/kube/...
