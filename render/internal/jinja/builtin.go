@@ -1,0 +1,221 @@
+package jinja
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/suggest"
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// Builtin is a filter, a test or a function.
+type Builtin struct {
+	Name string
+	// Parameters are those after the subject, as [py.NewSignature] reads them.
+	Parameters string
+	Summary    string
+	Run        func(c *Call) Value
+	// Aliases are other names, parted by spaces.
+	Aliases string
+	// Takes is the shape that the builtin implies for its subject.
+	Takes render.Shape
+	// SeesMarkers passes markers to Run. Otherwise a marker among the arguments is the result.
+	SeesMarkers bool
+	// Lenient answers for an undefined subject in a dialect that does not defer failures.
+	Lenient bool
+
+	signature py.Signature
+}
+
+// Define returns a builtin.
+func Define(name, parameters, summary string, run func(c *Call) Value) *Builtin {
+	return &Builtin{Name: name, Parameters: parameters, Summary: summary, Run: run, signature: py.NewSignature(parameters)}
+}
+
+// Alias sets the builtin's Aliases and returns it.
+func (b *Builtin) Alias(names string) *Builtin {
+	b.Aliases = names
+	return b
+}
+
+// Of sets the shape that the builtin Takes and returns it.
+func (b *Builtin) Of(shape render.Shape) *Builtin {
+	b.Takes = shape
+	return b
+}
+
+// WithMarkers sets SeesMarkers and returns the builtin.
+func (b *Builtin) WithMarkers() *Builtin {
+	b.SeesMarkers = true
+	return b
+}
+
+// Call is one call of a builtin. It is valid only until the builtin returns.
+type Call struct {
+	*State
+	py.Args
+	// Self is the subject of a filter or test.
+	Self Value
+}
+
+// Whole returns a value that must have no marker at any depth. It trips with all of them at once.
+func (s *State) Whole(v Value) Value {
+	if marker := s.Markers(v); marker != nil {
+		marker.Trip()
+	}
+	return v
+}
+
+// Table has builtins by name and alias.
+type Table struct {
+	// Kind is what messages call an entry.
+	Kind string
+	// Prefixes may stand before any name.
+	Prefixes []string
+	entries  map[string]*Builtin
+}
+
+// NewTable joins lists of builtins. A later list replaces what an earlier one has under the same name.
+func NewTable(kind string, prefixes []string, lists ...[]*Builtin) Table {
+	all := slices.Concat(lists...)
+	table := Table{kind, prefixes, make(map[string]*Builtin, 2*len(all))}
+	for _, builtin := range all {
+		table.entries[builtin.Name] = builtin
+		for alias := range strings.FieldsSeq(builtin.Aliases) {
+			table.entries[alias] = builtin
+		}
+	}
+	return table
+}
+
+// Find returns the builtin of that name, or nil.
+func (t *Table) Find(name string) *Builtin {
+	if builtin := t.entries[name]; builtin != nil {
+		return builtin
+	}
+	for _, prefix := range t.Prefixes {
+		if short, ok := strings.CutPrefix(name, prefix); ok {
+			return t.entries[short]
+		}
+	}
+	return nil
+}
+
+// Builtins returns each entry once, in order of name.
+func (t *Table) Builtins() (builtins []*Builtin) {
+	for _, name := range slices.Sorted(maps.Keys(t.entries)) {
+		if t.entries[name].Name == name {
+			builtins = append(builtins, t.entries[name])
+		}
+	}
+	return builtins
+}
+
+// NotFound returns the marker for a name that the table lacks. It may be that of a plugin, which is never run.
+func (s *State) NotFound(table *Table, name string) *py.Marker {
+	s.Step(20 * len(table.entries))
+	marker := s.Unknowable("the "+table.Kind+" "+name, "it is not built in, and plugins are never run")
+	if nearest := suggest.Nearest(name, maps.Keys(table.entries)); nearest != "" {
+		marker.Uses[0].Hint = "did you mean " + nearest + "? Otherwise " + marker.Uses[0].Hint
+	}
+	marker.Derived = true
+	return marker
+}
+
+// ApplyNamed is [State.Apply] for a name that a template gave.
+func (s *State) ApplyNamed(table *Table, name string, subject Value, args []Value, keywords []py.Keyword) Value {
+	builtin := table.Find(name)
+	if builtin == nil {
+		other, _ := subject.(*py.Marker)
+		return s.NotFound(table, name).Join(other)
+	}
+	result := s.Apply(builtin, subject, args, keywords)
+	if s.AfterFilter != nil {
+		s.AfterFilter(s, builtin, result)
+	}
+	return result
+}
+
+// Apply calls a builtin. It binds the arguments, passes markers through and catches failures.
+func (s *State) Apply(builtin *Builtin, subject Value, args []Value, keywords []py.Keyword) Value {
+	var stopped *py.Marker
+	if !builtin.SeesMarkers {
+		stopped = markerAmong(args, keywords)
+		if marker, ok := subject.(*py.Marker); ok && (s.DeferFailures || !builtin.Lenient || marker.Kind != py.Undefined) {
+			stopped = marker.Computed(builtin.Takes).Join(stopped)
+		}
+	}
+	if stopped == nil {
+		var result Value
+		if result, stopped = s.attempt(func() Value { return s.invoke(builtin, subject, args, keywords) }); stopped == nil {
+			return result
+		}
+	}
+	return s.withStandIn(s.settle(stopped), func() Value {
+		standIns := s.WithPlaceholders(py.NewList(args...)).(*py.List)
+		return s.invoke(builtin, s.WithPlaceholders(subject), standIns.Items(), keywords)
+	})
+}
+
+// settle returns the result of a call that a marker stopped.
+func (s *State) settle(stopped *py.Marker) *py.Marker {
+	if s.DeferFailures {
+		return stopped.Computed(render.ShapeAny)
+	}
+	return s.need(stopped, render.ShapeAny)
+}
+
+func markerAmong(args []Value, keywords []py.Keyword) (found *py.Marker) {
+	for _, arg := range args {
+		if marker, ok := arg.(*py.Marker); ok {
+			found = found.Join(marker)
+		}
+	}
+	for _, keyword := range keywords {
+		if marker, ok := keyword.Value.(*py.Marker); ok {
+			found = found.Join(marker)
+		}
+	}
+	return found
+}
+
+func (s *State) invoke(builtin *Builtin, subject Value, args []Value, keywords []py.Keyword) Value {
+	s.Enter() // map can call map
+	s.Step(2)
+	if text, ok := subject.(string); ok {
+		s.Scan(len(text))
+	}
+	var call *Call
+	if last := len(s.spare) - 1; last >= 0 {
+		call, s.spare = s.spare[last], s.spare[:last]
+	} else {
+		call = &Call{State: s}
+	}
+	call.Self, call.Args = subject, builtin.signature.Bind(builtin.Name, args, keywords)
+	result := builtin.Run(call)
+	s.spare = append(s.spare, call)
+	s.Leave()
+	return result
+}
+
+// function is a builtin as a value.
+type function struct {
+	*Builtin
+	state *State
+}
+
+// Bind returns a builtin as a value that templates can call.
+func (s *State) Bind(builtin *Builtin) Value { return &function{builtin, s} }
+
+func (*function) TypeName() string { return "function" }
+
+func (f *function) Repr(*py.Runtime) string {
+	f.state.Missing(py.Undefined, render.Unknown{Name: f.Name, Key: f.Name}).Trip()
+	return ""
+}
+
+func (f *function) Call(_ *py.Runtime, args []Value, keywords []py.Keyword) Value {
+	return f.state.Apply(f.Builtin, nil, args, keywords)
+}

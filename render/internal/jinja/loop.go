@@ -1,0 +1,209 @@
+package jinja
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
+)
+
+// loop is one run of a for statement, and the value of its variable loop.
+type loop struct {
+	state     *State
+	statement *syntax.For
+	home      place
+	depth     int
+
+	// The source is a list or a range. A list may grow while the loop runs.
+	list    *py.List
+	numbers *py.Range
+	taken   int
+	// ahead has the items that passed the condition and are still to come.
+	ahead             []Value
+	index             int
+	previous, current Value
+	lastChanged       *py.List
+	scope, trial      frame
+}
+
+func (s *State) loop(statement *syntax.For, items Value, depth int) {
+	s.at = statement.Items.Where()
+	s.AllocItems(4)
+	l := &loop{state: s, statement: statement, home: s.place, depth: depth, index: -1}
+	l.scope.parent, l.trial.parent = s.frame, s.frame
+	switch items := items.(type) {
+	case *py.Marker:
+		l.overMarker(items)
+		return
+	case *py.List:
+		l.list = items
+	case *py.Range:
+		l.numbers = items
+	default:
+		l.list = py.NewList(slices.Clone(s.Items(items))...)
+	}
+	if l.run(); l.index < 0 {
+		s.scoped(func() { s.execute(statement.Else) })
+	}
+}
+
+// overMarker runs the body once, for an item that stands for all.
+func (l *loop) overMarker(items *py.Marker) {
+	s := l.state
+	s.record(items, render.ShapeList)
+	item := items.Below(render.EachItem)
+	if items.Derived {
+		item = &py.Marker{Kind: py.Unknown, Uses: items.Uses, Derived: true}
+	}
+	l.list = py.NewList(item)
+	s.hidden(l.statement.Items, items, l.run, func() { s.scoped(func() { s.execute(l.statement.Else) }) })
+}
+
+func (l *loop) run() {
+	s := l.state
+	outer := s.frame
+	for {
+		item, ok := l.next()
+		if !ok {
+			return
+		}
+		l.index, l.previous, l.current = l.index+1, l.current, item
+		l.scope.clear()
+		s.frame = &l.scope
+		if s.assign(l.statement.Target, item); l.statement.UsesLoop {
+			l.scope.set("loop", l)
+		}
+		s.execute(l.statement.Body)
+		s.frame = outer
+	}
+}
+
+func (l *loop) next() (Value, bool) {
+	if len(l.ahead) == 0 {
+		return l.take()
+	}
+	item := l.ahead[0]
+	if len(l.ahead) == 1 {
+		l.ahead = l.ahead[:0] // keeps the room for the next look ahead
+	} else {
+		l.ahead = l.ahead[1:]
+	}
+	return item, true
+}
+
+func (l *loop) left() int {
+	if l.list != nil {
+		return l.list.Len() - l.taken
+	}
+	return l.numbers.Len() - l.taken
+}
+
+// take returns the next item of the source that passes the condition.
+func (l *loop) take() (item Value, ok bool) {
+	for l.left() > 0 {
+		l.state.Step(1)
+		if l.list != nil {
+			item = l.list.At(l.taken)
+		} else {
+			item = l.numbers.At(l.taken)
+		}
+		if l.taken++; l.statement.Condition == nil || l.passes(item) {
+			return item, true
+		}
+	}
+	return nil, false
+}
+
+func (l *loop) passes(item Value) bool {
+	s := l.state
+	template, run, frame := s.template, s.run, s.frame
+	s.template, s.run, s.frame = l.home.template, l.home.run, &l.trial
+	s.assign(l.statement.Target, item)
+	condition := s.eval(l.statement.Condition)
+	s.template, s.run, s.frame = template, run, frame
+	if marker, ok := condition.(*py.Marker); ok {
+		s.record(marker, render.ShapeBool)
+		return true
+	}
+	return py.Truth(condition)
+}
+
+// lookAhead takes one more item early, and reports whether there was one.
+func (l *loop) lookAhead() bool {
+	item, ok := l.take()
+	if ok {
+		l.state.AllocItems(1)
+		l.ahead = append(l.ahead, item)
+	}
+	return ok
+}
+
+func (l *loop) hasNext() bool { return len(l.ahead) > 0 || l.lookAhead() }
+
+// Len is the number of items that pass the condition.
+func (l *loop) Len() int {
+	for more := l.statement.Condition != nil; more; {
+		more = l.lookAhead()
+	}
+	return l.index + 1 + len(l.ahead) + l.left()
+}
+
+func (*loop) TypeName() string { return "LoopContext" }
+
+func (l *loop) Repr(*py.Runtime) string {
+	return fmt.Sprintf("<LoopContext %d/%d>", l.index+1, l.Len())
+}
+
+func (l *loop) Attr(_ *py.Runtime, name string) (Value, bool) {
+	switch name {
+	case "index":
+		return l.index + 1, true
+	case "index0":
+		return l.index, true
+	case "first":
+		return l.index == 0, true
+	case "last":
+		return !l.hasNext(), true
+	case "length":
+		return l.Len(), true
+	case "revindex":
+		return l.Len() - l.index, true
+	case "revindex0":
+		return l.Len() - l.index - 1, true
+	case "depth":
+		return l.depth, true
+	case "depth0":
+		return l.depth - 1, true
+	case "previtem":
+		return l.previous, l.index > 0
+	case "nextitem":
+		if l.hasNext() {
+			return l.ahead[0], true
+		}
+	case "cycle":
+		return l.state.Bind(Define(name, "*items", "", func(c *Call) Value {
+			if len(c.Rest) == 0 {
+				py.Fail("loop.cycle needs items")
+			}
+			return c.Rest[l.index%len(c.Rest)]
+		})), true
+	case "changed":
+		return l.state.Bind(Define(name, "*values", "", func(c *Call) Value {
+			last := l.lastChanged
+			l.lastChanged = py.NewTuple(slices.Clone(c.Rest)...)
+			return last == nil || !c.Equal(last, l.lastChanged)
+		})), true
+	}
+	return nil, false
+}
+
+// Call runs a recursive loop again, one level deeper.
+func (l *loop) Call(_ *py.Runtime, args []Value, _ []py.Keyword) Value {
+	if !l.statement.Recursive || len(args) != 1 {
+		py.Fail("loop() takes one argument, and only in a loop that is marked recursive")
+	}
+	items := args[0]
+	return l.state.callBody(l.home, l.home.frame, func() { l.state.loop(l.statement, items, l.depth+1) })
+}

@@ -1,0 +1,203 @@
+package jinja
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/suggest"
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
+)
+
+// log has the missing values that a template, macro or block has needed so far.
+type log struct {
+	// kind is that of the first, at which a real run would have stopped.
+	kind    py.MarkerKind
+	entries int
+	uses    []render.Unknown
+	seen    map[useKey]bool
+}
+
+type useKey struct {
+	name string
+	at   render.Range
+}
+
+// Missing returns a marker for a value that is missing at the current place.
+func (s *State) Missing(kind py.MarkerKind, use render.Unknown) *py.Marker {
+	s.Step(8)
+	s.AllocItems(2)
+	use.Range, use.Notes = s.Here(), s.notes()
+	return &py.Marker{Kind: kind, Uses: []render.Unknown{use}}
+}
+
+// Unknowable returns the marker for something that only a real run could know.
+func (s *State) Unknowable(name, reason string) *py.Marker {
+	const hint = "put it in a variable and supply that variable with --var, or go on with --missing placeholder"
+	return s.Missing(py.Unknown, render.Unknown{Name: name, Reason: reason, Hint: hint})
+}
+
+// Undefined returns an undefined value that no variable can supply.
+func (s *State) Undefined(name, hint string) *py.Marker {
+	return s.Missing(py.Undefined, render.Unknown{Name: name, Hint: hint})
+}
+
+// lacking returns the undefined value for an attribute or item that the owner does not have.
+func (s *State) lacking(owner, key Value) *py.Marker {
+	spelt := s.Repr(key)
+	hint := fmt.Sprintf("the %s has no attribute or item %s", py.TypeName(owner), spelt)
+	marker := s.Undefined(s.template.Text[s.at.Start:min(s.at.End, s.at.Start+200)], hint)
+	use := &marker.Uses[0]
+	if name, ok := key.(string); ok && !strings.Contains(use.Name, name) {
+		use.Name += " (" + name + ")"
+	}
+	use.Name = strings.Join(strings.Fields(use.Name), " ")
+	if dict, ok := owner.(*py.Dict); ok && py.Is[string](key) && dict.Len() <= 30 {
+		// Most of these markers end in `default`, so the search for a near key waits until one is reported.
+		marker.Advice = func() string { return nearestKey(dict, key.(string)) }
+	}
+	return marker
+}
+
+func nearestKey(dict *py.Dict, name string) string {
+	var names []string
+	for _, key := range dict.Keys() {
+		if text, ok := key.(string); ok {
+			names = append(names, text)
+		}
+	}
+	if nearest := suggest.Nearest(name, slices.Values(names)); nearest != "" {
+		return "; did you mean " + nearest + "?"
+	}
+	return ""
+}
+
+// record notes that the marker reached the output or decided a branch.
+func (s *State) record(marker *py.Marker, shape render.Shape) {
+	if marker.Kind == py.Failed {
+		marker.Trip()
+	}
+	l := s.log
+	if l.entries++; l.entries == 1 {
+		l.kind, l.seen = marker.Kind, map[useKey]bool{}
+	}
+	for _, use := range marker.Shaped(shape) {
+		s.Step(4 + len(use.Path))
+		if key := (useKey{use.Name + "." + strings.Join(use.Path, "."), use.Range}); !l.seen[key] {
+			if s.AllocItems(32); marker.Advice != nil {
+				use.Hint += marker.Advice()
+			}
+			l.seen[key], l.uses = true, append(l.uses, use)
+		}
+	}
+}
+
+// need returns the result of computing with a marker. For an undefined value, a real run would stop here.
+func (s *State) need(marker *py.Marker, shape render.Shape) *py.Marker {
+	if marker.Kind != py.Unknown {
+		s.record(marker, shape)
+	}
+	return &py.Marker{Kind: py.Unknown, Uses: marker.Shaped(shape), Derived: true, StandIn: marker.StandIn}
+}
+
+// needAll is need for the markers among the operands. It is nil if there is none.
+func (s *State) needAll(shape render.Shape, operands ...Value) (result *py.Marker) {
+	for _, operand := range operands {
+		if marker, ok := operand.(*py.Marker); ok {
+			result = result.Join(s.need(marker, shape))
+		}
+	}
+	return result
+}
+
+// withStandIn gives the marker, where placeholders are allowed, the result of computing with placeholders. A result
+// in which they no longer show would pass for a real value, and is dropped.
+func (s *State) withStandIn(marker *py.Marker, compute func() Value) *py.Marker {
+	if !s.Placeholders || marker.Kind == py.Failed {
+		return marker
+	}
+	result := *marker.Computed(render.ShapeAny)
+	s.Attempt(func() Value {
+		if v := compute(); strings.Contains(s.Str(v), render.PlaceholderPrefix) {
+			result.StandIn = v
+		}
+		return nil
+	})
+	return &result
+}
+
+// explore runs code that an unknown condition hides, and returns the missing values that it would need, or nil.
+// Its output and its errors are dropped.
+func (s *State) explore(condition syntax.Expr, hiddenBy *py.Marker, code func()) *py.Marker {
+	if slices.Contains(s.exploring, condition) {
+		return nil // a recursion that the condition would have ended
+	}
+	s.exploring = append(s.exploring, condition)
+	inner := &log{}
+	before := s.place
+	s.log, s.out, s.hiddenBy = inner, &output{}, hiddenBy
+	s.Attempt(func() Value {
+		code()
+		s.flush()
+		return nil
+	})
+	s.place, s.exploring = before, s.exploring[:len(s.exploring)-1]
+	if inner.entries == 0 {
+		return nil
+	}
+	return &py.Marker{Kind: py.Unknown, Uses: inner.uses, Derived: true}
+}
+
+// undecided returns the result of an expression whose condition is a marker.
+func (s *State) undecided(condition syntax.Expr, marker *py.Marker, shape render.Shape, branches ...syntax.Expr) Value {
+	result := s.need(marker, shape).Computed(render.ShapeAny)
+	for _, branch := range branches {
+		if branch == nil {
+			continue
+		}
+		result = result.Join(s.explore(condition, result, func() {
+			if marker, ok := s.eval(branch).(*py.Marker); ok {
+				s.record(marker, render.ShapeAny)
+			}
+		}))
+	}
+	return result
+}
+
+// capture runs code with an output and a log of its own, and returns what it printed.
+func (s *State) capture(out *output, code func()) Value {
+	before, inner := s.place, &log{}
+	s.out, s.log = out, inner
+	result, stopped := s.attempt(func() Value {
+		code()
+		return s.finish()
+	})
+	if stopped != nil && stopped.Kind != py.Failed {
+		s.record(stopped, render.ShapeAny)
+	}
+	s.place = before
+	switch {
+	case inner.entries == 0:
+		return result
+	case stopped == nil:
+		return &py.Marker{Kind: inner.kind, Uses: inner.uses, Derived: true, StandIn: s.standIn(result)}
+	case !s.Placeholders:
+		return &py.Marker{Kind: inner.kind, Uses: inner.uses, Derived: true}
+	case stopped.Kind == py.Failed:
+		return stopped
+	}
+	last := inner.uses[len(inner.uses)-1]
+	return &py.Marker{Kind: py.Failed, Err: render.Errorf(last.Range, render.CodeMissing, "no placeholder can stand for %s here", last.Name)}
+}
+
+func (s *State) standIn(printed Value) Value {
+	switch {
+	case !s.Placeholders:
+		return nil
+	case printed == nil:
+		return ""
+	}
+	return s.WithPlaceholders(printed)
+}

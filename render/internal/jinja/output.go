@@ -1,0 +1,167 @@
+package jinja
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
+)
+
+// lineCost is what one entry of a line map counts in bytes, with room for the map's growth.
+const lineCost = 64
+
+// output collects what a template, macro or block prints.
+type output struct {
+	text strings.Builder
+	// pieces counts the texts and values, other than None, that were printed.
+	pieces int
+	// held is the first piece, which stays a value until a second one comes.
+	held heldValue
+	// bare says that this is an expression, whose value is wanted in any dialect.
+	bare bool
+
+	mapped bool
+	lines  render.LineMap
+	breaks int
+	// claimed says that the last line has more than spaces, and so has its source.
+	claimed bool
+}
+
+type heldValue struct {
+	value    Value
+	template *syntax.Template
+	print    *syntax.Print
+}
+
+// capturedText remembers the last mapped text that was finished, so that its lines keep their sources when an
+// expression prints it, indented or not.
+type capturedText struct {
+	serial, breaks int
+	lines          render.LineMap
+}
+
+func (s *State) write(text string) {
+	s.Alloc(len(text))
+	out := &s.out.text
+	if needed := out.Len() + len(text); needed > out.Cap() {
+		s.Fit(needed)
+		out.Grow(len(text)) // doubles, where appending would add a quarter
+	}
+	out.WriteString(text)
+}
+
+func (s *State) printText(text *syntax.Text) {
+	s.flush()
+	out := s.out
+	out.pieces++
+	s.write(text.Text)
+	if !out.mapped {
+		return
+	}
+	first := 0
+	if out.claimed {
+		first = 1
+	}
+	if text.Breaks >= first {
+		s.Alloc(lineCost)
+		if s.template.Folded {
+			out.lines.Point(out.breaks+1+first, s.template.At.File, text.Line)
+		} else {
+			out.lines.Copy(out.breaks+1+first, s.template.At.File, text.Line+first)
+		}
+		out.breaks, out.claimed = out.breaks+text.Breaks, !text.Blank
+	}
+}
+
+func (s *State) printExpression(print *syntax.Print) {
+	serial := s.captured.serial
+	s.print(s.eval(print.Value), print, serial)
+}
+
+// print adds a value to the output. The serial is that of the captured text before the value was computed.
+func (s *State) print(v Value, print *syntax.Print, serial int) {
+	out := s.out
+	if v == nil {
+		return
+	}
+	if out.pieces++; out.pieces == 1 && (s.Native || out.bare || py.Is[*py.Marker](v)) && !py.Is[string](v) {
+		out.held = heldValue{v, s.template, print}
+		return
+	}
+	s.flush()
+	s.at = print.Span
+	s.printValue(v, print.Line, s.captured.serial != serial)
+}
+
+// flush turns the held value into text.
+func (s *State) flush() {
+	if held := s.out.held; held.value != nil {
+		template := s.template
+		s.out.held, s.template, s.at = heldValue{}, held.template, held.print.Span
+		s.printValue(held.value, held.print.Line, false)
+		s.template = template
+	}
+}
+
+func (s *State) printValue(v Value, line int, fresh bool) {
+	text, out := s.printed(v), s.out
+	s.write(text)
+	if !out.mapped || text == "" {
+		return
+	}
+	breaks, first := strings.Count(text, "\n"), 1
+	if out.claimed {
+		first = 2
+	}
+	if extra := s.captured.breaks - breaks; fresh && breaks > 0 && (extra == 0 || extra == 1) {
+		s.AllocEach(breaks, lineCost)
+		out.lines.Embed(out.breaks+1, s.captured.lines)
+	} else if breaks+1 >= first {
+		s.Alloc(lineCost)
+		out.lines.Point(out.breaks+first, s.template.At.File, line)
+	}
+	out.breaks, out.claimed = out.breaks+breaks, text[len(text)-1] != '\n'
+}
+
+func (s *State) printed(v Value) string {
+	switch v := v.(type) {
+	case string:
+		return v
+	case int:
+		return strconv.Itoa(v)
+	case *function:
+		// An unsupplied variable such as namespace finds Jinja's function of that name.
+		return s.printed(s.Missing(py.Undefined, render.Unknown{Name: v.Name, Key: v.Name}))
+	case *py.Marker:
+		s.record(v, render.ShapeText)
+		return s.Text(v.Placeholder())
+	case *py.List, *py.Dict:
+		if marker := s.Markers(v); marker != nil {
+			s.record(marker, render.ShapeAny)
+			return s.Text(s.WithPlaceholders(v))
+		} else if s.Printable != nil {
+			return s.Text(s.Printable(s.Runtime, v))
+		}
+	case *py.Range:
+		if !s.Native {
+			return s.Text(py.NewList(s.Items(v)...))
+		}
+	}
+	return s.Text(v)
+}
+
+// finish returns what was printed.
+func (s *State) finish() Value {
+	out := s.out
+	if v := out.held.value; v != nil && !py.Is[*function](v) {
+		return v
+	} else if out.pieces == 0 && (s.Native || out.bare) {
+		return nil
+	}
+	if s.flush(); out.mapped {
+		s.captured = capturedText{s.captured.serial + 1, out.breaks, out.lines}
+	}
+	return out.text.String()
+}

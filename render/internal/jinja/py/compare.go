@@ -1,0 +1,206 @@
+package py
+
+import (
+	"cmp"
+	"math"
+	"math/big"
+	"slices"
+	"strings"
+)
+
+// Equal is Python's ==.
+func (r *Runtime) Equal(a, b Value) bool { return r.equal(a, b, 0) }
+
+func (r *Runtime) equal(a, b Value, depth int) bool {
+	switch a := a.(type) {
+	case string:
+		if b, ok := b.(string); ok {
+			r.Scan(min(len(a), len(b)))
+			return a == b
+		}
+	case int:
+		if b, ok := b.(int); ok {
+			return a == b
+		}
+	case *List:
+		if b, ok := b.(*List); ok {
+			r.Nest(depth)
+			r.Step(a.Len())
+			same := func(x, y Value) bool { return r.equal(x, y, depth+1) }
+			return a == b || a.Tuple == b.Tuple && a.Len() == b.Len() && slices.EqualFunc(a.Items(), b.Items(), same)
+		}
+	case *Dict:
+		if b, ok := b.(*Dict); ok {
+			return a == b || r.equalDicts(a, b, depth)
+		}
+	case *Range:
+		if b, ok := b.(*Range); ok {
+			n := a.Len()
+			return n == b.Len() && (n == 0 || a.Start == b.Start && (n == 1 || a.Step == b.Step))
+		}
+	case Time:
+		if b, ok := b.(Time); ok {
+			return a.comparable(b) && a.Equal(b.Time)
+		}
+	}
+	if IsNumber(Known(a)) && IsNumber(Known(b)) {
+		order, ordered := compareNumbers(a, b)
+		return ordered && order == 0
+	}
+	return a == Known(b)
+}
+
+func (r *Runtime) equalDicts(a, b *Dict, depth int) bool {
+	if a.Len() != b.Len() {
+		return false
+	}
+	for key, item := range a.All() {
+		r.Nest(depth)
+		if other, ok := b.Get(key); !ok || !r.equal(item, other, depth+1) {
+			return false
+		}
+	}
+	return true
+}
+
+// compareNumbers compares exactly. Nothing is ordered with NaN.
+func compareNumbers(a, b Value) (order int, ordered bool) {
+	exact := func(v Value) *big.Float {
+		f, ok := v.(float64)
+		if !ok {
+			return new(big.Float).SetInt(BigInt(v))
+		} else if math.IsNaN(f) {
+			return nil
+		}
+		return big.NewFloat(f)
+	}
+	x, y := exact(a), exact(b)
+	if x == nil || y == nil {
+		return 0, false
+	}
+	return x.Cmp(y), true
+}
+
+// Compare orders two values for sorting.
+func (r *Runtime) Compare(a, b Value) int {
+	order, _ := r.compare(a, b, 0)
+	return order
+}
+
+func (r *Runtime) compare(a, b Value, depth int) (order int, ordered bool) {
+	r.Nest(depth)
+	switch a := a.(type) {
+	case int:
+		if b, ok := b.(int); ok {
+			return cmp.Compare(a, b), true
+		}
+	case string:
+		if b, ok := b.(string); ok {
+			r.Scan(min(len(a), len(b)))
+			return cmp.Compare(a, b), true
+		}
+	case Bytes:
+		if b, ok := b.(Bytes); ok {
+			return cmp.Compare(a, b), true
+		}
+	case Duration:
+		if b, ok := b.(Duration); ok {
+			return cmp.Compare(a, b), true
+		}
+	case Time:
+		if b, ok := b.(Time); ok && a.comparable(b) {
+			return a.Compare(b.Time), true
+		}
+	case *List:
+		if b, ok := b.(*List); ok && a.Tuple == b.Tuple {
+			for i := range min(a.Len(), b.Len()) {
+				if r.Step(1); !r.equal(a.At(i), b.At(i), depth+1) {
+					return r.compare(a.At(i), b.At(i), depth+1)
+				}
+			}
+			return cmp.Compare(a.Len(), b.Len()), true
+		}
+	}
+	if !IsNumber(a) || !IsNumber(b) {
+		Fail("cannot order a value of type %s and one of type %s", TypeName(Known(a)), TypeName(Known(b)))
+	}
+	return compareNumbers(a, b)
+}
+
+// Holds applies a comparison operator: ==, !=, <, <=, >, >=, in or not in.
+func (r *Runtime) Holds(operator string, a, b Value) bool {
+	switch operator {
+	case "==":
+		return r.Equal(a, b)
+	case "!=":
+		return !r.Equal(a, b)
+	case "in":
+		return r.Contains(b, a)
+	case "not in":
+		return !r.Contains(b, a)
+	}
+	order, ordered := r.compare(a, b, 0)
+	return ordered && Satisfies(operator, order)
+}
+
+// Satisfies reports whether the result of a three-way comparison is what an operator such as <= asks for.
+func Satisfies(operator string, order int) bool {
+	switch {
+	case operator == "!=":
+		return order != 0
+	case order == 0:
+		return strings.HasSuffix(operator, "=")
+	}
+	return operator[0] == '<' && order < 0 || operator[0] == '>' && order > 0
+}
+
+// Contains is Python's in.
+func (r *Runtime) Contains(container, item Value) bool {
+	switch container := container.(type) {
+	case string:
+		r.Scan(len(container))
+		return strings.Contains(container, AsText(item))
+	case *Dict:
+		return container.Has(item)
+	case *Range:
+		if n, ok := item.(int); ok {
+			i := (n - container.Start) / container.Step
+			return i >= 0 && i < container.Len() && container.At(i) == n
+		}
+	case Bytes:
+		if part, ok := item.(Bytes); ok {
+			return r.Contains(string(container), string(part))
+		}
+	}
+	return r.Index(r.Items(container), item) >= 0
+}
+
+// Index returns the position of the first equal item, or -1.
+func (r *Runtime) Index(items []Value, item Value) int {
+	r.Step(len(items))
+	return slices.IndexFunc(items, func(candidate Value) bool { return r.Equal(candidate, item) })
+}
+
+// Sorted is Python's sorted(). The key function may be nil.
+func (r *Runtime) Sorted(items []Value, key func(Value) Value, reverse bool) []Value {
+	type entry struct{ key, item Value }
+	r.AllocItems(3 * len(items))
+	entries := make([]entry, len(items))
+	for i, item := range items {
+		entries[i] = entry{item, item}
+		if key != nil {
+			entries[i].key = key(item)
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b entry) int {
+		if reverse {
+			a, b = b, a
+		}
+		return r.Compare(a.key, b.key)
+	})
+	sorted := make([]Value, len(items))
+	for i, entry := range entries {
+		sorted[i] = entry.item
+	}
+	return sorted
+}

@@ -1,0 +1,235 @@
+package py
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"math"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// indexFrom is the size from which a hash table beats a search of the keys.
+const indexFrom = 12
+
+// Dict is a dictionary that keeps its keys in order of insertion. The zero value is empty. Reading one that has no
+// deferred items changes nothing, so it can be shared.
+type Dict struct {
+	keys, values []Value
+	index        map[any]int
+	// borrowed says that keys and index belong to another dictionary, which never changes.
+	borrowed bool
+}
+
+// NewDict returns an empty dictionary with room for size entries.
+func NewDict(size int) *Dict {
+	both := make([]Value, 2*size)
+	return &Dict{keys: both[:0:size], values: both[size:size]}
+}
+
+// DictOf returns a dictionary of alternating keys and values.
+func DictOf(pairs ...Value) *Dict {
+	dict := NewDict(len(pairs) / 2)
+	for i := 0; i < len(pairs); i += 2 {
+		dict.Set(pairs[i], pairs[i+1])
+	}
+	return dict
+}
+
+// Len returns the number of entries.
+func (d *Dict) Len() int { return len(d.keys) }
+
+// Keys returns the dictionary's own slice of keys.
+func (d *Dict) Keys() []Value { return d.keys }
+
+// At returns the value of the entry at a position.
+func (d *Dict) At(i int) Value { return force(&d.values[i]) }
+
+// All yields the entries in order.
+func (d *Dict) All() iter.Seq2[Value, Value] {
+	return func(yield func(Value, Value) bool) {
+		for i := 0; i < len(d.keys); i++ {
+			if !yield(d.keys[i], d.At(i)) {
+				return
+			}
+		}
+	}
+}
+
+// Get returns the value of a key.
+func (d *Dict) Get(key Value) (Value, bool) {
+	if i := d.find(key); i >= 0 {
+		return d.At(i), true
+	}
+	return nil, false
+}
+
+// Has reports whether there is the key, without computing its value.
+func (d *Dict) Has(key Value) bool { return d.find(key) >= 0 }
+
+// Set adds or replaces an entry. The value may be [Deferred].
+func (d *Dict) Set(key, value Value) {
+	if i := d.find(key); i >= 0 {
+		d.values[i] = value
+		return
+	}
+	d.own()
+	d.keys, d.values = append(d.keys, key), append(d.values, value)
+	if d.index != nil {
+		d.index[HashKey(key)] = len(d.keys) - 1
+	} else if len(d.keys) >= indexFrom {
+		d.reindex()
+	}
+}
+
+// Delete removes an entry, if it is there.
+func (d *Dict) Delete(key Value) {
+	if i := d.find(key); i >= 0 {
+		d.own()
+		d.keys, d.values = slices.Delete(d.keys, i, i+1), slices.Delete(d.values, i, i+1)
+		if d.index != nil {
+			d.reindex()
+		}
+	}
+}
+
+// Update sets each entry of another dictionary, without computing deferred values.
+func (d *Dict) Update(other *Dict) {
+	for i, key := range other.keys {
+		d.Set(key, other.values[i])
+	}
+}
+
+// Clone returns a shallow copy.
+func (d *Dict) Clone() *Dict {
+	return &Dict{keys: slices.Clone(d.keys), values: slices.Clone(d.values), index: maps.Clone(d.index)}
+}
+
+func (d *Dict) own() {
+	if d.borrowed {
+		d.keys, d.index, d.borrowed = slices.Clone(d.keys), maps.Clone(d.index), false
+	}
+}
+
+func (d *Dict) reindex() {
+	d.index = make(map[any]int, 2*len(d.keys))
+	for i, key := range d.keys {
+		d.index[HashKey(key)] = i
+	}
+}
+
+func (d *Dict) find(key Value) int {
+	if text, ok := key.(string); ok && d.index == nil {
+		for i, candidate := range d.keys {
+			if other, ok := candidate.(string); ok && other == text {
+				return i
+			}
+		}
+		return -1
+	}
+	hash := HashKey(key)
+	if d.index == nil {
+		return slices.IndexFunc(d.keys, func(candidate Value) bool { return HashKey(candidate) == hash })
+	}
+	if i, ok := d.index[hash]; ok {
+		return i
+	}
+	return -1
+}
+
+// compound is the hash key of a tuple or a large integer.
+type compound string
+
+// maxKeySize keeps a tuple that holds the same tuple many times over from being spelt out.
+const maxKeySize = 1 << 16
+
+// HashKey returns a comparable value that is the same for values that Python finds equal.
+func HashKey(key Value) any {
+	switch v := key.(type) {
+	case string, int:
+	case bool:
+		return AsInt(v)
+	case float64:
+		if v == math.Trunc(v) && !isInf(v) {
+			return HashKey(Truncate(v))
+		}
+	case *big.Int:
+		return compound(v.Text(16))
+	case *List, *Dict:
+		var text strings.Builder
+		spellKey(&text, v, 0)
+		return compound(text.String())
+	case *Marker:
+		v.Trip()
+	}
+	return key
+}
+
+func spellKey(text *strings.Builder, key Value, depth int) {
+	Check(render.Nest(depth))
+	if text.Len() > maxKeySize {
+		Fail("the key is past the size limit of %d bytes", maxKeySize)
+	}
+	if tuple, ok := key.(*List); ok && tuple.Tuple {
+		text.WriteByte('(')
+		for _, item := range tuple.Items() {
+			spellKey(text, item, depth+1)
+		}
+		text.WriteByte(')')
+	} else if ok || Is[*Dict](key) {
+		Fail("a value of type %s cannot be a key: it is unhashable", TypeName(key))
+	} else {
+		fmt.Fprintf(text, "%T %#[1]v,", HashKey(key))
+	}
+}
+
+// IsHashable reports whether the value can be a key.
+func IsHashable(v Value) bool {
+	if tuple, ok := v.(*List); ok {
+		return tuple.Tuple && !slices.ContainsFunc(tuple.Items(), func(item Value) bool {
+			list, nested := item.(*List)
+			return nested && !list.Tuple || Is[*Dict](item)
+		})
+	}
+	return !Is[*Dict](v)
+}
+
+// MakeDict is Python's dict(): the source is a dictionary, a list of pairs or nil.
+func (r *Runtime) MakeDict(source []Value, keywords []Keyword) *Dict {
+	dict := &Dict{}
+	r.update(dict, source, keywords)
+	return dict
+}
+
+func (r *Runtime) update(dict *Dict, source []Value, keywords []Keyword) {
+	if len(source) > 1 {
+		Fail("expected at most 1 positional argument, but there are %d", len(source))
+	}
+	for _, from := range source {
+		r.AllocItems(3 * r.Len(from))
+		if other, ok := from.(*Dict); ok {
+			dict.Update(other)
+			continue
+		}
+		for _, item := range r.Items(from) {
+			pair := r.Items(item)
+			if len(pair) != 2 {
+				Fail("a dictionary is made of pairs, but an item has length %d", len(pair))
+			}
+			dict.Set(pair[0], pair[1])
+		}
+	}
+	r.AllocItems(3 * len(keywords))
+	for _, keyword := range keywords {
+		dict.Set(keyword.Name, keyword.Value)
+	}
+}
+
+// Pairs returns the entries as tuples of key and value.
+func (r *Runtime) Pairs(d *Dict) []Value {
+	r.AllocItems(4 * d.Len())
+	return r.generate(d.Len(), func(i int) Value { return NewTuple(d.keys[i], d.At(i)) })
+}

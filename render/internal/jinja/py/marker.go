@@ -1,0 +1,139 @@
+package py
+
+import (
+	"slices"
+
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// maxUses bounds what one marker remembers, so that merging markers in a loop stays linear.
+const maxUses = 256
+
+// MarkerKind says why there is no value.
+type MarkerKind uint8
+
+// The kinds of marker.
+const (
+	// Undefined is Jinja's undefined, which `default` and `is defined` see.
+	Undefined MarkerKind = iota
+	// Unknown is a value that a real run would have. Nothing hides it.
+	Unknown
+	// Failed is an error that counts only if the value is used.
+	Failed
+)
+
+// Marker stands where there is no value. It is never changed once it is made.
+type Marker struct {
+	Kind MarkerKind
+	// Uses are the missing values behind the marker. There are none if they were reported already.
+	Uses []render.Unknown
+	// Derived says that the marker was computed from its uses, so its attributes and shape are not theirs.
+	Derived bool
+	// StandIn, unless nil, is what to print for the marker where placeholders are allowed.
+	StandIn Value
+	// Advice, unless nil, gives more for the hint of the one use. It is dear, and few markers are ever reported.
+	Advice func() string
+	// Err is the error of a Failed marker.
+	Err *render.Diagnostic
+}
+
+// Trip unwinds, because the value was needed.
+func (m *Marker) Trip() { panic(m) }
+
+// IsLimit reports whether the marker is the error of a limit.
+func (m *Marker) IsLimit() bool { return m.Kind == Failed && m.Err.Code == render.CodeLimit }
+
+// IsUndefined reports whether the value is Jinja's undefined.
+func IsUndefined(v Value) bool {
+	marker, ok := v.(*Marker)
+	return ok && marker.Kind == Undefined
+}
+
+// Below returns the marker for an attribute or item of this one.
+func (m *Marker) Below(step string) *Marker {
+	if m.Derived || len(m.Uses) != 1 || m.Uses[0].Key == "" || len(m.Uses[0].Path) > render.MaxNesting/10 {
+		return m.Computed(render.ShapeAny)
+	}
+	use := m.Uses[0]
+	use.Path = append(slices.Clip(use.Path), step)
+	return &Marker{Kind: m.Kind, Uses: []render.Unknown{use}}
+}
+
+// Computed returns the marker for the result of an operation that needs this one to have the shape.
+func (m *Marker) Computed(shape render.Shape) *Marker {
+	if m.Kind == Failed || m.Derived && m.StandIn == nil {
+		return m
+	}
+	return &Marker{Kind: m.Kind, Uses: m.Shaped(shape), Derived: true, Advice: m.Advice}
+}
+
+// Shaped returns the uses, with the shape that an operation on the marker implies.
+func (m *Marker) Shaped(shape render.Shape) []render.Unknown {
+	if m.Derived || len(m.Uses) != 1 || shape == render.ShapeAny {
+		return m.Uses
+	}
+	use := m.Uses[0]
+	use.Shape = shape
+	return []render.Unknown{use}
+}
+
+// Join returns the marker for a value that needs both. The receiver, which may be nil, decides the kind.
+func (m *Marker) Join(other *Marker) *Marker {
+	switch {
+	case m == nil:
+		return other
+	case other == nil || m.Kind == Failed || len(other.Uses) == 0 || len(m.Uses) >= maxUses:
+		return m
+	}
+	uses := slices.Clip(m.Uses)
+	for _, use := range other.Uses {
+		same := func(u render.Unknown) bool { return u.Name == use.Name && u.Range == use.Range }
+		if len(uses) < maxUses && !slices.ContainsFunc(m.Uses, same) {
+			uses = append(uses, use)
+		}
+	}
+	return &Marker{Kind: m.Kind, Uses: uses, Derived: true}
+}
+
+// Placeholder returns what to print for the marker where placeholders are allowed.
+func (m *Marker) Placeholder() Value {
+	switch {
+	case m.StandIn != nil:
+		return m.StandIn
+	case len(m.Uses) > 0:
+		return m.Uses[0].Placeholder()
+	}
+	return render.Unknown{Name: "value"}.Placeholder()
+}
+
+// Markers returns all the markers in a value, at any depth, joined. It is nil if there is none.
+func (r *Runtime) Markers(v Value) (found *Marker) {
+	var visit func(v Value, depth int)
+	visit = func(v Value, depth int) {
+		r.Nest(depth)
+		switch v := v.(type) {
+		case *Marker:
+			found = found.Join(v)
+		case *List:
+			for _, item := range v.Items() {
+				visit(item, depth+1)
+			}
+		case *Dict:
+			for _, item := range v.All() {
+				visit(item, depth+1)
+			}
+		}
+	}
+	visit(v, 0)
+	return found
+}
+
+// WithPlaceholders returns a copy of the value with the placeholder in place of each marker.
+func (r *Runtime) WithPlaceholders(v Value) Value {
+	return r.Transform(v, func(v Value) (Value, bool) {
+		if marker, ok := v.(*Marker); ok {
+			return marker.Placeholder(), true
+		}
+		return v, true
+	})
+}

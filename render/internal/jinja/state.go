@@ -1,0 +1,236 @@
+// Package jinja evaluates Jinja templates, and has the filters, tests and functions that Jinja itself comes with.
+//
+// Package syntax parses a template, and package py has the values. An [Environment] is shared; a [State] renders
+// with it on one goroutine. Where variables and other templates come from is left to a [Context].
+//
+// A value that is missing does not stop a render. It is noted, the branches that it hides are searched for more, and
+// the result of the render is a [py.Marker] that names them all.
+package jinja
+
+import (
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
+)
+
+// Value is a Python value.
+type Value = py.Value
+
+// Dialect has the ways in which programs that embed Jinja change the language.
+type Dialect struct {
+	// Native makes a template, macro or block that prints one value yield that value, and None if it prints none.
+	Native bool
+	// DeferFailures makes a filter, test or call that fails, or that is given an undefined value, yield a marker,
+	// which does no harm until it is used.
+	DeferFailures bool
+	// Sandboxed hides the attributes that start with an underscore.
+	Sandboxed bool
+	// Printable turns a list or dictionary into the one to print. It may be nil.
+	Printable func(*py.Runtime, Value) Value
+	// AfterFilter sees the result of each filter. It may be nil.
+	AfterFilter func(s *State, filter *Builtin, result Value)
+}
+
+// Environment is what all renders share. It does not change once it is in use.
+type Environment struct {
+	Dialect
+	Filters, Tests Table
+	// Placeholders makes markers carry the text to print in their place.
+	Placeholders bool
+}
+
+// Context gives one render its variables and the templates that it names.
+type Context interface {
+	// Variable returns a variable that the template did not set itself.
+	Variable(name string) (Value, bool)
+	// Global returns a value that even a template imported without context sees.
+	Global(name string) (Value, bool)
+	// Template returns the template to include, import or extend. It is nil if there is none of that name.
+	Template(name string) (*syntax.Template, error)
+}
+
+// State renders templates on one goroutine.
+type State struct {
+	*py.Runtime
+	*Environment
+	place
+	chain []link
+	// exploring has the conditions whose hidden branches are being searched.
+	exploring []syntax.Expr
+	arguments []Value
+	spare     []*Call
+	captured  capturedText
+}
+
+// place is where evaluation stands. Whatever catches a failure restores it.
+type place struct {
+	template *syntax.Template
+	at       syntax.Span
+	run      *run
+	frame    *frame
+	out      *output
+	log      *log
+	// hiddenBy is the condition that keeps it from being known whether this code runs.
+	hiddenBy *py.Marker
+}
+
+// link is a place from which another template was entered.
+type link struct {
+	template *syntax.Template
+	at       syntax.Span
+	verb     string
+}
+
+// NewState returns a state that draws on the budget.
+func NewState(environment *Environment, budget *render.Budget) *State {
+	return &State{Runtime: py.NewRuntime(budget), Environment: environment}
+}
+
+// Context returns that of the render under way.
+func (s *State) Context() Context { return s.run.context }
+
+// Here returns the place in the source that is being evaluated.
+func (s *State) Here() render.Range {
+	if s.template == nil {
+		return render.Range{}
+	}
+	return s.template.Range(s.at)
+}
+
+// Render evaluates a template. The result is a marker if values were missing or the template failed.
+// Only a limit unwinds.
+func (s *State) Render(template *syntax.Template, context Context) Value {
+	return s.render(template, context, &output{})
+}
+
+// RenderFile is [State.Render] with the map from the lines of the result to those of the sources.
+func (s *State) RenderFile(template *syntax.Template, context Context) (Value, render.LineMap) {
+	out := &output{mapped: true}
+	return s.render(template, context, out), out.lines
+}
+
+// Evaluate returns the value of a bare expression, which may be a marker.
+func (s *State) Evaluate(expression *syntax.Template, context Context) Value {
+	return s.render(expression, context, &output{bare: true})
+}
+
+func (s *State) render(template *syntax.Template, context Context, out *output) Value {
+	return s.capture(out, func() {
+		s.enter(template, "used", func() { s.runTemplate(template, &run{context: context}, nil) })
+	})
+}
+
+// Attempt returns the result of the operation, or the marker that stopped it. Only a limit unwinds.
+func (s *State) Attempt(operation func() Value) Value {
+	result, _ := s.attempt(operation)
+	return result
+}
+
+func (s *State) attempt(operation func() Value) (result Value, stopped *py.Marker) {
+	before, links, arguments := s.place, len(s.chain), len(s.arguments)
+	if stopped = s.TryAll(func() { result = operation() }); stopped == nil {
+		return result, nil
+	}
+	if stopped.Kind == py.Failed && stopped.Err.Range.File == "" && s.template != nil {
+		located := *stopped.Err
+		located.Range, located.Notes = s.Here(), append(s.notes(), located.Notes...)
+		stopped = &py.Marker{Kind: py.Failed, Err: &located}
+	}
+	s.place, s.chain, s.arguments = before, s.chain[:links], s.arguments[:arguments]
+	if stopped.IsLimit() {
+		stopped.Trip()
+	}
+	return stopped, stopped
+}
+
+// enter runs code of another template, one level deeper.
+func (s *State) enter(template *syntax.Template, verb string, code func()) {
+	s.Enter()
+	s.Step(8)
+	before := s.place
+	s.chain = append(s.chain, link{s.template, s.at, verb})
+	s.template, s.at = template, syntax.Span{}
+	code()
+	s.place, s.chain = before, s.chain[:len(s.chain)-1]
+	s.Leave()
+}
+
+// maxNotes keeps the chain of a runaway recursion short.
+const maxNotes = 6
+
+func (s *State) notes() (notes []render.Note) {
+	for i := len(s.chain) - 1; i >= 0 && len(notes) < maxNotes; i-- {
+		if from := s.chain[i]; from.template != nil {
+			notes = append(notes, render.Note{Message: from.verb + " from here", Range: from.template.Range(from.at)})
+		}
+	}
+	return notes
+}
+
+// frame is one scope of the names that a template sets.
+type frame struct {
+	parent   *frame
+	bindings []binding
+	// index takes over from a search when there are many names.
+	index map[string]int
+}
+
+type binding struct {
+	name  string
+	value Value
+}
+
+const indexedFrom = 32
+
+func (f *frame) find(name string) *binding {
+	if f.index != nil {
+		if i, ok := f.index[name]; ok {
+			return &f.bindings[i]
+		}
+		return nil
+	}
+	for i := range f.bindings {
+		if f.bindings[i].name == name {
+			return &f.bindings[i]
+		}
+	}
+	return nil
+}
+
+func (f *frame) set(name string, value Value) {
+	if bound := f.find(name); bound != nil {
+		bound.value = value
+		return
+	}
+	f.bindings = append(f.bindings, binding{name, value})
+	if f.index == nil && len(f.bindings) == indexedFrom {
+		f.index = map[string]int{}
+	}
+	for i := len(f.index); f.index != nil && i < len(f.bindings); i++ {
+		f.index[f.bindings[i].name] = i
+	}
+}
+
+func (f *frame) clear() { f.bindings, f.index = f.bindings[:0], nil }
+
+func (s *State) variable(name string) Value {
+	for f, depth := s.frame, 0; f != nil; f, depth = f.parent, depth+1 {
+		if bound := f.find(name); bound != nil {
+			s.Step(depth / 4)
+			return bound.value
+		}
+	}
+	if !s.run.isolated {
+		if v, ok := s.run.context.Variable(name); ok {
+			return v
+		}
+	}
+	if v, ok := s.run.context.Global(name); ok {
+		return v
+	} else if name == "self" {
+		return templateSelf{s, s.run}
+	} else if function := globals()[name]; function != nil {
+		return s.Bind(function)
+	}
+	return s.Missing(py.Undefined, render.Unknown{Name: name, Key: name})
+}

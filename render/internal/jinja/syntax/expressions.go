@@ -1,0 +1,292 @@
+package syntax
+
+import "slices"
+
+// tuple parses items parted by commas, without brackets. One item with no comma stands for itself.
+func (p *parser) tuple(item func() Expr, stop string) Expr {
+	start, first := p.token.Start, item()
+	if !p.token.is(",") {
+		return first
+	}
+	items := []Expr{first}
+	for p.accept(",") && p.token.kind != kindClose && !p.token.is(stop) {
+		items = append(items, item())
+	}
+	return &Sequence{p.since(start), items, true}
+}
+
+func (p *parser) expression() Expr {
+	defer p.restore(p.depth)
+	p.deeper()
+	start, result := p.token.Start, p.or()
+	for p.accept("if") {
+		p.deeper()
+		choice := &Choice{Then: result, Condition: p.or()}
+		if p.accept("else") {
+			choice.Else = p.expression()
+		}
+		choice.Span, result = p.since(start), choice
+	}
+	return result
+}
+
+// chain parses operands parted by operators that bind to the left.
+func (p *parser) chain(operand func() Expr, operators ...string) Expr {
+	defer p.restore(p.depth)
+	start, left := p.token.Start, operand()
+	for slices.ContainsFunc(operators, p.token.is) {
+		p.deeper()
+		operator, right := p.advance().text, operand()
+		if operator == "and" || operator == "or" {
+			left = &Logical{p.since(start), operator == "and", left, right}
+		} else {
+			left = &Binary{p.since(start), operator, left, right}
+		}
+	}
+	return left
+}
+
+func (p *parser) or() Expr      { return p.chain(p.and, "or") }
+func (p *parser) and() Expr     { return p.chain(p.not, "and") }
+func (p *parser) sum() Expr     { return p.chain(p.concat, "+", "-") }
+func (p *parser) product() Expr { return p.chain(p.power, "*", "/", "//", "%") }
+func (p *parser) power() Expr   { return p.chain(p.filtered, "**") }
+
+func (p *parser) not() Expr {
+	if !p.token.is("not") {
+		return p.comparison()
+	}
+	return p.prefixed(p.not)
+}
+
+func (p *parser) prefixed(operand func() Expr) Expr {
+	defer p.restore(p.depth)
+	p.deeper()
+	operator, result := p.advance(), operand()
+	return &Unary{p.since(operator.Start), operator.text, result}
+}
+
+func (p *parser) comparison() Expr {
+	start, first := p.token.Start, p.sum()
+	var operands []Expr
+	var operators []string
+	for {
+		if slices.ContainsFunc([]string{"==", "!=", "<", "<=", ">", ">=", "in"}, p.token.is) {
+			operators = append(operators, p.advance().text)
+		} else if p.ahead.is("in") && p.accept("not") {
+			p.advance()
+			operators = append(operators, "not in")
+		} else if operators == nil {
+			return first
+		} else {
+			return &Compare{p.since(start), slices.Insert(operands, 0, first), operators}
+		}
+		operands = append(operands, p.sum())
+	}
+}
+
+func (p *parser) concat() Expr {
+	start, first := p.token.Start, p.product()
+	if !p.token.is("~") {
+		return first
+	}
+	parts := []Expr{first}
+	for p.accept("~") {
+		parts = append(parts, p.product())
+	}
+	return &Concat{p.since(start), parts}
+}
+
+func (p *parser) filtered() Expr {
+	defer p.restore(p.depth)
+	start, result := p.token.Start, p.unary()
+	for {
+		switch {
+		case p.accept("|"):
+			result = p.filter(result)
+		case p.accept("is"):
+			result = p.test(result)
+		case p.accept("("):
+			result = p.call(start, result)
+		default:
+			return result
+		}
+		p.deeper()
+	}
+}
+
+func (p *parser) unary() Expr {
+	if p.token.is("-") || p.token.is("+") {
+		return p.prefixed(p.unary)
+	}
+	return p.postfix()
+}
+
+func (p *parser) postfix() Expr {
+	defer p.restore(p.depth)
+	start, result := p.token.Start, p.primary()
+	for {
+		switch {
+		case p.accept("."):
+			if p.token.kind == kindNumber {
+				key := p.primary()
+				result = &Item{p.since(start), result, key}
+			} else {
+				name := p.name().text
+				result = &Attr{p.since(start), result, name, name}
+			}
+		case p.accept("["):
+			result = p.subscript(start, result)
+		case p.accept("("):
+			result = p.call(start, result)
+		default:
+			return result
+		}
+		p.deeper()
+	}
+}
+
+func (p *parser) subscript(start int32, subject Expr) Expr {
+	var bounds [3]Expr
+	if !p.token.is(":") {
+		if bounds[0] = p.tuple(p.expression, "]"); p.accept("]") {
+			return &Item{p.since(start), subject, bounds[0]}
+		}
+	}
+	for i := 1; i < len(bounds) && p.accept(":"); i++ {
+		if !p.token.is(":") && !p.token.is("]") {
+			bounds[i] = p.expression()
+		}
+	}
+	p.expect("]")
+	return &Slice{p.since(start), subject, bounds}
+}
+
+func (p *parser) primary() Expr {
+	start := p.token.Start
+	switch {
+	case p.token.kind == kindName:
+		return p.word(p.advance())
+	case p.token.kind == kindNumber:
+		t := p.advance()
+		return &Literal{t.Span, p.number(t)}
+	case p.token.kind == kindString:
+		var text []byte
+		for p.token.kind == kindString {
+			text = append(text, p.text(p.advance())...)
+		}
+		return &Literal{p.since(start), string(text)}
+	case p.accept("("):
+		if p.accept(")") {
+			return &Sequence{Span: p.since(start), Tuple: true}
+		}
+		inner := p.tuple(p.expression, ")")
+		p.expect(")")
+		return inner
+	case p.accept("["):
+		var items []Expr
+		p.list("]", func() { items = append(items, p.expression()) })
+		return &Sequence{Span: p.since(start), Items: items}
+	case p.accept("{"):
+		return p.dict(start)
+	}
+	p.unexpected("an expression")
+	return nil
+}
+
+func (p *parser) dict(start int32) Expr {
+	if p.token.is("{") {
+		p.template.fail(Span{start, p.token.End}, "inside a tag, write the name alone", "{{ }} cannot stand inside another tag")
+	}
+	dict := &Dict{}
+	p.list("}", func() {
+		dict.Keys = append(dict.Keys, p.expression())
+		p.expect(":")
+		dict.Values = append(dict.Values, p.expression())
+	})
+	dict.Span = p.since(start)
+	return dict
+}
+
+func (p *parser) word(t token) Expr {
+	switch t.text {
+	case "true", "True", "false", "False":
+		return &Literal{t.Span, t.text[0]|0x20 == 't'}
+	case "none", "None":
+		return &Literal{t.Span, nil}
+	case "loop":
+		p.mentions.loop++
+	case "varargs":
+		p.mentions.varargs++
+	case "kwargs":
+		p.mentions.kwargs++
+	case "caller":
+		p.mentions.caller++
+	}
+	return &Name{t.Span, t.text}
+}
+
+func (p *parser) call(start int32, callee Expr) *Call {
+	arguments := p.arguments()
+	return &Call{p.since(start), callee, arguments}
+}
+
+func (p *parser) arguments() (a Arguments) {
+	p.list(")", func() {
+		at, named := p.token.Span, p.token.kind == kindName && p.ahead.is("=")
+		misplaced := a.StarStar != nil
+		switch {
+		case p.accept("**"):
+			a.StarStar = p.expression()
+		case p.accept("*"):
+			misplaced, a.Star = misplaced || a.Star != nil, p.expression()
+		case named:
+			name := p.advance().text
+			p.advance()
+			misplaced = misplaced || slices.ContainsFunc(a.Named, func(b Binding) bool { return b.Name == name })
+			a.Named = append(a.Named, Binding{name, p.expression()})
+		default:
+			misplaced = misplaced || a.Star != nil || a.Named != nil
+			a.Positional = append(a.Positional, p.expression())
+		}
+		if misplaced {
+			p.template.fail(at, "", "this argument is out of order or repeated")
+		}
+	})
+	return a
+}
+
+func (p *parser) dottedName(subject Expr) *Filter {
+	start, name := p.token.Start, []byte(p.name().text)
+	for p.accept(".") {
+		name = append(append(name, '.'), p.name().text...)
+	}
+	return &Filter{Span: p.since(start), Subject: subject, Name: string(name)}
+}
+
+func (p *parser) filter(subject Expr) Expr {
+	filter := p.dottedName(subject)
+	if p.accept("(") {
+		filter.Arguments = p.arguments()
+	}
+	return filter
+}
+
+func (p *parser) test(subject Expr) Expr {
+	negated := p.accept("not")
+	test := p.dottedName(subject)
+	test.Test = true
+	switch t := p.token; {
+	case p.accept("("):
+		test.Arguments = p.arguments()
+	case t.is("else") || t.is("or") || t.is("and"):
+	case t.is("is"):
+		p.template.fail(t.Span, "put the first test in parentheses", "tests cannot be chained with is")
+	case t.kind == kindName || t.kind == kindString || t.kind == kindNumber || t.is("[") || t.is("{"):
+		test.Positional = []Expr{p.postfix()}
+	}
+	if negated {
+		return &Unary{test.Span, "not", test}
+	}
+	return test
+}

@@ -1,0 +1,263 @@
+package syntax
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// Settings are those of a Jinja environment that bear on parsing.
+type Settings struct {
+	BlockStart, BlockEnd, VariableStart, VariableEnd, CommentStart, CommentEnd string
+	TrimBlocks, LstripBlocks, KeepTrailingNewline                              bool
+	Newline                                                                    string
+	// LiteralBackslashes keeps the backslashes in the strings of {{ }} as they are.
+	LiteralBackslashes bool
+}
+
+// DefaultSettings returns Jinja's defaults.
+func DefaultSettings() Settings {
+	return Settings{
+		BlockStart: "{%", BlockEnd: "%}", VariableStart: "{{", VariableEnd: "}}", CommentStart: "{#", CommentEnd: "#}",
+		Newline: "\n",
+	}
+}
+
+// HasMarkup reports whether the text has the start of a tag.
+func (s *Settings) HasMarkup(text string) bool {
+	return strings.Contains(text, s.VariableStart) || strings.Contains(text, s.BlockStart) || strings.Contains(text, s.CommentStart)
+}
+
+// scanner finds the tags of a template and applies whitespace control, comments and raw blocks. It leaves the code
+// inside the tags to gonja's lexer, in a copy that is masked where that lexer and Jinja's would disagree.
+type scanner struct {
+	Settings
+	template *Template
+	text     string
+	at       int
+	// starts caches where each kind of tag starts next.
+	starts [3]int
+	pieces []piece
+	masked []byte
+}
+
+// piece is literal text, or the code of a tag between its delimiters.
+type piece struct {
+	Span
+	kind kind
+	// masked is where the code starts in the masked copy.
+	masked int32
+}
+
+func span(start, end int) Span { return Span{int32(start), int32(end)} }
+
+func (s *scanner) scan() {
+	s.starts = [3]int{-1, -1, -1}
+	for {
+		start, opener := s.nextTag()
+		if opener == "" {
+			s.addText(s.text[s.at:])
+			return
+		}
+		data, code := s.text[s.at:start], start+len(opener)
+		control := s.control(code)
+		s.addText(s.trimBefore(data, control, opener != s.VariableStart))
+		s.at = code + len(control)
+		switch opener {
+		case s.CommentStart:
+			s.comment(span(start, code))
+		case s.VariableStart:
+			s.code(kindPrint, s.VariableEnd, span(start, code))
+		default:
+			if end, control, ok := s.wordTag(s.at, "raw"); ok && control != "+" {
+				s.raw(end, control, span(start, end))
+			} else {
+				s.code(kindBlock, s.BlockEnd, span(start, code))
+			}
+		}
+	}
+}
+
+func (s *scanner) nextTag() (start int, opener string) {
+	start = len(s.text)
+	for i, candidate := range [...]string{s.VariableStart, s.BlockStart, s.CommentStart} {
+		if s.starts[i] < s.at {
+			s.starts[i] = len(s.text)
+			if found := strings.Index(s.text[s.at:], candidate); found >= 0 {
+				s.starts[i] = s.at + found
+			}
+		}
+		if s.starts[i] < start || s.starts[i] == start && opener != "" && len(candidate) > len(opener) {
+			start, opener = s.starts[i], candidate
+		}
+	}
+	return start, opener
+}
+
+// control returns the - or + at an offset, or "".
+func (s *scanner) control(at int) string {
+	if at < len(s.text) && (s.text[at] == '-' || s.text[at] == '+') {
+		return s.text[at : at+1]
+	}
+	return ""
+}
+
+func (s *scanner) addText(text string) {
+	if text != "" {
+		s.pieces = append(s.pieces, piece{Span: span(s.at, s.at+len(text)), kind: kindText})
+	}
+}
+
+func (s *scanner) trimBefore(data, control string, isBlock bool) string {
+	if control == "-" {
+		return strings.TrimRightFunc(data, py.IsSpace)
+	}
+	if control == "" && isBlock && s.LstripBlocks {
+		line := strings.LastIndexByte(data, '\n') + 1
+		if (line > 0 || s.at == 0 || s.text[s.at-1] == '\n') && py.TrimSpace(data[line:]) == "" {
+			return data[:line]
+		}
+	}
+	return data
+}
+
+// resume goes on after the tag that ends at an offset.
+func (s *scanner) resume(end int, control string, isBlock bool) {
+	s.at = end
+	if control == "-" {
+		s.at = s.skipSpace(end)
+	} else if control == "" && isBlock && s.TrimBlocks && strings.HasPrefix(s.text[end:], "\n") {
+		s.at++
+	}
+}
+
+func (s *scanner) skipSpace(at int) int {
+	return len(s.text) - len(strings.TrimLeftFunc(s.text[at:], py.IsSpace))
+}
+
+func (s *scanner) comment(opener Span) {
+	length := strings.Index(s.text[s.at:], s.CommentEnd)
+	if length < 0 {
+		s.template.fail(opener, rawHint, "this comment is never closed with %s", s.CommentEnd)
+	}
+	control := ""
+	if length > 0 {
+		control = s.control(s.at + length - 1)
+	}
+	s.resume(s.at+length+len(s.CommentEnd), control, true)
+}
+
+// wordTag matches the rest of a block tag that holds one word.
+func (s *scanner) wordTag(at int, word string) (end int, control string, ok bool) {
+	if at = s.skipSpace(at); !strings.HasPrefix(s.text[at:], word) {
+		return 0, "", false
+	}
+	at = s.skipSpace(at + len(word))
+	control = s.control(at)
+	at += len(control)
+	return at + len(s.BlockEnd), control, strings.HasPrefix(s.text[at:], s.BlockEnd)
+}
+
+func (s *scanner) raw(start int, control string, opener Span) {
+	s.resume(start, control, false)
+	for at := s.at; ; {
+		found := strings.Index(s.text[at:], s.BlockStart)
+		if found < 0 {
+			s.template.fail(opener, "", "this raw block is never closed with endraw")
+		}
+		at += found + len(s.BlockStart)
+		before := s.control(at)
+		if end, after, ok := s.wordTag(at+len(before), "endraw"); ok {
+			s.addText(s.trimBefore(s.text[s.at:at-len(s.BlockStart)], before, true))
+			s.resume(end, after, true)
+			return
+		}
+	}
+}
+
+// code copies the code of a tag up to its closer, or up to the end for a bare expression, which has none.
+func (s *scanner) code(kind kind, closer string, opener Span) {
+	s.masked = append(s.masked, "{{ "...)
+	start, masked := s.at, len(s.masked)
+	var open []byte
+	for at := start; ; {
+		control := s.control(at)
+		if control == "+" && kind == kindPrint {
+			control = ""
+		}
+		if closer == "" && at == len(s.text) && len(open) == 0 ||
+			closer != "" && len(open) == 0 && strings.HasPrefix(s.text[at+len(control):], closer) {
+			s.pieces = append(s.pieces, piece{span(start, at), kind, int32(masked)})
+			s.masked = append(s.masked, " }}"...)
+			s.resume(at+len(control)+len(closer), control, kind == kindBlock)
+			return
+		}
+		if at == len(s.text) {
+			s.template.fail(opener, rawHint, "this tag, or a bracket in it, is never closed")
+		}
+		open = s.balance(open, at)
+		at += s.mask(at)
+	}
+}
+
+func (s *scanner) balance(open []byte, at int) []byte {
+	c := s.text[at]
+	switch c {
+	case '(':
+		return append(open, ')')
+	case '[', '{':
+		return append(open, c+2)
+	case ')', ']', '}':
+		if len(open) == 0 {
+			s.template.fail(span(at, at+1), "", "unexpected '%c'", c)
+		} else if last := open[len(open)-1]; last != c {
+			s.template.fail(span(at, at+1), "", "unexpected '%c', expected '%c'", c, last)
+		}
+		return open[:len(open)-1]
+	}
+	return open
+}
+
+// mask copies the next piece of code, and returns its length.
+func (s *scanner) mask(at int) int {
+	c, size := utf8.DecodeRuneInString(s.text[at:])
+	switch {
+	case c == '"' || c == '\'':
+		for end := at + 1; end < len(s.text); end++ {
+			if s.text[end] == '\\' {
+				end++
+			} else if s.text[end] == byte(c) {
+				s.masked = append(append(append(s.masked, '"'), strings.Repeat("x", end-at-1)...), '"')
+				return end + 1 - at
+			}
+		}
+		s.template.fail(span(at, at+1), "", "this string is never closed")
+	case py.IsSpace(c):
+		s.masked = append(s.masked, "    "[:size]...)
+	case '0' <= c && c <= '9' && s.isIndex(at):
+		s.masked = append(s.masked, 'x') // as a name, so that a.0.1 has no float in it
+	case c == '_' || unicode.IsLetter(c) || unicode.IsDigit(c) || strings.ContainsRune("+-*/%~[](){}=<>.:|,", c),
+		strings.HasPrefix(s.text[at:], "!="):
+		s.masked = append(s.masked, s.text[at:at+size]...)
+	default:
+		s.template.fail(span(at, at+size), rawHint, "unexpected character %s", py.Quote(string(c)))
+	}
+	return size
+}
+
+// isIndex reports whether the digit at an offset follows a dot that is not part of a number.
+func (s *scanner) isIndex(at int) bool {
+	if at == 0 || s.text[at-1] != '.' {
+		return false
+	}
+	number := s.masked[:len(s.masked)-1]
+	for c := number[len(number)-1]; '0' <= c && c <= '9' || c == '_'; c = number[len(number)-1] {
+		number = number[:len(number)-1]
+	}
+	before, first := number[len(number)-1], s.masked[len(number)]
+	return first < '0' || first > '9' || before == '.' || before >= utf8.RuneSelf || unicode.IsLetter(rune(before))
+}
+
+const rawHint = "if it is meant as text, put it between {% raw %} and {% endraw %}"

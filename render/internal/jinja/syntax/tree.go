@@ -1,0 +1,277 @@
+// Package syntax parses Jinja templates and expressions into trees that never change and can be shared.
+//
+// [Parse] and [ParseExpression] are the entry points. What the trees mean is left to package jinja.
+package syntax
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// Source is the text of a template and the place where it stands.
+type Source struct {
+	Text string
+	// At is where the text starts. A text with no column is a whole file, or the rest of one.
+	At render.Range
+	// Folded says that the lines of the text are not the file's lines, as in a quoted YAML value.
+	Folded bool
+}
+
+// Span is a part of a source, in bytes.
+type Span struct{ Start, End int32 }
+
+// Where returns the span itself, and makes each node an [Expr] or a [Statement].
+func (s Span) Where() Span { return s }
+
+// Template is a parsed source.
+type Template struct {
+	Source
+	Body   []Statement
+	Blocks []*Block
+	// Newline is the sequence that ends lines in the output.
+	Newline string
+	// breaks are the offsets of the line breaks.
+	breaks []int32
+}
+
+// Line returns the line of the file on which an offset lies.
+func (t *Template) Line(offset int32) int {
+	if t.Folded {
+		return t.At.Line
+	}
+	before, _ := slices.BinarySearch(t.breaks, offset)
+	return t.At.Line + before
+}
+
+// maxColumn keeps the positions in one endless line from costing quadratic time.
+const maxColumn = 2000
+
+// Range returns the place of a span in the file.
+func (t *Template) Range(span Span) render.Range {
+	at := render.Range{File: t.At.File, Line: t.Line(span.Start)}
+	if t.At.Column > 0 {
+		return at
+	}
+	from := max(0, span.Start-maxColumn)
+	if start := strings.LastIndexByte(t.Text[from:span.Start], '\n'); start >= 0 || from == 0 {
+		text, _, _ := strings.Cut(t.Text[span.Start:min(span.End, span.Start+maxColumn)], "\n")
+		at.Column = 1 + utf8.RuneCountInString(t.Text[int(from)+start+1:span.Start])
+		at.EndColumn = at.Column + utf8.RuneCountInString(text)
+	}
+	return at
+}
+
+// Expr is an expression.
+type Expr interface{ Where() Span }
+
+// Statement is a tag or a piece of text.
+type Statement interface{ Where() Span }
+
+// The expressions. A part that was left out is nil.
+type (
+	// Literal is None, a boolean, a number or a string, as a value of package py.
+	Literal struct {
+		Span
+		Value any
+	}
+	// Name reads a variable.
+	Name struct {
+		Span
+		Name string
+	}
+	// Sequence is a list or a tuple.
+	Sequence struct {
+		Span
+		Items []Expr
+		Tuple bool
+	}
+	// Dict is a dictionary.
+	Dict struct {
+		Span
+		Keys, Values []Expr
+	}
+	// Attr is subject.name. Key is the name as a value.
+	Attr struct {
+		Span
+		Subject Expr
+		Name    string
+		Key     any
+	}
+	// Item is subject[key].
+	Item struct {
+		Span
+		Subject, Key Expr
+	}
+	// Slice is subject[start:stop:step].
+	Slice struct {
+		Span
+		Subject Expr
+		Bounds  [3]Expr
+	}
+	// Call is callee(arguments).
+	Call struct {
+		Span
+		Callee Expr
+		Arguments
+	}
+	// Filter is subject | name(arguments), or subject is name(arguments). Its span is that of the name.
+	// In a block's chain of filters, the innermost has no subject.
+	Filter struct {
+		Span
+		Subject Expr
+		Name    string
+		Test    bool
+		Arguments
+	}
+	// Unary is not, - or +.
+	Unary struct {
+		Span
+		Operator string
+		Operand  Expr
+	}
+	// Binary is arithmetic.
+	Binary struct {
+		Span
+		Operator    string
+		Left, Right Expr
+	}
+	// Logical is and, or else or.
+	Logical struct {
+		Span
+		And         bool
+		Left, Right Expr
+	}
+	// Concat joins its parts with ~.
+	Concat struct {
+		Span
+		Parts []Expr
+	}
+	// Compare is a chain of comparisons.
+	Compare struct {
+		Span
+		Operands  []Expr
+		Operators []string
+	}
+	// Choice is "then if condition else otherwise".
+	Choice struct {
+		Span
+		Then, Condition, Else Expr
+	}
+)
+
+// Arguments are those of a call, filter or test.
+type Arguments struct {
+	Positional []Expr
+	Named      []Binding
+	// Star and StarStar are *list and **dictionary.
+	Star, StarStar Expr
+}
+
+// Binding is name=value.
+type Binding struct {
+	Name  string
+	Value Expr
+}
+
+// The statements.
+type (
+	// Text is literal output. Value is the text as a value.
+	Text struct {
+		Span
+		Text         string
+		Value        any
+		Line, Breaks int
+		// Blank says that the last line of the text has only spaces.
+		Blank bool
+	}
+	// Print is {{ value }}.
+	Print struct {
+		Span
+		Value Expr
+		Line  int
+	}
+	// If has a branch for each of if, elif and else. That of else has no condition.
+	If struct {
+		Span
+		Branches []Branch
+	}
+	// For is a loop.
+	For struct {
+		Span
+		Target, Items, Condition Expr
+		Body, Else               []Statement
+		Recursive, UsesLoop      bool
+	}
+	// Set assigns a value or, without one, the text of a body after its filters.
+	Set struct {
+		Span
+		Target, Value Expr
+		Capture
+	}
+	// FilterBlock writes the text of a body after its filters.
+	FilterBlock struct {
+		Span
+		Capture
+	}
+	// With runs a body in a scope of its own.
+	With struct {
+		Span
+		Targets, Values []Expr
+		Body            []Statement
+	}
+	// Macro defines a macro. A parameter's value is its default.
+	Macro struct {
+		Span
+		Name                                string
+		Parameters                          []Binding
+		Body                                []Statement
+		UsesVarargs, UsesKwargs, UsesCaller bool
+	}
+	// CallBlock calls a macro with a body as its caller.
+	CallBlock struct {
+		Span
+		Call   *Call
+		Caller *Macro
+	}
+	// Include renders another template in place.
+	Include struct {
+		Span
+		Template                   Expr
+		IgnoreMissing, WithContext bool
+	}
+	// Import binds another template to a name, or some of its names to others.
+	Import struct {
+		Span
+		Template       Expr
+		Module         string
+		Names, Aliases []string
+		WithContext    bool
+	}
+	// Extends names the parent template.
+	Extends struct {
+		Span
+		Template Expr
+	}
+	// Block is a part that a child template can replace.
+	Block struct {
+		Span
+		Name             string
+		Body             []Statement
+		Scoped, Required bool
+	}
+)
+
+// Branch is one branch of an [If].
+type Branch struct {
+	Condition Expr
+	Body      []Statement
+}
+
+// Capture is a body whose text goes through filters, of which there may be none.
+type Capture struct {
+	Body    []Statement
+	Filters Expr
+}
