@@ -2,7 +2,21 @@
 // module, without providers, state or init. It evaluates only what a manifest needs.
 package terraform
 
-import "github.com/kubeplain/kubeplain/render"
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/graph"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/supplied"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
+)
 
 // Options are the settings of a [Renderer].
 type Options struct {
@@ -14,6 +28,10 @@ type Options struct {
 // Renderer renders modules. It is safe for concurrent use.
 type Renderer struct {
 	options Options
+	cache   syntax.Cache
+
+	read            sync.Once
+	given, fallback supplied.Values
 }
 
 // New returns a renderer. Variable files are parsed once, on first use.
@@ -23,12 +41,53 @@ func New(options Options) *Renderer {
 
 // Module yields one document for each manifest resource instance. The input is a folder, or a single file, which
 // is evaluated with the other files of its folder in scope and yields only its own resources.
-func (r *Renderer) Module(_ *render.Budget, input render.Input) render.Result {
-	failure := render.Errorf(render.Range{File: input.Path}, render.CodeEvaluation, "modules are not rendered yet")
-	return render.Result{Diagnostics: render.Diagnostics{*failure}}
+func (r *Renderer) Module(budget *render.Budget, input render.Input) render.Result {
+	r.read.Do(func() { r.readSupplied(budget.Limits()) })
+	if problems := slices.Concat(r.given.Problems, r.fallback.Problems); len(problems) > 0 {
+		return render.Result{Diagnostics: problems}
+	}
+	dir, isFile := input.Path, input.Text != nil || !r.options.Files.IsDir(input.Path)
+	if isFile {
+		dir = filepath.Dir(input.Path)
+	}
+	sources := graph.Sources{Cache: &r.cache, Given: &r.given, Fallback: &r.fallback}
+	return graph.Render(value.NewContext(&r.options.Options, budget, dir), sources, input, isFile)
+}
+
+// readSupplied has a budget of its own, so that no input pays for what all share.
+func (r *Renderer) readSupplied(limits render.Limits) {
+	o := &r.options
+	c := value.NewContext(&o.Options, render.NewBudget(context.Background(), limits), ".")
+	limit := c.Run(func() {
+		r.fallback.AddFiles(c, &r.cache, o.Defaults...)
+		if o.State != nil {
+			r.fallback.AddState(c, *o.State)
+		}
+		r.given.AddFiles(c, &r.cache, o.VarFiles...)
+		r.given.AddFlags(o.Vars)
+	})
+	if limit != nil {
+		r.given.Problems = append(r.given.Problems, *limit)
+	}
 }
 
 // VariablesAsJSON returns the values of a .tfvars file as JSON text. Its errors are of type *[render.Diagnostic].
 func VariablesAsJSON(file render.VarFile) (string, error) {
-	return "", render.Errorf(render.Range{File: file.Name}, render.CodeEvaluation, ".tfvars files are not read yet")
+	c := value.NewContext(&render.Options{}, render.NewBudget(context.Background(), render.DefaultLimits()), ".")
+	var data []byte
+	var err error
+	limit := c.Run(func() {
+		var values cty.Value
+		if values, err = supplied.Read(c, &syntax.Cache{}, file); err == nil {
+			c.Measure(values)
+			data, err = ctyjson.SimpleJSONValue{Value: values}.MarshalJSON()
+		}
+	})
+	if limit != nil {
+		return "", limit
+	}
+	if err != nil {
+		return "", new(render.Diagnose(err, render.Range{File: file.Name}, render.CodeEvaluation))
+	}
+	return string(data), nil
 }

@@ -21,14 +21,13 @@ func providerFunctions() table {
 	}
 }
 
-// SplitDocuments cuts a text at each line after the first that starts with ---, and trims the parts.
-func SplitDocuments(text string) []string {
-	parts := strings.Split(text, "\n---")
-	for i, part := range parts {
-		if i > 0 {
-			_, part, _ = strings.Cut(part, "\n")
-		}
-		parts[i] = strings.TrimSpace(part)
+// SplitDocuments cuts a text at lines that start with ---, and trims the parts. As in kubectl, such a line stays
+// where it is the first of a part.
+func SplitDocuments(text string) (parts []string) {
+	for text != "" {
+		part, rest, _ := strings.Cut(text, "\n---")
+		_, text, _ = strings.Cut(rest, "\n")
+		parts = append(parts, strings.TrimSpace(part))
 	}
 	return parts
 }
@@ -80,7 +79,7 @@ func manifestEncode(_ *value.Context, args []cty.Value) (cty.Value, error) {
 	for i, manifest := range manifests {
 		err := checkManifest(manifest)
 		if err == nil {
-			texts[i], err = SortedYAML(manifest)
+			texts[i], err = sortedYAML(manifest)
 		}
 		if err != nil {
 			return cty.NilVal, err
@@ -89,8 +88,7 @@ func manifestEncode(_ *value.Context, args []cty.Value) (cty.Value, error) {
 	return cty.StringVal(strings.Join(texts, "---\n")), nil
 }
 
-// SortedYAML writes a known, unmarked value as Kubernetes' libraries do.
-func SortedYAML(manifest cty.Value) (string, error) {
+func sortedYAML(manifest cty.Value) (string, error) {
 	data, err := ctyjson.Marshal(manifest, manifest.Type())
 	if err == nil {
 		data, err = yaml.JSONToYAML(data)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -107,4 +108,24 @@ func (c *Context) measureYAML(node *yamlnode.Node, depth int, size *Size) {
 	for _, child := range node.Content {
 		c.measureYAML(child, depth+1, size)
 	}
+}
+
+// YAMLProblem parts an error of the YAML reader into its line, or 1, and its cause.
+func YAMLProblem(err error) (line int, cause string) {
+	before, rest, found := strings.Cut(err.Error(), "yaml: line ")
+	number, rest, _ := strings.Cut(rest, ": ")
+	if line, _ = strconv.Atoi(number); !found {
+		return 1, err.Error()
+	}
+	return line, before + rest
+}
+
+// ReadingError puts an error of the YAML or JSON reader at its line in a file.
+func ReadingError(name, text string, err error) error {
+	line, cause := YAMLProblem(err)
+	var invalid *json.SyntaxError
+	if errors.As(err, &invalid) {
+		line = 1 + strings.Count(text[:min(int(invalid.Offset), len(text))], "\n")
+	}
+	return render.Errorf(render.Range{File: name, Line: line}, render.CodeSyntax, "the file cannot be read: %s", cause)
 }

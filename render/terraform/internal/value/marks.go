@@ -245,3 +245,13 @@ func AddSecrets(secrets *render.Secrets, v cty.Value) {
 		}
 	}
 }
+
+// Causes returns the causes among some marks, in no order.
+func Causes(marks cty.ValueMarks) (causes []*Cause) {
+	for mark := range marks {
+		if cause, ok := mark.(*Cause); ok {
+			causes = append(causes, cause)
+		}
+	}
+	return causes
+}

@@ -1,0 +1,257 @@
+package graph
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/supplied"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
+)
+
+func (m *module) variable(name string) cty.Value {
+	at, block := m.At, m.config.Blocks["var."+name]
+	v := m.once(&m.cells, m.place.attribute("var", name).address, func() cty.Value {
+		if block == nil {
+			return m.undeclaredVariable(name)
+		}
+		m.checkLater(config.Nested(block.Body, "validation"), m, "the validation of var."+name)
+		return m.marked(block, m.declaredVariable(block))
+	})
+	// Each use of a variable without a value is reported where it stands.
+	if unset, ok := value.AsDeferred(v).(*missing); ok && m.caller == nil {
+		use := *unset
+		use.unknown.Range = at
+		return value.Defer(&use, v.Type()).WithMarks(value.Inherited(v))
+	}
+	return v
+}
+
+// concealVariables registers the values given for sensitive variables, which a message may quote even if they are
+// not needed.
+func (m *module) concealVariables() {
+	for _, block := range m.config.Ordered {
+		if block.Kind != "variable" || !m.flag(block, "sensitive", false) {
+			continue
+		}
+		if given, found := m.input(block.Name); found {
+			m.Conceal(given.Value)
+		}
+		if attribute := block.Attributes["default"]; attribute != nil {
+			m.Conceal(m.Value(attribute.Expr, eval.Constants{}))
+		}
+	}
+}
+
+// input returns what the caller, or the source of highest precedence, gives a variable.
+func (m *module) input(name string) (supplied.Variable, bool) {
+	if m.caller != nil {
+		attribute := m.caller.block.Attributes[name]
+		if attribute == nil {
+			return supplied.Variable{}, false
+		}
+		return supplied.Variable{Value: m.Value(attribute.Expr, m.caller), Source: m.caller.place.address}, true
+	}
+	if v, found := m.Given.Variables[name]; found {
+		return v, true
+	}
+	if v, found := m.automatic.Variables[name]; found {
+		return v, true
+	}
+	text, found := m.Env["TF_VAR_"+name]
+	return supplied.Variable{Value: cty.StringVal(text), Raw: true, Source: "TF_VAR_" + name}, found
+}
+
+func (m *module) undeclaredVariable(name string) cty.Value {
+	if given, found := m.input(name); found {
+		return given.Value
+	}
+	if m.caller != nil {
+		return failure(m.At, "var.%s has no value: %s", name, m.undeclared("var.", name, m.config.Names("var.")))
+	}
+	if given, found := m.Fallback.Variables[name]; found {
+		return given.Value
+	}
+	return m.missingVariable(name, "", cty.DynamicPseudoType)
+}
+
+func (m *module) missingVariable(name, description string, ty cty.Type) cty.Value {
+	unknown := render.Unknown{Name: "var." + name, Key: name, Description: description}
+	return value.Defer(&missing{m.run, unknown, ty, ty}, ty.WithoutOptionalAttributesDeep())
+}
+
+func (m *module) declaredVariable(block *config.Block) cty.Value {
+	ty, defaults, err := m.constraint(block)
+	if err != nil {
+		return value.Failed(render.Diagnose(err, block.Range, render.CodeSyntax))
+	}
+	given, found := m.input(block.Name)
+	if found && given.Raw && block.Attributes["type"] != nil && !ty.IsPrimitiveType() {
+		if given.Value, err = m.parseRaw(given); err != nil {
+			return failure(block.Range, "the value of var.%s from %s must be written as in a .tfvars file: %v", block.Name, given.Source, err)
+		}
+	}
+	refusesNull := !m.flag(block, "nullable", true)
+	if attribute := block.Attributes["default"]; attribute != nil && (!found || refusesNull && given.Value.IsNull()) {
+		given, found = supplied.Variable{Value: m.Value(attribute.Expr, eval.Constants{}), Source: "its default"}, true
+	}
+	at := block.Range
+	if m.caller != nil {
+		at = m.caller.block.Range
+		if attribute := m.caller.block.Attributes[block.Name]; attribute != nil {
+			at = syntax.Range(attribute.Expr.Range())
+		}
+	} else if !found {
+		given, found = m.Fallback.Variables[block.Name]
+	}
+	switch {
+	case !found && m.caller != nil:
+		return failure(at, "%s needs the argument %s", m.place.address, block.Name)
+	case !found:
+		return m.missingVariable(block.Name, m.description(block), ty)
+	case refusesNull && given.Value.IsNull():
+		return failure(at, "var.%s is not nullable, but %s gives null", block.Name, given.Source)
+	}
+	m.At = at
+	v, err := m.fit(given.Value, ty, defaults)
+	if err != nil {
+		return failure(at, "the value of var.%s from %s does not fit its type: %v", block.Name, given.Source, err)
+	}
+	return v
+}
+
+func (m *module) description(block *config.Block) string {
+	if attribute := block.Attributes["description"]; attribute != nil {
+		if v := m.Typed(attribute, eval.Constants{}, cty.String); v.IsKnown() && !v.IsNull() {
+			return v.AsString()
+		}
+	}
+	return ""
+}
+
+// constraint returns a variable's type, and the defaults of its optional attributes.
+func (m *module) constraint(block *config.Block) (cty.Type, *typeexpr.Defaults, error) {
+	attribute := block.Attributes["type"]
+	if attribute == nil {
+		return cty.DynamicPseudoType, nil, nil
+	}
+	switch hcl.ExprAsKeyword(attribute.Expr) {
+	case "list":
+		return cty.List(cty.DynamicPseudoType), nil, nil
+	case "map":
+		return cty.Map(cty.DynamicPseudoType), nil, nil
+	}
+	m.chargeType(attribute.Expr, 0)
+	ty, defaults, problems := typeexpr.TypeConstraintWithDefaults(attribute.Expr)
+	return ty, defaults, syntax.FirstError(problems)
+}
+
+// chargeType evaluates the defaults in a type once within the budget, before HCL does so without one.
+func (m *module) chargeType(x hclsyntax.Expression, depth int) {
+	m.Step(value.NodeSteps)
+	m.Check(render.Nest(depth))
+	switch x := x.(type) {
+	case *hclsyntax.FunctionCallExpr:
+		for i, arg := range x.Args {
+			if i == 0 {
+				m.chargeType(arg, depth+1)
+			} else {
+				m.Measure(m.Value(arg, eval.Constants{}))
+			}
+		}
+	case *hclsyntax.TupleConsExpr:
+		for _, item := range x.Exprs {
+			m.chargeType(item, depth)
+		}
+	case *hclsyntax.ObjectConsExpr:
+		for _, item := range x.Items {
+			m.chargeType(item.ValueExpr, depth)
+		}
+	}
+}
+
+func (m *module) parseRaw(given supplied.Variable) (cty.Value, error) {
+	x, err := syntax.Expression(given.Source, given.Value.AsString(), hcl.InitialPos)
+	if m.Uncatchable(err) != nil {
+		return cty.NilVal, errors.New(render.Diagnose(err, render.Range{}, "").Message)
+	}
+	v := m.Value(x, eval.Constants{})
+	for _, cause := range value.Causes(v.Marks()) {
+		return cty.NilVal, errors.New(cause.Failures[0].Message)
+	}
+	return v, nil
+}
+
+// fit converts a value to a variable's type.
+func (m *module) fit(v cty.Value, ty cty.Type, defaults *typeexpr.Defaults) (cty.Value, error) {
+	if ty.IsObjectType() && value.IsObject(v) { // of a whole resource, only the attributes in the type matter
+		fields := map[string]cty.Value{}
+		for name := range ty.AttributeTypes() {
+			if field, err := m.Index(v, cty.StringVal(name), m.At); err == nil {
+				fields[name] = field
+			}
+		}
+		v = cty.ObjectVal(fields)
+	}
+	if defaults != nil && !v.IsNull() {
+		settled, size := m.Settle(v)
+		m.Step(size.Nodes * m.Measure(cty.NullVal(ty)).Nodes / 4)
+		filled, err := value.Safely(func() (cty.Value, error) { return defaults.Apply(settled), nil })
+		if v = filled; err != nil {
+			return v, err
+		} else if size.Unknown {
+			m.Measure(filled)
+			v = m.Explain(filled, settled)
+		}
+	}
+	return m.Convert(v, ty)
+}
+
+// checkLater queues validation or precondition blocks. One whose condition is unknown passes.
+func (m *module) checkLater(rules []*hclsyntax.Body, scope eval.Scope, what string) {
+	for _, rule := range rules {
+		condition := rule.Attributes["condition"]
+		if condition == nil {
+			continue
+		}
+		m.checks = append(m.checks, func() {
+			holds := m.Typed(condition, scope, cty.Bool)
+			bare, marks := holds.Unmark()
+			switch {
+			case !bare.IsKnown() && !m.lacks(holds):
+				m.reportFailures(holds)
+			case bare.IsKnown() && bare.False() && len(value.Causes(marks)) == 0:
+				m.say(render.Errorf(syntax.Range(condition.Expr.Range()), render.CodeEvaluation, "%s fails: %s", what, m.errorMessage(rule, scope)))
+			}
+		})
+	}
+}
+
+func (m *module) reportFailures(v cty.Value) {
+	for _, cause := range value.Causes(m.Marks(v)) {
+		if len(cause.Failures) > 0 {
+			m.report(cty.DynamicVal.Mark(cause))
+		}
+	}
+}
+
+func (m *module) errorMessage(rule *hclsyntax.Body, scope eval.Scope) string {
+	if attribute := rule.Attributes["error_message"]; attribute != nil {
+		message, marks := m.Typed(attribute, scope, cty.String).Unmark()
+		if marks.Has(value.Sensitive) || marks.Has(value.Ephemeral) {
+			return "its message is not shown, because it has a sensitive value"
+		}
+		if message.IsKnown() && !message.IsNull() {
+			return strings.TrimSpace(message.AsString())
+		}
+	}
+	return "its condition is false"
+}

@@ -1,0 +1,171 @@
+package supplied
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
+)
+
+// Variable is the value that one source gives a variable.
+type Variable struct {
+	Value cty.Value
+	// Raw says that Value is the text of a flag or of the environment, which the declared type says how to read.
+	Raw bool
+	// Source names the file or flag.
+	Source string
+}
+
+// Values are the variables and addresses of some sources, of which the later win.
+type Values struct {
+	Variables map[string]Variable
+	Addresses Tree
+	Problems  render.Diagnostics
+}
+
+func (s *Values) set(name string, v Variable) {
+	path := splitAddress(name)
+	if len(path) == 2 && path[0] == "var" {
+		path = path[1:]
+	}
+	if len(path) > 1 {
+		s.Addresses.set(path, v.Value)
+		return
+	}
+	if s.Variables == nil {
+		s.Variables = map[string]Variable{}
+	}
+	s.Variables[path[0]] = v
+}
+
+// splitAddress returns the names and keys in an address. A name that is no address stays whole.
+func splitAddress(name string) (path []string) {
+	if !strings.Contains(name, "[") {
+		return strings.Split(name, ".")
+	}
+	steps, problems := hclsyntax.ParseTraversalAbs([]byte(name), "", hcl.InitialPos)
+	if problems.HasErrors() {
+		return []string{name}
+	}
+	for _, step := range steps {
+		path = append(path, StepName(step))
+	}
+	return path
+}
+
+// StepName returns the name or key of one step of a reference.
+func StepName(step hcl.Traverser) string {
+	switch step := step.(type) {
+	case hcl.TraverseRoot:
+		return step.Name
+	case hcl.TraverseAttr:
+		return step.Name
+	case hcl.TraverseIndex:
+		if step.Key.Type() == cty.String {
+			return step.Key.AsString()
+		} else if step.Key.Type() == cty.Number {
+			return step.Key.AsBigFloat().String()
+		}
+	}
+	return ""
+}
+
+// AddFlags adds values that are given as text.
+func (s *Values) AddFlags(vars []render.Var) {
+	for _, v := range vars {
+		s.set(v.Name, Variable{Value: cty.StringVal(v.Value), Raw: true, Source: "--var"})
+	}
+}
+
+// AddFiles adds variable files.
+func (s *Values) AddFiles(c *value.Context, cache *syntax.Cache, files ...render.VarFile) {
+	for _, file := range files {
+		values, err := Read(c, cache, file)
+		if c.Uncatchable(err) != nil {
+			s.Problems = append(s.Problems, render.Diagnose(err, render.Range{File: file.Name}, render.CodeSyntax))
+			continue
+		}
+		entries := values.AsValueMap()
+		for _, name := range slices.Sorted(maps.Keys(entries)) {
+			s.set(name, Variable{Value: entries[name], Source: file.Name})
+		}
+	}
+}
+
+// AddAutomatic adds the files in the root module's folder that Terraform loads by itself.
+func (s *Values) AddAutomatic(c *value.Context, cache *syntax.Cache) {
+	entries, _ := c.Files.ReadDir(c.Dir) // standard input may come with no folder to read
+	var first, later []string
+	for _, entry := range entries {
+		if name := strings.TrimSuffix(entry.Name(), ".json"); name == "terraform.tfvars" {
+			first = append(first, entry.Name())
+		} else if strings.HasSuffix(name, ".auto.tfvars") {
+			later = append(later, entry.Name())
+		}
+	}
+	for _, name := range append(first, later...) {
+		path := filepath.Join(c.Dir, name)
+		text, err := c.Files.ReadText(path)
+		if err == nil {
+			c.Used[c.Files.Abs(path)] = true
+			s.AddFiles(c, cache, render.VarFile{Name: c.Files.Name(path), Text: text})
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			s.Problems = append(s.Problems, render.Diagnose(err, render.Range{File: c.Files.Name(path)}, render.CodeFile))
+		}
+	}
+}
+
+// Read returns the entries of a variables file as an object.
+func Read(c *value.Context, cache *syntax.Cache, file render.VarFile) (values cty.Value, err error) {
+	c.At = render.Range{File: file.Name}
+	switch {
+	case strings.HasSuffix(file.Name, ".tfvars"):
+		return readTFVars(c, cache, file)
+	case strings.HasSuffix(file.Name, ".json") || json.Valid([]byte(file.Text)):
+		c.Parsing(file.Text)
+		values, err = c.FromJSON([]byte(file.Text))
+	default:
+		values, err = c.FromYAML(file.Text)
+	}
+	switch {
+	case err != nil:
+		return values, value.ReadingError(file.Name, file.Text, err)
+	case values.IsNull():
+		return cty.EmptyObjectVal, nil
+	case !values.Type().IsObjectType():
+		return values, errors.New("a variables file must map names to values")
+	}
+	return values, nil
+}
+
+func readTFVars(c *value.Context, cache *syntax.Cache, file render.VarFile) (cty.Value, error) {
+	body, err := cache.File(c.Budget, file.Name, file.Text)
+	if err != nil {
+		return cty.NilVal, err
+	}
+	if len(body.Blocks) > 0 {
+		return cty.NilVal, render.Errorf(syntax.Range(body.Blocks[0].TypeRange), render.CodeSyntax, "a .tfvars file cannot have blocks").
+			WithHint("write NAME = VALUE")
+	}
+	evaluator := eval.New(c, cache)
+	values := make(map[string]cty.Value, len(body.Attributes))
+	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
+		values[name] = evaluator.Value(body.Attributes[name].Expr, eval.Constants{})
+		for _, cause := range value.Causes(values[name].Marks()) {
+			return cty.NilVal, &cause.Failures[0]
+		}
+	}
+	return cty.ObjectVal(values), nil
+}
