@@ -1,11 +1,6 @@
 package manifest
 
-import (
-	"bytes"
-	"io"
-
-	"sigs.k8s.io/yaml/kyaml"
-)
+import "io"
 
 // flushSize is how much output is gathered before it is written.
 const flushSize = 64 << 10
@@ -28,13 +23,9 @@ func WriteJSON(w io.Writer, objects []*Object) error {
 
 // WriteKYAML writes objects in Kubernetes' YAML dialect of braces and quoted strings.
 func WriteKYAML(w io.Writer, objects []*Object) error {
-	var encoder kyaml.Encoder
-	for _, object := range objects {
-		if err := encoder.FromYAML(bytes.NewReader(AppendYAML(nil, object.Root)), w); err != nil {
-			return err
-		}
-	}
-	return nil
+	return writeEach(w, objects, "", "", "", func(out []byte, root *Node) []byte {
+		return append(appendKYAML(append(out, "---\n"...), root, 0), '\n')
+	})
 }
 
 func writeEach(w io.Writer, objects []*Object, head, between, tail string, write func([]byte, *Node) []byte) error {

@@ -33,6 +33,10 @@ type terminal struct {
 func newTerminal(w io.Writer, color bool) terminal { return terminal{bufio.NewWriter(w), color} }
 
 func (t terminal) put(shade tone, text string) {
+	// A GitHub runner takes an indented ::name:: for a command too.
+	if rest, marked := strings.CutPrefix(strings.TrimSpace(text), "::"); marked && strings.Contains(rest, "::") {
+		text = strings.Replace(text, ":", `\x3a`, 1)
+	}
 	if text = visible(text); t.color && shade != plain {
 		text = "\x1b[" + string(shade) + "m" + text + "\x1b[0m"
 	}

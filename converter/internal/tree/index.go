@@ -123,7 +123,7 @@ func (index *Index) check() error {
 		if file == nil {
 			return errors.New("an entry is null")
 		}
-		ours := strings.HasSuffix(file.Path, yamlExtension) || strings.HasSuffix(file.Path, removedName)
+		ours := strings.HasSuffix(file.Path, yamlExtension) || strings.HasSuffix(file.Path, removedExtension)
 		if !ours || !fs.ValidPath(file.Path) || strings.Contains("/"+file.Path, "/.") || strings.Contains(file.Path, `\`) {
 			return fmt.Errorf("it lists %q", file.Path)
 		}

@@ -109,7 +109,7 @@ func (p *Plan) lay(source Source) {
 		p.layApart(source.Name, dir, objects)
 	}
 	if text := removedBlocks(source.Name, objects, omitted); text != nil {
-		name := p.names.file(dir, removedStem+"removed", strings.TrimPrefix(removedName, "removed"))
+		name := p.names.file(dir, removedStem+"removed", removedExtension)
 		p.record(&File{Path: name, Source: source.Name, Digest: digest(text), content: text})
 	}
 }

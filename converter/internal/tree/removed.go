@@ -9,8 +9,8 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/manifest"
 )
 
-// removedName has an extension that Terraform does not load, so nothing happens until a person moves the file.
-const removedName = "removed.tf.txt"
+// removedExtension is one that Terraform does not load, so nothing happens until a person moves the file.
+const removedExtension = ".tf.txt"
 
 const removedAdvice = `# Once another tool applies the converted files, move this one into that module as removed.tf and, in the same
 # change, delete the resource blocks that it names. The next apply then forgets the objects and destroys nothing.

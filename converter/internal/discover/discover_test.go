@@ -1,0 +1,111 @@
+package discover
+
+import (
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/kubeplain/kubeplain/internal/recorded"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+const object = "apiVersion: v1\nkind: ConfigMap\n"
+
+// search returns the candidates under a folder of a new work tree, as "path kind", with ? for one that is not sure.
+func search(t *testing.T, folder string, files map[string]string) (found []string) {
+	top := t.TempDir()
+	if err := recorded.LayOut(top, files, nil); err != nil {
+		t.Fatal(err)
+	}
+	opened, err := render.OpenFiles(top, []render.Root{{Path: top}}, render.DefaultLimits())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer opened.Close()
+	s := Search{Files: opened, Top: top, Skip: func(string, []fs.DirEntry) bool { return false }}
+	s.Folder(filepath.Join(top, folder))
+	for _, c := range s.Candidates {
+		line := fmt.Sprint(opened.Name(c.Path), " ", c.Kind)
+		if !c.Sure {
+			line += "?"
+		}
+		if c.Owner != "" {
+			line += " of " + opened.Name(c.Owner)
+		}
+		found = append(found, line)
+	}
+	slices.Sort(found)
+	return found
+}
+
+func TestCandidates(t *testing.T) {
+	got := search(t, ".", map[string]string{
+		"site.yml":                          "- hosts: all\n  roles: [app]\n",
+		"loose-tasks.yml":                   "- kubernetes.core.k8s:\n    src: a.yml\n",
+		"roles/app/tasks/main.yml":          "- k8s:\n    template: a.j2\n",
+		"roles/app/defaults/main.yml":       object,
+		"roles/app/templates/a.j2":          "{% if x %}" + object + "{% endif %}",
+		"roles/app/templates/nginx.j2":      "listen {{ port }};\n",
+		"roles/app/molecule/a/molecule.yml": "driver: {}\n",
+		"roles/wrapper/tasks/main.yml":      "- include_role: {name: app}\n",
+		"roles/users/tasks/main.yml":        "- user: {name: a}\n",
+		"tf/main.tf":                        "resource \"kubectl_manifest\" \"a\" {\n  yaml_body = file(\"${path.module}/a.yaml\")\n}\n",
+		"tf/a.yaml":                         object,
+		"tf/example.yaml":                   object,
+		"env/main.tf":                       "module \"a\" {\n  source = \"../tf\"\n}\n",
+		"vpc/main.tf":                       "resource \"aws_vpc\" \"a\" {}\n",
+		"indented.yaml":                     "  apiVersion: v1\n  kind: ConfigMap\n",
+		"flow.json":                         `{"kind": "List", "apiVersion": "v1", "items": []}`,
+		"schema.json":                       `{"properties": {"kind": {}, "apiVersion": {}}}`,
+		"values.yaml":                       "extra:\n  apiVersion: v1\n  kind: ConfigMap\n",
+		"kubeconfig.yaml":                   "apiVersion: v1\nkind: Config\n",
+		"all.j2":                            "{% include 'part.j2' %}\n",
+		".github/a.yaml":                    object,
+	})
+	want := []string{
+		"all.j2 template?", "env module?", "flow.json manifest", "indented.yaml manifest", "kubeconfig.yaml foreign", "loose-tasks.yml foreign",
+		"roles/app role", "roles/app/molecule/a foreign", "roles/app/templates/a.j2 template of roles/app", "roles/wrapper role?",
+		"site.yml playbook?", "tf module", "tf/a.yaml manifest of tf", "tf/example.yaml manifest",
+	}
+	if difference := cmp.Diff(want, got); difference != "" {
+		t.Error(difference)
+	}
+}
+
+// The files that stay are those that git 2.39 lists as untracked.
+func TestIgnoreFiles(t *testing.T) {
+	files := map[string]string{
+		".git/info/exclude": "local.yaml\n",
+		".gitignore":        "# note\r\n*.gen.yaml\r\n!keep.gen.yaml\r\nbuild/\r\n/top.yaml\r\napp/deep/**\r\n!app/deep/back.yaml\r\n{a,b}.yaml  \r\n",
+		"app/.gitignore":    "/here.yaml\n!again.gen.yaml\n",
+	}
+	for _, name := range []string{
+		"local", "x.gen", "keep.gen", "again.gen", "build/keep.gen", "top", "deep/x", "deep/back", "{a,b}", "a", "here", "sub/here",
+	} {
+		files["app/"+name+".yaml"] = object
+	}
+	want := []string{
+		"app/a.yaml manifest", "app/again.gen.yaml manifest", "app/deep/back.yaml manifest", "app/keep.gen.yaml manifest",
+		"app/sub/here.yaml manifest", "app/top.yaml manifest",
+	}
+	for _, folder := range []string{".", "app"} {
+		if difference := cmp.Diff(want, search(t, folder, files)); difference != "" {
+			t.Error(folder, difference)
+		}
+	}
+}
+
+func TestFilter(t *testing.T) {
+	filter := Filter{Include: []string{"./roles/", "*.tf"}, Exclude: []string{"tests", "roles/old*"}}
+	for name, want := range map[string]bool{
+		"roles/app": true, "a/b.tf": true, "site.yml": false, "a/roles/app": false, "roles/app/tests/a.yml": false, "roles/older/templates/a.j2": false,
+	} {
+		if filter.Takes(name) != want {
+			t.Errorf("%s: want %v", name, want)
+		}
+	}
+}
