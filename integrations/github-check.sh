@@ -1,0 +1,14 @@
+#!/bin/sh
+# The check step of action.yml. A job shows only its first annotations, so the summary has the full list.
+set -eu
+set -- check --no-env
+while IFS= read -r argument; do
+  [ -z "$argument" ] || set -- "$@" "$argument"
+done <<END
+${KUBEPLAIN_ARGS:-}
+END
+
+# The last run prints the messages and gives the exit status.
+kubeplain "$@" --format markdown >>"$GITHUB_STEP_SUMMARY" 2>/dev/null || true
+[ -z "${KUBEPLAIN_SARIF_FILE:-}" ] || kubeplain "$@" --format sarif >"$KUBEPLAIN_SARIF_FILE" 2>/dev/null || true
+exec kubeplain "$@" --format github

@@ -1,0 +1,16 @@
+# Include this file, and set KUBEPLAIN_IMAGE to an image built from kubeplain's Dockerfile.
+kubeplain:
+  stage: test
+  image:
+    name: $KUBEPLAIN_IMAGE
+    entrypoint: [""]
+  script:
+    # The last run prints the messages and gives the exit status.
+    - kubeplain check --no-env --format gitlab >gl-code-quality-report.json 2>/dev/null || true
+    - kubeplain check --no-env --format junit >kubeplain-junit.xml 2>/dev/null || true
+    - kubeplain check --no-env
+  artifacts:
+    when: always
+    reports:
+      codequality: gl-code-quality-report.json
+      junit: kubeplain-junit.xml
