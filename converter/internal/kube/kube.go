@@ -10,7 +10,6 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/kube/crd"
 	"github.com/kubeplain/kubeplain/converter/internal/kube/schema"
 	"github.com/kubeplain/kubeplain/converter/internal/manifest"
-	"github.com/kubeplain/kubeplain/render"
 )
 
 // Catalog knows the built-in kinds and those of some CRDs. It is safe for concurrent use.
@@ -50,12 +49,3 @@ func (c *Catalog) Namespaced(object *manifest.Object) bool {
 	definition := c.definitions()[groupKindOf(object)]
 	return definition == nil || definition.Namespaced
 }
-
-// Validate returns what a server of the target version would refuse.
-func (c *Catalog) Validate(objects []*manifest.Object, target Version) render.Diagnostics { return nil }
-
-// Rule is a kind of finding.
-type Rule struct{ Name, Summary string }
-
-// Rules lists every kind of finding.
-func Rules() []Rule { return nil }

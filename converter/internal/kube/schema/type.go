@@ -78,7 +78,7 @@ func (t *Type) FieldNames() iter.Seq[string] {
 
 // For returns the type that decodes the node.
 func (t *Type) For(node *manifest.Node) *Type {
-	if t.otherwise != nil && node.Kind != manifest.Map {
+	if t.otherwise != nil && !node.Is(manifest.Map) {
 		return t.otherwise
 	}
 	return t
