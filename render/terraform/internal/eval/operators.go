@@ -126,7 +126,7 @@ func (e *Evaluator) conditional(x *hclsyntax.ConditionalExpr, in *env) cty.Value
 		taken, other = other, taken
 	}
 	result := e.eval(taken, in)
-	rival, failures := e.attempt(other, in)
+	rival := e.perhaps(other, in)
 	e.At = syntax.Range(x.SrcRange)
 	if rival.HasMark(value.Sensitive) {
 		result = result.Mark(value.Sensitive)
@@ -150,7 +150,7 @@ func (e *Evaluator) conditional(x *hclsyntax.ConditionalExpr, in *env) cty.Value
 			return converted.WithMarks(marks)
 		}
 	}
-	if len(failures) > 0 || e.Measure(result).Unknown || e.Measure(rival).Unknown {
+	if e.Measure(result).Unknown || len(value.Causes(e.Marks(rival))) > 0 {
 		return result.WithMarks(marks) // the types may well agree once all is known
 	}
 	return e.fail(x.SrcRange, "the two results of the conditional must have consistent types, but they are %s and %s",

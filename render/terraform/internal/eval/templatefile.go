@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/internal/suggest"
@@ -64,6 +65,11 @@ func (e *Evaluator) templateFunction(function string, args []cty.Value) (cty.Val
 	given, givenMarks := given.Unmark()
 	e.chargeIteration(given)
 	scope := &templateScope{variables: given.AsValueMap()}
+	for name := range scope.variables {
+		if !hclsyntax.ValidIdentifier(name) && function == "templatefile" {
+			return cty.DynamicVal, errors.New("each key of the variables must be a name: a letter, then letters, digits, _ or -")
+		}
+	}
 	name, text := "<template string>", source.AsString()
 	if function == "templatefile" {
 		if name, text, err = funcs.ReadText(e.Context, text); err != nil {
@@ -72,11 +78,7 @@ func (e *Evaluator) templateFunction(function string, args []cty.Value) (cty.Val
 	} else if lines, found := e.Lines(text); found && lines.Source(1).Line == 1 {
 		name = lines.Source(1).File
 	}
-	result := e.expand(name, cty.NormalizeString(text), scope)
-	if function == "templatestring" {
-		result, err = e.Convert(result, cty.String)
-	}
-	return result.WithMarks(sourceMarks, givenMarks), err
+	return e.expand(name, cty.NormalizeString(text), scope).WithMarks(sourceMarks, givenMarks), nil
 }
 
 // ProviderTemplate expands a file as the kubectl provider does. If that fails, the result is [value.Failed].

@@ -74,6 +74,9 @@ func (e *Evaluator) Index(collection, key cty.Value, at render.Range) (cty.Value
 	}
 	bare, marks := collection.Unmark()
 	v, err := e.pick(bare, key)
+	if bare.Type().IsObjectType() {
+		delete(keyMarks, value.Sensitive) // as in HCL
+	}
 	if marks == nil && keyMarks == nil {
 		return v, err
 	}

@@ -25,7 +25,7 @@ func collectionFunctions() table {
 		"coalescelist":    library(stdlib.CoalesceListFunc).with(moves).on(list),
 		"compact":         library(stdlib.CompactFunc),
 		"concat":          library(stdlib.ConcatFunc).with(moves).on(list).guarded(guardUnify),
-		"contains":        library(stdlib.ContainsFunc).on(list),
+		"contains":        define(cty.Bool, contains, anything, anything).with(moves).on(list),
 		"distinct":        define(anything, distinct, cty.List(anything)),
 		"element":         define(anything, element, anything, cty.Number).with(picks).on(list),
 		"flatten":         define(anything, flatten, anything).with(moves).on(list),
@@ -112,6 +112,29 @@ func coalesce(c *value.Context, args []cty.Value) (cty.Value, error) {
 		return converted, nil
 	}
 	return cty.NilVal, errors.New("each argument is null or an empty string")
+}
+
+// contains is true as soon as a known item matches, whatever the unknown ones are.
+func contains(c *value.Context, args []cty.Value) (cty.Value, error) {
+	if !value.IsSequence(args[0].Type()) {
+		return cty.NilVal, fmt.Errorf("it needs a list or set, not %s", value.Describe(args[0]))
+	}
+	c.Step(args[0].LengthInt() * c.Measure(args[1]).Bytes / 2)
+	list, marks := args[0].UnmarkDeep()
+	wanted, more := args[1].UnmarkDeep()
+	result := cty.False
+	for _, item := range list.Elements() {
+		if equal := item.Equals(wanted); !equal.IsKnown() {
+			result = equal
+		} else if equal.True() {
+			result = equal
+			break
+		}
+	}
+	if !result.IsKnown() {
+		return c.Derived(cty.Bool, args...), nil
+	}
+	return result.WithMarks(marks, more), nil
 }
 
 func distinct(c *value.Context, args []cty.Value) (cty.Value, error) {

@@ -1,6 +1,7 @@
 package funcs
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
@@ -40,13 +41,9 @@ func Unknowable(c *value.Context, name, reason string, ty cty.Type) cty.Value {
 func timeCompare(_ *value.Context, args []cty.Value) (cty.Value, error) {
 	var times [2]time.Time
 	for i, arg := range args {
-		// cty's reader is stricter than Go's, as Terraform's is.
-		_, err := stdlib.TimeAdd(arg, cty.StringVal("0s"))
-		if err == nil {
-			times[i], err = time.Parse(time.RFC3339, arg.AsString())
-		}
-		if err != nil {
-			return cty.NilVal, err
+		var err error
+		if times[i], err = time.Parse(time.RFC3339, arg.AsString()); err != nil {
+			return cty.NilVal, fmt.Errorf("%q is not an RFC 3339 timestamp, such as 2006-01-02T15:04:05Z", arg.AsString())
 		}
 	}
 	return cty.NumberIntVal(int64(times[0].Compare(times[1]))), nil

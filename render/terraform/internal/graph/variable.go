@@ -63,6 +63,11 @@ func (m *module) input(name string) (supplied.Variable, bool) {
 	if v, found := m.Given.Variables[name]; found {
 		return v, true
 	}
+	if locked := m.automatic.Locked; locked != nil {
+		problem := *locked
+		problem.Message += ", and may set var." + name
+		return supplied.Variable{Value: value.Failed(problem)}, true
+	}
 	if v, found := m.automatic.Variables[name]; found {
 		return v, true
 	}

@@ -33,6 +33,8 @@ type Values struct {
 	Variables map[string]Variable
 	Addresses Tree
 	Problems  render.Diagnostics
+	// Locked, unless nil, tells of an encrypted file, which may give any variable a value.
+	Locked *render.Diagnostic
 }
 
 func (s *Values) set(name string, v Variable) {
@@ -118,7 +120,10 @@ func (s *Values) AddAutomatic(c *value.Context, cache *syntax.Cache) {
 	for _, name := range append(first, later...) {
 		path := filepath.Join(c.Dir, name)
 		text, err := c.Files.ReadText(path)
-		if err == nil {
+		if strings.HasPrefix(text, "\x00GITCRYPT") {
+			s.Locked = render.Errorf(render.Range{File: c.Files.Name(path)}, render.CodeFile, "the file is encrypted").
+				WithHint("run `git-crypt unlock`, or supply the value with --var or --var-file")
+		} else if err == nil {
 			c.Used[c.Files.Abs(path)] = true
 			s.AddFiles(c, cache, render.VarFile{Name: c.Files.Name(path), Text: text})
 		} else if !errors.Is(err, fs.ErrNotExist) {
