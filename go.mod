@@ -47,4 +47,5 @@ require (
 	golang.org/x/tools v0.53.0 // indirect
 	k8s.io/apimachinery v0.34.3 // indirect
 	pgregory.net/rapid v1.3.0 // indirect
+	sigs.k8s.io/json v0.0.0-20241014173422-cfa47c3a1cc8 // indirect
 )

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -48,6 +49,7 @@ type Topic struct {
 	Cases   []*Case
 	path    string
 	archive *txtar.Archive
+	saving  sync.Mutex
 }
 
 // The endings of a section's name that mark content which an archive cannot hold as it is.
@@ -118,19 +120,6 @@ func encode(name, text string) txtar.File {
 		return txtar.File{Name: name + unended, Data: []byte(text + "\n")}
 	}
 	return txtar.File{Name: name, Data: []byte(text)}
-}
-
-// Rewrite replaces the section "stdout" or "objects" of a case, and saves the file.
-func (t *Topic) Rewrite(c *Case, part, text string) error {
-	at := slices.IndexFunc(t.archive.Files, func(section txtar.File) bool {
-		name, _, _ := decode(section)
-		return name == c.Name+" "+part
-	})
-	if at < 0 {
-		return fmt.Errorf("the case %s has no section %s", c.Name, part)
-	}
-	t.archive.Files[at] = encode(c.Name+" "+part, text)
-	return os.WriteFile(t.path, txtar.Format(t.archive), 0o644)
 }
 
 // LayOut writes files and links into a folder.
