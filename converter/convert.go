@@ -2,6 +2,7 @@ package converter
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 
@@ -150,11 +151,7 @@ func (j *job) convert(ctx context.Context, mode tree.Mode) (*report.Target, rend
 func (v *survey) sourceMessages() (diagnostics render.Diagnostics) {
 	var stoodIn []string
 	for _, s := range v.having(report.Converted) {
-		for _, d := range s.outcome.diagnostics {
-			if d.Code != render.CodeNotRendered {
-				diagnostics = append(diagnostics, d)
-			}
-		}
+		diagnostics = append(diagnostics, firstOfEachCode(s.outcome.diagnostics)...)
 		if len(s.outcome.unknowns) > 0 {
 			stoodIn = append(stoodIn, v.job.spell(s.Path))
 		}
@@ -169,6 +166,22 @@ func (v *survey) sourceMessages() (diagnostics render.Diagnostics) {
 		})
 	}
 	return diagnostics
+}
+
+// firstOfEachCode keeps one source's many like warnings from burying the rest.
+func firstOfEachCode(diagnostics render.Diagnostics) (firsts render.Diagnostics) {
+	counts := map[string]int{}
+	for _, d := range diagnostics.Sorted() {
+		if counts[d.Code]++; counts[d.Code] == 1 && d.Code != render.CodeNotRendered {
+			firsts = append(firsts, d)
+		}
+	}
+	for i, d := range firsts {
+		if more := counts[d.Code] - 1; more > 0 {
+			firsts[i].Notes = append(slices.Clip(d.Notes), render.Note{Message: fmt.Sprintf("this source has %d more like it, which `kubeplain render` shows", more)})
+		}
+	}
+	return firsts
 }
 
 func withSeverity(diagnostics render.Diagnostics, severity render.Severity) render.Diagnostics {

@@ -145,7 +145,7 @@ func (v *survey) settleUnrendered(s *source) bool {
 	case s.Kind == discover.Foreign:
 		s.status = report.Outside
 	case s.OwnerKind == discover.Module:
-		s.status, s.Reason = report.Unused, "the module "+v.job.spell(s.Owner)+" names it, but no object comes from it"
+		s.status, s.Reason = report.Unused, "the module "+v.job.spell(s.Owner)+" names it, but makes no object of it with these values"
 	case owner != nil && owner.status != report.Failed:
 		s.status, s.Reason = report.Unused, "the role "+v.job.spell(s.Owner)+" does not reach it with these values"
 	default:

@@ -91,6 +91,9 @@ func (s *Source) details() (lines []string) {
 	case NeedsValues:
 		return []string{missing}
 	case Failed:
+		if first := s.Errors[0]; first.Range.Line > 0 && strings.HasSuffix("/"+first.Range.File, "/"+s.Path) {
+			return []string{fmt.Sprintf("line %d: %s", first.Range.Line, first.Message)}
+		}
 		return []string{s.Errors[0].Error()}
 	}
 	return []string{s.Reason}
