@@ -17,11 +17,8 @@ type Answer struct {
 }
 
 // Rewrite stores the answer of a case in place of the one that it has, if any, and saves the file.
-// All else in the file stays as it was written. Several goroutines may call it.
+// All else in the file stays as it was written.
 func (t *Topic) Rewrite(c *Case, answer Answer) error {
-	t.saving.Lock()
-	defer t.saving.Unlock()
-
 	sections := slices.DeleteFunc(t.archive.Files, func(section txtar.File) bool {
 		name, _, _ := decode(section)
 		return name == c.Name+" stdout" || name == c.Name+" objects"

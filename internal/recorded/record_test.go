@@ -14,7 +14,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -39,9 +38,8 @@ const (
 func record(t *testing.T, suite string, ask func(*testing.T, *Case) Answer) {
 	paths, err := filepath.Glob(filepath.Join("testdata", suite, "*.txtar"))
 	check(t, err)
-	var seen int
-	var skipped, differ, agree atomic.Int64
-	t.Cleanup(func() { t.Logf("%d agree, %d differ, %d skipped", agree.Load(), differ.Load(), skipped.Load()) })
+	var seen, skipped, differ, agree int
+	t.Cleanup(func() { t.Logf("%d agree, %d differ, %d skipped", agree, differ, skipped) })
 	for _, path := range paths {
 		topic, err := Read(path)
 		check(t, err)
@@ -52,7 +50,7 @@ func record(t *testing.T, suite string, ask func(*testing.T, *Case) Answer) {
 			t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar")+"/"+c.Name, func(t *testing.T) {
 				defer func() {
 					if t.Skipped() {
-						skipped.Add(1)
+						skipped++
 					}
 				}()
 				if c.By == "rule" {
@@ -61,10 +59,10 @@ func record(t *testing.T, suite string, ask func(*testing.T, *Case) Answer) {
 				answer := ask(t, c)
 				difference := compare(t, c, answer)
 				if difference == "" {
-					agree.Add(1)
+					agree++
 					return
 				}
-				differ.Add(1)
+				differ++
 				if !*rewrite {
 					t.Fatalf("-stored +real:\n%s", difference)
 				}

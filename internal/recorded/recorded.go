@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -49,7 +48,6 @@ type Topic struct {
 	Cases   []*Case
 	path    string
 	archive *txtar.Archive
-	saving  sync.Mutex
 }
 
 // The endings of a section's name that mark content which an archive cannot hold as it is.

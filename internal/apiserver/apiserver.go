@@ -1,0 +1,98 @@
+//go:build record || cluster
+
+// Package apiserver gives a test a real Kubernetes API server of its own, on loopback, with no controllers.
+package apiserver
+
+import (
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+const kubeconfig = `current-context: test
+clusters: [{name: test, cluster: {server: "https://127.0.0.1:%d", certificate-authority: apiserver.crt}}]
+users: [{name: test, user: {token: %s}}]
+contexts: [{name: test, context: {cluster: test, user: test}}]
+`
+
+// Start runs etcd and kube-apiserver from PATH until the test ends, the latter with any further flags.
+// It returns the path of an administrator's kubeconfig once kubectl finds the server ready.
+func Start(t *testing.T, flags ...string) string {
+	dir, token, ports := t.TempDir(), rand.Text(), freePorts(t, 3)
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	check(t, err)
+	for name, content := range map[string][]byte{
+		"accounts.key": pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}),
+		"tokens.csv":   []byte(token + ",test,test,system:masters\n"),
+		"kubeconfig":   fmt.Appendf(nil, kubeconfig, ports[0], token),
+	} {
+		check(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
+	}
+
+	clients, peers := fmt.Sprint("http://127.0.0.1:", ports[1]), fmt.Sprint("http://127.0.0.1:", ports[2])
+	start(t, dir, "etcd", "--unsafe-no-fsync", "--listen-client-urls="+clients, "--advertise-client-urls="+clients,
+		"--listen-peer-urls="+peers, "--initial-advertise-peer-urls="+peers, "--initial-cluster=default="+peers)
+	start(t, dir, "kube-apiserver", append([]string{
+		"--etcd-servers=" + clients, "--bind-address=127.0.0.1", fmt.Sprint("--secure-port=", ports[0]), "--cert-dir=.",
+		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/16",
+		"--token-auth-file=tokens.csv", "--authorization-mode=RBAC", "--allow-privileged",
+		"--service-account-issuer=https://kubernetes.default.svc",
+		"--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key",
+	}, flags...)...)
+
+	path := filepath.Join(dir, "kubeconfig")
+	kubectl := find(t, "kubectl")
+	for deadline := time.Now().Add(5 * time.Minute); ; time.Sleep(time.Second) {
+		said, err := exec.Command(kubectl, "--kubeconfig="+path, "--cache-dir="+dir, "get", "--raw=/readyz").CombinedOutput()
+		if err == nil {
+			return path
+		}
+		if time.Now().After(deadline) {
+			log, _ := os.ReadFile(filepath.Join(dir, "kube-apiserver.log"))
+			t.Fatalf("the server is not ready: %s\n%s", said, log[max(0, len(log)-4000):])
+		}
+	}
+}
+
+func start(t *testing.T, dir, program string, args ...string) {
+	log, err := os.Create(filepath.Join(dir, program+".log"))
+	check(t, err)
+	defer log.Close()
+	process := exec.CommandContext(t.Context(), find(t, program), args...)
+	process.Dir, process.Stdout, process.Stderr = dir, log, log
+	check(t, process.Start())
+	t.Cleanup(func() { _ = process.Wait() }) // the end of the test kills it
+}
+
+func find(t *testing.T, program string) string {
+	path, err := exec.LookPath(program)
+	if err != nil {
+		t.Fatalf("%v; docs/testing.md says how to install it", err)
+	}
+	return path
+}
+
+func freePorts(t *testing.T, count int) (ports []int) {
+	for range count {
+		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+		check(t, err)
+		defer listener.Close() // held until all are chosen, so that they differ
+		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
+	}
+	return ports
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
