@@ -8,14 +8,13 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"github.com/kubeplain/kubeplain/render/terraform/internal/funcs"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
 // operand evaluates an expression and converts it to a type.
 func (e *Evaluator) operand(x hclsyntax.Expression, in *env, ty cty.Type) cty.Value {
-	v := value.Force(e.eval(x, in), funcs.ShapeOf(ty))
+	v := value.Force(e.eval(x, in), value.ShapeOf(ty))
 	converted, err := e.Convert(v, ty)
 	if err != nil {
 		return e.fail(x.Range(), "a %s is required here, not %s", ty.FriendlyName(), value.Describe(v))
@@ -51,7 +50,7 @@ func (e *Evaluator) equality(x *hclsyntax.BinaryOpExpr, in *env) cty.Value {
 	if right.IsNull() && value.IsObject(left) {
 		return cty.BoolVal(x.Op == hclsyntax.OpNotEqual)
 	}
-	left, right = value.Force(left, funcs.ShapeOf(right.Type())), value.Force(right, funcs.ShapeOf(left.Type()))
+	left, right = value.Force(left, value.ShapeOf(right.Type())), value.Force(right, value.ShapeOf(left.Type()))
 	if right.IsNull() && left.IsKnown() {
 		return cty.BoolVal(left.IsNull() == (x.Op == hclsyntax.OpEqual)).WithSameMarks(left, right)
 	}

@@ -51,7 +51,7 @@ func (e *Evaluator) templateFunction(function string, args []cty.Value) (cty.Val
 	if len(args) != 2 {
 		return cty.DynamicVal, fmt.Errorf("it takes 2 arguments, not %d", len(args))
 	}
-	source, err := e.Convert(value.Force(args[0], render.ShapeText), cty.String)
+	source, err := e.Convert(args[0], cty.String)
 	given := value.Force(args[1], render.ShapeMap)
 	switch {
 	case err != nil || source.IsNull():

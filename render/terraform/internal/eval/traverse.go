@@ -65,7 +65,7 @@ func (e *Evaluator) Index(collection, key cty.Value, at render.Range) (cty.Value
 	case collection.IsNull():
 		return cty.DynamicVal, fmt.Errorf("the value is null, so it has no %s", spell(key))
 	case size.Unknown:
-		return e.Derived(cty.DynamicPseudoType, key, collection), nil
+		return e.anyItem(collection, key, at), nil
 	case deferred != nil:
 		v, err := deferred.Step(bareKey, at)
 		return v.WithMarks(value.Inherited(collection), keyMarks), err

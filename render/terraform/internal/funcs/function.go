@@ -219,7 +219,7 @@ func (f Function) bind(c *value.Context, args []cty.Value) (err error) {
 	for i := range args {
 		param := f.param(i)
 		if f.reach != raw && (f.reach != picks || i < len(f.params)) {
-			shape := ShapeOf(param.Type)
+			shape := value.ShapeOf(param.Type)
 			if param.Type == cty.DynamicPseudoType && (i == 0 || len(f.params) == 0) {
 				shape = f.takes
 			}
@@ -240,21 +240,4 @@ func arguments(n int) string {
 		return "1 argument"
 	}
 	return fmt.Sprintf("%d arguments", n)
-}
-
-// ShapeOf returns the shape of a type.
-func ShapeOf(ty cty.Type) render.Shape {
-	switch {
-	case ty == cty.String:
-		return render.ShapeText
-	case ty == cty.Number:
-		return render.ShapeNumber
-	case ty == cty.Bool:
-		return render.ShapeBool
-	case value.IsSequence(ty):
-		return render.ShapeList
-	case value.IsMapping(ty):
-		return render.ShapeMap
-	}
-	return render.ShapeAny
 }

@@ -34,7 +34,7 @@ func unary(change func(*value.Context, cty.Value) cty.Value) Function {
 
 func conversion(ty cty.Type) Function {
 	return define(ty, func(c *value.Context, args []cty.Value) (cty.Value, error) {
-		result, err := c.Convert(value.Force(args[0], ShapeOf(ty)), ty)
+		result, err := c.Convert(args[0], ty)
 		switch {
 		case err == nil:
 			return result, nil

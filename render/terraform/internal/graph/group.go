@@ -32,6 +32,7 @@ type group struct {
 	repeat   string
 	argument *hclsyntax.Attribute
 	members  map[string]*instance
+	guessed  *instance
 	cells    cells
 }
 
@@ -104,12 +105,12 @@ func (g *group) checked(v cty.Value) (cty.Value, error) {
 	}
 	switch g.repeat {
 	case enabled:
-		if flag, err := m.Convert(value.Force(v, render.ShapeBool), cty.Bool); err == nil {
+		if flag, err := m.Convert(v, cty.Bool); err == nil {
 			return flag, nil
 		}
 		return v, fmt.Errorf("must be true or false, not %s", value.Describe(v))
 	case count:
-		number, err := m.Convert(value.Force(v, render.ShapeNumber), cty.Number)
+		number, err := m.Convert(v, cty.Number)
 		if bare, _ := number.Unmark(); err != nil || bare.IsKnown() && (!bare.AsBigFloat().IsInt() || bare.AsBigFloat().Sign() < 0) {
 			return v, errors.New("must be a whole number that is not negative")
 		}
@@ -197,12 +198,16 @@ func (g *group) standIn(repetition cty.Value) *instance {
 	if g.repeat != forEach {
 		return g.instance(cty.Zero)
 	}
+	if g.guessed != nil {
+		return g.guessed
+	}
 	key := m.Derived(cty.String, value.Force(repetition, render.ShapeMap))
 	item := m.Derived(cty.DynamicPseudoType, key)
 	if deferred := value.AsDeferred(repetition); deferred != nil {
 		item, _ = deferred.Step(cty.DynamicVal, g.block.Range)
 	}
-	return &instance{group: g, place: g.place, key: key, item: &item}
+	g.guessed = &instance{group: g, place: g.place, key: key, item: &item}
+	return g.guessed
 }
 
 // value returns the group as a reference sees it: an object, or a list or map of them.
@@ -223,10 +228,12 @@ func (g *group) value() cty.Value {
 		switch {
 		case isStored:
 			repetition = stored
-		case g.block.Kind == "module" && g.module.isRendered(g.block) && len(g.place.given.Overrides()) == 0, !m.lacks(repetition):
-			return m.Derived(cty.DynamicPseudoType, value.Force(repetition, render.ShapeMap))
+		case m.failed(repetition):
+			return m.Derived(cty.DynamicPseudoType, repetition)
+		case g.block.Kind == "module" && m.isRendered(g.block):
+			return value.Defer(&uncounted{group: g, repetition: repetition}, cty.DynamicPseudoType)
 		default:
-			return value.Defer(&uncounted{g, m.opaque(g.place, reasonFor(g.block))}, cty.DynamicPseudoType)
+			return value.Defer(&uncounted{g, repetition, m.opaque(g.place, reasonFor(g.block))}, cty.DynamicPseudoType)
 		}
 	}
 	return m.once(&g.cells, g.place.address, func() cty.Value { return g.collect(g.keys(repetition)) })
@@ -270,20 +277,30 @@ func (g *group) suppliedRepetition(view supplied.View) (cty.Value, bool) {
 
 // uncounted is a group whose repetition is unknown. An instance for which something is supplied surely exists.
 type uncounted struct {
-	group  *group
+	group      *group
+	repetition cty.Value
+	// opaque asks for the group's own address. A module that is at hand has none, and asks for the repetition.
 	opaque cty.Value
 }
 
 func (u *uncounted) Step(key cty.Value, at render.Range) (cty.Value, error) {
-	g := u.group
-	if key.IsKnown() && g.repeat != enabled && len(g.place.element(key).given.Overrides()) > 0 {
+	g, m := u.group, u.group.module
+	switch {
+	case key.IsKnown() && g.repeat != enabled && len(g.place.element(key).given.Overrides()) > 0:
 		return g.instance(key).value(), nil
+	case u.opaque != cty.NilVal:
+		return value.AsDeferred(u.opaque).Step(key, at)
+	case g.repeat == enabled:
+		return m.Index(m.Guess(u.Force(""), g.standIn(u.repetition).value()), key, at)
 	}
-	return g.module.Index(u.opaque, key, at)
+	return m.Guess(u.Force(""), g.standIn(u.repetition).value()), nil
 }
 
 func (u *uncounted) Force(render.Shape) cty.Value {
-	if u.group.repeat == count {
+	switch {
+	case u.opaque == cty.NilVal:
+		return u.group.module.Derived(cty.DynamicPseudoType, value.Force(u.repetition, render.ShapeMap))
+	case u.group.repeat == count:
 		return value.Force(u.opaque, render.ShapeList)
 	}
 	return value.Force(u.opaque, render.ShapeMap)

@@ -1,6 +1,9 @@
 package graph
 
 import (
+	"bytes"
+	"encoding/json"
+
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
@@ -80,21 +83,27 @@ func (i *instance) addDocument(name string, body, namespace cty.Value) {
 	if !namespace.IsNull() {
 		document.Namespace = namespace.AsString()
 	}
-	located := false
 	if name == "yaml_body" {
 		document.Text = body.AsString()
-		document.Lines, located = r.Lines(document.Text)
 	} else {
 		data, err := ctyjson.Marshal(body, body.Type())
-		if err != nil || !value.IsMapping(body.Type()) {
+		r.Check(r.Budget.Fit(r.Measure(body).Indented()))
+		var indented bytes.Buffer
+		if err != nil || !value.IsMapping(body.Type()) || json.Indent(&indented, data, "", "  ") != nil {
 			r.say(render.Errorf(at, render.CodeEvaluation, "manifest must be an object that JSON can hold, not %s", value.Describe(body)).
 				WithHint("yamldecode() makes an object of YAML text"))
 			return
 		}
-		document.Text = string(data)
+		document.Text = indented.String()
 	}
-	if !located {
-		document.Lines.Point(1, at.File, at.Line)
+	var located bool
+	if document.Lines, located = r.Lines(document.Text); !located {
+		root := origin{at: at}
+		if attribute := i.block.Attributes[name]; attribute != nil {
+			root = i.originOf(attribute.Expr, at)
+		}
+		r.Step(len(document.Text) / 4)
+		document.Lines = trace(document.Text, root)
 	}
 	r.Alloc(len(document.Text))
 	r.result.Documents = append(r.result.Documents, document)

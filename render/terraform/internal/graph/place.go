@@ -7,7 +7,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/render"
-	"github.com/kubeplain/kubeplain/render/terraform/internal/funcs"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/supplied"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
@@ -164,7 +163,7 @@ func (m *missing) Step(key cty.Value, _ render.Range) (cty.Value, error) {
 func (m *missing) Force(shape render.Shape) cty.Value {
 	use := m.unknown
 	if use.Shape = shape; m.ty != cty.DynamicPseudoType {
-		use.Shape = funcs.ShapeOf(m.ty)
+		use.Shape = value.ShapeOf(m.ty)
 	}
 	v := m.run.Unknown(use, m.ty.WithoutOptionalAttributesDeep())
 	if m.whole.IsPrimitiveType() || m.whole == cty.DynamicPseudoType {
@@ -176,7 +175,7 @@ func (m *missing) Force(shape render.Shape) cty.Value {
 // required names each part that a value of the type must have, so that one run tells the whole shape.
 func (m *missing) required(ty cty.Type, path []string) (parts []cty.Value) {
 	use := m.unknown
-	use.Path, use.Shape = path, funcs.ShapeOf(ty)
+	use.Path, use.Shape = path, value.ShapeOf(ty)
 	m.run.Step(value.NodeSteps * (1 + len(path)))
 	parts = append(parts, m.run.Unknown(use, cty.DynamicPseudoType))
 	if ty.IsCollectionType() {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/kubeplain/kubeplain/render"
 )
 
 const pairsPerStep = 4
@@ -33,7 +35,10 @@ func Text(v cty.Value) (string, bool) {
 
 // Convert converts a value to a type as cty does, within the budget and without losing the cause of an unknown.
 func (c *Context) Convert(v cty.Value, ty cty.Type) (cty.Value, error) {
-	if ty == cty.DynamicPseudoType || ty.IsPrimitiveType() && v.Type() == ty {
+	if ty == cty.DynamicPseudoType {
+		return v, nil
+	}
+	if v = Force(v, ShapeOf(ty)); ty.IsPrimitiveType() && v.Type() == ty {
 		return v, nil
 	}
 	if v.IsKnown() && !v.IsNull() && !v.IsMarked() && v.Type().IsPrimitiveType() {
@@ -45,7 +50,7 @@ func (c *Context) Convert(v cty.Value, ty cty.Type) (cty.Value, error) {
 			c.Digits(len(v.AsString()))
 		}
 	}
-	v, size := c.Settle(Collect(v, ty))
+	v, size := c.Settle(collect(v, ty))
 	c.Step(size.pairs / pairsPerStep)
 	result, err := Safely(func() (cty.Value, error) { return convert.Convert(v, ty) })
 	switch {
@@ -64,9 +69,9 @@ func (c *Context) Convert(v cty.Value, ty cty.Type) (cty.Value, error) {
 // Digits charges for reading a number of this length, which takes quadratic time.
 func (c *Context) Digits(n int) { c.Step(n / 64 * (n / 64)) }
 
-// Collect turns a tuple or object whose parts have one type into a list or map, if the wanted type is such a
+// collect turns a tuple or object whose parts have one type into a list or map, if the wanted type is such a
 // collection. cty would compare each part's type with each other's.
-func Collect(v cty.Value, wanted cty.Type) cty.Value {
+func collect(v cty.Value, wanted cty.Type) cty.Value {
 	if !wanted.IsCollectionType() || !v.IsKnown() || v.IsNull() || v.IsMarked() {
 		return v
 	}
@@ -176,4 +181,21 @@ func Strings(texts []string) cty.Value {
 		items[i] = cty.StringVal(text)
 	}
 	return cty.ListVal(items)
+}
+
+// ShapeOf returns the shape of a type.
+func ShapeOf(ty cty.Type) render.Shape {
+	switch {
+	case ty == cty.String:
+		return render.ShapeText
+	case ty == cty.Number:
+		return render.ShapeNumber
+	case ty == cty.Bool:
+		return render.ShapeBool
+	case IsSequence(ty):
+		return render.ShapeList
+	case IsMapping(ty):
+		return render.ShapeMap
+	}
+	return render.ShapeAny
 }
