@@ -149,13 +149,13 @@ func (s *State) Apply(builtin *Builtin, subject Value, args []Value, keywords []
 	}
 	if stopped == nil {
 		var result Value
-		if result, stopped = s.attempt(func() Value { return s.invoke(builtin, subject, args, keywords) }); stopped == nil {
+		if result, stopped = s.attempt(func() Value { return s.Invoke(builtin, subject, args, keywords) }); stopped == nil {
 			return result
 		}
 	}
-	return s.withStandIn(s.settle(stopped), func() Value {
+	return s.WithStandIn(s.settle(stopped), func() Value {
 		standIns := s.WithPlaceholders(py.NewList(args...)).(*py.List)
-		return s.invoke(builtin, s.WithPlaceholders(subject), standIns.Items(), keywords)
+		return s.Invoke(builtin, s.WithPlaceholders(subject), standIns.Items(), keywords)
 	})
 }
 
@@ -181,7 +181,8 @@ func markerAmong(args []Value, keywords []py.Keyword) (found *py.Marker) {
 	return found
 }
 
-func (s *State) invoke(builtin *Builtin, subject Value, args []Value, keywords []py.Keyword) Value {
+// Invoke binds the arguments and runs a builtin, and leaves markers and failures to the caller.
+func (s *State) Invoke(builtin *Builtin, subject Value, args []Value, keywords []py.Keyword) Value {
 	s.Enter() // map can call map
 	s.Step(2)
 	if text, ok := subject.(string); ok {

@@ -75,7 +75,7 @@ func (s *State) dict(e *syntax.Dict) Value {
 		dict.Set(key, value)
 	}
 	if missing != nil {
-		return s.withStandIn(missing.Join(s.Markers(dict)), func() Value { return s.WithPlaceholders(dict) })
+		return s.WithStandIn(missing.Join(s.Markers(dict)), func() Value { return s.WithPlaceholders(dict) })
 	}
 	return dict
 }
@@ -160,7 +160,7 @@ func (s *State) binary(e *syntax.Binary) Value {
 	left, right := s.eval(e.Left), s.eval(e.Right)
 	s.at = e.Span
 	if py.Is[*py.Marker](left) || py.Is[*py.Marker](right) {
-		return s.withStandIn(s.needAll(shapeOf(left, right), left, right), func() Value {
+		return s.WithStandIn(s.needAll(shapeOf(left, right), left, right), func() Value {
 			return s.Binary(e.Operator, s.WithPlaceholders(left), s.WithPlaceholders(right))
 		})
 	}
@@ -270,7 +270,7 @@ func (s *State) concat(e *syntax.Concat) Value {
 	s.at = e.Span
 	var result Value
 	if slices.ContainsFunc(parts, py.Is[*py.Marker]) {
-		result = s.withStandIn(s.needAll(render.ShapeText, parts...), func() Value {
+		result = s.WithStandIn(s.needAll(render.ShapeText, parts...), func() Value {
 			return s.Join("", parts, func(v Value) string { return s.Str(s.WithPlaceholders(v)) })
 		})
 	} else if slices.ContainsFunc(parts, isContainer) {

@@ -33,6 +33,14 @@ func (s *State) Missing(kind py.MarkerKind, use render.Unknown) *py.Marker {
 	return &py.Marker{Kind: kind, Uses: []render.Unknown{use}}
 }
 
+// Relocate gives a marker that has no place yet the current one.
+func (s *State) Relocate(marker *py.Marker) *py.Marker {
+	if len(marker.Uses) != 1 || marker.Uses[0].Range.File != "" {
+		return marker
+	}
+	return s.Missing(marker.Kind, marker.Uses[0])
+}
+
 // Unknowable returns the marker for something that only a real run could know.
 func (s *State) Unknowable(name, reason string) *py.Marker {
 	const hint = "put it in a variable and supply that variable with --var, or go on with --missing placeholder"
@@ -87,7 +95,7 @@ func (s *State) record(marker *py.Marker, shape render.Shape) {
 		s.Step(4 + len(use.Path))
 		if key := (useKey{use.Name + "." + strings.Join(use.Path, "."), use.Range}); !l.seen[key] {
 			if s.AllocItems(32); marker.Advice != nil {
-				use.Hint += marker.Advice()
+				use.Hint = marker.Advised()[0].Hint
 			}
 			l.seen[key], l.uses = true, append(l.uses, use)
 		}
@@ -112,9 +120,9 @@ func (s *State) needAll(shape render.Shape, operands ...Value) (result *py.Marke
 	return result
 }
 
-// withStandIn gives the marker, where placeholders are allowed, the result of computing with placeholders. A result
+// WithStandIn gives the marker, where placeholders are allowed, the result of computing with placeholders. A result
 // in which they no longer show would pass for a real value, and is dropped.
-func (s *State) withStandIn(marker *py.Marker, compute func() Value) *py.Marker {
+func (s *State) WithStandIn(marker *py.Marker, compute func() Value) *py.Marker {
 	if !s.Placeholders || marker.Kind == py.Failed {
 		return marker
 	}

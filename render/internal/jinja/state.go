@@ -8,6 +8,8 @@
 package jinja
 
 import (
+	"strings"
+
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
@@ -97,6 +99,11 @@ func (s *State) Here() render.Range {
 	return s.template.Range(s.at)
 }
 
+// Spells reports whether the text stands as it is in the expression that is being evaluated.
+func (s *State) Spells(text string) bool {
+	return strings.Contains(s.template.Text[s.at.Start:s.at.End], text)
+}
+
 // Render evaluates a template. The result is a marker if values were missing or the template failed.
 // Only a limit unwinds.
 func (s *State) Render(template *syntax.Template, context Context) Value {
@@ -116,6 +123,7 @@ func (s *State) Evaluate(expression *syntax.Template, context Context) Value {
 
 func (s *State) render(template *syntax.Template, context Context, out *output) Value {
 	return s.capture(out, func() {
+		s.hiddenBy = nil
 		s.enter(template, "used", func() { s.runTemplate(template, &run{context: context}, nil) })
 	})
 }

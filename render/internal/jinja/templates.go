@@ -163,7 +163,7 @@ func (s *State) block(statement *syntax.Block) {
 	if statement.Scoped {
 		outer = s.frame
 	}
-	s.runBlock(blockCall{s, s.run, versions, outer})
+	s.runBlock(&blockCall{s, s.run, versions, outer})
 }
 
 // blockCall is a block as a value, for super() and self.name().
@@ -174,7 +174,7 @@ type blockCall struct {
 	outer    *frame
 }
 
-func (s *State) runBlock(b blockCall) {
+func (s *State) runBlock(b *blockCall) {
 	s.enter(b.versions[0].template, "called", func() {
 		s.run, s.frame = b.run, &frame{parent: b.outer}
 		if super, ok := b.Attr(s.Runtime, "super"); ok {
@@ -193,7 +193,7 @@ func (b *blockCall) Attr(_ *py.Runtime, name string) (Value, bool) {
 }
 
 func (b *blockCall) Call(*py.Runtime, []Value, []py.Keyword) Value {
-	return b.state.captureBody(func() { b.state.runBlock(*b) })
+	return b.state.captureBody(func() { b.state.runBlock(b) })
 }
 
 // templateSelf is the variable self.

@@ -103,3 +103,6 @@ func (a *Args) Option(name string, otherwise Value) Value {
 	}
 	return otherwise
 }
+
+// Given returns the named arguments, to pass them on to a function with the same parameters.
+func (a *Args) Given() []Value { return a.values }

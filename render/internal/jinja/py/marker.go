@@ -77,6 +77,16 @@ func (m *Marker) Shaped(shape render.Shape) []render.Unknown {
 	return []render.Unknown{use}
 }
 
+// Advised returns the uses with their Advice.
+func (m *Marker) Advised() []render.Unknown {
+	if m.Advice == nil {
+		return m.Uses
+	}
+	use := m.Uses[0]
+	use.Hint += m.Advice()
+	return []render.Unknown{use}
+}
+
 // Join returns the marker for a value that needs both. The receiver, which may be nil, decides the kind.
 func (m *Marker) Join(other *Marker) *Marker {
 	switch {

@@ -257,3 +257,8 @@ func addFloatMethods(table methodTable) {
 		return r.Equal(r.Binary("%", f, 1), 0)
 	})
 }
+
+// CallMethod calls a method that the value is known to have.
+func (r *Runtime) CallMethod(self Value, name string, args ...Value) Value {
+	return FindMethod(self, name).Call(r, self, args, nil)
+}

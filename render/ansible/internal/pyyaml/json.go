@@ -1,0 +1,85 @@
+package pyyaml
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// ReadJSON reads a text as Python's json.loads does, with Ansible's forms for unsafe and encrypted strings.
+func ReadJSON(text string) (*Node, error) {
+	r := jsonReader{Decoder: json.NewDecoder(strings.NewReader(text)), text: text, line: 1}
+	r.UseNumber()
+	node, err := r.node(0)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := r.Token(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("there is more text after the value")
+	}
+	return node, nil
+}
+
+type jsonReader struct {
+	*json.Decoder
+	text          string
+	line, counted int
+}
+
+func (r *jsonReader) node(depth int) (*Node, error) {
+	token, err := r.Token()
+	if err != nil {
+		return nil, err
+	}
+	offset := int(r.InputOffset())
+	r.line, r.counted = r.line+strings.Count(r.text[r.counted:offset], "\n"), offset
+	node := &Node{Line: r.line, Column: 1, Value: token}
+	switch token := token.(type) {
+	case json.Number:
+		var integer bool
+		if node.Value, integer = py.ParseInt(token.String(), 10); !integer {
+			node.Value, _ = py.ParseFloat(token.String())
+		}
+	case json.Delim:
+		node.Value = nil
+		return r.collection(node, token, depth+1)
+	}
+	return node, nil
+}
+
+func (r *jsonReader) collection(node *Node, opening json.Delim, depth int) (*Node, error) {
+	if err := render.Nest(depth); err != nil {
+		return nil, err
+	}
+	var items []*Node
+	for r.More() {
+		item, err := r.node(depth)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	if _, err := r.Token(); err != nil {
+		return nil, err
+	}
+	if opening == '[' {
+		node.Kind, node.Items = Sequence, items
+		return node, nil
+	}
+	entries := make([][2]*Node, len(items)/2)
+	for i := range entries {
+		entries[i] = [2]*Node(items[2*i:])
+	}
+	if len(entries) == 1 && py.Is[string](items[1].Value) {
+		items[1].Unsafe, items[1].Vault = items[0].Value == "__ansible_unsafe", items[0].Value == "__ansible_vault"
+		if items[1].Unsafe || items[1].Vault {
+			return items[1], nil
+		}
+	}
+	node.setEntries(entries)
+	return node, nil
+}

@@ -1,0 +1,122 @@
+package templar
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/render/internal/jinja"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// This file has how the dialect before ansible-core 2.19 differs from the one since. The smaller differences of
+// single filters, lookups and headers are found by searching for Early.
+
+// language returns the differences in Jinja itself.
+func language(early bool) jinja.Dialect {
+	if early {
+		return jinja.Dialect{AfterFilter: trackVerbatim}
+	}
+	return jinja.Dialect{Native: true, DeferFailures: true, Sandboxed: true, Printable: storable}
+}
+
+// EarlyOmit is omit in the earlier dialect, where it is a text. Ansible picks the digits anew for each run.
+const EarlyOmit = "__omit_place_holder__0000000000000000000000000000000000000000"
+
+type omitted struct{}
+
+func (omitted) TypeName() string { return "_OmitType" }
+
+func (omitted) Repr(*py.Runtime) string { return "<<Omit>>" }
+
+// Omit returns the value of the variable omit.
+func (e *Engine) Omit() py.Value {
+	if e.Early {
+		return EarlyOmit
+	}
+	return omitted{}
+}
+
+// IsOmit reports whether the value is omit, in either dialect.
+func IsOmit(v py.Value) bool { return v == omitted{} || v == EarlyOmit }
+
+// storable returns a value as the later dialect prints and stores it: with lists for tuples, and without omit.
+func storable(r *py.Runtime, v py.Value) py.Value {
+	return r.Transform(v, func(v py.Value) (py.Value, bool) {
+		if list, ok := v.(*py.List); ok && list.Tuple && list.Fields == nil {
+			return py.NewList(list.Items()...), true
+		}
+		return v, v != omitted{}
+	})
+}
+
+// trackVerbatim follows the results of the filters whose text the earlier dialect never turns into data.
+func trackVerbatim(s *jinja.State, filter *jinja.Builtin, result py.Value) {
+	text, ok := result.(string)
+	if !ok || !looksLikeData(text) || filter.SeesMarkers {
+		return
+	}
+	verbatim := Of(s).verbatim
+	if slices.Contains([]string{"string", "to_json", "to_nice_json", "to_yaml", "to_nice_yaml"}, filter.Name) {
+		verbatim[text] = true
+	} else {
+		delete(verbatim, text)
+	}
+}
+
+func looksLikeData(text string) bool {
+	return strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") || text == "True" || text == "False"
+}
+
+// KeepAsText keeps the earlier dialect from turning this text into data.
+func (s *Session) KeepAsText(v py.Value) {
+	if text, ok := v.(string); ok && s.Engine.Early {
+		s.verbatim[text] = true
+	}
+}
+
+// asData is what the earlier dialect makes of a template's text: a list, dictionary or boolean if it reads as one.
+func (s *Session) asData(v py.Value) py.Value {
+	text, ok := v.(string)
+	if !ok || !s.Engine.Early || !looksLikeData(text) || s.verbatim[text] {
+		return v
+	}
+	s.Step(len(text))
+	s.AllocEach(len(text)/8, 64)
+	if data, valid := pythonLiteral(text, true, s.Budget().Limits()); valid {
+		return data
+	}
+	return v
+}
+
+// passThrough is the earlier dialect's one exception to "a template gives text": {{ name }} alone keeps a number,
+// a boolean or a null that the variable is written as.
+func (t *Templar) passThrough(text string) (py.Value, bool) {
+	inner, opens := strings.CutPrefix(strings.TrimSuffix(text, "\n"), "{{")
+	inner, closes := strings.CutSuffix(inner, "}}")
+	if !t.Engine.Early || !opens || !closes {
+		return nil, false
+	}
+	raw, ok := t.scope.Lookup(strings.TrimSpace(inner))
+	return raw, ok && (raw == nil || py.IsNumber(raw))
+}
+
+// settled returns a variable as templates see it. The later dialect templates each item when it is read. The earlier
+// one does all at once, so that one undefined item makes the whole variable undefined.
+func (t *Templar) settled(v py.Value) py.Value {
+	if !t.Engine.Early || !py.Is[*py.List](v) && !py.Is[*py.Dict](v) {
+		return v
+	}
+	var spoilt *py.Marker
+	v = t.Transform(v, func(item py.Value) (py.Value, bool) {
+		if marker, ok := item.(*py.Marker); ok && marker.Kind != py.Unknown {
+			spoilt = spoilt.Join(marker)
+		} else if list, ok := item.(*py.List); ok && list.Tuple {
+			return py.NewList(list.Items()...), true
+		}
+		return item, true
+	})
+	if spoilt == nil {
+		return v
+	}
+	return t.WithStandIn(spoilt.Computed(""), func() py.Value { return t.WithPlaceholders(v) })
+}

@@ -1,0 +1,190 @@
+package templar
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
+)
+
+const headerPrefix = "#jinja2:"
+
+// DefaultSettings returns the settings of the template module.
+func DefaultSettings() syntax.Settings {
+	settings := syntax.DefaultSettings()
+	settings.TrimBlocks = true
+	return settings
+}
+
+// parsed is a template with what Ansible does around it.
+type parsed struct {
+	// template is nil for a text without markup, which Ansible leaves as it is.
+	template *syntax.Template
+	text     string
+	settings syntax.Settings
+	// newline ends the lines that are put back at the end.
+	newline string
+}
+
+type templateKey struct {
+	path     string
+	settings syntax.Settings
+	// included says that Jinja loads the file itself, and so sees no header.
+	included bool
+}
+
+type sourceKey struct{ early, expression, literalBackslashes bool }
+
+// parse reads the header, if there is one, and the template.
+func (s *Session) parse(source syntax.Source, settings syntax.Settings) (*parsed, error) {
+	result := &parsed{text: source.Text, newline: settings.Newline}
+	header, hasHeader := strings.CutPrefix(source.Text, headerPrefix)
+	if hasHeader {
+		var complete bool
+		if header, source.Text, complete = strings.Cut(header, "\n"); !complete {
+			return nil, render.Errorf(source.At, render.CodeSyntax, "the %s header needs a line of its own", headerPrefix)
+		}
+		if err := s.applyHeader(header, &settings); err != nil {
+			return nil, new(render.Diagnose(err, source.At, render.CodeSyntax))
+		}
+		if !source.Folded {
+			source.At.Line++
+		}
+	}
+	if s.Engine.Early {
+		result.newline = settings.Newline
+	}
+	if !settings.HasMarkup(source.Text) && (!hasHeader || s.Engine.Early) {
+		return result, nil
+	}
+	var err error
+	result.template, err = syntax.Parse(source, settings, s.Budget().Limits())
+	result.settings = settings
+	return result, err
+}
+
+func (s *Session) applyHeader(header string, settings *syntax.Settings) error {
+	refuse := func(format string, args ...any) error {
+		return render.Errorf(render.Range{}, render.CodeSyntax, "the "+headerPrefix+" header "+format, args...)
+	}
+	texts := map[string]*string{
+		"block_start_string": &settings.BlockStart, "block_end_string": &settings.BlockEnd,
+		"variable_start_string": &settings.VariableStart, "variable_end_string": &settings.VariableEnd,
+		"comment_start_string": &settings.CommentStart, "comment_end_string": &settings.CommentEnd,
+		"newline_sequence": &settings.Newline,
+	}
+	flags := map[string]*bool{
+		"trim_blocks": &settings.TrimBlocks, "lstrip_blocks": &settings.LstripBlocks, "keep_trailing_newline": &settings.KeepTrailingNewline,
+	}
+	for pair := range strings.SplitSeq(header, ",") {
+		name, written, _ := strings.Cut(pair, ":")
+		name = strings.TrimSpace(name)
+		value, valid := pythonLiteral(written, false, s.Budget().Limits())
+		text, _ := value.(string)
+		switch {
+		case texts[name] == nil && flags[name] == nil && !strings.HasPrefix(name, "line_"):
+			if !s.Engine.Early || written == "" {
+				return refuse("has no setting %s", py.Quote(name))
+			}
+		case valid && flags[name] != nil && (s.Engine.Early || py.Is[bool](value)):
+			*flags[name] = py.Truth(value)
+		case valid && texts[name] != nil && text != "":
+			*texts[name] = text
+		case flags[name] != nil:
+			return refuse("needs True or False for %s", name)
+		case texts[name] != nil:
+			return refuse("needs a text in quotes for %s", name)
+		case value != nil:
+			return refuse("sets %s, which is not supported", name)
+		}
+	}
+	return CheckSettings(*settings)
+}
+
+// CheckSettings reports what Jinja would refuse in settings that a source chose.
+func CheckSettings(settings syntax.Settings) error {
+	starts := []string{settings.BlockStart, settings.VariableStart, settings.CommentStart}
+	slices.Sort(starts)
+	switch {
+	case slices.Contains([]string{starts[0], settings.BlockEnd, settings.VariableEnd, settings.CommentEnd}, "") || len(slices.Compact(starts)) < 3:
+		return render.Errorf(render.Range{}, render.CodeSyntax, "blocks, variables and comments each need delimiters of their own")
+	case settings.Newline != "\n" && settings.Newline != "\r\n" && settings.Newline != "\r":
+		return render.Errorf(render.Range{}, render.CodeSyntax, `newline_sequence must be \n, \r or \r\n`)
+	}
+	return nil
+}
+
+func (s *Session) parseFile(key templateKey) (*parsed, error) {
+	key.path = s.use(key.path)
+	return s.Engine.templates.get(key, func() (*parsed, error) {
+		text, err := s.Engine.readText(key.path)
+		if err != nil {
+			return nil, err
+		}
+		source := syntax.Source{Text: text, At: render.Range{File: s.Engine.Files.Name(key.path), Line: 1}}
+		if !key.included {
+			return s.parse(source, key.settings)
+		}
+		template, err := syntax.Parse(source, key.settings, s.Budget().Limits())
+		return &parsed{template: template}, err
+	})
+}
+
+func (s *Session) parseSource(source *Source, expression, literalBackslashes bool) (*parsed, error) {
+	return source.parsed.get(sourceKey{s.Engine.Early, expression, literalBackslashes}, func() (*parsed, error) {
+		settings := DefaultSettings()
+		if settings.LiteralBackslashes = literalBackslashes; !expression {
+			return s.parse(source.Source, settings)
+		}
+		template, err := syntax.ParseExpression(source.Source, settings, s.Budget().Limits())
+		return &parsed{template: template}, err
+	})
+}
+
+// pythonLiteral is Python's ast.literal_eval, which may also know the three words of JSON.
+func pythonLiteral(text string, json bool, limits render.Limits) (v py.Value, valid bool) {
+	template, err := syntax.ParseExpression(syntax.Source{Text: text}, syntax.DefaultSettings(), limits)
+	if err != nil {
+		return nil, false
+	}
+	valid = true
+	var convert func(e syntax.Expr) py.Value
+	convert = func(e syntax.Expr) py.Value {
+		written := template.Text[e.Where().Start:e.Where().End]
+		switch e := e.(type) {
+		case *syntax.Literal:
+			valid = valid && written != "none" && !strings.Contains(written, "\n") && (json || written != "true" && written != "false")
+			return e.Value
+		case *syntax.Unary:
+			if _, ok := e.Operand.(*syntax.Literal); ok && e.Operator != "not" {
+				if n, ok := py.ParseInt(written, 0); ok {
+					return n
+				} else if f, ok := py.ParseFloat(written); ok {
+					return f
+				}
+			}
+		case *syntax.Sequence:
+			list := &py.List{Tuple: e.Tuple}
+			for _, item := range e.Items {
+				list.Append(convert(item))
+			}
+			return list
+		case *syntax.Dict:
+			dict := &py.Dict{}
+			for i := range e.Keys {
+				if key := convert(e.Keys[i]); py.Is[*py.List](key) || py.Is[*py.Dict](key) {
+					valid = false
+				} else {
+					dict.Set(key, convert(e.Values[i]))
+				}
+			}
+			return dict
+		}
+		valid = valid && json && written == "null"
+		return nil
+	}
+	v = convert(template.Body[0].(*syntax.Print).Value)
+	return v, valid
+}

@@ -1,0 +1,238 @@
+package templar
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/internal/jinja"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
+)
+
+// Templar evaluates with one scope. It remembers the variables that it has computed, so take a new one, which is
+// cheap, when the scope changes.
+//
+// Its methods return a *[py.Marker] where there is no value, and never unwind.
+type Templar struct {
+	*Session
+	scope Scope
+	Paths Paths
+	// includes are the folders in which Jinja looks for templates.
+	includes []string
+	values   map[string]py.Value
+	// active has the templates of raw data that are being rendered, and names the variables they belong to.
+	active []*Source
+	names  []string
+}
+
+// Templar returns a templar for the scope.
+func (s *Session) Templar(scope Scope, paths Paths) *Templar {
+	return &Templar{Session: s, scope: scope, Paths: paths, includes: []string{paths.Base}, values: map[string]py.Value{}}
+}
+
+// Scope returns the templar's variables.
+func (t *Templar) Scope() Scope { return t.scope }
+
+// Value templates raw data to any depth, as Ansible does with the arguments of a task. Items that are omit are
+// left out. The result is a copy, and may have markers inside; [py.Runtime.Markers] finds them.
+func (t *Templar) Value(raw py.Value) py.Value {
+	return t.Guard(func() py.Value {
+		v := t.resolve(raw)
+		if !t.Engine.Early {
+			return storable(t.Runtime, v)
+		}
+		return t.Transform(v, func(item py.Value) (py.Value, bool) { return item, !IsOmit(item) })
+	})
+}
+
+// Expression evaluates a bare expression.
+func (t *Templar) Expression(source *Source) py.Value {
+	return t.Guard(func() py.Value { return t.evaluate(source) })
+}
+
+func (t *Templar) evaluate(source *Source) py.Value {
+	expression, err := t.parseSource(source, true, false)
+	py.Check(err)
+	return t.Evaluate(expression.template, t.newContext(DefaultSettings()))
+}
+
+// Condition evaluates one condition of when, until or assert, which is raw data. The result is a bool or a marker.
+// To spare parsing it again, pass a string as a *[Source].
+func (t *Templar) Condition(raw py.Value, at render.Range) py.Value {
+	return t.Guard(func() py.Value {
+		v := t.condition(raw, at)
+		if marker, ok := v.(*py.Marker); ok && marker.Kind != py.Failed {
+			return marker.Computed(render.ShapeBool)
+		} else if ok || py.Is[bool](v) {
+			return v
+		} else if t.Engine.Early {
+			return py.Truth(v)
+		}
+		return failed(render.Errorf(at, render.CodeEvaluation, "a condition must be a boolean, but this one is of type %s", py.TypeName(v)).
+			WithHint("add `| bool` or a comparison, or choose the earlier rules with --ansible-version 2.18"))
+	})
+}
+
+func (t *Templar) condition(raw py.Value, at render.Range) py.Value {
+	source, ok := raw.(*Source)
+	if text, isText := raw.(string); isText {
+		source, ok = NewSource(text, at), true
+	}
+	if !ok {
+		if raw == nil && t.Engine.Early {
+			return true
+		}
+		return t.resolve(raw)
+	}
+	text := strings.TrimSpace(source.Text)
+	if text == "" {
+		return t.condition(nil, at)
+	}
+	settings := DefaultSettings()
+	if !settings.HasMarkup(text) {
+		return t.evaluate(source)
+	}
+	// A condition with markup is a template first, and its text, if it gives one, is the expression.
+	v := t.resolve(NewSource(text, source.At))
+	if text, ok := v.(string); ok {
+		return t.evaluate(NewSource(text, source.At))
+	}
+	return v
+}
+
+// Variable returns a copy of a variable's value, whose items may be templated only when they are read.
+// Unlike the other methods it can unwind, so call it from a lookup or under [Session.Guard].
+func (t *Templar) Variable(name string) (py.Value, bool) {
+	v, known := t.values[name]
+	if !known {
+		raw, ok := t.scope.Lookup(name)
+		if !ok {
+			return nil, false
+		}
+		t.names = append(t.names, name)
+		if v = t.resolve(raw); !py.Is[Computed](raw) {
+			v = t.settled(v)
+		}
+		t.values[name], t.names = v, t.names[:len(t.names)-1]
+	}
+	return t.copyOf(v), true
+}
+
+// copyOf keeps what one template changes in a list or dictionary from all others.
+func (t *Templar) copyOf(v py.Value) py.Value { return t.Lazily(v, t.copyOf) }
+
+// All returns the variables as a dictionary, each computed when it is read: the value of vars, or of an entry of
+// hostvars. It can unwind like [Templar.Variable].
+func (t *Templar) All() *py.Dict {
+	names := t.scope.Names()
+	t.AllocItems(6 * len(names))
+	all := py.NewDict(len(names))
+	for _, name := range names {
+		all.Set(name, py.Deferred(func() py.Value {
+			v, _ := t.Variable(name)
+			return v
+		}))
+	}
+	return all
+}
+
+func (t *Templar) resolve(raw py.Value) py.Value {
+	switch raw := raw.(type) {
+	case *Source:
+		return t.Attempt(func() py.Value { return t.renderSource(raw) })
+	case *Encrypted:
+		return t.open(raw)
+	case Computed:
+		return raw(t)
+	case *py.Marker:
+		return t.Relocate(raw)
+	}
+	return t.Lazily(raw, t.resolve)
+}
+
+func (t *Templar) renderSource(source *Source) py.Value {
+	if slices.Contains(t.active, source) {
+		return t.recursion(source)
+	} else if v, ok := t.passThrough(source.Text); ok {
+		return v
+	}
+	template, err := t.parseSource(source, false, true)
+	if py.Check(err); template.template == nil {
+		return template.text
+	}
+	t.active = append(t.active, source)
+	v := t.Render(template.template, t.newContext(DefaultSettings()))
+	t.active = t.active[:len(t.active)-1]
+	return t.withFinalNewlines(t.asData(v), template)
+}
+
+func (t *Templar) recursion(source *Source) py.Value {
+	chain := t.names
+	if last := len(chain) - 1; last >= 0 {
+		chain = chain[slices.Index(chain, chain[last]):]
+	}
+	message := "this value refers to itself"
+	if len(chain) > 1 {
+		message = "the variable " + chain[0] + " refers to itself: " + strings.Join(chain, " -> ")
+	}
+	return failed(render.Errorf(render.Range{File: source.At.File, Line: source.At.Line}, render.CodeEvaluation, "%s", message).
+		WithHint("give the inner value another name"))
+}
+
+// withFinalNewlines puts back the line breaks at the end of a template that Jinja dropped.
+func (t *Templar) withFinalNewlines(v py.Value, template *parsed) py.Value {
+	if marker, ok := v.(*py.Marker); ok && marker.StandIn != nil {
+		mended := *marker
+		mended.StandIn = t.withFinalNewlines(marker.StandIn, template)
+		return &mended
+	}
+	text, ok := v.(string)
+	if !ok {
+		return v
+	}
+	trailing := func(text string) int { return len(text) - len(strings.TrimRight(text, "\n")) }
+	return text + t.Repeat(template.newline, trailing(template.text)-trailing(text))
+}
+
+// context is the variables of one render.
+type context struct {
+	*Templar
+	settings syntax.Settings
+	copies   map[string]py.Value
+	// found has the path of each template that was named.
+	found map[string]string
+}
+
+func (t *Templar) newContext(settings syntax.Settings) *context {
+	return &context{Templar: t, settings: settings}
+}
+
+// Of returns the templar of the render under way.
+func Of(s *jinja.State) *Templar { return s.Context().(*context).Templar }
+
+func (c *context) Variable(name string) (py.Value, bool) {
+	if v, ok := c.copies[name]; ok {
+		return v, true
+	}
+	v, ok := c.Templar.Variable(name)
+	if !ok && name == "vars" {
+		v, ok = c.All(), true
+	}
+	if py.Is[*py.List](v) || py.Is[*py.Dict](v) {
+		if c.copies == nil {
+			c.copies = map[string]py.Value{}
+		}
+		c.copies[name] = v
+	}
+	return v, ok
+}
+
+func (c *context) Global(name string) (py.Value, bool) {
+	if name == "omit" {
+		return c.Engine.Omit(), true
+	} else if function := c.Engine.functions.Find(name); function != nil {
+		return c.Bind(function), true
+	}
+	return nil, false
+}
