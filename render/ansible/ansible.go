@@ -4,7 +4,18 @@
 // would write, and [Renderer.Playbook] the objects that a playbook or role would send to a cluster.
 package ansible
 
-import "github.com/kubeplain/kubeplain/render"
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/filters"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lookups"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
 
 // Options are the settings of a [Renderer].
 type Options struct {
@@ -30,20 +41,77 @@ type Options struct {
 // Renderer renders any number of inputs with the same options. It is safe for concurrent use.
 type Renderer struct {
 	options Options
+	// version has the major, minor and patch numbers.
+	version [3]int
+	engine  *templar.Engine
+	// defaults lie below all other variables, and extra above them.
+	defaults, extra templar.Layers
+	// earlier renders in the earlier dialect, to tell whether that would accept what this one refuses.
+	earlier func() (*Renderer, error)
 }
 
-// New returns a renderer. It reads nothing yet. Its errors are of type *[render.Diagnostic].
+// New returns a renderer. It reads no file yet. Its errors are of type *[render.Diagnostic].
 func New(options Options) (*Renderer, error) {
-	return &Renderer{options: options}, nil
+	r := &Renderer{options: options, version: [3]int{2, 20, 3}}
+	if options.Version != "" {
+		r.version[2] = 0
+		if n, _ := fmt.Sscanf(options.Version, "%d.%d.%d", &r.version[0], &r.version[1], &r.version[2]); n < 2 || r.version[0] != 2 {
+			return nil, render.Errorf(render.Range{}, "usage", "there is no ansible-core version %q", options.Version).
+				WithHint("give --ansible-version the version of ansible-core, such as 2.16")
+		}
+	}
+	early := r.version[1] < 19
+	r.engine = templar.NewEngine(templar.Config{
+		Options: options.Options, Early: early, TemplatePaths: options.TemplatePaths, VaultPasswords: options.VaultPasswords,
+		Filters: filters.Filters(), Tests: filters.Tests(), Lookups: lookups.All(),
+	})
+	r.earlier = sync.OnceValues(func() (*Renderer, error) {
+		options.Version = "2.18"
+		return New(options)
+	})
+	var err error
+	if r.defaults, err = r.parseAll(options.Defaults); err != nil {
+		return nil, err
+	}
+	if r.extra, err = r.parseAll(options.VarFiles); err != nil {
+		return nil, err
+	}
+	single := &py.Dict{}
+	for _, v := range options.Vars {
+		single.Set(v.Name, templar.RawText(v.Value, render.Range{File: "<--var " + v.Name + ">", Line: 1}))
+	}
+	r.extra = append(r.extra, templar.Vars{Dict: single})
+	return r, nil
 }
 
-// Template yields one document: the text that Ansible's template module would write.
-func (r *Renderer) Template(_ *render.Budget, input render.Input) render.Result {
-	failure := render.Errorf(render.Range{File: input.Path}, render.CodeEvaluation, "templates are not implemented yet")
-	return render.Result{Diagnostics: render.Diagnostics{*failure}}
+func (r *Renderer) parseAll(files []render.VarFile) (layers templar.Layers, err error) {
+	for _, file := range files {
+		vars, err := r.engine.ParseVars(file)
+		if err != nil {
+			return nil, err
+		}
+		layers = append(layers, vars)
+	}
+	return layers, nil
 }
 
 // InlineVars returns the text of an --extra-vars argument ("k=v k2=v2", JSON or YAML) as that of a [render.VarFile].
 func InlineVars(text string) (string, error) {
-	return text, nil
+	if strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") {
+		return text, nil
+	}
+	pairs, free, err := templar.ParsePairs(text)
+	if err != nil {
+		return "", err
+	} else if free != "" {
+		return "", render.Errorf(render.Range{}, "usage", "--extra-vars takes name=value pairs, JSON, YAML or @FILE").
+			WithHint("put @ before the name of a file, and quotes around a value with spaces")
+	}
+	entries := make([]string, len(pairs))
+	for i, pair := range pairs {
+		name, _ := json.Marshal(pair.Name) // strings always encode
+		value, _ := json.Marshal(pair.Value)
+		entries[i] = fmt.Sprintf("%s: %s", name, value)
+	}
+	return "{" + strings.Join(entries, ", ") + "}", nil
 }

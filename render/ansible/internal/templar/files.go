@@ -184,3 +184,34 @@ func (t *Templar) fileScope(file File) Scope {
 	}
 	return layers
 }
+
+// Glob returns the files that a shell pattern matches below a folder, in order of name. It can unwind.
+func (t *Templar) Glob(folder, pattern string) (paths []string) {
+	part, rest, deeper := strings.Cut(strings.TrimLeft(pattern, "/"), "/")
+	names := []string{part}
+	if strings.ContainsAny(part, "*?[") {
+		entries, err := t.Engine.Files.ReadDir(folder)
+		if py.Is[*render.Diagnostic](err) {
+			py.Check(err)
+		}
+		names = nil
+		for _, entry := range entries {
+			t.Step(10 + len(part))
+			matches, _ := filepath.Match(strings.ReplaceAll(part, "[!", "[^"), entry.Name()) // a broken pattern matches nothing
+			if matches && (entry.Name()[0] != '.' || part[0] == '.') {
+				names = append(names, entry.Name())
+			}
+		}
+	}
+	for _, name := range names {
+		t.Step(100)
+		if path := filepath.Join(folder, name); deeper {
+			t.Enter()
+			paths = append(paths, t.Glob(path, rest)...)
+			t.Leave()
+		} else if t.Engine.Files.IsFile(path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}

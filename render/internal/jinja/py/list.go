@@ -177,3 +177,19 @@ func (r *Runtime) Transform(v Value, change func(Value) (changed Value, keep boo
 	v, _ = visit(v, 0)
 	return v
 }
+
+// Product is Python's itertools.product.
+func (r *Runtime) Product(columns [][]Value) []Value {
+	count := 1
+	for _, column := range columns {
+		count = min(count*len(column), 1<<31)
+	}
+	r.AllocEach(count, 16*(len(columns)+5))
+	return r.generate(count, func(index int) Value {
+		row := make([]Value, len(columns))
+		for i := len(columns) - 1; i >= 0; i-- {
+			row[i], index = columns[i][index%len(columns[i])], index/len(columns[i])
+		}
+		return NewTuple(row...)
+	})
+}

@@ -1,0 +1,136 @@
+package filters
+
+import (
+	"encoding/base64"
+	"errors"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
+	"github.com/kubeplain/kubeplain/render/internal/jinja"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+func encodingFilters() []*builtin {
+	return append(jinja.AllOf(render.ShapeText,
+		jinja.Define("b64encode", "encoding?, urlsafe?", "In base64.", func(c *call) value {
+			data := c.Encode(c.Text(c.Self), py.AsText(c.Or(0, "utf-8")), "strict")
+			return alphabet(c).EncodeToString([]byte(data))
+		}),
+		jinja.Define("b64decode", "encoding?, urlsafe?", "From base64.", decodeBase64),
+		jinja.Define("from_json", "**options", "The value of a JSON text.", fromJSON),
+		jinja.Define("from_yaml", "", "The value of a YAML text.", fromYAML),
+		jinja.Define("from_yaml_all", "", "The values of all documents of a YAML text.", func(c *call) value {
+			if c.Self == nil && !early(c) {
+				return py.NewList()
+			} else if !py.Is[string](c.Self) {
+				return c.Self
+			}
+			return py.NewList(documents(c)...)
+		}),
+	),
+		jinja.Define("to_json", "**options", "As JSON; takes the options of Python's `json.dumps`.", func(c *call) value {
+			return toJSON(c, c.Option("indent", nil), c.Option("sort_keys", false), c.Option("separators", nil))
+		}),
+		jinja.Define("to_nice_json", "indent?, sort_keys?, **options", "As indented JSON with sorted keys.", func(c *call) value {
+			return toJSON(c, c.Or(0, 4), c.Or(1, true), py.NewTuple(",", ": "))
+		}),
+	)
+}
+
+func alphabet(c *call) *base64.Encoding {
+	if c.Flag(1) {
+		return base64.URLEncoding
+	}
+	return base64.StdEncoding
+}
+
+// decodeBase64 skips what is not of the alphabet, and stops at complete padding, as Python does.
+func decodeBase64(c *call) value {
+	text := c.Text(c.Self)
+	if c.Flag(1) {
+		text = strings.NewReplacer("-", "+", "_", "/").Replace(text)
+	}
+	var digits []byte
+	padding := 0
+	for i := 0; i < len(text) && (padding == 0 || len(digits)%4+padding < 4); i++ {
+		switch b := text[i]; {
+		case b == '=' && len(digits)%4 >= 2:
+			padding++
+		case b == '+' || b == '/' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z':
+			digits, padding = append(digits, b), 0
+		}
+	}
+	data, err := base64.RawStdEncoding.DecodeString(string(digits))
+	if err != nil || (len(digits)+padding)%4 != 0 {
+		py.Fail("the text is not base64: its length or padding is wrong")
+	}
+	return c.Decode(py.Bytes(data), py.AsText(c.Or(0, "utf-8")))
+}
+
+// knownOptions fails on a keyword that is not among the names.
+func knownOptions(c *call, names string) {
+	for _, option := range c.Keywords {
+		if !strings.Contains(" "+names+" ", " "+option.Name+" ") {
+			py.Fail("there is no option %s", option.Name)
+		}
+	}
+}
+
+func toJSON(c *call, indent, sortKeys, separators value) value {
+	knownOptions(c, "indent sort_keys separators ensure_ascii allow_nan skipkeys check_circular vault_to_text preprocess_unsafe profile")
+	return c.JSON(c.Whole(c.Self), py.JSONOptions{
+		Indent: indent, Separators: separators, SortKeys: py.Truth(sortKeys),
+		Unicode: !py.Truth(c.Option("ensure_ascii", true)), RefusesNaN: !py.Truth(c.Option("allow_nan", true)),
+	})
+}
+
+// chargeParse charges for the nodes that reading a text can make.
+func chargeParse(c *call, text string) {
+	c.Step(20 + len(text))
+	for range 16 {
+		c.Alloc(len(text))
+	}
+}
+
+func fromJSON(c *call) value {
+	text, ok := c.Self.(py.Bytes)
+	if !ok {
+		text = py.Bytes(py.AsText(c.Self))
+	}
+	chargeParse(c, string(text))
+	node, err := pyyaml.ReadJSON(string(text))
+	if err != nil {
+		py.Fail("the text is not valid JSON: %v", err)
+	}
+	return node.Data(nil)
+}
+
+func fromYAML(c *call) value {
+	if !py.Is[string](c.Self) {
+		return c.Self
+	}
+	all := documents(c)
+	if len(all) > 1 {
+		py.Check(render.Errorf(render.Range{}, render.CodeEvaluation, "the text has %d YAML documents", len(all)).WithHint("use from_yaml_all"))
+	} else if len(all) == 0 {
+		return nil
+	}
+	return all[0]
+}
+
+func documents(c *call) (values []value) {
+	chargeParse(c, py.AsText(c.Self))
+	nodes, err := pyyaml.Read("", py.AsText(c.Self))
+	if err != nil {
+		var failure *render.Diagnostic
+		errors.As(err, &failure)
+		failure.Message += " (line " + c.Str(failure.Range.Line) + " of the text)"
+		failure.Range = render.Range{}
+		py.Check(failure)
+	}
+	for _, node := range nodes {
+		values = append(values, node.Data(nil))
+	}
+	return values
+}

@@ -1,0 +1,77 @@
+// Package lookups has the lookups of ansible.builtin. Those that would run a program, reach the network or draw
+// lots give an unknown value.
+package lookups
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
+	"github.com/kubeplain/kubeplain/render/internal/jinja"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+type (
+	value = py.Value
+	call  = jinja.Call
+)
+
+// All returns the lookups.
+func All() []*jinja.Builtin {
+	return slices.Concat(fileLookups(), listLookups(), []*jinja.Builtin{
+		templar.DefineLookup("env", "*names, default?", "Environment variables.", eachTerm(environment)),
+		templar.DefineLookup("vars", "*names, default?", "Variables by name.", eachTerm(variable)),
+		unknowable("pipe", "it runs a program"), unknowable("lines", "it runs a program"),
+		unknowable("url", "it reads from the network"), unknowable("password", "it is random or kept on the controller"),
+		unknowable("random_choice", "it is random"), unknowable("config", "it reads Ansible's configuration"),
+	})
+}
+
+func unknowable(name, reason string) *jinja.Builtin {
+	return templar.DefineLookup(name, "", "Not known offline: "+reason+".", func(_ *templar.Templar, c *call) []value {
+		c.Unknowable("lookup('"+name+"')", reason).Trip()
+		return nil
+	})
+}
+
+// eachTerm makes a lookup of a function that gives one result for a term that is text.
+func eachTerm(result func(t *templar.Templar, c *call, term string) value) func(*templar.Templar, *call) []value {
+	return func(t *templar.Templar, c *call) []value {
+		results := make([]value, len(c.Rest))
+		for i, term := range c.Rest {
+			results[i] = result(t, c, py.AsText(term))
+		}
+		return results
+	}
+}
+
+// flag returns a boolean option.
+func flag(option value) bool {
+	truth, valid := templar.Boolean(py.Known(option))
+	if !valid && option != nil {
+		py.Expected("a boolean", option)
+	}
+	return truth
+}
+
+func environment(t *templar.Templar, c *call, term string) value {
+	name, _, _ := strings.Cut(strings.TrimSpace(term), " ")
+	if text, ok := t.Engine.Env[name]; ok {
+		return text
+	}
+	fallback := c.Option("default", "")
+	if marker, ok := fallback.(*py.Marker); ok && marker.Kind == py.Undefined && marker.Uses[0].Hint != "" {
+		return c.Undefined("the environment variable "+name, "set it in the environment")
+	}
+	return fallback
+}
+
+func variable(t *templar.Templar, c *call, name string) value {
+	if v, ok := t.Variable(name); ok {
+		return v
+	} else if fallback := c.Option("default", nil); fallback != nil {
+		return fallback
+	}
+	return c.Missing(py.Undefined, render.Unknown{Name: name, Key: name})
+}
