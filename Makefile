@@ -26,13 +26,13 @@ dist:
 
 # docs/testing.md says which programs the targets below need.
 bench: build
-	KUBEPLAIN=$(CURDIR)/bin/kubeplain go test -tags peers -run '^$$' -bench . -benchtime 1x ./internal/peers
+	KUBEPLAIN=$(CURDIR)/bin/kubeplain go test -C internal/peers -tags peers -timeout 30m
 
 fuzz:
 	scripts/fuzz $(FUZZTIME)
 
 record:
-	go test -tags record -timeout 2h ./internal/recorded -args $(RECORDFLAGS)
+	go test -C internal/recorded -tags record -timeout 3h $(RECORDFLAGS)
 
 test-cluster: build
 	go test -tags cluster -count 1 -timeout 30m ./converter/internal/kube/...

@@ -6,10 +6,13 @@ package apiserver
 import (
 	"crypto/rand"
 	"crypto/rsa"
+	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,21 +21,28 @@ import (
 )
 
 const kubeconfig = `current-context: test
-clusters: [{name: test, cluster: {server: "https://127.0.0.1:%d", certificate-authority: apiserver.crt}}]
+clusters: [{name: test, cluster: {server: %q, certificate-authority: apiserver.crt}}]
 users: [{name: test, user: {token: %s}}]
 contexts: [{name: test, context: {cluster: test, user: test}}]
 `
 
+// Server is a running API server. Token and Kubeconfig are those of its administrator.
+type Server struct {
+	URL, Token, Kubeconfig string
+	Client                 *http.Client
+}
+
 // Start runs etcd and kube-apiserver from PATH until the test ends, the latter with any further flags.
-// It returns the path of an administrator's kubeconfig once kubectl finds the server ready.
-func Start(t *testing.T, flags ...string) string {
+// It returns once the server is ready.
+func Start(t *testing.T, flags ...string) *Server {
 	dir, token, ports := t.TempDir(), rand.Text(), freePorts(t, 3)
+	url := fmt.Sprint("https://127.0.0.1:", ports[0])
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	check(t, err)
 	for name, content := range map[string][]byte{
 		"accounts.key": pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}),
 		"tokens.csv":   []byte(token + ",test,test,system:masters\n"),
-		"kubeconfig":   fmt.Appendf(nil, kubeconfig, ports[0], token),
+		"kubeconfig":   fmt.Appendf(nil, kubeconfig, url, token),
 	} {
 		check(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 	}
@@ -48,36 +58,49 @@ func Start(t *testing.T, flags ...string) string {
 		"--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key",
 	}, flags...)...)
 
-	path := filepath.Join(dir, "kubeconfig")
-	kubectl := find(t, "kubectl")
-	for deadline := time.Now().Add(5 * time.Minute); ; time.Sleep(time.Second) {
-		said, err := exec.Command(kubectl, "--kubeconfig="+path, "--cache-dir="+dir, "get", "--raw=/readyz").CombinedOutput()
+	server := &Server{URL: url, Token: token, Kubeconfig: filepath.Join(dir, "kubeconfig")}
+	for deadline := time.Now().Add(5 * time.Minute); ; time.Sleep(200 * time.Millisecond) {
+		err := server.connect(filepath.Join(dir, "apiserver.crt"))
 		if err == nil {
-			return path
+			return server
 		}
 		if time.Now().After(deadline) {
 			log, _ := os.ReadFile(filepath.Join(dir, "kube-apiserver.log"))
-			t.Fatalf("the server is not ready: %s\n%s", said, log[max(0, len(log)-4000):])
+			t.Fatalf("the server is not ready: %v\n%s", err, log[max(0, len(log)-4000):])
 		}
 	}
+}
+
+// connect makes a client that trusts the certificate which the server writes as it starts, and asks if it is ready.
+func (s *Server) connect(certificate string) error {
+	text, err := os.ReadFile(certificate)
+	if err != nil {
+		return err
+	}
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(text)
+	s.Client = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}, Timeout: time.Minute}
+	response, err := s.Client.Get(s.URL + "/readyz")
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return errors.New(response.Status)
+	}
+	return nil
 }
 
 func start(t *testing.T, dir, program string, args ...string) {
 	log, err := os.Create(filepath.Join(dir, program+".log"))
 	check(t, err)
 	defer log.Close()
-	process := exec.CommandContext(t.Context(), find(t, program), args...)
+	process := exec.CommandContext(t.Context(), program, args...)
 	process.Dir, process.Stdout, process.Stderr = dir, log, log
-	check(t, process.Start())
-	t.Cleanup(func() { _ = process.Wait() }) // the end of the test kills it
-}
-
-func find(t *testing.T, program string) string {
-	path, err := exec.LookPath(program)
-	if err != nil {
+	if err := process.Start(); err != nil {
 		t.Fatalf("%v; docs/testing.md says how to install it", err)
 	}
-	return path
+	t.Cleanup(func() { _ = process.Wait() }) // the end of the test kills it
 }
 
 func freePorts(t *testing.T, count int) (ports []int) {

@@ -25,7 +25,7 @@ type cluster struct {
 func TestKubernetes(t *testing.T) {
 	k := cluster{kubectl: find(t, "kubectl"), convert: find(t, "kubectl-convert")}
 	// These two would refuse an object whose namespace does not exist.
-	k.kubeconfig = apiserver.Start(t, "--disable-admission-plugins=NamespaceLifecycle,PodSecurity")
+	k.kubeconfig = apiserver.Start(t, "--disable-admission-plugins=NamespaceLifecycle,PodSecurity").Kubeconfig
 	record(t, "kubernetes", k.ask)
 }
 

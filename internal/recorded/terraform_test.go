@@ -92,7 +92,7 @@ func withTerraformData(text string) string {
 
 // linkModules makes child modules known to tofu. A case that names one from a registry or a URL is not recorded.
 func linkModules(w *workplace, tofu, chdir string, files map[string]string) bool {
-	calls := regexp.MustCompile(`(?ms)^module ".*?\bsource\s*=\s*(..)`)
+	calls := regexp.MustCompile(`(?ms)(?:^module "|"module":).*?\bsource"?\s*[=:]\s*(..)`)
 	var found bool
 	for _, text := range files {
 		for _, call := range calls.FindAllStringSubmatch(text, -1) {
