@@ -53,6 +53,13 @@ func (a ansible) prepare(t *testing.T, c *Case) *workplace {
 	return w
 }
 
+// usePlugins loads the project's plugins of one type.
+func usePlugins(w *workplace, kind string) {
+	folder, err := filepath.Abs(filepath.Join("testdata", "plugins", kind))
+	check(w.t, err)
+	w.env = append(w.env, "ANSIBLE_"+strings.ToUpper(kind)+"_PLUGINS="+folder)
+}
+
 // play reports whether playbooks succeed. Whatever the inventory says, each host is this machine and this user.
 func (a ansible) play(w *workplace, line commandLine, playbooks ...string) bool {
 	program, args := a.current, append([]string{"--forks=1"}, playbooks...)

@@ -17,6 +17,7 @@ func TestJinja(t *testing.T) {
 // template renders a case with the template action, in a play whose folder is that of the case.
 func (a ansible) template(t *testing.T, c *Case) Answer {
 	line, w := parseArgs(t, c.Args), a.prepare(t, c)
+	usePlugins(w, "action")
 	result := filepath.Join(w.home, "result")
 	task := func(source string) []any {
 		return []any{map[string]any{"template": map[string]string{"src": source, "dest": result}}}

@@ -29,12 +29,9 @@ func (a ansible) playbook(t *testing.T, c *Case) Answer {
 	server := httptest.NewServer(cluster)
 	defer server.Close()
 
-	guard, err := os.ReadFile("testdata/guard.py")
-	check(t, err)
+	usePlugins(w, "callback")
 	report := filepath.Join(w.home, "report")
-	w.env = append(w.env, "GUARD_REPORT="+report,
-		"ANSIBLE_CALLBACK_PLUGINS="+filepath.Dir(w.write("../callbacks/guard.py", string(guard))),
-		"K8S_AUTH_KUBECONFIG="+w.write("../kubeconfig", kubeconfigFor(server.URL)))
+	w.env = append(w.env, "GUARD_REPORT="+report, "K8S_AUTH_KUBECONFIG="+w.write("../kubeconfig", kubeconfigFor(server.URL)))
 
 	var playbooks []string
 	for _, path := range line.paths {
