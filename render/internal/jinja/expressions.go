@@ -95,7 +95,7 @@ func (s *State) slice(e *syntax.Slice) Value {
 // attribute is subject.name: an attribute, or else an item. The key is the name as a value.
 func (s *State) attribute(subject Value, name string, key Value) Value {
 	if marker, ok := subject.(*py.Marker); ok {
-		return marker.Below(name)
+		return marker.Field(name)
 	}
 	if v, ok := s.visibleAttr(subject, name); ok {
 		return v
@@ -122,7 +122,7 @@ func (s *State) GetItem(subject, key Value) Value {
 	if marker, ok := subject.(*py.Marker); ok {
 		switch unknownKey, _ := key.(*py.Marker); {
 		case isName:
-			return marker.Below(name)
+			return marker.Field(name)
 		case py.IsInteger(key):
 			return marker.Below(render.EachItem)
 		default:

@@ -38,7 +38,9 @@ func (s *State) Relocate(marker *py.Marker) *py.Marker {
 	if len(marker.Uses) != 1 || marker.Uses[0].Range.File != "" {
 		return marker
 	}
-	return s.Missing(marker.Kind, marker.Uses[0])
+	placed := s.Missing(marker.Kind, marker.Uses[0])
+	placed.Fields, placed.Derived = marker.Fields, marker.Derived
+	return placed
 }
 
 // Unknowable returns the marker for something that only a real run could know.

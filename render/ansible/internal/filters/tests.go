@@ -42,8 +42,8 @@ func subset(c *call, part, whole value) bool {
 func resultTests() []*builtin {
 	field := func(name, key, summary string, absent, wanted bool) *builtin {
 		return jinja.Define(name, "", summary, func(c *call) value {
-			return py.Truth(c.CallMethod(py.AsDict(c.Self), "get", key, absent)) == wanted
-		})
+			return py.Truth(resultField(c, c.Self, key, absent)) == wanted
+		}).WithMarkers()
 	}
 	return []*builtin{
 		field("failed", "failed", "The result of a task that failed.", false, true).Alias("failure"),
@@ -54,12 +54,23 @@ func resultTests() []*builtin {
 		field("timedout", "timedout", "The result of a task that ran out of time.", false, true),
 		field("started", "started", "The result of a job that has started.", true, true),
 		field("finished", "finished", "The result of a job that has finished.", true, true),
-		jinja.Define("changed", "", "The result of a task that changed something.", changed).Alias("change"),
+		jinja.Define("changed", "", "The result of a task that changed something.", changed).Alias("change").WithMarkers(),
 	}
 }
 
+// resultField reads an entry of a task's result, of which a part may be known even if the task was not run.
+func resultField(c *call, result value, key string, absent value) value {
+	if marker, ok := result.(*py.Marker); ok {
+		return marker.Field(key)
+	}
+	return c.CallMethod(py.AsDict(result), "get", key, absent)
+}
+
 func changed(c *call) value {
-	isChanged := func(result value) bool { return py.Truth(c.CallMethod(py.AsDict(result), "get", "changed")) }
+	isChanged := func(result value) bool { return py.Truth(resultField(c, result, "changed", false)) }
+	if py.Is[*py.Marker](c.Self) {
+		return isChanged(c.Self)
+	}
 	results, _ := py.AsDict(c.Self).Get("results")
 	if list, ok := results.(*py.List); ok && !py.AsDict(c.Self).Has("changed") {
 		return slices.ContainsFunc(c.Items(list), isChanged)

@@ -37,8 +37,7 @@ func find(t *templar.Templar, subfolder, name string) string {
 }
 
 func read(t *templar.Templar, name string) string {
-	text, err := t.ReadData(find(t, "files", name))
-	py.Check(err)
+	text := t.ReadDocument(find(t, "files", name)).Text
 	t.Scan(len(text))
 	return text
 }

@@ -82,7 +82,7 @@ func (s *Session) asData(v py.Value) py.Value {
 	}
 	s.Step(len(text))
 	s.AllocEach(len(text)/8, 64)
-	if data, valid := pythonLiteral(text, true, s.Budget().Limits()); valid {
+	if data, valid := PythonLiteral(text, true, s.Budget().Limits()); valid {
 		return data
 	}
 	return v

@@ -10,6 +10,7 @@ package templar
 
 import (
 	"errors"
+	"io/fs"
 	"strings"
 	"sync"
 
@@ -41,11 +42,13 @@ type Engine struct {
 	lookups     jinja.Table
 	functions   jinja.Table
 
-	texts     cache[string, string]
-	nodes     cache[string, *pyyaml.Node]
-	variables cache[string, Vars]
-	templates cache[templateKey, *parsed]
-	secrets   cache[string, string]
+	texts     Cache[string, string]
+	nodes     Cache[string, *pyyaml.Node]
+	variables Cache[string, Vars]
+	templates Cache[templateKey, *parsed]
+	secrets   Cache[string, string]
+	modes     Cache[string, fs.FileMode]
+	named     Cache[namedVars, []string]
 }
 
 // NewEngine returns an engine. It reads nothing yet.
@@ -71,10 +74,11 @@ func (e *Engine) Tables() []jinja.Table {
 	}
 }
 
-// cache computes the value of each key once.
-type cache[K comparable, V any] struct{ entries sync.Map }
+// Cache computes the value of each key once. It is safe for concurrent use.
+type Cache[K comparable, V any] struct{ entries sync.Map }
 
-func (c *cache[K, V]) get(key K, compute func() (V, error)) (V, error) {
+// Get returns the value of a key, computed by this call or by an earlier one.
+func (c *Cache[K, V]) Get(key K, compute func() (V, error)) (V, error) {
 	entry, ok := c.entries.Load(key)
 	if !ok {
 		entry, _ = c.entries.LoadOrStore(key, sync.OnceValues(compute))
@@ -82,9 +86,20 @@ func (c *cache[K, V]) get(key K, compute func() (V, error)) (V, error) {
 	return entry.(func() (V, error))()
 }
 
+// Mode returns the mode of a file or folder. It asks the disk only once.
+func (e *Engine) Mode(path string) (fs.FileMode, error) {
+	return e.modes.Get(path, func() (fs.FileMode, error) {
+		info, err := e.Files.Stat(path)
+		if err != nil {
+			return 0, err
+		}
+		return info.Mode(), nil
+	})
+}
+
 // readText returns a source file, decrypted if it is vault data.
 func (e *Engine) readText(path string) (string, error) {
-	return e.texts.get(path, func() (string, error) {
+	return e.texts.Get(path, func() (string, error) {
 		text, err := e.Files.ReadText(path)
 		if err != nil || !vault.IsEncrypted(text) {
 			return text, err
@@ -98,7 +113,7 @@ func (e *Engine) readText(path string) (string, error) {
 
 // decrypt opens vault data, and registers what it held as secret.
 func (e *Engine) decrypt(data string, at render.Range) (string, error) {
-	text, err := e.secrets.get(data, func() (string, error) {
+	text, err := e.secrets.Get(data, func() (string, error) {
 		passwords := make([]string, len(e.VaultPasswords))
 		for i, password := range e.VaultPasswords {
 			passwords[i] = strings.TrimSpace(password)
@@ -193,7 +208,7 @@ func RawText(text string, at render.Range) py.Value {
 // Source is a text in raw data that is a template or an expression.
 type Source struct {
 	syntax.Source
-	parsed cache[sourceKey, *parsed]
+	parsed Cache[sourceKey, *parsed]
 }
 
 // NewSource returns a text that stands at one place.

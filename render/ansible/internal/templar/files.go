@@ -45,7 +45,7 @@ func (t *Templar) firstOf(folders []string, name string) (string, error) {
 			return "", err
 		}
 		path := filepath.Join(folder, name)
-		if _, err := t.Engine.Files.Stat(path); err == nil {
+		if _, err := t.Engine.Mode(path); err == nil || t.Written[path] != nil {
 			return path, nil
 		} else if refusal == nil && !errors.Is(err, fs.ErrNotExist) {
 			refusal = err
@@ -129,7 +129,10 @@ func (t *Templar) Document(file File) (render.Document, *py.Marker) {
 // a list or dictionary into one. It can unwind.
 func (t *Templar) LookupFile(file File, asData bool) py.Value {
 	includes := append([]string{filepath.Dir(file.Path)}, t.Folders("templates")...)
-	v, _ := t.renderFile(file, includes, asData)
+	v, lines := t.renderFile(file, includes, asData)
+	if text, ok := v.(string); ok && t.OnRead != nil {
+		t.OnRead(render.Document{Text: text, Lines: lines})
+	}
 	if !asData {
 		t.KeepAsText(v)
 	}
@@ -141,6 +144,9 @@ func (t *Templar) renderFile(file File, includes []string, asData bool) (py.Valu
 	var err error
 	var lines render.LineMap
 	name := t.Engine.Files.Name(file.Path)
+	if text, ok := t.written(file.Path); ok {
+		file.Text = &text
+	}
 	if file.Text != nil {
 		t.use(file.Path)
 		template, err = t.parse(syntax.Source{Text: *file.Text, At: render.Range{File: name, Line: 1}}, file.Settings)

@@ -81,7 +81,7 @@ func (s *Session) applyHeader(header string, settings *syntax.Settings) error {
 	for pair := range strings.SplitSeq(header, ",") {
 		name, written, _ := strings.Cut(pair, ":")
 		name = strings.TrimSpace(name)
-		value, valid := pythonLiteral(written, false, s.Budget().Limits())
+		value, valid := PythonLiteral(written, false, s.Budget().Limits())
 		text, _ := value.(string)
 		switch {
 		case texts[name] == nil && flags[name] == nil && !strings.HasPrefix(name, "line_"):
@@ -118,7 +118,7 @@ func CheckSettings(settings syntax.Settings) error {
 
 func (s *Session) parseFile(key templateKey) (*parsed, error) {
 	key.path = s.use(key.path)
-	return s.Engine.templates.get(key, func() (*parsed, error) {
+	return s.Engine.templates.Get(key, func() (*parsed, error) {
 		text, err := s.Engine.readText(key.path)
 		if err != nil {
 			return nil, err
@@ -133,7 +133,7 @@ func (s *Session) parseFile(key templateKey) (*parsed, error) {
 }
 
 func (s *Session) parseSource(source *Source, expression, literalBackslashes bool) (*parsed, error) {
-	return source.parsed.get(sourceKey{s.Engine.Early, expression, literalBackslashes}, func() (*parsed, error) {
+	return source.parsed.Get(sourceKey{s.Engine.Early, expression, literalBackslashes}, func() (*parsed, error) {
 		settings := DefaultSettings()
 		if settings.LiteralBackslashes = literalBackslashes; !expression {
 			return s.parse(source.Source, settings)
@@ -143,8 +143,8 @@ func (s *Session) parseSource(source *Source, expression, literalBackslashes boo
 	})
 }
 
-// pythonLiteral is Python's ast.literal_eval, which may also know the three words of JSON.
-func pythonLiteral(text string, json bool, limits render.Limits) (v py.Value, valid bool) {
+// PythonLiteral is Python's ast.literal_eval, which may also know the three words of JSON.
+func PythonLiteral(text string, json bool, limits render.Limits) (v py.Value, valid bool) {
 	template, err := syntax.ParseExpression(syntax.Source{Text: text}, syntax.DefaultSettings(), limits)
 	if err != nil {
 		return nil, false

@@ -20,6 +20,12 @@ type Session struct {
 	// Diagnostics and Unknowns are what [Session.Report] and [Session.Warn] have collected.
 	Diagnostics render.Diagnostics
 	Unknowns    []render.Unknown
+	// Written has, by absolute path, the files that tasks would have written. Each is a document or a marker.
+	Written map[string]py.Value
+	// OnRead, unless nil, sees the text of each file that a lookup reads or renders.
+	OnRead func(render.Document)
+	// World is what the lookups of a walk need of it.
+	World any
 
 	used   map[string]bool
 	opened map[*Encrypted]bool
@@ -78,8 +84,11 @@ func (s *Session) use(path string) string {
 // Load returns a YAML or JSON file, decrypted if need be.
 func (s *Session) Load(path string) (*pyyaml.Node, error) {
 	e := s.Engine
+	if text, ok := s.written(path); ok {
+		return pyyaml.ReadOne(e.Files.Name(path), text)
+	}
 	path = s.use(path)
-	return e.nodes.get(path, func() (*pyyaml.Node, error) {
+	return e.nodes.Get(path, func() (*pyyaml.Node, error) {
 		text, err := e.Files.ReadText(path)
 		if err != nil {
 			return nil, err
@@ -90,60 +99,85 @@ func (s *Session) Load(path string) (*pyyaml.Node, error) {
 
 // LoadVars returns the variables of a file.
 func (s *Session) LoadVars(path string) (Vars, error) {
-	path = s.use(path)
-	return s.Engine.variables.get(path, func() (Vars, error) {
+	load := func() (Vars, error) {
 		node, err := s.Load(path)
 		if err != nil {
 			return Vars{}, err
 		}
 		return NewVars(s.Engine.Files.Name(path), node)
-	})
+	}
+	if s.Written[path] != nil {
+		return load()
+	}
+	return s.Engine.variables.Get(s.use(path), load)
+}
+
+// written returns the text of a file that a task would have written. It unwinds if that text is not known.
+func (s *Session) written(path string) (string, bool) {
+	document, ok := py.Known(s.Written[path]).(*render.Document)
+	if !ok {
+		return "", false
+	}
+	s.Alloc(len(document.Text))
+	return document.Text, true
+}
+
+type namedVars struct {
+	path string
+	// bareFirst is the order of group_vars and host_vars, where a name without an extension hides one with it.
+	bareFirst bool
 }
 
 // LoadNamedVars returns the variables that a folder has under a name such as main: those of the file, with or
 // without an extension, or of all files in the folder of that name. There may be none.
 func (s *Session) LoadNamedVars(folder, name string) (layers Layers, err error) {
-	files := s.Engine.Files
-	for _, extension := range []string{".yml", ".yaml", ".json", ""} {
-		path := filepath.Join(folder, name+extension)
-		if info, err := files.Stat(path); err == nil && info.IsDir() {
-			return s.loadFolder(path)
+	key := namedVars{filepath.Join(folder, name), strings.HasSuffix(folder, "_vars") || name != "main"}
+	paths, err := s.Engine.named.Get(key, func() ([]string, error) { return s.Engine.findNamedVars(key) })
+	for i := 0; i < len(paths) && err == nil; i++ {
+		var vars Vars
+		vars, err = s.LoadVars(paths[i])
+		layers = append(layers, vars)
+	}
+	return layers, err
+}
+
+func (e *Engine) findNamedVars(key namedVars) ([]string, error) {
+	extensions := []string{"", ".yml", ".yaml", ".json", ""}
+	if !key.bareFirst {
+		extensions = extensions[1:]
+	}
+	for _, extension := range extensions {
+		if mode, err := e.Mode(key.path + extension); err == nil && mode.IsDir() {
+			return e.varsFilesIn(key.path + extension)
 		} else if err == nil {
-			vars, err := s.LoadVars(path)
-			return Layers{vars}, err
+			return []string{key.path + extension}, nil
 		}
 	}
 	return nil, nil
 }
 
-func (s *Session) loadFolder(folder string) (layers Layers, err error) {
-	entries, err := s.Engine.Files.ReadDir(folder)
-	if err != nil {
-		return nil, err
-	}
-	for _, entry := range entries {
-		path, extension := filepath.Join(folder, entry.Name()), filepath.Ext(entry.Name())
-		var layer Scope
-		switch {
-		case strings.HasPrefix(entry.Name(), ".") || strings.HasSuffix(entry.Name(), "~"):
-			continue
-		case entry.IsDir() && extension == "":
-			layer, err = s.loadFolder(path)
-		case s.Engine.Files.IsFile(path) && slices.Contains([]string{".yml", ".yaml", ".json", ""}, extension):
-			layer, err = s.LoadVars(path)
-		default:
-			continue
+func (e *Engine) varsFilesIn(folder string) (paths []string, err error) {
+	entries, err := e.Files.ReadDir(folder)
+	for i := 0; i < len(entries) && err == nil; i++ {
+		name := entries[i].Name()
+		switch path, extension := filepath.Join(folder, name), filepath.Ext(name); {
+		case strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~"):
+		case entries[i].IsDir() && extension == "":
+			var inner []string
+			inner, err = e.varsFilesIn(path)
+			paths = append(paths, inner...)
+		case e.Files.IsFile(path) && slices.Contains([]string{".yml", ".yaml", ".json", ""}, extension):
+			paths = append(paths, path)
 		}
-		if err != nil {
-			return nil, err
-		}
-		layers = append(layers, layer)
 	}
-	return layers, nil
+	return paths, err
 }
 
 // ReadData returns a file's bytes, decrypted if need be.
 func (s *Session) ReadData(path string) (string, error) {
+	if text, ok := s.written(path); ok {
+		return text, nil
+	}
 	data, err := s.Engine.Files.ReadData(s.use(path))
 	if err == nil {
 		err = s.Budget().Alloc(len(data))
@@ -152,6 +186,22 @@ func (s *Session) ReadData(path string) (string, error) {
 		return text, err
 	}
 	return s.Engine.decrypt(string(data), render.Range{File: s.Engine.Files.Name(path)})
+}
+
+// ReadDocument is [Session.ReadData] with the lines' sources. It can unwind.
+func (s *Session) ReadDocument(path string) render.Document {
+	text, err := s.ReadData(path)
+	py.Check(err)
+	document := render.Document{Text: text}
+	if written, ok := s.Written[path].(*render.Document); ok {
+		document.Lines = written.Lines
+	} else {
+		document.Lines.Copy(1, s.Engine.Files.Name(path), 1)
+	}
+	if s.OnRead != nil {
+		s.OnRead(document)
+	}
+	return document
 }
 
 func (s *Session) open(secret *Encrypted) py.Value {

@@ -33,6 +33,8 @@ type Marker struct {
 	StandIn Value
 	// Advice, unless nil, gives more for the hint of the one use. It is dear, and few markers are ever reported.
 	Advice func() string
+	// Fields, unless nil, has the entries that are known of a dictionary whose others are not.
+	Fields *Dict
 	// Err is the error of a Failed marker.
 	Err *render.Diagnostic
 }
@@ -47,6 +49,16 @@ func (m *Marker) IsLimit() bool { return m.Kind == Failed && m.Err.Code == rende
 func IsUndefined(v Value) bool {
 	marker, ok := v.(*Marker)
 	return ok && marker.Kind == Undefined
+}
+
+// Field returns an attribute or item of the marker: a known one, or else the marker for it.
+func (m *Marker) Field(name string) Value {
+	if m.Fields != nil {
+		if v, ok := m.Fields.Get(name); ok {
+			return v
+		}
+	}
+	return m.Below(name)
 }
 
 // Below returns the marker for an attribute or item of this one.
