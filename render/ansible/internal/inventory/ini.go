@@ -1,0 +1,178 @@
+package inventory
+
+import (
+	"strings"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// iniFile is the state of reading an INI file.
+type iniFile struct {
+	*reader
+	group *Group
+	kind  string
+	// vars has the entries of the vars section that is being read.
+	vars *py.Dict
+	// declared has the groups with a section of hosts or children, and mentions the uses that need one.
+	declared map[*Group]bool
+	mentions []mention
+}
+
+type mention struct {
+	group *Group
+	line  int
+}
+
+func (r *reader) ini(text string) error {
+	f := &iniFile{reader: r, group: r.Group(Ungrouped), vars: &py.Dict{}, declared: map[*Group]bool{}}
+	for _, group := range r.groups {
+		f.declared[group] = true
+	}
+	for line := range strings.Lines(text) {
+		r.at.Line++
+		if err := r.budget.Step(4 + len(line)/4); err != nil {
+			return err
+		} else if err := f.line(strings.TrimSpace(line)); err != nil {
+			return err
+		}
+	}
+	for _, use := range f.mentions {
+		if !f.declared[use.group] {
+			r.at.Line = use.line
+			return syntaxError("the group %s is never declared", use.group.Name).WithHint("add a section [%s]", use.group.Name)
+		}
+	}
+	return f.endSection()
+}
+
+func (f *iniFile) endSection() error {
+	if f.vars.Len() == 0 {
+		return nil
+	}
+	vars := f.vars
+	f.vars = &py.Dict{}
+	return f.define(f.group, vars)
+}
+
+// isName reports whether a text is the name of a group, and the rest of its line at most a comment.
+func isName(name, rest string) bool {
+	rest = strings.TrimSpace(rest)
+	return name != "" && !strings.ContainsAny(name, ":] \t") && (rest == "" || rest[0] == '#')
+}
+
+func (f *iniFile) line(line string) error {
+	if line == "" || line[0] == '#' || line[0] == ';' {
+		return nil
+	}
+	title, rest, closed := strings.Cut(line[1:], "]")
+	name, kind, _ := strings.Cut(title, ":")
+	switch {
+	case line[0] == '[' && closed && isName(name, rest):
+		return f.section(name, kind)
+	case line[0] == '[' && strings.HasSuffix(line, "]"):
+		return syntaxError("%s is not a valid section", line).WithHint("take the spaces out of it")
+	case f.kind == "vars":
+		key, value, ok := strings.Cut(line, "=")
+		if !ok {
+			return syntaxError("a vars section needs lines of the form name=value")
+		}
+		f.vars.Set(strings.TrimSpace(key), f.value(strings.TrimSpace(value)))
+		return nil
+	case f.kind == "children":
+		if name = strings.Fields(line)[0]; !isName(name, line[len(name):]) {
+			return syntaxError("a children section needs the name of one group on each line")
+		}
+		f.mentions = append(f.mentions, mention{f.Group(name), f.at.Line})
+		return f.Nest(f.group, f.Group(name))
+	}
+	return f.host(line)
+}
+
+func (f *iniFile) section(name, kind string) error {
+	if err := f.endSection(); err != nil {
+		return err
+	}
+	switch f.group, f.kind = f.Group(name), kind; kind {
+	case "vars":
+		f.mentions = append(f.mentions, mention{f.group, f.at.Line})
+	case "", "hosts", "children":
+		f.declared[f.group] = true
+	default:
+		return syntaxError("the section [%s:%s] is of no known kind", name, kind).WithHint("write :vars or :children")
+	}
+	return nil
+}
+
+func (f *iniFile) host(line string) error {
+	words, closed := shellWords(line)
+	if !closed || len(words) == 0 {
+		return syntaxError("a quote on this line is never closed")
+	}
+	vars := &py.Dict{}
+	for _, word := range words[1:] {
+		key, value, ok := strings.Cut(word, "=")
+		if !ok {
+			return syntaxError("after a host come only pairs of the form name=value").WithHint("put quotes around a value with spaces")
+		}
+		vars.Set(key, f.value(value))
+	}
+	return f.addHosts(f.group, words[0], vars)
+}
+
+// value reads a Python literal, and anything else as text.
+func (f *iniFile) value(text string) py.Value {
+	literal, valid := templar.PythonLiteral(text, false, f.budget.Limits())
+	if before, _, commented := strings.Cut(text, "#"); !valid && commented {
+		literal, valid = templar.PythonLiteral(before, false, f.budget.Limits())
+	}
+	if !valid {
+		literal = text
+	}
+	return rawData(literal, f.at)
+}
+
+func rawData(v py.Value, at render.Range) py.Value {
+	switch v := v.(type) {
+	case string:
+		return templar.RawText(v, at)
+	case *py.List:
+		return py.NewList(mapped(v.Items(), func(item py.Value) py.Value { return rawData(item, at) })...)
+	case *py.Dict:
+		for key, item := range v.All() {
+			v.Set(key, rawData(item, at))
+		}
+	}
+	return v
+}
+
+// shellWords splits a line as Python's shlex does, with comments.
+func shellWords(line string) (words []string, closed bool) {
+	var word []byte
+	var quote byte
+	started := false
+	for i := 0; i < len(line) && (line[i] != '#' || quote != 0); i++ {
+		switch c := line[i]; {
+		case c == '\\' && quote != '\'':
+			if i++; i == len(line) {
+				return nil, false
+			} else if quote == '"' && line[i] != '"' && line[i] != '\\' {
+				word = append(word, c)
+			}
+			word, started = append(word, line[i]), true
+		case quote == 0 && (c == '"' || c == '\''):
+			quote, started = c, true
+		case quote != 0 && c == quote:
+			quote = 0
+		case quote != 0 || c != ' ' && c != '\t':
+			word, started = append(word, c), true
+		case started:
+			words, word, started = append(words, string(word)), word[:0], false
+		}
+	}
+	if started {
+		words = append(words, string(word))
+	}
+	return words, quote == 0
+}

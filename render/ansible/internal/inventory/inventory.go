@@ -1,0 +1,266 @@
+// Package inventory reads Ansible's static inventories and matches host patterns against them.
+//
+// [Read] gives an [Inventory] that may be shared. A run that changes it, or that asks for the implicit localhost,
+// works on its own [Inventory.Clone]. The files under group_vars and host_vars are left to the caller.
+package inventory
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// The groups that every inventory has.
+const (
+	All       = "all"
+	Ungrouped = "ungrouped"
+)
+
+// Host is one machine.
+type Host struct {
+	Name string
+	// Vars are the definitions of its variables, in rising precedence. They are never changed.
+	Vars []*py.Dict
+	// Source is the absolute path of the file that first named it, if one did.
+	Source string
+	// Implicit marks the localhost that no inventory names.
+	Implicit bool
+	groups   []*Group
+}
+
+// Group is a set of hosts and of other groups.
+type Group struct {
+	Name string
+	// Vars are the definitions of its variables, in rising precedence. They are never changed.
+	Vars              []*py.Dict
+	priority          int
+	parents, children []*Group
+	hosts             []*Host
+}
+
+// Inventory has hosts and groups in the order in which they were first named.
+type Inventory struct {
+	// Folders are the absolute paths beside which group_vars and host_vars may lie.
+	Folders []string
+
+	budget      *render.Budget
+	hosts       []*Host
+	groups      []*Group
+	hostByName  map[string]*Host
+	groupByName map[string]*Group
+	localhost   *Host
+	// members and depths are worked out when first needed, and forgotten when a group changes.
+	members map[*Group][]*Host
+	depths  map[*Group]int
+}
+
+// New returns an inventory with no hosts.
+func New(budget *render.Budget) *Inventory {
+	v := &Inventory{budget: budget, hostByName: map[string]*Host{}, groupByName: map[string]*Group{}}
+	all, ungrouped := v.Group(All), v.Group(Ungrouped)
+	all.children, ungrouped.parents = []*Group{ungrouped}, []*Group{all}
+	return v
+}
+
+// Clone returns a copy that draws on another budget.
+func (v *Inventory) Clone(budget *render.Budget) *Inventory {
+	c := &Inventory{Folders: v.Folders, budget: budget, hostByName: maps.Clone(v.hostByName), groupByName: maps.Clone(v.groupByName)}
+	for _, host := range v.hosts {
+		c.hostByName[host.Name] = new(*host)
+	}
+	for _, group := range v.groups {
+		c.groupByName[group.Name] = new(*group)
+	}
+	hosts := func(list []*Host) []*Host { return mapped(list, func(h *Host) *Host { return c.hostByName[h.Name] }) }
+	groups := func(list []*Group) []*Group {
+		return mapped(list, func(g *Group) *Group { return c.groupByName[g.Name] })
+	}
+	c.hosts, c.groups = hosts(v.hosts), groups(v.groups)
+	for _, host := range c.hosts {
+		host.Vars, host.groups = slices.Clip(host.Vars), groups(host.groups)
+	}
+	for _, group := range c.groups {
+		group.parents, group.children, group.hosts = groups(group.parents), groups(group.children), hosts(group.hosts)
+	}
+	if v.localhost != nil {
+		c.localhost = c.hostByName[v.localhost.Name]
+	}
+	return c
+}
+
+func mapped[T, U any](list []T, change func(T) U) []U {
+	result := make([]U, len(list))
+	for i, item := range list {
+		result[i] = change(item)
+	}
+	return result
+}
+
+// Names returns the names of hosts.
+func Names(hosts []*Host) []string { return mapped(hosts, func(h *Host) string { return h.Name }) }
+
+// Hosts returns every host but the implicit localhost.
+func (v *Inventory) Hosts() []*Host { return v.hosts }
+
+// Groups returns every group.
+func (v *Inventory) Groups() []*Group { return v.groups }
+
+func isLocal(name string) bool { return name == "localhost" || name == "127.0.0.1" || name == "::1" }
+
+// Find returns a host, or nil. The names of localhost always find one.
+func (v *Inventory) Find(name string) *Host {
+	if host := v.hostByName[name]; host != nil || !isLocal(name) {
+		return host
+	}
+	if v.localhost == nil {
+		v.localhost = &Host{Name: name, Implicit: true, Vars: []*py.Dict{py.DictOf("ansible_connection", "local")}}
+	}
+	return v.localhost
+}
+
+// Group returns the group of that name, which it adds if need be.
+func (v *Inventory) Group(name string) *Group {
+	group := v.groupByName[name]
+	if group == nil {
+		group = &Group{Name: name, priority: 1}
+		v.groups, v.groupByName[name] = append(v.groups, group), group
+	}
+	return group
+}
+
+// hostCost is what a host, or its place in a group, counts in steps.
+const hostCost = 16
+
+// Add returns the host of that name, which it adds if need be, with more variables, which may be nil.
+func (v *Inventory) Add(name, source string, vars *py.Dict) (*Host, error) {
+	host := v.hostByName[name]
+	if host == nil {
+		if err := v.budget.Count(len(v.hosts)+1, "hosts"); err != nil {
+			return nil, err
+		}
+		host = &Host{Name: name, Source: source}
+		v.hosts, v.hostByName[name] = append(v.hosts, host), host
+		if v.localhost == nil && isLocal(name) {
+			v.localhost = host
+		}
+	}
+	if vars != nil && vars.Len() > 0 {
+		host.Vars = append(host.Vars, vars)
+	}
+	return host, cmp.Or(v.budget.Step(hostCost+len(host.groups)), v.budget.Alloc(4*render.ItemSize))
+}
+
+// Join puts a host in a group, and reports whether it is new there.
+func (v *Inventory) Join(group *Group, host *Host) bool {
+	if slices.Contains(host.groups, group) {
+		return false
+	}
+	host.groups, group.hosts, v.members = append(host.groups, group), append(group.hosts, host), nil
+	return true
+}
+
+// Nest makes a group the child of another.
+func (v *Inventory) Nest(parent, child *Group) error {
+	if slices.Contains(child.parents, parent) {
+		return nil
+	}
+	above := reach([]*Group{parent}, parentsOf)
+	if slices.Contains(above, child) || child.Name == All {
+		return render.Errorf(render.Range{}, render.CodeEvaluation, "the group %s would contain itself through %s", child.Name, parent.Name).
+			WithHint("take it out of the children of %s", parent.Name)
+	}
+	parent.children, child.parents = append(parent.children, child), append(child.parents, parent)
+	v.members, v.depths = nil, nil
+	return v.budget.Step(4*len(above) + len(child.parents))
+}
+
+func parentsOf(g *Group) []*Group  { return g.parents }
+func childrenOf(g *Group) []*Group { return g.children }
+
+// reach returns the groups and all that can be reached from them, nearest first.
+func reach(from []*Group, next func(*Group) []*Group) (found []*Group) {
+	seen := map[*Group]bool{}
+	visit := func(groups []*Group) {
+		for _, group := range groups {
+			if !seen[group] {
+				seen[group], found = true, append(found, group)
+			}
+		}
+	}
+	visit(from)
+	for i := 0; i < len(found); i++ {
+		visit(next(found[i]))
+	}
+	return found
+}
+
+// Settle puts each group without a parent under "all", and the hosts without a group, and only those, in "ungrouped".
+func (v *Inventory) Settle() error {
+	all, ungrouped := v.Group(All), v.Group(Ungrouped)
+	for _, group := range v.groups {
+		if group != all && len(group.parents) == 0 {
+			all.children, group.parents = append(all.children, group), []*Group{all}
+		}
+	}
+	grouped := func(h *Host) bool {
+		return slices.ContainsFunc(h.groups, func(g *Group) bool { return g != all && g != ungrouped })
+	}
+	for _, host := range v.hosts {
+		if grouped(host) {
+			host.groups = slices.DeleteFunc(host.groups, func(g *Group) bool { return g == ungrouped })
+		} else {
+			v.Join(ungrouped, host)
+		}
+	}
+	ungrouped.hosts, v.members, v.depths = slices.DeleteFunc(ungrouped.hosts, grouped), nil, nil
+	return v.budget.Step(len(v.groups) + len(v.hosts))
+}
+
+// Members returns the hosts of a group and of the groups below it.
+func (v *Inventory) Members(group *Group) ([]*Host, error) {
+	if hosts, known := v.members[group]; known {
+		return hosts, nil
+	}
+	var hosts []*Host
+	seen, work := map[*Host]bool{}, 0
+	for _, below := range reach([]*Group{group}, childrenOf) {
+		work += 1 + len(below.hosts)
+		for _, host := range below.hosts {
+			if !seen[host] && (!host.Implicit || group.Name != All) {
+				seen[host], hosts = true, append(hosts, host)
+			}
+		}
+	}
+	if v.members == nil {
+		v.members = map[*Group][]*Host{}
+	}
+	v.members[group] = slices.Clip(hosts)
+	return v.members[group], v.budget.Step(4 * work)
+}
+
+// GroupsOf returns the groups of a host other than "all", in rising precedence of their variables.
+func (v *Inventory) GroupsOf(host *Host) []*Group {
+	groups := slices.DeleteFunc(reach(host.groups, parentsOf), func(g *Group) bool { return g.Name == All })
+	slices.SortFunc(groups, func(a, b *Group) int {
+		return cmp.Or(v.depth(a)-v.depth(b), cmp.Compare(a.priority, b.priority), cmp.Compare(a.Name, b.Name))
+	})
+	return groups
+}
+
+// depth is the length of the longest path from "all".
+func (v *Inventory) depth(group *Group) int {
+	depth, known := v.depths[group]
+	if !known {
+		for _, parent := range group.parents {
+			depth = max(depth, 1+v.depth(parent))
+		}
+		if v.depths == nil {
+			v.depths = map[*Group]int{}
+		}
+		v.depths[group] = depth
+	}
+	return depth
+}

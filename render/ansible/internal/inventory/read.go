@@ -1,0 +1,174 @@
+package inventory
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// CodeInventory is the code of the warning for a part of an inventory that is left out.
+const CodeInventory = "inventory"
+
+// reader reads one source into an inventory.
+type reader struct {
+	*Inventory
+	session *templar.Session
+	// path is absolute, and at is the line that is being read.
+	path string
+	at   render.Range
+}
+
+// Read returns the inventory of the sources: files, folders and lists of hosts with commas. Warnings go to the session.
+func Read(session *templar.Session, sources []string) (*Inventory, error) {
+	v, files := New(session.Budget()), session.Engine.Files
+	for _, source := range sources {
+		r := &reader{Inventory: v, session: session}
+		info, err := files.Stat(source)
+		switch {
+		case errors.Is(err, fs.ErrNotExist) && strings.Contains(source, ","):
+			err = r.list(filepath.Base(source))
+		case err != nil:
+		case info.IsDir():
+			v.Folders = append(v.Folders, files.Abs(source))
+			err = r.folder(files.Abs(source), 0)
+		default:
+			v.Folders = append(v.Folders, filepath.Dir(files.Abs(source)))
+			err = r.file(files.Abs(source))
+		}
+		if err != nil {
+			return nil, new(render.Diagnose(err, r.at, render.CodeFile))
+		}
+	}
+	return v, v.Settle()
+}
+
+func (r *reader) list(text string) error {
+	for entry := range strings.SplitSeq(text, ",") {
+		if entry = strings.TrimSpace(entry); entry != "" {
+			if err := r.addHosts(r.Group(Ungrouped), entry, nil); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// maxFolders ends a folder that a link leads back into.
+const maxFolders = 16
+
+func (r *reader) folder(path string, depth int) error {
+	files := r.session.Engine.Files
+	entries, err := files.ReadDir(path)
+	if err != nil {
+		return err
+	} else if depth > maxFolders {
+		return py.LimitError("limit of %d nested inventory folders", maxFolders)
+	}
+	for _, entry := range entries {
+		inner := filepath.Join(path, entry.Name())
+		switch err = r.budget.Step(500); {
+		case err != nil || r.ignores(entry.Name()):
+		case files.IsDir(inner):
+			err = r.folder(inner, depth+1)
+		default:
+			// As in Ansible, a file that is no inventory does not spoil its folder.
+			if err = r.file(inner); err != nil && render.Diagnose(err, r.at, "").Code == render.CodeSyntax {
+				r.warn(render.Diagnose(err, r.at, ""))
+				err = nil
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) warn(cause render.Diagnostic) {
+	cause.Severity, cause.Code, cause.Message = render.Warning, CodeInventory, "this part of the inventory is left out: "+cause.Message
+	r.session.Diagnostics = append(r.session.Diagnostics, cause)
+}
+
+func (r *reader) ignores(name string) bool {
+	extension := filepath.Ext(name)
+	return name[0] == '.' || strings.HasSuffix(name, "~") || extension == ".ini" && r.session.Engine.Early ||
+		slices.Contains([]string{"group_vars", "host_vars", "vars_plugins"}, name) ||
+		slices.Contains([]string{".pyc", ".pyo", ".swp", ".bak", ".rpm", ".md", ".txt", ".rst", ".orig", ".cfg", ".retry"}, extension)
+}
+
+func (r *reader) file(path string) error {
+	r.path, r.at = path, render.Range{File: r.session.Engine.Files.Name(path)}
+	data, err := r.session.ReadData(path)
+	if err != nil {
+		return err
+	}
+	text, err := render.Text([]byte(data))
+	if err != nil {
+		return err
+	} else if info, err := r.session.Engine.Files.Stat(path); err == nil && info.Mode()&0o111 != 0 && strings.HasPrefix(text, "#!") {
+		return notStatic("a script")
+	} else if filepath.Ext(path) == ".toml" {
+		return notStatic("TOML")
+	}
+	if extension := filepath.Ext(path); slices.Contains([]string{"", ".yml", ".yaml", ".json"}, extension) {
+		node, err := r.session.Load(path)
+		if err == nil && len(node.Keys) > 0 {
+			return r.yaml(node)
+		} else if extension != "" && (err != nil || node.Value == nil && len(node.Items) == 0) {
+			return err
+		}
+	}
+	return r.ini(text)
+}
+
+func notStatic(kind string) error {
+	return syntaxError("this inventory is %s, and only INI, YAML and JSON files are read", kind).
+		WithHint("save it with `ansible-inventory -i SOURCE --list --yaml > hosts.yml`, and give that file to -i")
+}
+
+// addHosts adds the hosts of a name that may have ranges and a port.
+func (r *reader) addHosts(group *Group, pattern string, vars *py.Dict) error {
+	pattern, port := SplitPort(pattern)
+	if strings.HasSuffix(pattern, ":") && !isAddress(pattern) || pattern == "---" || pattern == "" {
+		return syntaxError("%s is not the name of a host", py.Quote(pattern)).WithHint("an inventory in YAML needs a name that ends in .yml")
+	}
+	names, err := expand(r.budget, pattern)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if port != 0 && r.hostByName[name] == nil {
+			if _, err := r.Add(name, r.path, py.DictOf("ansible_port", port)); err != nil {
+				return err
+			}
+		}
+		host, err := r.Add(name, r.path, vars)
+		if err != nil {
+			return err
+		}
+		r.Join(group, host)
+	}
+	return nil
+}
+
+// define gives a group more variables. It takes the dictionary over.
+func (r *reader) define(group *Group, vars *py.Dict) error {
+	const name = "ansible_group_priority"
+	if written, ok := vars.Get(name); ok {
+		if text, isText := written.(string); isText {
+			written, _ = py.ParseInt(text, 10)
+		}
+		if group.priority, ok = py.SmallInt(written); !ok {
+			return syntaxError("%s must be a whole number", name)
+		}
+		vars.Delete(name)
+	}
+	group.Vars = append(group.Vars, vars)
+	return nil
+}

@@ -1,0 +1,128 @@
+package playbook
+
+import (
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// Play is a play, or the import of another playbook. Its values are raw data.
+type Play struct {
+	Keywords
+	At render.Range
+	// Import names the other playbook.
+	Import py.Value
+
+	Name, Hosts, Serial, Order, GatherFacts py.Value
+	// VarsFiles has for each entry the files of which the first that exists is read.
+	VarsFiles [][]py.Value
+	// Prompts has the default of each variable that vars_prompt would ask for.
+	Prompts                              *py.Dict
+	Roles                                []*RoleUse
+	PreTasks, Tasks, PostTasks, Handlers []*Task
+}
+
+// RoleUse is an entry of a play's roles or of a role's dependencies.
+type RoleUse struct {
+	Keywords
+	At   render.Range
+	Name py.Value
+	// Params are the keys that are no keywords. They may be nil.
+	Params *py.Dict
+}
+
+// Meta is a role's meta/main.yml or meta/argument_specs.yml.
+type Meta struct {
+	Dependencies    []*RoleUse
+	AllowDuplicates py.Value
+	Collections     []string
+	// Specs has the options of each entry point.
+	Specs map[string]Spec
+}
+
+// Spec has the options of one entry point of a role, as raw data.
+type Spec struct {
+	Options *py.Dict
+	At      render.Range
+}
+
+// Plays reads a playbook.
+func Plays(file string, node *pyyaml.Node, budget *render.Budget) ([]*Play, error) {
+	return read(file, budget, func(r *reader) []*Play { return each(r.list(node, "plays"), r.play) })
+}
+
+func (r *reader) play(node *pyyaml.Node) *Play {
+	r.Step(taskCost)
+	p := &Play{Keywords: r.keywords(r.mapping(node, "a play")), At: r.at(node), Prompts: &py.Dict{}}
+	for i, key := range node.Keys {
+		if ShortName(r.text(key)) == "import_playbook" && !isNull(node.Items[i]) {
+			p.Import = r.raw(node.Items[i])
+			return p
+		}
+	}
+	r.allow(node, "a play", playKeywords)
+	if len(items(node.Get("hosts"))) == 0 || node.Get("hosts").Value == "" {
+		py.Check(r.errorf(node, "this play has no hosts").WithHint("add hosts: localhost"))
+	}
+	p.Name, p.Hosts, p.GatherFacts = r.raw(node.Get("name")), r.raw(node.Get("hosts")), r.raw(node.Get("gather_facts"))
+	p.Serial, p.Order = r.raw(node.Get("serial")), r.raw(node.Get("order"))
+	p.VarsFiles = each(items(node.Get("vars_files")), func(entry *pyyaml.Node) []py.Value { return each(items(entry), r.raw) })
+	for _, prompt := range items(node.Get("vars_prompt")) {
+		if answer := r.mapping(prompt, "an entry of vars_prompt").Get("default"); !isNull(answer) {
+			value := r.raw(answer)
+			if py.IsNumber(value) {
+				value = r.Str(value)
+			}
+			p.Prompts.Set(r.text(prompt.Get("name")), value)
+		}
+	}
+	p.Roles = each(r.list(node.Get("roles"), "roles"), r.roleUse)
+	p.PreTasks, p.Tasks = r.tasks(node.Get("pre_tasks")), r.tasks(node.Get("tasks"))
+	p.PostTasks, p.Handlers = r.tasks(node.Get("post_tasks")), r.tasks(node.Get("handlers"))
+	return p
+}
+
+func (r *reader) roleUse(node *pyyaml.Node) *RoleUse {
+	r.Step(taskCost)
+	use, name := &RoleUse{At: r.at(node)}, node
+	if node.Kind == pyyaml.Mapping {
+		use.Keywords, use.Params = r.keywords(node), &py.Dict{}
+		use.Notify = nil // for a role, notify is a parameter like any other
+		for i, key := range node.Keys {
+			if !isAmong(r.text(key), roleKeywords) {
+				use.Params.Set(key.Value, r.raw(node.Items[i]))
+			}
+		}
+		if name = node.Get("role"); name == nil {
+			name = node.Get("name")
+		}
+		if name == nil {
+			name = node.Get("src") // a dependency in the spelling of ansible-galaxy
+		}
+	}
+	if r.text(name) == "" {
+		py.Check(r.errorf(node, "this entry names no role").WithHint("write the role's name, or role: NAME"))
+	}
+	use.Name = r.raw(name)
+	return use
+}
+
+// Metadata reads a file in a role's meta folder.
+func Metadata(file string, node *pyyaml.Node, budget *render.Budget) (*Meta, error) {
+	return read(file, budget, func(r *reader) *Meta {
+		meta := &Meta{Specs: map[string]Spec{}}
+		if isNull(node) || node.Kind == pyyaml.Sequence && len(node.Items) == 0 {
+			return meta
+		}
+		meta.Dependencies = each(r.list(r.mapping(node, "a role's metadata").Get("dependencies"), "roles"), r.roleUse)
+		meta.AllowDuplicates, meta.Collections = r.raw(node.Get("allow_duplicates")), each(items(node.Get("collections")), r.text)
+		if specs := node.Get("argument_specs"); !isNull(specs) {
+			for i, key := range r.mapping(specs, "argument_specs").Keys {
+				if options := specs.Items[i].Get("options"); !isNull(options) {
+					meta.Specs[r.text(key)] = Spec{r.raw(r.mapping(options, "options")).(*py.Dict), r.at(key)}
+				}
+			}
+		}
+		return meta
+	})
+}
