@@ -37,6 +37,9 @@ var allocations = sync.OnceValue(func() map[groupKind]allocation {
 			finalizers: []string{"batch.kubernetes.io/job-tracking"},
 			more:       dropPodAdmissions,
 		},
+		{"", "Node"}: {more: func(node *manifest.Node, _ authors) {
+			dropItems(node.Get("spec"), "taints", field.Is("key", "node.kubernetes.io/not-ready"))
+		}},
 		{"", "PersistentVolumeClaim"}: {
 			fields: []string{"spec.volumeName"}, annotations: binding, finalizers: []string{claimProtection},
 		},

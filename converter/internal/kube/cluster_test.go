@@ -4,6 +4,7 @@ package kube_test
 
 import (
 	"errors"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kubeplain/kubeplain/converter/internal/kube"
+	"github.com/kubeplain/kubeplain/converter/internal/kube/field"
 	"github.com/kubeplain/kubeplain/converter/internal/kube/schema"
 	"github.com/kubeplain/kubeplain/converter/internal/manifest"
 )
@@ -58,6 +60,35 @@ func TestCluster(t *testing.T) {
 	t.Run("kubectl diff", j.kubectlDiff)
 }
 
+var manifests = flag.String("manifests", "", "a pattern of files with more objects to hold against the server")
+
+// TestMoreManifests needs no edits, so it suits large collections. It lists what the server refuses with no finding.
+func TestMoreManifests(t *testing.T) {
+	if *manifests == "" {
+		t.Skip("name some files with -manifests")
+	}
+	j, taken, refused, missed := judge{server: startServer(t), catalog: kube.NewCatalog(nil)}, 0, 0, 0
+	for _, object := range readFiles(t, *manifests) {
+		if schema.Find(object.APIVersion(), object.Kind()) == nil && findings(j.catalog, object) == nil {
+			continue
+		}
+		kube.Clean(object)
+		if j.catalog.Namespaced(object) && object.Namespace() == "" {
+			field.Set(object.Root, "metadata.namespace", manifest.NewString("default"))
+		}
+		switch _, err := j.try(t, variant{object, object.String()}); {
+		case err == nil:
+			taken++
+		case findings(j.catalog, object) != nil:
+			refused++
+		default:
+			missed++
+			t.Logf("not found: %s: %v", object, err)
+		}
+	}
+	t.Logf("the server took %d objects, and refused %d with a finding and %d without", taken, refused, missed)
+}
+
 // judge holds kubeplain's answers against a server's.
 type judge struct {
 	*server
@@ -73,14 +104,13 @@ func (j judge) try(t *testing.T, v variant) (*manifest.Object, error) {
 		return nil, err
 	}
 	for _, finding := range findings(j.catalog, v.Object, stored) {
-		if finding.Code != "duplicate-object" {
+		if finding.Code != "duplicate-object" && v.Name() != "" && !strings.Contains(v.edit, "nodePort =") { // a dry run allocates no port
 			t.Errorf("false finding: %s: %s", v.edit, finding.Message)
 		}
 	}
 	if paths := differences(v.Object, stored, j.crds); paths != nil && v.Name() != "" && v.Namespace() == stored.Namespace() {
-		t.Logf("false difference: %s: %v", v.edit, paths)
-		if v.edit == v.String() {
-			t.Fail()
+		if !inDoubt.MatchString(v.edit) {
+			t.Errorf("false difference: %s: %v", v.edit, paths)
 		}
 	}
 	forms := map[string]*manifest.Object{"canonical form": canonical(j.catalog, v.Object)}
@@ -97,6 +127,15 @@ func (j judge) try(t *testing.T, v variant) (*manifest.Object, error) {
 	return stored, nil
 }
 
+// inDoubt matches the edits that are reported although this server passes over them: fields behind a feature gate
+// that another cluster may have on, and nonsense that it mends in silence.
+var inDoubt = regexp.MustCompile(strings.Join([]string{
+	`\]\.(restartPolicy|restartPolicyRules|image|capacity|clusterTrustBundle|podCertificate|distinctAttribute|deprecatedTopology) =`,
+	`\.(hostnameOverride|stopSignal|fileKeyRef|tolerance|tolerations|capacity|extendedResourceName|nodeAllocatableUpdatePeriodSeconds) =`,
+	`\.(strategy|preferredHolder|configSource|podCIDRs|dataSourceRef\.namespace) =`, `^ResourceSlice`, `^CustomResourceDefinition.*unheardOf`,
+	`ownerReferences\[0\] repeated|GracePeriodSeconds = -1|healthCheckNodePort = 0|selector = \{\}|guest\.metadata`,
+}, "|"))
+
 var (
 	generated  = regexp.MustCompile(`kube-api-access-\w+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 	isQuantity = regexp.MustCompile(`^-?[0-9.]+([KMGTPE]i|[numkMGTPE]|e-?[0-9]+)?$`)
@@ -109,6 +148,10 @@ func essence(stored *manifest.Object) string {
 	root.Delete("status")
 	for _, key := range []string{"creationTimestamp", "managedFields", "resourceVersion"} {
 		root.Get("metadata").Delete(key)
+	}
+	// A Job with no labels shares its template's, the generated ones too. Its clean dump has labels, and so does not.
+	for _, label := range []string{"job-name", "controller-uid", "batch.kubernetes.io/job-name", "batch.kubernetes.io/controller-uid"} {
+		root.Get("metadata", "labels").Delete(label)
 	}
 	var flatten func(*manifest.Node)
 	flatten = func(node *manifest.Node) {

@@ -141,7 +141,7 @@ func (e *editor) visit(path string, node *manifest.Node, t *schema.Type) {
 		}
 		e.replace(field.Join(path, entry.Key), entry.Value, inner)
 	}
-	if node.Kind == manifest.Map && !e.seen[t.Name] {
+	if node.Kind == manifest.Map && (!e.seen[t.Name] || t.Name == "" || t.IgnoresUnknown()) {
 		e.seen[t.Name] = true
 		e.addAbsent(path, node, t)
 	}
@@ -149,6 +149,9 @@ func (e *editor) visit(path string, node *manifest.Node, t *schema.Type) {
 
 func (e *editor) addAbsent(path string, node *manifest.Node, t *schema.Type) {
 	fields := node.Fields
+	node.Fields = append(slices.Clone(fields), manifest.Field{Key: "unheardOf", Value: manifest.NewInt(1)})
+	e.keep(field.Join(path, "unheardOf"), "= 1")
+	node.Fields = fields
 	for _, f := range t.Fields {
 		isOwned := t == schema.Metadata() && !slices.Contains([]string{"generateName", "labels", "annotations", "finalizers"}, f.Name)
 		if node.Get(f.Name) != nil || isOwned || f.Name == "status" {

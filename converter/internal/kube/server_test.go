@@ -168,7 +168,9 @@ func (s *server) post(object *manifest.Object, query string) (*manifest.Object, 
 }
 
 // store returns the object as the server would store it, and keeps nothing.
-func (s *server) store(object *manifest.Object) (*manifest.Object, error) { return s.post(object, "&dryRun=All") }
+func (s *server) store(object *manifest.Object) (*manifest.Object, error) {
+	return s.post(object, "&dryRun=All")
+}
 
 // define makes the server serve a CRD's kind.
 func (s *server) define(definition *manifest.Object) {

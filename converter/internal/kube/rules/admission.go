@@ -119,7 +119,7 @@ func deviceRules() table {
 		},
 		r + "DeviceSubRequest":          {needs("name", dnsLabel)},
 		r + "DeviceSelector":            {required("cel.expression")},
-		r + "DeviceConstraint":          {exactlyOne("matchAttribute distinctAttribute")},
+		r + "DeviceConstraint":          {atLeastOne("matchAttribute distinctAttribute"), unique("requests[]")},
 		r + "OpaqueDeviceConfiguration": {needs("driver", driverName), required("parameters")},
 		r + "ResourceSliceSpec":         {needs("driver", driverName), required("pool.name"), needs("pool.resourceSliceCount", atLeast(1)), unique("devices[]", "name")},
 		r + "Device":                    {needs("name", dnsLabel)},

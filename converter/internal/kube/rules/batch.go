@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	_ "time/tzdata" // so that a zone is known on a machine that has none
 
 	"github.com/kubeplain/kubeplain/converter/internal/kube/field"
 )
@@ -15,11 +16,13 @@ func batchRules() table {
 		"batch.Job": {
 			at("spec", when(field.Is("manualSelector", "true"), required("selector"), selectsTemplate), when(isGenerated, selectsTemplate)),
 			when(field.All(field.Lacks("spec.selector"), field.IsNot("spec.manualSelector", "true")), at("metadata.name", atMost(63))),
+			when(field.Is("spec.completionMode", "Indexed"), at("metadata.name", dnsLabel)),
 		},
+		"batch.CronJob batch/v1beta1.CronJob": {at("metadata.name", atMost(52))},
 		"batch.JobSpec": {
 			at("parallelism completions activeDeadlineSeconds backoffLimit ttlSecondsAfterFinished backoffLimitPerIndex maxFailedIndexes", atLeast(0)),
 			at("template.spec.restartPolicy", func(p *place) {
-				if p.node.Line == 0 {
+				if p.node.Line == 0 && p.node.Text == "Always" { // the default
 					p.refuse(requiredField, "is required in a Job").Hint = "set it to OnFailure or Never"
 				} else {
 					oneOf("OnFailure Never")(p)
@@ -61,12 +64,9 @@ func ascending(p *place) {
 	}
 }
 
-// isZoneName judges the form and the area only. The zones themselves are those of the server's machine.
 func isZoneName(text string) bool {
-	const areas = "Africa America Antarctica Arctic Asia Atlantic Australia Brazil Canada Chile Etc Europe Indian Mexico Pacific US posix right"
-	area, _, hasArea := strings.Cut(text, "/")
-	return text != "" && only(text, alphanumeric+"/_+-") && only(text[:1], alphanumeric) && !strings.EqualFold(text, "Local") &&
-		(!hasArea || slices.Contains(strings.Fields(areas), area))
+	_, err := time.LoadLocation(text)
+	return err == nil && text != "" && text != "Local"
 }
 
 func schedule(p *place) {

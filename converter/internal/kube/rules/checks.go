@@ -19,8 +19,8 @@ type check func(*place)
 // table has the checks of each struct. A key names one type, or several parted by spaces.
 type table map[string][]check
 
-var tables = sync.OnceValue(func() map[*schema.Type][]check {
-	byType := map[*schema.Type][]check{}
+var tables = sync.OnceValue(func() map[string][]check {
+	byType := map[string][]check{}
 	for _, topic := range []table{
 		metadataRules(), podRules(), containerRules(), schedulingRules(), volumeRules(), workloadRules(), batchRules(),
 		autoscalingRules(), serviceRules(), networkRules(), storageRules(), configRules(), accessRules(), admissionRules(),
@@ -28,7 +28,7 @@ var tables = sync.OnceValue(func() map[*schema.Type][]check {
 	} {
 		for names, checks := range topic {
 			for name := range strings.FieldsSeq(names) {
-				byType[schema.Named(name)] = append(byType[schema.Named(name)], checks...)
+				byType[name] = append(byType[name], checks...)
 			}
 		}
 	}
@@ -54,7 +54,7 @@ func apply(p *place, t *schema.Type) {
 			apply(p.entry(entry.Key, entry.Value), t.Item)
 		}
 	case t.Shape == schema.Struct && (p.node == nil || p.node.Kind == manifest.Map):
-		all(tables()[t]...)(p)
+		all(tables()[t.Name]...)(p)
 		for _, f := range t.Fields {
 			// A struct that is no pointer is there even if nobody wrote it.
 			if value := p.node.Get(f.Name); value != nil || f.Type.Shape == schema.Struct && !f.Pointer {

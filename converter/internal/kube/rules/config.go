@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/kube/field"
+	"github.com/kubeplain/kubeplain/converter/internal/kube/quantity"
 	"github.com/kubeplain/kubeplain/converter/internal/manifest"
 )
 
@@ -42,7 +43,7 @@ func configRules() table {
 			}),
 		},
 		"NamespaceSpec":     {at("finalizers[]", qualifiedName, finalizerName)},
-		"ResourceQuotaSpec": {at("hard", keys(resourceName(countable)), at("{}", notNegative)), at("scopes[]", scope), scopesAgree()},
+		"ResourceQuotaSpec": {at("hard", keys(resourceName(countable)), at("{}", notNegative, countsAreWhole)), at("scopes[]", scope), scopesAgree()},
 		"ScopedResourceSelectorRequirement": {
 			needs("scopeName", scope), needs("operator", oneOf("In NotIn Exists DoesNotExist")), valuesFitOperator(),
 			when(field.Is("scopeName", "Terminating", "NotTerminating", "BestEffort", "NotBestEffort", "CrossNamespacePodAffinity"), at("operator", oneOf("Exists"))),
@@ -58,9 +59,23 @@ func configRules() table {
 			when(field.Is("type", "Pod"), forbidden("default defaultRequest", "for the type Pod")),
 			when(field.Is("type", "PersistentVolumeClaim"), when(field.Not(field.HasPlaceholder), atLeastOne("min.storage max.storage"))),
 			entriesNotAbove("min", "max"), entriesNotAbove("min", "defaultRequest"), entriesNotAbove("min", "default"),
-			entriesNotAbove("default", "max"), entriesNotAbove("defaultRequest", "default"),
+			entriesNotAbove("default", "max"), entriesNotAbove("defaultRequest", "default"), at("maxLimitRequestRatio{}", atLeastOneUnit),
 		},
 		"coordination.LeaseSpec": {at("leaseDurationSeconds", atLeast(1)), at("leaseTransitions", atLeast(0))},
+	}
+}
+
+func countsAreWhole(p *place) {
+	isCount := !strings.ContainsAny(p.key, "./-") && p.key != "cpu" && p.key != "memory" && p.key != "storage" || strings.HasPrefix(p.key, "count/")
+	if amount, ok := quantity.Parse(p.node.Text); ok && isCount && !amount.IsWhole() {
+		p.mustBe(invalidQuantity, "a whole number")
+	}
+}
+
+func atLeastOneUnit(p *place) {
+	one, _ := quantity.Parse("1")
+	if amount, ok := quantity.Parse(p.node.Text); ok && amount.Compare(one) < 0 {
+		p.mustBe(invalidQuantity, "at least 1")
 	}
 }
 

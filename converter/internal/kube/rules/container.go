@@ -37,7 +37,7 @@ func containerRules() table {
 		"EnvVar":        {needs("name", variableName), atMostOne("value valueFrom")},
 		"EnvFromSource": {at("prefix", variableName), exactlyOne("configMapRef secretRef")},
 		"EnvVarSource": {
-			exactlyOne("fieldRef resourceFieldRef configMapKeyRef secretKeyRef fileKeyRef"),
+			when(field.Lacks("fileKeyRef"), exactlyOne("fieldRef resourceFieldRef configMapKeyRef secretKeyRef")),
 			at("fieldRef.fieldPath", podField(podFields+"spec.nodeName spec.host spec.serviceAccountName status.hostIP status.hostIPs status.podIP status.podIPs")),
 		},
 		"DownwardAPIVolumeFile": {
@@ -55,7 +55,6 @@ func containerRules() table {
 		},
 		"LifecycleHandler": {exactlyOne("exec httpGet tcpSocket sleep")},
 		"ExecAction":       {required("command")},
-		"SleepAction":      {at("seconds", atLeast(0))},
 		"HTTPGetAction":    {at("scheme", oneOf("HTTP HTTPS"))},
 		"HTTPHeader":       {needs("name", format(invalidName, "letters, digits and -", func(text string) bool { return only(text, alphanumeric+"-") }))},
 

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/kube/field"
@@ -102,4 +103,18 @@ func structural(p *place) {
 		}
 	})(p)
 	at("properties{} items additionalProperties", structural)(p)
+	at("properties", func(properties *place) {
+		for _, entry := range properties.node.Fields {
+			if entry.Value.Kind == manifest.Null {
+				properties.entry(entry.Key, entry.Value).get("type").refuse(requiredField, "is required")
+			}
+		}
+	})(p)
+	when(field.All(field.Has(embeddedResource), field.Lacks(preserveUnknown)), required("properties"))(p)
+	at(listMapKeys+"[]", func(key *place) {
+		items := p.node.Get("items")
+		if !field.HasPlaceholder(items) && items.Get("properties", key.node.Text, "default") == nil && !slices.ContainsFunc(items.Get("required").Elements(), key.node.Equal) {
+			key.mustBe(unknownReference, "a property of the items that is required or has a default")
+		}
+	})(p)
 }

@@ -46,9 +46,9 @@ func nameFormat(kind *schema.Kind, release int) check {
 			return dnsLabel
 		}
 		return letterLabel
-	case "CronJob":
-		return all(subdomain, atMost(52))
-	case "PodDisruptionBudget", "APIService", "Event", "IPAddress", "CSIDriver", "StorageVersion", "LeaseCandidate":
+	case "IPAddress":
+		return ipAddress
+	case "PodDisruptionBudget", "APIService", "Event", "StorageVersion", "LeaseCandidate":
 		return pathSegment
 	}
 	return subdomain

@@ -17,18 +17,13 @@ func podRules() table {
 	id := between(0, math.MaxInt32)
 	return table{
 		"Pod": {
-			at("spec", podAlone, forbidden("ephemeralContainers", "when a Pod is created"), at(inContainers(".image"), trimmed)),
+			at("spec", forbidden("ephemeralContainers", "when a Pod is created"), at(inContainers(".image"), trimmed)),
 			at("spec", when(field.Has("schedulingGates"), forbidden("nodeName", "beside schedulingGates"))),
 		},
 		"Pod PodTemplate ReplicationController Service Endpoints ConfigMap Secret ServiceAccount Namespace Node " +
-			"PersistentVolume PersistentVolumeClaim LimitRange ResourceQuota": {at("metadata.finalizers[]", finalizerName)},
+			"PersistentVolume PersistentVolumeClaim LimitRange ResourceQuota scheduling.PriorityClass": {at("metadata.finalizers[]", finalizerName)},
 		"PodTemplateSpec": {
 			at("metadata", labelsAndAnnotations), at("spec", forbidden("ephemeralContainers", "in a template")),
-			func(p *place) {
-				if p.object.Kind() != "StatefulSet" { // whose claim templates are volumes too
-					at("spec", podAlone)(p)
-				}
-			},
 		},
 		"PodSpec": {
 			required("containers"), unique(inContainers(""), "name"), unique("volumes[]", "name"),
@@ -38,12 +33,16 @@ func podRules() table {
 			at("activeDeadlineSeconds", between(1, math.MaxInt32)), at("nodeSelector", labels),
 			at("serviceAccountName nodeName priorityClassName runtimeClassName", subdomain), at("hostname subdomain", dnsLabel),
 			at("preemptionPolicy", oneOf("PreemptLowerPriority Never")), at("overhead", containerResources),
-			at("containers[]", before(35, forbidden("restartPolicy", "except in an init container"))),
+			at("containers[]", before(34, forbidden("restartPolicy", "except in an init container"))),
 			at("initContainers[]", initContainer()), uniqueHostPorts,
 			when(field.Is("hostNetwork", "true"), at("containers[].ports[]", hostPortIsContainerPort)),
 			when(field.Is("hostPID", "true"), when(field.Is("shareProcessNamespace", "true"), forbidden("shareProcessNamespace", "beside hostPID"))),
 			since(33, when(field.Is("hostUsers", "false"), forbidden("hostNetwork hostPID hostIPC", "when hostUsers is false"))),
 			unique("topologySpreadConstraints[]", "topologyKey", "whenUnsatisfiable"),
+			refersTo(inContainers(".volumeMounts[].name")+" "+inContainers(".volumeDevices[].name"), "volumes[].name", "volume"),
+			devicesAreClaims, sleepsFitGracePeriod, forbidden("resources.claims", "for the pod as a whole"),
+			when(field.Is("hostNetwork", "true"), at("securityContext.sysctls[].name", format(conflictingFields, "outside net., since the pod has hostNetwork",
+				func(name string) bool { return !strings.HasPrefix(name, "net.") }))),
 			unique("schedulingGates[]", "name"), unique("resourceClaims[]", "name"),
 			refersTo(inContainers(".resources.claims[].name"), "resourceClaims[].name", "resource claim"),
 			when(field.Is("os.name", "linux"), forbidden("securityContext.windowsOptions "+inContainers(".securityContext.windowsOptions"), "on Linux")),
@@ -80,13 +79,26 @@ func podRules() table {
 	}
 }
 
-func podAlone(spec *place) {
-	refersTo(inContainers(".volumeMounts[].name")+" "+inContainers(".volumeDevices[].name"), "volumes[].name", "volume")(spec)
+// devicesAreClaims needs a claim behind each block device.
+func devicesAreClaims(spec *place) {
+	isOther := map[string]bool{}
+	for _, volume := range spec.node.Get("volumes").Elements() {
+		isOther[volume.Get("name").Str()] = volume.Get("persistentVolumeClaim") == nil && volume.Get("ephemeral") == nil
+	}
+	at(inContainers(".volumeDevices[].name"), when(func(name *manifest.Node) bool { return isOther[name.Text] }, func(name *place) {
+		name.mustBe(conflictingFields, "a volume with a persistentVolumeClaim or an ephemeral one")
+	}))(spec)
+}
+
+func sleepsFitGracePeriod(spec *place) {
+	if grace, ok := spec.node.Get("terminationGracePeriodSeconds").Int(); ok && grace > 0 {
+		at(inContainers(".lifecycle{}.sleep.seconds"), between(0, grace))(spec)
+	}
 }
 
 func initContainer() check {
 	return all(
-		before(35, at("restartPolicy", oneOf("Always"))),
+		before(34, at("restartPolicy", oneOf("Always"))),
 		when(field.Lacks("restartPolicy"), forbidden("lifecycle livenessProbe readinessProbe startupProbe", "in an init container without restartPolicy Always")),
 		unique("ports[]", "hostPort", "protocol", "hostIP"),
 	)
@@ -149,7 +161,7 @@ func schedulingRules() table {
 			onlyWhen("tolerationSeconds", "effect", "NoExecute"),
 		},
 		"Taint":        {needs("key", labelKey), at("value", labelValue), needs("effect", taintEffect)},
-		"NodeSpec":     {unique("taints[]", "key", "effect"), at("podCIDR podCIDRs[]", cidr)},
+		"NodeSpec":     {unique("taints[]", "key", "effect"), at("podCIDR", cidr)},
 		"NodeSelector": {required("nodeSelectorTerms"), since(33, at("nodeSelectorTerms[].matchExpressions[].values[]", labelValue))},
 		"NodeSelectorTerm": {
 			at("matchExpressions[]", needs("key", labelKey), needs("operator", oneOf("In NotIn Exists DoesNotExist Gt Lt")),
@@ -173,7 +185,7 @@ func schedulingRules() table {
 			when(field.IsNot("metadata.name", "system-node-critical", "system-cluster-critical"), at("value", between(math.MinInt32, 1e9)),
 				at("metadata.name", format(invalidName, "free of the prefix system-", func(name string) bool { return !strings.HasPrefix(name, "system-") }))),
 		},
-		"node.RuntimeClass": {needs("handler", dnsLabel), at("overhead.podFixed", containerResources), at("scheduling.nodeSelector", labels)},
+		"node.RuntimeClass": {needs("handler", dnsLabel), at("overhead.podFixed", containerResources), at("scheduling.nodeSelector", labels), unique("scheduling.tolerations[]")},
 	}
 }
 

@@ -70,6 +70,8 @@ type report struct {
 	// release is the target's minor version.
 	release int
 	found   render.Diagnostics
+	// ignoresUnknown is set while decoding is inside a value in which unknown fields pass.
+	ignoresUnknown bool
 }
 
 // place is a value in the object, or the spot where one is absent.

@@ -28,6 +28,10 @@ func Types(object *manifest.Object, t *schema.Type) render.Diagnostics {
 
 // decode checks a value. The outer type is the struct that holds it, in which a misplaced field may belong.
 func decode(p *place, t, outer *schema.Type) {
+	if t.IgnoresUnknown() && !p.ignoresUnknown {
+		p.ignoresUnknown = true
+		defer func() { p.ignoresUnknown = false }()
+	}
 	if t = t.For(p.node); p.node.Kind == manifest.Null || t.Shape == schema.Any || p.isUnknown() {
 		return
 	}
@@ -65,7 +69,10 @@ func decodeStruct(p *place, t, outer *schema.Type) {
 		switch f := t.Field(entry.Key); {
 		case f != nil:
 			decode(p.entry(entry.Key, entry.Value), f.Type, t)
-			known = append(known, entry)
+			if !isUnchecked(t.Name, entry.Key) {
+				known = append(known, entry)
+			}
+		case p.ignoresUnknown:
 		case strings.Contains(entry.Key, render.PlaceholderPrefix):
 			isWhole = false
 		default:
@@ -78,6 +85,17 @@ func decodeStruct(p *place, t, outer *schema.Type) {
 	if p.node.Fields = known; !isWhole && p.parent != nil {
 		p.forget()
 	}
+}
+
+// isUnchecked reports whether only a field's type is judged: the server does not look at it, or drops it unless a
+// feature gate is on.
+func isUnchecked(typeName, key string) bool {
+	switch typeName + "." + key {
+	case "autoscaling/v2.MetricIdentifier.selector", "Volume.image", "VolumeProjection.clusterTrustBundle",
+		"VolumeProjection.podCertificate", "resource.Device.nodeSelector":
+		return true
+	}
+	return false
 }
 
 // homeOf says where a field that stands one level off belongs.

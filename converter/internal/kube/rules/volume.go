@@ -81,7 +81,8 @@ func storageRules() table {
 	return table{
 		"PersistentVolumeClaimSpec": {
 			access, needs("resources.requests.storage", positive), at("volumeAttributesClassName", when(field.Not(field.IsBlank), subdomain)),
-			at("dataSourceRef", required("kind name"), when(field.Lacks("apiGroup"), at("kind", oneOf("PersistentVolumeClaim")))),
+			at("dataSource dataSourceRef", required("kind name"), at("apiGroup", when(field.Not(field.IsBlank), subdomain)),
+				when(field.Any(field.Lacks("apiGroup"), field.Is("apiGroup", "")), at("kind", oneOf("PersistentVolumeClaim")))),
 		},
 		"PersistentVolumeSpec": {access, exactlyOne(fieldsOf("PersistentVolumeSource"))},
 		"PersistentVolume": {at("spec",
@@ -101,11 +102,12 @@ func storageRules() table {
 			at("fsGroupPolicy", oneOf("ReadWriteOnceWithFSType File None")), at("volumeLifecycleModes[]", oneOf("Persistent Ephemeral")),
 			unique("tokenRequests[]", "audience"), at("tokenRequests[].expirationSeconds", between(600, 1<<32)),
 		},
+		"storage.CSINodeSpec":            {unique("drivers[]", "name"), at("drivers[].topologyKeys[]", labelKey)},
 		"storage.CSINodeDriver":          {needs("name", driverName), required("nodeID"), at("allocatable.count", atLeast(0))},
 		"storage.CSIStorageCapacity":     {needs("storageClassName", subdomain), at("capacity", notNegative)},
-		"storage.VolumeAttachmentSpec":   {required("attacher"), needs("nodeName", subdomain)},
+		"storage.VolumeAttachmentSpec":   {needs("attacher", driverName), needs("nodeName", subdomain)},
 		"storage.VolumeAttachmentSource": {exactlyOne("persistentVolumeName inlineVolumeSpec")},
-		"storage.VolumeAttributesClass":  {required("driverName parameters"), at("parameters{}", notEmpty)},
+		"storage.VolumeAttributesClass":  {needs("driverName", folded(invalidName, nameForm, isQualifiedName)), required("parameters")},
 	}
 }
 

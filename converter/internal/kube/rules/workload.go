@@ -1,10 +1,13 @@
 package rules
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/kube/field"
 	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/render"
 )
 
 func workloadRules() table {
@@ -33,8 +36,7 @@ func workloadRules() table {
 		"apps.StatefulSetSpec": {
 			at("podManagementPolicy", oneOf("OrderedReady Parallel")), at("ordinals.start", atLeast(0)), since(33, at("serviceName", dnsLabel)),
 			at("persistentVolumeClaimRetentionPolicy{}", oneOf("Retain Delete")),
-			refersTo("template.spec.containers[].volumeMounts[].name template.spec.initContainers[].volumeMounts[].name",
-				"template.spec.volumes[].name volumeClaimTemplates[].metadata.name", "volume or claim template"),
+			at("template.spec", asControllerMakesIt),
 		},
 		"apps.StatefulSetUpdateStrategy": {
 			at("type", oneOf("RollingUpdate OnDelete")), onlyWhen("rollingUpdate", "type", "RollingUpdate"), at("rollingUpdate.partition", atLeast(0)),
@@ -45,6 +47,29 @@ func workloadRules() table {
 			at("unhealthyPodEvictionPolicy", oneOf("IfHealthyBudget AlwaysAllow")),
 		},
 	}
+}
+
+// asControllerMakesIt gives a StatefulSet's pod its claims as volumes, and takes out what the controller overwrites.
+// It runs before the pod's own checks.
+func asControllerMakesIt(pod *place) {
+	pod.node.Delete("hostname")
+	pod.node.Delete("subdomain")
+	claims, volumes := pod.parent.parent.get("volumeClaimTemplates"), pod.get("volumes")
+	if claims.node == nil || pod.node.Kind != manifest.Map || volumes.isUnknown() {
+		return
+	}
+	names := map[string]bool{}
+	if !gather(claims.parent.node, "volumeClaimTemplates[].metadata.name", names) {
+		pod.node.Set("volumes", manifest.NewString(render.PlaceholderPrefix))
+		return
+	}
+	list := slices.DeleteFunc(volumes.node.Elements(), func(volume *manifest.Node) bool { return names[volume.Get("name").Str()] })
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		volume := field.FromJSON(`{"persistentVolumeClaim": {"claimName": "own"}}`)
+		volume.Set("name", manifest.NewString(name))
+		list = append(list, volume)
+	}
+	pod.node.Set("volumes", manifest.NewList(list...))
 }
 
 func isZero(path string) field.Condition {
@@ -69,6 +94,8 @@ func autoscalingRules() table {
 		"autoscaling.HorizontalPodAutoscalerSpec " + v2 + "HorizontalPodAutoscalerSpec": {
 			needs("maxReplicas", atLeast(1)), notAbove("minReplicas", "maxReplicas"), at("targetCPUUtilizationPercentage", atLeast(1)),
 			before(35, at("minReplicas", atLeast(1))),
+			since(34, at("scaleTargetRef", when(field.IsNot("kind", "ReplicationController"),
+				needs("apiVersion", format(invalidValue, "a group and a version, such as apps/v1", func(text string) bool { return strings.Index(text, "/") > 0 }))))),
 		},
 		"autoscaling.CrossVersionObjectReference " + v2 + "CrossVersionObjectReference": {needs("kind name", pathSegment)},
 

@@ -84,6 +84,10 @@ func (t *Type) For(node *manifest.Node) *Type {
 	return t
 }
 
+// IgnoresUnknown reports whether the server passes over unknown fields at and below a value of this type. It does for
+// the types that have several forms, whose decoder is their own.
+func (t *Type) IgnoresUnknown() bool { return t.otherwise != nil }
+
 // Takes reports whether a value of the JSON type can be decoded. Null always can.
 func (t *Type) Takes(kind manifest.Kind) bool {
 	if kind == manifest.Null {

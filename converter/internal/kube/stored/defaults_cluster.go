@@ -17,6 +17,10 @@ func clusterDefaults() table {
 	return table{
 		"Secret":    {always(foldStringData), is("type", `"Opaque"`)},
 		"Namespace": {nameLabel(), namespaceFinalizer()},
+		"NodeSpec":  {always(nameFirst("podCIDR", "podCIDRs")), onlyItem("podCIDRs", "podCIDR")},
+		"ServiceAccount": {each("secrets[]",
+			discards("apiVersion"), discards("kind"), discards("namespace"), discards("uid"), discards("resourceVersion"), discards("fieldPath"),
+		)},
 		"LimitRangeItem": {when(field.Is("type", "Container"),
 			copiesEntries("default", "max"), copiesEntries("defaultRequest", "default"), requestsFromMinimum(),
 		)},
@@ -28,6 +32,7 @@ func clusterDefaults() table {
 		"PersistentVolumeClaimSpec": {is("volumeMode", `"Filesystem"`)},
 		"PersistentVolumeClaim": {when(field.Has("kind"), each("spec", // not a claim template, whose kind is gone
 			when(field.Has("dataSourceRef"), always(nameDataSource)),
+			when(field.All(field.Lacks("dataSourceRef"), field.Not(isKnownDataSource), field.Not(field.HasPlaceholder)), discards("dataSource")),
 			when(isKnownDataSource, copies("dataSourceRef", "dataSource")),
 		))},
 		"storage.StorageClass": {is("reclaimPolicy", `"Delete"`), is("volumeBindingMode", `"Immediate"`)},

@@ -13,7 +13,7 @@ func networkDefaults() table {
 			is("type", `"ClusterIP"`), is("sessionAffinity", `"None"`),
 			when(field.Is("sessionAffinity", "None"), discards("sessionAffinityConfig")),
 			when(field.Is("sessionAffinity", "ClientIP"), is("sessionAffinityConfig.clientIP.timeoutSeconds", "10800")),
-			always(nameFirstAddress), computed("clusterIPs", onlyAddress),
+			always(nameFirst("clusterIP", "clusterIPs")), onlyItem("clusterIPs", "clusterIP"),
 			when(field.Is("type", "ExternalName"), discards("internalTrafficPolicy")),
 			when(field.Is("type", "ClusterIP", "NodePort", "LoadBalancer"),
 				is("internalTrafficPolicy", `"Cluster"`),
@@ -35,15 +35,21 @@ func networkDefaults() table {
 	}
 }
 
-func nameFirstAddress(spec *manifest.Node) {
-	if addresses := spec.Get("clusterIPs").Elements(); len(addresses) > 0 && spec.Get("clusterIP") == nil {
-		spec.Set("clusterIP", addresses[0].Clone())
+// nameFirst gives a field the first item of the list that has replaced it.
+func nameFirst(single, list string) func(*manifest.Node) {
+	return func(spec *manifest.Node) {
+		if items := spec.Get(list).Elements(); len(items) > 0 && spec.Get(single) == nil {
+			spec.Set(single, items[0].Clone())
+		}
 	}
 }
 
-func onlyAddress(spec *manifest.Node) *manifest.Node {
-	if address := spec.Get("clusterIP"); address != nil {
-		return manifest.NewList(address)
-	}
-	return nil
+// onlyItem gives such a list the older field as its item.
+func onlyItem(list, single string) rule {
+	return computed(list, func(spec *manifest.Node) *manifest.Node {
+		if item := spec.Get(single); item != nil {
+			return manifest.NewList(item)
+		}
+		return nil
+	})
 }
