@@ -55,10 +55,18 @@ func (s *State) filter(e *syntax.Filter, subject Value) Value {
 	table := &s.Filters
 	if e.Test {
 		table = &s.Tests
+	} else if (e.Name == "e" || e.Name == "escape") && yieldsMarkup(e.Subject) {
+		return subject
 	}
 	return s.withArguments(&e.Arguments, e.Span, func(args []Value, keywords []py.Keyword) Value {
 		return s.ApplyNamed(table, e.Name, subject, args, keywords)
 	})
+}
+
+// yieldsMarkup reports whether the expression is a filter whose result Jinja marks as escaped already.
+func yieldsMarkup(e syntax.Expr) bool {
+	filter, ok := e.(*syntax.Filter)
+	return ok && slices.Contains([]string{"e", "escape", "forceescape", "safe", "tojson"}, filter.Name)
 }
 
 // filterChain applies the filters of a block, of which the innermost has no subject.

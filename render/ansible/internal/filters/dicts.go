@@ -18,6 +18,8 @@ func dictFilters() []*builtin {
 		jinja.Define("extract", "container, morekeys?", "The container's item for this key.", extract),
 		jinja.Define("community.general.lists_mergeby", "*lists, **options", "Lists of dictionaries merged by the key that is named last.", mergeLists).
 			Alias("lists_mergeby").Of(render.ShapeList),
+		jinja.Define("community.general.groupby_as_dict", "attribute", "A dictionary of the items, by one of their keys.", rekey).
+			Alias("groupby_as_dict").Of(render.ShapeList),
 		jinja.Define("community.general.dict_kv", "key", "A dictionary with the value under the key.", func(c *call) value {
 			return py.DictOf(c.Arg(0), c.Self)
 		}).Alias("dict_kv"),

@@ -29,6 +29,12 @@ func encodingFilters() []*builtin {
 			return py.NewList(documents(c)...)
 		}),
 	),
+		jinja.Define("to_yaml", "**options", "As YAML; takes the options of PyYAML's `dump`.", func(c *call) value {
+			return toYAML(c, c.Option("indent", nil), c.Option("default_flow_style", nil))
+		}),
+		jinja.Define("to_nice_yaml", "indent?, **options", "As YAML in block style.", func(c *call) value {
+			return toYAML(c, c.Or(0, 4), c.Option("default_flow_style", false))
+		}),
 		jinja.Define("to_json", "**options", "As JSON; takes the options of Python's `json.dumps`.", func(c *call) value {
 			return toJSON(c, c.Option("indent", nil), c.Option("sort_keys", false), c.Option("separators", nil))
 		}),
@@ -83,6 +89,27 @@ func toJSON(c *call, indent, sortKeys, separators value) value {
 		Indent: indent, Separators: separators, SortKeys: py.Truth(sortKeys),
 		Unicode: !py.Truth(c.Option("ensure_ascii", true)), RefusesNaN: !py.Truth(c.Option("allow_nan", true)),
 	})
+}
+
+func toYAML(c *call, indent, flow value) value {
+	knownOptions(c, "indent width default_flow_style default_style sort_keys explicit_start explicit_end line_break")
+	options := pyyaml.DumpOptions{
+		Flow: flow, SortKeys: py.Truth(c.Option("sort_keys", true)), LineBreak: "\n",
+		ExplicitStart: py.Truth(c.Option("explicit_start", false)), ExplicitEnd: py.Truth(c.Option("explicit_end", false)),
+	}
+	if indent != nil {
+		options.Indent = py.ToInt(py.AsFloat(indent))
+	}
+	if width := c.Option("width", nil); width != nil {
+		options.Width = py.ToInt(py.AsFloat(width))
+	}
+	if style := c.Option("default_style", nil); style == `"` || style == "'" || style == "|" || style == ">" {
+		options.Style = py.AsText(style)[0]
+	}
+	if lineBreak := c.Option("line_break", nil); lineBreak == "\r\n" || lineBreak == "\r" {
+		options.LineBreak = py.AsText(lineBreak)
+	}
+	return pyyaml.Dump(c.Runtime, c.Whole(c.Self), options)
 }
 
 // chargeParse charges for the nodes that reading a text can make.

@@ -20,12 +20,15 @@ type (
 
 // Filters returns the filters that Ansible adds to Jinja's.
 func Filters() []*builtin {
-	return slices.Concat(logicFilters(), dictFilters(), listFilters(), encodingFilters())
+	return slices.Concat(
+		logicFilters(), dictFilters(), listFilters(), encodingFilters(), regexFilters(), textFilters(),
+		numberFilters(), hashFilters(), randomFilters(), pathFilters(), urlFilters(), versionFilters(),
+	)
 }
 
 // Tests returns the tests that Ansible adds to Jinja's.
 func Tests() []*builtin {
-	return slices.Concat(valueTests(), resultTests())
+	return slices.Concat(valueTests(), resultTests(), regexTests(), pathTests(), urlTests(), versionTests())
 }
 
 // early reports whether the call is in the dialect before ansible-core 2.19.

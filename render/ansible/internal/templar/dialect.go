@@ -28,6 +28,8 @@ func (omitted) TypeName() string { return "_OmitType" }
 
 func (omitted) Repr(*py.Runtime) string { return "<<Omit>>" }
 
+func (omitted) Str() string { return "" }
+
 // Omit returns the value of the variable omit.
 func (e *Engine) Omit() py.Value {
 	if e.Early {

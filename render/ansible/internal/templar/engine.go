@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/pyregex"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/vault"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
@@ -38,6 +39,9 @@ type Config struct {
 // Engine has what all renders with the same settings share. It is safe for concurrent use.
 type Engine struct {
 	Config
+	// Patterns are the regular expressions that templates have used.
+	Patterns pyregex.Cache
+
 	environment jinja.Environment
 	lookups     jinja.Table
 	functions   jinja.Table

@@ -23,6 +23,9 @@ func (r *Runtime) Binary(operator string, a, b Value) Value {
 	case IsInteger(a) && IsInteger(b):
 		return r.bigArithmetic(operator, BigInt(a), BigInt(b))
 	case IsNumber(a) && IsNumber(b):
+		if operator == "**" {
+			r.Step(PreciseCost)
+		}
 		return floatArithmetic(operator, AsFloat(a), AsFloat(b))
 	}
 	var result Value
@@ -106,7 +109,7 @@ func (r *Runtime) bigArithmetic(operator string, x, y *big.Int) Value {
 		return Integer(z.Mul(x, y))
 	case "**":
 		if y.Sign() < 0 {
-			return floatArithmetic(operator, AsFloat(x), AsFloat(y))
+			return r.Binary(operator, AsFloat(x), AsFloat(y))
 		}
 		exponent, _ := y.Float64()
 		bits := max(0, float64(x.BitLen()-1)*exponent)

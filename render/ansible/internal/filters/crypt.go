@@ -1,0 +1,165 @@
+package filters
+
+import (
+	"bytes"
+	"encoding/base64"
+	"fmt"
+	"hash"
+	"strings"
+
+	"golang.org/x/crypto/blowfish" //nolint:staticcheck // bcrypt is built on it, and package bcrypt takes no salt
+
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+const (
+	cryptDigits = "./0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+	// plainRounds is the number of rounds that a SHA hash does not spell out.
+	plainRounds = 5000
+	maxPassword = 4096
+)
+
+func passwordHash(c *call) value {
+	if !c.Flag(1) {
+		return c.Unknowable("password_hash", "its salt is random")
+	}
+	password, salt := []byte(py.AsText(c.Self)), c.Text(c.Arg(1))
+	if strings.Trim(salt, cryptDigits) != "" || len(password) > maxPassword {
+		py.Fail("a salt has only letters, digits, . and /, and a password at most %d bytes", maxPassword)
+	}
+	rounds := func(otherwise int) int {
+		if c.Flag(3) {
+			return py.AsInt(c.Arg(3))
+		}
+		return otherwise
+	}
+	switch kind := py.AsText(c.Or(0, "sha512")); strings.TrimSuffix(kind, "_crypt") {
+	case "md5":
+		c.Step(plainRounds + 100*len(password))
+		return md5Crypt(password, fitSalt(salt, 8))
+	case "sha256":
+		return shaCrypt(c, "5", newHash("sha256"), password, fitSalt(salt, 16), rounds(535_000))
+	case "sha512":
+		return shaCrypt(c, "6", newHash("sha512"), password, fitSalt(salt, 16), rounds(656_000))
+	case "blowfish", "bcrypt":
+		return bcrypt(c, password, salt, rounds(12))
+	default:
+		py.Fail("the hash type %s is not supported", kind)
+		return nil
+	}
+}
+
+func fitSalt(salt string, most int) []byte {
+	if len(salt) > most {
+		py.Fail("the salt has more than %d characters", most)
+	}
+	return []byte(salt)
+}
+
+// cycled repeats the bytes up to a length.
+func cycled(data []byte, length int) []byte { return bytes.Repeat(data, length/len(data)+1)[:length] }
+
+// stretch is the loop that the MD5 and SHA schemes share.
+func stretch(h hash.Hash, sum, password, salt []byte, rounds int) []byte {
+	for i := range rounds {
+		first, last := sum, password
+		if i%2 == 1 {
+			first, last = password, sum
+		}
+		h.Reset()
+		h.Write(first)
+		if i%3 != 0 {
+			h.Write(salt)
+		}
+		if i%7 != 0 {
+			h.Write(password)
+		}
+		h.Write(last)
+		sum = h.Sum(sum[:0])
+	}
+	return sum
+}
+
+// lengthBits yields one part for each bit of a length, the lowest first.
+func lengthBits(length int, set, unset []byte) (parts []byte) {
+	for ; length > 0; length >>= 1 {
+		if length&1 == 1 {
+			parts = append(parts, set...)
+		} else {
+			parts = append(parts, unset...)
+		}
+	}
+	return parts
+}
+
+// cryptText spells the bytes of each group, the last first, with the lowest six bits first.
+func cryptText(sum []byte, groups [][]int) (text []byte) {
+	for _, group := range groups {
+		bits := 0
+		for _, i := range group {
+			bits = bits<<8 | int(sum[i])
+		}
+		for range len(group) + 1 {
+			text, bits = append(text, cryptDigits[bits&63]), bits>>6
+		}
+	}
+	return text
+}
+
+func md5Crypt(password, salt []byte) string {
+	h := newHash("md5")
+	other := cycled(digest(h, password, salt, password), len(password))
+	sum := digest(h, password, []byte("$1$"), salt, other, lengthBits(len(password), []byte{0}, password[:min(1, len(password))]))
+	groups := [][]int{{0, 6, 12}, {1, 7, 13}, {2, 8, 14}, {3, 9, 15}, {4, 10, 5}, {11}}
+	return fmt.Sprintf("$1$%s$%s", salt, cryptText(stretch(h, sum, password, salt, 1000), groups))
+}
+
+func shaCrypt(c *call, id string, h hash.Hash, password, salt []byte, rounds int) string {
+	if rounds < 1000 || rounds > 999_999_999 {
+		py.Fail("the rounds must be from 1000 to 999999999")
+	}
+	c.Step((rounds + len(password)) * (5 + len(password)/16))
+	other := digest(h, password, salt, password)
+	sum := digest(h, password, salt, cycled(other, len(password)), lengthBits(len(password), other, password))
+	key := cycled(digest(h, bytes.Repeat(password, len(password))), len(password))
+	sum = stretch(h, sum, key, cycled(digest(h, bytes.Repeat(salt, 16+int(sum[0]))), len(salt)), rounds)
+	third, turn, rest := 21, 1, []int{63}
+	if id == "5" {
+		third, turn, rest = 10, 2, []int{31, 30}
+	}
+	var groups [][]int
+	for i := range third {
+		at := func(k int) int { return i + third*((i*turn+k)%3) }
+		groups = append(groups, []int{at(0), at(1), at(2)})
+	}
+	if rounds != plainRounds {
+		id += fmt.Sprint("$rounds=", rounds)
+	}
+	return fmt.Sprintf("$%s$%s$%s", id, salt, cryptText(sum, append(groups, rest)))
+}
+
+func bcrypt(c *call, password []byte, salt string, cost int) string {
+	encoding := base64.NewEncoding("./ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789").WithPadding(base64.NoPadding)
+	raw, err := encoding.DecodeString(salt)
+	if err != nil || len(raw) != 16 || cost < 4 || cost > 31 {
+		py.Fail("bcrypt needs a salt of 22 characters, and from 4 to 31 rounds")
+	}
+	c.Step(1000 << cost)
+	key := append(password, 0)[:min(len(password)+1, 72)]
+	cipher, err := blowfish.NewSaltedCipher(key, raw)
+	py.Check(err)
+	for range 1 << cost {
+		blowfish.ExpandKey(key, cipher)
+		blowfish.ExpandKey(raw, cipher)
+	}
+	sum := []byte("OrpheanBeholderScryDoubt")
+	for i := range 64 * 3 {
+		block := sum[i%3*blowfish.BlockSize:]
+		cipher.Encrypt(block, block)
+	}
+	ident := "2b"
+	if c.Flag(4) {
+		ident = c.Str(c.Arg(4))
+	}
+	return fmt.Sprintf("$%s$%02d$%s%s", ident, cost, encoding.EncodeToString(raw), encoding.EncodeToString(sum[:23]))
+}

@@ -1,0 +1,231 @@
+// Package pyregex runs Python's regular expressions on regexp2, whose own syntax is that of .NET.
+package pyregex
+
+import (
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
+)
+
+const (
+	// timeout ends one search that backtracks without end.
+	timeout = 2 * time.Second
+	// stepTime turns the time of searches into steps, so that many slow ones meet the work limit too.
+	stepTime = 100 * time.Nanosecond
+	// maxPattern bounds the cost of compiling.
+	maxPattern = 64 << 10
+	// maxCached bounds the patterns that are kept.
+	maxCached = 1024
+)
+
+// Anchor says where a match must lie.
+type Anchor uint8
+
+// The anchors are those of Python's search, match and fullmatch.
+const (
+	Anywhere Anchor = iota
+	AtStart
+	Whole
+)
+
+// Pattern is an expression with its flags.
+type Pattern struct {
+	Text                  string
+	IgnoreCase, Multiline bool
+	Anchor                Anchor
+}
+
+// Cache keeps compiled patterns. The zero value is ready, and it is safe for concurrent use.
+type Cache struct {
+	mutex    sync.Mutex
+	compiled map[Pattern]*Regexp
+}
+
+// Regexp is a compiled pattern.
+type Regexp struct {
+	engine *regexp2.Regexp
+	// Groups is the number of groups.
+	Groups int
+	names  map[string]int
+}
+
+// Compile returns the pattern compiled, or fails as package py does.
+func (c *Cache) Compile(r *py.Runtime, pattern Pattern) *Regexp {
+	if len(pattern.Text) > maxPattern {
+		py.Check(py.LimitError("size limit of %d KiB for a regular expression", maxPattern>>10))
+	}
+	r.Step(len(pattern.Text))
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if re := c.compiled[pattern]; re != nil {
+		return re
+	}
+	r.Step(1000 + 20*len(pattern.Text))
+	re := compile(pattern)
+	if c.compiled == nil || len(c.compiled) >= maxCached {
+		c.compiled = map[Pattern]*Regexp{}
+	}
+	c.compiled[pattern] = re
+	return re
+}
+
+func compile(pattern Pattern) *Regexp {
+	t := translator{rest: pattern.Text, names: map[string]int{}}
+	if pattern.IgnoreCase {
+		t.flags += "i"
+	}
+	if pattern.Multiline {
+		t.flags += "m"
+	}
+	t.translate()
+	text := string(t.out)
+	if pattern.Anchor != Anywhere {
+		text = `\A(?:` + text + ")"
+	}
+	if pattern.Anchor == Whole {
+		text += `\z`
+	}
+	if t.flags != "" {
+		text = "(?" + t.flags + ")" + text
+	}
+	engine, err := regexp2.Compile(text)
+	if err != nil {
+		reason, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "error parsing regexp: "), " in `")
+		invalid(reason)
+	}
+	engine.MatchTimeout = timeout
+	return &Regexp{engine, t.groups, t.names}
+}
+
+func invalid(reason string) { py.Fail("the regular expression is not valid: %s", reason) }
+
+// Match is one match.
+type Match struct {
+	re    *Regexp
+	match *regexp2.Match
+}
+
+// Group returns the text of a group by number or name, or None if it took no part.
+func (m Match) Group(key py.Value) py.Value {
+	group := m.match.GroupByNumber(m.re.number(key))
+	if group == nil || len(group.Captures) == 0 {
+		return nil
+	}
+	return group.String()
+}
+
+func (re *Regexp) number(key py.Value) int {
+	number, ok := key.(int)
+	if !ok {
+		number, ok = re.names[py.AsText(key)]
+	}
+	if !ok || number > re.Groups {
+		py.Fail("the regular expression has no group %v", key)
+	}
+	return number
+}
+
+// Each calls visit with each match, until it returns false.
+func (re *Regexp) Each(r *py.Runtime, text []rune, visit func(Match) bool) {
+	r.Scan(4 * len(text))
+	var match *regexp2.Match
+	for {
+		var err error
+		start := time.Now()
+		if match == nil {
+			match, err = re.engine.FindRunesMatch(text)
+		} else {
+			match, err = re.engine.FindNextMatch(match)
+		}
+		if err != nil {
+			py.Check(py.LimitError("limit of %v, or of memory, for one search with a regular expression", timeout))
+		}
+		// Only a slow search counts its time, so that the budget of an honest input is the same on each run.
+		if spent := time.Since(start); spent > 20*time.Microsecond {
+			r.Step(int(spent / stepTime))
+		}
+		if r.Step(20); match == nil || !visit(Match{re, match}) {
+			return
+		}
+	}
+}
+
+// Search returns the first match.
+func (re *Regexp) Search(r *py.Runtime, text string) (first Match, found bool) {
+	re.Each(r, []rune(text), func(m Match) bool {
+		first, found = m, true
+		return false
+	})
+	return first, found
+}
+
+// Replace is Python's subn. A limit of 0 replaces all.
+func (re *Regexp) Replace(r *py.Runtime, text, replacement string, limit int) (result string, count int) {
+	parts, characters, copied := re.parseReplacement(replacement), []rune(text), 0
+	var out []byte
+	re.Each(r, characters, func(m Match) bool {
+		out = r.Grow(out, string(characters[copied:m.match.RuneIndex]))
+		for _, part := range parts {
+			if number, isGroup := part.(int); isGroup {
+				part = m.Group(number)
+			}
+			piece, _ := part.(string)
+			out = r.Grow(out, piece)
+		}
+		copied, count = m.match.RuneIndex+m.match.RuneLength, count+1
+		return count != limit
+	})
+	return string(r.Grow(out, string(characters[copied:]))), count
+}
+
+// parseReplacement returns texts, and the numbers of groups.
+func (re *Regexp) parseReplacement(replacement string) (parts []py.Value) {
+	for {
+		literal, rest, found := strings.Cut(replacement, `\`)
+		if parts = append(parts, literal); !found {
+			return parts
+		} else if rest == "" {
+			py.Fail("the replacement ends in a backslash")
+		}
+		var part py.Value = `\` + rest[:1]
+		length := 1
+		name, _, closed := strings.Cut(strings.TrimPrefix(rest, "g<"), ">")
+		switch digits, octal := leadingNumber(rest); {
+		case strings.HasPrefix(rest, "g<") && closed:
+			part, length = name, len("g<>")+len(name)
+			if number, err := strconv.ParseUint(name, 10, 31); err == nil {
+				part = int(number)
+			}
+			part = re.number(part)
+		case octal || strings.IndexByte(`abfnrtv\`, rest[0]) >= 0:
+			length = max(len(digits), 1)
+			part, _ = syntax.Unescape(`\` + rest[:length])
+		case digits != "":
+			part, length = re.number(py.ToInt(digits)), len(digits)
+		case isLetter(rest[0]):
+			py.Fail(`the replacement has the escape \%c, which Python does not know`, rest[0])
+		}
+		parts, replacement = append(parts, part), rest[length:]
+	}
+}
+
+// Escape is Python's re.escape.
+func Escape(text string) string { return EscapeOnly(text, "()[]{}?*+-|^$\\.&~# \t\n\r\v\f") }
+
+// EscapeOnly puts a backslash before each of the special characters.
+func EscapeOnly(text, special string) string {
+	var out []byte
+	for i := range len(text) {
+		if strings.IndexByte(special, text[i]) >= 0 {
+			out = append(out, '\\')
+		}
+		out = append(out, text[i])
+	}
+	return string(out)
+}

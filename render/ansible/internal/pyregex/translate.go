@@ -1,0 +1,245 @@
+package pyregex
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
+)
+
+// translator rewrites a pattern. Named groups become numbered ones, which .NET would count last.
+type translator struct {
+	rest           string
+	out            []byte
+	flags          string
+	verbose, ascii bool
+	groups         int
+	names          map[string]int
+	// open has where each open group starts in the output, and atom where the last thing to repeat does.
+	open []int
+	atom int
+}
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+// leadingNumber returns the digits after a backslash, and whether they are a character and not a group.
+func leadingNumber(text string) (digits string, octal bool) {
+	run := func(set string, most int) string {
+		head := text[:min(most, len(text))]
+		return head[:len(head)-len(strings.TrimLeft(head, set))]
+	}
+	if digits = run("01234567", 3); len(digits) == 3 || strings.HasPrefix(digits, "0") {
+		return digits, true
+	}
+	return run("0123456789", 2), false
+}
+
+func (t *translator) accept(prefix string) (found bool) {
+	t.rest, found = strings.CutPrefix(t.rest, prefix)
+	return found
+}
+
+func (t *translator) until(end string) (text string) {
+	var found bool
+	if text, t.rest, found = strings.Cut(t.rest, end); !found {
+		invalid("a " + end + " is missing")
+	}
+	return text
+}
+
+func (t *translator) emit(format string, args ...any) { t.out = fmt.Appendf(t.out, format, args...) }
+
+func (t *translator) next() rune {
+	c, size := utf8.DecodeRuneInString(t.rest)
+	if t.rest = t.rest[size:]; size == 0 {
+		invalid("it ends too early")
+	}
+	return c
+}
+
+func (t *translator) translate() {
+	for t.rest != "" {
+		start := len(t.out)
+		switch c := t.next(); {
+		case t.verbose && py.IsSpace(c):
+			continue
+		case t.verbose && c == '#':
+			_, t.rest, _ = strings.Cut(t.rest, "\n")
+			continue
+		case c == '\\':
+			t.escape(false)
+		case c == '[':
+			t.class()
+		case c == '(':
+			t.group()
+			continue
+		case c == ')' && len(t.open) > 0:
+			start, t.open = t.open[len(t.open)-1], t.open[:len(t.open)-1]
+			t.emit(")")
+		case c == ')':
+			invalid("a ) has no (")
+		case c == '*' || c == '+' || c == '?':
+			t.repeat(string(c))
+			continue
+		case c == '{':
+			if bounds, ok := t.bounds(); ok {
+				t.repeat(bounds)
+				continue
+			}
+			t.emit(`\{`)
+		default:
+			t.emit("%c", c)
+		}
+		t.atom = start
+	}
+}
+
+func (t *translator) bounds() (string, bool) {
+	rest := strings.TrimLeft(t.rest, "0123456789,")
+	inside := t.rest[:len(t.rest)-len(rest)]
+	if inside == "" || strings.Count(inside, ",") > 1 || !strings.HasPrefix(rest, "}") {
+		return "", false
+	}
+	if t.rest = rest[1:]; inside[0] == ',' {
+		inside = "0" + inside
+	}
+	return "{" + inside + "}", true
+}
+
+func (t *translator) repeat(quantifier string) {
+	if t.emit("%s", quantifier); t.accept("?") {
+		t.emit("?")
+	} else if t.accept("+") {
+		t.out = append(slices.Insert(t.out, t.atom, []byte("(?>")...), ')')
+	}
+}
+
+func (t *translator) groupNumber(name string) any {
+	if number, ok := t.names[name]; ok {
+		return number
+	} else if name == "" || strings.Trim(name, "0123456789") != "" {
+		invalid("there is no group " + name)
+	}
+	return name
+}
+
+func (t *translator) group() {
+	start := len(t.out)
+	switch {
+	case !t.accept("?"):
+		t.groups++
+		t.emit("(")
+	case t.accept("P<"):
+		t.groups++
+		t.names[t.until(">")] = t.groups
+		t.emit("(")
+	case t.accept("P="):
+		t.atom = start
+		t.emit(`(?:\%v)`, t.groupNumber(t.until(")")))
+		return
+	case t.accept("#"):
+		t.until(")")
+		return
+	case t.accept("("):
+		t.emit("(?(%v)", t.groupNumber(t.until(")")))
+	default:
+		if !t.extension() {
+			return
+		}
+	}
+	t.open = append(t.open, start)
+	py.Check(render.Nest(len(t.open)))
+}
+
+// extension translates what follows "(?", and reports whether it opens a group.
+func (t *translator) extension() bool {
+	for _, kind := range []string{":", "=", "!", "<=", "<!", ">"} {
+		if t.accept(kind) {
+			t.emit("(?%s", kind)
+			return true
+		}
+	}
+	rest := strings.TrimLeft(t.rest, "aimsux-")
+	written := t.rest[:len(t.rest)-len(rest)]
+	t.rest = rest
+	t.ascii = t.ascii || strings.Contains(written, "a")
+	flags := strings.NewReplacer("a", "", "u", "").Replace(written)
+	switch {
+	case written != "" && t.accept(":"):
+		t.emit("(?%s:", flags)
+		return true
+	case written == "" || !t.accept(")"):
+		invalid("it has an unknown kind of group; a named one is written (?P<name>...)")
+	case len(t.out) > 0:
+		invalid("flags such as (?i) must stand at the start")
+	}
+	t.verbose = t.verbose || strings.Contains(flags, "x")
+	t.flags += strings.ReplaceAll(flags, "x", "")
+	return false
+}
+
+func (t *translator) class() {
+	if t.emit("["); t.accept("^") {
+		t.emit("^")
+	}
+	for first := true; ; first = false {
+		switch c := t.next(); {
+		case c == ']' && !first:
+			t.emit("]")
+			return
+		case c == '\\':
+			t.escape(true)
+		case c == '[' || c == ']':
+			t.emit(`\%c`, c)
+		default:
+			t.emit("%c", c)
+		}
+	}
+}
+
+func (t *translator) escape(inClass bool) {
+	if digits, octal := leadingNumber(t.rest); digits != "" {
+		if t.accept(digits); octal || inClass {
+			t.character(digits)
+		} else {
+			t.emit(`(?:\%s)`, digits)
+		}
+		return
+	}
+	c := t.next()
+	asciiClass := map[rune]string{'d': "0-9", 'w': "a-zA-Z0-9_", 's': ` \t-\r`}[c|0x20]
+	switch {
+	case c >= utf8.RuneSelf:
+		t.emit("%c", c)
+	case !isLetter(byte(c)):
+		t.emit(`\x%02x`, c)
+	case t.ascii && asciiClass != "" && inClass && c >= 'a':
+		t.emit("%s", asciiClass)
+	case t.ascii && asciiClass != "" && !inClass:
+		t.emit("[%s%s]", map[bool]string{true: "^"}[c < 'a'], asciiClass)
+	case strings.ContainsRune("dDsSwWafnrtvb", c) || !inClass && (c == 'A' || c == 'B'):
+		t.emit(`\%c`, c)
+	case !inClass && (c == 'Z' || c == 'z'):
+		t.emit(`\z`)
+	case c == 'x' || c == 'u' || c == 'U':
+		digits := t.rest[:min(len(t.rest), 2<<strings.IndexRune("xuU", c))]
+		t.accept(digits)
+		t.character(string(c) + digits)
+	default:
+		invalid(fmt.Sprintf(`Python does not know the escape \%c`, c))
+	}
+}
+
+func (t *translator) character(escape string) {
+	text, valid := syntax.Unescape(`\` + escape)
+	if !valid {
+		invalid(`the escape \` + escape + " is not complete")
+	} else if text[0] < utf8.RuneSelf {
+		text = fmt.Sprintf(`\x%02x`, text[0]) + text[1:]
+	}
+	t.emit("%s", text)
+}
