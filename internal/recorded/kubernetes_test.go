@@ -49,6 +49,7 @@ func (k cluster) ask(t *testing.T, c *Case) Answer {
 	for i, path := range line.paths {
 		sides[i] = objectsIn(t, c, path)
 		if first, _ := identify(sides[i][0]); first.Metadata.UID != "" {
+			written += authorship(t, sides[i])
 			continue // a dump is what the server stored
 		}
 		written += toJSON(t, sides[i])
@@ -67,6 +68,18 @@ func (k cluster) ask(t *testing.T, c *Case) Answer {
 		return Answer{Exit: exitFindings}
 	}
 	return Answer{}
+}
+
+// authorship returns the server's notes on which fields of dumps their authors wrote.
+func authorship(t *testing.T, dumps []json.RawMessage) (notes string) {
+	for _, dump := range dumps {
+		var parts struct {
+			Metadata struct{ Annotations, ManagedFields json.RawMessage }
+		}
+		check(t, json.Unmarshal(dump, &parts))
+		notes += string(parts.Metadata.Annotations) + string(parts.Metadata.ManagedFields)
+	}
+	return notes
 }
 
 // objectsIn returns the objects of a case's file or folder. It leaves it to kubectl to refuse bad YAML.
@@ -133,16 +146,17 @@ func (k cluster) create(w *workplace, line commandLine, path string, objects []j
 			path = list("others.json", others)
 		}
 	}
-	flags := []string{"--dry-run=server"}
-	if line.namespace != "default" {
-		flags = append(flags, "--namespace="+line.namespace)
-	}
+	namespace := "--namespace=" + line.namespace
 	for _, value := range others {
-		if id, _ := identify(value); id.Kind == "Pod" {
+		id, _ := identify(value)
+		if id.Metadata.Namespace != "" {
+			namespace = "--namespace=" // kubectl refuses an object whose namespace is not that of the flag
+		}
+		if id.Kind == "Pod" {
 			k.run(w, "create", "serviceaccount", "default", "--namespace="+cmp.Or(id.Metadata.Namespace, line.namespace)) // it may exist
 		}
 	}
-	ok := send(path, flags...)
+	ok := send(path, "--dry-run=server", namespace)
 	return stored, ok
 }
 
@@ -182,7 +196,9 @@ func content(t *testing.T, objects []json.RawMessage, written string) string {
 			text = strings.ReplaceAll(text, id.Metadata.UID, "uid")
 		}
 		var stored object
-		check(t, json.Unmarshal([]byte(regexp.MustCompile(`kube-api-access-\w{5}`).ReplaceAllString(text, "token")), &stored))
+		decoder := json.NewDecoder(strings.NewReader(regexp.MustCompile(`kube-api-access-\w{5}`).ReplaceAllString(text, "token")))
+		decoder.UseNumber()
+		check(t, decoder.Decode(&stored))
 		metadata, _ := stored["metadata"].(object)
 		if labels, _ := metadata["labels"].(object); labels["stand-in"] != nil {
 			continue
@@ -206,15 +222,15 @@ func content(t *testing.T, objects []json.RawMessage, written string) string {
 }
 
 func dropAllocated(service object, written string) {
-	if !strings.Contains(written, `"clusterIP`) {
+	if !strings.Contains(written, "clusterIP") && service["clusterIP"] != "None" {
 		drop(service, "clusterIP", "clusterIPs")
 	}
-	if !strings.Contains(written, `"healthCheckNodePort"`) {
+	if !strings.Contains(written, "healthCheckNodePort") {
 		drop(service, "healthCheckNodePort")
 	}
 	ports, _ := service["ports"].([]any)
 	for _, port := range ports {
-		if !strings.Contains(written, `"nodePort"`) {
+		if !strings.Contains(written, "nodePort") {
 			drop(port.(object), "nodePort")
 		}
 	}
