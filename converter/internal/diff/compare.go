@@ -113,12 +113,12 @@ func (c *comparison) compare(p pair) *Object {
 		named = p[0]
 	}
 	difference := Object{APIVersion: named.APIVersion(), Kind: named.Kind(), Namespace: named.Namespace(), Name: named.Name()}
-	rules := applicable(c.Ignore, named)
+	ignored := ignoredPaths(c.Ignore, named)
 	for side, object := range p {
 		if object != nil {
 			c.catalogs[side].Complete(object)
-			for _, rule := range rules {
-				remove(object.Root, rule.path)
+			for _, path := range ignored {
+				remove(object.Root, path)
 			}
 		}
 	}

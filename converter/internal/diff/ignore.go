@@ -129,8 +129,17 @@ func (rule Ignore) leavesOut(object *manifest.Object) bool {
 	return len(rule.path) == 0 && rule.appliesTo(object)
 }
 
-func applicable(rules []Ignore, object *manifest.Object) []Ignore {
-	return slices.DeleteFunc(slices.Clone(rules), func(rule Ignore) bool { return len(rule.path) == 0 || !rule.appliesTo(object) })
+// ignoredPaths returns the paths to leave out of an object in its stored form, where a Secret has no stringData.
+func ignoredPaths(rules []Ignore, object *manifest.Object) (paths [][]step) {
+	for _, rule := range rules {
+		if len(rule.path) == 0 || !rule.appliesTo(object) {
+			continue
+		}
+		if paths = append(paths, rule.path); object.IsSecret() && rule.path[0] == (step{pattern: "stringData"}) {
+			paths = append(paths, append([]step{{pattern: "data"}}, rule.path[1:]...))
+		}
+	}
+	return paths
 }
 
 // matches reports whether a text fits a pattern, in which a star stands for any run of characters.

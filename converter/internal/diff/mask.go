@@ -8,6 +8,9 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 )
 
+// These follow the mask of a value that differs, as in kubectl diff.
+const before, after = " (before)", " (after)"
+
 // masker hides secret values in the trees of one difference.
 type masker struct {
 	known *render.Secrets
@@ -25,12 +28,21 @@ func mask(difference *Object, known *render.Secrets) {
 	for i := range difference.Changes {
 		change := &difference.Changes[i]
 		left, right := m.masked(change.Left.Value, nil), m.masked(change.Right.Value, nil)
-		markDifferent(left, right)
+		if left.Equal(right) {
+			mark(left, before)
+			mark(right, after)
+		}
 		copies[change.Left.Value], copies[change.Right.Value] = left, right
 		change.Path, change.Left.Value, change.Right.Value = m.maskPath(change.Path), left, right
 	}
 	for _, side := range difference.sides() {
 		side.Value = m.masked(side.Value, copies)
+	}
+	if difference.Left.Value.Equal(difference.Right.Value) { // a secret was the key of an entry or item
+		for _, change := range difference.Changes {
+			mark(change.Left.Value, before)
+			mark(change.Right.Value, after)
+		}
 	}
 	difference.Namespace, difference.Name = known.Mask(difference.Namespace), known.Mask(difference.Name)
 }
@@ -119,9 +131,16 @@ func (m *masker) masked(node *manifest.Node, ready map[*manifest.Node]*manifest.
 	return masked
 }
 
-// markDifferent tells two masked values apart again, in the words of kubectl diff.
-func markDifferent(left, right *manifest.Node) {
-	if left != nil && left.Equal(right) {
-		*left, *right = *manifest.NewString(render.Masked + " (before)"), *manifest.NewString(render.Masked + " (after)")
+// mark tells the masks in a value from those on the other side.
+func mark(node *manifest.Node, side string) {
+	if node == nil {
+		return
+	}
+	node.Text = strings.ReplaceAll(node.Text, render.Masked, render.Masked+side)
+	for _, item := range node.Items {
+		mark(item, side)
+	}
+	for _, entry := range node.Fields {
+		mark(entry.Value, side)
 	}
 }

@@ -99,6 +99,7 @@ type judge struct {
 // try returns the server's answer to an object. If the server takes it, there must be no finding, no difference from
 // what is stored, and both normal forms of the source and of that dump must be stored alike.
 func (j judge) try(t *testing.T, v variant) (*manifest.Object, error) {
+	checkForms(t, j.catalog, j.crds, v)
 	stored, err := j.store(v.Object)
 	if err != nil {
 		return nil, err

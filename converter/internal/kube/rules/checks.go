@@ -108,6 +108,11 @@ func (p *place) visit(path string, c check) {
 	}
 }
 
+// atKey is like at for one key, which may hold dots.
+func atKey(key string, c check) check {
+	return func(p *place) { p.entry(key, p.node.Get(key)).visit("", c) }
+}
+
 // keys applies checks to each key of a map, as if it were the value.
 func keys(checks ...check) check {
 	return func(p *place) {

@@ -32,9 +32,9 @@ func configRules() table {
 			at("data stringData", keys(configKey)), dataSize("stringData", "data"),
 			when(field.Is("type", "kubernetes.io/tls"), holdsKey("tls.crt"), holdsKey("tls.key")),
 			when(field.Is("type", "kubernetes.io/basic-auth"), holdsKey("username", "password")),
-			when(field.Is("type", "kubernetes.io/ssh-auth"), holdsKey("ssh-privatekey"), atKey("ssh-privatekey", notEmpty)),
-			when(field.Is("type", "kubernetes.io/dockercfg"), holdsKey(".dockercfg"), atKey(".dockercfg", encodedJSON)),
-			when(field.Is("type", "kubernetes.io/dockerconfigjson"), holdsKey(".dockerconfigjson"), atKey(".dockerconfigjson", encodedJSON)),
+			when(field.Is("type", "kubernetes.io/ssh-auth"), holdsKey("ssh-privatekey"), inData("ssh-privatekey", notEmpty)),
+			when(field.Is("type", "kubernetes.io/dockercfg"), holdsKey(".dockercfg"), inData(".dockercfg", encodedJSON)),
+			when(field.Is("type", "kubernetes.io/dockerconfigjson"), holdsKey(".dockerconfigjson"), inData(".dockerconfigjson", encodedJSON)),
 			when(field.Is("type", "kubernetes.io/service-account-token"), func(p *place) {
 				const account = "kubernetes.io/service-account.name"
 				if annotations := p.get("metadata.annotations"); field.IsBlank(annotations.node.Get(account)) {
@@ -116,9 +116,7 @@ func holdsKey(names ...string) check {
 	}
 }
 
-func atKey(name string, c check) check {
-	return at("data", func(data *place) { data.entry(name, data.node.Get(name)).visit("", c) })
-}
+func inData(name string, c check) check { return at("data", atKey(name, c)) }
 
 func encodedJSON(p *place) {
 	text, _ := base64.StdEncoding.DecodeString(p.node.Text) // decoding has checked it

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/kube/field"
@@ -9,7 +10,12 @@ import (
 
 func serviceRules() table {
 	isHeadless := field.Is("clusterIP", "None")
+	sourceRange := func(text string) bool { _, ok := parseCIDR(strings.TrimSpace(text)); return ok }
 	return table{
+		"Service": {when(field.Lacks("spec.loadBalancerSourceRanges"), at("metadata.annotations", atKey("service.beta.kubernetes.io/load-balancer-source-ranges",
+			format(invalidValue, "ranges such as 10.0.0.0/8, parted by commas", func(text string) bool {
+				return strings.TrimSpace(text) == "" || !slices.ContainsFunc(strings.Split(text, ","), func(part string) bool { return !sourceRange(part) })
+			}))))},
 		"ServiceSpec": {
 			at("type", oneOf("ClusterIP NodePort LoadBalancer ExternalName")), at("selector", labels),
 			when(field.All(field.IsNot("type", "ExternalName"), field.IsNot("clusterIP", "None")), required("ports")),
@@ -27,10 +33,7 @@ func serviceRules() table {
 			when(field.Lacks("externalIPs"), onlyWhen("externalTrafficPolicy", "type", "NodePort", "LoadBalancer")),
 			onlyWhen("loadBalancerSourceRanges loadBalancerClass allocateLoadBalancerNodePorts healthCheckNodePort", "type", "LoadBalancer"),
 			onlyWhen("healthCheckNodePort", "externalTrafficPolicy", "Local"), at("healthCheckNodePort", port), at("loadBalancerClass", qualifiedName),
-			at("loadBalancerSourceRanges[]", format(invalidValue, "a range such as 10.0.0.0/8", func(text string) bool {
-				_, ok := parseCIDR(strings.TrimSpace(text))
-				return ok
-			})),
+			at("loadBalancerSourceRanges[]", format(invalidValue, "a range such as 10.0.0.0/8", sourceRange)),
 			at("trafficDistribution", oneOf("PreferClose PreferSameZone PreferSameNode")),
 		},
 		"ServicePort EndpointPort": {needs("port", port), at("name", dnsLabel), at("protocol", protocol), at("appProtocol", qualifiedName)},

@@ -13,10 +13,12 @@ import (
 func workloadRules() table {
 	return table{
 		"apps.DeploymentSpec apps.DaemonSetSpec apps.StatefulSetSpec apps.ReplicaSetSpec ReplicationControllerSpec": {
-			required("selector"), at("selector", selectsSomething), selectsTemplate, at("replicas minReadySeconds", atLeast(0)),
+			at("selector", selectsSomething), selectsTemplate, at("replicas minReadySeconds", atLeast(0)),
 			at("template.spec", at("restartPolicy", oneOf("Always")), forbidden("activeDeadlineSeconds", "in a pod that runs for good")),
 		},
-		"ReplicationControllerSpec": {required("template")},
+		"apps.DeploymentSpec apps.DaemonSetSpec apps.StatefulSetSpec apps.ReplicaSetSpec": {required("selector")},
+
+		"ReplicationControllerSpec": {required("template"), when(field.Not(field.HasPlaceholder), required("selector"))},
 		"apps.DeploymentSpec": {at("revisionHistoryLimit progressDeadlineSeconds", atLeast(0)), func(p *place) {
 			ready, _ := p.node.Get("minReadySeconds").Int()
 			at("progressDeadlineSeconds", when(func(deadline *manifest.Node) bool { seconds, _ := deadline.Int(); return seconds <= ready },
