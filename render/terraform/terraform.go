@@ -50,20 +50,21 @@ func (r *Renderer) Module(budget *render.Budget, input render.Input) render.Resu
 	if isFile {
 		dir = filepath.Dir(input.Path)
 	}
-	sources := graph.Sources{Cache: &r.cache, Given: &r.given, Fallback: &r.fallback}
-	return graph.Render(value.NewContext(&r.options.Options, budget, dir), sources, input, isFile)
+	sources := graph.Sources{Given: &r.given, Fallback: &r.fallback}
+	return graph.Render(value.NewContext(&r.options.Options, budget, dir), r.cache.Parser(budget), sources, input, isFile)
 }
 
 // readSupplied has a budget of its own, so that no input pays for what all share.
 func (r *Renderer) readSupplied(limits render.Limits) {
 	o := &r.options
 	c := value.NewContext(&o.Options, render.NewBudget(context.Background(), limits), ".")
+	parser := r.cache.Parser(c.Budget)
 	limit := c.Run(func() {
-		r.fallback.AddFiles(c, &r.cache, o.Defaults...)
+		r.fallback.AddFiles(c, parser, o.Defaults...)
 		if o.State != nil {
 			r.fallback.AddState(c, *o.State)
 		}
-		r.given.AddFiles(c, &r.cache, o.VarFiles...)
+		r.given.AddFiles(c, parser, o.VarFiles...)
 		r.given.AddFlags(o.Vars)
 	})
 	if limit != nil {
@@ -78,7 +79,7 @@ func VariablesAsJSON(file render.VarFile) (string, error) {
 	var err error
 	limit := c.Run(func() {
 		var values cty.Value
-		if values, err = supplied.Read(c, &syntax.Cache{}, file); err == nil {
+		if values, err = supplied.Read(c, new(syntax.Cache).Parser(c.Budget), file); err == nil {
 			c.Measure(values)
 			data, err = ctyjson.SimpleJSONValue{Value: values}.MarshalJSON()
 		}

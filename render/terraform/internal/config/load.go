@@ -16,14 +16,14 @@ import (
 // Loader loads the modules of one input, each once.
 type Loader struct {
 	context   *value.Context
-	cache     *syntax.Cache
+	parser    *syntax.Parser
 	modules   map[string]*Module
 	installed map[string]string
 }
 
-// NewLoader returns a loader that parses through a shared cache.
-func NewLoader(context *value.Context, cache *syntax.Cache) *Loader {
-	return &Loader{context: context, cache: cache, modules: map[string]*Module{}}
+// NewLoader returns a loader that parses with the parser.
+func NewLoader(context *value.Context, parser *syntax.Parser) *Loader {
+	return &Loader{context: context, parser: parser, modules: map[string]*Module{}}
 }
 
 // Folder loads the module in a folder.
@@ -116,7 +116,7 @@ func (l *Loader) parse(file render.Input) (*hclsyntax.Body, error) {
 		}
 		file.Text = &text
 	}
-	return l.cache.File(l.context.Budget, files.Name(file.Path), *file.Text)
+	return l.parser.File(files.Name(file.Path), *file.Text)
 }
 
 // Installed returns the folder, relative to the root module, into which `init` put a remote module. The key is the

@@ -27,15 +27,15 @@ type Scope interface {
 // Evaluator evaluates the expressions of one input. It belongs to one goroutine.
 type Evaluator struct {
 	*value.Context
-	cache *syntax.Cache
+	parser *syntax.Parser
 	// failures are the errors of the expression at hand. Evaluation goes on after one, with an unknown value.
 	failures render.Diagnostics
 	depth    int
 }
 
-// New returns an evaluator that parses templates through a shared cache.
-func New(context *value.Context, cache *syntax.Cache) *Evaluator {
-	return &Evaluator{Context: context, cache: cache}
+// New returns an evaluator that parses templates with the parser.
+func New(context *value.Context, parser *syntax.Parser) *Evaluator {
+	return &Evaluator{Context: context, parser: parser}
 }
 
 // env is a scope with the names that for expressions and splats have bound, innermost first.
@@ -111,7 +111,7 @@ func (e *Evaluator) failWith(err error, at hcl.Range) cty.Value {
 func (e *Evaluator) eval(x hclsyntax.Expression, in *env) cty.Value {
 	e.depth++
 	e.Check(render.Nest(e.depth / depthPerLevel))
-	e.Step(4)
+	e.Step(8)
 	v := e.dispatch(x, in)
 	e.depth--
 	return v
@@ -198,7 +198,7 @@ func (e *Evaluator) object(x *hclsyntax.ObjectConsExpr, in *env) cty.Value {
 
 // What an object takes in bytes: cty keeps one map for its values and one for their types.
 const (
-	objectSize = 256
+	objectSize = 640
 	fieldSize  = 96
 )
 

@@ -56,6 +56,7 @@ func (e *Evaluator) iterate(x *hclsyntax.ForExpr, in *env, l *loop, yield func(*
 	e.chargeIteration(collection)
 	for key, item := range collection.Elements() {
 		e.At = syntax.Range(x.SrcRange)
+		e.Step(value.NodeSteps / 2)
 		inner := bind(key, item)
 		if x.CondExpr != nil {
 			condition := e.required(x.CondExpr, inner, cty.Bool, "a condition")

@@ -52,7 +52,7 @@ func (e *Evaluator) template(x hclsyntax.Expression, in *env) cty.Value {
 func (e *Evaluator) write(out *output, x hclsyntax.Expression, in *env) {
 	e.depth++
 	e.Check(render.Nest(e.depth / depthPerLevel))
-	e.Step(2)
+	e.Step(8)
 	switch x := x.(type) {
 	case *hclsyntax.TemplateExpr:
 		for _, part := range x.Parts {

@@ -97,8 +97,9 @@ func (e *Evaluator) expand(name, text string, scope *templateScope) cty.Value {
 	caller, before := e.At, len(e.failures)
 	e.Check(e.Budget.Enter())
 	defer e.Budget.Leave()
+	e.Step(len(text) / 8)
 	result := cty.DynamicVal
-	if template, err := e.cache.Template(e.Budget, name, text); err != nil {
+	if template, err := e.parser.Template(name, text); err != nil {
 		e.failWith(err, hcl.Range{})
 	} else if e.hasVariables(template, scope) {
 		result = e.eval(template.Expression, &env{scope: scope})

@@ -69,6 +69,9 @@ func guardProduct(c *value.Context, args []cty.Value) {
 	}
 	c.Check(c.Budget.AllocEach(rows, bytes))
 	c.Step(rows * bytes * 2)
+	if slices.ContainsFunc(args, func(arg cty.Value) bool { return arg.Type().IsSetType() }) {
+		c.Step(rows * bytes * 24) // the result is a set, which sorts its rows by their text
+	}
 }
 
 // quantifier makes anytrue, which one true item decides, or alltrue, which one other item does.

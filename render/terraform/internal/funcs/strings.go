@@ -3,6 +3,7 @@ package funcs
 import (
 	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -71,7 +72,7 @@ func chargeRegex(c *value.Context, pattern, text string) int {
 		return 0
 	}
 	size := programSize(tree)
-	scan := size * (1 + tree.MaxCap()/16) * len(text) / 16
+	scan := size * (1 + tree.MaxCap()/16) * len(text) / 8
 	c.Step(size*value.NodeSteps + scan)
 	return scan
 }
@@ -87,12 +88,14 @@ func programSize(tree *syntax.Regexp) int {
 	return size * max(1, tree.Min, tree.Max)
 }
 
-// countMatches charges for finding all matches. With a choice or a repeat in the pattern, each search may run to
+// countMatches charges for finding all matches. With a choice and a repeat in the pattern, each search may run to
 // the end of the text before it settles for a short match, though few do.
 func countMatches(c *value.Context, pattern *regexp.Regexp, text string, scan int) (matches int) {
 	each := value.NodeSteps
-	if strings.ContainsAny(pattern.String(), "*+{") {
-		each += scan / 256
+	source := pattern.String()
+	hasChoice := slices.ContainsFunc([]string{"|", ")?", ")*", ")+", "){"}, func(mark string) bool { return strings.Contains(source, mark) })
+	if hasChoice && strings.ContainsAny(source, "*+{") {
+		each += scan / 2
 	}
 	pattern.ReplaceAllStringFunc(text, func(string) string {
 		matches++
@@ -120,7 +123,7 @@ func allocItems(c *value.Context, count int) {
 }
 
 // guardScan charges for going through a text character by character.
-func guardScan(c *value.Context, args []cty.Value) { c.Step(len(args[0].AsString()) / 2) }
+func guardScan(c *value.Context, args []cty.Value) { c.Step(2 * len(args[0].AsString())) }
 
 func guardTrim(c *value.Context, args []cty.Value) {
 	c.Step(len(args[0].AsString()) * (len(args[1].AsString()) / 256))

@@ -81,6 +81,7 @@ func (i *instance) enter() (*module, cty.Value) {
 	m := i.module
 	source := m.source(i.block)
 	if i.child == nil && source.IsKnown() && !source.IsNull() {
+		m.Step(value.FileSteps)
 		dir := source.AsString()
 		loaded, _ := m.loader.Folder(m.Path(dir)) // source has loaded it
 		i.child = &module{run: m.run, place: i.place, config: loaded, dir: dir, key: m.childKey(i.block), caller: i}

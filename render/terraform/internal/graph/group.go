@@ -182,7 +182,7 @@ func (g *group) instance(key cty.Value) *instance {
 		m.instances++
 		m.Check(m.Budget.Count(m.instances, "instances"))
 		m.Alloc(32*render.ItemSize + len(p.address))
-		m.Step(4 * value.NodeSteps)
+		m.Step(8 * value.NodeSteps)
 		if g.members == nil {
 			g.members = map[string]*instance{}
 		}

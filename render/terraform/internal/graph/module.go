@@ -46,7 +46,7 @@ func (m *module) Resolve(reference hcl.Traversal) (v cty.Value, taken int, err e
 	for i := range names {
 		names[i] = supplied.StepName(reference[i])
 	}
-	m.Step(value.NodeSteps)
+	m.Step(2 * value.NodeSteps)
 	switch root {
 	case "var":
 		v = m.variable(names[1])

@@ -19,7 +19,6 @@ import (
 
 // Sources are what all runs share.
 type Sources struct {
-	Cache *syntax.Cache
 	// Given wins over the configuration, and Fallback fills in what the configuration leaves unknown.
 	Given, Fallback *supplied.Values
 }
@@ -28,6 +27,7 @@ type Sources struct {
 type run struct {
 	*eval.Evaluator
 	Sources
+	parser    *syntax.Parser
 	loader    *config.Loader
 	automatic supplied.Values
 	result    render.Result
@@ -44,9 +44,9 @@ type run struct {
 
 // Render yields the manifests of the module in the context's folder. If the input is a file and not that folder,
 // it yields only that file's.
-func Render(c *value.Context, sources Sources, input render.Input, isFile bool) render.Result {
+func Render(c *value.Context, parser *syntax.Parser, sources Sources, input render.Input, isFile bool) render.Result {
 	r := &run{
-		Evaluator: eval.New(c, sources.Cache), Sources: sources, loader: config.NewLoader(c, sources.Cache),
+		Evaluator: eval.New(c, parser), Sources: sources, parser: parser, loader: config.NewLoader(c, parser),
 		reported: map[*value.Cause]bool{}, surveyed: map[*config.Module]bool{}, noticed: map[*config.Block]bool{},
 	}
 	c.At = render.Range{File: input.Path}
@@ -69,7 +69,7 @@ func (r *run) render(input render.Input, isFile bool) {
 		r.say(new(render.Diagnose(err, render.Range{}, render.CodeFile)))
 		return
 	}
-	r.automatic.AddAutomatic(r.Context, r.Cache)
+	r.automatic.AddAutomatic(r.Context, r.parser)
 	r.result.Diagnostics = slices.Concat(root.config.Problems, r.automatic.Problems)
 	if len(r.result.Diagnostics) > 0 {
 		return

@@ -92,9 +92,9 @@ func (s *Values) AddFlags(vars []render.Var) {
 }
 
 // AddFiles adds variable files.
-func (s *Values) AddFiles(c *value.Context, cache *syntax.Cache, files ...render.VarFile) {
+func (s *Values) AddFiles(c *value.Context, parser *syntax.Parser, files ...render.VarFile) {
 	for _, file := range files {
-		values, err := Read(c, cache, file)
+		values, err := Read(c, parser, file)
 		if c.Uncatchable(err) != nil {
 			s.Problems = append(s.Problems, render.Diagnose(err, render.Range{File: file.Name}, render.CodeSyntax))
 			continue
@@ -107,7 +107,7 @@ func (s *Values) AddFiles(c *value.Context, cache *syntax.Cache, files ...render
 }
 
 // AddAutomatic adds the files in the root module's folder that Terraform loads by itself.
-func (s *Values) AddAutomatic(c *value.Context, cache *syntax.Cache) {
+func (s *Values) AddAutomatic(c *value.Context, parser *syntax.Parser) {
 	entries, _ := c.Files.ReadDir(c.Dir) // standard input may come with no folder to read
 	var first, later []string
 	for _, entry := range entries {
@@ -125,7 +125,7 @@ func (s *Values) AddAutomatic(c *value.Context, cache *syntax.Cache) {
 				WithHint("run `git-crypt unlock`, or supply the value with --var or --var-file")
 		} else if err == nil {
 			c.Used[c.Files.Abs(path)] = true
-			s.AddFiles(c, cache, render.VarFile{Name: c.Files.Name(path), Text: text})
+			s.AddFiles(c, parser, render.VarFile{Name: c.Files.Name(path), Text: text})
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			s.Problems = append(s.Problems, render.Diagnose(err, render.Range{File: c.Files.Name(path)}, render.CodeFile))
 		}
@@ -133,11 +133,11 @@ func (s *Values) AddAutomatic(c *value.Context, cache *syntax.Cache) {
 }
 
 // Read returns the entries of a variables file as an object.
-func Read(c *value.Context, cache *syntax.Cache, file render.VarFile) (values cty.Value, err error) {
+func Read(c *value.Context, parser *syntax.Parser, file render.VarFile) (values cty.Value, err error) {
 	c.At = render.Range{File: file.Name}
 	switch {
 	case strings.HasSuffix(file.Name, ".tfvars"):
-		return readTFVars(c, cache, file)
+		return readTFVars(c, parser, file)
 	case strings.HasSuffix(file.Name, ".json") || json.Valid([]byte(file.Text)):
 		c.Parsing(file.Text)
 		values, err = c.FromJSON([]byte(file.Text))
@@ -155,8 +155,8 @@ func Read(c *value.Context, cache *syntax.Cache, file render.VarFile) (values ct
 	return values, nil
 }
 
-func readTFVars(c *value.Context, cache *syntax.Cache, file render.VarFile) (cty.Value, error) {
-	body, err := cache.File(c.Budget, file.Name, file.Text)
+func readTFVars(c *value.Context, parser *syntax.Parser, file render.VarFile) (cty.Value, error) {
+	body, err := parser.File(file.Name, file.Text)
 	if err != nil {
 		return cty.NilVal, err
 	}
@@ -164,7 +164,7 @@ func readTFVars(c *value.Context, cache *syntax.Cache, file render.VarFile) (cty
 		return cty.NilVal, render.Errorf(syntax.Range(body.Blocks[0].TypeRange), render.CodeSyntax, "a .tfvars file cannot have blocks").
 			WithHint("write NAME = VALUE")
 	}
-	evaluator := eval.New(c, cache)
+	evaluator := eval.New(c, parser)
 	values := make(map[string]cty.Value, len(body.Attributes))
 	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
 		values[name] = evaluator.Value(body.Attributes[name].Expr, eval.Constants{})

@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"strings"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -9,9 +11,9 @@ import (
 
 const (
 	// safeOpeners is how many levels of HCL's parser the stack holds with ease.
-	safeOpeners = 8 * render.MaxNesting
+	safeOpeners = 12 * render.MaxNesting
 	// tokenSteps is the cost of one token, which takes some hundred bytes until the parser is done.
-	tokenSteps = 24
+	tokenSteps = 48
 )
 
 // charge draws the cost of parsing a text from the budget. It counts what may start a token.
@@ -34,6 +36,21 @@ func charge(budget *render.Budget, text string) error {
 }
 
 type lexer func([]byte, string, hcl.Pos) (hclsyntax.Tokens, hcl.Diagnostics)
+
+// prepare returns a text in a form that HCL's parser can take.
+func prepare(text, name string, lex lexer) ([]byte, error) {
+	source := []byte(strings.TrimPrefix(text, "\ufeff"))
+	// A look at the start spares lexing all of a huge text that is too deep throughout.
+	if start := 16 * safeOpeners; len(source) > 4*start {
+		if err := checkNesting(source[:start], name, lex); err != nil {
+			return nil, err
+		}
+	}
+	if err := checkNesting(source, name, lex); err != nil {
+		return nil, err
+	}
+	return breakLiterals(source, name, lex)
+}
 
 // checkNesting refuses a text on which HCL's parser, which recurses without bound, could run out of stack. Only a
 // text with enough characters that open a level is looked at closely.

@@ -12,8 +12,7 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 )
 
-// Cache parses each text once. It is safe for concurrent use, and its zero value is ready. Callers share the
-// trees, and must not change them.
+// Cache keeps the tree of each text. It is safe for concurrent use, and its zero value is ready.
 type Cache struct {
 	entries sync.Map
 }
@@ -23,22 +22,39 @@ type cacheKey struct {
 	template   bool
 }
 
-func cached[T any](c *Cache, budget *render.Budget, key cacheKey, parse func() (T, error)) (tree T, err error) {
-	if err := charge(budget, key.text); err != nil {
-		return tree, new(render.Diagnose(err, render.Range{File: key.name}, render.CodeLimit))
+// Parser parses the texts of one input through a cache. The trees are shared, and must not be changed.
+type Parser struct {
+	cache  *Cache
+	budget *render.Budget
+	// paid has the texts that the budget was charged for. Whether another input parsed them first must not matter.
+	paid map[cacheKey]any
+}
+
+// Parser returns a parser that draws on a budget.
+func (c *Cache) Parser(budget *render.Budget) *Parser {
+	return &Parser{cache: c, budget: budget, paid: map[cacheKey]any{}}
+}
+
+func cached[T any](p *Parser, key cacheKey, parse func() (T, error)) (tree T, err error) {
+	entry := p.paid[key]
+	if entry == nil {
+		if err := charge(p.budget, key.text); err != nil {
+			return tree, new(render.Diagnose(err, render.Range{File: key.name}, render.CodeLimit))
+		}
+		entry, _ = p.cache.entries.LoadOrStore(key, sync.OnceValues(parse))
+		p.paid[key] = entry
 	}
-	entry, _ := c.entries.LoadOrStore(key, sync.OnceValues(parse))
 	return entry.(func() (T, error))()
 }
 
 // File parses a configuration file, as JSON if its name says so. Its errors are diagnostics.
-func (c *Cache) File(budget *render.Budget, name, text string) (*hclsyntax.Body, error) {
-	return cached(c, budget, cacheKey{name: name, text: text}, func() (*hclsyntax.Body, error) {
+func (p *Parser) File(name, text string) (*hclsyntax.Body, error) {
+	return cached(p, cacheKey{name: name, text: text}, func() (*hclsyntax.Body, error) {
 		if strings.HasSuffix(name, ".json") {
 			return parseJSON(name, text)
 		}
-		source := []byte(text)
-		if err := checkNesting(source, name, hclsyntax.LexConfig); err != nil {
+		source, err := prepare(text, name, hclsyntax.LexConfig)
+		if err != nil {
 			return nil, err
 		}
 		file, problems := hclsyntax.ParseConfig(source, name, hcl.InitialPos)
@@ -53,8 +69,8 @@ type Template struct {
 }
 
 // Template parses the text of a template.
-func (c *Cache) Template(budget *render.Budget, name, text string) (Template, error) {
-	return cached(c, budget, cacheKey{name, text, true}, func() (Template, error) {
+func (p *Parser) Template(name, text string) (Template, error) {
+	return cached(p, cacheKey{name, text, true}, func() (Template, error) {
 		expression, err := parseTemplate(name, text, hcl.InitialPos)
 		if err != nil {
 			return Template{}, err
@@ -64,8 +80,8 @@ func (c *Cache) Template(budget *render.Budget, name, text string) (Template, er
 }
 
 func parseTemplate(name, text string, start hcl.Pos) (hclsyntax.Expression, error) {
-	source := []byte(text)
-	if err := checkNesting(source, name, hclsyntax.LexTemplate); err != nil {
+	source, err := prepare(text, name, hclsyntax.LexTemplate)
+	if err != nil {
 		return nil, err
 	}
 	expression, problems := hclsyntax.ParseTemplate(source, name, start)
@@ -74,8 +90,8 @@ func parseTemplate(name, text string, start hcl.Pos) (hclsyntax.Expression, erro
 
 // Expression parses one expression that starts at a place in a file.
 func Expression(name, text string, start hcl.Pos) (hclsyntax.Expression, error) {
-	source := []byte(text)
-	if err := checkNesting(source, name, hclsyntax.LexExpression); err != nil {
+	source, err := prepare(text, name, hclsyntax.LexExpression)
+	if err != nil {
 		return nil, err
 	}
 	expression, problems := hclsyntax.ParseExpression(source, name, start)

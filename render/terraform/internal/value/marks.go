@@ -87,6 +87,7 @@ func Failed(failures ...render.Diagnostic) cty.Value {
 
 // Unknown returns an unknown value with its cause. Equal causes share a mark, which keeps loops from piling them up.
 func (c *Context) Unknown(u render.Unknown, ty cty.Type) cty.Value {
+	c.Step(4 * NodeSteps)
 	key := causeKey{u.Name, strings.Join(u.Path, "\x00"), u.Shape, u.Range}
 	cause := c.causes[key]
 	if cause == nil {
@@ -111,6 +112,7 @@ func (c *Context) Derived(ty cty.Type, inputs ...cty.Value) cty.Value {
 // Marks returns the marks found anywhere in the values, once they are settled.
 func (c *Context) Marks(values ...cty.Value) cty.ValueMarks {
 	all := cty.ValueMarks{}
+	c.Step(4 * NodeSteps)
 	for _, v := range values {
 		if v, size := c.Settle(v); size.Marked {
 			_, marks := v.UnmarkDeep()

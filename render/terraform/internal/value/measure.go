@@ -9,11 +9,11 @@ import (
 // What operations cost in steps of the budget.
 const (
 	// NodeSteps is the cost of one part of a value, for cty walks it several times in each operation.
-	NodeSteps = 16
+	NodeSteps = 28
 	// FileSteps is the cost of one access to the disk.
 	FileSteps = 500
 
-	bytesPerStep  = 16
+	bytesPerStep  = 8
 	setItemSteps  = 160 // a set is hashed and sorted on each walk
 	fractionSteps = 600 // printing or comparing a fraction goes through its decimal digits
 	// maxExponent bounds the binary exponent of a number, whose digits would otherwise fill the memory.
@@ -99,7 +99,7 @@ func (c *Context) measureType(ty cty.Type, depth int, size *Size) {
 		}
 	}
 	for _, part := range parts {
-		c.count(depth+1, 2, size)
+		c.count(depth+1, NodeSteps/2, size)
 		c.measureType(part, depth+1, size)
 	}
 }
