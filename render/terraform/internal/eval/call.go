@@ -66,6 +66,8 @@ func (e *Evaluator) apply(name string, args []cty.Value, scope Scope) (cty.Value
 	switch {
 	case name == "templatefile" || name == "templatestring":
 		return e.templateFunction(name, args)
+	case name == "provider::terraform::decode_tfvars":
+		return e.decodeTFVars(args)
 	case name == "lookup" && len(args) >= 2 && len(args) <= 3 && value.IsObject(args[0]):
 		if v, err := e.Index(args[0], args[1], e.At); err == nil {
 			return v, nil

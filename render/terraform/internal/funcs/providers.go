@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 	"sigs.k8s.io/yaml"
@@ -15,10 +17,31 @@ import (
 func providerFunctions() table {
 	anything := cty.DynamicPseudoType
 	return table{
+		"provider::terraform::encode_expr":            define(cty.String, encodeExpression, anything).nullable().guarded(guardIndented),
+		"provider::terraform::encode_tfvars":          define(cty.String, encodeTFVars, anything).guarded(guardIndented),
 		"provider::kubernetes::manifest_decode":       define(anything, manifestDecode, cty.String),
 		"provider::kubernetes::manifest_decode_multi": define(anything, manifestDecodeMulti, cty.String),
 		"provider::kubernetes::manifest_encode":       define(cty.String, manifestEncode, anything).with(prints).guarded(guardIndented),
 	}
+}
+
+func encodeExpression(_ *value.Context, args []cty.Value) (cty.Value, error) {
+	return cty.StringVal(string(hclwrite.TokensForValue(args[0]).Bytes())), nil
+}
+
+func encodeTFVars(c *value.Context, args []cty.Value) (cty.Value, error) {
+	if !value.IsMapping(args[0].Type()) {
+		return cty.NilVal, fmt.Errorf("it needs an object, not %s", value.Describe(args[0]))
+	}
+	c.Step(args[0].LengthInt() * args[0].LengthInt())
+	file := hclwrite.NewEmptyFile()
+	for name, v := range args[0].Elements() {
+		if !hclsyntax.ValidIdentifier(name.AsString()) {
+			return cty.NilVal, fmt.Errorf("%q cannot be the name of a variable", name.AsString())
+		}
+		file.Body().SetAttributeValue(name.AsString(), v)
+	}
+	return cty.StringVal(string(file.Bytes())), nil
 }
 
 // SplitDocuments cuts a text at lines that start with ---, and trims the parts. As in kubectl, such a line stays

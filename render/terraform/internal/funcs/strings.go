@@ -95,7 +95,7 @@ func countMatches(c *value.Context, pattern *regexp.Regexp, text string, scan in
 	source := pattern.String()
 	hasChoice := slices.ContainsFunc([]string{"|", ")?", ")*", ")+", "){"}, func(mark string) bool { return strings.Contains(source, mark) })
 	if hasChoice && strings.ContainsAny(source, "*+{") {
-		each += scan / 2
+		each += 2 * scan
 	}
 	pattern.ReplaceAllStringFunc(text, func(string) string {
 		matches++

@@ -137,7 +137,7 @@ func Read(c *value.Context, parser *syntax.Parser, file render.VarFile) (values 
 	c.At = render.Range{File: file.Name}
 	switch {
 	case strings.HasSuffix(file.Name, ".tfvars"):
-		return readTFVars(c, parser, file)
+		return eval.New(c, parser).TFVars(file.Name, file.Text)
 	case strings.HasSuffix(file.Name, ".json") || json.Valid([]byte(file.Text)):
 		c.Parsing(file.Text)
 		values, err = c.FromJSON([]byte(file.Text))
@@ -153,24 +153,4 @@ func Read(c *value.Context, parser *syntax.Parser, file render.VarFile) (values 
 		return values, errors.New("a variables file must map names to values")
 	}
 	return values, nil
-}
-
-func readTFVars(c *value.Context, parser *syntax.Parser, file render.VarFile) (cty.Value, error) {
-	body, err := parser.File(file.Name, file.Text)
-	if err != nil {
-		return cty.NilVal, err
-	}
-	if len(body.Blocks) > 0 {
-		return cty.NilVal, render.Errorf(syntax.Range(body.Blocks[0].TypeRange), render.CodeSyntax, "a .tfvars file cannot have blocks").
-			WithHint("write NAME = VALUE")
-	}
-	evaluator := eval.New(c, parser)
-	values := make(map[string]cty.Value, len(body.Attributes))
-	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
-		values[name] = evaluator.Value(body.Attributes[name].Expr, eval.Constants{})
-		for _, cause := range value.Causes(values[name].Marks()) {
-			return cty.NilVal, &cause.Failures[0]
-		}
-	}
-	return cty.ObjectVal(values), nil
 }

@@ -1,0 +1,64 @@
+package terraform_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/terraform"
+)
+
+type files = map[string]string
+
+// probe returns a manifest resource whose text is the JSON of an expression.
+func probe(expression string) string {
+	return "resource \"kubectl_manifest\" \"probe\" {\n  yaml_body = jsonencode(" + expression + ")\n}\n"
+}
+
+// open returns a renderer for a new folder with the files.
+func open(t testing.TB, content files, options terraform.Options) *terraform.Renderer {
+	t.Helper()
+	dir := t.TempDir()
+	for name, text := range content {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var err error
+	if options.Files, err = render.OpenFiles(dir, []render.Root{{Path: dir}}, render.DefaultLimits()); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = options.Files.Close() })
+	return terraform.New(options)
+}
+
+func run(t testing.TB, content files, options terraform.Options) render.Result {
+	t.Helper()
+	return open(t, content, options).Module(render.NewBudget(t.Context(), render.DefaultLimits()), render.Input{Path: "."})
+}
+
+// small is a budget that runs out quickly.
+func small(t testing.TB) *render.Budget {
+	return render.NewBudget(t.Context(), render.Limits{Work: 2_000_000, Size: 4 << 20, Memory: 32 << 20, Count: 1000})
+}
+
+func withValues(yaml string) (options terraform.Options) {
+	options.VarFiles = []render.VarFile{{Name: "values.yaml", Text: yaml}}
+	return options
+}
+
+// text returns the only document of a complete result.
+func text(t testing.TB, result render.Result) string {
+	t.Helper()
+	if result.Diagnostics.HasErrors() || len(result.Unknowns) > 0 || len(result.Documents) != 1 {
+		details, _ := json.Marshal(result)
+		t.Fatalf("want one document, got %s", details)
+	}
+	return result.Documents[0].Text
+}

@@ -1,0 +1,90 @@
+package terraform_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/terraform"
+)
+
+// chain returns a module in which each of 600 locals is made from the one before, for which @ stands.
+func chain(first, next string, last int) string {
+	source := "locals {\n v0 = " + first + "\n"
+	for i := range 600 {
+		source += fmt.Sprintf(" v%d = %s\n", i+1, strings.ReplaceAll(next, "@", fmt.Sprintf("local.v%d", i)))
+	}
+	return source + "}\n" + probe(fmt.Sprintf("local.v%d", last))
+}
+
+func TestLimits(t *testing.T) {
+	renderer := open(t, files{"self": `${templatefile("self", {})}`}, terraform.Options{})
+	for name, source := range map[string]string{
+		"brackets":     probe(strings.Repeat("[", 15000)),
+		"negations":    probe(strings.Repeat("!", 15000) + "true"),
+		"escapes":      probe(`"` + strings.Repeat("$${", 10000) + `"`),
+		"nested for":   probe("[for a in range(999) : [for b in range(999) : [for c in range(999) : 1]]]"),
+		"inside try":   probe(`try(format("%999999999d", 1), 1)`),
+		"indent":       probe(`indent(2000000000, "a\nb")`),
+		"setproduct":   probe("setproduct(range(999), range(999), range(999))"),
+		"number":       probe("1e99999"),
+		"yaml alias":   probe(`yamldecode("&a [*a]")`),
+		"templatefile": probe(`templatefile("self", {})`),
+		"count":        `resource "kubectl_manifest" "a" { count = 1e30 }`,
+		"references":   chain("1", "@", 600),
+		"texts":        chain(`"a"`, `"${@}${@}"`, 60),
+		"lists":        chain("1", "[@, @]", 60),
+		"types":        chain("[1]", "true ? null : [@, @]", 60),
+		"squares":      chain("3", "@ * @", 60),
+	} {
+		problems := renderer.Module(small(t), render.Input{Path: "<stdin>", Text: &source}).Diagnostics
+		if len(problems) != 1 || problems[0].Code != render.CodeLimit || problems[0].Range.File == "" {
+			t.Errorf("%s: got %v, want a limit with its place", name, problems)
+		}
+	}
+}
+
+// No module may panic, or yield an unknown value that has lost its cause.
+func FuzzModule(f *testing.F) {
+	for _, expression := range []string{
+		`[for k, v in var.m : "${k}%{ if v != null }${v.a[0]}%{ endif }" if can(v.a)]`,
+		`merge(local.a, { (var.k) = try(x.y[*].id, null) }, var.m...)`,
+		`true ? tolist([var.u, sensitive("a")]) : flatten([x.y, [1], module.c])`,
+		`lookup(module.c["a"], "host", coalesce(var.u, one(x.y).b[0].c, 1 / 0))`,
+		`{ for x in setproduct(toset([var.u]), keys(var.m)) : x[0] => format("%5s", x[1])... }`,
+		`yamldecode(replace(data.kubectl_file_documents.d.documents[0], "/a/", "$1")) == x.y[var.u] || !var.u`,
+	} {
+		f.Add(`variable "m" {
+			type    = map(object({ a = optional(list(string), ["b"]) }))
+			default = { k = {} }
+		}
+		locals { a = { b = var.u } }
+		resource "x" "y" {
+			count = 1
+			b { c = count.index }
+		}
+		module "c" {
+			source   = "./child"
+			for_each = var.u
+			name     = each.value
+		}
+		data "kubectl_file_documents" "d" { content = "kind: a" }
+		`, expression, len(expression)%2 == 0)
+	}
+	renderers := map[bool]*terraform.Renderer{}
+	for _, placeholders := range []bool{false, true} {
+		options := withValues("k: a\nlocal.a.c: [1]")
+		options.Placeholders = placeholders
+		renderers[placeholders] = open(f, files{"child/main.tf": child}, options)
+	}
+	f.Fuzz(func(t *testing.T, declarations, expression string, placeholders bool) {
+		source := probe(expression) + declarations
+		result := renderers[placeholders].Module(small(t), render.Input{Path: "<stdin>", Text: &source})
+		for _, problem := range result.Diagnostics {
+			if strings.Contains(problem.Message, "runtime error") || strings.HasSuffix(problem.Message, "cannot be known offline") {
+				t.Error(problem.Error())
+			}
+		}
+	})
+}
