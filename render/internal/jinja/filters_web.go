@@ -17,9 +17,7 @@ func webFilters() []*Builtin {
 		Define("striptags", "", "Without HTML tags, and with single spaces.", striptags),
 		Define("xmlattr", "autospace?", "A dictionary as XML attributes.", xmlattr),
 		Define("urlencode", "", "Quoted for a URL; a dictionary becomes a query.", urlencode),
-		Define("urlize", "*args, **options", "Not supported.", func(c *Call) Value {
-			return c.Unknowable("the filter urlize", "it is not supported")
-		}),
+		Define("urlize", "trim_url_limit?, nofollow?, target?, rel?, extra_schemes?", "With addresses as HTML links.", urlize),
 		Define("tojson", "indent?", "JSON with sorted keys, safe in HTML.", func(c *Call) Value {
 			text := c.JSON(c.Whole(c.Self), py.JSONOptions{Indent: c.Arg(0), SortKeys: true})
 			c.Alloc(2 * len(text))

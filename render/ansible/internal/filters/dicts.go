@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/query"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -20,6 +21,9 @@ func dictFilters() []*builtin {
 			Alias("lists_mergeby").Of(render.ShapeList),
 		jinja.Define("community.general.groupby_as_dict", "attribute", "A dictionary of the items, by one of their keys.", rekey).
 			Alias("groupby_as_dict").Of(render.ShapeList),
+		jinja.Define("community.general.json_query", "expr", "What a JMESPath expression selects.", func(c *call) value {
+			return query.Search(c.Runtime, py.AsText(c.Arg(0)), c.Self)
+		}).Alias("json_query"),
 		jinja.Define("community.general.dict_kv", "key", "A dictionary with the value under the key.", func(c *call) value {
 			return py.DictOf(c.Arg(0), c.Self)
 		}).Alias("dict_kv"),

@@ -22,13 +22,13 @@ type (
 func Filters() []*builtin {
 	return slices.Concat(
 		logicFilters(), dictFilters(), listFilters(), encodingFilters(), regexFilters(), textFilters(),
-		numberFilters(), hashFilters(), randomFilters(), pathFilters(), urlFilters(), versionFilters(),
+		numberFilters(), hashFilters(), randomFilters(), pathFilters(), urlFilters(), versionFilters(), addressFilters(),
 	)
 }
 
 // Tests returns the tests that Ansible adds to Jinja's.
 func Tests() []*builtin {
-	return slices.Concat(valueTests(), resultTests(), regexTests(), pathTests(), urlTests(), versionTests())
+	return slices.Concat(valueTests(), resultTests(), regexTests(), pathTests(), urlTests(), versionTests(), addressTests())
 }
 
 // early reports whether the call is in the dialect before ansible-core 2.19.

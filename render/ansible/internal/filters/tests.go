@@ -20,6 +20,9 @@ func valueTests() []*builtin {
 		jinja.Define("contains", "value", "Has the item.", func(c *call) value { return c.Contains(c.Self, c.Arg(0)) }),
 		jinja.Define("subset", "b", "Has only items of the other.", func(c *call) value { return subset(c, c.Self, c.Arg(0)) }).Alias("issubset"),
 		jinja.Define("superset", "b", "Has all items of the other.", func(c *call) value { return subset(c, c.Arg(0), c.Self) }).Alias("issuperset"),
+		jinja.Define("vault_encrypted", "", "A `!vault` value.", func(c *call) value {
+			return templar.Of(c.State).WasEncrypted(c.Self)
+		}).WithMarkers(),
 		jinja.Define("nan", "", "The float that is not a number.", func(c *call) value {
 			f, _ := c.Self.(float64)
 			return math.IsNaN(f)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/pyregex"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -19,9 +20,10 @@ type (
 
 // All returns the lookups.
 func All() []*jinja.Builtin {
-	return slices.Concat(fileLookups(), listLookups(), []*jinja.Builtin{
+	return slices.Concat(fileLookups(), listLookups(), tableLookups(), []*jinja.Builtin{
 		templar.DefineLookup("env", "*names, default?", "Environment variables.", eachTerm(environment)),
 		templar.DefineLookup("vars", "*names, default?", "Variables by name.", eachTerm(variable)),
+		templar.DefineLookup("varnames", "*patterns", "The names of the variables that match.", variableNames),
 		unknowable("pipe", "it runs a program"), unknowable("lines", "it runs a program"),
 		unknowable("url", "it reads from the network"), unknowable("password", "it is random or kept on the controller"),
 		unknowable("random_choice", "it is random"), unknowable("config", "it reads Ansible's configuration"),
@@ -74,4 +76,16 @@ func variable(t *templar.Templar, c *call, name string) value {
 		return fallback
 	}
 	return c.Missing(py.Undefined, render.Unknown{Name: name, Key: name})
+}
+
+func variableNames(t *templar.Templar, c *call) (names []value) {
+	for _, term := range c.Rest {
+		re := t.Engine.Patterns.Compile(c.Runtime, pyregex.Pattern{Text: py.AsText(term)})
+		for _, name := range t.All().Keys() {
+			if _, matches := re.Search(c.Runtime, py.AsText(name)); matches {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }

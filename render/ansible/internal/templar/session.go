@@ -216,6 +216,20 @@ func (s *Session) open(secret *Encrypted) py.Value {
 	return text
 }
 
+// WasEncrypted reports whether the value is that of a !vault variable, opened or not. It trips other markers.
+func (s *Session) WasEncrypted(v py.Value) bool {
+	if marker, ok := v.(*py.Marker); ok && marker.Kind == py.Failed && marker.Err.Code == CodeVault {
+		return true
+	}
+	py.Known(v)
+	for secret := range s.opened {
+		if s.Step(4); s.open(secret) == v {
+			return true
+		}
+	}
+	return false
+}
+
 func failed(err error) *py.Marker {
 	return &py.Marker{Kind: py.Failed, Err: new(render.Diagnose(err, render.Range{}, render.CodeFile))}
 }
