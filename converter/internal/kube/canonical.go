@@ -45,6 +45,7 @@ func (c *Catalog) fill(object *manifest.Object) {
 func (c *Catalog) Reduce(object *manifest.Object) {
 	if kind := builtIn(object); kind != nil {
 		stored.Reduce(object.Root, kind.Type)
+		orderKeys(object.Root)
 	} else {
 		crd.Reduce(object.Root, c.customSchema(object))
 	}

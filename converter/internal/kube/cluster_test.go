@@ -57,7 +57,7 @@ func TestCluster(t *testing.T) {
 	if t.Logf("%d of %d refusals are findings", caught, refused); float64(caught) < leastCaught*float64(refused) {
 		t.Errorf("that is less than %v of them", leastCaught)
 	}
-	t.Run("kubectl diff", j.kubectlDiff)
+	t.Run("kubectl", j.kubectl)
 }
 
 var manifests = flag.String("manifests", "", "a pattern of files with more objects to hold against the server")
@@ -69,7 +69,7 @@ func TestMoreManifests(t *testing.T) {
 	}
 	j, taken, refused, missed := judge{server: startServer(t), catalog: kube.NewCatalog(nil)}, 0, 0, 0
 	for _, object := range readFiles(t, *manifests) {
-		if schema.Find(object.APIVersion(), object.Kind()) == nil && findings(j.catalog, object) == nil {
+		if schema.Find(object.APIVersion(), object.Kind()) == nil && len(findings(j.catalog, object)) == 0 {
 			continue
 		}
 		kube.Clean(object)
@@ -79,7 +79,7 @@ func TestMoreManifests(t *testing.T) {
 		switch _, err := j.try(t, variant{object, object.String()}); {
 		case err == nil:
 			taken++
-		case findings(j.catalog, object) != nil:
+		case len(findings(j.catalog, object)) > 0:
 			refused++
 		default:
 			missed++
@@ -134,7 +134,7 @@ var inDoubt = regexp.MustCompile(strings.Join([]string{
 	`\]\.(restartPolicy|restartPolicyRules|image|capacity|clusterTrustBundle|podCertificate|distinctAttribute|deprecatedTopology) =`,
 	`\.(hostnameOverride|stopSignal|fileKeyRef|tolerance|tolerations|capacity|extendedResourceName|nodeAllocatableUpdatePeriodSeconds) =`,
 	`\.(strategy|preferredHolder|configSource|podCIDRs|dataSourceRef\.namespace) =`, `^ResourceSlice`, `^CustomResourceDefinition.*unheardOf`,
-	`ownerReferences\[0\] repeated|GracePeriodSeconds = -1|healthCheckNodePort = 0|selector = \{\}|guest\.metadata`,
+	`ownerReferences\[0\] repeated|GracePeriodSeconds = -1|healthCheckNodePort = 0|guest\.metadata`,
 }, "|"))
 
 var (
@@ -153,6 +153,11 @@ func essence(stored *manifest.Object) string {
 	// A Job with no labels shares its template's, the generated ones too. Its clean dump has labels, and so does not.
 	for _, label := range []string{"job-name", "controller-uid", "batch.kubernetes.io/job-name", "batch.kubernetes.io/controller-uid"} {
 		root.Get("metadata", "labels").Delete(label)
+	}
+	for _, port := range root.Get("spec", "ports").Elements() {
+		if number, _ := port.Get("nodePort").Int(); number < 30020 { // a dry run counts up from 30000, in the list's order
+			port.Delete("nodePort")
+		}
 	}
 	var flatten func(*manifest.Node)
 	flatten = func(node *manifest.Node) {
@@ -194,20 +199,32 @@ func (j judge) kinds(t *testing.T) {
 	}
 }
 
-func (j judge) kubectlDiff(t *testing.T) {
+// kubectl applies the canonical forms, and has kubeplain as its program for differences.
+func (j judge) kubectl(t *testing.T) {
 	dir := t.TempDir()
 	binary := filepath.Join(dir, "kubeplain")
 	if output, err := exec.Command("go", "build", "-o", binary, "github.com/kubeplain/kubeplain/cmd/kubeplain").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
 	kubectl := func(verb, text string) (string, int) {
-		command := exec.Command("kubectl", "--kubeconfig", j.kubeconf, "--cache-dir", dir, verb, "-f", "-")
+		command := exec.Command("kubectl", append(strings.Fields(verb), "--kubeconfig", j.kubeconf, "--cache-dir", dir, "-f", "-")...)
 		command.Stdin, command.Env = strings.NewReader(text), append(os.Environ(), "KUBECTL_EXTERNAL_DIFF="+binary+" diff")
 		output, err := command.CombinedOutput()
 		if exit := new(exec.ExitError); err != nil && !errors.As(err, &exit) {
 			t.Fatal(err)
 		}
 		return string(output), command.ProcessState.ExitCode()
+	}
+	var list strings.Builder
+	forms := slices.DeleteFunc(corpus(t), func(o *manifest.Object) bool { return o.Kind() == "CustomResourceDefinition" })
+	for _, object := range forms {
+		j.catalog.Canonical(object)
+	}
+	if err := manifest.WriteJSON(&list, forms); err != nil {
+		t.Fatal(err)
+	}
+	if output, status := kubectl("apply --dry-run=server", list.String()); status != 0 {
+		t.Errorf("kubectl refuses the canonical forms as a List:\n%s", output)
 	}
 	const applied = `apiVersion: v1
 kind: List

@@ -64,6 +64,9 @@ func (v *validation) object(object *manifest.Object) render.Diagnostics {
 			WithHint("the CRD serves [%s]", strings.Join(definition.Served(), ", "))}
 	}
 	found := rules.Types(object, nil)
+	if definition == nil { // it may be some tool's configuration, with metadata of its own design
+		found = slices.DeleteFunc(found, func(d render.Diagnostic) bool { return d.Code == rules.UnknownField })
+	}
 	v.fill(object)
 	return append(found, v.custom.Check(object, v.customSchema(object))...)
 }

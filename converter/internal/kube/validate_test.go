@@ -42,7 +42,7 @@ func TestFindings(t *testing.T) {
 		{"", kite("onwer: ada"), "error unknown-field: Kite a: spec.onwer is not a known field; did you mean owner?"},
 		{"", kite("lines: [{name: a}]"), "error conflicting-fields: Kite a: spec.lines[0] fits 0 of the forms"},
 		{"", "{apiVersion: example.com/v2, kind: Kite}", "error unknown-kind: Kite (no name): its CRD does not serve example.com/v2"},
-		{"", "{apiVersion: example.com/v1, kind: Sail, spec: 1}", "notice no-crd: custom resources with no CRD, checked only in their metadata: 1 (Sail.example.com)"},
+		{"", "{apiVersion: example.com/v1, kind: Sail, metadata: {region: a}, spec: 1}", "notice no-crd: custom resources with no CRD, checked only in their metadata: 1 (Sail.example.com)"},
 	} {
 		var got []string
 		for _, d := range catalog.Validate(read(t, c.text), version(t, c.target)) {

@@ -1,6 +1,9 @@
 package stored
 
-import "github.com/kubeplain/kubeplain/converter/internal/kube/field"
+import (
+	"github.com/kubeplain/kubeplain/converter/internal/kube/field"
+	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+)
 
 func workloadDefaults() table {
 	replicas, history := is("replicas", "1"), is("revisionHistoryLimit", "10")
@@ -34,6 +37,7 @@ func workloadDefaults() table {
 
 		// These are not the spec's own, because a CronJob's template gets none of them.
 		"batch.Job": {templateLabels, each("spec",
+			when(field.All(field.IsNot("manualSelector", "true"), selectsAll), discards("selector")),
 			when(field.Lacks("parallelism"), is("completions", "1")),
 			keptUnless(field.Has("completions"), is("parallelism", "1")),
 			when(field.Lacks("backoffLimitPerIndex"), is("backoffLimit", "6")),
@@ -60,3 +64,5 @@ func workloadDefaults() table {
 		},
 	}
 }
+
+func selectsAll(spec *manifest.Node) bool { return spec.Get("selector").Equal(manifest.NewMap()) }

@@ -14,22 +14,28 @@ import (
 // several parted by spaces.
 type table map[string][]rule
 
-var defaults = sync.OnceValue(func() map[*schema.Type][]rule {
-	byType := map[*schema.Type][]rule{}
-	for _, topic := range []table{podDefaults(), workloadDefaults(), networkDefaults(), clusterDefaults()} {
+type byType map[*schema.Type]rules
+
+func index(tables ...table) byType {
+	indexed := byType{}
+	for _, topic := range tables {
 		for names, list := range topic {
 			for name := range strings.FieldsSeq(names) {
-				byType[schema.Named(name)] = list
+				indexed[schema.Named(name)] = list
 			}
 		}
 	}
-	return byType
+	return indexed
+}
+
+var defaults = sync.OnceValue(func() byType {
+	return index(podDefaults(), workloadDefaults(), networkDefaults(), clusterDefaults())
 })
 
 // Fill adds the server's defaults to a decoded value.
 func Fill(node *manifest.Node, t *schema.Type) {
 	if t.Shape == schema.Struct && node.Kind == manifest.Map {
-		rules(defaults()[t]).fill(node)
+		defaults()[t].fill(node)
 		// A struct that is no pointer is there even if nobody wrote it, and takes defaults too.
 		for _, f := range t.Fields {
 			if f.Type.Shape == schema.Struct && !f.Pointer && node.Get(f.Name) == nil && hasDefaults(f.Type) {
@@ -53,7 +59,8 @@ func Reduce(node *manifest.Node, t *schema.Type) {
 	t.EachChild(node, Reduce)
 	if t.Shape == schema.Struct && node.Kind == manifest.Map {
 		dropZeros(node, t)
-		rules(defaults()[t]).drop(node)
+		defaults()[t].drop(node)
+		spelledOut()[t].fill(node)
 	}
 }
 

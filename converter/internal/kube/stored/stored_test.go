@@ -10,7 +10,7 @@ import (
 )
 
 func TestTablesNameKnownTypes(t *testing.T) {
-	if defaults()[nil] != nil {
+	if defaults()[nil] != nil || spelledOut()[nil] != nil {
 		t.Error("a table of defaults names a type that the schema does not have")
 	}
 	for name := range unordered() {
