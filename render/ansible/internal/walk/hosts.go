@@ -1,0 +1,243 @@
+package walk
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/inventory"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// host is what a walk knows of one host.
+type host struct {
+	*inventory.Host
+	// included, facts and cached are the variables of include_vars, of set_fact and register, and of cacheable.
+	included, facts, cached py.Dict
+	// assumed has, for each variable that was set as if a doubt were true, that doubt.
+	assumed map[string]string
+	// fromInventory is nil until it is needed, and again when the inventory or the playbook's folder changes.
+	fromInventory templar.Layers
+	failure       *failure
+	progress
+}
+
+// progress is where a host stands in a play.
+type progress struct {
+	varsFiles templar.Layers
+	// notified has what tasks have notified, with the doubt about it if there is one.
+	notified []notification
+	ended    bool
+	leaving  *role
+	// doubt is whether the play has ended for the host.
+	doubt *py.Marker
+}
+
+func (h *host) isActive() bool { return h.failure == nil && !h.ended && h.leaving == nil }
+
+func filter(hosts []*host, keep func(*host) bool) []*host {
+	if !slices.ContainsFunc(hosts, func(h *host) bool { return !keep(h) }) {
+		return hosts
+	}
+	return slices.DeleteFunc(slices.Clone(hosts), func(h *host) bool { return !keep(h) })
+}
+
+func names(hosts []*host) *py.List {
+	list := py.NewList()
+	for _, h := range hosts {
+		list.Append(h.Name)
+	}
+	return list
+}
+
+func (w *walk) host(of *inventory.Host) *host {
+	h := w.hosts[of]
+	if h == nil {
+		w.AllocItems(32)
+		h = &host{Host: of}
+		w.hosts[of] = h
+	}
+	return h
+}
+
+func (w *walk) failedHosts() (count int) {
+	w.Step(len(w.hosts))
+	for _, h := range w.hosts {
+		if h.failure != nil {
+			count++
+		}
+	}
+	return count
+}
+
+// sharedInventory is the inventory as it was read, with the warnings about it.
+type sharedInventory struct {
+	*inventory.Inventory
+	warnings render.Diagnostics
+}
+
+func (w *walk) openInventory() {
+	shared, err := w.Walker.inventory.Get(struct{}{}, func() (sharedInventory, error) {
+		sources, session := w.config.Inventories, w.Engine.NewSession(w.Budget().Fresh())
+		if len(sources) == 0 {
+			// Nobody has asked for these, and a repository often names one that each user is to make.
+			sources = slices.DeleteFunc(slices.Clone(w.config.Settings.Inventories), func(path string) bool {
+				_, err := w.Engine.Mode(path)
+				return err != nil
+			})
+		}
+		read, err := inventory.Read(session, sources)
+		return sharedInventory{read, session.Diagnostics}, err
+	})
+	py.Check(err)
+	w.inventory, w.Diagnostics = shared.Clone(w.Budget()), append(w.Diagnostics, shared.warnings...)
+}
+
+func (w *walk) match(patterns ...string) []*inventory.Host {
+	hosts, err := w.inventory.Match(patterns...)
+	py.Check(err)
+	return hosts
+}
+
+func (w *walk) noSuchHost() error {
+	return render.Errorf(render.Range{}, codeNoHosts, "--host %s matches no host of the inventory", w.config.Limit).
+		WithHint("check the name, or give the inventory that has it with -i")
+}
+
+func (w *walk) setBase(folder string) {
+	if folder != w.base {
+		w.base = folder
+		w.forgetInventory()
+	}
+}
+
+func (w *walk) forgetInventory() {
+	w.Step(len(w.hosts))
+	w.groups = nil
+	for _, h := range w.hosts {
+		h.fromInventory = nil
+	}
+}
+
+// inventoryVars returns the variables that the inventory, group_vars and host_vars give a host.
+func (w *walk) inventoryVars(h *host) templar.Layers {
+	if h.fromInventory != nil {
+		return h.fromInventory
+	}
+	layers, groups := templar.Layers{}, w.inventory.GroupsOf(h.Host)
+	inline := func(definitions []*py.Dict) {
+		for _, vars := range definitions {
+			layers = append(layers, templar.Vars{Dict: vars})
+		}
+	}
+	beside := func(subfolder string, names ...string) {
+		for _, folder := range extend(w.inventory.Folders, w.base) {
+			if folder = filepath.Join(folder, subfolder); w.isDir(folder) {
+				for _, name := range names {
+					w.Step(stepCost)
+					vars, err := w.LoadNamedVars(folder, name)
+					if layers = append(layers, vars...); err != nil {
+						w.abort(err)
+					}
+				}
+			}
+		}
+	}
+	inline(w.inventory.Group(inventory.All).Vars)
+	var groupNames []string
+	for _, group := range groups {
+		inline(group.Vars)
+		groupNames = append(groupNames, group.Name)
+	}
+	beside("group_vars", inventory.All)
+	beside("group_vars", groupNames...)
+	inline(h.Vars)
+	slices.Sort(groupNames)
+	short, _, _ := strings.Cut(h.Name, ".")
+	if strings.Trim(h.Name, "0123456789.") == "" {
+		short = h.Name
+	}
+	own := py.DictOf("inventory_hostname", h.Name, "inventory_hostname_short", short, "group_names", py.ListOf(groupNames))
+	if h.Source != "" {
+		own.Update(py.DictOf("inventory_file", h.Source, "inventory_dir", filepath.Dir(h.Source)))
+	}
+	inline([]*py.Dict{own})
+	beside("host_vars", h.Name)
+	w.AllocItems(2 * (len(layers) + len(groups)))
+	h.fromInventory = layers
+	return layers
+}
+
+// groupsVariable returns the names of the hosts of each group.
+func (w *walk) groupsVariable() *py.Dict {
+	if w.groups == nil {
+		groups := &py.Dict{}
+		for _, group := range w.inventory.Groups() {
+			members, err := w.inventory.Members(group)
+			py.Check(err)
+			w.AllocItems(2 * len(members))
+			groups.Set(group.Name, py.ListOf(inventory.Names(members)))
+		}
+		w.groups = groups
+	}
+	return w.groups
+}
+
+// hostVars returns the variable hostvars. As in Ansible, the implicit localhost is found in it but not listed.
+func (w *walk) hostVars(paths templar.Paths) *py.Dict {
+	of := func(h *inventory.Host) py.Value {
+		return w.Templar(w.scope(nil, nil, w.host(h)), paths).All()
+	}
+	w.AllocItems(4 * len(w.inventory.Hosts()))
+	all := py.NewDict(len(w.inventory.Hosts()))
+	for _, h := range w.inventory.Hosts() {
+		all.Set(h.Name, py.Deferred(func() py.Value { return of(h) }))
+	}
+	all.Unlisted = func(key py.Value) (py.Value, bool) {
+		if name, ok := key.(string); ok && w.inventory.Find(name) != nil {
+			return of(w.inventory.Find(name)), true
+		}
+		return nil, false
+	}
+	return all
+}
+
+// Lone prepares a session for a template that no task renders. It returns the variables of the inventory for the
+// chosen host, which are none unless an inventory or a host was asked for.
+func (k *Walker) Lone(session *templar.Session) (layers templar.Layers, err error) {
+	if k.config.Limit == "" && len(k.config.Inventories) == 0 && k.config.Cluster == nil {
+		return nil, nil
+	}
+	w := k.newWalk(session)
+	stopped := w.TryAll(func() {
+		if w.open(); k.config.Limit != "" || len(k.config.Inventories) > 0 {
+			h := w.host(w.loneHost())
+			w.play = &play{all: []*host{h}, batch: []*host{h}}
+			layers = templar.Layers{w.merging(w.inventoryVars(h)), magic{walk: w, play: w.play, host: h}}
+		}
+	})
+	if stopped != nil {
+		return nil, stopped.Err
+	}
+	return layers, nil
+}
+
+func (w *walk) loneHost() *inventory.Host {
+	if w.config.Limit == "" {
+		if hosts := w.inventory.Hosts(); len(hosts) == 1 {
+			return hosts[0]
+		}
+		return w.inventory.Find("localhost")
+	}
+	hosts := w.match(w.config.Limit)
+	switch {
+	case len(hosts) == 0:
+		py.Check(w.noSuchHost())
+	case len(hosts) > 1:
+		py.Check(render.Errorf(render.Range{}, codeNoHosts, "a template is rendered for one host, but --host %s matches %d", w.config.Limit, len(hosts)).
+			WithHint("name one of them, such as %s", hosts[0].Name))
+	}
+	return hosts[0]
+}

@@ -1,0 +1,256 @@
+// Package walk goes through a playbook as ansible-playbook would, runs nothing, and collects the objects that its
+// tasks would send to a cluster or write to files.
+//
+// A [Walker] is shared. Each play is first compiled into steps, with its roles and imports in place, and the steps are
+// then taken for all its hosts in lockstep.
+//
+// Where a condition cannot be decided, the tasks under it are walked in doubt. A doubt is reported only when it
+// meets something that matters: an object, a failure, or a change to the inventory. What is set in doubt is unknown.
+//
+// Failures unwind as in package py. One of a task is caught at that task; any other ends the walk.
+package walk
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/inventory"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/k8s"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/settings"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// The codes of a walk's own messages.
+const (
+	codeTaskFailed = "task-failed"
+	codeUndecided  = "undecided"
+	codeNoHosts    = "no-hosts"
+	codePassedOver = "passed-over"
+)
+
+// Config is what all walks of a [Walker] share.
+type Config struct {
+	Engine   *templar.Engine
+	Settings settings.Settings
+	// Inventories replace those of Settings.
+	Inventories []string
+	// Limit is a pattern of the hosts to walk for.
+	Limit          string
+	Tags, SkipTags []string
+	// Defaults lie below all other variables and Extra above them. RunVars are Ansible's own that never change.
+	Defaults, Extra templar.Layers
+	RunVars         *py.Dict
+	// Cluster has objects as JSON texts. If it is nil, the cluster stays empty.
+	Cluster []string
+}
+
+// Walker walks any number of playbooks and roles, and parses each file once. It is safe for concurrent use.
+type Walker struct {
+	config Config
+	files  *render.Files
+
+	plays     templar.Cache[string, []*playbook.Play]
+	tasks     templar.Cache[string, []*playbook.Task]
+	metas     templar.Cache[string, *playbook.Meta]
+	inventory templar.Cache[struct{}, sharedInventory]
+	objects   func() ([]py.Value, error)
+}
+
+// New returns a walker. It reads nothing yet.
+func New(config Config) *Walker {
+	objects := sync.OnceValues(func() ([]py.Value, error) { return k8s.ParseObjects(config.Cluster) })
+	return &Walker{config: config, files: config.Engine.Files, objects: objects}
+}
+
+// walk is the state of one run.
+type walk struct {
+	*templar.Session
+	*Walker
+	inventory *inventory.Inventory
+	hosts     map[*inventory.Host]*host
+	// groups is the variable of that name, until the inventory changes.
+	groups  *py.Dict
+	cluster *k8s.Cluster
+	// top is the folder of the playbook that was named, and base that of the one that has the play.
+	top, base string
+	play      *play
+	outputs   []*output
+	// unmatched has the plays that were skipped for want of hosts.
+	unmatched []unmatchedPlay
+	// current is the task at which a limit would be met.
+	current render.Range
+	// aborted says that the failure that is unwinding is none that a task may catch.
+	aborted bool
+	// ranModules says that a real run could by now have made files that are not here.
+	ranModules bool
+	reports
+}
+
+// output is a document that a task sent, or wrote to the file dest.
+type output struct {
+	render.Document
+	dest string
+}
+
+func (k *Walker) newWalk(session *templar.Session) *walk {
+	w := &walk{Session: session, Walker: k, hosts: map[*inventory.Host]*host{}, top: k.files.Dir(), base: k.files.Dir()}
+	w.reports = reports{told: map[told]bool{}, missedFacts: map[string]render.Range{}, factsUsed: map[string]bool{}}
+	session.World = w
+	return w
+}
+
+// open reads the inventory and the cluster.
+func (w *walk) open() {
+	w.openInventory()
+	if w.config.Cluster != nil {
+		objects, err := w.objects()
+		py.Check(err)
+		w.cluster = k8s.NewCluster(objects)
+	}
+}
+
+// Walk yields the objects of a playbook file or a role folder.
+func (k *Walker) Walk(budget *render.Budget, input render.Input) render.Result {
+	w := k.newWalk(k.config.Engine.NewSession(budget))
+	w.Written, w.current = map[string]py.Value{}, render.Range{File: k.files.Name(input.Path)}
+	if stopped := w.TryAll(func() { w.run(input) }); stopped != nil {
+		w.Report(stopped, w.current)
+	}
+	w.warnOfHosts()
+	w.warnOfFacts()
+	result := render.Result{Diagnostics: w.Diagnostics, Unknowns: w.Unknowns, Used: w.Used()}
+	seen := map[string]bool{}
+	for _, out := range w.outputs {
+		if out.Text != "" && !seen[out.Text] {
+			seen[out.Text], result.Documents = true, append(result.Documents, out.Document)
+		}
+	}
+	return result
+}
+
+func (w *walk) run(input render.Input) {
+	path := w.files.Abs(input.Path)
+	w.top, w.base = filepath.Dir(path), filepath.Dir(path)
+	w.open()
+	if w.config.Limit != "" && len(w.match(w.config.Limit)) == 0 {
+		py.Check(w.noSuchHost())
+	}
+	switch {
+	case input.Text == nil && w.isDir(path):
+		role := &playbook.RoleUse{At: w.current, Name: path}
+		w.runPlay(&playbook.Play{At: w.current, Hosts: "localhost", Roles: []*playbook.RoleUse{role}}, &frame{})
+	case input.Text != nil && !w.exists(path):
+		node, err := pyyaml.ReadOne(w.current.File, *input.Text)
+		py.Check(err)
+		plays, err := playbook.Plays(w.current.File, node, w.Budget())
+		py.Check(err)
+		w.runPlays(plays, w.base, &frame{})
+	default:
+		w.runPlays(load(w, &w.plays, path, playbook.Plays), w.base, &frame{})
+	}
+}
+
+// runPlays runs the plays of a playbook in a folder, under the keywords of the imports that led to it.
+func (w *walk) runPlays(plays []*playbook.Play, folder string, outer *frame) {
+	w.Enter()
+	for _, entry := range plays {
+		w.Step(stepCost)
+		w.setBase(folder)
+		if w.current = entry.At; entry.Import == nil {
+			w.runPlay(entry, outer)
+		} else if inner := outer.importing(entry); w.failedHosts() == 0 {
+			if path := w.playbookPath(entry, inner); path != "" {
+				w.runPlays(load(w, &w.plays, path, playbook.Plays), filepath.Dir(path), inner)
+			}
+		}
+	}
+	w.Leave()
+}
+
+func (w *walk) playbookPath(entry *playbook.Play, f *frame) string {
+	scope := templar.Layers{w.config.Defaults, f.vars, w.config.Extra, magic{walk: w}}
+	name, known := w.staticText(w.Templar(scope, templar.Paths{Base: w.base}), entry.Import, f, entry.At)
+	if !known {
+		return ""
+	}
+	candidates := []string{w.join(w.base, name)}
+	if folder, short := w.inCollection(name); folder != "" {
+		candidates = append(candidates, filepath.Join(folder, "playbooks", short+".yml"), filepath.Join(folder, "playbooks", short+".yaml"))
+	}
+	path, err := w.firstFile(name, candidates)
+	w.abortOn(err, f, entry.At)
+	return path
+}
+
+// load returns what a parser makes of a file. The result is shared, so making it draws on a budget of its own.
+func load[T any](w *walk, cache *templar.Cache[string, T], path string, parse func(string, *pyyaml.Node, *render.Budget) (T, error)) T {
+	w.Step(stepCost)
+	node, err := w.Load(path)
+	if err != nil {
+		w.abort(err)
+	}
+	var result T
+	if w.Written[path] != nil {
+		result, err = parse(w.files.Name(path), node, w.Budget())
+	} else {
+		result, err = cache.Get(path, func() (T, error) { return parse(w.files.Name(path), node, w.Budget().Fresh()) })
+	}
+	if err != nil {
+		w.abort(err)
+	}
+	return result
+}
+
+// abort ends the walk, whatever rescue there is.
+func (w *walk) abort(err error) {
+	w.aborted = true
+	py.Check(err)
+}
+
+// abortOn ends the walk if there is an error, and gives that the place and the chain of includes.
+func (w *walk) abortOn(err error, f *frame, at render.Range) {
+	if err != nil {
+		w.abort(new(f.locate(err, at)))
+	}
+}
+
+func (w *walk) exists(path string) bool {
+	w.Step(4)
+	_, err := w.Engine.Mode(path)
+	return err == nil || w.Written[path] != nil
+}
+
+func (w *walk) isDir(path string) bool {
+	w.Step(4)
+	mode, err := w.Engine.Mode(path)
+	return err == nil && mode.IsDir()
+}
+
+// join resolves a path that may be absolute, or start at the home folder.
+func (w *walk) join(folder, path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok && w.Engine.Env["HOME"] != "" {
+		return filepath.Join(w.Engine.Env["HOME"], rest)
+	} else if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(folder, path)
+}
+
+// firstFile returns the first of the places for a named file at which there is one.
+func (w *walk) firstFile(name string, paths []string) (string, error) {
+	if i := slices.IndexFunc(paths, func(path string) bool { return w.exists(path) && !w.isDir(path) }); i >= 0 {
+		return paths[i], nil
+	} else if _, err := w.Engine.Mode(paths[0]); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	return "", render.Errorf(render.Range{}, render.CodeEvaluation, "cannot find the file %s", name).
+		WithHint("it was looked for as %s", w.files.Name(paths[0]))
+}
