@@ -82,6 +82,7 @@ type walk struct {
 	// top is the folder of the playbook that was named, and base that of the one that has the play.
 	top, base string
 	play      *play
+	roles map[roleKey]*roleFiles
 	outputs   []*output
 	// unmatched has the plays that were skipped for want of hosts.
 	unmatched []unmatchedPlay
@@ -101,7 +102,7 @@ type output struct {
 }
 
 func (k *Walker) newWalk(session *templar.Session) *walk {
-	w := &walk{Session: session, Walker: k, hosts: map[*inventory.Host]*host{}, top: k.files.Dir(), base: k.files.Dir()}
+	w := &walk{Session: session, Walker: k, hosts: map[*inventory.Host]*host{}, roles: map[roleKey]*roleFiles{}, top: k.files.Dir(), base: k.files.Dir()}
 	w.reports = reports{told: map[told]bool{}, missedFacts: map[string]render.Range{}, factsUsed: map[string]bool{}}
 	session.World = w
 	return w

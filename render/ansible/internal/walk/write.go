@@ -1,0 +1,210 @@
+package walk
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// destination returns the absolute path of a file on a host, as far as it can be told.
+func (r *run) destination(dest string) string { return r.join(r.files.Dir(), dest) }
+
+// bindDestination binds the arguments of template or copy and returns dest, in which anything may be unknown.
+func (r *run) bindDestination() string {
+	r.bind("")
+	dest := r.Text(r.WithPlaceholders(r.argument("dest")))
+	if r.harmless = !isYAML(dest) && !strings.HasSuffix(dest, "__"); dest == "" {
+		py.Fail("%s needs the option dest", r.action)
+	}
+	return dest
+}
+
+func isYAML(name string) bool {
+	extension := filepath.Ext(strings.TrimSuffix(name, ".j2"))
+	return extension == ".yml" || extension == ".yaml"
+}
+
+// into returns the path that a file gets at dest, which may be a folder.
+func (r *run) into(dest, name string) string {
+	if strings.HasSuffix(dest, "/") || r.isDir(r.destination(dest)) {
+		return filepath.Join(dest, name)
+	}
+	return dest
+}
+
+func (r *run) template() {
+	dest := r.bindDestination()
+	name := r.text("src")
+	document, missing := r.render(name, r.argument)
+	r.write(r.into(dest, filepath.Base(name)), document, missing, func() bool {
+		source, _ := r.ReadData(r.find("templates", name))
+		return mayBeManifest(source, isYAML(dest) || isYAML(name))
+	})
+}
+
+// render renders a template with the delimiters that the options choose. The marker is not one of a failure.
+func (r *run) render(name string, option func(names ...string) py.Value) (render.Document, *py.Marker) {
+	file := templar.File{Path: r.find("templates", name), Name: name, Settings: templar.DefaultSettings()}
+	s := &file.Settings
+	for i, setting := range []*string{&s.VariableStart, &s.VariableEnd, &s.BlockStart, &s.BlockEnd, &s.CommentStart, &s.CommentEnd} {
+		key := [...]string{"variable_start", "variable_end", "block_start", "block_end", "comment_start", "comment_end"}[i] + "_string"
+		*setting = cmp.Or(r.Text(py.Known(option(key))), *setting)
+	}
+	s.Newline = cmp.Or(strings.NewReplacer(`\n`, "\n", `\r`, "\r").Replace(r.Text(py.Known(option("newline_sequence")))), s.Newline)
+	s.TrimBlocks, s.LstripBlocks = r.flag(option("trim_blocks"), true), r.flag(option("lstrip_blocks"), false)
+	py.Check(templar.CheckSettings(*s))
+	document, missing := r.t.Document(file)
+	r.required(missing)
+	return document, missing
+}
+
+// mayBeManifest judges a template that could not be rendered by how it is written.
+func mayBeManifest(source string, namedAsYAML bool) bool {
+	if strings.Contains(source, "apiVersion") {
+		return strings.Contains(source, "metadata")
+	}
+	for line := range strings.Lines(source) {
+		if line = strings.TrimSpace(line); line != "" && line != "---" && line[0] != '#' {
+			return namedAsYAML && (line[0] == '{' || strings.Contains(source, "include"))
+		}
+	}
+	return false
+}
+
+func (r *run) copy() {
+	dest := r.bindDestination()
+	if content := r.argument("content"); content != nil {
+		missing, document := r.Markers(content), render.Document{}
+		if content = r.WithPlaceholders(content); py.Is[*py.Dict](content) || py.Is[*py.List](content) {
+			content = r.JSON(content, py.JSONOptions{})
+		}
+		document.Text = r.Str(content)
+		r.placeContent(&document)
+		r.write(dest, document, missing, func() bool { return isYAML(dest) })
+		return
+	}
+	name := r.text("src")
+	if r.flag(r.argument("remote_src"), false) && r.Written[r.destination(name)] == nil {
+		r.writeUnknown(dest, name, "it lies on the host")
+		return
+	}
+	path, err := r.t.Find("files", name)
+	switch {
+	case r.Written[r.destination(name)] != nil:
+		r.copyFile(r.into(dest, filepath.Base(name)), r.destination(name))
+	case err != nil && r.guessed == nil && (!errors.Is(err, fs.ErrNotExist) || r.ranModules && !isYAML(name)):
+		r.writeUnknown(dest, name, "it lies outside the root, or a task that is not run makes it")
+	case err == nil && r.isDir(path):
+		if !strings.HasSuffix(name, "/") {
+			dest = filepath.Join(dest, filepath.Base(name))
+		}
+		for _, inner := range r.filesUnder(path, 0) {
+			r.copyFile(filepath.Join(dest, inner[len(filepath.Clean(path)):]), inner)
+		}
+		r.result.value, r.result.changed = py.DictOf("dest", dest), true
+	default:
+		r.copyFile(r.into(dest, filepath.Base(name)), r.find("files", name))
+	}
+}
+
+// placeContent leads the lines of the option content to the task.
+func (r *run) placeContent(document *render.Document) {
+	if node := r.argumentNode("content"); node.Block {
+		document.Lines.Copy(1, r.task.At.File, node.Line+1)
+	} else {
+		document.Lines.Point(1, r.task.At.File, node.Line)
+	}
+}
+
+// argumentNode returns an option as it is written in the task, or else a node at the task.
+func (r *run) argumentNode(names ...string) *pyyaml.Node {
+	for _, name := range names {
+		if r.task.ArgsNode != nil && r.task.ArgsNode.Get(name) != nil {
+			return r.task.ArgsNode.Get(name)
+		}
+	}
+	return &pyyaml.Node{Line: r.task.At.Line}
+}
+
+func (r *run) copyFile(dest, path string) {
+	if missing, ok := r.Written[path].(*py.Marker); ok {
+		r.write(dest, render.Document{}, missing, func() bool { return false })
+	} else {
+		r.write(dest, r.ReadDocument(path), nil, nil)
+	}
+}
+
+// writeUnknown writes a copy of a file that is not here.
+func (r *run) writeUnknown(dest, name, reason string) {
+	use := render.Unknown{Name: "the file " + name, Reason: reason, Range: r.task.At, Hint: "put the file beside the playbook, under the root"}
+	r.write(r.into(dest, filepath.Base(name)), render.Document{}, &py.Marker{Kind: py.Unknown, Uses: []render.Unknown{use}, Derived: true}, func() bool { return false })
+	if isYAML(name) && r.isNews(render.CodeNotRendered, r.task.At) {
+		r.notRendered(r.task.Title() + " copies " + name + ", which cannot be read: " + reason)
+	}
+}
+
+// write notes a file that the task would write, and yields it if it is a manifest. If values are missing in it,
+// suspect says whether it would be one.
+func (r *run) write(dest string, document render.Document, missing *py.Marker, suspect func() bool) {
+	r.result.value, r.result.changed = py.DictOf("dest", dest), true
+	if r.flag(r.frame.CheckMode, false) {
+		return
+	}
+	path, manifest := r.destination(dest), r.isManifest(document, missing == nil)
+	document.Origin = r.task.At
+	if r.Written[path] = &document; !r.Placeholders && missing.Join(r.doubt) != nil || missing != nil && !manifest {
+		r.Written[path] = derived(missing.Join(r.doubt))
+	}
+	if missing != nil && (manifest || suspect()) {
+		r.harmless, r.guessed = false, r.guessed.Join(&py.Marker{Kind: py.Unknown, Uses: missing.Advised(), Derived: true})
+		if !manifest {
+			r.guessed.Trip()
+		}
+	}
+	if manifest {
+		r.yield(document, path)
+	}
+}
+
+// isManifest reports whether a text has documents, and each has an apiVersion, a kind and a name.
+func (r *run) isManifest(document render.Document, whole bool) bool {
+	if r.Scan(len(document.Text)); !strings.Contains(document.Text, "apiVersion") || !strings.Contains(document.Text, "metadata") {
+		return false
+	}
+	r.Step(len(document.Text) / 2)
+	verdict, err := r.manifests.Get(document.Text, func() (bool, error) {
+		nodes, err := pyyaml.Read("text", document.Text)
+		nodes = slices.DeleteFunc(nodes, func(node *pyyaml.Node) bool { return node.Kind == pyyaml.Scalar && node.Value == nil })
+		return len(nodes) > 0 && !slices.ContainsFunc(nodes, func(node *pyyaml.Node) bool {
+			return !hasField(node, "apiVersion") || !hasField(node, "kind") || !hasField(node.Get("metadata"), "name")
+		}), err
+	})
+	if err != nil && whole && !r.harmless {
+		cause := render.Diagnose(err, render.Range{}, "")
+		r.warn(r.frame, document.Lines.Source(max(cause.Range.Line, 1)), codePassedOver,
+			"the file that "+r.task.Title()+" writes looks like a manifest, but yields nothing: "+cause.Message, "")
+	}
+	return verdict
+}
+
+func hasField(node *pyyaml.Node, key string) bool {
+	return node != nil && node.Get(key) != nil && py.Truth(node.Get(key).Value)
+}
+
+// yield adds a document to the output.
+func (r *run) yield(document render.Document, dest string) {
+	r.matters("its objects are included")
+	py.Check(r.Budget().Count(len(r.outputs)+1, "objects"))
+	r.outputs = append(r.outputs, &output{document, dest})
+	if dest != "" {
+		r.writtenTo[dest] = append(r.writtenTo[dest], r.outputs[len(r.outputs)-1])
+	}
+}
