@@ -63,6 +63,9 @@ func NewBudget(ctx context.Context, limits Limits) *Budget {
 // Limits returns the limits that the budget started with.
 func (b *Budget) Limits() Limits { return b.limits }
 
+// Fresh returns a full budget with the same limits and context, for work that several inputs share.
+func (b *Budget) Fresh() *Budget { return NewBudget(b.ctx, b.limits) }
+
 // Step charges n steps of work.
 func (b *Budget) Step(n int) error {
 	b.work += int64(n)

@@ -14,6 +14,7 @@ import (
 	"github.com/kubeplain/kubeplain/render/ansible/internal/filters"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lookups"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/walk"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
@@ -44,13 +45,14 @@ type Renderer struct {
 	// version has the major, minor and patch numbers.
 	version [3]int
 	engine  *templar.Engine
+	walker  *walk.Walker
 	// defaults lie below all other variables, and extra above them.
 	defaults, extra templar.Layers
 	// earlier renders in the earlier dialect, to tell whether that would accept what this one refuses.
 	earlier func() (*Renderer, error)
 }
 
-// New returns a renderer. It reads no file yet. Its errors are of type *[render.Diagnostic].
+// New returns a renderer. It reads no file but ansible.cfg yet. Its errors are of type *[render.Diagnostic].
 func New(options Options) (*Renderer, error) {
 	r := &Renderer{options: options, version: [3]int{2, 20, 3}}
 	if options.Version != "" {
@@ -60,16 +62,19 @@ func New(options Options) (*Renderer, error) {
 				WithHint("give --ansible-version the version of ansible-core, such as 2.16")
 		}
 	}
+	configured, err := configure(&options)
+	if err != nil {
+		return nil, err
+	}
 	early := r.version[1] < 19
 	r.engine = templar.NewEngine(templar.Config{
 		Options: options.Options, Early: early, TemplatePaths: options.TemplatePaths, VaultPasswords: options.VaultPasswords,
-		Filters: filters.Filters(), Tests: filters.Tests(), Lookups: lookups.All(),
+		Filters: filters.Filters(), Tests: filters.Tests(), Lookups: append(lookups.All(), walk.Lookups()...),
 	})
 	r.earlier = sync.OnceValues(func() (*Renderer, error) {
 		options.Version = "2.18"
 		return New(options)
 	})
-	var err error
 	if r.defaults, err = r.parseAll(options.Defaults); err != nil {
 		return nil, err
 	}
@@ -81,6 +86,7 @@ func New(options Options) (*Renderer, error) {
 		single.Set(v.Name, templar.RawText(v.Value, render.Range{File: "<--var " + v.Name + ">", Line: 1}))
 	}
 	r.extra = append(r.extra, templar.Vars{Dict: single})
+	r.walker = r.newWalker(configured)
 	return r, nil
 }
 

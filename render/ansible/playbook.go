@@ -1,9 +1,41 @@
 package ansible
 
-import "github.com/kubeplain/kubeplain/render"
+import (
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/settings"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/walk"
+)
 
-// Playbook yields the objects that a playbook file or a role folder would send to the cluster.
-func (r *Renderer) Playbook(_ *render.Budget, input render.Input) render.Result {
-	failure := render.Errorf(render.Range{File: input.Path}, render.CodeEvaluation, "playbooks are not implemented yet")
-	return render.Result{Diagnostics: render.Diagnostics{*failure}}
+// Playbook yields the objects that a playbook file or a role folder would send to the cluster. A document whose text
+// repeats is yielded once.
+func (r *Renderer) Playbook(budget *render.Budget, input render.Input) render.Result {
+	return r.walker.Walk(budget, input)
+}
+
+// configure reads ansible.cfg, and adds the vault password that it names to the options.
+func configure(options *Options) (settings.Settings, error) {
+	read, err := settings.Read(options.Files, options.Env)
+	if err != nil {
+		return read, new(render.Diagnose(err, render.Range{}, render.CodeFile))
+	}
+	// A password file that cannot be read matters only once something is encrypted, and that has its own message.
+	if path := read.VaultPasswordFile; path != "" {
+		if password, err := options.Files.ReadText(path); err == nil {
+			options.Secrets.Add(password)
+			options.VaultPasswords = append(options.VaultPasswords[:len(options.VaultPasswords):len(options.VaultPasswords)], password)
+		}
+	}
+	return read, nil
+}
+
+func (r *Renderer) newWalker(configured settings.Settings) *walk.Walker {
+	o := r.options
+	config := walk.Config{
+		Engine: r.engine, Settings: configured, Inventories: o.Inventories, Limit: o.Host, Tags: o.Tags, SkipTags: o.SkipTags,
+		Defaults: r.defaults, Extra: r.extra, RunVars: r.runVariables(),
+	}
+	if o.HasCluster {
+		config.Cluster = append([]string{}, o.Cluster...)
+	}
+	return walk.New(config)
 }

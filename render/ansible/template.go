@@ -81,14 +81,19 @@ func (r *Renderer) roleOf(path string) string {
 func (r *Renderer) loneScope(session *templar.Session, role string) (templar.Scope, error) {
 	magic := r.runVariables()
 	layers := templar.Layers{templar.Vars{Dict: magic}, r.defaults}
-	if role != "" {
+	inventory, err := r.walker.Lone(session)
+	if err != nil {
+		return nil, err
+	} else if role == "" {
+		layers = append(layers, inventory)
+	} else {
 		magic.Update(py.DictOf("role_path", role, "role_name", filepath.Base(role), "ansible_role_name", filepath.Base(role)))
 		for _, folder := range []string{"defaults", "vars"} {
 			vars, err := session.LoadNamedVars(filepath.Join(role, folder), "main")
 			if err != nil {
 				return nil, err
 			}
-			layers = append(layers, vars)
+			layers, inventory = append(layers, vars, inventory), nil // it ranks between the two
 		}
 	}
 	return append(layers, r.extra), nil

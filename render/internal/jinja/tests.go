@@ -30,7 +30,12 @@ func Tests() []*Builtin {
 }
 
 // isDefined trips a marker whose value may or may not be there in a real run.
-func isDefined(v Value) bool { return !py.IsUndefined(v) && !py.Is[py.Blank](py.Known(v)) }
+func isDefined(v Value) bool {
+	if marker, ok := v.(*py.Marker); ok && marker.Fields != nil {
+		return true
+	}
+	return !py.IsUndefined(v) && !py.Is[py.Blank](py.Known(v))
+}
 
 func typeTests() []*Builtin {
 	is := func(name, summary string, holds func(Value) bool) *Builtin {

@@ -26,6 +26,11 @@ type Definition struct {
 // At returns the place where the definition starts.
 func (d Definition) At() render.Range { return d.Lines.Source(d.Node.Line) }
 
+// IsLike reports whether two definitions have the same kind and name.
+func (d Definition) IsLike(other Definition) bool {
+	return Text(d.Object, "kind") == Text(other.Object, "kind") && Text(d.Object, "metadata", "name") == Text(other.Object, "metadata", "name")
+}
+
 // Parse returns the documents of a text, without the empty ones.
 func Parse(r *py.Runtime, text render.Document) (definitions []Definition) {
 	r.Step(len(text.Text) / 2)

@@ -45,8 +45,10 @@ type Task struct {
 
 	Register                string
 	ChangedWhen, FailedWhen []Condition
-	Listen                  []string
-	Loop                    *Loop
+	// That has the conditions of assert.
+	That   []Condition
+	Listen []string
+	Loop   *Loop
 	// Apply is what an include hands down to the tasks that it brings in.
 	Apply Keywords
 
@@ -105,6 +107,9 @@ func (r *reader) task(node *pyyaml.Node) *Task {
 	}
 	r.action(t, node)
 	r.checkInclude(t, node)
+	if t.Action == "assert" && t.ArgsNode != nil {
+		t.That = r.conditions(t.ArgsNode.Get("that"))
+	}
 	return t
 }
 

@@ -116,7 +116,9 @@ func (w *walk) warnOfFacts() {
 	}
 }
 
-func (r *run) note() render.Note { return render.Note{Message: "in " + r.task.Title(), Range: r.task.At} }
+func (r *run) note() render.Note {
+	return render.Note{Message: "in " + r.task.Title(), Range: r.task.At}
+}
 
 // matters reports what is unsure about the task, because the result depends on it.
 func (r *run) matters(outcome string) {

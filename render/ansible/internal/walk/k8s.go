@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/k8s"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
@@ -51,7 +52,7 @@ func (r *run) k8s() {
 	var results []py.Value
 	for _, definition := range id.Complete(definitions) {
 		one := r.send(definition, state, src)
-		if results = append(results, one); holdsTrue(one, "changed") {
+		if results = append(results, one); k8s.Field(one, "changed") == true {
 			r.result.changed = true
 		}
 	}
@@ -59,8 +60,6 @@ func (r *run) k8s() {
 		r.result.value = results[0]
 	}
 }
-
-func holdsTrue(result py.Value, key string) bool { return k8s.Field(result, key) == true }
 
 // send does with one object what the state asks, and returns the module's result for it.
 func (r *run) send(definition k8s.Definition, state, src string) *py.Dict {
@@ -96,7 +95,7 @@ func (r *run) send(definition k8s.Definition, state, src string) *py.Dict {
 		object = r.cluster.Merge(r.Runtime, object)
 	}
 	method := "create"
-	if r.flag(r.WithPlaceholders(r.t.Value(rawArgument(r.task.Args, "apply"))) == true, false) {
+	if applied, _ := templar.Boolean(r.t.Value(rawArgument(r.task.Args, "apply"))); applied {
 		method = "apply"
 	} else if exists {
 		method = "update"

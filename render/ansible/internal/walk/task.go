@@ -63,7 +63,9 @@ func skipped(reason string) *result {
 }
 
 // refresh makes the templar see what has changed in local.
-func (r *run) refresh() { r.t = r.Templar(templar.Layers{r.outer, templar.Vars{Dict: &r.local}}, r.paths) }
+func (r *run) refresh() {
+	r.t = r.Templar(templar.Layers{r.outer, templar.Vars{Dict: &r.local}}, r.paths)
+}
 
 func (r *run) execute() {
 	r.outer, r.doubt = r.scope(r.play, r.frame, r.host), r.frame.doubt.Join(r.host.doubt)

@@ -61,6 +61,7 @@ type Walker struct {
 	tasks     templar.Cache[string, []*playbook.Task]
 	metas     templar.Cache[string, *playbook.Meta]
 	inventory templar.Cache[struct{}, sharedInventory]
+	manifests templar.Cache[string, bool]
 	objects   func() ([]py.Value, error)
 }
 
@@ -82,8 +83,10 @@ type walk struct {
 	// top is the folder of the playbook that was named, and base that of the one that has the play.
 	top, base string
 	play      *play
-	roles map[roleKey]*roleFiles
-	outputs   []*output
+	roles     map[roleKey]*roleFiles
+	outputs   []*render.Document
+	// writtenTo has the outputs of each path that no task has applied yet.
+	writtenTo map[string][]*render.Document
 	// unmatched has the plays that were skipped for want of hosts.
 	unmatched []unmatchedPlay
 	// current is the task at which a limit would be met.
@@ -93,12 +96,6 @@ type walk struct {
 	// ranModules says that a real run could by now have made files that are not here.
 	ranModules bool
 	reports
-}
-
-// output is a document that a task sent, or wrote to the file dest.
-type output struct {
-	render.Document
-	dest string
 }
 
 func (k *Walker) newWalk(session *templar.Session) *walk {
@@ -121,7 +118,7 @@ func (w *walk) open() {
 // Walk yields the objects of a playbook file or a role folder.
 func (k *Walker) Walk(budget *render.Budget, input render.Input) render.Result {
 	w := k.newWalk(k.config.Engine.NewSession(budget))
-	w.Written, w.current = map[string]py.Value{}, render.Range{File: k.files.Name(input.Path)}
+	w.Written, w.writtenTo, w.current = map[string]py.Value{}, map[string][]*render.Document{}, render.Range{File: k.files.Name(input.Path)}
 	if stopped := w.TryAll(func() { w.run(input) }); stopped != nil {
 		w.Report(stopped, w.current)
 	}
@@ -131,7 +128,7 @@ func (k *Walker) Walk(budget *render.Budget, input render.Input) render.Result {
 	seen := map[string]bool{}
 	for _, out := range w.outputs {
 		if out.Text != "" && !seen[out.Text] {
-			seen[out.Text], result.Documents = true, append(result.Documents, out.Document)
+			seen[out.Text], result.Documents = true, append(result.Documents, *out)
 		}
 	}
 	return result

@@ -203,8 +203,8 @@ func hasField(node *pyyaml.Node, key string) bool {
 func (r *run) yield(document render.Document, dest string) {
 	r.matters("its objects are included")
 	py.Check(r.Budget().Count(len(r.outputs)+1, "objects"))
-	r.outputs = append(r.outputs, &output{document, dest})
+	r.outputs = append(r.outputs, &document)
 	if dest != "" {
-		r.writtenTo[dest] = append(r.writtenTo[dest], r.outputs[len(r.outputs)-1])
+		r.writtenTo[dest] = append(r.writtenTo[dest], &document)
 	}
 }

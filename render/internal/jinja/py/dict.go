@@ -22,6 +22,8 @@ type Dict struct {
 	index        map[any]int
 	// borrowed says that keys and index belong to another dictionary, which never changes.
 	borrowed bool
+	// Unlisted, unless nil, finds entries that are not among the keys.
+	Unlisted func(key Value) (Value, bool)
 }
 
 // NewDict returns an empty dictionary with room for size entries.
@@ -63,6 +65,8 @@ func (d *Dict) All() iter.Seq2[Value, Value] {
 func (d *Dict) Get(key Value) (Value, bool) {
 	if i := d.find(key); i >= 0 {
 		return d.At(i), true
+	} else if d.Unlisted != nil {
+		return d.Unlisted(key)
 	}
 	return nil, false
 }

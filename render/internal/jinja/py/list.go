@@ -140,7 +140,7 @@ func (r *Runtime) Lazily(v Value, resolve func(Value) Value) Value {
 	case *List:
 		return &List{items: wrap(v.items), pending: true, Tuple: v.Tuple, Fields: v.Fields}
 	case *Dict:
-		return &Dict{keys: v.keys, values: wrap(v.values), index: v.index, borrowed: true}
+		return &Dict{keys: v.keys, values: wrap(v.values), index: v.index, borrowed: true, Unlisted: v.Unlisted}
 	}
 	return v
 }
