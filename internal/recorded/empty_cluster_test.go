@@ -21,13 +21,14 @@ type emptyCluster struct {
 
 // newEmptyCluster serves every word of a text that could be a kind, in every group that the text could name.
 func newEmptyCluster(text string) *emptyCluster {
-	text += " ConfigMap Secret" // a vault may hide these
+	// A RoleList stands for roles, and a vault may hide the two commonest kinds.
+	text = strings.ReplaceAll(text, "List", " ") + " ConfigMap Secret"
 	words := func(pattern string) []string {
 		return slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(pattern).FindAllString(text, -1))))
 	}
 	return &emptyCluster{
 		groupVersions: words(`[a-z][a-z0-9.-]*/v\d[a-z0-9]*`),
-		kinds:         slices.DeleteFunc(words(`\b[A-Z][A-Za-z0-9]+`), func(kind string) bool { return strings.HasSuffix(kind, "List") }),
+		kinds:         words(`\b[A-Z][A-Za-z0-9]+`),
 	}
 }
 

@@ -35,7 +35,11 @@ func (k cluster) ask(t *testing.T, c *Case) Answer {
 	}
 	line, w := parseArgs(t, c.Args), newWorkplace(t, c.Files, c.Links, nil)
 	if line.command == "check" {
-		if _, ok := k.create(w, line, line.paths[0], objectsIn(t, c, line.paths[0])); !ok {
+		objects := objectsIn(t, c, line.paths[0])
+		if slices.ContainsFunc(objects, isDump) {
+			t.Skip("a dump has been accepted once, and cannot be created again")
+		}
+		if _, ok := k.create(w, line, line.paths[0], objects); !ok {
 			return Answer{Exit: exitFindings}
 		}
 		return Answer{}
@@ -48,15 +52,13 @@ func (k cluster) ask(t *testing.T, c *Case) Answer {
 	var written string
 	for i, path := range line.paths {
 		sides[i] = objectsIn(t, c, path)
-		if first, _ := identify(sides[i][0]); first.Metadata.UID != "" {
+		if slices.ContainsFunc(sides[i], isDump) {
 			written += authorship(t, sides[i])
 			continue // a dump is what the server stored
 		}
 		written += toJSON(t, sides[i])
 		if i == 0 && c.By == "kubectl-convert" {
-			target, _ := identify(objectsIn(t, c, line.paths[1])[0])
-			converted := w.mustRun(k.convert, "--kubeconfig="+k.kubeconfig, "--local", "--validate=false", "-f", path, "--output-version="+target.APIVersion)
-			path = w.write("../converted.yaml", converted)
+			path = k.converted(w, sides[0], objectsIn(t, c, line.paths[1]))
 		}
 		var ok bool
 		if sides[i], ok = k.create(w, line, path, sides[i]); !ok {
@@ -68,6 +70,27 @@ func (k cluster) ask(t *testing.T, c *Case) Answer {
 		return Answer{Exit: exitFindings}
 	}
 	return Answer{}
+}
+
+// converted writes objects in the API versions that their kinds have among the targets, and returns the file.
+func (k cluster) converted(w *workplace, objects, targets []json.RawMessage) string {
+	versions := map[string]string{}
+	for _, target := range targets {
+		id, _ := identify(target)
+		versions[id.Kind] = id.APIVersion
+	}
+	var text string
+	for _, value := range objects {
+		id, _ := identify(value)
+		text += w.mustRun(k.convert, "--kubeconfig="+k.kubeconfig, "--local", "--validate=false", "-o=json",
+			"--output-version="+versions[id.Kind], "-f", w.write("../old.json", string(value)))
+	}
+	return w.write("../converted.json", text)
+}
+
+func isDump(value json.RawMessage) bool {
+	id, _ := identify(value)
+	return id.Metadata.UID != ""
 }
 
 // authorship returns the server's notes on which fields of dumps their authors wrote.
@@ -124,13 +147,14 @@ func (k cluster) create(w *workplace, line commandLine, path string, objects []j
 		}
 		return ok
 	}
-	list := func(name string, items []json.RawMessage) string {
-		return w.write("../"+name, toJSON(w.t, object{"apiVersion": "v1", "kind": "List", "items": items}))
+	// Not a List, which kubectl would validate itself and by other rules.
+	stream := func(name string, items []json.RawMessage) string {
+		return w.write("../"+name, string(slices.Concat(items...)))
 	}
 
 	if len(definitions) > 0 {
 		defer k.run(w, "delete", "customresourcedefinitions", "--all")
-		if !send(list("definitions.json", definitions)) {
+		if !send(stream("definitions.json", definitions)) {
 			return nil, false
 		}
 		// The wait fails while a definition has no status yet.
@@ -143,7 +167,7 @@ func (k cluster) create(w *workplace, line commandLine, path string, objects []j
 			return stored, true
 		}
 		if len(others) < len(objects) {
-			path = list("others.json", others)
+			path = stream("others.json", others)
 		}
 	}
 	namespace := "--namespace=" + line.namespace
@@ -187,7 +211,7 @@ func withDefinitions(objects []json.RawMessage) (definitions, others []json.RawM
 }
 
 // content returns stored objects without what differs from one creation to the next.
-// An address or port stays if the text that authors wrote has its field.
+// An address or port stays if what authors wrote shows that they chose it.
 func content(t *testing.T, objects []json.RawMessage, written string) string {
 	var kept []json.RawMessage
 	for _, value := range objects {
@@ -230,8 +254,11 @@ func dropAllocated(service object, written string) {
 	}
 	ports, _ := service["ports"].([]any)
 	for _, port := range ports {
-		if !strings.Contains(written, "nodePort") {
-			drop(port.(object), "nodePort")
+		port, _ := port.(object)
+		// In a manifest or the last-applied annotation, or else in managedFields.
+		chosen := fmt.Sprintf(`nodePort\\?":%v\b|port\\":%v,[^}]*}":{("[^"]*":{},)*"f:nodePort"`, port["nodePort"], port["port"])
+		if !regexp.MustCompile(chosen).MatchString(written) {
+			delete(port, "nodePort")
 		}
 	}
 }
