@@ -65,6 +65,9 @@ func (s *session) load(in input) *outcome {
 			break
 		}
 	}
+	if out.kind == Ansible {
+		out.objects = manifest.WithoutRepeats(out.objects)
+	}
 	return out
 }
 

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/crypto/blake2s"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/k8s"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/vault"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
@@ -126,12 +127,8 @@ func decrypt(c *call) value {
 func resourceName(c *call) value {
 	resource := py.AsDict(c.Whole(c.Self))
 	name, kind := entry(c, entry(c, resource, "metadata"), "name"), entry(c, resource, "kind")
-	hashed := py.DictOf("data", c.CallMethod(resource, "get", "data", ""), "kind", kind, "name", name)
-	if kind == "Secret" {
-		hashed.Set("type", c.CallMethod(resource, "get", "type", ""))
-	} else if kind != "ConfigMap" {
+	if kind != "Secret" && kind != "ConfigMap" {
 		py.Fail("only a ConfigMap or a Secret has such a name")
 	}
-	sum := hexDigest("sha256", c.JSON(hashed, py.JSONOptions{SortKeys: true, Separators: py.NewTuple(",", ":")}))
-	return py.AsText(name) + "-" + strings.NewReplacer("0", "g", "1", "h", "3", "k", "a", "m", "e", "t").Replace(sum[:10])
+	return k8s.HashedName(c.Runtime, resource, "name", py.AsText(name))
 }

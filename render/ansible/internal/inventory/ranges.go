@@ -86,7 +86,8 @@ func expand(budget *render.Budget, name string) ([]string, error) {
 				WithHint("write [1:9], [01:12], [a:f] or [1:9:2]; bounds with leading zeros must be of one length")
 		}
 		total = min(total*min(r.count, math.MaxInt32), math.MaxInt32)
-		r.head, tail, ranges = head, after, append(ranges, r)
+		r.head, tail = head, after
+		ranges = append(ranges, r)
 	}
 	if err := budget.Count(total, "hosts"); err != nil {
 		return nil, err

@@ -143,9 +143,14 @@ func AppendHash(r *py.Runtime, object py.Value) {
 		key = "generateName"
 	}
 	name := Text(object, "metadata", key)
-	if kind != "ConfigMap" && kind != "Secret" || name == "" {
-		return
+	if (kind == "ConfigMap" || kind == "Secret") && name != "" {
+		py.AsDict(Field(object, "metadata")).Set(key, HashedName(r, object, key, name))
 	}
+}
+
+// HashedName returns the name, which is under the key name or generateName, with the hash of the object's data.
+func HashedName(r *py.Runtime, object py.Value, key, name string) string {
+	kind := Text(object, "kind")
 	entry := func(key string, v py.Value) string {
 		return `"` + key + `":` + r.JSON(cmp.Or[py.Value](v, ""), py.JSONOptions{SortKeys: true, Separators: py.NewTuple(",", ":")})
 	}
@@ -155,5 +160,5 @@ func AppendHash(r *py.Runtime, object py.Value) {
 	}
 	sum := sha256.Sum256([]byte("{" + strings.Join(entries, ",") + "}"))
 	suffix := strings.NewReplacer("0", "g", "1", "h", "3", "k", "a", "m", "e", "t").Replace(hex.EncodeToString(sum[:5]))
-	py.AsDict(Field(object, "metadata")).Set(key, name+"-"+suffix)
+	return name + "-" + suffix
 }

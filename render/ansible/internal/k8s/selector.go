@@ -1,6 +1,7 @@
 package k8s
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -54,7 +55,7 @@ func Selected(object py.Value, selectors []string) bool {
 func hasFields(r *py.Runtime, object py.Value, terms []string) bool {
 	return !slices.ContainsFunc(terms, func(term string) bool {
 		q := parseRequirement(term)
-		return !q.holds(r.Text(Field(object, strings.Split(q.key, ".")...)), true)
+		return !q.holds(r.Str(cmp.Or[py.Value](Field(object, strings.Split(q.key, ".")...), "")), true)
 	})
 }
 

@@ -124,7 +124,7 @@ func (r *run) argument(names ...string) py.Value {
 
 // text returns an option as text, with placeholders.
 func (r *run) text(names ...string) string {
-	return r.Text(r.shaped(r.argument(names...), render.ShapeText))
+	return r.spell(r.shaped(r.argument(names...), render.ShapeText))
 }
 
 // texts returns an option that is a list of texts, or one text with commas.
@@ -148,4 +148,12 @@ func (r *run) arguments() *py.Dict {
 		}
 	}
 	return all
+}
+
+// spell returns a value as text, and a null as nothing.
+func (w *walk) spell(v py.Value) string {
+	if v == nil {
+		return ""
+	}
+	return w.Text(v)
 }

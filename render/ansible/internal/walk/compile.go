@@ -108,7 +108,7 @@ func (w *walk) importRole(task *playbook.Task, f *frame) []step {
 
 // bringRole returns the steps of include_role or import_role, whose arguments are known.
 func (w *walk) bringRole(task *playbook.Task, args, vars *py.Dict, f *frame) []step {
-	text := func(names ...string) string { return w.Text(rawArgument(args, names...)) }
+	text := func(names ...string) string { return w.spell(rawArgument(args, names...)) }
 	flag := func(name string, otherwise bool) bool {
 		if truth, valid := templar.Boolean(rawArgument(args, name)); valid {
 			return truth

@@ -37,7 +37,7 @@ func (r *run) askToInclude() {
 		r.matters("it is not followed back into itself again")
 		return
 	}
-	included.file = strings.TrimSpace(r.Text(rawArgument(included.args, playbook.FreeForm, "file")))
+	included.file = strings.TrimSpace(r.spell(rawArgument(included.args, playbook.FreeForm, "file")))
 	for _, name := range r.looping {
 		included.vars.Set(name, rawArgument(&r.local, name))
 	}

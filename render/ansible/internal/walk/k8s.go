@@ -22,7 +22,7 @@ const (
 
 // identity reads the options that name objects.
 func (r *run) identity(option func(names ...string) py.Value) k8s.Identity {
-	text := func(names ...string) string { return r.Text(r.shaped(option(names...), render.ShapeText)) }
+	text := func(names ...string) string { return r.spell(r.shaped(option(names...), render.ShapeText)) }
 	return k8s.Identity{
 		APIVersion: cmp.Or(text("api_version", "api", "version"), "v1"), Kind: text("kind"),
 		Namespace: text("namespace"), Name: text("name"), GenerateName: text("generate_name"),
@@ -166,7 +166,7 @@ func (r *run) renderDefinition(template py.Value) render.Document {
 	if !isDict {
 		options = py.DictOf("path", template)
 	}
-	document, missing := r.render(r.Text(rawArgument(options, "path")), func(names ...string) py.Value { return rawArgument(options, names...) })
+	document, missing := r.render(r.spell(rawArgument(options, "path")), func(names ...string) py.Value { return rawArgument(options, names...) })
 	if missing != nil {
 		r.shaped(missing, render.ShapeAny)
 	}

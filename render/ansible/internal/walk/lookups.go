@@ -25,7 +25,7 @@ func Lookups() []*jinja.Builtin {
 }
 
 func lookUpObjects(t *templar.Templar, c *jinja.Call) []py.Value {
-	text := func(name string) string { return c.Text(py.Known(c.Option(name, nil))) }
+	text := func(name string) string { return c.Str(py.Known(cmp.Or[py.Value](c.Option(name, nil), ""))) }
 	if text("cluster_info") != "" {
 		c.Unknowable("lookup('k8s', cluster_info="+py.Quote(text("cluster_info"))+")", "only a real cluster can tell").Trip()
 	}

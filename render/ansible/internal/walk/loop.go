@@ -20,8 +20,8 @@ func (r *run) loop() (results []*result) {
 	if r.result != nil {
 		return nil
 	}
-	name := cmp.Or(r.Text(r.value(loop.Variable)), "item")
-	index, extended := r.Text(r.value(loop.IndexVariable)), r.flag(loop.Extended, false)
+	name := cmp.Or(r.spell(r.value(loop.Variable)), "item")
+	index, extended := r.spell(r.value(loop.IndexVariable)), r.flag(loop.Extended, false)
 	for i, item := range items {
 		vars := py.DictOf(name, item, "ansible_loop_var", name)
 		if index != "" {

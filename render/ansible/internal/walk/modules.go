@@ -50,7 +50,7 @@ func (r *run) isOpaque() bool { return moduleOf(r.action) == nil }
 
 func (r *run) act() {
 	if r.task.ComputedAction != nil {
-		if r.action = playbook.ShortName(r.Text(py.Known(r.value(r.task.ComputedAction)))); strings.HasPrefix(r.action, "include_") {
+		if r.action = playbook.ShortName(r.spell(py.Known(r.value(r.task.ComputedAction)))); strings.HasPrefix(r.action, "include_") {
 			py.Fail("the name of %s cannot be computed", r.action)
 		}
 	}
@@ -75,7 +75,7 @@ func (r *run) setVariables(vars *py.Dict, into ...func(*host) *py.Dict) {
 		r.result.facts.Set(name, r.inDoubt(r.Str(name), v))
 	}
 	if r.frame.DelegateTo != nil && r.flag(r.frame.Delegated, false) {
-		if other := r.inventory.Find(r.Text(py.Known(r.value(r.frame.DelegateTo)))); other != nil {
+		if other := r.inventory.Find(r.spell(py.Known(r.value(r.frame.DelegateTo)))); other != nil {
 			r.result.delegate = r.walk.host(other)
 		}
 	}
@@ -85,7 +85,7 @@ func (r *run) setFact() {
 	r.bind("")
 	facts, into := &py.Dict{}, []func(*host) *py.Dict{func(h *host) *py.Dict { return &h.facts }}
 	for key, v := range r.arguments().All() {
-		name := r.Text(py.Known(r.value(templar.RawText(r.Str(key), r.task.At))))
+		name := r.spell(py.Known(r.value(templar.RawText(r.Str(key), r.task.At))))
 		if text, ok := v.(string); ok && r.Engine.Early && len(text) <= len("false") {
 			if word := strings.ToLower(text); word == "true" || word == "yes" || word == "false" || word == "no" {
 				v = word == "true" || word == "yes"

@@ -94,7 +94,7 @@ func (w *walk) staticText(t *templar.Templar, raw py.Value, f *frame, at render.
 	if text, ok := raw.(string); ok {
 		return text, true
 	} else if v, known := w.static(t, raw, f, at); known {
-		return strings.TrimSpace(w.Text(v)), true
+		return strings.TrimSpace(w.spell(v)), true
 	}
 	return "", false
 }
@@ -197,7 +197,7 @@ func (w *walk) varsFile(p *play, t *templar.Templar, choices []py.Value, warn bo
 			}
 			return ""
 		}
-		name = w.Text(v)
+		name = w.spell(v)
 		if path, err := t.Find("vars", name); !errors.Is(err, fs.ErrNotExist) {
 			w.abortOn(err, p.frame, at)
 			return path

@@ -20,7 +20,7 @@ func (r *run) destination(dest string) string { return r.join(r.files.Dir(), des
 // bindDestination binds the arguments of template or copy and returns dest, in which anything may be unknown.
 func (r *run) bindDestination() string {
 	r.bind("")
-	dest := r.Text(r.WithPlaceholders(r.argument("dest")))
+	dest := r.spell(r.WithPlaceholders(r.argument("dest")))
 	if r.harmless = !isYAML(dest) && !strings.HasSuffix(dest, "__"); dest == "" {
 		py.Fail("%s needs the option dest", r.action)
 	}
@@ -56,9 +56,9 @@ func (r *run) render(name string, option func(names ...string) py.Value) (render
 	s := &file.Settings
 	for i, setting := range []*string{&s.VariableStart, &s.VariableEnd, &s.BlockStart, &s.BlockEnd, &s.CommentStart, &s.CommentEnd} {
 		key := [...]string{"variable_start", "variable_end", "block_start", "block_end", "comment_start", "comment_end"}[i] + "_string"
-		*setting = cmp.Or(r.Text(py.Known(option(key))), *setting)
+		*setting = cmp.Or(r.spell(py.Known(option(key))), *setting)
 	}
-	s.Newline = cmp.Or(strings.NewReplacer(`\n`, "\n", `\r`, "\r").Replace(r.Text(py.Known(option("newline_sequence")))), s.Newline)
+	s.Newline = cmp.Or(strings.NewReplacer(`\n`, "\n", `\r`, "\r").Replace(r.spell(py.Known(option("newline_sequence")))), s.Newline)
 	s.TrimBlocks, s.LstripBlocks = r.flag(option("trim_blocks"), true), r.flag(option("lstrip_blocks"), false)
 	py.Check(templar.CheckSettings(*s))
 	document, missing := r.t.Document(file)
