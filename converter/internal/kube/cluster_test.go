@@ -207,7 +207,7 @@ func (j judge) kubectl(t *testing.T) {
 		t.Fatalf("%v: %s", err, output)
 	}
 	kubectl := func(verb, text string) (string, int) {
-		command := exec.Command("kubectl", append(strings.Fields(verb), "--kubeconfig", j.kubeconf, "--cache-dir", dir, "-f", "-")...)
+		command := exec.Command("kubectl", append(strings.Fields(verb), "--kubeconfig", j.Kubeconfig, "--cache-dir", dir, "-f", "-")...)
 		command.Stdin, command.Env = strings.NewReader(text), append(os.Environ(), "KUBECTL_EXTERNAL_DIFF="+binary+" diff")
 		output, err := command.CombinedOutput()
 		if exit := new(exec.ExitError); err != nil && !errors.As(err, &exit) {

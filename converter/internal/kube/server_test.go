@@ -4,32 +4,23 @@ package kube_test
 
 import (
 	"bytes"
-	"crypto/rand"
-	"crypto/rsa"
-	"crypto/tls"
-	"crypto/x509"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/kubeplain/kubeplain/converter/internal/kube/field"
 	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/apiserver"
 )
 
 // server is a throwaway kube-apiserver on loopback.
 type server struct {
-	t                    *testing.T
-	url, token, kubeconf string
-	client               *http.Client
+	*apiserver.Server
+	t *testing.T
 	// resources has the discovery document of each API version.
 	resources  map[string]*manifest.Node
 	namespaces map[string]bool
@@ -42,58 +33,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func freePort() string {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	defer listener.Close()
-	return fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
-}
-
-func write(t *testing.T, name, text string) string {
-	if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return name
-}
-
-func startProgram(t *testing.T, dir, name string, args ...string) {
-	command := exec.CommandContext(t.Context(), name, args...)
-	log := must(os.Create(filepath.Join(dir, name+".log")))
-	command.Dir, command.Stdout, command.Stderr = dir, log, log
-	if err := command.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _, _ = command.Wait(), log.Close() }) // the context has killed it
-}
-
 func startServer(t *testing.T) *server {
-	dir, port := t.TempDir(), freePort()
-	etcd, peer := "http://127.0.0.1:"+freePort(), "http://127.0.0.1:"+freePort()
-	s := &server{t: t, url: "https://127.0.0.1:" + port, token: rand.Text(), resources: map[string]*manifest.Node{}, namespaces: map[string]bool{}}
-	key := x509.MarshalPKCS1PrivateKey(must(rsa.GenerateKey(rand.Reader, 2048)))
-	write(t, filepath.Join(dir, "sa.key"), string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: key})))
-	write(t, filepath.Join(dir, "tokens.csv"), s.token+",admin,admin,system:masters\n")
-	certificate := filepath.Join(dir, "certs", "apiserver.crt")
-	s.kubeconf = write(t, filepath.Join(dir, "kubeconfig"), fmt.Sprintf(`{"apiVersion": "v1", "kind": "Config", "current-context": "c",
-		"clusters": [{"name": "c", "cluster": {"server": %q, "certificate-authority": %q}}], "users": [{"name": "c", "user": {"token": %q}}],
-		"contexts": [{"name": "c", "context": {"cluster": "c", "user": "c"}}]}`, s.url, certificate, s.token))
-	startProgram(t, dir, "etcd", "--data-dir=etcd", "--unsafe-no-fsync", "--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
-		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
-	startProgram(t, dir, "kube-apiserver", "--etcd-servers="+etcd, "--bind-address=127.0.0.1", "--secure-port="+port,
-		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", "--cert-dir=certs", "--token-auth-file=tokens.csv",
-		"--authorization-mode=RBAC", "--allow-privileged", "--service-cluster-ip-range=10.96.0.0/16",
-		"--service-account-issuer=https://kubernetes.default.svc", "--service-account-key-file=sa.key", "--service-account-signing-key-file=sa.key")
-	s.await(func() error {
-		text, err := os.ReadFile(certificate)
-		if err != nil {
-			return err
-		}
-		roots := x509.NewCertPool()
-		roots.AppendCertsFromPEM(text)
-		s.client = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
-		_, err = s.request(http.MethodGet, "/readyz", nil)
-		return err
-	})
-	return s
+	return &server{Server: apiserver.Start(t), t: t, resources: map[string]*manifest.Node{}, namespaces: map[string]bool{}}
 }
 
 func (s *server) await(attempt func() error) {
@@ -111,9 +52,9 @@ func (s *server) request(method, path string, body *manifest.Node) (*manifest.No
 	if body != nil {
 		sent = manifest.AppendJSON(nil, body)
 	}
-	request := must(http.NewRequestWithContext(s.t.Context(), method, s.url+path, bytes.NewReader(sent)))
-	request.Header = http.Header{"Authorization": {"Bearer " + s.token}, "Content-Type": {"application/json"}}
-	response, err := s.client.Do(request)
+	request := must(http.NewRequestWithContext(s.t.Context(), method, s.URL+path, bytes.NewReader(sent)))
+	request.Header = http.Header{"Authorization": {"Bearer " + s.Token}, "Content-Type": {"application/json"}}
+	response, err := s.Client.Do(request)
 	if err != nil {
 		return nil, err
 	}
