@@ -30,6 +30,10 @@ func (a ansible) playbook(t *testing.T, c *Case) Answer {
 	defer server.Close()
 
 	usePlugins(w, "callback")
+	// The short name k8s gets its action, which renders "template", only under "collections: [kubernetes.core]".
+	// kubeplain takes that keyword as given.
+	alias := w.write("../action/k8s.py", "from ansible_collections.kubernetes.core.plugins.action.k8s_info import ActionModule\n")
+	w.env = append(w.env, "ANSIBLE_ACTION_PLUGINS="+filepath.Dir(alias))
 	report := filepath.Join(w.home, "report")
 	w.env = append(w.env, "GUARD_REPORT="+report, "K8S_AUTH_KUBECONFIG="+w.write("../kubeconfig", kubeconfigFor(server.URL)))
 
