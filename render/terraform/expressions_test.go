@@ -66,17 +66,15 @@ func TestFunctionsOfFilesAndEdges(t *testing.T) {
 	}
 }
 
-// Long heredocs are parsed in pieces, which must not show.
-func TestLongHeredocsEqualHCLs(t *testing.T) {
-	renderer := open(t, nil, terraform.Options{})
-	lines := []string{"  a", "    b $", "", "   ", "  $${x} 100%", `  c "d" \n`, "\t e", "  é "}
-	generator := rapid.SliceOfN(rapid.SampledFrom(lines), 5, 9)
-	for seed := range 4 {
-		body := strings.Repeat(strings.Join(generator.Example(seed), "\n")+"\n  end\n", 350)
-		heredoc := []string{"<<EOT\n", "<<-EOT\n"}[seed%2] + body + "EOT\n"
-		expression, _ := hclsyntax.ParseExpression([]byte(heredoc), "", hcl.InitialPos)
+// Long templates are parsed in sections, which must not show.
+func TestLongTemplatesEqualHCLs(t *testing.T) {
+	lines := []string{"  a", "b $", "", "  ", "$${x} 100%", "${1 ~}", " ${~ 2}", "%{ if true ~}\nc\n\nd\n%{~ endif }", "${<<E\ne\nf\nE\n}"}
+	generator := rapid.SliceOfN(rapid.SampledFrom(lines), 6, 9)
+	for seed := range 10 {
+		template := strings.Repeat(strings.Join(generator.Example(seed), "\n")+"\n", 340)
+		expression, _ := hclsyntax.ParseTemplate([]byte(template), "", hcl.InitialPos)
 		want, _ := expression.Value(nil)
-		if evaluate(t, renderer, heredoc) != want.AsString() {
+		if evaluate(t, open(t, files{"t": template}, terraform.Options{}), `templatefile("t", {})`) != want.AsString() {
 			t.Errorf("seed %d: the text differs from HCL's", seed)
 		}
 	}

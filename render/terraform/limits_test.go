@@ -23,7 +23,6 @@ func TestLimits(t *testing.T) {
 	for name, source := range map[string]string{
 		"brackets":     probe(strings.Repeat("[", 15000)),
 		"negations":    probe(strings.Repeat("!", 15000) + "true"),
-		"escapes":      probe(`"` + strings.Repeat("$${", 10000) + `"`),
 		"nested for":   probe("[for a in range(999) : [for b in range(999) : [for c in range(999) : 1]]]"),
 		"inside try":   probe(`try(format("%999999999d", 1), 1)`),
 		"indent":       probe(`indent(2000000000, "a\nb")`),
@@ -42,6 +41,13 @@ func TestLimits(t *testing.T) {
 		if len(problems) != 1 || problems[0].Code != render.CodeLimit || problems[0].Range.File == "" {
 			t.Errorf("%s: got %v, want a limit with its place", name, problems)
 		}
+	}
+}
+
+func TestHugeHeredocIsRefused(t *testing.T) {
+	problems := run(t, files{"main.tf": probe("<<E\n" + strings.Repeat("a\n", 50_000) + "E\n")}, terraform.Options{}).Diagnostics
+	if len(problems) != 1 || problems[0].Code != render.CodeLimit {
+		t.Errorf("got %v, want a limit", problems)
 	}
 }
 

@@ -91,6 +91,11 @@ func (e *Evaluator) operate(op *hclsyntax.Operation, at hcl.Range, operands ...c
 	} else if unknown {
 		return cty.BoolVal(op == hclsyntax.OpNotEqual)
 	}
+	if result, ok := quickly(op, operands); ok {
+		e.Measure(result)
+		return result
+	}
+	e.Step(4 * value.NodeSteps)
 	result, err := op.Impl.Call(operands)
 	if errors.As(err, new(function.PanicError)) {
 		return e.fail(at, "the operation has no result for these numbers")
@@ -99,6 +104,26 @@ func (e *Evaluator) operate(op *hclsyntax.Operation, at hcl.Range, operands ...c
 	}
 	e.Measure(result)
 	return result
+}
+
+// quickly does the commonest operations on plain values without the checks of a call in cty.
+func quickly(op *hclsyntax.Operation, operands []cty.Value) (cty.Value, bool) {
+	for _, v := range operands {
+		if v.IsMarked() || v.IsNull() || v.Type() == cty.Number && v.AsBigFloat().IsInf() {
+			return cty.NilVal, false
+		}
+	}
+	switch op {
+	case hclsyntax.OpAdd:
+		return operands[0].Add(operands[1]), true
+	case hclsyntax.OpSubtract:
+		return operands[0].Subtract(operands[1]), true
+	case hclsyntax.OpEqual:
+		return operands[0].Equals(operands[1]), true
+	case hclsyntax.OpNotEqual:
+		return operands[0].NotEqual(operands[1]), true
+	}
+	return cty.NilVal, false
 }
 
 // differInLength tells two values apart without their items, as in `local.tags == {}`.

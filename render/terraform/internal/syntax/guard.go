@@ -1,7 +1,7 @@
 package syntax
 
 import (
-	"strings"
+	"cmp"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -37,43 +37,38 @@ func charge(budget *render.Budget, text string) error {
 
 type lexer func([]byte, string, hcl.Pos) (hclsyntax.Tokens, hcl.Diagnostics)
 
-// prepare returns a text in a form that HCL's parser can take.
-func prepare(text, name string, lex lexer) ([]byte, error) {
-	source := []byte(strings.TrimPrefix(text, "\ufeff"))
-	// A look at the start spares lexing all of a huge text that is too deep throughout.
-	if start := 16 * safeOpeners; len(source) > 4*start {
-		if err := checkNesting(source[:start], name, lex); err != nil {
-			return nil, err
-		}
-	}
-	if err := checkNesting(source, name, lex); err != nil {
-		return nil, err
-	}
-	return breakLiterals(source, name, lex)
-}
+const byteOrderMark = "\ufeff"
 
-// checkNesting refuses a text on which HCL's parser, which recurses without bound, could run out of stack. Only a
-// text with enough characters that open a level is looked at closely.
-func checkNesting(source []byte, name string, lex lexer) error {
-	openers := 0
+// prepare returns a text's bytes, unless HCL's parser, which recurses without bound, could run out of stack or time
+// on them. Only a text with enough of the characters that matter is looked at closely.
+func prepare(text, name string, lex lexer) ([]byte, error) {
+	source, openers := []byte(text), 0
 	for _, char := range source {
 		switch char {
 		case '(', '[', '{', '!', '-', '?', '*':
 			openers++
 		}
 	}
-	if openers < safeOpeners {
-		return nil
+	if openers < safeOpeners && !mayJoinSlowly(text) {
+		return source, nil
+	}
+	// A look at the start spares lexing all of a huge text that is too deep throughout.
+	if len(source) > 4*safeOpeners {
+		tokens, _ := lex(source[:safeOpeners], name, hcl.InitialPos)
+		if err := checkNesting(tokens); err != nil {
+			return nil, err
+		}
 	}
 	tokens, _ := lex(source, name, hcl.InitialPos)
+	return source, cmp.Or(checkNesting(tokens), checkJoining(tokens))
+}
+
+func checkNesting(tokens hclsyntax.Tokens) error {
 	var depth nesting
-	for i, token := range tokens {
-		if i > 0 && tokens[i-1].Type == hclsyntax.TokenTemplateControl {
-			depth.directive(string(token.Bytes))
-		}
-		depth.take(token.Type)
-		if err := render.Nest(len(depth.open) + depth.operators + depth.directives); err != nil {
-			return new(render.Diagnose(err, Range(token.Range), render.CodeLimit))
+	for i := range tokens {
+		depth.take(tokens, i)
+		if err := render.Nest(depth.level()); err != nil {
+			return new(render.Diagnose(err, Range(tokens[i].Range), render.CodeLimit))
 		}
 	}
 	return nil
@@ -101,7 +96,17 @@ func (n *nesting) directive(keyword string) {
 	}
 }
 
-func (n *nesting) take(token hclsyntax.TokenType) {
+func (n *nesting) level() int { return len(n.open) + n.operators + n.directives }
+
+func (n *nesting) take(tokens hclsyntax.Tokens, i int) {
+	token := tokens[i].Type
+	if token == hclsyntax.TokenTemplateControl {
+		rest := tokens[i+1:]
+		for len(rest) > 1 && (rest[0].Type == hclsyntax.TokenNewline || rest[0].Type == hclsyntax.TokenComment) {
+			rest = rest[1:]
+		}
+		n.directive(string(rest[0].Bytes))
+	}
 	inner := bracket{closer: hclsyntax.TokenEOF}
 	if len(n.open) > 0 {
 		inner = n.open[len(n.open)-1]

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -9,56 +10,79 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 )
 
+// HCL joins the pieces of a template's literal text, mostly lines, one at a time, which takes quadratic time.
 const (
-	// longRun is the number of pieces of literal text, mostly lines, from which HCL's way of joining them shows.
-	longRun = 2000
-	// shortRun is the number of pieces after which a long run is broken.
-	shortRun = 32
-	// maxCopied bounds the bytes that HCL may copy to join the runs that cannot be broken.
-	maxCopied = 1 << 29
+	// sectionLines is the length from which a template is parsed in sections.
+	sectionLines = 500
+	// maxCopied bounds the bytes that HCL may copy to join the pieces in one text.
+	maxCopied = 1 << 34
+	pieceSize = 16
 )
 
-// breakLiterals puts an empty interpolation at the end of some lines of long literal text. HCL joins the lines of
-// such a text one at a time, in quadratic time. The text's value and all positions in it stay the same.
-func breakLiterals(source []byte, name string, lex lexer) ([]byte, error) {
-	if !mayHaveLongRun(source) {
-		return source, nil
-	}
-	tokens, _ := lex(source, name, hcl.InitialPos)
-	var broken []byte
-	done, pieces, length, copied := 0, 0, 0, 0
-	for _, token := range tokens {
-		if token.Type != hclsyntax.TokenStringLit && token.Type != hclsyntax.TokenQuotedLit {
-			pieces, length = 0, 0
-			continue
-		}
-		pieces, length = pieces+1, length+len(token.Bytes)
-		if copied += length + render.ItemSize*pieces; copied > maxCopied+shortRun*len(source) {
-			return nil, render.Errorf(Range(token.Range), render.CodeLimit, "the text is past the work limit for escapes and blank lines in a row").
-				WithHint("put it in a file of its own, and read that with file()")
-		}
-		line := bytes.TrimRight(token.Bytes, "\r\n")
-		if pieces >= shortRun && len(line) < len(token.Bytes) && len(bytes.TrimSpace(line)) > 0 && !bytes.ContainsAny(line[len(line)-1:], "$%") {
-			end := token.Range.Start.Byte + len(line)
-			broken = append(append(broken, source[done:end]...), `${""}`...)
-			done, pieces, length = end, 0, 0
-		}
-	}
-	return append(broken, source[done:]...), nil
+func isLiteral(token hclsyntax.Token) bool {
+	return token.Type == hclsyntax.TokenStringLit || token.Type == hclsyntax.TokenQuotedLit
 }
 
-// mayHaveLongRun counts what ends a piece of literal text between one interpolation and the next.
-func mayHaveLongRun(source []byte) bool {
-	pieces := 0
-	for i, char := range source {
+// mayJoinSlowly counts each character that may end a piece.
+func mayJoinSlowly(text string) bool {
+	pieces := strings.Count(text, "\n") + 2*strings.Count(text, "$") + 2*strings.Count(text, "%")
+	return pieces*(len(text)+pieceSize*pieces)/2 > maxCopied
+}
+
+// checkJoining refuses a text that HCL would take many seconds to join.
+func checkJoining(tokens hclsyntax.Tokens) error {
+	type template struct{ joins, run int }
+	open, copied := []template{{}}, 0
+	for _, token := range tokens {
+		inner := &open[len(open)-1]
 		switch {
-		case char == '\n', char == '$', char == '%':
-			if pieces++; pieces > longRun {
-				return true
-			}
-		case char == '{' && i > 1 && (source[i-1] == '$' || source[i-1] == '%') && source[i-2] != source[i-1]:
-			pieces = 0
+		case token.Type == hclsyntax.TokenOQuote || token.Type == hclsyntax.TokenOHeredoc:
+			open = append(open, template{})
+		case (token.Type == hclsyntax.TokenCQuote || token.Type == hclsyntax.TokenCHeredoc) && len(open) > 1:
+			open = open[:len(open)-1]
+		case isLiteral(token):
+			copied += inner.run + pieceSize*inner.joins
+			inner.joins, inner.run = inner.joins+min(1, inner.run), inner.run+len(token.Bytes)
+		case token.Type == hclsyntax.TokenTemplateSeqEnd:
+			copied += pieceSize * inner.joins
+			inner.run = 0
+		}
+		if copied > maxCopied {
+			return render.Errorf(Range(token.Range), render.CodeLimit, "the text is past the size limit for one heredoc, string or directive").
+				WithHint("put it in a file of its own, and read that with file() or templatefile()")
 		}
 	}
-	return false
+	return nil
+}
+
+// parseSections parses a long template in sections, which end between two literal lines outside any directive.
+func parseSections(name, text string) (hclsyntax.Expression, error) {
+	if strings.Count(text, "\n") < 4*sectionLines {
+		return parseTemplate(name, text, hcl.InitialPos)
+	}
+	text = strings.TrimPrefix(text, byteOrderMark)
+	tokens, _ := hclsyntax.LexTemplate([]byte(text), name, hcl.InitialPos)
+	starts := []hcl.Pos{hcl.InitialPos}
+	var depth nesting
+	for i, token := range tokens {
+		depth.take(tokens, i)
+		isFar := token.Range.Start.Line >= starts[len(starts)-1].Line+sectionLines
+		if isFar && depth.level() == 0 && isLiteral(token) && isLiteral(tokens[i-1]) &&
+			bytes.HasSuffix(tokens[i-1].Bytes, []byte("\n")) && !bytes.HasPrefix(token.Bytes, []byte(byteOrderMark)) {
+			starts = append(starts, token.Range.Start)
+		}
+	}
+	if len(starts) == 1 {
+		return parseTemplate(name, text, hcl.InitialPos)
+	}
+	starts = append(starts, tokens[len(tokens)-1].Range.End)
+	whole := &hclsyntax.TemplateExpr{SrcRange: hcl.Range{Filename: name, Start: starts[0], End: starts[len(starts)-1]}}
+	for i, start := range starts[:len(starts)-1] {
+		section, err := parseTemplate(name, text[start.Byte:starts[i+1].Byte], start)
+		if err != nil {
+			return nil, err
+		}
+		whole.Parts = append(whole.Parts, section)
+	}
+	return whole, nil
 }

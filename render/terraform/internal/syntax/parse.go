@@ -71,7 +71,7 @@ type Template struct {
 // Template parses the text of a template.
 func (p *Parser) Template(name, text string) (Template, error) {
 	return cached(p, cacheKey{name, text, true}, func() (Template, error) {
-		expression, err := parseTemplate(name, text, hcl.InitialPos)
+		expression, err := parseSections(name, text)
 		if err != nil {
 			return Template{}, err
 		}

@@ -60,6 +60,7 @@ func (c *Context) measure(v cty.Value, depth, steps int, size *Size) {
 		c.countText(v.AsString(), size)
 		size.indents += depth * (len(v.AsString()) / 8) // a long text is broken into lines
 	case ty == cty.Number:
+		c.Step(NodeSteps / 2)
 		c.CheckNumber(v)
 	case ty == cty.Bool:
 	case ty.IsObjectType():
