@@ -2,6 +2,7 @@
 package diff
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"sync"
@@ -41,16 +42,7 @@ func Compare(left, right []*manifest.Object, options Options) Result {
 	}}
 	pairs := c.pair([2][]*manifest.Object{left, right})
 	differences := make([]*Object, len(pairs))
-	workers := min(runtime.GOMAXPROCS(0), len(pairs))
-	var group sync.WaitGroup
-	for worker := range workers {
-		group.Go(func() {
-			for i := worker; i < len(pairs); i += workers {
-				differences[i] = c.compare(pairs[i])
-			}
-		})
-	}
-	group.Wait()
+	inParallel(len(pairs), func(i int) { differences[i] = c.compare(pairs[i]) })
 	var result Result
 	for _, difference := range differences {
 		if difference == nil {
@@ -60,6 +52,24 @@ func Compare(left, right []*manifest.Object, options Options) Result {
 		}
 	}
 	return result
+}
+
+// inParallel calls work for each index below n. A panic comes back on the caller's goroutine, where it can be reported.
+func inParallel(n int, work func(i int)) {
+	panics := make([]any, min(runtime.GOMAXPROCS(0), n))
+	var group sync.WaitGroup
+	for worker := range panics {
+		group.Go(func() {
+			defer func() { panics[worker] = recover() }()
+			for i := worker; i < n; i += len(panics) {
+				work(i)
+			}
+		})
+	}
+	group.Wait()
+	if cause := cmp.Or(panics...); cause != nil {
+		panic(cause)
+	}
 }
 
 // pair matches objects by group, kind, namespace and name, and those that repeat in order. The pairs come in the

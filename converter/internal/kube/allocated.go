@@ -37,7 +37,7 @@ var allocations = sync.OnceValue(func() map[groupKind]allocation {
 			finalizers: []string{"batch.kubernetes.io/job-tracking"},
 			more:       dropPodAdmissions,
 		},
-		{"", "Node"}: {more: func(node *manifest.Node, _ authors) {
+		{"", "Node"}: {annotations: []string{"node.alpha.kubernetes.io/ttl"}, more: func(node *manifest.Node, _ authors) {
 			dropItems(node.Get("spec"), "taints", field.Is("key", "node.kubernetes.io/not-ready"))
 		}},
 		{"", "PersistentVolumeClaim"}: {

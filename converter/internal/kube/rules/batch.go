@@ -11,10 +11,14 @@ import (
 )
 
 func batchRules() table {
-	isGenerated := field.IsNot("manualSelector", "true")
 	return table{
 		"batch.Job": {
-			at("spec", when(field.Is("manualSelector", "true"), required("selector"), selectsTemplate), when(isGenerated, selectsTemplate)),
+			at("spec", when(field.Is("manualSelector", "true"), required("selector"), selectsTemplate),
+				when(field.IsNot("manualSelector", "true"), at("selector.matchLabels{}", func(label *place) {
+					if !strings.HasSuffix(label.key, "job-name") {
+						label.refuse(invalidSelector, "is not the server's own selector").Hint = "remove the selector, or set manualSelector: true"
+					}
+				}))),
 			when(field.All(field.Lacks("spec.selector"), field.IsNot("spec.manualSelector", "true")), at("metadata.name", atMost(63))),
 			when(field.Is("spec.completionMode", "Indexed"), at("metadata.name", dnsLabel)),
 		},

@@ -39,6 +39,9 @@ var tables = sync.OnceValue(func() map[string][]check {
 func BuiltIn(object *manifest.Object, kind *schema.Kind, release int) render.Diagnostics {
 	root := rootOf(object, release)
 	objectMetadata(nameFormat(kind, release))(root)
+	if limitsFinalizers(kind) {
+		at("metadata.finalizers[]", finalizerName)(root)
+	}
 	apply(root, kind.Type)
 	return root.found
 }

@@ -103,7 +103,15 @@ func oneController(p *place) {
 	}
 }
 
-// finalizerName is stricter for the core group, where a name without a domain must be one of Kubernetes' own.
+func limitsFinalizers(kind *schema.Kind) bool {
+	switch group, _, _ := strings.Cut(kind.Group(), "."); group {
+	case "", "apps", "autoscaling", "batch", "discovery", "flowcontrol", "networking", "rbac", "resource", "scheduling", "storage":
+		return kind.Name != "Event"
+	}
+	return false
+}
+
+// finalizerName allows a name without a domain only if it is one of Kubernetes' own.
 func finalizerName(p *place) {
 	if !strings.Contains(p.node.Text, "/") && !slices.Contains([]string{"kubernetes", "orphan", "foregroundDeletion"}, p.node.Text) {
 		p.mustBe(invalidName, "a name with a domain, such as example.com/cleanup")

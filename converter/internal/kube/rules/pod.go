@@ -20,8 +20,6 @@ func podRules() table {
 			at("spec", forbidden("ephemeralContainers", "when a Pod is created"), at(inContainers(".image"), trimmed)),
 			at("spec", when(field.Has("schedulingGates"), forbidden("nodeName", "beside schedulingGates"))),
 		},
-		"Pod PodTemplate ReplicationController Service Endpoints ConfigMap Secret ServiceAccount Namespace Node " +
-			"PersistentVolume PersistentVolumeClaim LimitRange ResourceQuota scheduling.PriorityClass": {at("metadata.finalizers[]", finalizerName)},
 		"PodTemplateSpec": {
 			at("metadata", labelsAndAnnotations), at("spec", forbidden("ephemeralContainers", "in a template")),
 		},

@@ -14,6 +14,9 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 )
 
+// mostSuggestions keeps the search for near names from growing with the square of an object.
+const mostSuggestions = 100
+
 // Types finds unknown fields and values that cannot be decoded. It removes the former and turns the latter into
 // placeholders, so that no later rule reports them again. With no type, it looks at the metadata alone.
 func Types(object *manifest.Object, t *schema.Type) render.Diagnostics {
@@ -115,6 +118,9 @@ func (p *place) refuseField(known iter.Seq[string]) *render.Diagnostic {
 	// The key is at fault whatever its value, even a placeholder.
 	key := p.parent.entry(p.key, &manifest.Node{Line: p.node.Line})
 	finding := key.refuse(UnknownField, "is not a known field")
+	if len(p.found) > mostSuggestions {
+		return finding
+	}
 	if nearest := suggest.Nearest(p.key, known); nearest != "" {
 		return finding.WithHint("did you mean %s?", nearest)
 	}

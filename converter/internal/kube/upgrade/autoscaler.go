@@ -1,6 +1,7 @@
 package upgrade
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/kube/field"
@@ -70,9 +71,12 @@ func lowerKeys(node *manifest.Node) {
 	for _, item := range node.Items {
 		lowerKeys(item)
 	}
+	find := manifest.NewMap(slices.Clone(node.Fields)...).Finder()
 	for i, entry := range node.Fields {
-		if lowerKeys(entry.Value); entry.Key != "" && node.Get(strings.ToLower(entry.Key[:1])+entry.Key[1:]) == nil {
-			node.Fields[i].Key = strings.ToLower(entry.Key[:1]) + entry.Key[1:]
+		first := min(1, len(entry.Key))
+		if lowered := strings.ToLower(entry.Key[:first]) + entry.Key[first:]; find(lowered) == nil {
+			node.Fields[i].Key = lowered
 		}
+		lowerKeys(entry.Value)
 	}
 }

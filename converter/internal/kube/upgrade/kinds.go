@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kubeplain/kubeplain/converter/internal/kube/field"
+	"github.com/kubeplain/kubeplain/converter/internal/kube/schema"
 	"github.com/kubeplain/kubeplain/converter/internal/manifest"
 )
 
@@ -63,6 +64,13 @@ func exactRequest(request *manifest.Node) {
 	for _, key := range [...]string{"deviceClassName", "selectors", "allocationMode", "count", "adminAccess", "tolerations", "capacity"} {
 		all(dropIfBlank(key), move(key, "exactly."+key))(request)
 	}
+}
+
+func flatDevice(device *manifest.Node) {
+	for key := range schema.Named("resource.Device").FieldNames() {
+		move("basic."+key, key)(device)
+	}
+	dropIfBlank("basic")(device)
 }
 
 func webhooks() conversion {

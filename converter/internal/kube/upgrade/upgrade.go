@@ -73,7 +73,7 @@ var conversions = sync.OnceValue(func() map[string]conversion {
 
 		"resource.k8s.io/v1beta1 ResourceClaim":         steps(each("spec.devices.requests[]", exactRequest)),
 		"resource.k8s.io/v1beta1 ResourceClaimTemplate": steps(each("spec.spec.devices.requests[]", exactRequest)),
-		"resource.k8s.io/v1beta1 ResourceSlice":         steps(each("spec.devices[]", hoist("basic"))),
+		"resource.k8s.io/v1beta1 ResourceSlice":         steps(each("spec.devices[]", flatDevice)),
 	}
 })
 
@@ -145,14 +145,4 @@ func dropIfBlank(path string) step { return when(isBlank(path), drop(path)) }
 
 func isBlank(path string) field.Condition {
 	return func(node *manifest.Node) bool { return field.IsBlank(field.Get(node, path)) }
-}
-
-// hoist moves the entries of a map up into its parent.
-func hoist(key string) step {
-	return func(node *manifest.Node) {
-		for _, entry := range node.Get(key).Clone().Entries() {
-			move(key+"."+entry.Key, entry.Key)(node)
-		}
-		dropIfBlank(key)(node)
-	}
 }
