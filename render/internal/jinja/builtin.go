@@ -184,7 +184,7 @@ func markerAmong(args []Value, keywords []py.Keyword) (found *py.Marker) {
 // Invoke binds the arguments and runs a builtin, and leaves markers and failures to the caller.
 func (s *State) Invoke(builtin *Builtin, subject Value, args []Value, keywords []py.Keyword) Value {
 	s.Enter() // map can call map
-	s.Step(2)
+	s.Step(4)
 	if text, ok := subject.(string); ok {
 		s.Scan(len(text))
 	}

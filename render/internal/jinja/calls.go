@@ -98,6 +98,7 @@ func (s *State) call(e *syntax.Call, caller *macro) Value {
 		if !ok {
 			py.Fail("a value of type %s cannot be called", py.TypeName(callee))
 		}
+		s.Step(8)
 		mutations := s.Mutations
 		if stopped != nil && (stopped.Kind == py.Unknown || !s.DeferFailures) {
 			stopped = nil // list.append and dict.get take it; a method that needs its value trips it
@@ -149,7 +150,7 @@ func (s *State) callee(e syntax.Expr) Value {
 type macro struct {
 	*syntax.Macro
 	state *State
-	home  place
+	home  home
 }
 
 func (*macro) TypeName() string { return "Macro" }
@@ -217,7 +218,7 @@ func (m *macro) bind(scope *frame, args []Value, keywords []py.Keyword) {
 }
 
 // callBody runs the body of a macro, block or recursive loop at its home, and returns what it printed.
-func (s *State) callBody(home place, scope *frame, code func()) Value {
+func (s *State) callBody(home home, scope *frame, code func()) Value {
 	return s.captureBody(func() {
 		s.enter(home.template, "called", func() {
 			s.run, s.frame = home.run, scope

@@ -13,7 +13,7 @@ import (
 type loop struct {
 	state     *State
 	statement *syntax.For
-	home      place
+	home      home
 	depth     int
 
 	// The source is a list or a range. A list may grow while the loop runs.
@@ -26,13 +26,17 @@ type loop struct {
 	previous, current Value
 	lastChanged       *py.List
 	scope, trial      frame
+	// room spares small loops the allocation of their bindings and of one item ahead.
+	room      [3]binding
+	roomAhead [1]Value
 }
 
 func (s *State) loop(statement *syntax.For, items Value, depth int) {
 	s.at = statement.Items.Where()
-	s.AllocItems(4)
-	l := &loop{state: s, statement: statement, home: s.place, depth: depth, index: -1}
-	l.scope.parent, l.trial.parent = s.frame, s.frame
+	s.Step(8)
+	l := &loop{state: s, statement: statement, home: s.home, depth: depth, index: -1}
+	l.scope, l.trial = frame{parent: s.frame, bindings: l.room[:0:2]}, frame{parent: s.frame, bindings: l.room[2:2]}
+	l.ahead = l.roomAhead[:0]
 	switch items := items.(type) {
 	case *py.Marker:
 		l.overMarker(items)
@@ -103,7 +107,7 @@ func (l *loop) left() int {
 // take returns the next item of the source that passes the condition.
 func (l *loop) take() (item Value, ok bool) {
 	for l.left() > 0 {
-		l.state.Step(1)
+		l.state.Step(4)
 		if l.list != nil {
 			item = l.list.At(l.taken)
 		} else {
@@ -118,11 +122,11 @@ func (l *loop) take() (item Value, ok bool) {
 
 func (l *loop) passes(item Value) bool {
 	s := l.state
-	template, run, frame := s.template, s.run, s.frame
-	s.template, s.run, s.frame = l.home.template, l.home.run, &l.trial
+	caller := s.home
+	s.home, s.frame = l.home, &l.trial
 	s.assign(l.statement.Target, item)
 	condition := s.eval(l.statement.Condition)
-	s.template, s.run, s.frame = template, run, frame
+	s.home = caller
 	if marker, ok := condition.(*py.Marker); ok {
 		s.record(marker, render.ShapeBool)
 		return true

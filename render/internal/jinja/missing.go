@@ -27,7 +27,7 @@ type useKey struct {
 
 // Missing returns a marker for a value that is missing at the current place.
 func (s *State) Missing(kind py.MarkerKind, use render.Unknown) *py.Marker {
-	s.Step(8)
+	s.Step(24)
 	s.AllocItems(2)
 	use.Range, use.Notes = s.Here(), s.notes()
 	return &py.Marker{Kind: kind, Uses: []render.Unknown{use}}

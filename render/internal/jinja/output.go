@@ -43,11 +43,12 @@ type capturedText struct {
 }
 
 func (s *State) write(text string) {
-	s.Alloc(len(text))
+	s.Step(2)
 	out := &s.out.text
 	if needed := out.Len() + len(text); needed > out.Cap() {
 		s.Fit(needed)
-		out.Grow(len(text)) // doubles, where appending would add a quarter
+		s.Alloc(needed)
+		out.Grow(max(len(text), 32)) // doubles, where appending would add a quarter
 	}
 	out.WriteString(text)
 }
@@ -97,18 +98,27 @@ func (s *State) print(v Value, print *syntax.Print, serial int) {
 
 // flush turns the held value into text.
 func (s *State) flush() {
-	if held := s.out.held; held.value != nil {
-		template := s.template
-		s.out.held, s.template, s.at = heldValue{}, held.template, held.print.Span
-		s.printValue(held.value, held.print.Line, false)
-		s.template = template
+	if s.out.held.value != nil {
+		s.printHeld()
 	}
 }
 
+func (s *State) printHeld() {
+	held, template := s.out.held, s.template
+	s.out.held, s.template, s.at = heldValue{}, held.template, held.print.Span
+	s.printValue(held.value, held.print.Line, false)
+	s.template = template
+}
+
 func (s *State) printValue(v Value, line int, fresh bool) {
-	text, out := s.printed(v), s.out
-	s.write(text)
-	if !out.mapped || text == "" {
+	out := s.out
+	if n, ok := v.(int); ok && out.claimed {
+		var digits [20]byte
+		s.write(string(strconv.AppendInt(digits[:0], int64(n), 10)))
+		return
+	}
+	text := s.printed(v)
+	if s.write(text); !out.mapped || text == "" {
 		return
 	}
 	breaks, first := strings.Count(text, "\n"), 1
@@ -129,8 +139,6 @@ func (s *State) printed(v Value) string {
 	switch v := v.(type) {
 	case string:
 		return v
-	case int:
-		return strconv.Itoa(v)
 	case *function:
 		// An unsupplied variable such as namespace finds Jinja's function of that name.
 		return s.printed(s.Missing(py.Undefined, render.Unknown{Name: v.Name, Key: v.Name}))
@@ -160,7 +168,8 @@ func (s *State) finish() Value {
 	} else if out.pieces == 0 && (s.Native || out.bare) {
 		return nil
 	}
-	if s.flush(); out.mapped {
+	s.flush()
+	if s.Fit(out.text.Len()); out.mapped {
 		s.captured = capturedText{s.captured.serial + 1, out.breaks, out.lines}
 	}
 	return out.text.String()

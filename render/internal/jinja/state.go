@@ -66,14 +66,19 @@ type State struct {
 
 // place is where evaluation stands. Whatever catches a failure restores it.
 type place struct {
-	template *syntax.Template
-	at       syntax.Span
-	run      *run
-	frame    *frame
-	out      *output
-	log      *log
+	home
+	at  syntax.Span
+	out *output
+	log *log
 	// hiddenBy is the condition that keeps it from being known whether this code runs.
 	hiddenBy *py.Marker
+}
+
+// home is where code was written: its template and the names that it sees.
+type home struct {
+	template *syntax.Template
+	run      *run
+	frame    *frame
 }
 
 // link is a place from which another template was entered.
@@ -134,10 +139,16 @@ func (s *State) Attempt(operation func() Value) Value {
 	return result
 }
 
+// unwindCost is the work of a failure that is caught, in steps.
+const unwindCost = 80
+
 func (s *State) attempt(operation func() Value) (result Value, stopped *py.Marker) {
 	before, links, arguments := s.place, len(s.chain), len(s.arguments)
 	if stopped = s.TryAll(func() { result = operation() }); stopped == nil {
 		return result, nil
+	}
+	if !stopped.IsLimit() {
+		s.Step(unwindCost)
 	}
 	if stopped.Kind == py.Failed && stopped.Err.Range.File == "" && s.template != nil {
 		located := *stopped.Err
@@ -154,7 +165,7 @@ func (s *State) attempt(operation func() Value) (result Value, stopped *py.Marke
 // enter runs code of another template, one level deeper.
 func (s *State) enter(template *syntax.Template, verb string, code func()) {
 	s.Enter()
-	s.Step(8)
+	s.Step(16)
 	before := s.place
 	s.chain = append(s.chain, link{s.template, s.at, verb})
 	s.template, s.at = template, syntax.Span{}

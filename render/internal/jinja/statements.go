@@ -37,9 +37,9 @@ func (s *State) executeRare(statement syntax.Statement) {
 	switch statement := statement.(type) {
 	case *syntax.Macro:
 		s.AllocItems(8)
-		s.frame.set(statement.Name, &macro{statement, s, s.place})
+		s.frame.set(statement.Name, &macro{statement, s, s.home})
 	case *syntax.CallBlock:
-		printAt(s.call(statement.Call, &macro{statement.Caller, s, s.place}))
+		printAt(s.call(statement.Call, &macro{statement.Caller, s, s.home}))
 	case *syntax.FilterBlock:
 		printAt(s.filtered(statement.Capture))
 	case *syntax.With:

@@ -18,11 +18,13 @@ type Paths struct {
 	Search []string
 	// Base is playbook_dir.
 	Base string
+	// Last are searched after all others, such as the folder of a template that no task renders.
+	Last []string
 }
 
 // Folders returns where a file is looked for: in each search folder, first under the subfolder.
 func (t *Templar) Folders(subfolder string) (folders []string) {
-	for _, folder := range slices.Concat(t.Paths.Search, []string{t.Paths.Base}, t.Engine.TemplatePaths) {
+	for _, folder := range slices.Concat(t.Paths.Search, []string{t.Paths.Base}, t.Engine.TemplatePaths, t.Paths.Last) {
 		folder = t.Engine.Files.Abs(folder)
 		folders = append(folders, filepath.Join(folder, subfolder), folder)
 	}

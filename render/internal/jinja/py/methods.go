@@ -41,19 +41,40 @@ func once(fill ...func(methodTable)) func() methodTable {
 	})
 }
 
-var methodsOf = sync.OnceValue(func() map[string]func() methodTable {
-	return map[string]func() methodTable{
-		"str": once(addTextMethods, addSearchMethods), "bytes": once(addBytesMethods),
-		"list": once(addTupleMethods, addListMethods), "tuple": once(addTupleMethods), "dict": once(addDictMethods),
-		"int": once(addIntMethods), "float": once(addFloatMethods),
-		"date": once(addTimeMethods), "datetime": once(addTimeMethods), "timedelta": once(addDurationMethods),
-	}
-})
+var (
+	textMethods     = once(addTextMethods, addSearchMethods)
+	bytesMethods    = once(addBytesMethods)
+	listMethods     = once(addTupleMethods, addListMethods)
+	tupleMethods    = once(addTupleMethods)
+	dictMethods     = once(addDictMethods)
+	intMethods      = once(addIntMethods)
+	floatMethods    = once(addFloatMethods)
+	timeMethods     = once(addTimeMethods)
+	durationMethods = once(addDurationMethods)
+)
 
 // FindMethod returns the value's method of that name, or nil.
 func FindMethod(v Value, name string) *Method {
-	if table := methodsOf()[TypeName(v)]; table != nil {
-		return table()[name]
+	switch v := v.(type) {
+	case string:
+		return textMethods()[name]
+	case *Dict:
+		return dictMethods()[name]
+	case *List:
+		if v.Tuple {
+			return tupleMethods()[name]
+		}
+		return listMethods()[name]
+	case Bytes:
+		return bytesMethods()[name]
+	case int, *big.Int:
+		return intMethods()[name]
+	case float64:
+		return floatMethods()[name]
+	case Time:
+		return timeMethods()[name]
+	case Duration:
+		return durationMethods()[name]
 	}
 	return nil
 }

@@ -6,14 +6,20 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 )
 
-// bytesPerStep is how much text can be scanned or copied in the time of one step.
-const bytesPerStep = 32
+const (
+	// bytesPerStep is how much text can be scanned or copied in the time of one step.
+	bytesPerStep = 32
+	// Steps and bytes are drawn from the budget this far ahead, so that charging a few is one subtraction.
+	stepsAhead, bytesAhead = 64, 1024
+)
 
 // Runtime does the operations whose cost depends on their operands, and charges them to a budget.
 // It belongs to one goroutine.
 type Runtime struct {
 	budget *render.Budget
 	calls  int
+	// steps and bytes are paid for and not yet used.
+	steps, bytes int
 	// Mutations counts the changes made in place to lists, dictionaries and namespaces.
 	Mutations int
 }
@@ -26,9 +32,15 @@ func (r *Runtime) Budget() *render.Budget { return r.budget }
 
 // Step charges steps of work.
 func (r *Runtime) Step(n int) {
-	if err := r.budget.Step(n); err != nil {
-		Check(err)
+	if r.steps -= n; r.steps < 0 {
+		r.drawSteps()
 	}
+}
+
+func (r *Runtime) drawSteps() {
+	owed := -r.steps
+	r.steps = stepsAhead
+	Check(r.budget.Step(owed + stepsAhead))
 }
 
 // Scan charges for reading this many bytes.
@@ -36,12 +48,20 @@ func (r *Runtime) Scan(bytes int) { r.Step(1 + bytes/bytesPerStep) }
 
 // Alloc charges for a text of this many bytes.
 func (r *Runtime) Alloc(bytes int) {
-	Check(r.budget.Alloc(bytes))
+	if r.bytes -= bytes; r.bytes < 0 || bytes < 0 {
+		r.bytes = bytesAhead
+		Check(r.budget.Alloc(bytes))
+		Check(r.budget.Alloc(bytesAhead))
+	}
 	r.Scan(bytes)
 }
 
 // AllocEach charges for count pieces of one size.
 func (r *Runtime) AllocEach(count, bytes int) {
+	if uint(count|bytes) < bytesAhead {
+		r.Alloc(count * bytes)
+		return
+	}
 	Check(r.budget.AllocEach(count, bytes))
 	r.Scan(max(count, 0) * bytes)
 }
@@ -79,9 +99,12 @@ func Fail(format string, args ...any) {
 
 // Check unwinds with the error, if there is one.
 func Check(err error) {
-	if err == nil {
-		return
+	if err != nil {
+		raise(err)
 	}
+}
+
+func raise(err error) {
 	var diagnostic *render.Diagnostic
 	if !errors.As(err, &diagnostic) {
 		diagnostic = render.Errorf(render.Range{}, render.CodeEvaluation, "%v", err)

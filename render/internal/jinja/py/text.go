@@ -59,6 +59,10 @@ func (r *Runtime) SplitLines(text string, keepEnds bool) (lines []string) {
 // Replace is Python's str.replace.
 func (r *Runtime) Replace(text, old, replacement string, count int) string {
 	found := strings.Count(text, old)
+	if found == 0 {
+		r.Scan(len(text))
+		return text
+	}
 	if count >= 0 {
 		found = min(found, count)
 	}
@@ -72,6 +76,7 @@ func (r *Runtime) Replace(text, old, replacement string, count int) string {
 func (r *Runtime) Join(separator string, items []Value, text func(Value) string) string {
 	r.AllocEach(len(items), len(separator))
 	var joined strings.Builder
+	joined.Grow(8 * min(len(items), 8))
 	for i, item := range items {
 		if i > 0 {
 			joined.WriteString(separator)

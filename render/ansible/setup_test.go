@@ -1,0 +1,46 @@
+package ansible_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible"
+)
+
+// newRenderer returns a renderer whose root and working folder is dir.
+func newRenderer(t testing.TB, dir string, options ansible.Options) *ansible.Renderer {
+	t.Helper()
+	files, err := render.OpenFiles(dir, []render.Root{{Path: dir}}, render.DefaultLimits())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { files.Close() })
+	options.Files = files
+	renderer, err := ansible.New(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return renderer
+}
+
+// folderWith returns a new folder that has the files.
+func folderWith(t testing.TB, files map[string]string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for name, text := range files {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+func renderText(t testing.TB, renderer *ansible.Renderer, template string) render.Result {
+	return renderer.Template(render.NewBudget(t.Context(), render.DefaultLimits()), render.Input{Path: "t.j2", Text: &template})
+}
