@@ -94,7 +94,7 @@ func loop(f folder, size int) job {
 	const script = "import jinja2; print(jinja2.Template(open('tenants.yml.j2').read(), trim_blocks=True).render(), end='')"
 	return job{
 		ours: []string{"render", "--raw", "tenants.yml.j2"}, peer: []string{"python3", "-c", script},
-		proof: `\w+/\d+/end`, want: ends, sameText: true,
+		proof: `LARGE/\d+/end`, want: ends, sameText: true,
 	}
 }
 
