@@ -12,7 +12,7 @@ import (
 // removedExtension is one that Terraform does not load, so nothing happens until a person moves the file.
 const removedExtension = ".tf.txt"
 
-const removedAdvice = `# Once another tool applies the converted files, move this one into that module as removed.tf and, in the same
+const removedAdvice = `# Once another tool applies the converted files, move this one into the root module as removed.tf and, in the same
 # change, delete the resource blocks that it names. The next apply then forgets the objects and destroys nothing.
 # This needs Terraform 1.7 or OpenTofu 1.10. With older ones, run "terraform state rm" on each address instead.
 `
@@ -28,7 +28,7 @@ func removedBlocks(source string, written, omitted []*manifest.Object) []byte {
 	if len(whole) == 0 {
 		return nil
 	}
-	text := append(manifest.AppendComment(nil, "For the Terraform source "+source), removedAdvice...)
+	text := append(manifest.AppendComment(nil, "Source: "+source), removedAdvice...)
 	for _, address := range slices.Sorted(maps.Keys(whole)) {
 		if whole[address] {
 			text = fmt.Appendf(text, "\nremoved {\n  from = %s\n\n  lifecycle {\n    destroy = false\n  }\n}\n", address)
