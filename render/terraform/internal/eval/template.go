@@ -166,6 +166,7 @@ func (out *output) firstOwnLine() int {
 func (e *Evaluator) append(out *output, text string) {
 	e.Check(e.Budget.Fit(out.text.Len() + len(text)))
 	e.Alloc(len(text))
+	out.text.Grow(len(text))
 	out.text.WriteString(text)
 	if end := strings.LastIndexByte(text, '\n'); end >= 0 {
 		out.breaks, out.begun, text = out.breaks+strings.Count(text, "\n"), false, text[end+1:]

@@ -86,7 +86,7 @@ func library(f function.Function) Function {
 
 // define makes a function whose arguments cannot be null.
 func define(result cty.Type, run implementation, params ...cty.Type) Function {
-	f := Function{run: run, returns: func([]cty.Value) cty.Type { return result }}
+	f := Function{run: run, reach: whole, returns: func([]cty.Value) cty.Type { return result }}
 	for _, ty := range params {
 		f.params = append(f.params, function.Parameter{Type: ty})
 	}

@@ -24,7 +24,8 @@ func (i *instance) rangeOf(name string) render.Range {
 // render adds the document of a manifest resource. With guesses, the instance may not exist.
 func (i *instance) render(guesses []cty.Value) {
 	r := i.module.run
-	name, body, namespace := "manifest", cty.NilVal, cty.NullVal(cty.String)
+	var body cty.Value
+	name, namespace := "manifest", cty.NullVal(cty.String)
 	if i.block.Type == "kubectl_manifest" {
 		name = "yaml_body"
 		body, namespace = i.argumentValue(name, cty.String), i.argumentValue("override_namespace", cty.String)

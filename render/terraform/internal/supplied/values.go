@@ -120,13 +120,14 @@ func (s *Values) AddAutomatic(c *value.Context, parser *syntax.Parser) {
 	for _, name := range append(first, later...) {
 		path := filepath.Join(c.Dir, name)
 		text, err := c.Files.ReadText(path)
-		if strings.HasPrefix(text, "\x00GITCRYPT") {
+		switch {
+		case strings.HasPrefix(text, "\x00GITCRYPT"):
 			s.Locked = render.Errorf(render.Range{File: c.Files.Name(path)}, render.CodeFile, "the file is encrypted").
 				WithHint("run `git-crypt unlock`, or supply the value with --var or --var-file")
-		} else if err == nil {
+		case err == nil:
 			c.Used[c.Files.Abs(path)] = true
 			s.AddFiles(c, parser, render.VarFile{Name: c.Files.Name(path), Text: text})
-		} else if !errors.Is(err, fs.ErrNotExist) {
+		case !errors.Is(err, fs.ErrNotExist):
 			s.Problems = append(s.Problems, render.Diagnose(err, render.Range{File: c.Files.Name(path)}, render.CodeFile))
 		}
 	}

@@ -3,6 +3,7 @@ package syntax
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -88,7 +89,7 @@ func (t *translator) blocks(blocks hclsyntax.Blocks, head hclsyntax.Block, label
 	for _, pair := range t.properties(content) {
 		if label := jsonText(pair.Key); label != "//" {
 			inner := head
-			inner.Labels, inner.TypeRange = append(head.Labels[:len(head.Labels):len(head.Labels)], label), pair.Key.Range()
+			inner.Labels, inner.TypeRange = slices.Concat(head.Labels, []string{label}), pair.Key.Range()
 			blocks = t.blocks(blocks, inner, labels-1, pair.Value)
 		}
 	}
