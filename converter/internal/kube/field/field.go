@@ -13,9 +13,9 @@ import (
 
 // Get follows a path of keys parted by dots. The empty path is the node itself.
 func Get(node *manifest.Node, path string) *manifest.Node {
-	for key := ""; path != "" && node != nil; {
-		key, path, _ = strings.Cut(path, ".")
-		node = node.Get(key)
+	for path != "" && node != nil {
+		key, rest, _ := strings.Cut(path, ".")
+		node, path = node.Get(key), rest
 	}
 	return node
 }

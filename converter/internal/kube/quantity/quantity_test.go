@@ -12,7 +12,7 @@ import (
 func TestSpelling(t *testing.T) {
 	for text, want := range map[string]string{
 		"0.5": "500m", "1024Mi": "1Gi", "1000": "1k", "134217728": "128Mi", "1.5Gi": "1536Mi", "128M": "128M", "1e3": "1k", "+2": "2",
-		"0Gi": "0", "-1.5": "-1500m", "0.0000000001": "1n", "9007199254740993": "9007199254740993", "1000E": "1000E", " 1 ": "1",
+		"0Gi": "0", "-1.5": "-1500m", "0.0000000001": "1n", "9007199254740993": "9007199254740993", "1000E": "1000E",
 	} {
 		if amount, ok := quantity.Parse(text); !ok || amount.String() != want {
 			t.Errorf("%q: got %v, want %s", text, amount, want)

@@ -30,10 +30,10 @@ func valuesFitOperator() check {
 
 // nameFormat returns the check of a kind's names, or nil for a kind that is a question and has none.
 func nameFormat(kind *schema.Kind, release int) check {
-	switch group := kind.Group(); {
-	case group == "authentication.k8s.io" || group == "authorization.k8s.io":
+	switch kind.Group() {
+	case "authentication.k8s.io", "authorization.k8s.io":
 		return nil
-	case group == "rbac.authorization.k8s.io" || group == "certificates.k8s.io":
+	case "rbac.authorization.k8s.io", "certificates.k8s.io":
 		return pathSegment
 	}
 	switch kind.Name {

@@ -32,7 +32,7 @@ func podRules() table {
 			at("serviceAccountName nodeName priorityClassName runtimeClassName", subdomain), at("hostname subdomain", dnsLabel),
 			at("preemptionPolicy", oneOf("PreemptLowerPriority Never")), at("overhead", containerResources),
 			at("containers[]", before(34, forbidden("restartPolicy", "except in an init container"))),
-			at("initContainers[]", initContainer()), uniqueHostPorts,
+			at("initContainers[]", initContainer()), unique("containers[].ports[]", "hostPort", "protocol", "hostIP"),
 			when(field.Is("hostNetwork", "true"), at("containers[].ports[]", hostPortIsContainerPort)),
 			when(field.Is("hostPID", "true"), when(field.Is("shareProcessNamespace", "true"), forbidden("shareProcessNamespace", "beside hostPID"))),
 			since(33, when(field.Is("hostUsers", "false"), forbidden("hostNetwork hostPID hostIPC", "when hostUsers is false"))),
@@ -114,10 +114,6 @@ func notOnWindows() check {
 		paths += " " + inContainers(".securityContext."+name)
 	}
 	return forbidden(paths, "on Windows")
-}
-
-func uniqueHostPorts(spec *place) {
-	unique("containers[].ports[]", "hostPort", "protocol", "hostIP")(spec)
 }
 
 func hostPortIsContainerPort(p *place) {

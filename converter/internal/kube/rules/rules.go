@@ -74,6 +74,9 @@ type report struct {
 	ignoresUnknown bool
 }
 
+// finding is a diagnostic that is reported already, and so no error to pass on.
+type finding render.Diagnostic
+
 // place is a value in the object, or the spot where one is absent.
 type place struct {
 	*report
@@ -144,9 +147,9 @@ func (p *place) quoted() string {
 }
 
 // refuse reports a finding, whose message goes on from the path. It returns the finding so that it can take a hint.
-func (p *place) refuse(rule, format string, args ...any) *render.Diagnostic {
+func (p *place) refuse(rule, format string, args ...any) *finding {
 	if p.isUnknown() {
-		return &render.Diagnostic{}
+		return &finding{}
 	}
 	written := p
 	for written.parent != nil && (written.node == nil || written.node.Line == 0) {
@@ -157,11 +160,11 @@ func (p *place) refuse(rule, format string, args ...any) *render.Diagnostic {
 		subject = "the object"
 	}
 	p.found = append(p.found, *render.Errorf(p.object.Range(written.node), rule, "%s: %s %s", p.object, subject, fmt.Sprintf(format, args...)))
-	return &p.found[len(p.found)-1]
+	return (*finding)(&p.found[len(p.found)-1])
 }
 
 // mustBe reports a value that is not what its field needs.
-func (p *place) mustBe(rule, format string, args ...any) *render.Diagnostic {
+func (p *place) mustBe(rule, format string, args ...any) *finding {
 	if p.isKey {
 		return p.refuse(rule, "has a key that must be %s", fmt.Sprintf(format, args...))
 	}

@@ -114,17 +114,16 @@ func homeOf(key string, t, outer *schema.Type) string {
 	return ""
 }
 
-func (p *place) refuseField(known iter.Seq[string]) *render.Diagnostic {
+func (p *place) refuseField(known iter.Seq[string]) *finding {
 	// The key is at fault whatever its value, even a placeholder.
 	key := p.parent.entry(p.key, &manifest.Node{Line: p.node.Line})
-	finding := key.refuse(UnknownField, "is not a known field")
-	if len(p.found) > mostSuggestions {
-		return finding
+	unknown := key.refuse(UnknownField, "is not a known field")
+	if unknown.Hint = "remove it"; len(p.found) <= mostSuggestions {
+		if nearest := suggest.Nearest(p.key, known); nearest != "" {
+			unknown.Hint = "did you mean " + nearest + "?"
+		}
 	}
-	if nearest := suggest.Nearest(p.key, known); nearest != "" {
-		return finding.WithHint("did you mean %s?", nearest)
-	}
-	return finding.WithHint("remove it")
+	return unknown
 }
 
 // refuseType does not quote the value, which may be a password that YAML took for a number.
