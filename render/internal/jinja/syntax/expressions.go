@@ -18,7 +18,8 @@ func (p *parser) tuple(item func() Expr, stop string) Expr {
 func (p *parser) expression() Expr {
 	defer p.restore(p.depth)
 	p.deeper()
-	start, result := p.token.Start, p.or()
+	start := p.token.Start
+	result := p.or()
 	for p.accept("if") {
 		p.deeper()
 		choice := &Choice{Then: result, Condition: p.or()}
@@ -67,7 +68,8 @@ func (p *parser) prefixed(operand func() Expr) Expr {
 }
 
 func (p *parser) comparison() Expr {
-	start, first := p.token.Start, p.sum()
+	start := p.token.Start
+	first := p.sum()
 	var operands []Expr
 	var operators []string
 	for {
@@ -86,7 +88,8 @@ func (p *parser) comparison() Expr {
 }
 
 func (p *parser) concat() Expr {
-	start, first := p.token.Start, p.product()
+	start := p.token.Start
+	first := p.product()
 	if !p.token.is("~") {
 		return first
 	}
@@ -99,7 +102,8 @@ func (p *parser) concat() Expr {
 
 func (p *parser) filtered() Expr {
 	defer p.restore(p.depth)
-	start, result := p.token.Start, p.unary()
+	start := p.token.Start
+	result := p.unary()
 	for {
 		switch {
 		case p.accept("|"):
@@ -124,7 +128,8 @@ func (p *parser) unary() Expr {
 
 func (p *parser) postfix() Expr {
 	defer p.restore(p.depth)
-	start, result := p.token.Start, p.primary()
+	start := p.token.Start
+	result := p.primary()
 	for {
 		switch {
 		case p.accept("."):

@@ -53,7 +53,8 @@ func (p *parser) literalText(t token) *Text {
 }
 
 func (p *parser) print() *Print {
-	start, value := p.token.Start, p.tuple(p.expression, ")")
+	start := p.token.Start
+	value := p.tuple(p.expression, ")")
 	return &Print{p.since(start), value, p.template.Line(start)}
 }
 
