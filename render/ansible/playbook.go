@@ -1,6 +1,9 @@
 package ansible
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/settings"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/walk"
@@ -9,7 +12,19 @@ import (
 // Playbook yields the objects that a playbook file or a role folder would send to the cluster. A document whose text
 // repeats is yielded once.
 func (r *Renderer) Playbook(budget *render.Budget, input render.Input) render.Result {
-	return r.walker.Walk(budget, input)
+	result := r.walker.Walk(budget, input)
+	// A second walk is dear, and tells something new only after an error that does not name the other dialect yet.
+	if !slices.ContainsFunc(result.Diagnostics, func(d render.Diagnostic) bool {
+		return d.Code == render.CodeEvaluation && !strings.Contains(d.Hint, "--ansible-version")
+	}) {
+		return result
+	}
+	return r.withDialectHint(func(other *Renderer) render.Result {
+		if other == r {
+			return result
+		}
+		return other.walker.Walk(budget, input)
+	})
 }
 
 // configure reads ansible.cfg, and adds the vault password that it names to the options.
@@ -22,7 +37,7 @@ func configure(options *Options) (settings.Settings, error) {
 	if path := read.VaultPasswordFile; path != "" {
 		if password, err := options.Files.ReadText(path); err == nil {
 			options.Secrets.Add(password)
-			options.VaultPasswords = append(options.VaultPasswords[:len(options.VaultPasswords):len(options.VaultPasswords)], password)
+			options.VaultPasswords = append(slices.Clip(options.VaultPasswords), password)
 		}
 	}
 	return read, nil

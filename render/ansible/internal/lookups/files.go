@@ -30,7 +30,7 @@ func fileLookups() []*jinja.Builtin {
 func find(t *templar.Templar, subfolder, name string) string {
 	path, err := t.Find(subfolder, name)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = render.Errorf(render.Range{}, render.CodeEvaluation, "%v", err).WithHint("name the folder that holds it with --template-path")
+		err = render.Errorf(render.Range{}, templar.CodeNotFound, "%v", err).WithHint("name the folder that holds it with --template-path")
 	}
 	py.Check(err)
 	return path

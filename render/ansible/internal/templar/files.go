@@ -59,6 +59,9 @@ func (t *Templar) firstOf(folders []string, name string) (string, error) {
 	return "", notFound(name)
 }
 
+// CodeNotFound is the code of the error for a file that a task or lookup names, and that is nowhere.
+const CodeNotFound = "not-found"
+
 type notFound string
 
 func (name notFound) Error() string { return "cannot find the file " + string(name) }

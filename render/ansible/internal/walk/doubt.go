@@ -43,7 +43,7 @@ func (w *walk) isFact(name string) bool {
 	rest, ok := strings.CutPrefix(name, "ansible_")
 	word, _, _ := strings.Cut(rest, "_")
 	const others = " ssh become operator parent loop index failed managed limit config collection role play connection port password host verbosity search "
-	return ok && w.gathers && rest != "user" && rest != "python_interpreter" && !strings.Contains(others, " "+word+" ")
+	return ok && w.gathers && py.IsIdentifier(name) && rest != "user" && rest != "python_interpreter" && !strings.Contains(others, " "+word+" ")
 }
 
 // derived returns the unknown value of something that depends on a marker, which may be nil.
@@ -84,6 +84,8 @@ func (w *walk) report(marker *py.Marker, f *frame, at render.Range, notes ...ren
 			use.Reason, w.factsUsed[use.Key] = "it is a fact, and none are gathered", true
 		} else if use.Key == "" && (strings.HasPrefix(use.Name, "groups") || strings.HasPrefix(use.Name, "hostvars")) {
 			use.Hint += "; give an inventory that has it with -i"
+		} else if use.Key == "" && w.cluster == nil && strings.Contains(use.Name, "resources") {
+			use.Hint += "; the cluster is empty, and does not keep what is sent to it unless you give --cluster"
 		}
 		w.Unknowns = append(w.Unknowns, use)
 	}
@@ -110,10 +112,18 @@ func (w *walk) warnOfFacts() {
 	if len(hidden) > 0 && len(w.outputs) > 0 {
 		w.Diagnostics = append(w.Diagnostics, render.Diagnostic{
 			Severity: render.Warning, Code: codePassedOver, Range: w.missedFacts[hidden[0]],
-			Message: "facts are not gathered, so these were taken for undefined: " + strings.Join(hidden, ", "),
+			Message: "facts are not gathered, so some were taken for undefined, such as " + strings.Join(hidden[:min(len(hidden), maxNotes)], ", "),
 			Hint:    "if an object depends on one, supply it with -e",
 		})
 	}
+}
+
+// title returns what messages call the task.
+func (r *run) title() string {
+	if name, ok := r.t.Value(r.task.RawName).(string); ok && name != "" {
+		return "the task " + py.Quote(name)
+	}
+	return r.task.Title()
 }
 
 func (r *run) note() render.Note {
@@ -122,7 +132,9 @@ func (r *run) note() render.Note {
 
 // matters reports what is unsure about the task, because the result depends on it.
 func (r *run) matters(outcome string) {
-	r.report(r.guessed, r.frame, r.task.At, r.note())
+	if r.guessed != nil {
+		r.report(r.guessed, r.frame, r.task.At, r.note())
+	}
 	if r.doubt != nil {
 		r.report(r.doubt, r.frame, r.task.At, render.Note{Message: "it decides on " + r.task.Title(), Range: r.task.At})
 		r.undecided(r.frame, r.task.At, "cannot decide whether "+r.task.Title()+" runs, and "+outcome, r.doubt)
@@ -140,6 +152,15 @@ func (r *run) giveUp(cause *py.Marker) {
 		r.undecided(r.frame, r.task.At, r.task.Title()+" would fail ("+cause.Err.Message+"), and is taken not to run", r.doubt)
 	}
 	r.matters("it is taken not to fail")
+}
+
+// excuses reports whether placeholders let the walk go on past a failure that may come only from being offline: a
+// check of values or of the cluster, a file that is not here, and whatever follows from going on.
+func (r *run) excuses(failure *render.Diagnostic, caught bool) bool {
+	if !r.Placeholders || failure.Code == render.CodeFile {
+		return r.Placeholders
+	}
+	return !caught && (failure.Code == codeTaskFailed || r.host.excused || r.ranModules && failure.Code == templar.CodeNotFound)
 }
 
 // required deals with a marker, which may be nil, in something that a real run would have had to evaluate. That run

@@ -21,6 +21,8 @@ type host struct {
 	// fromInventory is nil until it is needed, and again when the inventory or the playbook's folder changes.
 	fromInventory templar.Layers
 	failure       *failure
+	// excused says that a real run would have stopped by now.
+	excused bool
 	progress
 }
 

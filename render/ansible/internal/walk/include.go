@@ -92,6 +92,8 @@ func (w *walk) failToInclude(task *playbook.Task, f *frame, hosts []*host, cause
 		w.aborted = false
 		w.report(f.doubt, f, task.At)
 		w.undecided(f, task.At, task.Title()+" would fail ("+cause.Message+"), and is taken not to run", f.doubt)
+	case w.Placeholders && !w.aborted && !f.rescued && (cause.Code == render.CodeFile || cause.Code == templar.CodeNotFound):
+		w.warn(f, task.At, codeUndecided, task.Title()+" is passed over: "+cause.Message, cause.Hint)
 	case w.aborted || cause.Code == render.CodeFile || cause.Code == templar.CodeVault:
 		w.abort(&cause)
 	default:

@@ -1,12 +1,16 @@
 package walk
 
 import (
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
@@ -53,6 +57,10 @@ func (r *run) find(subfolder, name string) string {
 		return path
 	}
 	path, err := r.t.Find(subfolder, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = render.Errorf(render.Range{}, templar.CodeNotFound, "%v", err).
+			WithHint("it was looked for in the folders %s of the role and of the playbook", subfolder)
+	}
 	py.Check(err)
 	return path
 }

@@ -114,7 +114,7 @@ func (r *run) failWith(message py.Value, otherwise string) {
 	}
 	r.result.value = py.DictOf("msg", r.settled(message))
 	text := strings.Join(mapped(listed(r.WithPlaceholders(message)), r.Str), " ")
-	py.Check(render.Errorf(r.task.At, codeTaskFailed, "%s fails on %s: %s", r.task.Title(), r.host.Name, strings.Join(strings.Fields(text), " ")))
+	py.Check(render.Errorf(r.task.At, codeTaskFailed, "%s fails on %s: %s", r.title(), r.host.Name, strings.Join(strings.Fields(text), " ")))
 }
 
 func (r *run) fail() {

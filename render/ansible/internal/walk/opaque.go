@@ -83,10 +83,12 @@ func (r *run) clusterTool() string {
 func commandTool(line string) (tool string) {
 	const verbs = " apply create replace patch edit set label annotate taint scale expose run delete install upgrade uninstall rollback "
 	for _, word := range strings.FieldsFunc(line, func(c rune) bool { return strings.ContainsRune(" \t\n/{}()\"'|;&", c) }) {
-		parts := strings.Split(word, "_") // a variable such as kubectl_bin
+		parts := strings.Split(word, "_") // a variable such as kubectl_bin or kubectl_apply_stdin
 		if i := slices.IndexFunc(parts, func(part string) bool { return part == "kubectl" || part == "oc" || part == "helm" }); i >= 0 {
 			tool = cmp.Or(tool, parts[i])
-		} else if tool != "" && strings.Contains(verbs, " "+word+" ") {
+			word = parts[min(i+1, len(parts)-1)]
+		}
+		if tool != "" && strings.Contains(verbs, " "+word+" ") {
 			return tool + " " + word
 		}
 	}

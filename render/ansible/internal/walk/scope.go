@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -110,6 +111,9 @@ func (f fallback) Lookup(name string) (py.Value, bool) {
 	switch {
 	case f.host == nil:
 	case name == "ansible_facts" && f.host.cached.Len() > 0:
+		if f.walk.gathers {
+			return &py.Marker{Uses: []render.Unknown{{Name: name, Key: name}}, Fields: &f.host.cached}, true
+		}
 		return &f.host.cached, true
 	case f.frame != nil && (name == "ansible_host" || name == "ansible_ssh_host"):
 		if f.host.Implicit {

@@ -189,7 +189,14 @@ func (r *run) stopped(cause *py.Marker) *result {
 	if d.Range.File != r.task.At.File {
 		d.Notes = r.frame.notes(extend(cause.Err.Notes, r.note()))
 	}
-	if d.Code == templar.CodeVault || d.Code == render.CodeFile {
+	if caught := ignored || r.frame.rescued; r.excuses(cause.Err, caught) {
+		d.Severity, r.host.excused = render.Warning, true
+		d.Hint = "a real run would stop here; the walk goes on because placeholders are allowed"
+		if r.isNews(d.Code, d.Range) {
+			r.Diagnostics = append(r.Diagnostics, d)
+		}
+		return &result{value: derived(nil), changed: false}
+	} else if d.Code == templar.CodeVault || d.Code == render.CodeFile {
 		r.abort(&d) // a real run might not have failed here, so a rescue would be no part of it
 	}
 	value := py.DictOf("changed", false, "failed", true, "msg", d.Message)

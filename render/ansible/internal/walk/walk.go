@@ -249,6 +249,6 @@ func (w *walk) firstFile(name string, paths []string) (string, error) {
 	} else if _, err := w.Engine.Mode(paths[0]); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
-	return "", render.Errorf(render.Range{}, render.CodeEvaluation, "cannot find the file %s", name).
+	return "", render.Errorf(render.Range{}, templar.CodeNotFound, "cannot find the file %s", name).
 		WithHint("it was looked for as %s", w.files.Name(paths[0]))
 }
