@@ -1,6 +1,9 @@
 package inventory
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
@@ -15,21 +18,14 @@ type iniFile struct {
 	kind  string
 	// vars has the entries of the vars section that is being read.
 	vars *py.Dict
-	// declared has the groups with a section of hosts or children, and mentions the uses that need one.
-	declared map[*Group]bool
-	mentions []mention
-}
-
-type mention struct {
-	group *Group
-	line  int
+	// undeclared has the line at which a group is first used, until it gets a section of hosts or children.
+	undeclared map[string]int
+	// parents has the groups that wait for that section, which is when the child takes its place in them.
+	parents map[string][]*Group
 }
 
 func (r *reader) ini(text string) error {
-	f := &iniFile{reader: r, group: r.Group(Ungrouped), vars: &py.Dict{}, declared: map[*Group]bool{}}
-	for _, group := range r.groups {
-		f.declared[group] = true
-	}
+	f := &iniFile{reader: r, group: r.Group(Ungrouped), vars: &py.Dict{}, undeclared: map[string]int{}, parents: map[string][]*Group{}}
 	for line := range strings.Lines(text) {
 		r.at.Line++
 		if err := r.budget.Step(4 + len(line)/4); err != nil {
@@ -38,11 +34,10 @@ func (r *reader) ini(text string) error {
 			return err
 		}
 	}
-	for _, use := range f.mentions {
-		if !f.declared[use.group] {
-			r.at.Line = use.line
-			return syntaxError("the group %s is never declared", use.group.Name).WithHint("add a section [%s]", use.group.Name)
-		}
+	if len(f.undeclared) > 0 {
+		name := slices.Min(slices.Collect(maps.Keys(f.undeclared)))
+		r.at.Line = f.undeclared[name]
+		return syntaxError("the group %s is never declared", name).WithHint("add a section [%s]", name)
 	}
 	return f.endSection()
 }
@@ -84,8 +79,11 @@ func (f *iniFile) line(line string) error {
 		if name = strings.Fields(line)[0]; !isName(name, line[len(name):]) {
 			return syntaxError("a children section needs the name of one group on each line")
 		}
-		f.mentions = append(f.mentions, mention{f.Group(name), f.at.Line})
-		return f.Nest(f.group, f.Group(name))
+		if f.groupByName[name] != nil {
+			return f.Nest(f.group, f.Group(name))
+		}
+		f.undeclared[name], f.parents[name] = cmp.Or(f.undeclared[name], f.at.Line), append(f.parents[name], f.group)
+		return nil
 	}
 	return f.host(line)
 }
@@ -94,11 +92,19 @@ func (f *iniFile) section(name, kind string) error {
 	if err := f.endSection(); err != nil {
 		return err
 	}
+	if kind == "vars" && f.groupByName[name] == nil {
+		f.undeclared[name] = cmp.Or(f.undeclared[name], f.at.Line)
+	}
 	switch f.group, f.kind = f.Group(name), kind; kind {
 	case "vars":
-		f.mentions = append(f.mentions, mention{f.group, f.at.Line})
 	case "", "hosts", "children":
-		f.declared[f.group] = true
+		for _, parent := range f.parents[name] {
+			if err := f.Nest(parent, f.group); err != nil {
+				return err
+			}
+		}
+		delete(f.undeclared, name)
+		delete(f.parents, name)
 	default:
 		return syntaxError("the section [%s:%s] is of no known kind", name, kind).WithHint("write :vars or :children")
 	}

@@ -76,11 +76,17 @@ func (s *Session) KeepAsText(v py.Value) {
 	}
 }
 
+// ForgetTexts ends what [Session.KeepAsText] and filters have asked for. It does not outlast a task.
+func (s *Session) ForgetTexts() { clear(s.verbatim) }
+
 // asData is what the earlier dialect makes of a template's text: a list, dictionary or boolean if it reads as one.
 func (s *Session) asData(v py.Value) py.Value {
 	text, ok := v.(string)
 	if !ok || !s.Engine.Early || !looksLikeData(text) || s.verbatim[text] {
 		return v
+	}
+	if text == "True" || text == "False" {
+		return text == "True"
 	}
 	s.Step(len(text))
 	s.AllocEach(len(text)/8, 64)

@@ -17,7 +17,7 @@ type Scope interface {
 type Vars struct{ *py.Dict }
 
 // Lookup implements [Scope].
-func (v Vars) Lookup(name string) (py.Value, bool) { return v.Get(name) }
+func (v Vars) Lookup(name string) (py.Value, bool) { return v.Named(name) }
 
 // Names implements [Scope].
 func (v Vars) Names() (names []string) {

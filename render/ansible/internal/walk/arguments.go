@@ -111,11 +111,8 @@ func (r *run) allow(allowed string) {
 func (r *run) argument(names ...string) py.Value {
 	for _, args := range slices.Backward(r.args) {
 		for _, name := range names {
-			if raw, ok := args.Get(name); ok {
-				if v := r.t.Value(raw); !templar.IsOmit(v) {
-					r.required(r.markers(v))
-					return v
-				}
+			if raw, ok := args.Named(name); ok {
+				return r.value(raw) // omit hides a default too
 			}
 		}
 	}
@@ -144,6 +141,8 @@ func (r *run) arguments() *py.Dict {
 			if v := r.t.Value(raw); !templar.IsOmit(v) {
 				r.required(r.markers(v))
 				all.Set(key, r.settled(v))
+			} else {
+				all.Delete(key)
 			}
 		}
 	}

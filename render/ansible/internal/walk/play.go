@@ -204,7 +204,7 @@ func (w *walk) varsFile(p *play, t *templar.Templar, choices []py.Value, warn bo
 		}
 	}
 	if warn {
-		w.abortOn(render.Errorf(at, render.CodeEvaluation, "cannot find the file %s of vars_files", name), p.frame, at)
+		w.warn(p.frame, at, templar.CodeNotFound, "an entry of vars_files is passed over, because there is no file "+name, "")
 	}
 	return ""
 }

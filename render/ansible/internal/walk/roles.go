@@ -118,7 +118,7 @@ func (w *walk) layerRole(r *role) {
 
 // runsOf returns the record that a role shares with its uses that are written the same.
 func (w *walk) runsOf(r *role) *roleRuns {
-	if r.included && r.repeats {
+	if r.repeats && r.use.Vars != nil && r.use.Vars.Has("ansible_loop_var") { // spelling out each item would be dear
 		return &roleRuns{map[*host]bool{}, map[*host]bool{}}
 	}
 	spell := func(dict *py.Dict) string {

@@ -64,6 +64,8 @@ func skipped(reason string) *result {
 
 // refresh makes the templar see what has changed in local.
 func (r *run) refresh() {
+	r.ForgetTexts()
+
 	r.t = r.Templar(templar.Layers{r.outer, templar.Vars{Dict: &r.local}}, r.paths)
 }
 

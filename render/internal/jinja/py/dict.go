@@ -71,6 +71,19 @@ func (d *Dict) Get(key Value) (Value, bool) {
 	return nil, false
 }
 
+// Named is [Dict.Get] for a key that is text, which it need not allocate.
+func (d *Dict) Named(name string) (Value, bool) {
+	if i, ok := d.index[name]; ok {
+		return d.At(i), true
+	}
+	for i := 0; d.index == nil && i < len(d.keys); i++ {
+		if key, ok := d.keys[i].(string); ok && key == name {
+			return d.At(i), true
+		}
+	}
+	return nil, false
+}
+
 // Has reports whether there is the key, without computing its value.
 func (d *Dict) Has(key Value) bool { return d.find(key) >= 0 }
 
