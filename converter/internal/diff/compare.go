@@ -117,7 +117,7 @@ func (c *comparison) place(object *manifest.Object, catalog *kube.Catalog) {
 // compare returns nil for a pair with no difference. It compares with the defaults written out, so that a change
 // shows the value in force on either side, and then reduces what is shown to the canonical form.
 func (c *comparison) compare(p pair) *Object {
-	kube.DropAllocated(p[0], p[1])
+	kube.Align(p[0], p[1])
 	named := p[1]
 	if named == nil {
 		named = p[0]

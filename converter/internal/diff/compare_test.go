@@ -79,6 +79,9 @@ func TestCompare(t *testing.T) {
 		{"a chosen port", service("", "nodePort: 30002"), service("uid: a", "nodePort: 30001"), []string{"spec.ports[port=80].nodePort 30002 30001"}},
 		{"two clusters allocate", service("uid: b", "nodePort: 30002"), service("uid: a", "nodePort: 30001"), nil},
 		{"one object does not", service("uid: a", "nodePort: 30002"), service("uid: a", "nodePort: 30001"), []string{"spec.ports[port=80].nodePort 30002 30001"}},
+		{"a null entry is empty or absent in a dump", object("v1", "Secret", "labels: {a: null}", "stringData: {b: null}"), object("v1", "Secret", "uid: a", "data: {b: ''}"), nil},
+		{"but is not a value", service("labels: {a: null}", ""), service("uid: a, labels: {a: b}", ""), []string{`metadata.labels.a null "b"`}},
+		{"and in doubt in a source", service("labels: {a: null}", ""), service("labels: {a: ''}", ""), []string{`metadata.labels.a null ""`}},
 		{"a CRD's default", definition(1) + object("example.com/v1", "Kite", "", ""), definition(1) + object("example.com/v1", "Kite", "", "size: 1"), nil},
 		{"each side's own CRD", definition(1) + object("example.com/v1", "Kite", "", ""), definition(2) + object("example.com/v1", "Kite", "", ""), []string{
 			"spec.versions[name=v1].schema.openAPIV3Schema.properties.size.default 1 2", "size 1 2",

@@ -15,7 +15,7 @@ func (c *Catalog) Canonical(object *manifest.Object) {
 }
 
 // Complete brings an object to the form in which two are compared: the canonical form with every default written
-// out. What a dump was allocated stays, unless [DropAllocated] has seen it first.
+// out. What a dump was allocated stays, unless [Align] has seen it first.
 func (c *Catalog) Complete(object *manifest.Object) {
 	c.fill(object)
 	orderKeys(object.Root)
@@ -58,9 +58,9 @@ func (c *Catalog) customSchema(object *manifest.Object) *manifest.Node {
 	return nil
 }
 
-// DropAllocated removes what the cluster allocated from those of two objects that are dumps. Either may be nil.
-// A field stays if the other object asks for it, so that the two values are compared.
-func DropAllocated(left, right *manifest.Object) {
+// Align prepares two objects for a comparison; either may be nil. A dump loses what the cluster allocated, unless the
+// other object asks for that field, so that the two values are compared.
+func Align(left, right *manifest.Object) {
 	if left == nil || right == nil {
 		for _, object := range [...]*manifest.Object{left, right} {
 			if object != nil {
@@ -70,9 +70,11 @@ func DropAllocated(left, right *manifest.Object) {
 		return
 	}
 	switch leftID, rightID := uidOf(left), uidOf(right); {
-	case leftID == "" || rightID == "":
-		dropAllocated(left, right)
-		dropAllocated(right, left)
+	case leftID == "" && rightID == "":
+	case leftID == "":
+		meetSource(right, left)
+	case rightID == "":
+		meetSource(left, right)
 	case leftID == rightID:
 		// These are two states of one object, as kubectl diff gives them, and nothing is allocated twice.
 		dropAllocated(left, left.Clone())
@@ -84,5 +86,14 @@ func DropAllocated(left, right *manifest.Object) {
 	if groupKindOf(left) == (groupKind{"", "Pod"}) {
 		dropAdmittedTolerations(left.Root)
 		dropAdmittedTolerations(right.Root)
+	}
+}
+
+func meetSource(dump, source *manifest.Object) {
+	dropAllocated(dump, source)
+	if kind := builtIn(source); kind != nil {
+		stored.SettleNulls(source.Root, dump.Root, kind.Type)
+	} else if metadata := source.Root.Get("metadata"); metadata != nil {
+		stored.SettleNulls(metadata, dump.Root.Get("metadata"), schema.Metadata())
 	}
 }

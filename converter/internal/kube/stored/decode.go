@@ -84,3 +84,26 @@ func zero(t *schema.Type) (manifest.Kind, string) {
 		return manifest.Null, ""
 	}
 }
+
+// SettleNulls gives each null in a map of the source the fate that it had in a dump: an empty text, or no entry.
+func SettleNulls(source, dump *manifest.Node, t *schema.Type) {
+	if t.Shape == schema.Map && (t.Item.Shape == schema.String || t.Item.Shape == schema.Bytes) {
+		stored := dump.Finder()
+		source.Fields = slices.DeleteFunc(source.Fields, func(entry manifest.Field) bool {
+			twin := stored(entry.Key)
+			if entry.Value.Kind == manifest.Null && twin.Is(manifest.String) && twin.Text == "" {
+				entry.Value.Kind = manifest.String
+			}
+			return entry.Value.Kind == manifest.Null && twin == nil
+		})
+	}
+	for _, f := range t.Fields {
+		twin := dump.Get(f.Name)
+		if f.Name == "stringData" {
+			twin = dump.Get("data")
+		}
+		if value := source.Get(f.Name); value != nil {
+			SettleNulls(value, twin, f.Type)
+		}
+	}
+}
