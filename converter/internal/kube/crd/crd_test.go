@@ -28,6 +28,13 @@ func TestFillAndReduce(t *testing.T) {
 	}
 }
 
+func TestARequiredDefaultStays(t *testing.T) {
+	node := field.FromJSON(`{"size": 1}`)
+	if crd.Reduce(node, field.FromJSON(`{"required": ["size"], "properties": {"size": {"default": 1}}}`)); node.Get("size") == nil {
+		t.Error("size is dropped")
+	}
+}
+
 func TestDefaultsCannotMultiplyWithoutEnd(t *testing.T) {
 	const depth = 40
 	schema := field.FromJSON(strings.Repeat(`{"properties": {"a": {"default": [{}, {}, {}], "items": `, depth) + "{}" + strings.Repeat("}}}", depth))

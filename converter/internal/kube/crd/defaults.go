@@ -29,7 +29,8 @@ func Fill(root, schema *manifest.Node) {
 	root.Delete("status")
 }
 
-// Reduce drops from a filled resource what [Fill] would put back.
+// Reduce drops from a filled resource what [Fill] would put back. A required field stays, since kubectl holds the
+// items of a List to the schema before the server has filled them.
 func Reduce(root, schema *manifest.Node) { newDefaulter(root).reduce(root, schema) }
 
 // value returns a copy of the schema's default, or nil.
@@ -98,8 +99,12 @@ func (d *defaulter) reduce(node, schema *manifest.Node) {
 		return
 	}
 	named, property := schema.Get("properties").Finder(), Properties(schema)
+	required := map[string]bool{}
+	for _, name := range schema.Get("required").Elements() {
+		required[name.Text] = true
+	}
 	node.Fields = slices.DeleteFunc(node.Fields, func(entry manifest.Field) bool {
-		if given := d.value(named(entry.Key)); given != nil {
+		if given := d.value(named(entry.Key)); given != nil && !required[entry.Key] {
 			if d.fill(given, named(entry.Key)); d.allowance >= 0 && given.Equal(entry.Value) {
 				return true
 			}
