@@ -1,6 +1,9 @@
 package render
 
-import "sort"
+import (
+	"slices"
+	"sort"
+)
 
 // Input is one source to render.
 type Input struct {
@@ -70,6 +73,9 @@ func (m *LineMap) add(run lineRun) {
 		if last.copied == run.copied && last.file == run.file && last.sourceOf(run.start) == run.source {
 			return
 		}
+	}
+	if len(m.runs) == cap(m.runs) {
+		m.runs = slices.Grow(m.runs, len(m.runs)+8) // append would grow a long map by only a quarter
 	}
 	m.runs = append(m.runs, run)
 }

@@ -57,9 +57,8 @@ func BenchmarkManyTags(b *testing.B) {
 }
 
 func BenchmarkNew(b *testing.B) {
+	dir := b.TempDir()
 	for b.Loop() {
-		if _, err := ansible.New(ansible.Options{}); err != nil {
-			b.Fatal(err)
-		}
+		newRenderer(b, dir, ansible.Options{})
 	}
 }

@@ -98,7 +98,7 @@ func (s *State) call(e *syntax.Call, caller *macro) Value {
 		if !ok {
 			py.Fail("a value of type %s cannot be called", py.TypeName(callee))
 		}
-		s.Step(8)
+		s.Step(16)
 		mutations := s.Mutations
 		if stopped != nil && (stopped.Kind == py.Unknown || !s.DeferFailures) {
 			stopped = nil // list.append and dict.get take it; a method that needs its value trips it

@@ -97,6 +97,7 @@ func (s *State) attribute(subject Value, name string, key Value) Value {
 	if marker, ok := subject.(*py.Marker); ok {
 		return marker.Field(name)
 	}
+	s.Step(1)
 	if v, ok := s.visibleAttr(subject, name); ok {
 		return v
 	} else if v, ok := s.Item(subject, key); ok {
@@ -202,6 +203,9 @@ func (s *State) compare(e *syntax.Compare) Value {
 }
 
 func (s *State) holds(operator string, left, right Value) Value {
+	if py.Is[string](left) && py.Is[string](right) || py.Is[int](left) && py.Is[int](right) {
+		return s.Holds(operator, left, right)
+	}
 	list, isList := right.(*py.List)
 	switch membership := strings.HasSuffix(operator, "in"); {
 	case membership && py.IsUndefined(left) && isList && list.Len() == 0:

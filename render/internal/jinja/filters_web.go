@@ -23,7 +23,12 @@ func webFilters() []*Builtin {
 			c.Alloc(2 * len(text))
 			return strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`, "'", `\u0027`).Replace(text)
 		}),
-		Define("pprint", "", "As Python's pprint writes it.", func(c *Call) Value { return c.Pretty(c.Whole(c.Self)) }),
+		Define("pprint", "", "As Python's pprint writes it.", func(c *Call) Value {
+			if c.Native && (py.Is[*py.Dict](c.Self) || py.TypeName(c.Self) == "list") {
+				return c.Repr(c.Whole(c.Self)) // pprint does not know the types that wrap them there
+			}
+			return c.Pretty(c.Whole(c.Self))
+		}),
 	}
 }
 
@@ -76,8 +81,8 @@ func urlencode(c *Call) Value {
 	switch v := c.Self.(type) {
 	case *py.Dict:
 		pairs = c.Pairs(v)
-	case *py.List:
-		pairs = v.Items()
+	case *py.List, *py.Range:
+		pairs = c.Items(v)
 	default:
 		return strings.NewReplacer("+", "%20", "%2F", "/").Replace(escape(v))
 	}

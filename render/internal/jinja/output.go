@@ -145,7 +145,7 @@ func (s *State) printed(v Value) string {
 	case *py.Marker:
 		s.record(v, render.ShapeText)
 		return s.Text(v.Placeholder())
-	case *py.List, *py.Dict:
+	case *py.List, *py.Dict, py.Object:
 		if marker := s.Markers(v); marker != nil {
 			s.record(marker, render.ShapeAny)
 			return s.Text(s.WithPlaceholders(v))

@@ -27,7 +27,7 @@ type Dialect struct {
 	DeferFailures bool
 	// Sandboxed hides the attributes that start with an underscore.
 	Sandboxed bool
-	// Printable turns a list or dictionary into the one to print. It may be nil.
+	// Printable turns a list, dictionary or object into the one to print. It may be nil.
 	Printable func(*py.Runtime, Value) Value
 	// AfterFilter sees the result of each filter. It may be nil.
 	AfterFilter func(s *State, filter *Builtin, result Value)

@@ -16,7 +16,7 @@ func language(early bool) jinja.Dialect {
 	if early {
 		return jinja.Dialect{AfterFilter: trackVerbatim}
 	}
-	return jinja.Dialect{Native: true, DeferFailures: true, Sandboxed: true, Printable: storable}
+	return jinja.Dialect{Native: true, DeferFailures: true, Sandboxed: true, Printable: printable}
 }
 
 // EarlyOmit is omit in the earlier dialect, where it is a text. Ansible picks the digits anew for each run.
@@ -27,8 +27,6 @@ type omitted struct{}
 func (omitted) TypeName() string { return "_OmitType" }
 
 func (omitted) Repr(*py.Runtime) string { return "<<Omit>>" }
-
-func (omitted) Str() string { return "" }
 
 // Omit returns the value of the variable omit.
 func (e *Engine) Omit() py.Value {
@@ -49,6 +47,13 @@ func storable(r *py.Runtime, v py.Value) py.Value {
 		}
 		return v, v != omitted{}
 	})
+}
+
+func printable(r *py.Runtime, v py.Value) py.Value {
+	if v == (omitted{}) {
+		return ""
+	}
+	return storable(r, v)
 }
 
 // trackVerbatim follows the results of the filters whose text the earlier dialect never turns into data.

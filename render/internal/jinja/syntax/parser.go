@@ -139,9 +139,12 @@ func (p *parser) since(start int32) Span { return Span{start, max(start, p.end)}
 // deeper counts one more level of the tree. The caller restores the depth.
 func (p *parser) deeper() {
 	p.depth++
-	if err := render.Nest(p.depth); err != nil {
-		diagnostic := render.Diagnose(err, p.template.Range(p.token.Span), render.CodeLimit)
-		panic(&diagnostic)
+	p.template.nest(p.depth, p.token.Span)
+}
+
+func (t *Template) nest(depth int, at Span) {
+	if depth > render.MaxNesting {
+		panic(new(render.Diagnose(render.Nest(depth), t.Range(at), render.CodeLimit)))
 	}
 }
 

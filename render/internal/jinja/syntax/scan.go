@@ -55,6 +55,8 @@ func span(start, end int) Span { return Span{int32(start), int32(end)} }
 
 func (s *scanner) scan() {
 	s.starts = [3]int{-1, -1, -1}
+	tags := min(strings.Count(s.text, s.VariableStart)+strings.Count(s.text, s.BlockStart), 1<<20)
+	s.pieces, s.masked = make([]piece, 0, 2*tags+1), make([]byte, 0, 24*tags)
 	for {
 		start, opener := s.nextTag()
 		if opener == "" {
@@ -183,6 +185,11 @@ func (s *scanner) code(kind kind, closer string, opener Span) {
 	start, masked := s.at, len(s.masked)
 	var open []byte
 	for at := start; ; {
+		plain := at
+		for at < len(s.text) && isPlain(s.text[at]) && (closer == "" || s.text[at] != closer[0]) {
+			at++
+		}
+		s.masked = append(s.masked, s.text[plain:at]...)
 		control := s.control(at)
 		if control == "+" && kind == kindPrint {
 			control = ""
@@ -202,7 +209,11 @@ func (s *scanner) code(kind kind, closer string, opener Span) {
 	}
 }
 
+// isPlain reports whether a byte of code needs no look: most do not.
+func isPlain(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || c == ' ' || c == '_' }
+
 func (s *scanner) balance(open []byte, at int) []byte {
+	s.template.nest(len(open), span(at, at+1))
 	c := s.text[at]
 	switch c {
 	case '(':
