@@ -23,10 +23,10 @@ type Builtin struct {
 	Takes render.Shape
 	// SeesMarkers passes markers to Run. Otherwise a marker among the arguments is the result.
 	SeesMarkers bool
-	// Lenient answers for an undefined subject in a dialect that does not defer failures.
-	Lenient bool
 
-	signature py.Signature
+	// takesUndefined passes an undefined subject to Run, in a dialect that does not defer failures.
+	takesUndefined bool
+	signature      py.Signature
 }
 
 // Define returns a builtin.
@@ -49,6 +49,11 @@ func (b *Builtin) Of(shape render.Shape) *Builtin {
 // WithMarkers sets SeesMarkers and returns the builtin.
 func (b *Builtin) WithMarkers() *Builtin {
 	b.SeesMarkers = true
+	return b
+}
+
+func (b *Builtin) lenient() *Builtin {
+	b.takesUndefined = true
 	return b
 }
 
@@ -143,7 +148,7 @@ func (s *State) Apply(builtin *Builtin, subject Value, args []Value, keywords []
 	var stopped *py.Marker
 	if !builtin.SeesMarkers {
 		stopped = markerAmong(args, keywords)
-		if marker, ok := subject.(*py.Marker); ok && (s.DeferFailures || !builtin.Lenient || marker.Kind != py.Undefined) {
+		if marker, ok := subject.(*py.Marker); ok && (s.DeferFailures || !builtin.takesUndefined || marker.Kind != py.Undefined) {
 			stopped = marker.Computed(builtin.Takes).Join(stopped)
 		}
 	}

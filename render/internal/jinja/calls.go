@@ -45,7 +45,9 @@ func (s *State) withArguments(a *syntax.Arguments, at syntax.Span, callee func([
 	s.at = at
 	var result Value = missing
 	if missing == nil {
-		result = callee(slices.Clip(s.arguments[base:]), keywords)
+		args := slices.Clip(s.arguments[base:])
+		s.detachAll(args, keywords)
+		result = s.detached(callee(args, keywords))
 	}
 	s.arguments = s.arguments[:base]
 	return result
@@ -57,6 +59,8 @@ func (s *State) filter(e *syntax.Filter, subject Value) Value {
 		table = &s.Tests
 	} else if (e.Name == "e" || e.Name == "escape") && yieldsMarkup(e.Subject) {
 		return subject
+	} else if e.Name != "length" {
+		subject = s.detached(subject)
 	}
 	return s.withArguments(&e.Arguments, e.Span, func(args []Value, keywords []py.Keyword) Value {
 		return s.ApplyNamed(table, e.Name, subject, args, keywords)

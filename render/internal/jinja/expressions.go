@@ -43,7 +43,7 @@ func (s *State) eval(e syntax.Expr) Value {
 		return s.concat(e)
 	case *syntax.Sequence:
 		list := py.NewList(s.evalAll(e.Items)...)
-		list.Tuple = e.Tuple
+		list.Tuple, list.Literal = e.Tuple, s.CopiesLiterals
 		return list
 	case *syntax.Dict:
 		return s.dict(e)
@@ -65,6 +65,7 @@ func (s *State) evalAll(expressions []syntax.Expr) []Value {
 func (s *State) dict(e *syntax.Dict) Value {
 	s.AllocItems(2*len(e.Keys) + 4)
 	dict := py.NewDict(len(e.Keys))
+	dict.Literal = s.CopiesLiterals
 	var missing *py.Marker
 	for i := range e.Keys {
 		key, value := s.eval(e.Keys[i]), s.eval(e.Values[i])

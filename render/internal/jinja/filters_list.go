@@ -9,14 +9,14 @@ import (
 
 func listFilters() []*Builtin {
 	return append(AllOf(render.ShapeList,
-		Define("list", "", "The items as a list.", func(c *Call) Value { return py.NewList(c.OwnItems(c.Self)...) }),
+		Define("list", "", "The items as a list.", func(c *Call) Value { return py.NewList(c.knownItems()...) }),
 		Define("first", "", "The first item.", func(c *Call) Value { return c.end(0) }),
 		Define("last", "", "The last item.", func(c *Call) Value { return c.end(-1) }),
 		Define("reverse", "", "In reverse order.", func(c *Call) Value {
 			if py.Is[string](c.Self) {
 				return py.Reverse(c.copied())
 			}
-			items := c.OwnItems(c.Self)
+			items := c.knownItems()
 			slices.Reverse(items)
 			return py.NewList(items...)
 		}),
@@ -34,8 +34,11 @@ func listFilters() []*Builtin {
 	),
 		Define("length", "", "The number of items or characters.", func(c *Call) Value { return c.Len(c.Self) }).Alias("count"),
 		Define("items", "", "The pairs of a dictionary.", func(c *Call) Value {
+			if py.IsUndefined(c.Self) {
+				return py.NewList()
+			}
 			return py.NewList(c.Pairs(py.AsDict(c.Self))...)
-		}).Of(render.ShapeMap),
+		}).Of(render.ShapeMap).lenient(),
 		Define("dictsort", "case_sensitive?, by?, reverse?", "The pairs of a dictionary, in order.", dictSort).Of(render.ShapeMap),
 	)
 }
@@ -45,6 +48,15 @@ func (s *State) OwnItems(v Value) []Value {
 	items := s.Items(v)
 	s.AllocItems(len(items) + 2)
 	return slices.Clone(items)
+}
+
+// knownItems returns the subject's items. Where failures are deferred, reading one that is a marker trips it.
+func (c *Call) knownItems() []Value {
+	items := c.OwnItems(c.Self)
+	if marker := markerAmong(items, nil); marker != nil && c.DeferFailures && marker.Kind != py.Unknown {
+		marker.Trip()
+	}
+	return items
 }
 
 func (c *Call) empty() Value {

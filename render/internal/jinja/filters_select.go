@@ -32,7 +32,8 @@ func orDefault(c *Call) Value {
 	if c.Native && !py.Is[bool](c.Or(1, false)) {
 		py.Expected("a boolean as the second argument of default", c.Arg(1))
 	}
-	if !isDefined(c.Self) || c.Flag(1) && !py.Truth(c.Self) {
+	// Where failures are deferred, default knows only markers as undefined.
+	if !isDefined(c.Self) && (!c.DeferFailures || !py.Is[py.Blank](c.Self)) || c.Flag(1) && !py.Truth(c.Self) {
 		return c.Or(0, "")
 	}
 	return c.Self

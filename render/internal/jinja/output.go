@@ -88,7 +88,7 @@ func (s *State) print(v Value, print *syntax.Print, serial int) {
 		return
 	}
 	if out.pieces++; out.pieces == 1 && (s.Native || out.bare || py.Is[*py.Marker](v)) && !py.Is[string](v) {
-		out.held = heldValue{v, s.template, print}
+		out.held = heldValue{s.detached(v), s.template, print}
 		return
 	}
 	s.flush()

@@ -25,6 +25,9 @@ type Dialect struct {
 	// DeferFailures makes a filter, test or call that fails, or that is given an undefined value, yield a marker,
 	// which does no harm until it is used.
 	DeferFailures bool
+	// CopiesLiterals copies a list or dictionary that a template wrote whenever it enters or leaves a call, a
+	// filter or an include, so that a change on one side does not show on the other. The copy is not copied again.
+	CopiesLiterals bool
 	// Sandboxed hides the attributes that start with an underscore.
 	Sandboxed bool
 	// Printable turns a list, dictionary or object into the one to print. It may be nil.
@@ -192,6 +195,8 @@ type frame struct {
 	bindings []binding
 	// index takes over from a search when there are many names.
 	index map[string]int
+	// border says that the frames beyond belong to another template.
+	border bool
 }
 
 type binding struct {
@@ -233,10 +238,16 @@ func (f *frame) set(name string, value Value) {
 func (f *frame) clear() { f.bindings, f.index = f.bindings[:0], nil }
 
 func (s *State) variable(name string) Value {
+	var border *frame
 	for f, depth := s.frame, 0; f != nil; f, depth = f.parent, depth+1 {
 		if bound := f.find(name); bound != nil {
-			s.Step(depth / 4)
+			if s.Step(depth / 4); border != nil {
+				border.set(name, s.detached(bound.value))
+				return border.find(name).value
+			}
 			return bound.value
+		} else if f.border && border == nil {
+			border = f
 		}
 	}
 	if !s.run.isolated {

@@ -85,6 +85,8 @@ func (s *State) runOther(template *syntax.Template, verb string, withContext boo
 	other, outer := &run{context: s.run.context, isolated: s.run.isolated || !withContext}, s.frame
 	if !withContext {
 		outer = nil
+	} else if s.CopiesLiterals {
+		outer = &frame{parent: outer, border: true}
 	}
 	s.enter(template, verb, func() { s.runTemplate(template, other, outer) })
 	return other

@@ -58,7 +58,7 @@ func typeTests() []*Builtin {
 		Define("sameas", "other", "The same object.", func(c *Call) Value { return c.Self == c.Arg(0) }),
 	}
 	for _, test := range tests {
-		test.Lenient = true
+		test.lenient()
 	}
 	return tests
 }

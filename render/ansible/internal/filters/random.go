@@ -17,6 +17,9 @@ func randomFilters() []*builtin {
 }
 
 func random(c *call) value {
+	if c.Arg(2) == nil {
+		return c.Unknowable("random", "it has no seed")
+	}
 	choices := c.Self
 	if py.IsInteger(choices) {
 		numbers := &py.Range{Stop: py.AsInt(choices), Step: 1}
@@ -32,8 +35,6 @@ func random(c *call) value {
 	}
 	if c.Len(choices) == 0 {
 		py.Fail("there is nothing to choose from")
-	} else if c.Arg(2) == nil {
-		return c.Unknowable("random", "it has no seed")
 	}
 	return entry(c, choices, newTwister(c, c.Arg(2)).below(c.Len(choices)))
 }

@@ -74,5 +74,8 @@ func formatTime(c *call) value {
 		py.Expected("a number of seconds", c.Arg(0))
 	}
 	moment := time.Unix(int64(py.ToInt(math.Floor(seconds))), 0).UTC()
+	if c.Flag(1) {
+		moment = moment.In(time.FixedZone("GMT", 0))
+	}
 	return c.Strftime(py.Time{Time: moment, Aware: true}, py.AsText(c.Self))
 }

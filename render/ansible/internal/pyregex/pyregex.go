@@ -50,6 +50,8 @@ type Cache struct {
 // Regexp is a compiled pattern.
 type Regexp struct {
 	engine *regexp2.Regexp
+	// advancing finds a match that starts right at the given place and is not empty.
+	advancing func() *regexp2.Regexp
 	// Groups is the number of groups.
 	Groups int
 	names  map[string]int
@@ -91,16 +93,24 @@ func compile(pattern Pattern) *Regexp {
 	if pattern.Anchor == Whole {
 		text += `\z`
 	}
+	flags := ""
 	if t.flags != "" {
-		text = "(?" + t.flags + ")" + text
+		flags = "(?" + t.flags + ")"
 	}
+	return &Regexp{
+		engine: compileTranslated(flags + text), Groups: t.groups, names: t.names,
+		advancing: sync.OnceValue(func() *regexp2.Regexp { return compileTranslated(flags + `\G(?:` + text + `)(?!\G)`) }),
+	}
+}
+
+func compileTranslated(text string) *regexp2.Regexp {
 	engine, err := regexp2.Compile(text)
 	if err != nil {
 		reason, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "error parsing regexp: "), " in `")
 		invalid(reason)
 	}
 	engine.MatchTimeout = timeout
-	return &Regexp{engine, t.groups, t.names}
+	return engine
 }
 
 func invalid(reason string) { py.Fail("the regular expression is not valid: %s", reason) }
@@ -134,26 +144,35 @@ func (re *Regexp) number(key py.Value) int {
 // Each calls visit with each match, until it returns false.
 func (re *Regexp) Each(r *py.Runtime, text []rune, visit func(Match) bool) {
 	r.Scan(4 * len(text))
-	var match *regexp2.Match
-	for {
-		var err error
-		start := time.Now()
-		if match == nil {
-			match, err = re.engine.FindRunesMatch(text)
-		} else {
-			match, err = re.engine.FindNextMatch(match)
+	for at, afterEmpty := 0, false; at <= len(text); {
+		engine := re.engine
+		if afterEmpty {
+			engine = re.advancing() // Python tries the same place again, where .NET would move on
 		}
-		if err != nil {
-			py.Check(py.LimitError("limit of %v, or of memory, for one search with a regular expression", timeout))
-		}
-		// Only a slow search counts its time, so that the budget of an honest input is the same on each run.
-		if spent := time.Since(start); spent > 20*time.Microsecond {
-			r.Step(int(spent / stepTime))
-		}
-		if r.Step(20); match == nil || !visit(Match{re, match}) {
+		match := find(r, engine, text, at)
+		switch {
+		case match == nil && afterEmpty:
+			at, afterEmpty = at+1, false
+		case match == nil || !visit(Match{re, match}):
 			return
+		default:
+			at, afterEmpty = match.RuneIndex+match.RuneLength, match.RuneLength == 0
 		}
 	}
+}
+
+func find(r *py.Runtime, engine *regexp2.Regexp, text []rune, at int) *regexp2.Match {
+	start := time.Now()
+	match, err := engine.FindRunesMatchStartingAt(text, at)
+	if err != nil {
+		py.Check(py.LimitError("limit of %v, or of memory, for one search with a regular expression", timeout))
+	}
+	// Only a slow search counts its time, so that an honest input costs about the same on each run.
+	if spent := time.Since(start); spent > 20*time.Microsecond {
+		r.Step(int(spent / stepTime))
+	}
+	r.Step(40)
+	return match
 }
 
 // Search returns the first match.

@@ -185,7 +185,7 @@ func (r *reader) unknownTag(source *yaml.Node) error {
 
 func (r *reader) scalar(source *yaml.Node, node *Node) error {
 	tag := source.Tag
-	if node.Block = source.Style&yaml.LiteralStyle != 0; source.Style == 0 || source.Style == yaml.TaggedStyle && node.Unsafe {
+	if node.Block = source.Style&yaml.LiteralStyle != 0; source.Style == 0 {
 		tag = resolve(source.Value)
 	} else if node.Vault = tag == "!vault" || tag == "!vault-encrypted"; node.Vault || node.Unsafe {
 		tag = tagString

@@ -68,6 +68,14 @@ func resolve(text string) string {
 	return tagString
 }
 
+// Plain returns what a text means as a scalar without quotes.
+func Plain(text string) py.Value {
+	if v, valid := construct(resolve(text), text); valid {
+		return v
+	}
+	return text
+}
+
 // construct returns the value of a scalar.
 func construct(tag, text string) (v py.Value, valid bool) {
 	switch tag {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -16,7 +17,7 @@ func language(early bool) jinja.Dialect {
 	if early {
 		return jinja.Dialect{AfterFilter: trackVerbatim}
 	}
-	return jinja.Dialect{Native: true, DeferFailures: true, Sandboxed: true, Printable: printable}
+	return jinja.Dialect{Native: true, DeferFailures: true, CopiesLiterals: true, Sandboxed: true, Printable: printable}
 }
 
 // EarlyOmit is omit in the earlier dialect, where it is a text. Ansible picks the digits anew for each run.
@@ -111,6 +112,14 @@ func (t *Templar) passThrough(text string) (py.Value, bool) {
 	}
 	raw, ok := t.scope.Lookup(strings.TrimSpace(inner))
 	return raw, ok && (raw == nil || py.IsNumber(raw))
+}
+
+// unsafeScalar returns a scalar with the tag !unsafe, which the later dialect reads as if it had no quotes.
+func (t *Templar) unsafeScalar(text string) py.Value {
+	if t.Engine.Early {
+		return text
+	}
+	return pyyaml.Plain(text)
 }
 
 // settled returns a variable as templates see it. The later dialect templates each item when it is read. The earlier

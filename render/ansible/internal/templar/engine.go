@@ -188,6 +188,8 @@ func Raw(file string, node *pyyaml.Node) py.Value {
 		switch {
 		case scalar.Vault:
 			return &Encrypted{text, at}
+		case scalar.Unsafe && pyyaml.Plain(text) != text:
+			return Computed(func(t *Templar) py.Value { return t.unsafeScalar(text) })
 		case !isText || unsafe:
 			return scalar.Value
 		case scalar.Block:

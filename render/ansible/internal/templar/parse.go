@@ -56,7 +56,7 @@ func (s *Session) parse(source syntax.Source, settings syntax.Settings) (*parsed
 	if s.Engine.Early {
 		result.newline = settings.Newline
 	}
-	if !settings.HasMarkup(source.Text) && (!hasHeader || s.Engine.Early) {
+	if !settings.HasMarkup(source.Text) && (!hasHeader || s.Engine.Early) { // the earlier dialect then keeps the header too
 		return result, nil
 	}
 	var err error

@@ -22,6 +22,8 @@ type Dict struct {
 	index        map[any]int
 	// borrowed says that keys and index belong to another dictionary, which never changes.
 	borrowed bool
+	// Literal is as for a [List].
+	Literal bool
 	// Unlisted, unless nil, finds entries that are not among the keys.
 	Unlisted func(key Value) (Value, bool)
 }
@@ -248,5 +250,7 @@ func (r *Runtime) update(dict *Dict, source []Value, keywords []Keyword) {
 // Pairs returns the entries as tuples of key and value.
 func (r *Runtime) Pairs(d *Dict) []Value {
 	r.AllocItems(4 * d.Len())
-	return r.generate(d.Len(), func(i int) Value { return NewTuple(d.keys[i], d.At(i)) })
+	return r.generate(d.Len(), func(i int) Value {
+		return &List{items: []Value{d.keys[i], d.At(i)}, Tuple: true, Literal: d.Literal}
+	})
 }

@@ -46,7 +46,7 @@ func (r *Runtime) Slice(v, start, stop, step Value) Value {
 	switch v := v.(type) {
 	case *List:
 		r.AllocItems(picked.Len())
-		return &List{items: pick(v.items, picked), pending: v.pending, Tuple: v.Tuple}
+		return &List{items: pick(v.items, picked), pending: v.pending, Tuple: v.Tuple, Literal: v.Literal}
 	case *Range:
 		return &Range{v.At(picked.Start), v.At(picked.Stop), v.Step * picked.Step}
 	case Bytes:

@@ -18,6 +18,8 @@ type List struct {
 	items   []Value
 	pending bool
 	Tuple   bool
+	// Literal marks a list that a template wrote, for a dialect that treats those differently.
+	Literal bool
 	// Fields name the items of a named tuple.
 	Fields []string
 }

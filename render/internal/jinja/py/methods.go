@@ -203,9 +203,15 @@ func addDictMethods(table methodTable) {
 	}
 	add("get", "key, default?", get)
 	add("keys", "", func(r *Runtime, d *Dict, _ *Args) Value { return r.Slice(NewList(d.keys...), nil, nil, nil) })
-	add("values", "", func(r *Runtime, d *Dict, _ *Args) Value { return NewList(r.generate(d.Len(), d.At)...) })
-	add("items", "", func(r *Runtime, d *Dict, _ *Args) Value { return NewList(r.Pairs(d)...) })
-	add("copy", "", func(r *Runtime, d *Dict, _ *Args) Value { return r.MakeDict([]Value{d}, nil) })
+	add("values", "", func(r *Runtime, d *Dict, _ *Args) Value {
+		return &List{items: r.generate(d.Len(), d.At), Literal: d.Literal}
+	})
+	add("items", "", func(r *Runtime, d *Dict, _ *Args) Value { return &List{items: r.Pairs(d), Literal: d.Literal} })
+	add("copy", "", func(r *Runtime, d *Dict, _ *Args) Value {
+		copied := r.MakeDict([]Value{d}, nil)
+		copied.Literal = d.Literal
+		return copied
+	})
 	add("__contains__", "key", func(_ *Runtime, d *Dict, a *Args) Value { return d.Has(a.Arg(0)) })
 	add("fromkeys", "iterable, value?", func(r *Runtime, _ *Dict, a *Args) Value { return r.FromKeys(a.Arg(0), a.Arg(1)) })
 	change("update", "*other, **entries", func(r *Runtime, d *Dict, a *Args) Value {

@@ -187,7 +187,8 @@ func (r *Runtime) concatenate(a, b Value) Value {
 	case *List:
 		if b, ok := b.(*List); ok && a.Tuple == b.Tuple {
 			r.AllocItems(a.Len() + b.Len())
-			return &List{items: slices.Concat(a.items, b.items), pending: a.pending || b.pending, Tuple: a.Tuple}
+			items := slices.Concat(a.items, b.items)
+			return &List{items: items, pending: a.pending || b.pending, Tuple: a.Tuple, Literal: a.Literal && b.Literal}
 		}
 	}
 	return nil

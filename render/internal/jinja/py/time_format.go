@@ -50,6 +50,9 @@ func (r *Runtime) directive(t Time, directive, flag byte) string {
 		} else if directive == 'z' {
 			return t.Format("-0700")
 		}
+		if name, _ := t.Zone(); name != "" {
+			return name
+		}
 		return "UTC" + strings.TrimSuffix(t.Format("Z07:00"), "Z")
 	}
 	isoYear, isoWeek := t.ISOWeek()

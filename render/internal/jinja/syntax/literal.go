@@ -61,6 +61,10 @@ func Unescape(body string) (text string, ok bool) {
 			out, body = append(out, "\a\b\f\n\r\t\v\\'\""[short]), rest[1:]
 		case rest[0] == '\n':
 			body = rest[1:]
+		case rest[0] >= utf8.RuneSelf:
+			// Jinja spells the character as an escape first, whose backslash this one then escapes.
+			c, size := utf8.DecodeRuneInString(rest)
+			out, body = append(out, py.EscapeRune(c)...), rest[size:]
 		case rest[0] == 'N':
 			return "", false
 		default:

@@ -88,9 +88,7 @@ func (p *parser) statement(tag token, ends []string) Statement {
 	case "print":
 		return p.print()
 	case "autoescape":
-		if setting, ok := p.expression().(*Literal); !ok || setting.Value != false {
-			p.template.fail(tag.Span, "use the filter escape", "autoescape is supported only as false")
-		}
+		p.expression() // Ansible's way of printing never escapes
 		return &With{Span: tag.Span, Body: p.closedBody(tag)}
 	}
 	p.template.fail(tag.Span, tagHint(tag.text, ends), "unexpected tag '%s'", tag.text)

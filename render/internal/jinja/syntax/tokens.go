@@ -49,14 +49,17 @@ func (t *tokenizer) next() token {
 		t.pieces = t.pieces[1:]
 		return token{current.Span, kindText, t.text[current.Start:current.End]}
 	case !t.inside:
-		if t.stream == nil || t.stream.End() {
+		if t.stream == nil || t.stream.EOF() {
 			t.lexBatch()
 		}
 		t.stream.Next()
 		t.inside = true
 		return token{Span: Span{current.Start, current.Start}, kind: current.kind}
 	}
-	lexed := t.stream.Next()
+	lexed := t.stream.Current()
+	if !t.stream.End() { // the stream cannot step past an error
+		t.stream.Next()
+	}
 	start := min(int(current.Start)+t.batch+lexed.Pos-int(current.masked), int(current.End))
 	end, kind := min(start+len(lexed.Val), int(current.End)), kindOperator
 	switch lexed.Type {
