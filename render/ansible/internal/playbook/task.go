@@ -23,7 +23,7 @@ const (
 const FreeForm = "_raw_params"
 
 // taskCost is what reading a task counts in steps.
-const taskCost = 60
+const taskCost = 200
 
 // Task is a task, a handler or a block. Its values are raw data.
 type Task struct {
@@ -85,7 +85,6 @@ func (r *reader) tasks(node *pyyaml.Node) (tasks []*Task) {
 
 func (r *reader) task(node *pyyaml.Node) *Task {
 	r.Step(taskCost)
-	r.AllocItems(taskCost)
 	t := &Task{Keywords: r.keywords(node), At: r.at(node), Name: r.text(node.Get("name")), RawName: r.raw(node.Get("name")), Args: &py.Dict{}}
 	if node.Get("block") != nil || node.Get("rescue") != nil || node.Get("always") != nil {
 		r.allow(node, "a block", blockKeywords)

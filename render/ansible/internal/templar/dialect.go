@@ -82,8 +82,11 @@ func (s *Session) KeepAsText(v py.Value) {
 	}
 }
 
-// ForgetTexts ends what [Session.KeepAsText] and filters have asked for. It does not outlast a task.
-func (s *Session) ForgetTexts() { clear(s.verbatim) }
+// ForgetWords lets True and False be booleans again, which one task's string filter must not hinder for the next.
+func (s *Session) ForgetWords() {
+	delete(s.verbatim, "True")
+	delete(s.verbatim, "False")
+}
 
 // asData is what the earlier dialect makes of a template's text: a list, dictionary or boolean if it reads as one.
 func (s *Session) asData(v py.Value) py.Value {

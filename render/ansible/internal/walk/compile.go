@@ -9,7 +9,7 @@ import (
 )
 
 // stepCost is what the bookkeeping for one task, or for one item of its loop, counts in steps of the budget.
-const stepCost = 40
+const stepCost = 100
 
 // checkArguments is the action of the task that a role's argument_specs put before its own.
 const checkArguments = "validate_argument_spec"
@@ -48,10 +48,11 @@ func (w *walk) compilePlay(p *play) [3][]step {
 // compile puts the imports in place and leaves out the tasks that tags do not choose.
 func (w *walk) compile(tasks []*playbook.Task, f *frame) []step {
 	w.Enter()
-	w.AllocItems(8 * len(tasks))
+	w.Step(stepCost + len(f.When) + len(f.Tags))
+	w.AllocItems(stepCost + 8*len(tasks))
 	steps := make([]step, 0, len(tasks))
 	for _, task := range tasks {
-		w.Step(stepCost / 2)
+		w.Step(stepCost / 5)
 		switch w.current = task.At; task.Action {
 		case playbook.Block:
 			inner := f.with(task.Keywords)

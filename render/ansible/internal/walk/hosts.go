@@ -46,12 +46,9 @@ func filter(hosts []*host, keep func(*host) bool) []*host {
 	return slices.DeleteFunc(slices.Clone(hosts), func(h *host) bool { return !keep(h) })
 }
 
-func names(hosts []*host) *py.List {
-	list := py.NewList()
-	for _, h := range hosts {
-		list.Append(h.Name)
-	}
-	return list
+func (w *walk) names(hosts []*host) *py.List {
+	w.Step(4 * len(hosts))
+	return py.ListOf(mapped(hosts, func(h *host) string { return h.Name }))
 }
 
 func (w *walk) host(of *inventory.Host) *host {
@@ -117,7 +114,7 @@ func (w *walk) setBase(folder string) {
 
 func (w *walk) forgetInventory() {
 	w.Step(len(w.hosts))
-	w.groups = nil
+	w.groups, w.byName = nil, nil
 	for _, h := range w.hosts {
 		h.fromInventory = nil
 	}
@@ -189,14 +186,19 @@ func (w *walk) groupsVariable() *py.Dict {
 
 // hostVars returns the variable hostvars. As in Ansible, the implicit localhost is found in it but not listed.
 func (w *walk) hostVars(paths templar.Paths) *py.Dict {
-	of := func(h *inventory.Host) py.Value {
-		return w.Templar(w.scope(nil, nil, w.host(h)), paths).All()
+	of := func(h py.Value) py.Value {
+		w.Step(stepCost)
+		return w.Templar(w.scope(nil, nil, w.host(h.(*inventory.Host))), paths).All()
 	}
-	w.AllocItems(4 * len(w.inventory.Hosts()))
-	all := py.NewDict(len(w.inventory.Hosts()))
-	for _, h := range w.inventory.Hosts() {
-		all.Set(h.Name, py.Deferred(func() py.Value { return of(h) }))
+	hosts := w.inventory.Hosts()
+	if w.Step(3 * len(hosts)); w.byName == nil {
+		w.Step(10 * len(hosts))
+		w.byName = py.NewDict(len(hosts))
+		for _, h := range hosts {
+			w.byName.Set(h.Name, h)
+		}
 	}
+	all := py.AsDict(w.Lazily(w.byName, of))
 	all.Unlisted = func(key py.Value) (py.Value, bool) {
 		if name, ok := key.(string); ok && w.inventory.Find(name) != nil {
 			return of(w.inventory.Find(name)), true

@@ -60,6 +60,7 @@ func (w *walk) include(task *playbook.Task, outer *frame, included *inclusion) {
 	if len(hosts) == 0 {
 		return
 	}
+	w.Step(2 * stepCost)
 	vars := included.vars
 	if task.Vars != nil {
 		vars = task.Vars.Clone()
@@ -98,7 +99,7 @@ func (w *walk) failToInclude(task *playbook.Task, f *frame, hosts []*host, cause
 		w.abort(&cause)
 	default:
 		for _, h := range hosts {
-			h.failure = &failure{cause, py.DictOf("name", task.Name, "action", task.Action), py.DictOf("failed", true, "reason", cause.Message)}
+			h.failure = &failure{cause, py.DictOf("name", task.Name, "action", task.Action), py.DictOf("failed", true, "reason", cause.Message), f.rescued}
 		}
 	}
 }

@@ -30,7 +30,8 @@ func (r *run) loop() (results []*result) {
 		if extended {
 			vars.Set("ansible_loop", position(items, i, r.flag(loop.AllItems, true)))
 		}
-		r.AllocItems(stepCost)
+		r.Step(stepCost / 2)
+		r.AllocItems(32)
 		r.local.Update(vars)
 		r.looping = templar.Vars{Dict: vars}.Names()
 		r.refresh()
@@ -81,7 +82,7 @@ func (r *run) loopItems() (items []py.Value, unknown *py.Marker) {
 	}
 	if r.required(marker); !py.Is[*py.List](v) {
 		py.Check(render.Errorf(loop.At, render.CodeEvaluation, "loop needs a list, but this is of type %s", py.TypeName(v)).
-			WithHint("for a dictionary add `| dict2items`; for a lookup write query() in place of lookup()"))
+			WithHint("add `| dict2items` to a dictionary and `| list` to a range; for a lookup write query() in place of lookup()"))
 	}
 	return py.AsList(r.settled(v)).Items(), nil
 }

@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
@@ -64,7 +65,7 @@ func (r *run) act() {
 		if stopped.Kind != py.Failed || r.guessed != nil || stopped.Err.Code != codeTaskFailed && stopped.Err.Range.File != "" {
 			stopped.Trip()
 		}
-		r.result.failure, r.result.value = stopped.Err, py.DictOf("msg", stopped.Err.Message)
+		r.result.failure, r.result.value = stopped.Err, cmp.Or[py.Value](r.result.value, py.DictOf("msg", stopped.Err.Message))
 	}
 }
 
@@ -112,7 +113,7 @@ func (r *run) failWith(message py.Value, otherwise string) {
 	if message == nil {
 		message = otherwise
 	}
-	r.result.value = py.DictOf("msg", r.settled(message))
+	r.result.value = withEntries(cmp.Or[py.Value](r.result.value, &py.Dict{}), py.DictOf("msg", r.settled(message)))
 	text := strings.Join(mapped(listed(r.WithPlaceholders(message)), r.Str), " ")
 	py.Check(render.Errorf(r.task.At, codeTaskFailed, "%s fails on %s: %s", r.title(), r.host.Name, strings.Join(strings.Fields(text), " ")))
 }
@@ -144,15 +145,29 @@ func (r *run) assert() {
 	if r.task.Args.Has("that") && len(r.task.That) == len(conditions) && that == rawArgument(r.task.Args, "that") {
 		conditions = r.task.That
 	}
-	verdict := r.verdict(conditions)
-	if unsure, ok := verdict.(*py.Marker); ok {
-		r.doubt = r.doubt.Join(unsure)
+	r.judge(conditions)
+}
+
+func (r *run) judge(conditions []playbook.Condition) {
+	var unsure *py.Marker
+	for i, condition := range conditions {
+		verdict := r.verdict(conditions[i : i+1])
+		if marker, ok := verdict.(*py.Marker); ok {
+			unsure, r.doubt = marker, r.doubt.Join(marker)
+		} else if verdict == false {
+			written := condition.Raw
+			if source, ok := written.(*templar.Source); ok {
+				written = source.Text
+			}
+			r.result.value = py.DictOf("assertion", written, "evaluated_to", false)
+			r.failWith(r.argument("fail_msg", "msg"), "Assertion failed")
+		}
+	}
+	if unsure != nil {
 		r.undecided(r.frame, r.task.At, "cannot decide whether "+r.task.Title()+" holds, and it is taken to", r.doubt)
+		r.failWith(nil, "")
 	}
-	if verdict != true {
-		r.failWith(r.argument("fail_msg", "msg"), "Assertion failed")
-	}
-	r.result.value = py.DictOf("msg", "All assertions passed")
+	r.result.value = py.DictOf("msg", cmp.Or[py.Value](r.settled(r.argument("success_msg")), "All assertions passed"))
 }
 
 func (r *run) debug() {
@@ -160,6 +175,8 @@ func (r *run) debug() {
 	r.bind("msg var verbosity")
 	if level, _ := py.ToFloat(r.WithPlaceholders(r.argument("verbosity"))); level > 0 {
 		r.result.value = py.DictOf("skipped", true)
+	} else if name := r.spell(r.WithPlaceholders(r.argument("var"))); name != "" && r.task.Register != "" {
+		r.result.value = py.DictOf(name, r.settled(r.t.Value(r.t.Expression(templar.NewSource(name, r.task.At)))))
 	} else if r.doubt == nil || r.task.Register != "" {
 		r.result.value = py.DictOf("msg", r.settled(r.argument("msg")))
 	}

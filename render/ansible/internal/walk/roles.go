@@ -112,8 +112,8 @@ func (w *walk) layerRole(r *role) {
 		r.vars = append(r.vars, files.ownVars...)
 	}
 	r.vars = withVars(r.vars, r.use.Vars)
-	w.AllocItems(stepCost + 2*len(r.defaults) + 2*len(r.vars) + len(r.family)*len(r.dependencies))
-	w.Step(stepCost + 8*len(r.family))
+	w.AllocItems(4*stepCost + 2*len(r.defaults) + 2*len(r.vars) + len(r.family)*len(r.dependencies))
+	w.Step(8*stepCost + 8*len(r.family) + 8*len(chain))
 }
 
 // runsOf returns the record that a role shares with its uses that are written the same.

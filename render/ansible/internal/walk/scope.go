@@ -210,16 +210,16 @@ func mapped[T, U any](list []T, change func(T) U) []U {
 }
 
 func (m magic) ofPlay(name string) py.Value {
-	p, standing := m.play, func(h *host) bool { return h.failure == nil && !h.ended }
+	p, standing := m.play, func(h *host) bool { return !h.ended && (h.failure == nil || h.failure.rescued) }
 	switch name {
 	case "ansible_play_name":
 		return p.name
 	case "ansible_play_hosts_all":
-		return names(p.all)
+		return m.walk.names(p.all)
 	case "ansible_play_hosts":
-		return names(filter(p.all, standing))
+		return m.walk.names(filter(p.all, standing))
 	case "ansible_play_batch", "play_hosts":
-		return names(filter(p.batch, standing))
+		return m.walk.names(filter(p.batch, standing))
 	case "role_names", "ansible_play_role_names":
 		return py.ListOf(p.roleNames)
 	case "ansible_dependent_role_names":

@@ -11,6 +11,8 @@ type failure struct {
 	diagnostic render.Diagnostic
 	// task and result are ansible_failed_task and ansible_failed_result.
 	task, result py.Value
+	// rescued says that a rescue is yet to take it up.
+	rescued bool
 }
 
 // runSteps takes each step for all the hosts that are still in the play, before the next.
@@ -72,6 +74,7 @@ func (w *walk) runBlock(s *step, hosts []*host) {
 
 func (w *walk) runTask(task *playbook.Task, outer *frame, hosts []*host) {
 	w.current = task.At
+	w.Step(stepCost/4 + len(outer.roles) + len(outer.When) + len(outer.Tags))
 	f, paths := outer.with(task.Keywords), w.paths(outer, task.At)
 	if task.Action == playbook.IncludeTasks || task.Action == playbook.IncludeRole {
 		f.params = withVars(f.params, task.Vars)

@@ -64,7 +64,7 @@ func skipped(reason string) *result {
 
 // refresh makes the templar see what has changed in local.
 func (r *run) refresh() {
-	r.ForgetTexts()
+	r.ForgetWords()
 
 	r.t = r.Templar(templar.Layers{r.outer, templar.Vars{Dict: &r.local}}, r.paths)
 }
@@ -108,7 +108,7 @@ func (r *run) stop(whole *result) {
 	}
 	for _, h := range stopped {
 		task := py.DictOf("name", r.task.Name, "action", r.task.Action)
-		h.failure = &failure{diagnostic: *whole.failure, task: task, result: whole.value}
+		h.failure = &failure{diagnostic: *whole.failure, task: task, result: whole.value, rescued: r.frame.rescued}
 	}
 }
 
@@ -145,7 +145,7 @@ func (r *run) keep(one *result, changed py.Value) {
 
 // item runs the task once, if its conditions hold.
 func (r *run) item() *result {
-	r.Step(stepCost)
+	r.Step(stepCost + len(r.frame.vars))
 	outer := r.attempt
 	r.attempt = attempt{doubt: outer.doubt, guessed: outer.guessed, action: r.task.Action}
 	done := r.guarded(func() {

@@ -77,9 +77,9 @@ type walk struct {
 	*Walker
 	inventory *inventory.Inventory
 	hosts     map[*inventory.Host]*host
-	// groups is the variable of that name, until the inventory changes.
-	groups  *py.Dict
-	cluster *k8s.Cluster
+	// groups is the variable of that name, and byName has the hosts. Both are nil again when the inventory changes.
+	groups, byName *py.Dict
+	cluster        *k8s.Cluster
 	// top is the folder of the playbook that was named, and base that of the one that has the play.
 	top, base string
 	play      *play
