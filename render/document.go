@@ -38,6 +38,8 @@ type Document struct {
 	FirstOnly bool
 	// Namespace, unless empty, replaces metadata.namespace.
 	Namespace string
+	// Omit, unless empty, is a string that stands for no value: a key or item that has it is dropped.
+	Omit string
 }
 
 // LineMap leads from lines of rendered text to the source lines that a person must edit.

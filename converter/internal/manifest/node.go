@@ -194,3 +194,13 @@ func (n *Node) Finder() func(key string) *Node {
 	}
 	return func(key string) *Node { return index[key] }
 }
+
+// drop removes, at any depth, the fields and items whose value is the string.
+func (n *Node) drop(text string) {
+	gone := func(child *Node) bool {
+		child.drop(text)
+		return child.Is(String) && child.Text == text
+	}
+	n.Items = slices.DeleteFunc(n.Items, gone)
+	n.Fields = slices.DeleteFunc(n.Fields, func(field Field) bool { return gone(field.Value) })
+}

@@ -31,6 +31,11 @@ func Read(budget *render.Budget, document *render.Document) ([]*Object, render.D
 	} else {
 		r.all(text)
 	}
+	if document.Omit != "" {
+		for _, object := range r.objects {
+			object.Root.drop(document.Omit)
+		}
+	}
 	if document.Namespace != "" {
 		for _, object := range r.objects {
 			if !object.Root.Get("metadata").Is(Map) {

@@ -210,15 +210,28 @@ func (s *State) Invoke(builtin *Builtin, subject Value, args []Value, keywords [
 type function struct {
 	*Builtin
 	state *State
+	// spelt is the name or alias by which the template reached it.
+	spelt string
 }
 
-// Bind returns a builtin as a value that templates can call.
-func (s *State) Bind(builtin *Builtin) Value { return &function{builtin, s} }
+// Bind returns a builtin as a value that templates can call by this name.
+func (s *State) Bind(name string, builtin *Builtin) Value { return &function{builtin, s, name} }
+
+// closure returns a function as a value.
+func (s *State) closure(name, parameters string, run func(*Call) Value) Value {
+	return s.Bind(name, Define(name, parameters, "", run))
+}
+
+// asVariable returns the variable that was meant where a function is used as data: one such as namespace, which
+// finds Jinja's function of that name if it is not supplied.
+func (f *function) asVariable() *py.Marker {
+	return f.state.Missing(py.Undefined, render.Unknown{Name: f.spelt, Key: f.spelt})
+}
 
 func (*function) TypeName() string { return "function" }
 
 func (f *function) Repr(*py.Runtime) string {
-	f.state.Missing(py.Undefined, render.Unknown{Name: f.Name, Key: f.Name}).Trip()
+	f.asVariable().Trip()
 	return ""
 }
 

@@ -267,7 +267,7 @@ func (s *State) concat(e *syntax.Concat) Value {
 	for _, part := range e.Parts {
 		v := s.eval(part)
 		if builtin, ok := v.(*function); ok {
-			v = s.Missing(py.Undefined, render.Unknown{Name: builtin.Name, Key: builtin.Name})
+			v = builtin.asVariable()
 		}
 		s.arguments = append(s.arguments, v)
 	}

@@ -22,11 +22,11 @@ func Functions() []*Builtin {
 		Define("cycler", "*items", "An object whose `next()` yields the items in turn.", newCycler),
 		Define("joiner", "sep?", "A function that gives the separator on each call but the first.", func(c *Call) Value {
 			next, separator := Value(""), c.Or(0, ", ")
-			return c.Bind(Define("joiner", "", "", func(*Call) (result Value) {
+			return c.closure("joiner", "", func(c *Call) (result Value) {
 				c.Mutations++
 				result, next = next, separator
 				return result
-			}))
+			})
 		}),
 		Define("lipsum", "*args, **options", "Not known offline: it is random.", func(c *Call) Value {
 			return c.Unknowable("lipsum()", "it is random")
@@ -74,12 +74,12 @@ func (y *cycler) Attr(_ *py.Runtime, name string) (Value, bool) {
 	if name != "next" && name != "reset" {
 		return y.items[y.position], name == "current"
 	}
-	return y.state.Bind(Define(name, "", "", func(c *Call) (item Value) {
+	return y.state.closure(name, "", func(c *Call) (item Value) {
 		if c.Mutations++; name == "reset" {
 			y.position = 0
 		} else {
 			item, y.position = y.items[y.position], (y.position+1)%len(y.items)
 		}
 		return item
-	})), true
+	}), true
 }

@@ -187,18 +187,18 @@ func (l *loop) Attr(_ *py.Runtime, name string) (Value, bool) {
 			return l.ahead[0], true
 		}
 	case "cycle":
-		return l.state.Bind(Define(name, "*items", "", func(c *Call) Value {
+		return l.state.closure(name, "*items", func(c *Call) Value {
 			if len(c.Rest) == 0 {
 				py.Fail("loop.cycle needs items")
 			}
 			return c.Rest[l.index%len(c.Rest)]
-		})), true
+		}), true
 	case "changed":
-		return l.state.Bind(Define(name, "*values", "", func(c *Call) Value {
+		return l.state.closure(name, "*values", func(c *Call) Value {
 			last := l.lastChanged
 			l.lastChanged = py.NewTuple(slices.Clone(c.Rest)...)
 			return last == nil || !c.Equal(last, l.lastChanged)
-		})), true
+		}), true
 	}
 	return nil, false
 }

@@ -57,7 +57,7 @@ func (s *State) Undefined(name, hint string) *py.Marker {
 // lacking returns the undefined value for an attribute or item that the owner does not have.
 func (s *State) lacking(owner, key Value) *py.Marker {
 	spelt := s.Repr(key)
-	hint := fmt.Sprintf("the %s has no attribute or item %s", py.TypeName(owner), spelt)
+	hint := fmt.Sprintf("the value of type %s has no attribute or item %s", py.TypeName(owner), spelt)
 	marker := s.Undefined(s.template.Text[s.at.Start:min(s.at.End, s.at.Start+200)], hint)
 	use := &marker.Uses[0]
 	if name, ok := key.(string); ok && !strings.Contains(use.Name, name) {

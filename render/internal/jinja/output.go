@@ -140,8 +140,7 @@ func (s *State) printed(v Value) string {
 	case string:
 		return v
 	case *function:
-		// An unsupplied variable such as namespace finds Jinja's function of that name.
-		return s.printed(s.Missing(py.Undefined, render.Unknown{Name: v.Name, Key: v.Name}))
+		return s.printed(v.asVariable())
 	case *py.Marker:
 		s.record(v, render.ShapeText)
 		return s.Text(v.Placeholder())

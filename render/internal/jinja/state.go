@@ -260,7 +260,7 @@ func (s *State) variable(name string) Value {
 	} else if name == "self" {
 		return templateSelf{s, s.run}
 	} else if function := globals()[name]; function != nil {
-		return s.Bind(function)
+		return s.Bind(name, function)
 	}
 	return s.Missing(py.Undefined, render.Unknown{Name: name, Key: name})
 }

@@ -146,6 +146,8 @@ func subnet(c *call, n network) value {
 			py.Fail("there is no such network around the address")
 		}
 		return netip.PrefixFrom(n.Addr(), bits+index).Masked().String()
+	case bits < n.Bits() && c.Arg(1) != nil:
+		return false
 	case bits < n.Bits():
 		py.Fail("the subnets must be smaller than the network")
 	case c.Arg(1) == nil:

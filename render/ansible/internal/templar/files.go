@@ -126,6 +126,11 @@ func (t *Templar) Document(file File) (render.Document, *py.Marker) {
 	})
 	if marker, ok := stopped.(*py.Marker); ok {
 		missing = marker
+	} else if missing != nil && t.Placeholders {
+		document.Text = fitPlaceholders(document.Text)
+	}
+	if t.Engine.Early && strings.Contains(document.Text, EarlyOmit) {
+		document.Omit = EarlyOmit
 	}
 	return document, missing
 }

@@ -232,7 +232,7 @@ func (c *context) Global(name string) (py.Value, bool) {
 	if name == "omit" {
 		return c.Engine.Omit(), true
 	} else if function := c.Engine.functions.Find(name); function != nil {
-		return c.Bind(function), true
+		return c.Bind(name, function), true
 	}
 	return nil, false
 }
