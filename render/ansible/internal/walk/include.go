@@ -80,7 +80,10 @@ func (w *walk) include(task *playbook.Task, outer *frame, included *inclusion) {
 		py.Check(err)
 		steps = w.compile(load(w, &w.tasks, path, playbook.Tasks), f.through("included from here", task.At, path))
 	})
-	if stopped != nil {
+	if stopped != nil && stopped.Kind != py.Failed {
+		w.report(stopped, f, task.At)
+		w.undecided(f, task.At, task.Title()+" is passed over", stopped)
+	} else if stopped != nil {
 		w.failToInclude(task, f, hosts, f.locate(stopped.Err, task.At))
 	}
 	w.runSteps(steps, hosts)

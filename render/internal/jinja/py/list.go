@@ -1,6 +1,10 @@
 package py
 
-import "unicode/utf8"
+import (
+	"unicode/utf8"
+
+	"github.com/kubeplain/kubeplain/render"
+)
 
 // Deferred is an item of a list or dictionary that is computed when it is first read.
 type Deferred func() Value
@@ -150,13 +154,19 @@ func (r *Runtime) Lazily(v Value, resolve func(Value) Value) Value {
 // Transform returns a deep copy. Each value goes through change before its items do, and is left out of its list
 // or dictionary if change says so.
 func (r *Runtime) Transform(v Value, change func(Value) (changed Value, keep bool)) Value {
+	size := 0
+	charge := func(items int) {
+		size += items * render.ItemSize
+		r.Fit(size) // a value that shares its parts can be far larger as a copy
+		r.AllocItems(items)
+	}
 	var visit func(v Value, depth int) (Value, bool)
 	visit = func(v Value, depth int) (Value, bool) {
 		r.Nest(depth)
 		v, keep := change(v)
 		switch v := v.(type) {
 		case *List:
-			r.AllocItems(v.Len() + 4)
+			charge(v.Len() + 4)
 			list := &List{items: make([]Value, 0, v.Len()), Tuple: v.Tuple, Fields: v.Fields}
 			for _, item := range v.Items() {
 				if item, keep := visit(item, depth+1); keep {
@@ -165,7 +175,7 @@ func (r *Runtime) Transform(v Value, change func(Value) (changed Value, keep boo
 			}
 			return list, keep
 		case *Dict:
-			r.AllocItems(3*v.Len() + 4)
+			charge(3*v.Len() + 4)
 			dict := NewDict(v.Len())
 			for key, item := range v.All() {
 				if item, keep := visit(item, depth+1); keep {

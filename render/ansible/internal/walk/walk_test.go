@@ -1,0 +1,267 @@
+package walk_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible"
+)
+
+// What Ansible itself would give is tested with the recorded cases. These tests are about what only a walk has.
+
+const play = "-- site.yml --\n- hosts: localhost\n  tasks:\n"
+
+func newRenderer(t testing.TB, archive string, options ansible.Options) *ansible.Renderer {
+	t.Helper()
+	dir := t.TempDir()
+	err := txtar.Write(txtar.Parse([]byte(archive)), dir)
+	if err == nil {
+		options.Files, err = render.OpenFiles(dir, []render.Root{{Path: dir}}, render.DefaultLimits())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := options.Files.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	renderer, err := ansible.New(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return renderer
+}
+
+func walk(t testing.TB, renderer *ansible.Renderer) render.Result {
+	limits := render.DefaultLimits()
+	limits.Work /= 100
+	return renderer.Playbook(render.NewBudget(t.Context(), limits), render.Input{Path: "site.yml"})
+}
+
+// describe has a line for each message, note, unknown value, file and line of a document.
+func describe(result render.Result) string {
+	var text strings.Builder
+	for _, d := range result.Diagnostics {
+		fmt.Fprintf(&text, "%s %s %s:%d %s; %s\n", d.Severity, d.Code, d.Range.File, d.Range.Line, d.Message, d.Hint)
+		for _, note := range d.Notes {
+			fmt.Fprintf(&text, "note %s:%d %s\n", note.Range.File, note.Range.Line, note.Message)
+		}
+	}
+	for _, use := range result.Unknowns {
+		fmt.Fprintf(&text, "unknown %s %v %s\n", use.Key, use.Path, use.Shape)
+	}
+	for _, path := range result.Used {
+		fmt.Fprintf(&text, "used %s\n", filepath.Base(path))
+	}
+	for _, document := range result.Documents {
+		for i, line := range slices.Collect(strings.Lines(document.Text)) {
+			fmt.Fprintf(&text, "%s %s\n", document.Lines.Source(i+1), strings.TrimSpace(strings.ReplaceAll(line, `"`, "")))
+		}
+	}
+	return text.String()
+}
+
+type example struct {
+	name, files string
+	options     ansible.Options
+	// want has lines that the description must have and, after an exclamation mark, texts that it must not.
+	want []string
+}
+
+func check(t *testing.T, examples []example) {
+	for _, e := range examples {
+		t.Run(e.name, func(t *testing.T) {
+			got := describe(walk(t, newRenderer(t, e.files, e.options)))
+			for _, want := range e.want {
+				if text, absent := strings.CutPrefix(want, "!"); strings.Contains(got, text) == absent {
+					t.Errorf("want %q in:\n%s", want, got)
+				}
+			}
+		})
+	}
+}
+
+func TestPlaces(t *testing.T) {
+	const template = "-- templates/map.j2 --\nkind: ConfigMap\n{% if true %}\nmetadata:\n{% endif %}\n  name: {{ 'shop' }}\n"
+	check(t, []example{
+		{name: "inline", files: play + "  - k8s:\n      definition:\n        kind: Pod\n        spec:\n          a:\n          - 1\n          - 2\n", want: []string{
+			"site.yml:5 kind: Pod", "site.yml:9 - 2",
+		}},
+		{name: "text", files: play + "  - k8s:\n      definition: |\n        kind: Pod\n        spec: 1\n", want: []string{"site.yml:6 spec: 1"}},
+		{name: "template", files: play + "  - k8s: {template: map.j2}\n" + template, want: []string{"map.j2:5 name: shop", "used map.j2"}},
+		{name: "lookup", files: play + "  - k8s: {definition: \"{{ lookup('template', 'map.j2') }}\"}\n" + template, want: []string{"map.j2:5 name: shop"}},
+		{name: "parsed lookup", files: play + "  - k8s: {definition: \"{{ lookup('template', 'map.j2') | from_yaml }}\"}\n" + template, want: []string{"map.j2:5 name: shop"}},
+		{name: "written, then applied", files: play + "  - template: {src: map.j2, dest: /a.yml}\n  - k8s: {src: /a.yml}\n" + template, want: []string{"map.j2:5 name: shop"}},
+		{
+			name:  "chain of includes",
+			files: play + "  - include_role: {name: app}\n-- roles/app/tasks/main.yml --\n- import_tasks: last.yml\n-- roles/app/tasks/last.yml --\n- fail: {msg: stop}\n",
+			want:  []string{"error task-failed roles/app/tasks/last.yml:1", "note roles/app/tasks/main.yml:1 imported", "note site.yml:3 in the role app", "used last.yml", "used site.yml"},
+		},
+	})
+}
+
+func TestWhatIsNotKnown(t *testing.T) {
+	placeholders := ansible.Options{Options: render.Options{Placeholders: true}}
+	const undecidable = play + `  - {command: id, register: probe}
+  - assert: {that: probe.rc == 0}
+  - include_tasks: "{{ flavour }}.yml"
+  - {k8s: {kind: Pod, name: "{{ item.name }}"}, loop: "{{ pods }}", when: wanted}
+  - k8s: {kind: Pod, name: "{{ ansible_hostname }}"}
+`
+	check(t, []example{
+		{name: "all in one run", files: undecidable, want: []string{
+			"unknown probe [rc]", "unknown flavour [] text", "unknown pods [] list", "unknown pods [[] name] text", "unknown wanted [] boolean", "unknown ansible_hostname", "!error",
+		}},
+		{name: "placeholders", files: undecidable, options: placeholders, want: []string{
+			"warning undecided site.yml:4", "warning undecided site.yml:5", "warning undecided site.yml:6", "name: __MISSING_pods.name__", "!error",
+		}},
+		{name: "placeholders go past a check", files: play + "  - assert: {that: a is defined}\n  - k8s: {kind: Pod, name: b}\n", options: placeholders, want: []string{
+			"warning task-failed site.yml:3", "name: b", "!error",
+		}},
+		{
+			name: "placeholders keep a value that is set in doubt", options: placeholders,
+			files: play + "  - {set_fact: {a: one, b: one}, when: x}\n  - {set_fact: {b: two}, when: y}\n  - k8s: {kind: Pod, name: '{{ a }}', namespace: '{{ b }}'}\n",
+			want:  []string{"name: one", "namespace: __MISSING_y__"},
+		},
+		{name: "retry by recursion", files: play + "  - include_tasks: a.yml\n-- a.yml --\n- {command: id, register: r}\n- {include_tasks: a.yml, when: r.rc != 0}\n", want: []string{"unknown r [rc]", "!limit"}},
+		{name: "end in doubt", files: play + "  - {command: id, register: r}\n  - {meta: end_play, when: r.rc != 0}\n  - k8s: {kind: Pod, name: a}\n", want: []string{"unknown r [rc]"}},
+		{
+			name: "a fact behind default", files: play + "  - k8s: {kind: Pod, name: \"{{ ansible_hostname | default('a') }}\"}\n  - {apt: , when: ansible_os_family == 'a'}\n",
+			want: []string{"name: a", "warning passed-over", "ansible_hostname", "!unknown"},
+		},
+		{
+			name: "a manifest that cannot be rendered", files: play + "  - {command: id, register: r}\n  - template: {src: a.j2, dest: a}\n-- a.j2 --\n{apiVersion: v1, kind: Pod, metadata: {name: {{ r.stdout }} }}",
+			want: []string{"unknown r [stdout] text"},
+		},
+		{
+			name:  "other ways to change a cluster",
+			files: play + "  - kubernetes.core.helm: {name: a}\n  - shell: '{{ bin }}/kubectl -n a apply -f b'\n  - command: kubectl get pods\n  - k8s: {src: 'https://example.com/a.yml'}\n",
+			want:  []string{"notice not-rendered site.yml:3", "notice not-rendered site.yml:4", "!site.yml:5", "notice not-rendered site.yml:6", "!unknown", "!error"},
+		},
+		{name: "no hosts", files: "-- site.yml --\n- hosts: web\n", want: []string{"warning no-hosts site.yml:1", "with -i"}},
+		{name: "check mode", files: play + "  - {k8s: {kind: Pod, name: a}, check_mode: true}\n", want: []string{"!kind: Pod", "!error"}},
+		{name: "a file outside the root is not rescued", files: play + "  - {include_vars: ../a.yml, ignore_errors: true}\n", want: []string{"error file site.yml:3"}},
+	})
+}
+
+func TestCluster(t *testing.T) {
+	const files = play + `  - k8s: {definition: {kind: Secret, metadata: {name: new, namespace: a}, stringData: {key: plum}}}
+  - {k8s: {kind: Secret, name: gone, namespace: a, state: absent}, register: removal}
+  - {k8s_info: {kind: Secret, namespace: a}, register: found}
+  - k8s:
+      kind: Pod
+      name: "{{ found.resources | map(attribute='data.key') | map('b64decode') | join('-') }}-{{ removal.changed }}"
+      namespace: "n{{ query('kubernetes.core.k8s', kind='Secret', resource_name='old') | length }}"
+`
+	secret := func(name string) string {
+		return `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "` + name + `", "namespace": "a"}, "data": {"key": "Zmln"}}`
+	}
+	check(t, []example{
+		{name: "none", files: files, want: []string{"name: -False", "namespace: n0"}},
+		{name: "empty", files: files, options: ansible.Options{HasCluster: true}, want: []string{"name: plum-False"}},
+		{name: "given", files: files, options: ansible.Options{HasCluster: true, Cluster: []string{secret("old"), secret("gone")}}, want: []string{"name: plum-fig-True", "namespace: n1"}},
+	})
+}
+
+func TestLimits(t *testing.T) {
+	limit := []string{"error limit"}
+	const loop = "loop: '{{ range(900) | list }}'"
+	check(t, []example{
+		{name: "loops of loops", files: play + "  - block: [{include_tasks: a.yml, " + loop + "}]\n    rescue: [debug: ]\n-- a.yml --\n- {command: a, ignore_errors: true, " + loop + "}", want: limit},
+		{name: "import", files: play + "  - import_tasks: a.yml\n-- a.yml --\n- import_tasks: a.yml", want: limit},
+		{name: "playbook", files: "-- site.yml --\n- import_playbook: site.yml", want: limit},
+		{name: "role", files: play + "  - include_role: {name: a}\n-- roles/a/tasks/main.yml --\n- include_role: {name: a}", want: limit},
+		{name: "in doubt", files: play + "  - {include_tasks: a.yml, when: x}\n-- a.yml --\n- import_tasks: a.yml", want: limit},
+	})
+}
+
+func TestLoneTemplateSeesTheInventory(t *testing.T) {
+	const files = "-- t.j2 --\n{{ inventory_hostname }} {{ size }} {{ groups.web | length }} {{ hostvars.a.size }}\n-- hosts --\n[web]\na\nb size=2\n-- group_vars/web.yml --\nsize: 1\n"
+	for host, want := range map[string]string{"b": "b 2 2 1\n", "web": "matches 2", "c": "matches no host"} {
+		renderer := newRenderer(t, files, ansible.Options{Inventories: []string{"hosts"}, Host: host})
+		if got := describe(renderer.Template(render.NewBudget(t.Context(), render.DefaultLimits()), render.Input{Path: "t.j2"})); !strings.Contains(got, want) {
+			t.Errorf("--host %s gives %q, want %q", host, got, want)
+		}
+	}
+}
+
+const busy = play + `  - {add_host: {name: "n{{ item }}", groups: web}, loop: "{{ range(20) | list }}"}
+- hosts: web
+  roles: [app]
+-- hosts --
+[web]
+first
+-- roles/app/defaults/main.yml --
+labels: {app: shop}
+-- roles/app/tasks/main.yml --
+- set_fact: {labels: "{{ labels | combine({'host': inventory_hostname}) }}"}
+- {k8s: {template: map.j2, namespace: "{{ item }}"}, loop: [a, b], when: "'web' in group_names"}
+-- roles/app/templates/map.j2 --
+kind: ConfigMap
+metadata: {name: {{ inventory_hostname }}, labels: {{ labels | to_json }} }
+`
+
+func TestWalksShareARenderer(t *testing.T) {
+	renderer := newRenderer(t, busy, ansible.Options{Inventories: []string{"hosts"}})
+	var group sync.WaitGroup
+	results := make([]render.Result, 8)
+	for i := range results {
+		group.Go(func() { results[i] = walk(t, renderer) })
+	}
+	group.Wait()
+	for _, result := range results {
+		if len(result.Documents) != 42 || describe(result) != describe(results[0]) {
+			t.Fatalf("a walk gives:\n%s", describe(result))
+		}
+	}
+}
+
+// FuzzWalk builds tasks from words, because mutated text is seldom a playbook.
+func FuzzWalk(f *testing.F) {
+	modules := strings.Fields("k8s k8s_info template copy set_fact include_vars assert fail debug add_host group_by meta command " +
+		"include_tasks import_tasks include_role import_role validate_argument_spec")
+	options := strings.Fields("name kind definition src template dest content state that msg var file dir key groups _raw_params x " +
+		"append_hash label_selectors argument_spec cacheable tasks_from")
+	keywords := strings.Fields("name when loop with_items with_first_found ignore_errors failed_when changed_when notify run_once args vars tags check_mode")
+	values := []string{
+		"null", "true", "1", "''", "app", "Secret", "absent", "end_host", "flush_handlers", "map.j2", "/a.yml", "[]", "[app, {x: null}]", "{}",
+		"{kind: Secret, metadata: {name: a}, stringData: {a: '{{ r }}'}}", "{x: {required: true}}", "'{{ nothing }}'", "'{{ r }}'", "'{{ r.results }}'",
+		"'{{ item }}'", "['{{ nothing }}']", "'{{ omit }}'", "'{{ 1 / 0 }}'", "'{{ hostvars }}'", "r.changed", "x",
+	}
+	var renderers []*ansible.Renderer
+	for _, version := range []string{"", "2.16"} {
+		for _, flag := range []bool{false, true} {
+			renderers = append(renderers, newRenderer(f, busy, ansible.Options{Options: render.Options{Placeholders: flag}, Version: version, HasCluster: flag}))
+		}
+	}
+	f.Add([]byte{12, 0, 4, 0, 4, 0, 4, 0, 2, 14, 1, 5, 1, 24})
+	f.Fuzz(func(t *testing.T, choices []byte) {
+		text := "- hosts: localhost\n  handlers: [{name: app, k8s: {kind: A}}]\n  tasks:\n"
+		for ; len(choices) >= 7; choices = choices[7:] {
+			pick := func(words []string, i int) string { return words[int(choices[i])%len(words)] }
+			text += fmt.Sprintf("  - {%s: {%s: %s, %s: %s}, %s: %s, register: r}\n",
+				pick(modules, 0), pick(options, 1), pick(values, 2), pick(options, 3), pick(values, 4), pick(keywords, 5), pick(values, 6))
+		}
+		for _, renderer := range renderers {
+			result := renderer.Playbook(render.NewBudget(t.Context(), render.Limits{Work: 1 << 18, Size: 1 << 20, Memory: 1 << 24, Count: 99}), render.Input{Path: "-", Text: &text})
+			if slices.ContainsFunc(result.Diagnostics, func(d render.Diagnostic) bool { return d.Range.File == "" || d.Message == "" }) {
+				t.Fatalf("a message has no place or no cause:\n%s\n%s", text, describe(result))
+			}
+		}
+	})
+}
+
+func BenchmarkWalk(b *testing.B) {
+	renderer := newRenderer(b, busy, ansible.Options{Inventories: []string{"hosts"}})
+	for b.Loop() {
+		walk(b, renderer)
+	}
+}
