@@ -155,7 +155,7 @@ func essence(stored *manifest.Object) string {
 		root.Get("metadata", "labels").Delete(label)
 	}
 	for _, port := range root.Get("spec", "ports").Elements() {
-		if number, _ := port.Get("nodePort").Int(); number == 30000 || number > 32767 { // what a dry run hands out, in the order of the list
+		if number, _ := port.Get("nodePort").Int(); number < 30020 || number > 32767 { // what a dry run hands out, in the order of the list
 			port.Delete("nodePort")
 		}
 	}
