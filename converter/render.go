@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/kube"
@@ -122,6 +123,10 @@ func (s *session) objects(paths []string) ([]*manifest.Object, render.Diagnostic
 func objectsOf(outcomes []*outcome) (objects []*manifest.Object) {
 	for _, out := range outcomes {
 		objects = append(objects, out.objects...)
+	}
+	// Playbooks that are given together often share roles.
+	if len(outcomes) > 1 && !slices.ContainsFunc(outcomes, func(out *outcome) bool { return out.kind != Ansible }) {
+		return manifest.WithoutRepeats(objects)
 	}
 	return objects
 }

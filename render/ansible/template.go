@@ -84,7 +84,8 @@ func (r *Renderer) loneScope(session *templar.Session, role string) (templar.Sco
 	inventory, err := r.walker.Lone(session)
 	if err != nil {
 		return nil, err
-	} else if role == "" {
+	}
+	if role == "" {
 		layers = append(layers, inventory)
 	} else {
 		magic.Update(py.DictOf("role_path", role, "role_name", filepath.Base(role), "ansible_role_name", filepath.Base(role)))

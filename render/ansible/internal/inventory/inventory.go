@@ -191,8 +191,9 @@ func reach(from []*Group, next func(*Group) []*Group) (found []*Group) {
 		}
 	}
 	visit(from)
-	for i := 0; i < len(found); i++ {
-		visit(next(found[i]))
+	for done := 0; done < len(found); {
+		visit(next(found[done])) // this adds to found
+		done++
 	}
 	return found
 }

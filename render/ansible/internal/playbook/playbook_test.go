@@ -44,7 +44,7 @@ func TestRefusals(t *testing.T) {
 		"- {hosts: a, task: []}":                       "task is not a keyword of a play",
 		"- {hosts: a, roles: [{when: x}]}":             "names no role",
 		play + "name: alone":                           "site.yml:3:5: this task names no module",
-		play + "{k8s: {}, whn: x}":                     "k8s and whn",
+		play + "{k8s: {}, if: x}":                      "k8s and if",
 		play + "{block: [], loop: [1]}":                "loop is not a keyword of a block",
 		play + "{import_tasks: a.yml, loop: [1]}":      "cannot loop",
 		play + "{include_tasks: a.yml, become: true}":  "become is not a keyword of include_tasks",

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
@@ -57,7 +58,7 @@ func Read(files *render.Files, env map[string]string) (Settings, error) {
 	word := func(key string) string {
 		return strings.ToLower(cmp.Or(env["ANSIBLE_"+strings.ToUpper(key)], entries[key]))
 	}
-	isTrue := func(text string) bool { return strings.Contains(" y yes on 1 true t ", " "+text+" ") }
+	isTrue := func(text string) bool { return slices.Contains(strings.Fields("y yes on 1 true t"), text) }
 
 	s.Inventories, s.RolesPath = paths("inventory", ","), paths("roles_path", ":")
 	s.Collections = append(paths("collections_path", ":"), paths("collections_paths", ":")...)

@@ -80,11 +80,13 @@ func (w *walk) report(marker *py.Marker, f *frame, at render.Range, notes ...ren
 			use.Notes = extend(use.Notes, notes...)
 		}
 		use.Notes = f.notes(use.Notes)
-		if use.Reason == "" && w.isFact(use.Key) {
+		switch {
+		case use.Reason == "" && w.isFact(use.Key):
 			use.Reason, w.factsUsed[use.Key] = "it is a fact, and none are gathered", true
-		} else if use.Key == "" && (strings.HasPrefix(use.Name, "groups") || strings.HasPrefix(use.Name, "hostvars")) {
+		case use.Key != "":
+		case strings.HasPrefix(use.Name, "groups") || strings.HasPrefix(use.Name, "hostvars"):
 			use.Hint += "; give an inventory that has it with -i"
-		} else if use.Key == "" && w.cluster == nil && strings.Contains(use.Name, "resources") {
+		case w.cluster == nil && strings.Contains(use.Name, "resources"):
 			use.Hint += "; the cluster is empty, and does not keep what is sent to it unless you give --cluster"
 		}
 		w.Unknowns = append(w.Unknowns, use)
@@ -157,10 +159,8 @@ func (r *run) giveUp(cause *py.Marker) {
 // excuses reports whether placeholders let the walk go on past a failure that may come only from being offline: a
 // check of values or of the cluster, a file that is not here, and whatever follows from going on.
 func (r *run) excuses(failure *render.Diagnostic, caught bool) bool {
-	if !r.Placeholders || failure.Code == render.CodeFile {
-		return r.Placeholders
-	}
-	return !caught && (failure.Code == codeTaskFailed || r.host.excused || r.ranModules && failure.Code == templar.CodeNotFound)
+	offline := failure.Code == codeTaskFailed || r.host.excused || r.ranModules && failure.Code == templar.CodeNotFound
+	return r.Placeholders && (failure.Code == render.CodeFile || offline && !caught)
 }
 
 // required deals with a marker, which may be nil, in something that a real run would have had to evaluate. That run
