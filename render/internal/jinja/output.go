@@ -125,7 +125,7 @@ func (s *State) printValue(v Value, line int, fresh bool) {
 	if out.claimed {
 		first = 2
 	}
-	if extra := s.captured.breaks - breaks; fresh && breaks > 0 && (extra == 0 || extra == 1) {
+	if extra := s.captured.breaks - breaks; fresh && breaks > 0 && -1 <= extra && extra <= 1 {
 		s.AllocEach(breaks, lineCost)
 		out.lines.Embed(out.breaks+1, s.captured.lines)
 	} else if breaks+1 >= first {
@@ -163,6 +163,11 @@ func (s *State) printed(v Value) string {
 func (s *State) finish() Value {
 	out := s.out
 	if v := out.held.value; v != nil && !py.Is[*function](v) {
+		if s.log.entries > 0 { // the result will be the log, which must have this value's markers too
+			if marker := s.Markers(v); marker != nil {
+				s.record(marker, render.ShapeText)
+			}
+		}
 		return v
 	} else if out.pieces == 0 && (s.Native || out.bare) {
 		return nil

@@ -121,7 +121,8 @@ func (s *State) Render(template *syntax.Template, context Context) Value {
 // RenderFile is [State.Render] with the map from the lines of the result to those of the sources.
 func (s *State) RenderFile(template *syntax.Template, context Context) (Value, render.LineMap) {
 	out := &output{mapped: true}
-	return s.render(template, context, out), out.lines
+	result := s.render(template, context, out)
+	return result, out.lines
 }
 
 // Evaluate returns the value of a bare expression, which may be a marker.

@@ -4,7 +4,8 @@ import "slices"
 
 // tuple parses items parted by commas, without brackets. One item with no comma stands for itself.
 func (p *parser) tuple(item func() Expr, stop string) Expr {
-	start, first := p.token.Start, item()
+	start := p.token.Start
+	first := item()
 	if !p.token.is(",") {
 		return first
 	}
@@ -34,7 +35,8 @@ func (p *parser) expression() Expr {
 // chain parses operands parted by operators that bind to the left.
 func (p *parser) chain(operand func() Expr, operators ...string) Expr {
 	defer p.restore(p.depth)
-	start, left := p.token.Start, operand()
+	start := p.token.Start
+	left := operand()
 	for slices.ContainsFunc(operators, p.token.is) {
 		p.deeper()
 		operator, right := p.advance().text, operand()
@@ -262,7 +264,8 @@ func (p *parser) arguments() (a Arguments) {
 }
 
 func (p *parser) dottedName(subject Expr) *Filter {
-	start, name := p.token.Start, []byte(p.name().text)
+	start := p.token.Start
+	name := []byte(p.name().text)
 	for p.accept(".") {
 		name = append(append(name, '.'), p.name().text...)
 	}
