@@ -45,25 +45,37 @@ type Document struct {
 // LineMap leads from lines of rendered text to the source lines that a person must edit.
 // The zero value is empty and ready for use.
 type LineMap struct {
-	runs []lineRun
+	runs  []lineRun
+	files []string
 }
 
-// lineRun covers the rendered lines from start to the next run.
+// lineRun covers the rendered lines from start to the next run. It has no pointer, so that a long map costs the
+// garbage collector nothing.
 type lineRun struct {
-	file          string
-	start, source int32
-	copied        bool
+	file, start, source int32
+	copied              bool
 }
 
 // Copy records that the rendered lines from line on are the file's lines from sourceLine on, as for literal text.
 // Calls of Copy and Point come in order of line; a second call for the same line replaces the first.
 func (m *LineMap) Copy(line int, file string, sourceLine int) {
-	m.add(lineRun{file, int32(line), int32(sourceLine), true})
+	m.add(lineRun{m.index(file), int32(line), int32(sourceLine), true})
 }
 
 // Point records that the rendered lines from line on all come from one source line, as for an expression's value.
 func (m *LineMap) Point(line int, file string, sourceLine int) {
-	m.add(lineRun{file, int32(line), int32(sourceLine), false})
+	m.add(lineRun{m.index(file), int32(line), int32(sourceLine), false})
+}
+
+// index returns the number of a file. Only the latest ones are searched, so a name may be listed twice.
+func (m *LineMap) index(file string) int32 {
+	for i := len(m.files) - 1; i >= max(0, len(m.files)-8); i-- {
+		if m.files[i] == file {
+			return int32(i)
+		}
+	}
+	m.files = append(m.files, file)
+	return int32(len(m.files) - 1)
 }
 
 func (m *LineMap) add(run lineRun) {
@@ -92,7 +104,7 @@ func (r lineRun) sourceOf(line int32) int32 {
 // Embed records that the rendered lines from line on are those of another text, whose map is inner.
 func (m *LineMap) Embed(line int, inner LineMap) {
 	for _, run := range inner.runs {
-		run.start += int32(line) - 1
+		run.file, run.start = m.index(inner.files[run.file]), run.start+int32(line)-1
 		m.add(run)
 	}
 }
@@ -104,5 +116,5 @@ func (m LineMap) Source(line int) Range {
 		return Range{}
 	}
 	run := m.runs[index]
-	return Range{File: run.file, Line: int(run.sourceOf(int32(line)))}
+	return Range{File: m.files[run.file], Line: int(run.sourceOf(int32(line)))}
 }

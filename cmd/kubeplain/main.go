@@ -4,8 +4,16 @@ package main
 
 import (
 	"os"
+	"runtime"
 )
 
+// ballastSize keeps the garbage collector from running again and again while the heap is small. The ballast is never
+// touched, so it takes no memory.
+const ballastSize = 8 << 20
+
 func main() {
-	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	ballast := make([]byte, ballastSize)
+	status := run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
 }

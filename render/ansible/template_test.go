@@ -31,7 +31,7 @@ func TestLinesLeadToTheirSources(t *testing.T) {
 	dir := folderWith(t, map[string]string{
 		"part.j2":  "{# note #}\nincluded\n",
 		"lib.j2":   "{% macro two() %}\nmacro one\nmacro two\n{% endmacro %}",
-		"inner.j2": "\nlooked up\nand more\n",
+		"inner.j2": "\nlooked {{ 'up' }}\nand more\n",
 	})
 	result := renderText(t, newRenderer(t, dir, withVars("{}")), `#jinja2: lstrip_blocks: True
 {% import 'lib.j2' as lib %}

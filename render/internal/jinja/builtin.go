@@ -193,15 +193,10 @@ func (s *State) Invoke(builtin *Builtin, subject Value, args []Value, keywords [
 	if text, ok := subject.(string); ok {
 		s.Scan(len(text))
 	}
-	var call *Call
-	if last := len(s.spare) - 1; last >= 0 {
-		call, s.spare = s.spare[last], s.spare[:last]
-	} else {
-		call = &Call{State: s}
-	}
-	call.Self, call.Args = subject, builtin.signature.Bind(builtin.Name, args, keywords)
+	call := s.spareCalls.take()
+	call.State, call.Self, call.Args = s, subject, builtin.signature.Bind(builtin.Name, args, keywords)
 	result := builtin.Run(call)
-	s.spare = append(s.spare, call)
+	s.spareCalls = append(s.spareCalls, call)
 	s.Leave()
 	return result
 }

@@ -99,6 +99,11 @@ func (s *State) attribute(subject Value, name string, key Value) Value {
 		return marker.Field(name)
 	}
 	s.Step(1)
+	if current, ok := subject.(*loop); ok { // by far the most common owner of attributes that is no dictionary
+		if v, ok := current.Attr(s.Runtime, name); ok {
+			return v
+		}
+	}
 	if v, ok := s.visibleAttr(subject, name); ok {
 		return v
 	} else if v, ok := s.Item(subject, key); ok {

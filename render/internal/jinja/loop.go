@@ -34,7 +34,8 @@ type loop struct {
 func (s *State) loop(statement *syntax.For, items Value, depth int) {
 	s.at = statement.Items.Where()
 	s.Step(8)
-	l := &loop{state: s, statement: statement, home: s.home, depth: depth, index: -1}
+	l := s.spareLoops.take()
+	*l = loop{state: s, statement: statement, home: s.home, depth: depth, index: -1}
 	l.scope, l.trial = frame{parent: s.frame, bindings: l.room[:0:2]}, frame{parent: s.frame, bindings: l.room[2:2]}
 	l.ahead = l.roomAhead[:0]
 	switch items := items.(type) {
@@ -50,6 +51,9 @@ func (s *State) loop(statement *syntax.For, items Value, depth int) {
 	}
 	if l.run(); l.index < 0 {
 		s.scoped(func() { s.execute(statement.Else) })
+	}
+	if statement.Contained {
+		s.spareLoops = append(s.spareLoops, l)
 	}
 }
 

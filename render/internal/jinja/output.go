@@ -10,7 +10,7 @@ import (
 )
 
 // lineCost is what one entry of a line map counts in bytes, with room for the map's growth.
-const lineCost = 64
+const lineCost = 48
 
 // output collects what a template, macro or block prints.
 type output struct {
@@ -118,7 +118,7 @@ func (s *State) printValue(v Value, line int, fresh bool) {
 		return
 	}
 	text := s.printed(v)
-	if s.write(text); !out.mapped || text == "" {
+	if s.write(text); !out.mapped || text == "" || out.claimed && strings.IndexByte(text, '\n') < 0 {
 		return
 	}
 	breaks, first := strings.Count(text, "\n"), 1

@@ -61,10 +61,24 @@ type State struct {
 	place
 	chain []link
 	// exploring has the conditions whose hidden branches are being searched.
-	exploring []syntax.Expr
-	arguments []Value
-	spare     []*Call
-	captured  capturedText
+	exploring  []syntax.Expr
+	arguments  []Value
+	spareCalls pool[Call]
+	spareLoops pool[loop]
+	captured   capturedText
+}
+
+// pool has values that are free to be used again.
+type pool[T any] []*T
+
+func (p *pool[T]) take() *T {
+	last := len(*p) - 1
+	if last < 0 {
+		return new(T)
+	}
+	spare := (*p)[last]
+	*p = (*p)[:last]
+	return spare
 }
 
 // place is where evaluation stands. Whatever catches a failure restores it.

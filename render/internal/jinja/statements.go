@@ -18,7 +18,11 @@ func (s *State) execute(body []syntax.Statement) {
 		case *syntax.If:
 			s.branch(statement.Branches)
 		case *syntax.For:
-			s.loop(statement, s.eval(statement.Items), 1)
+			if statement.Constant != nil {
+				s.loop(statement, statement.Constant, 1)
+			} else {
+				s.loop(statement, s.eval(statement.Items), 1)
+			}
 		case *syntax.Set:
 			s.set(statement)
 		default:

@@ -222,7 +222,9 @@ func (p *parser) word(t token) Expr {
 	case "none", "None":
 		return &Literal{t.Span, nil}
 	case "loop":
-		p.mentions.loop++
+		if p.mentions.loop++; !p.token.is(".") || p.ahead.is("cycle") || p.ahead.is("changed") {
+			p.leaks++
+		}
 	case "varargs":
 		p.mentions.varargs++
 	case "kwargs":

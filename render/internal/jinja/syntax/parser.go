@@ -18,7 +18,9 @@ type parser struct {
 	depth   int
 	inPrint bool
 	// mentions counts the uses so far of the names that change how a loop or macro is set up.
-	mentions   struct{ loop, varargs, kwargs, caller int }
+	mentions struct{ loop, varargs, kwargs, caller int }
+	// leaks counts the places so far that can keep a scope or a loop beyond its end.
+	leaks      int
 	blockNames map[string]bool
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/suggest"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
 // body parses statements up to a tag with one of the names, and leaves the parser at that name.
@@ -59,6 +60,9 @@ func (p *parser) print() *Print {
 }
 
 func (p *parser) statement(tag token, ends []string) Statement {
+	if tag.text != "if" && tag.text != "for" && tag.text != "set" {
+		p.leaks++
+	}
 	switch tag.text {
 	case "if":
 		return p.ifStatement(tag)
@@ -135,13 +139,31 @@ func (p *parser) forStatement(tag token) Statement {
 		loop.Condition = p.expression()
 	}
 	loop.Recursive = p.accept("recursive")
-	before := p.mentions.loop
+	loop.Constant = constantList(loop.Items)
+	before, leaks := p.mentions.loop, p.leaks
 	loop.Body = p.body(tag, "endfor", "else")
 	loop.UsesLoop = loop.Recursive || p.mentions.loop > before
+	loop.Contained = p.leaks == leaks
 	if p.advance().is("else") {
 		loop.Else = p.closedBody(tag)
 	}
 	return loop
+}
+
+func constantList(e Expr) *py.List {
+	sequence, ok := e.(*Sequence)
+	if !ok {
+		return nil
+	}
+	list := py.NewList()
+	for _, item := range sequence.Items {
+		literal, ok := item.(*Literal)
+		if !ok {
+			return nil
+		}
+		list.Append(literal.Value)
+	}
+	return list
 }
 
 func (p *parser) target() Expr {

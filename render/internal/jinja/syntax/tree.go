@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
 // Source is the text of a template and the place where it stands.
@@ -204,6 +205,10 @@ type (
 		Target, Items, Condition Expr
 		Body, Else               []Statement
 		Recursive, UsesLoop      bool
+		// Contained says that nothing can refer to the loop or its scope once it has ended.
+		Contained bool
+		// Constant has the items, where they are a list of literals.
+		Constant *py.List
 	}
 	// Set assigns a value or, without one, the text of a body after its filters.
 	Set struct {
