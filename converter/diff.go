@@ -105,7 +105,11 @@ func Diff(ctx context.Context, left, right Side, options CompareOptions) (*Compa
 		d.Message = settings.Secrets.Mask(d.Message)
 		diagnostics = append(diagnostics, d)
 	}
-	return &Comparison{report.Comparison{Result: result, Left: left.label(), Right: right.label()}}, diagnostics
+	comparison := report.Comparison{Result: result, Left: left.label(), Right: right.label()}
+	if comparison.Left == comparison.Right {
+		comparison.Left, comparison.Right = comparison.Left+" (left)", comparison.Right+" (right)"
+	}
+	return &Comparison{comparison}, diagnostics
 }
 
 func (side Side) label() string {

@@ -91,10 +91,14 @@ func (s *Source) details() (lines []string) {
 	case NeedsValues:
 		return []string{missing}
 	case Failed:
-		if first := s.Errors[0]; first.Range.Line > 0 && strings.HasSuffix("/"+first.Range.File, "/"+s.Path) {
-			return []string{fmt.Sprintf("line %d: %s", first.Range.Line, first.Message)}
+		first := s.Errors[0]
+		if lines = []string{first.Error()}; first.Range.Line > 0 && strings.HasSuffix("/"+first.Range.File, "/"+s.Path) {
+			lines[0] = fmt.Sprintf("line %d: %s", first.Range.Line, first.Message)
 		}
-		return []string{s.Errors[0].Error()}
+		if first.Hint != "" {
+			lines = append(lines, "hint: "+first.Hint)
+		}
+		return lines
 	}
 	return []string{s.Reason}
 }
