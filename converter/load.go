@@ -27,6 +27,11 @@ func (o *outcome) take(result render.Result) {
 	o.diagnostics = append(o.diagnostics, result.Diagnostics...)
 }
 
+// wentPastFailure reports whether a real run would have stopped, so that what the walk did not reach tells nothing.
+func (o *outcome) wentPastFailure() bool {
+	return slices.ContainsFunc(o.diagnostics, func(d render.Diagnostic) bool { return d.Code == render.CodeTaskFailed })
+}
+
 func (o *outcome) hitLimit() bool {
 	return slices.ContainsFunc(o.diagnostics, func(d render.Diagnostic) bool { return d.Code == render.CodeLimit })
 }

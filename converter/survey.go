@@ -146,9 +146,9 @@ func (v *survey) settleUnrendered(s *source) bool {
 		s.status = report.Outside
 	case s.OwnerKind == discover.Module:
 		s.status, s.Reason = report.Unused, "the module "+v.job.spell(s.Owner)+" names it, but makes no object of it with these values"
-	case owner != nil && owner.status == report.NeedsValues:
+	case owner != nil && owner.status == report.NeedsValues && !owner.outcome.wentPastFailure():
 		s.status, s.Reason = report.Unused, "not reached so far, because "+v.job.spell(owner.Path)+" needs values"
-	case owner != nil && owner.status != report.Failed:
+	case owner != nil && owner.status != report.Failed && !owner.outcome.wentPastFailure():
 		s.status, s.Reason = report.Unused, "the role "+v.job.spell(s.Owner)+" does not reach it with these values"
 	default:
 		return false

@@ -52,6 +52,7 @@ const (
 	CodeLimit       = "limit"         // the input is past one of the [Limits]
 	CodeMissing     = "missing-value" // an [Unknown] reached the output or decided a branch
 	CodeNotRendered = "not-rendered"  // the source changes the cluster in a way that is not rendered
+	CodeTaskFailed  = "task-failed"   // a playbook fails on purpose; with placeholders, only a warning
 )
 
 // Diagnostic is one message about a source. As a pointer it is also an error.

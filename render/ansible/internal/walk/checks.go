@@ -18,7 +18,7 @@ func (r *run) failWith(message py.Value, otherwise string) {
 	}
 	r.result.value = withEntries(cmp.Or[py.Value](r.result.value, &py.Dict{}), py.DictOf("msg", r.settled(message)))
 	text := strings.Join(mapped(listed(r.WithPlaceholders(message)), r.Str), " ")
-	py.Check(render.Errorf(r.task.At, codeTaskFailed, "%s fails on %s: %s", r.title(), r.host.Name, strings.ReplaceAll(strings.TrimSpace(text), "\n", " ")))
+	py.Check(render.Errorf(r.task.At, render.CodeTaskFailed, "%s fails on %s: %s", r.title(), r.host.Name, strings.ReplaceAll(strings.TrimSpace(text), "\n", " ")))
 }
 
 func (r *run) fail() {

@@ -150,7 +150,7 @@ func (r *run) giveUp(cause *py.Marker) {
 		r.undecided(r.frame, r.task.At, r.task.Title()+" is passed over", r.guessed)
 	case cause.Err.Code == render.CodeMissing:
 		r.undecided(r.frame, r.task.At, r.task.Title()+" is passed over: "+cause.Err.Message, derived(nil))
-	case cause.Err.Code != codeTaskFailed:
+	case cause.Err.Code != render.CodeTaskFailed:
 		r.undecided(r.frame, r.task.At, r.task.Title()+" would fail ("+cause.Err.Message+"), and is taken not to run", r.doubt)
 	}
 	r.matters("it is taken not to fail")
@@ -159,7 +159,7 @@ func (r *run) giveUp(cause *py.Marker) {
 // excuses reports whether placeholders let the walk go on past a failure that may come only from being offline: a
 // check of values or of the cluster, a file that is not here, and whatever follows from going on.
 func (r *run) excuses(failure *render.Diagnostic, caught bool) bool {
-	offline := failure.Code == codeTaskFailed || r.host.excused || r.ranModules && failure.Code == templar.CodeNotFound
+	offline := failure.Code == render.CodeTaskFailed || r.host.excused || r.ranModules && failure.Code == templar.CodeNotFound
 	return r.Placeholders && (failure.Code == render.CodeFile || offline && !caught)
 }
 

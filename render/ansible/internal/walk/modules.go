@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -59,7 +60,7 @@ func (r *run) act() {
 		module(r)
 	} else if stopped := r.Try(func() { module(r) }); stopped != nil {
 		// A module's own failure is for failed_when to judge. One in templating its arguments is not.
-		if stopped.Kind != py.Failed || r.guessed != nil || stopped.Err.Code != codeTaskFailed && stopped.Err.Range.File != "" {
+		if stopped.Kind != py.Failed || r.guessed != nil || stopped.Err.Code != render.CodeTaskFailed && stopped.Err.Range.File != "" {
 			stopped.Trip()
 		}
 		r.result.failure, r.result.value = stopped.Err, cmp.Or[py.Value](r.result.value, py.DictOf("msg", stopped.Err.Message))

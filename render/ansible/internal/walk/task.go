@@ -248,7 +248,7 @@ func (r *run) conclude() {
 
 func (r *run) judgeFailure(fields *py.Dict) {
 	if r.result.failure = nil; r.holds(r.task.FailedWhen) {
-		r.result.failure = render.Errorf(r.task.FailedWhen[0].At, codeTaskFailed, "%s fails, because its failed_when holds", r.task.Title())
+		r.result.failure = render.Errorf(r.task.FailedWhen[0].At, render.CodeTaskFailed, "%s fails, because its failed_when holds", r.task.Title())
 	}
 	fields.Update(py.DictOf("failed", r.result.failure != nil, "failed_when_result", r.result.failure != nil))
 }

@@ -30,7 +30,6 @@ import (
 
 // The codes of a walk's own messages.
 const (
-	codeTaskFailed = "task-failed"
 	codeUndecided  = "undecided"
 	codeNoHosts    = "no-hosts"
 	codePassedOver = "passed-over"
