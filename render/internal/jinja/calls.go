@@ -55,11 +55,12 @@ func (s *State) withArguments(a *syntax.Arguments, at syntax.Span, callee func([
 
 func (s *State) filter(e *syntax.Filter, subject Value) Value {
 	table := &s.Filters
-	if e.Test {
+	switch {
+	case e.Test:
 		table = &s.Tests
-	} else if (e.Name == "e" || e.Name == "escape") && yieldsMarkup(e.Subject) {
+	case (e.Name == "e" || e.Name == "escape") && yieldsMarkup(e.Subject):
 		return subject
-	} else if e.Name != "length" {
+	case e.Name != "length": // a copy would make asking a growing list for its length quadratic
 		subject = s.detached(subject)
 	}
 	return s.withArguments(&e.Arguments, e.Span, func(args []Value, keywords []py.Keyword) Value {
@@ -104,9 +105,8 @@ func (s *State) call(e *syntax.Call, caller *macro) Value {
 		}
 		s.Step(16)
 		mutations := s.Mutations
-		if stopped != nil && (stopped.Kind == py.Unknown || !s.DeferFailures) {
-			stopped = nil // list.append and dict.get take it; a method that needs its value trips it
-		} else if stopped != nil {
+		// Otherwise list.append and dict.get take the marker, and a method that needs its value trips it.
+		if stopped != nil && stopped.Kind != py.Unknown && s.DeferFailures {
 			return s.refused(callee, stopped)
 		}
 		result, stopped := s.attempt(func() Value { return callable.Call(s.Runtime, args, keywords) })
@@ -176,11 +176,11 @@ func (m *macro) Call(_ *py.Runtime, args []Value, keywords []py.Keyword) Value {
 	m.bind(scope, args, keywords)
 	return s.callBody(m.home, scope, func() {
 		for _, parameter := range m.Parameters {
-			if scope.find(parameter.Name) != nil {
-				continue
-			} else if parameter.Value != nil {
+			switch {
+			case scope.find(parameter.Name) != nil:
+			case parameter.Value != nil:
 				scope.set(parameter.Name, s.eval(parameter.Value))
-			} else {
+			default:
 				s.at = m.Span
 				scope.set(parameter.Name, s.Undefined(parameter.Name, "the call of "+m.Name+" does not give this parameter"))
 			}

@@ -242,7 +242,8 @@ func (s *State) choice(e *syntax.Choice) Value {
 	condition := s.eval(e.Condition)
 	if marker, ok := condition.(*py.Marker); ok {
 		return s.undecided(e, marker, render.ShapeBool, e.Then, e.Else)
-	} else if py.Truth(condition) {
+	}
+	if py.Truth(condition) {
 		return s.eval(e.Then)
 	} else if e.Else == nil {
 		return py.Blank{}

@@ -61,6 +61,7 @@ func AllOf(shape render.Shape, builtins ...*Builtin) []*Builtin {
 func (c *Call) copied() string {
 	text := c.Str(c.Self)
 	c.Alloc(len(text))
+	c.Step(len(text) / 2)
 	return text
 }
 

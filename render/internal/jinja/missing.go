@@ -11,6 +11,9 @@ import (
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
 )
 
+// maxMissing bounds the uses of missing values in one template.
+const maxMissing = 20_000
+
 // log has the missing values that a template, macro or block has needed so far.
 type log struct {
 	// kind is that of the first, at which a real run would have stopped.
@@ -96,6 +99,9 @@ func (s *State) record(marker *py.Marker, shape render.Shape) {
 	for _, use := range marker.Shaped(shape) {
 		s.Step(4 + len(use.Path))
 		if key := (useKey{use.Name + "." + strings.Join(use.Path, "."), use.Range}); !l.seen[key] {
+			if len(l.uses) == maxMissing {
+				py.Check(py.LimitError("limit of %d missing values", maxMissing))
+			}
 			if s.AllocItems(32); marker.Advice != nil {
 				use.Hint = marker.Advised()[0].Hint
 			}

@@ -114,10 +114,8 @@ func toYAML(c *call, indent, flow value) value {
 
 // chargeParse charges for the nodes that reading a text can make.
 func chargeParse(c *call, text string) {
-	c.Step(20 + len(text))
-	for range 16 {
-		c.Alloc(len(text))
-	}
+	c.Step(100 + len(text)/2 + 40*pyyaml.MostNodes(text))
+	c.Alloc(len(text))
 }
 
 func fromJSON(c *call) value {

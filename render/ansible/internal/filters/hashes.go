@@ -28,10 +28,10 @@ const ansibleNamespace = "361E6D51-FAEC-444A-9079-341386DA8E2E"
 func hashFilters() []*builtin {
 	return append(jinja.AllOf(render.ShapeText,
 		jinja.Define("hash", "hashtype?", "A digest, by default SHA-1.", func(c *call) value {
-			return hexDigest(py.AsText(c.Or(0, "sha1")), c.Text(c.Self))
+			return hexDigest(c, py.AsText(c.Or(0, "sha1")))
 		}),
-		jinja.Define("sha1", "", "The SHA-1 digest.", func(c *call) value { return hexDigest("sha1", c.Text(c.Self)) }).Alias("checksum"),
-		jinja.Define("md5", "", "The MD5 digest.", func(c *call) value { return hexDigest("md5", c.Text(c.Self)) }),
+		jinja.Define("sha1", "", "The SHA-1 digest.", func(c *call) value { return hexDigest(c, "sha1") }).Alias("checksum"),
+		jinja.Define("md5", "", "The MD5 digest.", func(c *call) value { return hexDigest(c, "md5") }),
 		jinja.Define("to_uuid", "namespace?", "The UUID of version 5 for the name.", toUUID),
 		jinja.Define("password_hash", "hashtype?, salt?, salt_size?, rounds?, ident?", "A crypt hash. Not known offline without `salt`.", passwordHash),
 		jinja.Define("vault", "secret, salt?, vault_id?, wrap_object?", "Encrypted. Not known offline without `salt`.", encrypt),
@@ -79,7 +79,9 @@ func newHash(name string) hash.Hash {
 	return keyless
 }
 
-func hexDigest(algorithm, text string) string {
+func hexDigest(c *call, algorithm string) string {
+	text := c.Text(c.Self)
+	c.Step(20 + len(text)/4)
 	return hex.EncodeToString(digest(newHash(algorithm), []byte(text)))
 }
 

@@ -12,6 +12,9 @@ import (
 
 // ReadJSON reads a text as Python's json.loads does, with Ansible's forms for unsafe and encrypted strings.
 func ReadJSON(text string) (*Node, error) {
+	if err := checkSize("", text); err != nil {
+		return nil, err
+	}
 	r := jsonReader{Decoder: json.NewDecoder(strings.NewReader(text)), text: text, line: 1}
 	r.UseNumber()
 	node, err := r.node(0)

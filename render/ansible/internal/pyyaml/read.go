@@ -86,6 +86,24 @@ func (n *Node) Data(scalar func(node *Node, unsafe bool) py.Value) py.Value {
 	return convert(n, false)
 }
 
+// maxNodes keeps the trees of one text within the memory of a small machine.
+const maxNodes = 2_000_000
+
+// MostNodes returns about how many nodes a text can have at most.
+func MostNodes(text string) (count int) {
+	for _, mark := range []string{",", ": ", ":\n", "- ", "-\n", "[", "{", "?"} {
+		count += strings.Count(text, mark)
+	}
+	return count
+}
+
+func checkSize(file, text string) error {
+	if len(text) > maxNodes && MostNodes(text) > maxNodes {
+		return new(render.Diagnose(py.LimitError("limit of %d values in one YAML or JSON text", maxNodes), render.Range{File: file}, ""))
+	}
+	return nil
+}
+
 // ReadOne reads a file as Ansible's loader does: as JSON if it is that, else as at most one YAML document.
 // An empty file gives a null. The error is a *[render.Diagnostic].
 func ReadOne(file, text string) (*Node, error) {
@@ -106,6 +124,9 @@ func ReadOne(file, text string) (*Node, error) {
 
 // Read reads all the documents of a text. The error is a *[render.Diagnostic].
 func Read(file, text string) (documents []*Node, err error) {
+	if err := checkSize(file, text); err != nil {
+		return nil, err
+	}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	r := reader{file: file, anchors: map[*yaml.Node]*Node{}}
 	for {

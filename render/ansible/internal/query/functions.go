@@ -147,7 +147,7 @@ func (e evaluator) convert(function string, v value) value {
 func (e evaluator) aggregate(function string, args []value) value {
 	items := e.Items(args[0])
 	if function == "sum" || function == "avg" {
-		var total value = 0
+		total := value(0)
 		for _, item := range items {
 			total = e.Binary("+", total, item)
 		}

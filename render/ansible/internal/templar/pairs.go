@@ -55,9 +55,10 @@ func splitWords(text string) (words []string, err error) {
 			}
 			start = i + 1
 		case (rest[0] == '"' || rest[0] == '\'') && (i == 0 || text[i-1] != '\\'):
-			if quote == 0 {
+			switch quote {
+			case 0:
 				quote = rest[0]
-			} else if quote == rest[0] {
+			case rest[0]:
 				quote = 0
 			}
 		case len(rest) > 1 && rest[0] == '{' && strings.IndexByte("{%#", rest[1]) >= 0:

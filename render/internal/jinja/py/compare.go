@@ -65,6 +65,11 @@ func (r *Runtime) equalDicts(a, b *Dict, depth int) bool {
 
 // compareNumbers compares exactly. Nothing is ordered with NaN.
 func compareNumbers(a, b Value) (order int, ordered bool) {
+	if x, ok := exactFloat(a); ok {
+		if y, ok := exactFloat(b); ok {
+			return cmp.Compare(x, y), !math.IsNaN(x) && !math.IsNaN(y)
+		}
+	}
 	exact := func(v Value) *big.Float {
 		f, ok := v.(float64)
 		if !ok {

@@ -55,7 +55,7 @@ func (d *Dict) At(i int) Value { return force(&d.values[i]) }
 // All yields the entries in order.
 func (d *Dict) All() iter.Seq2[Value, Value] {
 	return func(yield func(Value, Value) bool) {
-		for i := 0; i < len(d.keys); i++ {
+		for i := 0; i < len(d.keys); i++ { //nolint:intrange // the dictionary may shrink meanwhile
 			if !yield(d.keys[i], d.At(i)) {
 				return
 			}

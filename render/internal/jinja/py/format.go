@@ -108,7 +108,8 @@ func (r *Runtime) formatInteger(n *big.Int, s spec) string {
 
 func (r *Runtime) formatFloat(f float64, s spec) string {
 	r.Alloc(max(s.precision, 0))
-	size, precision, text := math.Abs(f), s.precision, ""
+	var text string
+	size, precision := math.Abs(f), s.precision
 	if precision < 0 {
 		precision = 6
 	}

@@ -197,7 +197,7 @@ func (f *fieldFormatter) replace(field string, depth int) string {
 		}
 	}
 	if converted {
-		if len(conversion) != 1 || !strings.Contains("sra", conversion) {
+		if conversion != "s" && conversion != "r" && conversion != "a" {
 			Fail("the format has an unknown conversion !%s", conversion)
 		}
 		v = f.convert(v, conversion[0])

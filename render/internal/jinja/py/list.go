@@ -128,15 +128,18 @@ func (r *Runtime) Len(v Value) int {
 // numbers and the like do not, and neither is the original read before then. Other values come back as they are.
 func (r *Runtime) Lazily(v Value, resolve func(Value) Value) Value {
 	wrap := func(source []Value) []Value {
-		r.AllocItems(len(source))
+		r.Step(32)
+		r.AllocItems(len(source) + 8)
 		items := make([]Value, len(source))
 		for i, item := range source {
 			switch item.(type) {
 			case nil, string, int, bool, float64:
 				items[i] = item
 			case Deferred:
+				r.Step(8)
 				items[i] = Deferred(func() Value { return resolve(force(&source[i])) })
 			default:
+				r.Step(8)
 				items[i] = Deferred(func() Value { return resolve(item) })
 			}
 		}
@@ -163,6 +166,7 @@ func (r *Runtime) Transform(v Value, change func(Value) (changed Value, keep boo
 	var visit func(v Value, depth int) (Value, bool)
 	visit = func(v Value, depth int) (Value, bool) {
 		r.Nest(depth)
+		r.Step(3)
 		v, keep := change(v)
 		switch v := v.(type) {
 		case *List:

@@ -147,3 +147,12 @@ func Round(number Value, digits int) Value {
 	rounded, _ := exact.Float64()
 	return math.Copysign(finite(rounded), f)
 }
+
+// exactFloat returns a number as a float, if that loses nothing.
+func exactFloat(v Value) (float64, bool) {
+	if n, ok := SmallInt(v); ok {
+		return float64(n), -1<<53 <= n && n <= 1<<53
+	}
+	f, ok := v.(float64)
+	return f, ok
+}

@@ -16,6 +16,8 @@ func (r *Runtime) Binary(operator string, a, b Value) Value {
 		if y, ok := b.(int); ok {
 			if result, fits := smallArithmetic(operator, x, y); fits {
 				return result
+			} else if operator == "/" && max(x, y) <= 1<<53 && min(x, y) >= -1<<53 {
+				return floatArithmetic(operator, float64(x), float64(y))
 			}
 		}
 	}
@@ -97,7 +99,7 @@ func checkBits(bits float64) {
 }
 
 func (r *Runtime) bigArithmetic(operator string, x, y *big.Int) Value {
-	r.Step(4 + (len(x.Bits())+1)*(len(y.Bits())+1)/16)
+	r.Step(16 + (len(x.Bits())+1)*(len(y.Bits())+1)/16)
 	r.Alloc((x.BitLen() + y.BitLen()) / 8)
 	z := new(big.Int)
 	switch operator {

@@ -110,6 +110,7 @@ func addTextMethods(table methodTable) {
 	} {
 		add(name, "", func(r *Runtime, s string, _ *Args) Value {
 			r.Alloc(len(s))
+			r.Step(len(s) / 2)
 			return change(s)
 		})
 	}

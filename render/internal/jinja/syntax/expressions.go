@@ -75,14 +75,15 @@ func (p *parser) comparison() Expr {
 	var operands []Expr
 	var operators []string
 	for {
-		if slices.ContainsFunc([]string{"==", "!=", "<", "<=", ">", ">=", "in"}, p.token.is) {
+		switch {
+		case slices.ContainsFunc([]string{"==", "!=", "<", "<=", ">", ">=", "in"}, p.token.is):
 			operators = append(operators, p.advance().text)
-		} else if p.ahead.is("in") && p.accept("not") {
+		case p.ahead.is("in") && p.accept("not"):
 			p.advance()
 			operators = append(operators, "not in")
-		} else if operators == nil {
+		case operators == nil:
 			return first
-		} else {
+		default:
 			return &Compare{p.since(start), slices.Insert(operands, 0, first), operators}
 		}
 		operands = append(operands, p.sum())
