@@ -19,7 +19,11 @@ type source struct {
 	name  string
 	input input
 	// named says that the caller or the configuration asks for it, so it counts whatever else reads it.
-	named   bool
+	named bool
+	// earlier says that the index has files of it.
+	earlier bool
+	// idle marks a playbook that has no host, or a role that yields nothing by default.
+	idle    bool
 	outcome *outcome
 	status  report.Status
 }
@@ -35,6 +39,10 @@ func (v *survey) candidates() (sources []*source, problems render.Diagnostics) {
 			_, err = v.files.Stat(path)
 		}
 		switch {
+		case err != nil && v.job.name != "":
+			// It fails when it is read, which spares the other sources and its own files.
+			in.found = true
+			sources = append(sources, &source{Candidate: discover.Candidate{Path: path, Kind: sourceKind(in), Sure: true}, input: in, named: true})
 		case err != nil:
 			problems = append(problems, failure(err, in.name())...)
 		case in.folder && (in.kind == "" || in.kind == Terraform && v.job.searchModules):
@@ -98,7 +106,7 @@ func (v *survey) withEarlier(sources []*source) []*source {
 	found := map[string]bool{}
 	for _, s := range sources {
 		if found[s.Path] = true; earlier[s.Path] && s.Kind != discover.Foreign {
-			s.Sure, s.Reason = true, ""
+			s.Sure, s.earlier, s.Reason = true, true, ""
 		}
 	}
 	for _, file := range v.index.Files {
@@ -109,7 +117,7 @@ func (v *survey) withEarlier(sources []*source) []*source {
 		found[path] = true
 		if in, _, err := v.identify(v.files.Name(path), ""); err == nil && (!in.folder || in.kind != "") {
 			in.found = true
-			sources = append(sources, &source{Candidate: discover.Candidate{Path: path, Kind: sourceKind(in), Sure: true}, input: in})
+			sources = append(sources, &source{Candidate: discover.Candidate{Path: path, Kind: sourceKind(in), Sure: true}, input: in, earlier: true})
 		}
 	}
 	return sources
@@ -145,6 +153,8 @@ func (v *survey) keeps(name string) bool {
 	if v.passedOver[name] || !v.job.chosen.Takes(name) {
 		return true
 	}
-	_, err := v.files.Stat(absolute(v.job.home, name))
-	return errors.Is(err, fs.ErrPermission)
+	path := absolute(v.job.home, name)
+	_, err := v.files.Stat(path)
+	notAskedFor := v.job.name == "" && !under(v.job.sources, path)
+	return errors.Is(err, fs.ErrPermission) || err == nil && notAskedFor
 }

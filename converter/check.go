@@ -82,9 +82,8 @@ func Check(ctx context.Context, paths []string, options CheckOptions) (*Findings
 		c.diagnostics = merge(c.diagnostics, append(problems, c.unknownRules(j.disabled)...))
 	}
 	if c.diagnostics.HasErrors() {
-		return nil, c.diagnostics
-	}
-	if jobs == nil {
+		jobs = nil
+	} else if jobs == nil {
 		c.named(ctx, paths)
 	}
 	for _, j := range jobs {
@@ -162,7 +161,7 @@ func (c *checker) searched(ctx context.Context, j *job) {
 	defer v.close()
 	var outcomes []*outcome
 	for _, s := range v.sources {
-		if s.status == report.Converted || v.passedOver[s.name] && s.outcome != nil {
+		if s.status == report.Converted || s.status == report.NeedsValues || s.status == report.Failed {
 			outcomes = append(outcomes, s.outcome)
 			if name := j.spell(s.Path); !slices.Contains(c.report.Sources, name) {
 				c.report.Sources = append(c.report.Sources, name)
@@ -185,7 +184,7 @@ func (c *checker) searched(ctx context.Context, j *job) {
 // guard updates the committed output if it is to, and compares it with what the sources yield.
 func (c *checker) guard(v *survey) render.Diagnostics {
 	plan, diagnostics := v.plan()
-	if c.options.Update && len(plan.Objects) > 0 {
+	if c.options.Update {
 		changes, warnings := v.apply(plan, tree.Mode{OverwriteEdited: true, OverwriteForeign: c.options.Force})
 		if diagnostics = append(diagnostics, warnings...); changes == nil {
 			return diagnostics

@@ -99,7 +99,7 @@ func Convert(ctx context.Context, repo string, options ConvertOptions) (*Convers
 		conversion.report.Targets = append(conversion.report.Targets, *target)
 	}
 	if conversion.Converted() == 0 {
-		diagnostics = append(diagnostics, *render.Errorf(render.Range{}, CodeEmpty, "no source could be converted, so nothing was written"))
+		diagnostics = append(diagnostics, *render.Errorf(render.Range{}, CodeEmpty, "no source could be converted"))
 	}
 	return conversion, diagnostics
 }
@@ -134,9 +134,6 @@ func (j *job) convert(ctx context.Context, mode tree.Mode) (*report.Target, rend
 	plan, warnings := v.plan()
 	target := &report.Target{Name: j.name, Out: j.spell(j.out), Sources: v.accounts(plan)}
 	diagnostics = slices.Concat(diagnostics, warnings, v.sourceMessages())
-	if len(v.having(report.Converted)) == 0 {
-		return target, v.tell(diagnostics)
-	}
 	changes, warnings := v.apply(plan, mode)
 	diagnostics = v.tell(append(diagnostics, warnings...))
 	if changes == nil {

@@ -23,6 +23,11 @@ func (v *survey) drift(plan *tree.Plan) (*report.Comparison, render.Diagnostics)
 	options, _ := v.job.compare.parse() // checked before any work
 	options.CRDs, options.Secrets = v.crds, v.secrets
 	result := diff.Compare(committed, plan.Objects, options)
+	// Where objects have come or gone, their listings would only say so again.
+	if len(result.Objects) == 0 && len(v.index.Files) > 0 {
+		onDisk, planned := v.kustomizations(plan)
+		result.Objects = diff.Compare(onDisk, planned, options).Objects
+	}
 	respell := func(sides ...*diff.Side) {
 		for _, side := range sides {
 			side.Range.File = v.job.spell(side.Range.File)
@@ -36,6 +41,29 @@ func (v *survey) drift(plan *tree.Plan) (*report.Comparison, render.Diagnostics)
 		}
 	}
 	return &report.Comparison{Result: result, Left: v.job.spell(v.job.out), Right: "the sources"}, append(problems, result.Diagnostics...)
+}
+
+// kustomizations returns the plan's and those on disk as objects that have their folder's name, since they decide
+// what is applied. One that cannot be read counts as absent.
+func (v *survey) kustomizations(plan *tree.Plan) (onDisk, planned []*manifest.Object) {
+	for _, file := range plan.Files {
+		if file.Source != "" {
+			continue
+		}
+		path := filepath.Join(v.job.out, file.Path)
+		read := func(text string) []*manifest.Object {
+			document := &render.Document{Text: text}
+			document.Lines.Copy(1, path, 1)
+			objects, _ := manifest.Read(render.NewBudget(v.ctx, v.limits), document)
+			for _, object := range objects {
+				object.Root.Set("metadata", manifest.NewMap(manifest.Field{Key: "name", Value: manifest.NewString(v.job.spell(filepath.Dir(path)))}))
+			}
+			return objects
+		}
+		text, _ := v.readNamed(path)
+		onDisk, planned = append(onDisk, read(text)...), append(planned, read(file.Content())...)
+	}
+	return onDisk, planned
 }
 
 // committed reads the job's folder, without the files of the sources that this run has no answer for.

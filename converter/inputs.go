@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/converter/internal/discover"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -90,7 +91,9 @@ func (w *folderWalk) folder(dir string, entries []fs.DirEntry, depth int) {
 	for _, entry := range entries {
 		name, path := entry.Name(), filepath.Join(dir, entry.Name())
 		switch kind := Kind(sniff.ByName(name)); {
-		case strings.HasPrefix(name, ".") || name == ConfigName || sniff.IsKustomization(name):
+		case strings.HasPrefix(name, ".") || name == ConfigName:
+		case sniff.IsKustomization(name):
+			w.kustomization(path)
 		case entry.IsDir():
 			below, err := w.files.ReadDir(path)
 			if err != nil {
@@ -108,6 +111,16 @@ func (w *folderWalk) folder(dir string, entries []fs.DirEntry, depth int) {
 		case kind != "":
 			w.passed = append(w.passed, path)
 		}
+	}
+}
+
+func (w *folderWalk) kustomization(path string) {
+	text, err := w.files.ReadText(path)
+	if _, changes := discover.ReadKustomization(text); changes || err != nil {
+		w.problems = append(w.problems, render.Diagnostic{
+			Severity: render.Warning, Code: render.CodeNotRendered, Range: render.Range{File: filepath.ToSlash(path)},
+			Message: discover.NotKustomized, Hint: "pipe the output of `kubectl kustomize` to kubeplain, and name - as the path",
+		})
 	}
 }
 

@@ -3,14 +3,12 @@ package converter
 import (
 	"cmp"
 	"context"
-	"path/filepath"
+	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/kubeplain/kubeplain/converter/internal/discover"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
-	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -27,6 +25,10 @@ type survey struct {
 	passedOver map[string]bool
 	// takenBy has the source that each file, role or module is a part of, or is.
 	takenBy map[string]*source
+	// namedBy has the source that is meant to run each playbook, role or module, but has not got to it.
+	namedBy map[string]*source
+	// namedInVain has those that an idle source names.
+	namedInVain map[string]bool
 
 	progress    sync.Mutex
 	done, total int
@@ -43,7 +45,10 @@ func (j *job) survey(ctx context.Context) (*survey, render.Diagnostics) {
 	if s == nil {
 		return nil, problems
 	}
-	v := &survey{session: s, job: j, index: index, passedOver: map[string]bool{}, takenBy: map[string]*source{}}
+	v := &survey{
+		session: s, job: j, index: index, passedOver: map[string]bool{},
+		takenBy: map[string]*source{}, namedBy: map[string]*source{}, namedInVain: map[string]bool{},
+	}
 	candidates, problems := v.candidates()
 	v.total = len(candidates)
 	// A source can only be a part of one of its own round, or of an earlier round.
@@ -58,7 +63,7 @@ func (j *job) survey(ctx context.Context) (*survey, render.Diagnostics) {
 		return nil, v.tell(problems)
 	}
 	slices.SortStableFunc(v.sources, func(a, b *source) int { return cmp.Compare(a.name, b.name) })
-	return v, problems
+	return v, slices.Concat(problems, v.warnOfLoners(), v.warnOfHiddenSources())
 }
 
 func (j *job) readIndex() (*tree.Index, render.Diagnostics) {
@@ -79,6 +84,21 @@ func (j *job) readIndex() (*tree.Index, render.Diagnostics) {
 		return nil, usage("%v", err)
 	}
 	return index, nil
+}
+
+// warnOfHiddenSources says so if the folder for the output, which is not searched, has files of other origin.
+func (v *survey) warnOfHiddenSources() render.Diagnostics {
+	if v.job.out == "" || len(v.index.Files) > 0 || !under(v.job.sources, v.job.out) {
+		return nil
+	}
+	if entries, _ := v.files.ReadDir(v.job.out); len(entries) == 0 {
+		return nil
+	}
+	return render.Diagnostics{{
+		Severity: render.Warning, Code: codeUsage, Range: render.Range{File: v.job.out},
+		Message: "this folder has files that no run wrote, and a folder for output is never searched for sources",
+		Hint:    "if they are sources, choose another folder for the output",
+	}}
 }
 
 // tell makes the survey's messages fit for the caller.
@@ -103,17 +123,17 @@ func (v *survey) round(candidates []*source) render.Diagnostics {
 	// Those that no other reads come first. The rest count only if what reads them does not.
 	readers := map[string]int{}
 	for _, s := range open {
-		for part := range s.parts() {
+		for _, part := range slices.AppendSeq(slices.Clone(s.Calls), maps.Keys(s.parts())) {
 			if part != s.Path {
 				readers[part]++
 			}
 		}
 	}
 	slices.SortStableFunc(open, func(a, b *source) int {
-		return cmp.Or(min(readers[a.Path], 1)-min(readers[b.Path], 1), len(b.outcome.used)-len(a.outcome.used))
+		return cmp.Or(min(readers[a.Path], 1)-min(readers[b.Path], 1), len(b.Calls)-len(a.Calls), len(b.outcome.used)-len(a.outcome.used))
 	})
 	for _, s := range open {
-		if !v.isPart(s) {
+		if !v.settleUnrendered(s) {
 			v.count(s)
 		}
 	}
@@ -129,89 +149,6 @@ func (v *survey) advance(candidates int, size int64) bool {
 	}
 	v.size += size
 	return v.size <= v.limits.Memory
-}
-
-func (v *survey) isPart(s *source) bool {
-	whole := v.takenBy[s.Path]
-	return !s.named && whole != nil && whole.Path != s.Path
-}
-
-// settleUnrendered reports whether a candidate needs no rendering, and accounts for it if so.
-func (v *survey) settleUnrendered(s *source) bool {
-	owner := v.takenBy[s.Owner]
-	switch {
-	case v.isPart(s):
-		return true
-	case s.Kind == discover.Foreign:
-		s.status = report.Outside
-	case s.OwnerKind == discover.Module:
-		s.status, s.Reason = report.Unused, "the module "+v.job.spell(s.Owner)+" names it, but makes no object of it with these values"
-	case owner != nil && owner.status == report.NeedsValues && !owner.outcome.wentPastFailure():
-		s.status, s.Reason = report.Unused, "not reached so far, because "+v.job.spell(owner.Path)+" needs values"
-	case owner != nil && owner.status != report.Failed && !owner.outcome.wentPastFailure():
-		s.status, s.Reason = report.Unused, "the role "+v.job.spell(s.Owner)+" does not reach it with these values"
-	default:
-		return false
-	}
-	if s.Sure {
-		v.sources = append(v.sources, s)
-	}
-	return true
-}
-
-// judge gives a rendered candidate its status, and reports whether it is a source at all.
-func (v *survey) judge(s *source) bool {
-	out, explanation := s.outcome, s.Reason
-	s.Kind, s.Reason = sourceKind(out.input), ""
-	notRendered := slices.IndexFunc(out.diagnostics, func(d render.Diagnostic) bool { return d.Code == render.CodeNotRendered })
-	switch {
-	case out.diagnostics.HasErrors() && explanation != "":
-		s.status, s.Reason = report.Outside, explanation
-	case len(out.unknowns) > 0 && !v.options.placeholders():
-		s.status = report.NeedsValues
-	case out.diagnostics.HasErrors():
-		s.status = report.Failed
-	case len(out.objects) > 0:
-		s.status = report.Converted
-		return true
-	case notRendered >= 0:
-		s.status, s.Reason = report.Outside, out.diagnostics[notRendered].Message
-	default:
-		s.status, s.Reason = report.Unused, "it yields no object with these values"
-		return s.Sure
-	}
-	return s.Sure || slices.ContainsFunc(out.used, v.search.Relevant)
-}
-
-func (v *survey) count(s *source) {
-	v.sources = append(v.sources, s)
-	if s.status == report.NeedsValues || s.status == report.Failed {
-		v.passedOver[s.name] = true
-	}
-	for part := range s.parts() {
-		if v.takenBy[part] == nil {
-			v.takenBy[part] = s
-		}
-	}
-}
-
-// parts returns the files that a source has read, with the roles and modules that they belong to. A source that
-// ends with nothing to show has none, so that its parts are tried on their own.
-func (s *source) parts() map[string]bool {
-	if s.status == report.Unused || s.status == report.Outside && s.Kind != discover.Module {
-		return nil
-	}
-	parts := map[string]bool{s.Path: true}
-	for _, path := range s.outcome.used {
-		parts[path] = true
-		if s.Kind == discover.Module && sniff.ByName(path) == sniff.Terraform {
-			parts[filepath.Dir(path)] = true
-		}
-		if at := strings.LastIndex(filepath.ToSlash(path), "/tasks/"); at >= 0 && s.Kind != discover.Module {
-			parts[path[:at]] = true
-		}
-	}
-	return parts
 }
 
 // having returns the sources of one status.

@@ -101,7 +101,7 @@ func (j *job) configure(dir string, r request) ([]*job, render.Diagnostics) {
 		}
 	}
 	for _, next := range jobs {
-		if j.out != "" && len(jobs) == 1 {
+		if j.out != "" && len(all) == 1 {
 			next.out = j.out
 		} else if j.out != "" {
 			next.out = filepath.Join(j.out, next.name)

@@ -2,6 +2,7 @@ package converter
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -38,29 +39,56 @@ func (v *survey) plan() (*tree.Plan, render.Diagnostics) {
 		return true
 	})
 	return tree.Planner{
-		Settings: v.job.settings, Earlier: v.index, Keep: v.keeps, Namespaced: catalog.Namespaced,
+		Settings: v.job.settings, Home: v.homeFromOut(), Earlier: v.index, Keep: v.keeps, Namespaced: catalog.Namespaced,
 		HoldsSecret: func(text string) bool { return v.secrets.Mask(text) != text },
 	}.Lay(sources), slices.Concat(warnings...)
 }
 
-// apply writes a plan. The changes are nil if that failed.
+func (v *survey) homeFromOut() string {
+	home, _ := filepath.Rel(v.job.out, v.job.home) // empty if they are on different drives
+	return filepath.ToSlash(home)
+}
+
+// holdsOtherSources reports whether the folder was written from another one, whose sources are still there.
+func (v *survey) holdsOtherSources() bool {
+	return v.index.Home != "" && v.index.Home != v.homeFromOut() && slices.ContainsFunc(v.index.Files, func(file *tree.File) bool {
+		_, err := os.Lstat(filepath.Join(v.job.out, v.index.Home, file.Source))
+		return file.Source != "" && err == nil
+	})
+}
+
+// apply writes a plan. The changes are nil if that failed. Without force, it does not empty a folder or take it
+// from other sources, since a wrong path is the likelier reason.
 func (v *survey) apply(plan *tree.Plan, mode tree.Mode) (*tree.Changes, render.Diagnostics) {
+	at, force, nothing := render.Range{File: v.job.out}, mode.OverwriteForeign, len(v.having(report.Converted)) == 0
+	switch {
+	case nothing && (len(v.index.Files) == 0 || len(v.passedOver) > 0):
+		return &tree.Changes{}, nil
+	case nothing && !force:
+		return &tree.Changes{}, render.Diagnostics{{
+			Severity: render.Warning, Code: CodeEmpty, Range: at, Message: "no source yields an object, so the folder stays as it is", Hint: "empty it with --force",
+		}}
+	case !force && v.holdsOtherSources():
+		other := v.job.spell(filepath.Join(v.job.out, v.index.Home))
+		return nil, render.Diagnostics{*render.Errorf(at, codeUsage, "the folder holds what was converted from %s", other).
+			WithHint("name that path and choose sources with --include, or name another folder, or replace its files with --force")}
+	}
 	changes, err := plan.Apply(v.ctx, v.job.out, mode)
 	if err != nil {
-		return nil, render.Diagnostics{*render.Errorf(render.Range{File: v.job.out}, render.CodeFile, "cannot write the folder: %v", err).
+		return nil, render.Diagnostics{*render.Errorf(at, render.CodeFile, "cannot write the folder: %v", err).
 			WithHint("every file there is whole; once the cause is gone, the same command completes the work")}
 	}
 	var diagnostics render.Diagnostics
 	add := func(severity render.Severity, code string, names []string, message, hint string) {
 		if len(names) > 0 {
 			diagnostics = append(diagnostics, render.Diagnostic{
-				Severity: severity, Code: code, Range: render.Range{File: v.job.out}, Message: fmt.Sprintf(message, some(names)), Hint: hint,
+				Severity: severity, Code: code, Range: at, Message: fmt.Sprintf(message, some(names)), Hint: hint,
 			})
 		}
 	}
 	var private, unlisted, omitted []string
 	for _, file := range plan.Files {
-		if file.Private && !file.Stays() {
+		if file.Private {
 			private = append(private, file.Path)
 		}
 		if file.Unlisted != "" {

@@ -51,6 +51,7 @@ const (
 	CodeFile        = "file"          // a file cannot be read, or lies outside the root
 	CodeLimit       = "limit"         // the input is past one of the [Limits]
 	CodeMissing     = "missing-value" // an [Unknown] reached the output or decided a branch
+	CodeNoHosts     = "no-hosts"      // the inventory has no host for a play
 	CodeNotRendered = "not-rendered"  // the source changes the cluster in a way that is not rendered
 	CodeTaskFailed  = "task-failed"   // a playbook fails on purpose; with placeholders, only a warning
 )

@@ -63,6 +63,9 @@ func (c *checker) fromLibrary(err error) render.Diagnostics {
 		at.Line, _ = strconv.Atoi(match[1])
 		message = match[2]
 	}
+	if strings.HasPrefix(message, "unknown anchor") {
+		message = "a value starts with * but names no anchor" // and may be a password
+	}
 	c.fail(at, "this is not valid YAML: %s", message)
 	return c.problems
 }

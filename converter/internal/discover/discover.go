@@ -37,6 +37,10 @@ type Candidate struct {
 	OwnerKind Kind
 	// Reason says why a Foreign candidate is not rendered. For another kind it explains a failure to render.
 	Reason string
+	// Calls has the playbooks, roles and modules that it names, directly or not, whether or not a run gets to them.
+	Calls []string
+
+	names []string
 }
 
 // Search gathers the candidates of any number of folders.
@@ -74,6 +78,7 @@ type place struct {
 type roleLooks struct {
 	dir           string
 	sure, mayLead bool
+	names         []string
 }
 
 type moduleText struct{ dir, text string }
@@ -84,6 +89,7 @@ func (s *Search) Folder(dir string) {
 		s.relevant, s.patches = map[string]bool{}, map[string]bool{}
 	}
 	s.walk(dir, place{ignores: s.ignoresAbove(dir)})
+	s.link()
 	for i := range s.Candidates {
 		if c := &s.Candidates[i]; s.patches[c.Path] {
 			c.Kind, c.Reason = Foreign, "a kustomize patch or setting, not a whole object"
@@ -128,14 +134,14 @@ func (s *Search) walk(dir string, at place) {
 			s.file(path, at)
 		}
 	}
-	if isRole && (at.role.sure || at.role.mayLead) {
-		s.Candidates = append(s.Candidates, Candidate{Path: dir, Kind: Role, Sure: at.role.sure})
+	if isRole && (at.role.sure || at.role.mayLead || len(at.role.names) > 0) {
+		s.Candidates = append(s.Candidates, Candidate{Path: dir, Kind: Role, Sure: at.role.sure, names: at.role.names})
 	}
 }
 
 func (s *Search) module(dir string, entries []fs.DirEntry, at *place) {
 	var all strings.Builder
-	candidate, mayLead := Candidate{Path: dir, Kind: Module}, false
+	candidate := Candidate{Path: dir, Kind: Module}
 	for _, entry := range entries {
 		if !sniff.IsModuleFile(entry) {
 			continue
@@ -146,9 +152,9 @@ func (s *Search) module(dir string, entries []fs.DirEntry, at *place) {
 		if hasClusterResource(text) {
 			s.relevant[path], candidate.Sure = true, true
 		}
-		mayLead = mayLead || callsModule(text)
+		candidate.names = append(candidate.names, moduleSources(text)...)
 	}
-	if candidate.Sure || mayLead {
+	if candidate.Sure || candidate.names != nil {
 		s.Candidates = append(s.Candidates, candidate)
 	}
 	if all.Len() > 0 {
@@ -163,6 +169,9 @@ func (s *Search) file(path string, at place) {
 	case sniff.IsKustomization(name):
 		s.kustomization(path)
 		return
+	case filepath.Ext(name) == "":
+		s.bareFile(path, at)
+		return
 	case name == sniff.ConfigName || kind != sniff.Jinja && kind != sniff.Manifests:
 		return
 	}
@@ -176,7 +185,11 @@ func (s *Search) file(path string, at place) {
 	}
 	if kind == sniff.Manifests && sniff.ByText(text) == sniff.Ansible {
 		s.relevant[path] = hasClusterTask(text)
-		s.Candidates = append(s.Candidates, Candidate{Path: path, Kind: Playbook, Sure: s.relevant[path]})
+		candidate = Candidate{Path: path, Kind: Playbook, Sure: s.relevant[path], names: namesIn(text)}
+		if strings.Contains(text, "\n  rules:") {
+			candidate.Reason = "an Event-Driven Ansible rulebook"
+		}
+		s.Candidates = append(s.Candidates, candidate)
 		return
 	}
 	if kind == sniff.Manifests && hasClusterTask(text) && isTaskList(text) {
@@ -194,6 +207,8 @@ func (s *Search) file(path string, at place) {
 		candidate.Kind, candidate.Reason = Foreign, "the configuration of "+look.program+", not an object for a cluster"
 	case look.atTop:
 		s.relevant[path], candidate.Reason = true, otherLanguage(text)
+	case look.incomplete:
+		look.atTop, candidate.Reason = true, "it has metadata, but lacks apiVersion or kind"
 	case kind != sniff.Jinja || !look.nested && !includesTemplate(text):
 		return
 	}
@@ -206,13 +221,28 @@ func (s *Search) file(path string, at place) {
 	s.Candidates = append(s.Candidates, candidate)
 }
 
+// maxBareSize spares the search the programs and data that also have no extension.
+const maxBareSize = 1 << 20
+
+// bareFile takes a file with no extension for a manifest if it starts like one.
+func (s *Search) bareFile(path string, at place) {
+	if info, err := s.Files.Stat(path); err != nil || info.Size() > maxBareSize || at.role != nil {
+		return
+	}
+	text := s.read(path)
+	s.relevant[path] = false
+	if look := lookForObjects(text); look.atTop && look.program == "" && !strings.HasPrefix(text, "#!") {
+		s.Candidates = append(s.Candidates, Candidate{Path: path, Kind: Manifest, Reason: "it is not a manifest"})
+	}
+}
+
 // rolePart looks at a file that only its role can make sense of, and reports whether it is one.
 func (s *Search) rolePart(path, text string, role *roleLooks) bool {
 	relative, _ := render.Within(role.dir, path)
 	switch part, _, _ := strings.Cut(filepath.ToSlash(relative), "/"); part {
 	case "tasks", "handlers", "meta":
 		s.relevant[path] = hasClusterTask(text)
-		role.sure, role.mayLead = role.sure || s.relevant[path], role.mayLead || callsRole(text)
+		role.sure, role.names = role.sure || s.relevant[path], append(role.names, namesIn(text)...)
 		return true
 	case "defaults", "vars":
 		return true

@@ -63,13 +63,17 @@ func TestCandidates(t *testing.T) {
 		"schema.json":                       `{"properties": {"kind": {}, "apiVersion": {}}}`,
 		"values.yaml":                       "extra:\n  apiVersion: v1\n  kind: ConfigMap\n",
 		"kubeconfig.yaml":                   "apiVersion: v1\nkind: Config\n",
+		"users.yml":                         "- hosts: all\n  roles:\n  - role: users\n    tags: app\n  tasks:\n  - name: app\n",
+		"typo.yaml":                         "apiversion: v1\nkind: Pod\nmetadata: {}\n",
+		"bare":                              object,
+		"script":                            "#!/bin/sh\nkubectl apply -f - <<END\n" + object + "END\n",
 		"all.j2":                            "{% include 'part.j2' %}\n",
 		".github/a.yaml":                    object,
 	})
 	want := []string{
-		"all.j2 template?", "env module?", "flow.json manifest", "indented.yaml manifest", "kubeconfig.yaml foreign", "loose-tasks.yml foreign",
-		"roles/app role", "roles/app/molecule/a foreign", "roles/app/templates/a.j2 template of roles/app", "roles/wrapper role?",
-		"site.yml playbook?", "tf module", "tf/a.yaml manifest of tf", "tf/example.yaml manifest",
+		"all.j2 template?", "bare manifest?", "env module", "flow.json manifest", "indented.yaml manifest", "kubeconfig.yaml foreign", "loose-tasks.yml foreign",
+		"roles/app role", "roles/app/molecule/a foreign", "roles/app/templates/a.j2 template of roles/app", "roles/wrapper role",
+		"site.yml playbook", "tf module", "tf/a.yaml manifest of tf", "tf/example.yaml manifest", "typo.yaml manifest", "users.yml playbook?",
 	}
 	if difference := cmp.Diff(want, got); difference != "" {
 		t.Error(difference)

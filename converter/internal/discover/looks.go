@@ -40,9 +40,7 @@ func (p linePattern) in(text string) bool {
 var (
 	hasClusterResource = lines(`^\s*resource\s+"?(kubectl_manifest|kubernetes_\w+|helm_release)\b|"(kubectl|kubernetes)_manifest"\s*:`,
 		"kubectl_manifest", "kubernetes_", "helm_release")
-	callsModule      = lines(`\bsource"?\s*[=:]\s*"\.\.?/`, "source")
 	hasClusterTask   = lines(`^[\s-]*((local_)?action:\s*|module:\s*)?(\w+\.\w+\.)?(k8s|k8s_raw|openshift_raw|helm)(:|\s+\w+=)`, "k8s", "helm", "openshift_raw")
-	callsRole        = lines(`(include|import)_role\s*:|^dependencies\s*:\s*($|\[\s*[^\s\]])`, "_role", "dependencies")
 	includesTemplate = lines(`\{%[-+]?\s*(include|extends|from|import)\s|lookup\(`, "{%", "lookup(")
 	hasGoTemplate    = lines(`\{\{-?\s*(\.[A-Za-z]|(if|range|with|include|template|toYaml|define)\s|end\s*-?\}\})`, "{{")
 	hasHCLTemplate   = lines(`%\{~?\s*(if|for)\s|^\s*\$\{`, "%{", "${")
@@ -82,15 +80,18 @@ func isTaskList(text string) bool {
 // objectLooks says where a text has both apiVersion and kind.
 type objectLooks struct {
 	atTop, nested bool
+	// incomplete says that the top has metadata, and only one of the two.
+	incomplete bool
 	// program, unless empty, reads every one of those documents as its own configuration.
 	program string
 }
 
 func lookForObjects(text string) (look objectLooks) {
-	if !strings.Contains(text, "apiVersion") || !strings.Contains(text, "kind") {
+	hasVersion, hasKind := strings.Contains(text, "apiVersion"), strings.Contains(text, "kind")
+	if look.nested = hasVersion && hasKind; !hasVersion && !hasKind {
 		return look
 	}
-	look.nested = true
+	hasMetadata := false
 	var versions, kinds []string
 	top := -1
 	for line := range strings.Lines(text) {
@@ -109,6 +110,8 @@ func lookForObjects(text string) (look objectLooks) {
 		value, _, _ = strings.Cut(value, " #")
 		switch key = strings.Trim(key, `"' `); {
 		case indent > top:
+		case key == "metadata":
+			hasMetadata = true
 		case key == "apiVersion":
 			versions = append(versions, strings.Trim(value, `"' `))
 		case key == "kind":
@@ -116,6 +119,7 @@ func lookForObjects(text string) (look objectLooks) {
 		}
 	}
 	if look.atTop = len(versions) > 0 && len(kinds) > 0; !look.atTop {
+		look.incomplete = hasMetadata && len(versions)+len(kinds) > 0
 		return look
 	}
 	for i, version := range versions {

@@ -40,15 +40,15 @@ func (p *Plan) Apply(ctx context.Context, dir string, mode Mode) (*Changes, erro
 		return nil, err
 	}
 	if !mode.DryRun {
-		w := &writer{root: root, settings: p.planner.Settings}
+		w := &writer{root: root, head: Index{Version: indexVersion, Settings: p.planner.Settings, Home: p.planner.Home}}
 		err = errors.Join(w.run(ctx, steps), root.RemoveAll(scratchName))
 	}
 	return &steps.Changes, err
 }
 
 type writer struct {
-	root     *os.Root
-	settings Settings
+	root *os.Root
+	head Index
 	// lastFolder spares most calls to make a folder, since files come in order of path.
 	lastFolder string
 }
@@ -95,7 +95,8 @@ func (f *File) urgency() int {
 }
 
 func (w *writer) index(files []*File) error {
-	text := (&Index{Version: indexVersion, Settings: w.settings, Files: files}).text()
+	w.head.Files = files
+	text := w.head.text()
 	if present, err := onDisk(w.root, IndexName); err != nil || present == digest(text) {
 		return err
 	}

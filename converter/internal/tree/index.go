@@ -61,6 +61,8 @@ func (s Settings) Check() error {
 type Index struct {
 	Version int `json:"version"`
 	Settings
+	// Home is the folder that the names of sources start from, relative to the converted folder.
+	Home  string  `json:"home,omitempty"`
 	Files []*File `json:"files"`
 }
 

@@ -22,6 +22,7 @@ type Source struct {
 // Planner has what a plan depends on besides the sources.
 type Planner struct {
 	Settings
+	Home    string
 	Earlier *Index
 	// Keep reports whether the earlier files of a source that is not in the plan stay.
 	Keep func(source string) bool
@@ -65,6 +66,9 @@ func byPath(a, b *File) int { return cmp.Compare(a.Path, b.Path) }
 
 // Stays reports whether the file is one of an earlier run that is left as it is.
 func (f *File) Stays() bool { return f.content == nil }
+
+// Content returns the text of a file that does not stay.
+func (f *File) Content() string { return string(f.content) }
 
 // Rank orders files as [Plan.Objects] has their objects.
 func (f *File) Rank() int { return f.rank }
@@ -191,5 +195,6 @@ func (p *Plan) obstacle(object *manifest.Object) string {
 }
 
 func hasSecretValues(object *manifest.Object) bool {
-	return object.IsSecret() && len(object.Root.Get("data").Entries())+len(object.Root.Get("stringData").Entries()) > 0
+	lastApplied := object.Root.Get("metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration")
+	return object.IsSecret() && (len(object.Root.Get("data").Entries())+len(object.Root.Get("stringData").Entries()) > 0 || lastApplied != nil)
 }

@@ -25,7 +25,7 @@ func TestReadResolvesAsPyYAML(t *testing.T) {
 		"a: 1\nb: {{ c }}":                                   "v.yml:2:5: a list or dictionary cannot be a key",
 		"a: &a [*a]":                                         "nesting limit",
 		"a: 1\n---\nb: 1":                                    "expected one YAML document",
-		"a: !nosuch 1":                                       "v.yml:1:4: the YAML tag !nosuch is not supported here",
+		"a: !nosuch 1":                                       "v.yml:1:4: the value has a YAML tag that is not supported here",
 	} {
 		node, err := ReadOne("v.yml", text)
 		if err != nil && !strings.Contains(err.Error(), want) {

@@ -134,7 +134,7 @@ func Read(file, text string) (documents []*Node, err error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
-			return nil, syntaxError(file, err)
+			return nil, syntaxError(file, text, err)
 		}
 		node, err := r.node(document.Content[0], 0)
 		if err != nil {
@@ -144,10 +144,15 @@ func Read(file, text string) (documents []*Node, err error) {
 	}
 }
 
-func syntaxError(file string, err error) error {
+func syntaxError(file, text string, err error) error {
 	at, message := render.Range{File: file}, strings.TrimPrefix(err.Error(), "yaml: ")
 	if _, err := fmt.Sscanf(message, "line %d:", &at.Line); err == nil {
 		_, message, _ = strings.Cut(message, ": ")
+	}
+	if anchor, found := strings.CutPrefix(message, "unknown anchor '"); found {
+		// The name is left out, because it is often a password that starts with a star.
+		before, _, _ := strings.Cut(text, "*"+strings.TrimSuffix(anchor, "' referenced"))
+		message, at.Line = "a value starts with * but names no anchor", 1+strings.Count(before, "\n")
 	}
 	if strings.HasPrefix(message, "exceeded max depth") {
 		return new(render.Diagnose(render.Nest(render.MaxNesting+1), at, ""))
@@ -199,8 +204,9 @@ func (r *reader) node(source *yaml.Node, depth int) (node *Node, err error) {
 	return node, err
 }
 
+// unknownTag does not quote the tag, which may be a password that starts with an exclamation mark.
 func (r *reader) unknownTag(source *yaml.Node) error {
-	return render.Errorf(r.at(source), render.CodeSyntax, "the YAML tag %s is not supported here", source.Tag).
+	return render.Errorf(r.at(source), render.CodeSyntax, "the value has a YAML tag that is not supported here").
 		WithHint("if it is meant as text, put the value in quotes")
 }
 

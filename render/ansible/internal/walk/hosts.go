@@ -101,7 +101,7 @@ func (w *walk) match(patterns ...string) []*inventory.Host {
 }
 
 func (w *walk) noSuchHost() error {
-	return render.Errorf(render.Range{}, codeNoHosts, "--host %s matches no host of the inventory", w.config.Limit).
+	return render.Errorf(render.Range{}, render.CodeNoHosts, "--host %s matches no host of the inventory", w.config.Limit).
 		WithHint("check the name, or give the inventory that has it with -i")
 }
 
@@ -240,7 +240,7 @@ func (w *walk) loneHost() *inventory.Host {
 	case len(hosts) == 0:
 		py.Check(w.noSuchHost())
 	case len(hosts) > 1:
-		py.Check(render.Errorf(render.Range{}, codeNoHosts, "a template is rendered for one host, but --host %s matches %d", w.config.Limit, len(hosts)).
+		py.Check(render.Errorf(render.Range{}, render.CodeNoHosts, "a template is rendered for one host, but --host %s matches %d", w.config.Limit, len(hosts)).
 			WithHint("name one of them, such as %s", hosts[0].Name))
 	}
 	return hosts[0]

@@ -216,7 +216,7 @@ func (w *walk) warnOfHosts() {
 	}
 	first := w.unmatched[0]
 	warning := render.Diagnostic{
-		Severity: render.Warning, Code: codeNoHosts, Range: first.at,
+		Severity: render.Warning, Code: render.CodeNoHosts, Range: first.at,
 		Message: "this play is skipped, because no host matches " + first.pattern,
 		Hint:    "give an inventory that has such hosts with -i; `-i localhost,` is one that has only localhost",
 	}

@@ -31,7 +31,6 @@ import (
 // The codes of a walk's own messages.
 const (
 	codeUndecided  = "undecided"
-	codeNoHosts    = "no-hosts"
 	codePassedOver = "passed-over"
 )
 

@@ -20,8 +20,9 @@ import (
 type Constants struct{}
 
 // Resolve refuses every reference.
-func (Constants) Resolve(reference hcl.Traversal) (cty.Value, int, error) {
-	return cty.DynamicVal, 0, fmt.Errorf("a name cannot be used here; if %s is text, put it in quotes", reference.RootName())
+func (Constants) Resolve(hcl.Traversal) (cty.Value, int, error) {
+	// The name is left out, because it may be a password that lacks its quotes.
+	return cty.DynamicVal, 0, errors.New("a name cannot be used here; if it is text, put it in quotes")
 }
 
 // templateScope has the variables that were passed to a template.
