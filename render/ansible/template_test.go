@@ -117,17 +117,18 @@ func TestErrors(t *testing.T) {
 	dir := folderWith(t, map[string]string{"bad.j2": "\n{{ 1 + 'a' }}"})
 	renderer := newRenderer(t, dir, withVars("a: '{{ b }}'\nb: 'x{{ a }}'\n"+readFile(t, "testdata/vaulted.yml")))
 	for template, want := range map[string]string{
-		"{{ a }}":                                         "vars.yml:1: the variable a refers to itself: a -> b -> a",
-		"{% include 'bad.j2' %}":                          "bad.j2:2:4: cannot apply +",
-		"{{ lookup('file', '../x') }}":                    "outside the root",
-		"{{ token }}":                                     "--vault-password-file",
-		"{{ {}.__setitem__('a', 1) }}":                    "--ansible-version",
-		"#jinja2: trim_blocks: 'no'\n{{1}}":               "--ansible-version",
-		"{{ 1 | strng }}":                                 "did you mean string?",
-		"{{ 'x' * 10**10 }}":                              "size limit",
-		"{{ 9 ** 9999999 }}":                              "size limit",
-		"{{ ('x' * 10**10) | default(1) is string }}":     "size limit",
-		"{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}": "recursion limit",
+		"{{ a }}":                                                    "vars.yml:1: the variable a refers to itself: a -> b -> a",
+		"{% include 'bad.j2' %}":                                     "bad.j2:2:4: cannot apply +",
+		"{{ lookup('file', '../x') }}":                               "outside the root",
+		"{{ token }}":                                                "--vault-password-file",
+		"{{ {}.__setitem__('a', 1) }}":                               "--ansible-version",
+		"#jinja2: trim_blocks: 'no'\n{{1}}":                          "--ansible-version",
+		"{{ 1 | strng }}":                                            "did you mean string?",
+		"{{ 'x' * 10**10 }}":                                         "size limit",
+		"{% set d = {} %}{{ d.update(a=d) }}":                        "nesting limit",
+		"{{ 9 ** 9999999 }}":                                         "size limit",
+		"{{ ('x' * 10**10) | default(1) is string }}":                "size limit",
+		"{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}":            "recursion limit",
 		"{% set l = [1] | list %}{{ l.append(l) }}{{ l | to_json }}": "nesting limit",
 	} {
 		result := renderText(t, renderer, template)

@@ -45,9 +45,7 @@ func (s *State) withArguments(a *syntax.Arguments, at syntax.Span, callee func([
 	s.at = at
 	var result Value = missing
 	if missing == nil {
-		args := slices.Clip(s.arguments[base:])
-		s.detachAll(args, keywords)
-		result = s.detached(callee(args, keywords))
+		result = s.detached(callee(slices.Clip(s.arguments[base:]), keywords))
 	}
 	s.arguments = s.arguments[:base]
 	return result
@@ -64,6 +62,7 @@ func (s *State) filter(e *syntax.Filter, subject Value) Value {
 		subject = s.detached(subject)
 	}
 	return s.withArguments(&e.Arguments, e.Span, func(args []Value, keywords []py.Keyword) Value {
+		s.detachAll(args, keywords)
 		return s.ApplyNamed(table, e.Name, subject, args, keywords)
 	})
 }
@@ -87,7 +86,10 @@ func (s *State) filterChain(filters syntax.Expr, subject Value) Value {
 func (s *State) call(e *syntax.Call, caller *macro) Value {
 	callee := s.callee(e.Callee)
 	return s.withArguments(&e.Arguments, e.Span, func(args []Value, keywords []py.Keyword) Value {
-		if caller != nil {
+		if py.StoresItself(callee, args, keywords) {
+			py.Check(render.Nest(render.MaxNesting + 1)) // in either dialect, whether or not it would store a copy
+		}
+		if s.detachAll(args, keywords); caller != nil {
 			keywords = append(keywords, py.Keyword{Name: "caller", Value: caller})
 		}
 		stopped := markerAmong(args, keywords)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -68,15 +69,19 @@ func (c *Call) copied() string {
 func isWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) }
 
 func title(c *Call) Value {
-	starts := true
-	return strings.Map(func(r rune) rune {
-		change := unicode.ToLower
-		if starts {
-			change = unicode.ToUpper
+	var out strings.Builder
+	for text := c.copied(); text != ""; {
+		end := strings.IndexFunc(text, func(r rune) bool { return py.IsSpace(r) || strings.ContainsRune("-({[<", r) })
+		if end < 0 {
+			end = len(text)
 		}
-		starts = py.IsSpace(r) || strings.ContainsRune("-({[<", r)
-		return change(r)
-	}, c.copied())
+		_, first := utf8.DecodeRuneInString(text)
+		end = max(end, first)
+		c.Step(4)
+		out.WriteString(py.Upper(text[:first]) + py.Lower(text[first:end]))
+		text = text[end:]
+	}
+	return out.String()
 }
 
 func indent(c *Call) Value {

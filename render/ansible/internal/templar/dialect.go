@@ -135,8 +135,6 @@ func (t *Templar) settled(v py.Value) py.Value {
 	v = t.Transform(v, func(item py.Value) (py.Value, bool) {
 		if marker, ok := item.(*py.Marker); ok && marker.Kind != py.Unknown {
 			spoilt = spoilt.Join(marker)
-		} else if list, ok := item.(*py.List); ok && list.Tuple {
-			return py.NewList(list.Items()...), true
 		}
 		return item, true
 	})

@@ -65,7 +65,7 @@ func (r *Runtime) Format(v Value, format string) string {
 	case Is[string](v) && (s.verb == 0 || s.verb == 's') && s.sign == 0 && s.align != '=' && s.grouping == 0:
 		return r.formatText(v.(string), s)
 	case IsInteger(v) && (integral || s.verb == 0 || s.verb == 'n'):
-		if s.precision < 0 {
+		if s.precision < 0 && (s.grouping != ',' || !integral || s.verb == 'd') {
 			return r.formatInteger(BigInt(v), s)
 		}
 	case IsNumber(v) && !integral && s.verb != 's':

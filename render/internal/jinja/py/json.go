@@ -54,8 +54,8 @@ func (w *jsonWriter) value(v Value, depth int) {
 		w.text(string(v))
 	case Time:
 		w.text(v.ISO("T"))
-	case *List:
-		w.collection("[]", v.Items(), depth, func(item Value) { w.value(item, depth+1) })
+	case *List, *Range:
+		w.collection("[]", w.Items(v), depth, func(item Value) { w.value(item, depth+1) })
 	case *Dict:
 		keys := v.Keys()
 		if w.SortKeys {

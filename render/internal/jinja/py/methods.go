@@ -90,6 +90,17 @@ func ChangesInPlace(v Value) bool {
 	return ok && bound.method.inPlace
 }
 
+// StoresItself reports whether a call of the value with these arguments puts a list or dictionary into itself.
+func StoresItself(callee Value, args []Value, keywords []Keyword) bool {
+	bound, ok := callee.(*boundMethod)
+	if !ok || !bound.method.inPlace {
+		return false
+	} else if name := bound.method.name; name == "extend" || name == "update" {
+		return slices.ContainsFunc(keywords, func(keyword Keyword) bool { return keyword.Value == bound.self })
+	}
+	return slices.Contains(args, bound.self)
+}
+
 func (*boundMethod) TypeName() string { return "builtin_function_or_method" }
 
 // Repr fails, because Python's answer holds a memory address and is never what the author meant.
