@@ -5,15 +5,19 @@ package main
 import (
 	"os"
 	"runtime"
+	"runtime/debug"
 )
 
-// ballastSize keeps the garbage collector from running again and again while the heap is small. The ballast is never
-// touched, so it takes no memory.
-const ballastSize = 8 << 20
-
 func main() {
-	ballast := make([]byte, ballastSize)
-	status := run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
-	runtime.KeepAlive(ballast)
-	os.Exit(status)
+	if os.Getenv("GOGC") == "" {
+		postponeFirstCollection()
+	}
+	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// postponeFirstCollection lets the heap reach 16 MiB in place of 4, within which most runs end. Larger runs
+// then collect at the usual pace, so their memory does not grow.
+func postponeFirstCollection() {
+	usual := debug.SetGCPercent(400)
+	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

@@ -1,9 +1,10 @@
 package main
 
 import (
-	"time"
+	"fmt"
+	"os"
+	"strings"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/kubeplain/kubeplain/converter"
@@ -28,26 +29,22 @@ func addSearchFlags(command *cobra.Command) *searchFlags {
 func (s *searchFlags) resolve(a *app) (options converter.SearchOptions, err error) {
 	options = s.search
 	options.Options, err = s.sourceFlags.resolve(a)
-	if isTerminal(a.stderr) {
-		options.Progress = a.progressBar()
+	if isTerminal(a.stderr) && os.Getenv("TERM") != "dumb" {
+		options.Progress = a.drawProgress
 	}
 	return options, err
 }
 
-// progressBar returns a function that draws a bar on standard error, and wipes it when the work is done.
-func (a *app) progressBar() func(done, total int) {
-	var bar *progressbar.ProgressBar
-	return func(done, total int) {
-		if bar == nil || bar.IsFinished() {
-			bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription("rendering"),
-				progressbar.OptionShowCount(), progressbar.OptionSetPredictTime(false), progressbar.OptionClearOnFinish(),
-				progressbar.OptionThrottle(redrawInterval))
-		}
-		_ = bar.Set(done) // a bar that cannot be drawn is no reason to stop
+// drawProgress draws a bar on standard error, and wipes it when the work is done. A library for this would link
+// net/http, which slows every start.
+func (a *app) drawProgress(done, total int) {
+	const width, clearLine = 30, "\r\x1b[K"
+	if filled := done * width / total; done == total {
+		fmt.Fprint(a.stderr, clearLine)
+	} else {
+		fmt.Fprintf(a.stderr, "%srendering [%s%s] %d/%d", clearLine, strings.Repeat("#", filled), strings.Repeat(" ", width-filled), done, total)
 	}
 }
-
-const redrawInterval = 50 * time.Millisecond
 
 func addTreeFlags(command *cobra.Command, options *converter.TreeOptions) {
 	addChoice(command, (*string)(&options.Layout), "layout", "", "one file an object or one a source (default as last time, else object)", "object", "source")
