@@ -92,7 +92,7 @@ func Check(ctx context.Context, paths []string, options CheckOptions) (*Findings
 	if c.report.Objects == 0 && !c.diagnostics.HasErrors() {
 		c.diagnostics = append(c.diagnostics, noObjects(append(paths, ".")[:max(len(paths), 1)]))
 	}
-	c.report.Trouble = withSeverity(c.diagnostics, render.Error)
+	c.report.Trouble = errorsOf(c.diagnostics)
 	return &Findings{c.report}, c.diagnostics
 }
 
@@ -118,7 +118,7 @@ func (c *checker) unknownRules(names []string) (problems render.Diagnostics) {
 		}
 		problem := render.Errorf(render.Range{}, codeUsage, "there is no rule %q", name).WithHint("docs/rules.md lists the rules")
 		if nearest := suggest.Nearest(name, maps.Keys(c.report.Rules)); nearest != "" {
-			problem.WithHint("did you mean %q?", nearest)
+			problem = problem.WithHint("did you mean %q?", nearest)
 		}
 		problems = append(problems, *problem)
 	}
@@ -161,12 +161,13 @@ func (c *checker) searched(ctx context.Context, j *job) {
 	defer v.close()
 	var outcomes []*outcome
 	for _, s := range v.sources {
-		if s.status == report.Converted || s.status == report.NeedsValues || s.status == report.Failed {
+		switch s.status {
+		case report.Converted, report.NeedsValues, report.Failed:
 			outcomes = append(outcomes, s.outcome)
 			if name := j.spell(s.Path); !slices.Contains(c.report.Sources, name) {
 				c.report.Sources = append(c.report.Sources, name)
 			}
-		} else if s.status == report.Outside {
+		case report.Outside:
 			diagnostics = append(diagnostics, render.Diagnostic{
 				Severity: render.Notice, Code: render.CodeNotRendered, Range: render.Range{File: s.Path}, Message: "not checked: " + s.Reason,
 			})

@@ -154,7 +154,7 @@ func (v *survey) sourceMessages() (diagnostics render.Diagnostics) {
 		}
 	}
 	for _, s := range v.having(report.Failed) {
-		diagnostics = append(diagnostics, withSeverity(s.outcome.diagnostics, render.Error)[0])
+		diagnostics = append(diagnostics, errorsOf(s.outcome.diagnostics)[0])
 	}
 	if stoodIn != nil {
 		diagnostics = append(diagnostics, render.Diagnostic{
@@ -181,8 +181,8 @@ func firstOfEachCode(diagnostics render.Diagnostics) (firsts render.Diagnostics)
 	return firsts
 }
 
-func withSeverity(diagnostics render.Diagnostics, severity render.Severity) render.Diagnostics {
-	return slices.DeleteFunc(slices.Clone(diagnostics), func(d render.Diagnostic) bool { return d.Severity != severity })
+func errorsOf(diagnostics render.Diagnostics) render.Diagnostics {
+	return slices.DeleteFunc(slices.Clone(diagnostics), func(d render.Diagnostic) bool { return d.Severity != render.Error })
 }
 
 func (v *survey) accounts(plan *tree.Plan) []report.Source {
@@ -198,7 +198,7 @@ func (v *survey) accounts(plan *tree.Plan) []report.Source {
 		}
 		if s.outcome != nil && (s.status != report.Outside || !s.outcome.diagnostics.HasErrors()) {
 			account.Missing = v.missingNames(s.outcome)
-			account.Errors = v.job.respell(v.quote(withSeverity(s.outcome.diagnostics, render.Error)))
+			account.Errors = v.job.respell(v.quote(errorsOf(s.outcome.diagnostics)))
 			account.NotRendered = v.job.respell(v.quote(slices.DeleteFunc(slices.Clone(s.outcome.diagnostics),
 				func(d render.Diagnostic) bool { return d.Code != render.CodeNotRendered })))
 		}

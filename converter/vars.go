@@ -42,7 +42,7 @@ func (j *job) unknowns(ctx context.Context) (unknowns []render.Unknown, diagnost
 			use.Reason, use.Hint = v.secrets.Mask(use.Reason), v.secrets.Mask(use.Hint)
 			unknowns = append(unknowns, use)
 		}
-		for _, d := range withSeverity(s.outcome.diagnostics, render.Error) {
+		for _, d := range errorsOf(s.outcome.diagnostics) {
 			if !s.named || s.status == report.NeedsValues {
 				d.Severity, d.Message = render.Warning, j.spell(s.Path)+" may need more, because it stops here: "+d.Message
 			}

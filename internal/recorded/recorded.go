@@ -83,15 +83,16 @@ func (c *Case) add(section, text string) error {
 	if c == nil {
 		return errors.New("it stands before the first case")
 	}
-	if file, ok := strings.CutPrefix(section, c.Name+"/"); ok {
+	switch part, file, isFile := strings.Cut(section, "/"); {
+	case isFile && part == c.Name:
 		c.Files[file] = text
-	} else if file, ok := strings.CutPrefix(section, c.Name+" equivalent/"); ok {
+	case isFile && part == c.Name+" equivalent":
 		c.EquivalentFiles[file] = text
-	} else if section == c.Name+" stdout" {
+	case section == c.Name+" stdout":
 		c.Stdout = &text
-	} else if section == c.Name+" objects" {
+	case section == c.Name+" objects":
 		c.Objects = &text
-	} else {
+	default:
 		return fmt.Errorf("it is no part of the case %s", c.Name)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"maps"
 	"reflect"
 	"regexp"
@@ -40,7 +41,8 @@ func Parse(name, text string) (*File, render.Diagnostics) {
 		return nil, c.fromLibrary(err)
 	}
 	if len(file.Targets) == 0 {
-		c.fail(root, "there is no target").WithHint("`kubeplain init --force` writes one for the sources that it finds")
+		c.fail(root, "there is no target")
+		c.hint("`kubeplain init --force` writes one for the sources that it finds")
 		return nil, c.problems
 	}
 	return &file, nil
@@ -52,9 +54,13 @@ type checker struct {
 	problems render.Diagnostics
 }
 
-func (c *checker) fail(at *yaml.Node, format string, args ...any) *render.Diagnostic {
+func (c *checker) fail(at *yaml.Node, format string, args ...any) {
 	c.problems = append(c.problems, *render.Errorf(render.Range{File: c.name, Line: at.Line, Column: at.Column}, Code, format, args...))
-	return &c.problems[len(c.problems)-1]
+}
+
+// hint gives the last problem its way out.
+func (c *checker) hint(format string, args ...any) {
+	c.problems[len(c.problems)-1].Hint = fmt.Sprintf(format, args...)
 }
 
 func (c *checker) fromLibrary(err error) render.Diagnostics {
@@ -78,11 +84,13 @@ func (c *checker) version(root *yaml.Node) {
 		if number, err := strconv.Atoi(pair[1].Value); err != nil || number < 1 || pair[1].Tag != "!!int" {
 			c.fail(pair[1], "the version must be the number %d", Version)
 		} else if number > Version {
-			c.fail(pair[1], "the file has version %d, and this release reads up to %d", number, Version).WithHint("upgrade kubeplain")
+			c.fail(pair[1], "the file has version %d, and this release reads up to %d", number, Version)
+			c.hint("upgrade kubeplain")
 		}
 		return
 	}
-	c.fail(root, "the file has no version").WithHint("start it with the line `version: %d`", Version)
+	c.fail(root, "the file has no version")
+	c.hint("start it with the line `version: %d`", Version)
 }
 
 func (c *checker) value(node *yaml.Node, want reflect.Type, enum, what string) {
@@ -123,7 +131,8 @@ func (c *checker) entries(node *yaml.Node, want reflect.Type) {
 		key, value := pair[0], pair[1]
 		if want.Kind() == reflect.Map {
 			if !isName(key.Value) {
-				c.fail(key, "%q cannot name a folder", key.Value).WithHint("use letters, digits, - and _")
+				c.fail(key, "%q cannot name a folder", key.Value)
+				c.hint("use letters, digits, - and _")
 			}
 			c.value(value, want.Elem(), "", key.Value)
 			continue
@@ -132,9 +141,11 @@ func (c *checker) entries(node *yaml.Node, want reflect.Type) {
 		if field, known := fields[key.Value]; known {
 			c.value(value, field.Type, field.Tag.Get("enum"), key.Value)
 		} else if nearest := suggest.Nearest(key.Value, maps.Keys(fields)); nearest != "" {
-			c.fail(key, "there is no key %q", key.Value).WithHint("did you mean %q?", nearest)
+			c.fail(key, "there is no key %q", key.Value)
+			c.hint("did you mean %q?", nearest)
 		} else {
-			c.fail(key, "there is no key %q", key.Value).WithHint("the keys here are %s", strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
+			c.fail(key, "there is no key %q", key.Value)
+			c.hint("the keys here are %s", strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
 		}
 	}
 }
@@ -142,7 +153,8 @@ func (c *checker) entries(node *yaml.Node, want reflect.Type) {
 // refuseAliases keeps each map of variables whole in itself, so that it can be read as a file of its own.
 func (c *checker) refuseAliases(node *yaml.Node, depth int) {
 	if node.Kind == yaml.AliasNode {
-		c.fail(node, "aliases are not read in this file").WithHint("put shared values in a file, and name it under varFiles")
+		c.fail(node, "aliases are not read in this file")
+		c.hint("put shared values in a file, and name it under varFiles")
 	} else if err := render.Nest(depth); err != nil {
 		c.fail(node, "%v", err)
 		return
