@@ -280,13 +280,14 @@ func (s *State) concat(e *syntax.Concat) Value {
 	parts := s.arguments[base:]
 	s.at = e.Span
 	var result Value
-	if slices.ContainsFunc(parts, py.Is[*py.Marker]) {
+	switch {
+	case slices.ContainsFunc(parts, py.Is[*py.Marker]):
 		result = s.WithStandIn(s.needAll(render.ShapeText, parts...), func() Value {
 			return s.Join("", parts, func(v Value) string { return s.Str(s.WithPlaceholders(v)) })
 		})
-	} else if slices.ContainsFunc(parts, isContainer) {
+	case slices.ContainsFunc(parts, isContainer):
 		result = s.guarded(func() Value { return s.Join("", parts, s.Str) })
-	} else {
+	default:
 		result = s.Join("", parts, s.Str)
 	}
 	s.arguments = s.arguments[:base]
