@@ -60,9 +60,12 @@ func mayNameSecret(line string) bool {
 	return strings.Contains(line, "Secret") || strings.Contains(line, "stringData") || strings.Contains(line, "sensitive")
 }
 
-// Line returns a line, counted from 1, fit to be shown. It is empty if the text has no such line.
+// maxSearched is the length of a line past which searching it for secrets takes longer than quoting it is worth.
+const maxSearched = 256 << 10
+
+// Line returns a line, counted from 1, fit to be shown. It is empty if the text has no such line, or a huge one.
 func (t *Text) Line(number int) string {
-	if number < 1 || number > len(t.lines) {
+	if number < 1 || number > len(t.lines) || len(t.lines[number-1]) > maxSearched {
 		return ""
 	}
 	line := t.lines[number-1]
