@@ -146,7 +146,7 @@ func newAnsible(options ansible.Options) (*ansible.Renderer, error) {
 	for _, files := range []*[]render.VarFile{&options.VarFiles, &options.Defaults} {
 		*files = slices.Clone(*files)
 		for i, file := range *files {
-			if !strings.HasSuffix(file.Name, ".tfvars") {
+			if !strings.HasSuffix(strings.ToLower(file.Name), ".tfvars") {
 				continue
 			}
 			text, err := terraform.VariablesAsJSON(file)

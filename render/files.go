@@ -178,10 +178,10 @@ func readAll(stream io.Reader, expected, limit int64) ([]byte, error) {
 	return buffer.Bytes(), nil
 }
 
-// Text returns the bytes of a source as the clean file's text: UTF-8, no byte order mark, and LF for CRLF.
+// Text returns the bytes of a source as the clean file's text: UTF-8, no byte order mark, and LF for CRLF or CR.
 func Text(data []byte) (string, error) {
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return strings.ReplaceAll(string(decoded), "\r\n", "\n"), err
+	return strings.ReplaceAll(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\r", "\n"), err
 }
 
 // confined runs an operation on a path in the first root that allows it.

@@ -45,7 +45,7 @@ func TestFilesStayUnderTheRoots(t *testing.T) {
 }
 
 func TestTextIsThatOfTheCleanFile(t *testing.T) {
-	for _, data := range []string{"é\n", "\ufeffé\r\n", "\xff\xfe\xe9\x00\r\x00\n\x00", "\xfe\xff\x00\xe9\x00\n"} {
+	for _, data := range []string{"é\n", "é\r", "\ufeffé\r\n", "\xff\xfe\xe9\x00\r\x00\n\x00", "\xfe\xff\x00\xe9\x00\n"} {
 		if got, err := Text([]byte(data)); got != "é\n" || err != nil {
 			t.Errorf("%q: got %q, %v", data, got, err)
 		}

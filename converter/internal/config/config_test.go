@@ -101,6 +101,7 @@ func TestSchemaHasTheSameKeys(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add("version: 1\ntargets:\n  a:\n    sources: [x]\n    vars:\n      a: |\n        b\n    environments: {p: {vars: {c: d}}}\n")
+	f.Add("version: 1\u2028targets:\u2028  a:\u2028    vars:\u2028      a: b")
 	f.Fuzz(func(t *testing.T, text string) {
 		file, problems := Parse("c", text)
 		if (file == nil) != problems.HasErrors() {

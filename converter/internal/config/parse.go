@@ -69,6 +69,9 @@ func (c *checker) fromLibrary(err error) render.Diagnostics {
 		at.Line, _ = strconv.Atoi(match[1])
 		message = match[2]
 	}
+	if strings.HasPrefix(message, "found character") {
+		at.Line = max(at.Line, 1) // the library leaves out the number of the first line
+	}
 	if strings.HasPrefix(message, "unknown anchor") {
 		message = "a value starts with * but names no anchor" // and may be a password
 	}
@@ -195,7 +198,8 @@ func (s *Settings) VarsText(configuration string) string {
 		return ""
 	}
 	padding := strings.Repeat("\n", s.Vars.Line-1)
-	if s.Vars.Style&yaml.FlowStyle != 0 {
+	// The library also counts these as line breaks, so the lines could not be cut out by number.
+	if s.Vars.Style&yaml.FlowStyle != 0 || strings.ContainsAny(configuration, "\r\u0085\u2028\u2029") {
 		text, _ := yaml.Marshal(&s.Vars) // a node that was parsed can be written
 		return padding + string(text)
 	}

@@ -149,6 +149,9 @@ func syntaxError(file, text string, err error) error {
 	if _, err := fmt.Sscanf(message, "line %d:", &at.Line); err == nil {
 		_, message, _ = strings.Cut(message, ": ")
 	}
+	if strings.HasPrefix(message, "found character") {
+		at.Line = max(at.Line, 1) // the library leaves out the number of the first line
+	}
 	if anchor, found := strings.CutPrefix(message, "unknown anchor '"); found {
 		// The name is left out, because it is often a password that starts with a star.
 		before, _, _ := strings.Cut(text, "*"+strings.TrimSuffix(anchor, "' referenced"))

@@ -137,7 +137,7 @@ func (s *Values) AddAutomatic(c *value.Context, parser *syntax.Parser) {
 func Read(c *value.Context, parser *syntax.Parser, file render.VarFile) (values cty.Value, err error) {
 	c.At = render.Range{File: file.Name}
 	switch {
-	case strings.HasSuffix(file.Name, ".tfvars"):
+	case strings.HasSuffix(strings.ToLower(file.Name), ".tfvars"):
 		return eval.New(c, parser).TFVars(file.Name, file.Text)
 	case strings.HasSuffix(file.Name, ".json") || json.Valid([]byte(file.Text)):
 		c.Parsing(file.Text)
