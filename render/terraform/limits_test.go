@@ -27,6 +27,7 @@ func TestLimits(t *testing.T) {
 		"inside try":   probe(`try(format("%999999999d", 1), 1)`),
 		"indent":       probe(`indent(2000000000, "a\nb")`),
 		"setproduct":   probe("setproduct(range(999), range(999), range(999))"),
+		"sets":         probe("[for s in [toset([for a in range(999) : { a = a / 7 }])] : [for i in range(999) : length(s[*])]]"),
 		"number":       probe("1e99999"),
 		"yaml alias":   probe(`yamldecode("&a [*a]")`),
 		"templatefile": probe(`templatefile("self", {})`),

@@ -53,12 +53,10 @@ func (p *Parser) File(name, text string) (*hclsyntax.Body, error) {
 		if strings.HasSuffix(name, ".json") {
 			return parseJSON(name, text)
 		}
-		source, err := prepare(text, name, hclsyntax.LexConfig)
-		if err != nil {
-			return nil, err
+		if body := parseBlocks(name, text); body != nil {
+			return body, nil
 		}
-		file, problems := hclsyntax.ParseConfig(source, name, hcl.InitialPos)
-		return file.Body.(*hclsyntax.Body), FirstError(problems)
+		return parseBody(name, text, hcl.InitialPos)
 	})
 }
 

@@ -1,6 +1,8 @@
 package value
 
 import (
+	"math/bits"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/render"
@@ -61,7 +63,9 @@ func (c *Context) measure(v cty.Value, depth, steps int, size *Size) {
 		size.indents += depth * (len(v.AsString()) / 8) // a long text is broken into lines
 	case ty == cty.Number:
 		c.Step(NodeSteps / 2)
-		c.CheckNumber(v)
+		for range 1 + 3*(steps/setItemSteps) { // several times for each comparison in a set
+			c.CheckNumber(v)
+		}
 	case ty == cty.Bool:
 	case ty.IsObjectType():
 		size.pairs += v.LengthInt() * v.LengthInt()
@@ -73,7 +77,12 @@ func (c *Context) measure(v cty.Value, depth, steps int, size *Size) {
 		c.measureType(ty, depth, size)
 	default:
 		if ty.IsSetType() {
-			steps += setItemSteps + steps/2
+			// Each comparison of the sort writes out both items, unless they are texts.
+			comparisons := bits.Len(uint(v.LengthInt()))
+			if ty.ElementType() == cty.String {
+				comparisons = 1
+			}
+			steps += setItemSteps*comparisons + steps/2
 		} else if ty.IsTupleType() {
 			size.pairs += v.LengthInt() * v.LengthInt()
 		}
