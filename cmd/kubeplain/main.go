@@ -15,9 +15,9 @@ func main() {
 	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
-// postponeFirstCollection lets the heap reach 16 MiB in place of 4, within which most runs end. Larger runs
+// postponeFirstCollection lets the heap reach 32 MiB in place of 4, within which most runs end. Larger runs
 // then collect at the usual pace, so their memory does not grow.
 func postponeFirstCollection() {
-	usual := debug.SetGCPercent(400)
+	usual := debug.SetGCPercent(800)
 	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
