@@ -155,19 +155,19 @@ func commonPath(c *call) value {
 }
 
 func pathTests() []*builtin {
-	is := func(name, aliases, summary string, holds func(fs.FileInfo) bool) *builtin {
+	is := func(name, aliases, summary string, holds func(fs.FileMode) bool) *builtin {
 		return onPath(name, "", summary, func(c *call, p string) value {
-			info := stat(c, p)
-			return info != nil && holds(info)
+			mode, found := probe(c, p)
+			return found && holds(mode)
 		}).Alias(aliases)
 	}
 	return []*builtin{
 		onPath("abs", "", "An absolute path.", func(_ *call, p string) value { return path.IsAbs(p) }).Alias("is_abs"),
-		is("exists", "", "A path that exists.", func(fs.FileInfo) bool { return true }),
-		is("file", "is_file", "The path of a file.", func(info fs.FileInfo) bool { return info.Mode().IsRegular() }),
-		is("directory", "is_dir", "The path of a folder.", fs.FileInfo.IsDir),
+		is("exists", "", "A path that exists.", func(fs.FileMode) bool { return true }),
+		is("file", "is_file", "The path of a file.", fs.FileMode.IsRegular),
+		is("directory", "is_dir", "The path of a folder.", fs.FileMode.IsDir),
 		onPath("link", "", "The path of a symbolic link.", func(c *call, p string) value { return isLink(c, p) }).Alias("is_link"),
-		onPath("link_exists", "", "A path that exists, or a broken link.", func(c *call, p string) value { return isLink(c, p) || stat(c, p) != nil }),
+		onPath("link_exists", "", "A path that exists, or a broken link.", func(c *call, p string) value { return isLink(c, p) || exists(c, p) }),
 		onPath("same_file", "other", "The same file as another path.", sameFile).Alias("is_same_file"),
 		onPath("mount", "", "Not known offline.", func(c *call, _ string) value {
 			return c.Unknowable("the test mount", "it depends on the machine")
@@ -181,20 +181,23 @@ func pathTests() []*builtin {
 	}
 }
 
-// stat returns nil for a path that does not exist. Whether one outside the root does is not known.
-func stat(c *call, p string) fs.FileInfo {
+// probe returns the mode of a path, if it exists. Whether one outside the root does is not known.
+func probe(c *call, p string) (mode fs.FileMode, found bool) {
 	c.Step(100)
-	info, err := files(c).Stat(p)
+	mode, err := templar.Of(c.State).Probe(files(c).Abs(p))
 	if py.Is[*render.Diagnostic](err) {
 		c.Unknowable("whether "+p+" exists", "it lies outside the root").Trip()
-	} else if err != nil || p == "" {
-		return nil
 	}
-	return info
+	return mode, err == nil && p != ""
+}
+
+func exists(c *call, p string) bool {
+	_, found := probe(c, p)
+	return found
 }
 
 func isLink(c *call, p string) bool {
-	if stat(c, filepath.Dir(p)) == nil {
+	if !exists(c, filepath.Dir(p)) {
 		return false
 	}
 	entries, _ := files(c).ReadDir(filepath.Dir(p)) // what is no folder has no links
@@ -203,9 +206,11 @@ func isLink(c *call, p string) bool {
 }
 
 func sameFile(c *call, p string) value {
-	first, second := stat(c, p), stat(c, py.AsText(c.Arg(0)))
-	if first == nil || second == nil {
+	other := py.AsText(c.Arg(0))
+	if !exists(c, p) || !exists(c, other) {
 		py.Fail("one of the paths does not exist")
 	}
-	return os.SameFile(first, second)
+	first, _ := files(c).Stat(p) // a file that only a task would write has no other name
+	second, _ := files(c).Stat(other)
+	return files(c).Abs(p) == files(c).Abs(other) || os.SameFile(first, second)
 }

@@ -20,8 +20,7 @@ type Session struct {
 	// Diagnostics and Unknowns are what [Session.Report] and [Session.Warn] have collected.
 	Diagnostics render.Diagnostics
 	Unknowns    []render.Unknown
-	// Written has, by absolute path, the files that tasks would have written. Each is a document or a marker.
-	Written map[string]py.Value
+	overlay
 	// OnRead, unless nil, sees the text of each file that a lookup reads or renders.
 	OnRead func(render.Document)
 	// World is what the lookups of a walk need of it.
@@ -78,6 +77,7 @@ func (s *Session) Used() []string { return slices.Sorted(maps.Keys(s.used)) }
 func (s *Session) use(path string) string {
 	path = s.Engine.Files.Abs(path)
 	s.used[path] = true
+	s.warnOfEdits(path, true, true)
 	return path
 }
 
@@ -110,16 +110,6 @@ func (s *Session) LoadVars(path string) (Vars, error) {
 		return load()
 	}
 	return s.Engine.variables.Get(s.use(path), load)
-}
-
-// written returns the text of a file that a task would have written. It unwinds if that text is not known.
-func (s *Session) written(path string) (string, bool) {
-	document, ok := py.Known(s.Written[path]).(*render.Document)
-	if !ok {
-		return "", false
-	}
-	s.Alloc(len(document.Text))
-	return document.Text, true
 }
 
 type namedVars struct {

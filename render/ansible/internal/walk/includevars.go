@@ -100,15 +100,18 @@ func (r *run) pattern(text string) *regexp.Regexp {
 
 // filesUnder lists the files of a folder, and then those of its folders, down to a depth unless that is 0.
 func (r *run) filesUnder(folder string, depth int) (paths []string) {
-	entries, err := r.files.ReadDir(folder)
+	names, err := r.List(folder)
 	py.Check(err)
 	r.Enter()
-	r.Step(200 * (1 + len(entries)))
+	r.Step(200 * (1 + len(names)))
 	var below []string
-	for _, entry := range entries {
-		if path := filepath.Join(folder, entry.Name()); !r.isDir(path) {
+	for _, name := range names {
+		path := filepath.Join(folder, name)
+		switch mode, err := r.Probe(path); {
+		case errors.Is(err, fs.ErrNotExist):
+		case !mode.IsDir():
 			paths = append(paths, path)
-		} else if depth != 1 {
+		case depth != 1:
 			below = append(below, r.filesUnder(path, depth-1)...)
 		}
 	}

@@ -22,7 +22,7 @@ func (r *run) opaque() {
 			r.notRendered(r.task.Title() + " changes the cluster with " + tool + ", which is not rendered")
 		}
 	}
-	if r.task.Register != "" || r.frame.Notify != nil {
+	if r.noteEdit(); r.task.Register != "" || r.frame.Notify != nil {
 		r.unknownResult()
 	}
 }

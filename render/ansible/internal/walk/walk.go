@@ -31,7 +31,7 @@ import (
 // The codes of a walk's own messages.
 const (
 	codeUndecided  = "undecided"
-	codePassedOver = "passed-over"
+	codePassedOver = templar.CodePassedOver
 )
 
 // Config is what all walks of a [Walker] share.
@@ -85,6 +85,8 @@ type walk struct {
 	outputs   []*render.Document
 	// writtenTo has the outputs of each path that no task has applied yet.
 	writtenTo map[string][]*render.Document
+	// onMachines has the files that were written, each with the machine that it is on.
+	onMachines map[placedFile]bool
 	// unmatched has the plays that were skipped for want of hosts.
 	unmatched []unmatchedPlay
 	// current is the task at which a limit would be met.
@@ -117,6 +119,7 @@ func (w *walk) open() {
 func (k *Walker) Walk(budget *render.Budget, input render.Input) render.Result {
 	w := k.newWalk(k.config.Engine.NewSession(budget))
 	w.Written, w.writtenTo, w.current = map[string]py.Value{}, map[string][]*render.Document{}, render.Range{File: k.files.Name(input.Path)}
+	w.onMachines = map[placedFile]bool{}
 	if stopped := w.TryAll(func() { w.run(input) }); stopped != nil {
 		w.Report(stopped, w.current)
 	}
@@ -220,13 +223,13 @@ func (w *walk) abortOn(err error, f *frame, at render.Range) {
 
 func (w *walk) exists(path string) bool {
 	w.Step(4)
-	_, err := w.Engine.Mode(path)
-	return err == nil || w.Written[path] != nil
+	_, err := w.Mode(path)
+	return err == nil
 }
 
 func (w *walk) isDir(path string) bool {
 	w.Step(4)
-	mode, err := w.Engine.Mode(path)
+	mode, err := w.Mode(path)
 	return err == nil && mode.IsDir()
 }
 

@@ -106,10 +106,12 @@ func (r *run) copy() {
 		if !strings.HasSuffix(name, "/") {
 			dest = filepath.Join(dest, filepath.Base(name))
 		}
+		changed := r.flag(r.argument("force"), true)
 		for _, inner := range r.filesUnder(path, 0) {
 			r.copyFile(filepath.Join(dest, inner[len(filepath.Clean(path)):]), inner)
+			changed = changed || r.result.changed == true
 		}
-		r.result.value, r.result.changed = py.DictOf("dest", dest), true
+		r.result.value, r.result.changed = py.DictOf("dest", dest), changed
 	default:
 		r.copyFile(r.into(dest, filepath.Base(name)), r.find("files", name))
 	}
@@ -159,10 +161,19 @@ func (r *run) write(dest string, document render.Document, missing *py.Marker, s
 		return
 	}
 	path, manifest := r.destination(dest), r.isManifest(document, missing == nil)
-	document.Origin = r.task.At
-	if r.Written[path] = &document; !r.Placeholders && missing.Join(r.doubt) != nil || missing != nil && !manifest {
-		r.Written[path] = derived(missing.Join(r.doubt))
+	if r.keeps(path, manifest) {
+		if r.result.changed = false; r.Written[path] != nil || !isYAML(path) && !manifest {
+			return
+		}
+		document, missing = r.ReadDocument(path), nil
+		manifest = r.isManifest(document, true)
 	}
+	document.Origin = r.task.At
+	var content py.Value = &document
+	if !r.Placeholders && missing.Join(r.doubt) != nil || missing != nil && !manifest {
+		content = derived(missing.Join(r.doubt))
+	}
+	r.Write(path, content, r.doubt)
 	if missing != nil && (manifest || suspect()) {
 		r.harmless, r.guessed = false, r.guessed.Join(&py.Marker{Kind: py.Unknown, Uses: missing.Advised(), Derived: true})
 		if !manifest {
@@ -172,6 +183,28 @@ func (r *run) write(dest string, document render.Document, missing *py.Marker, s
 	if manifest {
 		r.yield(document, path)
 	}
+}
+
+type placedFile struct{ machine, path string }
+
+// keeps reports whether force: false leaves the file at a path as it is. Under the root all hosts share one disk.
+func (r *run) keeps(path string, manifest bool) bool {
+	file := placedFile{r.host.Name, path}
+	if delegate, ok := r.t.Value(r.frame.DelegateTo).(string); ok {
+		file.machine = delegate
+	}
+	placed := r.onMachines[file]
+	if r.onMachines[file] = true; r.flag(r.argument("force"), true) {
+		return false
+	}
+	if _, err := r.Engine.Mode(path); !placed && py.Is[*render.Diagnostic](err) {
+		if manifest {
+			r.warn(r.frame, r.task.At, codePassedOver, r.task.Title()+" keeps "+path+" if it exists, and it is taken not to: it lies outside the root", "")
+		}
+		return false
+	}
+	_, err := r.Probe(path)
+	return err == nil
 }
 
 // isManifest reports whether a text has documents, and each has an apiVersion, a kind and a name.

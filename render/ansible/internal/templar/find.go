@@ -1,0 +1,95 @@
+package templar
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
+)
+
+// Paths says where files are looked for. All are absolute.
+type Paths struct {
+	// Search is ansible_search_path: the roles of the task, innermost first, then the folder of its file.
+	Search []string
+	// Base is playbook_dir.
+	Base string
+	// Last are searched after all others, such as the folder of a template that no task renders.
+	Last []string
+}
+
+// Folders returns where a file is looked for: in each search folder, first under the subfolder.
+func (t *Templar) Folders(subfolder string) (folders []string) {
+	for _, folder := range slices.Concat(t.Paths.Search, []string{t.Paths.Base}, t.Engine.TemplatePaths, t.Paths.Last) {
+		folder = t.Engine.Files.Abs(folder)
+		folders = append(folders, filepath.Join(folder, subfolder), folder)
+	}
+	return folders
+}
+
+// Find returns the absolute path of a file that a task or lookup names, such as one under "templates" or "files".
+// The error for a file that is nowhere is [fs.ErrNotExist]; another says that it would lie outside the root.
+func (t *Templar) Find(subfolder, name string) (string, error) {
+	if filepath.IsAbs(name) {
+		return t.firstOf([]string{""}, name)
+	}
+	return t.firstOf(t.Folders(subfolder), name)
+}
+
+func (t *Templar) firstOf(folders []string, name string) (string, error) {
+	var refusal error
+	for _, folder := range folders {
+		if err := t.Budget().Step(100); err != nil {
+			return "", err
+		}
+		path := filepath.Join(folder, name)
+		if _, err := t.Mode(path); err == nil {
+			return path, nil
+		} else if refusal == nil && !errors.Is(err, fs.ErrNotExist) {
+			refusal = err
+		}
+	}
+	if refusal != nil {
+		return "", refusal
+	}
+	return "", notFound(name)
+}
+
+// CodeNotFound is the code of the error for a file that a task or lookup names, and that is nowhere.
+const CodeNotFound = "not-found"
+
+type notFound string
+
+func (name notFound) Error() string { return "cannot find the file " + string(name) }
+
+func (notFound) Is(target error) bool { return target == fs.ErrNotExist }
+
+func (c *context) Template(name string) (*syntax.Template, error) {
+	if slices.Contains(strings.Split(name, "/"), "..") {
+		return nil, nil // Jinja's loader never leaves its folders
+	}
+	path, known := c.found[name]
+	if !known {
+		var err error
+		if path, err = c.firstOf(slices.Concat(c.includes, c.Engine.TemplatePaths), name); errors.Is(err, fs.ErrNotExist) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		} else if c.found == nil {
+			c.found = map[string]string{}
+		}
+		c.found[name] = path
+	}
+	if text, ok := c.written(path); ok {
+		c.Step(len(text))
+		return syntax.Parse(syntax.Source{Text: text, At: render.Range{File: c.Engine.Files.Name(path), Line: 1}}, c.settings, c.Budget().Limits())
+	}
+	file, err := c.parseFile(templateKey{path, c.settings, true})
+	if err != nil {
+		return nil, err
+	}
+	return file.template, nil
+}

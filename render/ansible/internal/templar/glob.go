@@ -1,0 +1,75 @@
+package templar
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// Glob returns the files that a shell pattern matches below a folder, in order of name. It can unwind.
+func (t *Templar) Glob(folder, pattern string) (paths []string) {
+	part, rest, deeper := strings.Cut(strings.TrimLeft(pattern, "/"), "/")
+	names := []string{part}
+	if strings.ContainsAny(part, "*?[") {
+		var err error
+		if names, err = t.List(t.Engine.Files.Abs(folder)); py.Is[*render.Diagnostic](err) {
+			py.Check(err)
+		}
+		t.Step(len(part))
+		translated := matchPattern(part)
+		names = slices.DeleteFunc(names, func(name string) bool {
+			t.Step(10 + len(part))
+			matches, _ := path.Match(translated, name) // a broken pattern matches nothing
+			return !matches || name[0] == '.' && part[0] != '.'
+		})
+	}
+	for _, name := range names {
+		t.Step(100)
+		if found := filepath.Join(folder, name); deeper {
+			t.Enter()
+			paths = append(paths, t.Glob(found, rest)...)
+			t.Leave()
+		} else if mode, err := t.Probe(t.Engine.Files.Abs(found)); err == nil && mode.IsRegular() {
+			paths = append(paths, found)
+		}
+	}
+	return paths
+}
+
+// matchPattern turns a pattern of Python's fnmatch into one of [path.Match]. Python has no escapes, negates a set
+// only with !, and takes a [ that nothing closes as itself.
+func matchPattern(pattern string) string {
+	var out strings.Builder
+	lastClose := strings.LastIndexByte(pattern, ']')
+	for i := 0; i < len(pattern); i++ {
+		first, opening := i+1, "["
+		if strings.HasPrefix(pattern[i:], "[!") {
+			first, opening = i+2, "[^"
+		}
+		switch c := pattern[i]; {
+		case c == '[' && first < lastClose:
+			i = first + 1 + strings.IndexByte(pattern[first+1:], ']')
+			out.WriteString(opening + matchSet([]rune(pattern[first:i])) + "]")
+		case c == '[' || c == '\\':
+			out.Write([]byte{'\\', c})
+		default:
+			out.WriteByte(c)
+		}
+	}
+	return out.String()
+}
+
+// matchSet escapes each member of a set, and leaves the dashes of its ranges.
+func matchSet(members []rune) string {
+	var out []rune
+	for len(members) > 0 {
+		if out, members = append(out, '\\', members[0]), members[1:]; len(members) > 1 && members[0] == '-' {
+			out, members = append(out, '-', '\\', members[1]), members[2:]
+		}
+	}
+	return string(out)
+}

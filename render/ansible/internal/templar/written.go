@@ -1,0 +1,164 @@
+package templar
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// CodePassedOver is the code of a warning about something that Ansible would heed, and that is left out here.
+const CodePassedOver = "passed-over"
+
+// overlay is what the tasks of a walk have done to the disk. All paths are absolute.
+type overlay struct {
+	// Written has the files that tasks would have written. Each is a document or a marker.
+	Written map[string]py.Value
+
+	entries map[string]*entry
+	// clock counts the writes and edits, to tell which came last.
+	clock  int
+	edited bool
+}
+
+// entry is a path that tasks have touched, or a folder above one.
+type entry struct {
+	names map[string]bool
+	// writtenAt is when the file, or a file in the folder, was last written. It is 0 if none was.
+	writtenAt int
+	// doubt is whether the file exists.
+	doubt *py.Marker
+	// removal and change are the last edits of each kind.
+	removal, change Edit
+}
+
+// Edit is what a task that is not run would do to a file, or to all in a folder.
+type Edit struct {
+	Removes bool
+	// Warn is called with each file of which the walk uses an outdated state.
+	Warn func(path string)
+	at   int
+}
+
+// touch returns the entries of a path and of the folders above it.
+func (s *Session) touch(path string) (chain []*entry) {
+	if s.clock++; s.entries == nil {
+		s.entries = map[string]*entry{}
+	}
+	for below := ""; below != path; below, path = path, filepath.Dir(path) {
+		s.Scan(8 * len(path))
+		e := s.entries[path]
+		if e == nil {
+			s.AllocItems(16)
+			e = &entry{names: map[string]bool{}}
+			s.entries[path] = e
+		}
+		if chain = append(chain, e); below != "" {
+			e.names[filepath.Base(below)] = true
+		}
+	}
+	return chain
+}
+
+// Write notes a file that a task would write, unless a doubt, which may be nil, keeps it from running. It can unwind.
+func (s *Session) Write(path string, content py.Value, doubt *py.Marker) {
+	if doubt != nil && (s.entries[path] == nil || s.entries[path].doubt == nil) {
+		if _, err := s.Mode(path); err == nil {
+			doubt = nil
+		}
+	}
+	chain := s.touch(path)
+	for _, e := range chain {
+		e.writtenAt = s.clock
+	}
+	s.Written[path], chain[0].doubt = content, doubt
+}
+
+// Edit notes what a task that is not run would do to a path. It can unwind.
+func (s *Session) Edit(path string, edit Edit) {
+	e := s.touch(path)[0]
+	if edit.at, s.edited = s.clock, true; edit.Removes {
+		e.removal = edit
+	} else {
+		e.change = edit
+	}
+}
+
+// warnOfEdits tells of the removals, and of the other changes, that a path has seen since it was last written.
+func (s *Session) warnOfEdits(path string, removals, changes bool) {
+	if !s.edited {
+		return
+	}
+	since := 0
+	if e := s.entries[path]; e != nil {
+		since = e.writtenAt
+	}
+	for below, at := "", path; below != at; below, at = at, filepath.Dir(at) {
+		s.Scan(len(at))
+		e := s.entries[at]
+		if e != nil && removals && e.removal.at > since {
+			e.removal.Warn(path)
+		}
+		if e != nil && changes && e.change.at > since {
+			e.change.Warn(path)
+		}
+	}
+}
+
+// written returns the text of a file that a task would have written. It unwinds if that text is not known.
+func (s *Session) written(path string) (string, bool) {
+	document, ok := py.Known(s.Written[path]).(*render.Document)
+	if !ok {
+		return "", false
+	}
+	s.warnOfEdits(path, true, true)
+	s.Alloc(len(document.Text))
+	return document.Text, true
+}
+
+// Mode is [Engine.Mode] with the files that tasks would have written, and their folders.
+func (s *Session) Mode(path string) (fs.FileMode, error) {
+	if s.Written[path] != nil {
+		return 0, nil
+	} else if e := s.entries[path]; e != nil && e.writtenAt > 0 {
+		return fs.ModeDir, nil
+	}
+	return s.Engine.Mode(path)
+}
+
+// Probe is [Session.Mode] for a caller whose answer depends on whether the path exists. It unwinds if that is in doubt.
+func (s *Session) Probe(path string) (fs.FileMode, error) {
+	if e := s.entries[path]; e != nil && e.doubt != nil && !s.Placeholders {
+		e.doubt.Trip()
+	}
+	mode, err := s.Mode(path)
+	s.warnOfEdits(path, err == nil, err != nil)
+	return mode, err
+}
+
+// List returns the sorted names in a folder, with those that tasks have touched, which need not exist. It can unwind.
+func (s *Session) List(folder string) ([]string, error) {
+	found, err := s.Engine.Files.ReadDir(folder)
+	names := make([]string, len(found))
+	for i, file := range found {
+		names[i] = file.Name()
+	}
+	e := s.entries[folder]
+	if e == nil {
+		return names, err
+	}
+	if e.writtenAt > 0 && err != nil {
+		if !errors.Is(err, fs.ErrNotExist) && e.removal.at == 0 {
+			s.Warn(CodePassedOver, "only the files that tasks write are seen in "+s.Engine.Files.Name(folder)+": "+render.Diagnose(err, render.Range{}, "").Message)
+		}
+		err = nil
+	}
+	s.Step(10 * (len(names) + len(e.names)))
+	names = slices.AppendSeq(names, maps.Keys(e.names))
+	slices.Sort(names)
+	return slices.Compact(names), err
+}
