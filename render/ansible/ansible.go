@@ -48,6 +48,8 @@ type Renderer struct {
 	walker  *walk.Walker
 	// defaults lie below all other variables, and extra above them.
 	defaults, extra templar.Layers
+	// unread has the warnings about settings, which go with each result.
+	unread render.Diagnostics
 	// earlier renders in the earlier dialect, to tell whether that would accept what this one refuses.
 	earlier func() (*Renderer, error)
 }
@@ -62,14 +64,15 @@ func New(options Options) (*Renderer, error) {
 				WithHint("give --ansible-version the version of ansible-core, such as 2.16")
 		}
 	}
-	configured, err := configure(&options)
+	early := r.version[1] < 19
+	configured, err := configure(&options, early)
 	if err != nil {
 		return nil, err
 	}
-	early := r.version[1] < 19
+	r.unread = configured.Unread
 	r.engine = templar.NewEngine(templar.Config{
 		Options: options.Options, Early: early, TemplatePaths: options.TemplatePaths, VaultPasswords: options.VaultPasswords,
-		Filters: filters.Filters(), Tests: filters.Tests(), Lookups: append(lookups.All(), walk.Lookups()...),
+		Managed: configured.Managed, Filters: filters.Filters(), Tests: filters.Tests(), Lookups: append(lookups.All(), walk.Lookups()...),
 	})
 	r.earlier = sync.OnceValues(func() (*Renderer, error) {
 		options.Version = "2.18"

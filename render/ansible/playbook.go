@@ -12,6 +12,15 @@ import (
 // Playbook yields the objects that a playbook file or a role folder would send to the cluster. A document whose text
 // repeats is yielded once.
 func (r *Renderer) Playbook(budget *render.Budget, input render.Input) render.Result {
+	return r.withUnread(r.playbook(budget, input))
+}
+
+func (r *Renderer) withUnread(result render.Result) render.Result {
+	result.Diagnostics = slices.Concat(r.unread, result.Diagnostics)
+	return result
+}
+
+func (r *Renderer) playbook(budget *render.Budget, input render.Input) render.Result {
 	result := r.walker.Walk(budget, input)
 	// A second walk is dear, and tells something new only after an error that does not name the other dialect yet.
 	if !slices.ContainsFunc(result.Diagnostics, func(d render.Diagnostic) bool {
@@ -28,8 +37,8 @@ func (r *Renderer) Playbook(budget *render.Budget, input render.Input) render.Re
 }
 
 // configure reads ansible.cfg, and adds the vault password that it names to the options.
-func configure(options *Options) (settings.Settings, error) {
-	read, err := settings.Read(options.Files, options.Env)
+func configure(options *Options, early bool) (settings.Settings, error) {
+	read, err := settings.Read(options.Files, options.Env, early)
 	if err != nil {
 		return read, new(render.Diagnose(err, render.Range{}, render.CodeFile))
 	}
@@ -46,7 +55,8 @@ func configure(options *Options) (settings.Settings, error) {
 func (r *Renderer) newWalker(configured settings.Settings) *walk.Walker {
 	o := r.options
 	config := walk.Config{
-		Engine: r.engine, Settings: configured, Inventories: o.Inventories, Limit: o.Host, Tags: o.Tags, SkipTags: o.SkipTags,
+		Engine: r.engine, Settings: configured, Inventories: o.Inventories, Limit: o.Host,
+		Tags: slices.Concat(configured.Tags, o.Tags), SkipTags: slices.Concat(configured.SkipTags, o.SkipTags),
 		Defaults: r.defaults, Extra: r.extra, RunVars: r.runVariables(),
 	}
 	if o.HasCluster {

@@ -13,7 +13,7 @@ import (
 
 // Template yields one document: the text that Ansible's template module would write.
 func (r *Renderer) Template(budget *render.Budget, input render.Input) render.Result {
-	return r.withDialectHint(func(r *Renderer) render.Result { return r.template(budget, input) })
+	return r.withUnread(r.withDialectHint(func(r *Renderer) render.Result { return r.template(budget, input) }))
 }
 
 // withDialectHint renders, and says so if the earlier dialect accepts what the chosen one refuses.

@@ -66,6 +66,8 @@ func newTwister(c *call, seed value) *twister {
 	if text, ok := seed.(string); ok {
 		sum := sha512.Sum512([]byte(text))
 		number.SetBytes(append([]byte(text), sum[:]...))
+	} else if f, ok := seed.(float64); ok {
+		number = floatHash(f)
 	} else {
 		number.Abs(py.BigInt(seed))
 	}
@@ -96,6 +98,20 @@ func newTwister(c *call, seed value) *twister {
 	}
 	t.state[0] = 1 << 31
 	return t
+}
+
+// floatHash is Python's hash() of a float, read as a number without a sign.
+func floatHash(f float64) *big.Int {
+	exact, prime := new(big.Rat).SetFloat64(f), big.NewInt(1<<61-1)
+	if exact == nil {
+		py.Fail("the seed must be finite")
+	}
+	hash := new(big.Int).ModInverse(exact.Denom(), prime)
+	hash.Rem(hash.Mul(hash, exact.Num()), prime)
+	if hash.Int64() == -1 {
+		hash.SetInt64(-2)
+	}
+	return hash.Mod(hash, new(big.Int).Lsh(big.NewInt(1), 64))
 }
 
 func (t *twister) word() uint32 {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -144,7 +145,7 @@ func rawData(v py.Value, at render.Range) py.Value {
 	case string:
 		return templar.RawText(v, at)
 	case *py.List:
-		return py.NewList(mapped(v.Items(), func(item py.Value) py.Value { return rawData(item, at) })...)
+		return py.NewList(lists.Map(v.Items(), func(item py.Value) py.Value { return rawData(item, at) })...)
 	case *py.Dict:
 		for key, item := range v.All() {
 			v.Set(key, rawData(item, at))

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
@@ -74,9 +75,11 @@ func (v *Inventory) Clone(budget *render.Budget) *Inventory {
 	for _, group := range v.groups {
 		c.groupByName[group.Name] = new(*group)
 	}
-	hosts := func(list []*Host) []*Host { return mapped(list, func(h *Host) *Host { return c.hostByName[h.Name] }) }
+	hosts := func(list []*Host) []*Host {
+		return lists.Map(list, func(h *Host) *Host { return c.hostByName[h.Name] })
+	}
 	groups := func(list []*Group) []*Group {
-		return mapped(list, func(g *Group) *Group { return c.groupByName[g.Name] })
+		return lists.Map(list, func(g *Group) *Group { return c.groupByName[g.Name] })
 	}
 	c.hosts, c.groups = hosts(v.hosts), groups(v.groups)
 	for _, host := range c.hosts {
@@ -91,16 +94,8 @@ func (v *Inventory) Clone(budget *render.Budget) *Inventory {
 	return c
 }
 
-func mapped[T, U any](list []T, change func(T) U) []U {
-	result := make([]U, len(list))
-	for i, item := range list {
-		result[i] = change(item)
-	}
-	return result
-}
-
 // Names returns the names of hosts.
-func Names(hosts []*Host) []string { return mapped(hosts, func(h *Host) string { return h.Name }) }
+func Names(hosts []*Host) []string { return lists.Map(hosts, func(h *Host) string { return h.Name }) }
 
 // Hosts returns every host but the implicit localhost.
 func (v *Inventory) Hosts() []*Host { return v.hosts }

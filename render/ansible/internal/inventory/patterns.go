@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 )
 
 // Match returns the hosts that the patterns choose, as the hosts keyword of a play does.
@@ -70,7 +72,7 @@ func splitTerms(pattern string) []string {
 			}
 		}
 	}
-	return slices.DeleteFunc(mapped(terms, strings.TrimSpace), func(term string) bool { return term == "" })
+	return slices.DeleteFunc(lists.Map(terms, strings.TrimSpace), func(term string) bool { return term == "" })
 }
 
 func (v *Inventory) matchTerm(term string) ([]*Host, error) {

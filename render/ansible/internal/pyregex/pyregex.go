@@ -117,8 +117,9 @@ func invalid(reason string) { py.Fail("the regular expression is not valid: %s",
 
 // Match is one match.
 type Match struct {
-	re    *Regexp
-	match *regexp2.Match
+	re      *Regexp
+	match   *regexp2.Match
+	runtime *py.Runtime
 }
 
 // Group returns the text of a group by number or name, or None if it took no part.
@@ -127,6 +128,7 @@ func (m Match) Group(key py.Value) py.Value {
 	if group == nil || len(group.Captures) == 0 {
 		return nil
 	}
+	m.runtime.Step(group.RuneLength / 2) // a group in a lookahead can be far longer than its match
 	return group.String()
 }
 
@@ -153,7 +155,7 @@ func (re *Regexp) Each(r *py.Runtime, text []rune, visit func(Match) bool) {
 		switch {
 		case match == nil && afterEmpty:
 			at, afterEmpty = at+1, false
-		case match == nil || !visit(Match{re, match}):
+		case match == nil || !visit(Match{re, match, r}):
 			return
 		default:
 			at, afterEmpty = match.RuneIndex+match.RuneLength, match.RuneLength == 0

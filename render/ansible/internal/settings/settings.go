@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 )
 
 // Settings has absolute paths.
@@ -23,10 +23,16 @@ type Settings struct {
 	Merge bool
 	// PrivateRoleVars is private_role_vars, and IgnoreMissingHandler the opposite of error_on_missing_handler.
 	PrivateRoleVars, IgnoreMissingHandler bool
+	// Tags and SkipTags are run and skip of [tags]. Those of the command line add to them.
+	Tags, SkipTags []string
+	// Managed is ansible_managed.
+	Managed string
+	// Unread has a warning for each other setting that would change the answers.
+	Unread render.Diagnostics
 }
 
-// Read returns the settings of the working folder. A variable wins over the file.
-func Read(files *render.Files, env map[string]string) (Settings, error) {
+// Read returns the settings of the working folder, for the earlier dialect or the later. A variable wins over the file.
+func Read(files *render.Files, env map[string]string, early bool) (Settings, error) {
 	var s Settings
 	path := files.Abs(cmp.Or(env["ANSIBLE_CONFIG"], "ansible.cfg"))
 	if !files.IsFile(path) {
@@ -40,11 +46,11 @@ func Read(files *render.Files, env map[string]string) (Settings, error) {
 		}
 		s.File = path
 	}
-	entries := defaults(text)
+	c := config{parse(text), env}
 	paths := func(key, separator string) (list []string) {
-		value, folder := env["ANSIBLE_"+strings.ToUpper(key)], files.Dir()
+		value, folder := c.variable(strings.ToUpper(key)), files.Dir()
 		if value == "" {
-			value, folder = entries[key], filepath.Dir(path)
+			value, folder = c.entries["defaults."+key].value, filepath.Dir(path)
 		}
 		for item := range strings.SplitSeq(value, separator) {
 			if item = expand(strings.Trim(item, " \t\n\"'"), env); filepath.IsAbs(item) {
@@ -55,20 +61,58 @@ func Read(files *render.Files, env map[string]string) (Settings, error) {
 		}
 		return list
 	}
-	word := func(key string) string {
-		return strings.ToLower(cmp.Or(env["ANSIBLE_"+strings.ToUpper(key)], entries[key]))
-	}
-	isTrue := func(text string) bool { return slices.Contains(strings.Fields("y yes on 1 true t"), text) }
+	word := func(key string) string { return strings.ToLower(c.value("defaults."+key, strings.ToUpper(key))) }
 
 	s.Inventories, s.RolesPath = paths("inventory", ","), paths("roles_path", ":")
 	s.Collections = append(paths("collections_path", ":"), paths("collections_paths", ":")...)
 	s.VaultPasswordFile = cmp.Or(paths("vault_password_file", "\n")...)
 	s.PrivateRoleVars, s.IgnoreMissingHandler = isTrue(word("private_role_vars")), !isTrue(cmp.Or(word("error_on_missing_handler"), "yes"))
+	s.Tags, s.SkipTags = commaList(c.value("tags.run", "RUN_TAGS")), commaList(c.value("tags.skip", "SKIP_TAGS"))
+	s.Managed, s.Unread = unquote(c.value("defaults.ansible_managed", "")), c.unread(files.Name(path), early)
 	behaviour := cmp.Or(word("hash_behaviour"), "replace")
 	if s.Merge = behaviour == "merge"; !s.Merge && behaviour != "replace" {
 		return s, render.Errorf(render.Range{File: files.Name(path)}, render.CodeSyntax, "hash_behaviour must be replace or merge, not %s", behaviour)
 	}
 	return s, nil
+}
+
+// config has the file's entries by section.key, and the environment.
+type config struct {
+	entries map[string]entry
+	env     map[string]string
+}
+
+type entry struct {
+	value string
+	line  int
+}
+
+// variable returns the variable that has this name after ANSIBLE_.
+func (c config) variable(name string) string { return c.env["ANSIBLE_"+name] }
+
+func (c config) value(key, variable string) string {
+	return cmp.Or(c.variable(variable), c.entries[key].value)
+}
+
+func isTrue(text string) bool {
+	truth, _ := templar.Boolean(text)
+	return truth
+}
+
+func unquote(text string) string {
+	if last := len(text) - 1; last > 0 && text[0] == text[last] && (text[0] == '"' || text[0] == '\'') {
+		return text[1:last]
+	}
+	return text
+}
+
+func commaList(text string) (list []string) {
+	for item := range strings.SplitSeq(text, ",") {
+		if item = unquote(strings.TrimSpace(item)); item != "" {
+			list = append(list, item)
+		}
+	}
+	return list
 }
 
 // expand puts in the home folder and the variables that are set.
@@ -79,25 +123,26 @@ func expand(path string, env map[string]string) string {
 	return os.Expand(path, func(name string) string { return cmp.Or(env[name], "$"+name) })
 }
 
-// defaults returns the section [defaults], as Python's configparser reads it.
-func defaults(text string) map[string]string {
-	entries := map[string]string{}
+// parse returns the entries of a file, as Python's configparser reads them.
+func parse(text string) map[string]entry {
+	entries := map[string]entry{}
 	var section, key string
-	var indent int
+	var indent, number int
 	for line := range strings.Lines(text) {
+		number++
 		content, _, _ := strings.Cut(strings.ReplaceAll(line, "\t", " "), " ;")
 		depth := len(content) - len(strings.TrimLeft(content, " "))
 		content = strings.TrimSpace(content)
 		switch end := strings.IndexAny(content, "=:"); {
 		case content == "" || content[0] == '#' || content[0] == ';':
-		case key != "" && depth > indent && len(entries[key]) < maxValue:
-			entries[key] += "\n" + content
+		case key != "" && depth > indent && len(entries[key].value) < maxValue:
+			entries[key] = entry{entries[key].value + "\n" + content, entries[key].line}
 		case content[0] == '[':
 			section, _, _ = strings.Cut(content[1:], "]")
 			key = ""
-		case section == "defaults" && end > 0:
-			key, indent = strings.ToLower(strings.TrimSpace(content[:end])), depth
-			entries[key] = strings.TrimSpace(content[end+1:])
+		case end > 0:
+			key, indent = section+"."+strings.ToLower(strings.TrimSpace(content[:end])), depth
+			entries[key] = entry{strings.TrimSpace(content[end+1:]), number}
 		}
 	}
 	return entries

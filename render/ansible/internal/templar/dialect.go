@@ -40,10 +40,13 @@ func (e *Engine) Omit() py.Value {
 // IsOmit reports whether the value is omit, in either dialect.
 func IsOmit(v py.Value) bool { return v == omitted{} || v == EarlyOmit }
 
-// storable returns a value as the later dialect prints and stores it: with lists for tuples, and without omit.
-func storable(r *py.Runtime, v py.Value) py.Value {
+// storable returns a value as the later dialect stores it: with lists for tuples, and without omit.
+func storable(r *py.Runtime, v py.Value) py.Value { return withLists(r, v, true) }
+
+// withLists is [storable], but leaves the named tuples of groupby unless it is told otherwise.
+func withLists(r *py.Runtime, v py.Value, named bool) py.Value {
 	return r.Transform(v, func(v py.Value) (py.Value, bool) {
-		if list, ok := v.(*py.List); ok && list.Tuple && list.Fields == nil {
+		if list, ok := v.(*py.List); ok && list.Tuple && (named || list.Fields == nil) {
 			return py.NewList(list.Items()...), true
 		}
 		return v, v != omitted{}
@@ -54,7 +57,7 @@ func printable(r *py.Runtime, v py.Value) py.Value {
 	if v == (omitted{}) {
 		return ""
 	}
-	return storable(r, v)
+	return withLists(r, v, false)
 }
 
 // trackVerbatim follows the results of the filters whose text the earlier dialect never turns into data.

@@ -105,7 +105,7 @@ func (t *Templar) fileScope(file File) Scope {
 			return t.Missing(py.Unknown, render.Unknown{Name: name, Key: name, Reason: "it differs from run to run"})
 		})
 	}
-	weak := py.DictOf("ansible_managed", "Ansible managed")
+	weak := py.DictOf("ansible_managed", t.Engine.managed(file.Name))
 	for _, name := range []string{"template_host", "template_uid", "template_mtime", "template_run_date", "template_destpath"} {
 		weak.Set(name, unknowable(name))
 	}

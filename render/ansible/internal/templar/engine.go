@@ -28,6 +28,8 @@ type Config struct {
 	render.Options
 	// Early chooses the dialect of ansible-core before 2.19.
 	Early bool
+	// Managed is the setting ansible_managed, if there is one.
+	Managed string
 	// TemplatePaths are searched after the folders that Ansible would search.
 	TemplatePaths  []string
 	VaultPasswords []string

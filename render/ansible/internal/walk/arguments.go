@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/suggest"
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -130,7 +131,7 @@ func (r *run) texts(names ...string) []string {
 	if text, ok := v.(string); ok {
 		return strings.Split(text, ",")
 	}
-	return mapped(listed(v), r.Str)
+	return lists.Map(listed(v), r.Str)
 }
 
 // arguments returns all the options. Their values may have markers.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/argspec"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -17,7 +18,7 @@ func (r *run) failWith(message py.Value, otherwise string) {
 		message = otherwise
 	}
 	r.result.value = withEntries(cmp.Or[py.Value](r.result.value, &py.Dict{}), py.DictOf("msg", r.settled(message)))
-	text := strings.Join(mapped(listed(r.WithPlaceholders(message)), r.Str), " ")
+	text := strings.Join(lists.Map(listed(r.WithPlaceholders(message)), r.Str), " ")
 	py.Check(render.Errorf(r.task.At, render.CodeTaskFailed, "%s fails on %s: %s", r.title(), r.host.Name, strings.ReplaceAll(strings.TrimSpace(text), "\n", " ")))
 }
 
@@ -99,7 +100,7 @@ func (r *run) checkArguments() {
 	}
 	report := argspec.Check(r.Runtime, options, values)
 	for _, name := range report.Missing {
-		description := strings.Join(mapped(listed(r.WithPlaceholders(rawArgument(py.AsDict(rawArgument(options, name)), "description"))), r.Str), " ")
+		description := strings.Join(lists.Map(listed(r.WithPlaceholders(rawArgument(py.AsDict(rawArgument(options, name)), "description"))), r.Str), " ")
 		r.required(&py.Marker{Uses: []render.Unknown{{Name: name, Key: name, Description: description, Range: r.task.At}}})
 	}
 	if len(report.Problems) > 0 {

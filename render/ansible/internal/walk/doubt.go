@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -56,7 +57,7 @@ func derived(from *py.Marker) *py.Marker {
 
 // needs names the values behind a marker.
 func needs(marker *py.Marker) string {
-	list := distinct(mapped(marker.Uses, func(use render.Unknown) string { return use.Name }))
+	list := distinct(lists.Map(marker.Uses, func(use render.Unknown) string { return use.Name }))
 	if len(list) > 3 {
 		list = append(list[:3], "more")
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/inventory"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -48,7 +49,7 @@ func filter(hosts []*host, keep func(*host) bool) []*host {
 
 func (w *walk) names(hosts []*host) *py.List {
 	w.Step(4 * len(hosts))
-	return py.ListOf(mapped(hosts, func(h *host) string { return h.Name }))
+	return py.ListOf(lists.Map(hosts, func(h *host) string { return h.Name }))
 }
 
 func (w *walk) host(of *inventory.Host) *host {
@@ -176,6 +177,7 @@ func (w *walk) groupsVariable() *py.Dict {
 		for _, group := range w.inventory.Groups() {
 			members, err := w.inventory.Members(group)
 			py.Check(err)
+			w.Step(16)
 			w.AllocItems(2 * len(members))
 			groups.Set(group.Name, py.ListOf(inventory.Names(members)))
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -77,7 +78,7 @@ func (r *run) varsFolder(name string) (paths []string) {
 		extensions = []string{"yaml", "yml", "json"}
 	}
 	wanted, lenient := r.pattern(r.text("files_matching")), r.flag(r.argument("ignore_unknown_extensions"), false)
-	ignored := mapped(strings.Fields(strings.Join(r.texts("ignore_files"), " ")), func(end string) *regexp.Regexp { return r.pattern(end + "$") })
+	ignored := lists.Map(strings.Fields(strings.Join(r.texts("ignore_files"), " ")), func(end string) *regexp.Regexp { return r.pattern(end + "$") })
 	for _, path := range r.filesUnder(folder, int(depth)) {
 		file := filepath.Base(path)
 		switch {

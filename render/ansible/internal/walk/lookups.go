@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/render/ansible/internal/inventory"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/k8s"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -17,7 +18,7 @@ func Lookups() []*jinja.Builtin {
 			"The objects of --cluster; without it, none.", lookUpObjects).Alias("kubernetes.core.k8s community.kubernetes.k8s"),
 		templar.DefineLookup("inventory_hostnames", "*patterns", "The hosts that match.", func(t *templar.Templar, c *jinja.Call) []py.Value {
 			if w, ok := t.World.(*walk); ok {
-				return py.ListOf(inventory.Names(w.match(mapped(c.Rest, c.Str)...))).Items()
+				return py.ListOf(inventory.Names(w.match(lists.Map(c.Rest, c.Str)...))).Items()
 			}
 			return nil
 		}),

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lookups"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
@@ -155,7 +156,7 @@ func (r *run) summary(results []*result, unknown *py.Marker) *result {
 			whole.failure, whole.ignored = one.failure, one.ignored
 		}
 	}
-	values := py.NewList(mapped(results, func(one *result) py.Value { return one.value })...)
+	values := py.NewList(lists.Map(results, func(one *result) py.Value { return one.value })...)
 	value := py.DictOf("results", values, "skipped", whole.skipped, "changed", whole.changed, "msg", "All items completed")
 	switch {
 	case unknown != nil:

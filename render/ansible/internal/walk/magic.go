@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -68,7 +69,7 @@ func (m magic) ofRun(name string) py.Value {
 	case "ansible_forks":
 		return 5
 	case "ansible_inventory_sources":
-		return py.ListOf(mapped(w.config.Inventories, w.files.Abs))
+		return py.ListOf(lists.Map(w.config.Inventories, w.files.Abs))
 	}
 	v, _ := w.config.RunVars.Get(name)
 	return v
@@ -79,14 +80,6 @@ func unlessEmpty(text string) py.Value {
 		return nil
 	}
 	return text
-}
-
-func mapped[T, U any](list []T, change func(T) U) []U {
-	result := make([]U, len(list))
-	for i, item := range list {
-		result[i] = change(item)
-	}
-	return result
 }
 
 func (m magic) ofPlay(name string) py.Value {

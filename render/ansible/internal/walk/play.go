@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/inventory"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -120,7 +121,7 @@ func listed(v py.Value) []py.Value {
 }
 
 func (w *walk) playHosts(p *play) []*host {
-	patterns := mapped(w.playKeyword(p, p.source.Hosts), w.Str)
+	patterns := lists.Map(w.playKeyword(p, p.source.Hosts), w.Str)
 	if len(patterns) == 0 {
 		return nil
 	}
@@ -139,11 +140,11 @@ func (w *walk) playHosts(p *play) []*host {
 			slices.Reverse(matched)
 		}
 	}
-	return filter(mapped(matched, w.host), func(h *host) bool { return h.failure == nil })
+	return filter(lists.Map(matched, w.host), func(h *host) bool { return h.failure == nil })
 }
 
 func (w *walk) batches(p *play) (batches [][]*host) {
-	sizes := mapped(w.playKeyword(p, p.source.Serial), func(size py.Value) int {
+	sizes := lists.Map(w.playKeyword(p, p.source.Serial), func(size py.Value) int {
 		digits, isShare := strings.CutSuffix(w.Str(size), "%")
 		n, valid := py.ParseFloat(digits)
 		if !valid {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -125,12 +126,12 @@ func (w *walk) runsOf(r *role) *roleRuns {
 		if dict == nil || dict.Len() == 0 {
 			return ""
 		}
-		entries := mapped(w.Pairs(py.AsDict(w.WithPlaceholders(dict))), w.Repr)
+		entries := lists.Map(w.Pairs(py.AsDict(w.WithPlaceholders(dict))), w.Repr)
 		slices.Sort(entries)
 		return strings.Join(entries, "")
 	}
-	conditions := mapped(r.use.When, func(c playbook.Condition) string { return w.Repr(c.Raw) })
-	key := fmt.Sprint(r.name, "\x00", r.path, r.entry, r.included, conditions, mapped(r.use.Tags, w.Repr), spell(r.use.Params), "\x00", spell(r.use.Vars))
+	conditions := lists.Map(r.use.When, func(c playbook.Condition) string { return w.Repr(c.Raw) })
+	key := fmt.Sprint(r.name, "\x00", r.path, r.entry, r.included, conditions, lists.Map(r.use.Tags, w.Repr), spell(r.use.Params), "\x00", spell(r.use.Vars))
 	if w.play.runs[key] == nil {
 		w.Alloc(len(key))
 		w.play.runs[key] = &roleRuns{map[*host]bool{}, map[*host]bool{}}

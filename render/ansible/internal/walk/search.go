@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
 // findRole returns the name and place of a role. With placeholders it is nil for a role that is not here.
 func (w *walk) findRole(name string, f *frame, at render.Range) *roleFiles {
-	for _, full := range append(mapped(f.Collections, func(collection string) string { return collection + "." + name }), name) {
+	for _, full := range append(lists.Map(f.Collections, func(collection string) string { return collection + "." + name }), name) {
 		if folder, short := w.inCollection(full); folder != "" && w.isDir(filepath.Join(folder, "roles", short)) {
 			return &roleFiles{name: full[len(full)-len(short):], collection: full[:len(full)-len(short)-1], path: filepath.Join(folder, "roles", short)}
 		}
@@ -46,7 +47,7 @@ func (w *walk) above() (folders []string) {
 }
 
 func (w *walk) rolesAbove() []string {
-	return mapped(w.above(), func(folder string) string { return filepath.Join(folder, "roles") })
+	return lists.Map(w.above(), func(folder string) string { return filepath.Join(folder, "roles") })
 }
 
 // inCollection parts NAMESPACE.COLLECTION.NAME into the folder of the collection, if that is here, and the name as a path.
@@ -98,5 +99,5 @@ func (w *walk) findTasks(name string, f *frame, imported bool) (string, error) {
 			folders = slices.Concat(nearest, folders)
 		}
 	}
-	return w.firstFile(name, mapped(folders, func(folder string) string { return w.join(folder, name) }))
+	return w.firstFile(name, lists.Map(folders, func(folder string) string { return w.join(folder, name) }))
 }

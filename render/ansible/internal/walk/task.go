@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -242,7 +243,7 @@ func (r *run) conclude() {
 		py.Check(done.failure)
 	}
 	for _, raw := range r.frame.Notify {
-		done.topics = append(done.topics, mapped(listed(r.WithPlaceholders(r.t.Value(raw))), r.Str)...)
+		done.topics = append(done.topics, lists.Map(listed(r.WithPlaceholders(r.t.Value(raw))), r.Str)...)
 	}
 }
 

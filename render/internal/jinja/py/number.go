@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -20,7 +21,7 @@ func LimitError(format string, args ...any) error {
 
 // ParseInt is Python's int(text, base).
 func ParseInt(text string, base int) (Value, bool) {
-	text = strings.ToLower(TrimSpace(text))
+	text = numeral(text)
 	if n, err := strconv.Atoi(text); err == nil && base == 10 {
 		return n, true
 	}
@@ -45,6 +46,22 @@ func ParseInt(text string, base int) (Value, bool) {
 	return Integer(n), true
 }
 
+// numeral returns the text of a number in lower case, with ASCII for the digits of any script.
+func numeral(text string) string {
+	return strings.Map(func(c rune) rune {
+		if c <= unicode.MaxASCII {
+			return unicode.ToLower(c)
+		} else if !unicode.IsDigit(c) {
+			return c
+		}
+		zero := c // Unicode has digits only in whole runs from 0 to 9
+		for unicode.IsDigit(zero - 1) {
+			zero--
+		}
+		return '0' + (c-zero)%10
+	}, TrimSpace(text))
+}
+
 func cutSign(text string) (rest, sign string) {
 	if strings.HasPrefix(text, "-") || strings.HasPrefix(text, "+") {
 		return text[1:], text[:1]
@@ -54,7 +71,7 @@ func cutSign(text string) (rest, sign string) {
 
 // ParseFloat is Python's float(text).
 func ParseFloat(text string) (float64, bool) {
-	text = strings.ToLower(TrimSpace(text))
+	text = numeral(text)
 	if digits, _ := cutSign(text); digits == "nan" {
 		return math.NaN(), true
 	}

@@ -6,8 +6,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/nikolalohinski/gonja/v2/builtins/methods/pystring"
-	"golang.org/x/text/cases"
-	"golang.org/x/text/language"
 )
 
 // IsSpace reports whether Python counts the character as white space.
@@ -15,22 +13,6 @@ func IsSpace(c rune) bool { return unicode.IsSpace(c) || 0x1c <= c && c <= 0x1f 
 
 // TrimSpace is Python's str.strip().
 func TrimSpace(text string) string { return strings.TrimFunc(text, IsSpace) }
-
-// Lower is Python's str.lower.
-func Lower(text string) string {
-	if pystring.IsASCII(text) {
-		return strings.ToLower(text)
-	}
-	return cases.Lower(language.Und).String(text)
-}
-
-// Upper is Python's str.upper.
-func Upper(text string) string {
-	if pystring.IsASCII(text) {
-		return strings.ToUpper(text)
-	}
-	return cases.Upper(language.Und).String(text)
-}
 
 // SplitLines is Python's str.splitlines. That of pystring cuts a line break of several bytes in two.
 func (r *Runtime) SplitLines(text string, keepEnds bool) (lines []string) {
@@ -104,16 +86,7 @@ func (r *Runtime) Pad(text string, width int, align byte, fill string) string {
 
 func addTextMethods(table methodTable) {
 	add := textAdder(table)
-	for name, change := range map[string]func(string) string{
-		"lower": Lower, "upper": Upper, "casefold": pystring.Casefold, "swapcase": pystring.SwapCase,
-		"capitalize": pystring.Capitalize, "title": pystring.Title,
-	} {
-		add(name, "", func(r *Runtime, s string, _ *Args) Value {
-			r.Alloc(len(s))
-			r.Step(len(s) / 2)
-			return change(s)
-		})
-	}
+	addCaseMethods(table)
 	for name, holds := range map[string]func(string) bool{
 		"isalnum": pystring.IsAlnum, "isalpha": pystring.IsAlpha, "isascii": pystring.IsASCII,
 		"isdecimal": pystring.IsDecimal, "isdigit": pystring.IsDigit, "isnumeric": pystring.IsNumeric,

@@ -171,13 +171,20 @@ func addTimeMethods(table methodTable) {
 	add("date", "", func(_ *Runtime, t Time, _ *Args) Value {
 		return Time{Time: time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC), DateOnly: true}
 	})
-	add("replace", strings.ReplaceAll(timeFields, " ", "?, ")+"?", func(_ *Runtime, t Time, a *Args) Value {
+	add("replace", strings.ReplaceAll(timeFields, " ", "?, ")+"?, tzinfo?", func(_ *Runtime, t Time, a *Args) Value {
 		var fields [7]int
+		zone := t.Location()
+		if a.Has(len(fields)) {
+			if a.Arg(len(fields)) != nil || t.DateOnly {
+				Fail("tzinfo can only be none, and only for a datetime")
+			}
+			zone, t.Aware = time.UTC, false
+		}
 		for i, field := range t.fields() {
 			fields[i] = AsInt(a.Or(i, field))
 		}
 		var valid bool
-		if t.Time, valid = MakeTime(fields, t.Location()); !valid {
+		if t.Time, valid = MakeTime(fields, zone); !valid {
 			Fail("there is no such date or time")
 		}
 		return t
