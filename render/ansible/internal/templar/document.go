@@ -20,6 +20,8 @@ type File struct {
 	Settings syntax.Settings
 	// Vars, unless nil, win over all other variables.
 	Vars Scope
+	// Bare leaves out ansible_managed and the template_ variables, as the option template of k8s does.
+	Bare bool
 }
 
 // Document renders a file as the template module does. The marker, unless nil, has what was missing or failed; the
@@ -100,6 +102,9 @@ func (t *Templar) renderFile(file File, includes []string, asData bool) (py.Valu
 
 // fileScope adds the variables that Ansible gives each template.
 func (t *Templar) fileScope(file File) Scope {
+	if file.Bare {
+		return t.scope
+	}
 	unknowable := func(name string) py.Value {
 		return Computed(func(t *Templar) py.Value {
 			return t.Missing(py.Unknown, render.Unknown{Name: name, Key: name, Reason: "it differs from run to run"})

@@ -28,6 +28,8 @@ type Session struct {
 
 	used   map[string]bool
 	opened map[*Encrypted]bool
+	// sources has the templates that were cut out or computed during the work.
+	sources map[sourceAt]*Source
 	// verbatim has the texts that the earlier dialect does not turn into data.
 	verbatim map[string]bool
 }
@@ -36,7 +38,7 @@ type Session struct {
 func (e *Engine) NewSession(budget *render.Budget) *Session {
 	return &Session{
 		State: jinja.NewState(&e.environment, budget), Engine: e,
-		used: map[string]bool{}, opened: map[*Encrypted]bool{}, verbatim: map[string]bool{},
+		used: map[string]bool{}, opened: map[*Encrypted]bool{}, verbatim: map[string]bool{}, sources: map[sourceAt]*Source{},
 	}
 }
 
@@ -68,6 +70,24 @@ func (s *Session) Warn(code, message string) {
 	if !slices.ContainsFunc(s.Diagnostics, func(d render.Diagnostic) bool { return d.Code == code && d.Range == warning.Range }) {
 		s.Diagnostics = append(s.Diagnostics, warning)
 	}
+}
+
+type sourceAt struct {
+	text string
+	at   render.Range
+}
+
+// parseCost is what it counts in steps to parse even the shortest template.
+const parseCost = 500
+
+// SourceOf is [NewSource] for a text that may come again, as in a loop, and is then not parsed anew. It can unwind.
+func (s *Session) SourceOf(text string, at render.Range) *Source {
+	key := sourceAt{text, at}
+	if s.Scan(len(text)); s.sources[key] == nil {
+		s.Step(parseCost + len(text))
+		s.sources[key] = NewSource(text, at)
+	}
+	return s.sources[key]
 }
 
 // Used returns the absolute paths of the files that were read.

@@ -77,7 +77,7 @@ func (t *Templar) Condition(raw py.Value, at render.Range) py.Value {
 func (t *Templar) condition(raw py.Value, at render.Range) py.Value {
 	source, ok := raw.(*Source)
 	if text, isText := raw.(string); isText {
-		source, ok = NewSource(text, at), true
+		source, ok = t.SourceOf(text, at), true
 	}
 	if !ok {
 		if raw == nil && t.Engine.Early {
@@ -94,9 +94,9 @@ func (t *Templar) condition(raw py.Value, at render.Range) py.Value {
 		return t.evaluate(source)
 	}
 	// A condition with markup is a template first, and its text, if it gives one, is the expression.
-	v := t.resolve(NewSource(text, source.At))
+	v := t.resolve(t.SourceOf(text, source.At))
 	if text, ok := v.(string); ok {
-		return t.evaluate(NewSource(text, source.At))
+		return t.evaluate(t.SourceOf(text, source.At))
 	}
 	return v
 }
@@ -127,6 +127,7 @@ func (t *Templar) copyOf(v py.Value) py.Value { return t.Lazily(v, t.copyOf) }
 func (t *Templar) All() *py.Dict {
 	names := t.scope.Names()
 	t.AllocItems(6 * len(names))
+	t.Step(4 * len(names))
 	all := py.NewDict(len(names))
 	for _, name := range names {
 		all.Set(name, py.Deferred(func() py.Value {

@@ -177,7 +177,7 @@ func (w *walk) groupsVariable() *py.Dict {
 		for _, group := range w.inventory.Groups() {
 			members, err := w.inventory.Members(group)
 			py.Check(err)
-			w.Step(16)
+			w.Step(48)
 			w.AllocItems(2 * len(members))
 			groups.Set(group.Name, py.ListOf(inventory.Names(members)))
 		}

@@ -84,7 +84,10 @@ func (r *run) setFact() {
 	r.bind("")
 	facts, into := &py.Dict{}, []func(*host) *py.Dict{func(h *host) *py.Dict { return &h.facts }}
 	for key, v := range r.arguments().All() {
-		name := r.spell(py.Known(r.value(templar.RawText(r.Str(key), r.task.At))))
+		name := r.Str(key)
+		if py.Is[*templar.Source](templar.RawText(name, r.task.At)) {
+			name = r.spell(py.Known(r.value(r.SourceOf(name, r.task.At))))
+		}
 		if text, ok := v.(string); ok && r.Engine.Early && len(text) <= len("false") {
 			if word := strings.ToLower(text); word == "true" || word == "yes" || word == "false" || word == "no" {
 				v = word == "true" || word == "yes"

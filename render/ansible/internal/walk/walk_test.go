@@ -176,6 +176,9 @@ func TestLimits(t *testing.T) {
 	const loop = "loop: '{{ range(900) | list }}'"
 	check(t, []example{
 		{name: "loops of loops", files: play + "  - block: [{include_tasks: a.yml, " + loop + "}]\n    rescue: [debug: ]\n-- a.yml --\n- {command: a, ignore_errors: true, " + loop + "}", want: limit},
+		{name: "groups in a loop", files: play + "  - {add_host: {name: 'h{{ item }}', groups: 'g{{ item }}'}, when: groups.all is defined, loop: '{{ range(170) | list }}'}", want: limit},
+		{name: "new conditions", files: play + "  - {debug: , when: ['{{ item }} > -1', '{{ item }} > -2'], " + loop + "}", want: limit},
+		{name: "groups of a match", files: play + "  - debug: {msg: \"{{ ('a' * 1600) | regex_findall('(?=(.*))') | length }}\"}", want: limit},
 		{name: "import", files: play + "  - import_tasks: a.yml\n-- a.yml --\n- import_tasks: a.yml", want: limit},
 		{name: "playbook", files: "-- site.yml --\n- import_playbook: site.yml", want: limit},
 		{name: "role", files: play + "  - include_role: {name: a}\n-- roles/a/tasks/main.yml --\n- include_role: {name: a}", want: limit},

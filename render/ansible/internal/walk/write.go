@@ -52,7 +52,7 @@ func (r *run) template() {
 
 // render renders a template with the delimiters that the options choose. The marker is not one of a failure.
 func (r *run) render(name string, option func(names ...string) py.Value) (render.Document, *py.Marker) {
-	file := templar.File{Path: r.find("templates", name), Name: name, Settings: templar.DefaultSettings()}
+	file := templar.File{Path: r.find("templates", name), Name: name, Settings: templar.DefaultSettings(), Bare: r.action == "k8s"}
 	s := &file.Settings
 	for i, setting := range []*string{&s.VariableStart, &s.VariableEnd, &s.BlockStart, &s.BlockEnd, &s.CommentStart, &s.CommentEnd} {
 		key := [...]string{"variable_start", "variable_end", "block_start", "block_end", "comment_start", "comment_end"}[i] + "_string"
