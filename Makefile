@@ -2,6 +2,8 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.release=$(VERSION)'
 TAGS := cluster,record,peers
 LINTER := .tools/golangci-lint
+# A module of its own, which ./... does not reach.
+GENERATOR := converter/internal/kube/schema/generate
 
 .PHONY: build test race lint dist bench fuzz record test-cluster
 
@@ -17,6 +19,7 @@ race:
 lint: $(LINTER)
 	go vet -tags $(TAGS) ./...
 	$(LINTER) run --build-tags $(TAGS)
+	cd $(GENERATOR) && go vet . && $(CURDIR)/$(LINTER) run
 
 $(LINTER):
 	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
