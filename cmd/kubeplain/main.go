@@ -10,14 +10,16 @@ import (
 
 func main() {
 	if os.Getenv("GOGC") == "" {
-		postponeFirstCollection()
+		collectLate(800)
 	}
 	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
-// postponeFirstCollection lets the heap reach 32 MiB in place of 4, within which most runs end. Larger runs
-// then collect at the usual pace, so their memory does not grow.
-func postponeFirstCollection() {
-	usual := debug.SetGCPercent(800)
-	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+// collectLate lets the heap reach 32 MiB in place of 4, within which most runs end. Each collection then halves
+// the allowance until it is the usual one, so a large run takes no more memory than it would without this.
+func collectLate(percent int) {
+	const usual = 100
+	if debug.SetGCPercent(percent); percent > usual {
+		runtime.AddCleanup(new([32]byte), collectLate, percent/2)
+	}
 }
