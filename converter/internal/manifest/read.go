@@ -95,9 +95,12 @@ func TitleWarning(title string, at render.Range) render.Diagnostic {
 
 func (r *reader) first(text string) {
 	done, leading := false, true
-	for part := range split(text, false) {
+	for part, err := range split(text, false) {
 		content := part.firstContent()
 		switch {
+		case err != nil:
+			r.fail(err)
+			return
 		case content == 0 && (leading || done):
 		case done:
 			r.diagnostics = append(r.diagnostics, render.Diagnostic{
