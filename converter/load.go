@@ -27,13 +27,20 @@ func (o *outcome) take(result render.Result) {
 	o.diagnostics = append(o.diagnostics, result.Diagnostics...)
 }
 
+func (o *outcome) firstWithCode(code string) *render.Diagnostic {
+	if at := slices.IndexFunc(o.diagnostics, func(d render.Diagnostic) bool { return d.Code == code }); at >= 0 {
+		return &o.diagnostics[at]
+	}
+	return nil
+}
+
 // wentPastFailure reports whether a real run would have stopped, so that what the walk did not reach tells nothing.
 func (o *outcome) wentPastFailure() bool {
-	return slices.ContainsFunc(o.diagnostics, func(d render.Diagnostic) bool { return d.Code == render.CodeTaskFailed })
+	return o.firstWithCode(render.CodeTaskFailed) != nil
 }
 
 func (o *outcome) hitLimit() bool {
-	return slices.ContainsFunc(o.diagnostics, func(d render.Diagnostic) bool { return d.Code == render.CodeLimit })
+	return o.firstWithCode(render.CodeLimit) != nil
 }
 
 // complete reports whether the outcome's documents and objects are the input's whole answer.

@@ -41,18 +41,11 @@ func (v *survey) settleUnrendered(s *source) bool {
 	return true
 }
 
-func firstWithCode(diagnostics render.Diagnostics, code string) *render.Diagnostic {
-	if at := slices.IndexFunc(diagnostics, func(d render.Diagnostic) bool { return d.Code == code }); at >= 0 {
-		return &diagnostics[at]
-	}
-	return nil
-}
-
 // judge gives a rendered candidate its status, and reports whether it is a source at all.
 func (v *survey) judge(s *source) bool {
 	out, explanation := s.outcome, s.Reason
 	s.Kind, s.Reason = sourceKind(out.input), ""
-	notRendered, noHosts := firstWithCode(out.diagnostics, render.CodeNotRendered), firstWithCode(out.diagnostics, render.CodeNoHosts)
+	notRendered, noHosts := out.firstWithCode(render.CodeNotRendered), out.firstWithCode(render.CodeNoHosts)
 	switch {
 	case out.diagnostics.HasErrors() && explanation != "":
 		s.status, s.Reason = report.Outside, explanation
