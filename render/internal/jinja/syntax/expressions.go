@@ -1,6 +1,6 @@
 package syntax
 
-import "slices"
+import "strings"
 
 // tuple parses items parted by commas, without brackets. One item with no comma stands for itself.
 func (p *parser) tuple(item func() Expr, stop string) Expr {
@@ -32,34 +32,77 @@ func (p *parser) expression() Expr {
 	return result
 }
 
-// chain parses operands parted by operators that bind to the left.
-func (p *parser) chain(operand func() Expr, operators ...string) Expr {
+// precedence says how tightly an operator binds.
+type precedence uint8
+
+const (
+	notAnOperator precedence = iota
+	bindsOr
+	bindsAnd
+	bindsNot
+	bindsComparison
+	bindsSum
+	bindsConcat
+	bindsProduct
+	bindsPower
+)
+
+// binding returns the precedence of the infix operator that the parser is at.
+func (p *parser) binding() precedence {
+	if p.token.kind != kindName && p.token.kind != kindOperator {
+		return notAnOperator
+	}
+	switch p.token.text {
+	case "or":
+		return bindsOr
+	case "and":
+		return bindsAnd
+	case "==", "!=", "<", "<=", ">", ">=", "in":
+		return bindsComparison
+	case "not":
+		if p.ahead.is("in") {
+			return bindsComparison
+		}
+	case "+", "-":
+		return bindsSum
+	case "~":
+		return bindsConcat
+	case "*", "/", "//", "%":
+		return bindsProduct
+	case "**":
+		return bindsPower
+	}
+	return notAnOperator
+}
+
+func (p *parser) or() Expr { return p.operation(bindsOr) }
+
+// operation parses operands parted by operators of at least this precedence. All bind to the left, even **.
+func (p *parser) operation(least precedence) (left Expr) {
 	defer p.restore(p.depth)
 	start := p.token.Start
-	left := operand()
-	for slices.ContainsFunc(operators, p.token.is) {
-		p.deeper()
-		operator, right := p.advance().text, operand()
-		if operator == "and" || operator == "or" {
-			left = &Logical{p.since(start), operator == "and", left, right}
-		} else {
-			left = &Binary{p.since(start), operator, left, right}
+	if least <= bindsNot && p.token.is("not") {
+		left = p.prefixed(func() Expr { return p.operation(bindsNot) })
+	} else {
+		left = p.filtered()
+	}
+	for binds := p.binding(); binds >= least; binds = p.binding() {
+		switch binds {
+		case bindsComparison:
+			left = p.comparison(start, left)
+		case bindsConcat:
+			left = p.concat(start, left)
+		default:
+			p.deeper()
+			operator, right := p.advance().text, p.operation(binds+1)
+			if binds <= bindsAnd {
+				left = &Logical{p.since(start), binds == bindsAnd, left, right}
+			} else {
+				left = &Binary{p.since(start), operator, left, right}
+			}
 		}
 	}
 	return left
-}
-
-func (p *parser) or() Expr      { return p.chain(p.and, "or") }
-func (p *parser) and() Expr     { return p.chain(p.not, "and") }
-func (p *parser) sum() Expr     { return p.chain(p.concat, "+", "-") }
-func (p *parser) product() Expr { return p.chain(p.power, "*", "/", "//", "%") }
-func (p *parser) power() Expr   { return p.chain(p.filtered, "**") }
-
-func (p *parser) not() Expr {
-	if !p.token.is("not") {
-		return p.comparison()
-	}
-	return p.prefixed(p.not)
 }
 
 func (p *parser) prefixed(operand func() Expr) Expr {
@@ -69,36 +112,24 @@ func (p *parser) prefixed(operand func() Expr) Expr {
 	return &Unary{p.since(operator.Start), operator.text, result}
 }
 
-func (p *parser) comparison() Expr {
-	start := p.token.Start
-	first := p.sum()
-	var operands []Expr
-	var operators []string
-	for {
-		switch {
-		case slices.ContainsFunc([]string{"==", "!=", "<", "<=", ">", ">=", "in"}, p.token.is):
-			operators = append(operators, p.advance().text)
-		case p.ahead.is("in") && p.accept("not"):
-			p.advance()
-			operators = append(operators, "not in")
-		case operators == nil:
-			return first
-		default:
-			return &Compare{p.since(start), slices.Insert(operands, 0, first), operators}
+func (p *parser) comparison(start int32, first Expr) Expr {
+	compare := &Compare{Operands: []Expr{first}}
+	for p.binding() == bindsComparison {
+		operator := p.advance().text
+		if operator == "not" {
+			operator += " " + p.advance().text
 		}
-		operands = append(operands, p.sum())
+		compare.Operators = append(compare.Operators, operator)
+		compare.Operands = append(compare.Operands, p.operation(bindsComparison+1))
 	}
+	compare.Span = p.since(start)
+	return compare
 }
 
-func (p *parser) concat() Expr {
-	start := p.token.Start
-	first := p.product()
-	if !p.token.is("~") {
-		return first
-	}
+func (p *parser) concat(start int32, first Expr) Expr {
 	parts := []Expr{first}
 	for p.accept("~") {
-		parts = append(parts, p.product())
+		parts = append(parts, p.operation(bindsConcat+1))
 	}
 	return &Concat{p.since(start), parts}
 }
@@ -179,11 +210,11 @@ func (p *parser) primary() Expr {
 		t := p.advance()
 		return &Literal{t.Span, p.number(t)}
 	case p.token.kind == kindString:
-		var text []byte
+		parts := make([]string, 0, 1)
 		for p.token.kind == kindString {
-			text = append(text, p.text(p.advance())...)
+			parts = append(parts, p.text(p.advance()))
 		}
-		return &Literal{p.since(start), string(text)}
+		return &Literal{p.since(start), strings.Join(parts, "")}
 	case p.accept("("):
 		if p.accept(")") {
 			return &Sequence{Span: p.since(start), Tuple: true}
@@ -242,6 +273,7 @@ func (p *parser) call(start int32, callee Expr) *Call {
 }
 
 func (p *parser) arguments() (a Arguments) {
+	seen := map[string]bool{}
 	p.list(")", func() {
 		at, named := p.token.Span, p.token.kind == kindName && p.ahead.is("=")
 		misplaced := a.StarStar != nil
@@ -253,7 +285,7 @@ func (p *parser) arguments() (a Arguments) {
 		case named:
 			name := p.advance().text
 			p.advance()
-			misplaced = misplaced || slices.ContainsFunc(a.Named, func(b Binding) bool { return b.Name == name })
+			misplaced, seen[name] = misplaced || seen[name], true
 			a.Named = append(a.Named, Binding{name, p.expression()})
 		default:
 			misplaced = misplaced || a.Star != nil || a.Named != nil
@@ -268,11 +300,11 @@ func (p *parser) arguments() (a Arguments) {
 
 func (p *parser) dottedName(subject Expr) *Filter {
 	start := p.token.Start
-	name := []byte(p.name().text)
+	parts := []string{p.name().text}
 	for p.accept(".") {
-		name = append(append(name, '.'), p.name().text...)
+		parts = append(parts, p.name().text)
 	}
-	return &Filter{Span: p.since(start), Subject: subject, Name: string(name)}
+	return &Filter{Span: p.since(start), Subject: subject, Name: strings.Join(parts, ".")}
 }
 
 func (p *parser) filter(subject Expr) Expr {

@@ -20,6 +20,8 @@ func TestErrorsHaveTheirPlace(t *testing.T) {
 		"{{ a[0 }}":                           "t.j2:1:8: unexpected '}', expected ']'",
 		"{{ 'a }}":                            "t.j2:1:4: this string is never closed",
 		"{{ 1__0 }}":                          "this is not a valid number or operator",
+		"{{ 1.中 + }}":                         "t.j2:1:10: expected an expression, found the end of the tag",
+		"{{ {'a': {'b': 1 -}} }}":             "t.j2:1:19: expected an expression, found '}'",
 		"{{ 0644 }}":                          "t.j2:1:4: 0644 is not a valid number",
 		`{{ '\x4' }}`:                         "t.j2:1:4: this string has an escape that is not valid",
 		"\n{% if a %}\n":                      "t.j2:2:4: this if is never closed with endif",

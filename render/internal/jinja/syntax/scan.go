@@ -2,8 +2,6 @@ package syntax
 
 import (
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -31,7 +29,7 @@ func (s *Settings) HasMarkup(text string) bool {
 }
 
 // scanner finds the tags of a template and applies whitespace control, comments and raw blocks. It leaves the code
-// inside the tags to gonja's lexer, in a copy that is masked where that lexer and Jinja's would disagree.
+// inside the tags to gonja's lexer, in a masked copy.
 type scanner struct {
 	Settings
 	template *Template
@@ -177,98 +175,6 @@ func (s *scanner) raw(start int, control string, opener Span) {
 			return
 		}
 	}
-}
-
-// code copies the code of a tag up to its closer, or up to the end for a bare expression, which has none.
-func (s *scanner) code(kind kind, closer string, opener Span) {
-	s.masked = append(s.masked, "{{ "...)
-	start, masked := s.at, len(s.masked)
-	var open []byte
-	for at := start; ; {
-		plain := at
-		for at < len(s.text) && isPlain(s.text[at]) && (closer == "" || s.text[at] != closer[0]) {
-			at++
-		}
-		s.masked = append(s.masked, s.text[plain:at]...)
-		control := s.control(at)
-		if control == "+" && kind == kindPrint {
-			control = ""
-		}
-		if closer == "" && at == len(s.text) && len(open) == 0 ||
-			closer != "" && len(open) == 0 && strings.HasPrefix(s.text[at+len(control):], closer) {
-			s.pieces = append(s.pieces, piece{span(start, at), kind, int32(masked)})
-			s.masked = append(s.masked, " }}"...)
-			s.resume(at+len(control)+len(closer), control, kind == kindBlock)
-			return
-		}
-		if at == len(s.text) {
-			s.template.fail(opener, rawHint, "this tag, or a bracket in it, is never closed")
-		}
-		open = s.balance(open, at)
-		at += s.mask(at)
-	}
-}
-
-// isPlain reports whether a byte of code needs no look: most do not.
-func isPlain(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || c == ' ' || c == '_' }
-
-func (s *scanner) balance(open []byte, at int) []byte {
-	s.template.nest(len(open), span(at, at+1))
-	c := s.text[at]
-	switch c {
-	case '(':
-		return append(open, ')')
-	case '[', '{':
-		return append(open, c+2)
-	case ')', ']', '}':
-		if len(open) == 0 {
-			s.template.fail(span(at, at+1), "", "unexpected '%c'", c)
-		} else if last := open[len(open)-1]; last != c {
-			s.template.fail(span(at, at+1), "", "unexpected '%c', expected '%c'", c, last)
-		}
-		return open[:len(open)-1]
-	}
-	return open
-}
-
-// mask copies the next piece of code, and returns its length.
-func (s *scanner) mask(at int) int {
-	c, size := utf8.DecodeRuneInString(s.text[at:])
-	switch {
-	case c == '"' || c == '\'':
-		for end := at + 1; end < len(s.text); end++ {
-			if s.text[end] == '\\' {
-				end++
-			} else if s.text[end] == byte(c) {
-				s.masked = append(append(append(s.masked, '"'), strings.Repeat("x", end-at-1)...), '"')
-				return end + 1 - at
-			}
-		}
-		s.template.fail(span(at, at+1), "", "this string is never closed")
-	case py.IsSpace(c):
-		s.masked = append(s.masked, "    "[:size]...)
-	case '0' <= c && c <= '9' && s.isIndex(at):
-		s.masked = append(s.masked, 'x') // as a name, so that a.0.1 has no float in it
-	case c == '_' || unicode.IsLetter(c) || unicode.IsDigit(c) || strings.ContainsRune("+-*/%~[](){}=<>.:|,", c),
-		strings.HasPrefix(s.text[at:], "!="):
-		s.masked = append(s.masked, s.text[at:at+size]...)
-	default:
-		s.template.fail(span(at, at+size), rawHint, "unexpected character %s", py.Quote(string(c)))
-	}
-	return size
-}
-
-// isIndex reports whether the digit at an offset follows a dot that is not part of a number.
-func (s *scanner) isIndex(at int) bool {
-	if at == 0 || s.text[at-1] != '.' {
-		return false
-	}
-	number := s.masked[:len(s.masked)-1]
-	for c := number[len(number)-1]; '0' <= c && c <= '9' || c == '_'; c = number[len(number)-1] {
-		number = number[:len(number)-1]
-	}
-	before, first := number[len(number)-1], s.masked[len(number)]
-	return first < '0' || first > '9' || before == '.' || before >= utf8.RuneSelf || unicode.IsLetter(rune(before))
 }
 
 const rawHint = "if it is meant as text, put it between {% raw %} and {% endraw %}"

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/nikolalohinski/gonja/v2/config"
 	"github.com/nikolalohinski/gonja/v2/tokens"
@@ -27,16 +28,32 @@ type token struct {
 	text string
 }
 
-// batchSize is how much code goes to gonja's lexer at once. It reserves 20 bytes for each byte.
+// To gonja's lexer, the masked copy is one long expression. That lexer passes over a character that it does not know,
+// and leaves it at the front of the next token. So these masks cost no token of their own, and those of a string and
+// of a tag's end become one with the comma that follows them.
+const (
+	maskSpace  = '\n'
+	maskString = '$'
+	maskClose  = '#'
+	maskOpener = "{{\n"
+)
+
+// batchSize is about how much code goes to gonja's lexer at once.
 const batchSize = 32 << 10
+
+// blankLexer is copied for each batch, because making a lexer compiles regular expressions.
+var blankLexer = sync.OnceValue(func() *tokens.Lexer {
+	const never = "\x00"
+	return tokens.NewLexer("", &config.Config{VariableStartString: "{{", VariableEndString: never, BlockEndString: never})
+})
 
 // tokenizer yields the tokens of the scanner's pieces.
 type tokenizer struct {
 	*scanner
-	stream *tokens.Stream
-	// batch is where the stream's input starts in the masked copy.
-	batch  int
-	inside bool
+	lexed chan *tokens.Token
+	// from and to are the part of the masked copy that was lexed last.
+	from, to int
+	inside   bool
 }
 
 func (t *tokenizer) next() token {
@@ -49,43 +66,48 @@ func (t *tokenizer) next() token {
 		t.pieces = t.pieces[1:]
 		return token{current.Span, kindText, t.text[current.Start:current.End]}
 	case !t.inside:
-		if t.stream == nil || t.stream.EOF() {
+		if int(current.masked) >= t.to {
 			t.lexBatch()
 		}
-		t.stream.Next()
 		t.inside = true
 		return token{Span: Span{current.Start, current.Start}, kind: current.kind}
 	}
-	lexed := t.stream.Current()
-	if !t.stream.End() { // the stream cannot step past an error
-		t.stream.Next()
+	lexed := <-t.lexed
+	at := int(current.Start-current.masked) + t.from + lexed.Pos - len(maskOpener)
+	if lexed.Type == tokens.Error {
+		t.template.fail(span(at, at), "", "this is not a valid number or operator")
 	}
-	start := min(int(current.Start)+t.batch+lexed.Pos-int(current.masked), int(current.End))
-	end, kind := min(start+len(lexed.Val), int(current.End)), kindOperator
-	switch lexed.Type {
-	case tokens.VariableEnd:
+	masked := strings.TrimLeft(lexed.Val, string(maskSpace))
+	if masked[0] == maskClose {
 		t.pieces, t.inside = t.pieces[1:], false
 		return token{Span: Span{current.End, current.End}, kind: kindClose}
-	case tokens.Error, tokens.EOF, tokens.BlockEnd:
-		t.template.fail(span(start, start), "", "this is not a valid number or operator")
-	case tokens.String:
-		end, kind = end+2, kindString
-	case tokens.Name, tokens.In, tokens.Is, tokens.And, tokens.Or, tokens.Not, tokens.Integer, tokens.Float:
-		if kind = kindName; strings.IndexByte("0123456789", t.text[start]) >= 0 {
-			kind = kindNumber
-		}
+	}
+	end := at + len(lexed.Val)
+	start, kind := end-len(masked), kindOperator
+	switch first := t.text[start]; {
+	case masked[0] == maskString:
+		kind = kindString
+	case '0' <= first && first <= '9':
+		kind = kindNumber
+	case isLetter(masked[0]):
+		kind = kindName
 	}
 	return token{span(start, end), kind, t.text[start:end]}
 }
 
 func (t *tokenizer) lexBatch() {
-	t.batch = int(t.pieces[0].masked) - len("{{ ")
-	end := len(t.masked)
+	t.from, t.to = t.to, len(t.masked)
 	for _, later := range t.pieces[1:] {
-		if later.kind != kindText && int(later.masked) > t.batch+batchSize {
-			end = int(later.masked) - len("{{ ")
+		if later.kind != kindText && int(later.masked) > t.from+batchSize {
+			t.to = int(later.masked)
 			break
 		}
 	}
-	t.stream = tokens.LexAll(string(t.masked[t.batch:end]), config.New())
+	lexer := *blankLexer()
+	lexer.Input = maskOpener + string(t.masked[t.from:t.to])
+	// With room for a token at every byte, the lexer runs to its end and needs no goroutine.
+	lexer.Tokens = make(chan *tokens.Token, len(lexer.Input))
+	lexer.Run()
+	t.lexed = lexer.Tokens
+	<-t.lexed // the opener
 }
