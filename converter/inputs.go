@@ -55,8 +55,9 @@ func (s *session) identify(path string, from Kind) (input, []fs.DirEntry, error)
 	if path == stdinPath {
 		return in, nil, nil
 	}
-	if in.folder = s.files.IsDir(path); !in.folder {
-		if _, err := s.files.Stat(path); err != nil && !s.mounted {
+	info, err := s.files.Stat(path)
+	if in.folder = err == nil && info.IsDir(); !in.folder {
+		if err != nil && !s.mounted {
 			if info, statErr := os.Stat(s.files.Abs(path)); statErr == nil && info.IsDir() {
 				return in, nil, err
 			}
