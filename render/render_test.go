@@ -46,6 +46,18 @@ func TestBudgetNamesEachLimit(t *testing.T) {
 	}
 }
 
+func TestQuotedSecretsAreMasked(t *testing.T) {
+	var secrets Secrets
+	secrets.Add(`it's "a\b" <c>`)
+	for _, quoted := range []string{
+		`"it's \"a\\b\" <c>"`, `"it's \"a\\b\" \u003cc\u003e"`, `'it\'s "a\\b" <c>'`, `'it''s "a\b" <c>'`,
+	} {
+		if got, want := secrets.Mask(quoted), quoted[:1]+Masked+quoted[:1]; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestSecretsAreMaskedInEveryForm(t *testing.T) {
 	var secrets, merged Secrets
 	secrets.Add("hunter2")

@@ -3,8 +3,10 @@ package render
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/json"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -23,7 +25,7 @@ type Secrets struct {
 	replacer *strings.Replacer
 }
 
-// Add marks a value as secret, with each of its lines and its base64 form.
+// Add marks a value as secret, with each of its lines, their quoted spellings and its base64 form.
 func (s *Secrets) Add(value string) {
 	if s == nil || len(value) < minSecretLength {
 		return
@@ -36,15 +38,26 @@ func (s *Secrets) Add(value string) {
 	s.values[base64.StdEncoding.EncodeToString([]byte(value))] = true
 	for line := range strings.Lines(value) {
 		if line = strings.TrimSpace(line); len(line) >= minSecretLength {
-			s.values[line] = true
+			for _, spelling := range spellings(line) {
+				s.values[spelling] = true
+			}
 		}
 	}
 	s.replacer = nil
 }
 
+// spellings returns a line as it is, and as it stands between the quotes of Go, JSON, Python and YAML.
+func spellings(line string) []string {
+	inGo := strconv.Quote(line)
+	inGo = inGo[1 : len(inGo)-1]
+	inJSON, _ := json.Marshal(line) // strings always encode
+	inPython := strings.ReplaceAll(strings.ReplaceAll(inGo, `\"`, `"`), "'", `\'`)
+	return []string{line, inGo, string(inJSON[1 : len(inJSON)-1]), inPython, strings.ReplaceAll(line, "'", "''")}
+}
+
 // Merge adds the secrets of another set, which may be nil.
 func (s *Secrets) Merge(other *Secrets) {
-	if other == nil {
+	if s == nil || other == nil {
 		return
 	}
 	other.mutex.Lock()

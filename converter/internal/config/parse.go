@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kubeplain/kubeplain/internal/parseerror"
 	"github.com/kubeplain/kubeplain/internal/suggest"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -23,7 +23,7 @@ func Parse(name, text string) (*File, render.Diagnostics) {
 	c := &checker{name: name}
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
-		return nil, c.fromLibrary(err)
+		return nil, c.fromLibrary(err, text)
 	}
 	root := &yaml.Node{Kind: yaml.MappingNode, Line: 1, Column: 1}
 	if len(document.Content) > 0 {
@@ -38,7 +38,7 @@ func Parse(name, text string) (*File, render.Diagnostics) {
 	}
 	var file File
 	if err := root.Decode(&file); err != nil {
-		return nil, c.fromLibrary(err)
+		return nil, c.fromLibrary(err, text)
 	}
 	if len(file.Targets) == 0 {
 		c.fail(root, "there is no target")
@@ -63,19 +63,9 @@ func (c *checker) hint(format string, args ...any) {
 	c.problems[len(c.problems)-1].Hint = fmt.Sprintf(format, args...)
 }
 
-func (c *checker) fromLibrary(err error) render.Diagnostics {
-	at, message := &yaml.Node{}, strings.TrimPrefix(err.Error(), "yaml: ")
-	if match := regexp.MustCompile(`line (\d+): (.*)`).FindStringSubmatch(message); match != nil {
-		at.Line, _ = strconv.Atoi(match[1])
-		message = match[2]
-	}
-	if strings.HasPrefix(message, "found character") {
-		at.Line = max(at.Line, 1) // the library leaves out the number of the first line
-	}
-	if strings.HasPrefix(message, "unknown anchor") {
-		message = "a value starts with * but names no anchor" // and may be a password
-	}
-	c.fail(at, "this is not valid YAML: %s", message)
+func (c *checker) fromLibrary(err error, text string) render.Diagnostics {
+	line, cause := parseerror.YAML(err, text)
+	c.fail(&yaml.Node{Line: line}, "this is not valid YAML: %v", cause)
 	return c.problems
 }
 

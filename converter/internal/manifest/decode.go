@@ -4,12 +4,11 @@ import (
 	"encoding/base64"
 	"errors"
 	"slices"
-	"strconv"
-	"strings"
 
 	yaml "go.yaml.in/yaml/v3"
 	kubeyaml "sigs.k8s.io/yaml"
 
+	"github.com/kubeplain/kubeplain/internal/parseerror"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -56,8 +55,7 @@ func (d *decoder) document(text string) (*Node, error) {
 	return d.node(document.Content[0], 0)
 }
 
-// askKubectl gives the verdict of kubectl's own parser on a text that the other refused. Its errors name the line
-// of the fault, and not that of the enclosing map.
+// askKubectl gives the verdict of kubectl's own parser on a text that the other refused.
 func (d *decoder) askKubectl(text string) (*Node, error) {
 	converted, err := kubeyaml.YAMLToJSON([]byte(text))
 	if err == nil {
@@ -67,33 +65,11 @@ func (d *decoder) askKubectl(text string) (*Node, error) {
 		}
 		return values[0], nil
 	}
-	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
-	if rest, found := strings.CutPrefix(message, "line "); found {
-		number, cause, _ := strings.Cut(rest, ": ")
-		line, _ = strconv.Atoi(number)
-		message = cause
-		if slices.Contains(countedFromZero, cause) {
-			line++
-		}
+	line, cause := parseerror.YAML(err, text)
+	if parseerror.IsTooDeep(cause) {
+		cause = render.Nest(render.MaxNesting + 1)
 	}
-	if anchor, found := strings.CutPrefix(message, "unknown anchor '"); found {
-		// The name is left out, because it is often a password that starts with a star.
-		anchor, _, _ = strings.Cut(anchor, "'")
-		before, _, _ := strings.Cut(text, "*"+anchor)
-		message, line = "a value starts with * but names no anchor", 1+strings.Count(before, "\n")
-	}
-	if strings.HasPrefix(message, "exceeded max depth") {
-		return nil, &lineError{d.lineOffset + line, render.Nest(render.MaxNesting + 1)}
-	}
-	lastLine := strings.Count(strings.TrimRight(text, "\n"), "\n") + 1
-	return nil, &lineError{d.lineOffset + min(line, lastLine), errors.New(message)}
-}
-
-// countedFromZero are the errors of the library's parser stage, whose line it reports one too low.
-var countedFromZero = []string{
-	"did not find expected key", "did not find expected node content", "did not find expected '-' indicator",
-	"did not find expected ',' or ']'", "did not find expected ',' or '}'", "did not find expected <document start>",
-	"found undefined tag handle",
+	return nil, &lineError{d.lineOffset + line, cause}
 }
 
 func (d *decoder) line(source *yaml.Node) int { return d.lineOffset + source.Line }

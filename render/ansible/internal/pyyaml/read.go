@@ -6,12 +6,12 @@ package pyyaml
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kubeplain/kubeplain/internal/parseerror"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -145,22 +145,12 @@ func Read(file, text string) (documents []*Node, err error) {
 }
 
 func syntaxError(file, text string, err error) error {
-	at, message := render.Range{File: file}, strings.TrimPrefix(err.Error(), "yaml: ")
-	if _, err := fmt.Sscanf(message, "line %d:", &at.Line); err == nil {
-		_, message, _ = strings.Cut(message, ": ")
-	}
-	if strings.HasPrefix(message, "found character") {
-		at.Line = max(at.Line, 1) // the library leaves out the number of the first line
-	}
-	if anchor, found := strings.CutPrefix(message, "unknown anchor '"); found {
-		// The name is left out, because it is often a password that starts with a star.
-		before, _, _ := strings.Cut(text, "*"+strings.TrimSuffix(anchor, "' referenced"))
-		message, at.Line = "a value starts with * but names no anchor", 1+strings.Count(before, "\n")
-	}
-	if strings.HasPrefix(message, "exceeded max depth") {
+	line, cause := parseerror.YAML(err, text)
+	at := render.Range{File: file, Line: line}
+	if parseerror.IsTooDeep(cause) {
 		return new(render.Diagnose(render.Nest(render.MaxNesting+1), at, ""))
 	}
-	return render.Errorf(at, render.CodeSyntax, "this is not valid YAML: %s", message)
+	return render.Errorf(at, render.CodeSyntax, "this is not valid YAML: %v", cause)
 }
 
 // maxMerged bounds the entries that merge keys copy in one file.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/url"
-	"strings"
 	"unicode/utf8"
 
 	ctyyaml "github.com/zclconf/go-cty-yaml"
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/ianaindex"
 
+	"github.com/kubeplain/kubeplain/internal/parseerror"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
@@ -93,7 +93,7 @@ func guardCSV(c *value.Context, args []cty.Value) { c.Parsing(args[0].AsString()
 func jsonDecode(c *value.Context, args []cty.Value) (cty.Value, error) {
 	c.Parsing(args[0].AsString())
 	result, err := c.FromJSON([]byte(args[0].AsString()))
-	if err != nil && strings.HasSuffix(err.Error(), "exceeded max depth") {
+	if parseerror.IsTooDeep(err) {
 		c.Check(render.Nest(render.MaxNesting + 1))
 	}
 	return result, err

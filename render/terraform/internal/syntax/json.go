@@ -11,6 +11,7 @@ import (
 	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/parseerror"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -25,7 +26,7 @@ func parseJSON(name, text string) (*hclsyntax.Body, error) {
 	var invalid *json.SyntaxError
 	if errors.As(json.Unmarshal(source, new(json.RawMessage)), &invalid) {
 		at := render.Range{File: name, Line: 1 + strings.Count(text[:invalid.Offset], "\n")}
-		if strings.HasSuffix(invalid.Error(), "exceeded max depth") {
+		if parseerror.IsTooDeep(invalid) {
 			return nil, new(render.Diagnose(render.Nest(render.MaxNesting+1), at, render.CodeLimit))
 		}
 		return nil, render.Errorf(at, render.CodeSyntax, "the file is not valid JSON: %v", invalid)

@@ -12,6 +12,7 @@ import (
 	yamlnode "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
 
+	"github.com/kubeplain/kubeplain/internal/parseerror"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -93,7 +94,7 @@ func (c *Context) GuardYAML(text string) {
 		return
 	}
 	var root yamlnode.Node
-	if err := yamlnode.Unmarshal([]byte(text), &root); err != nil && strings.Contains(err.Error(), "exceeded max depth") {
+	if parseerror.IsTooDeep(yamlnode.Unmarshal([]byte(text), &root)) {
 		c.Check(render.Nest(render.MaxNesting + 1))
 	}
 	c.measureYAML(&root, 0, &Size{})
