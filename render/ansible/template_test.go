@@ -80,6 +80,10 @@ func TestAllMissingValuesAreNamed(t *testing.T) {
 		"{{ namespace }} {{ q ~ '' }}": "namespace text, q text",
 		"{{ known.b }}":                "known.b ",
 		"{{ now() | default(1) }}":     "now() ",
+		"{% set l = [] %}{% set _ = l.append(1) if now() else l.append(2) %}{{ l }}":                                      "now() boolean",
+		"{% set l = [] %}{% set _ = now() and l.append(1) %}{{ l }}":                                                      "now() ",
+		"{% set l = [] %}{% set _ = l.append(*now()) %}{{ l }}":                                                           "now() list",
+		"{% set m = {'a': []} %}{% set _ = m[now()].append(1) %}{{ m }}":                                                  "now() text",
 		"{% set unused = now().year ~ lookup('pipe', 'date') %}{{ a | default(1) }}":                                      "",
 		"{% set l = [] %}{% macro f() %}{% if now() %}{{ l.append(1) }}{% endif %}{% endmacro %}{% set _ = f() %}{{ l }}": "now() boolean",
 	} {
@@ -117,9 +121,14 @@ func TestErrors(t *testing.T) {
 	dir := folderWith(t, map[string]string{"bad.j2": "\n{{ 1 + 'a' }}"})
 	renderer := newRenderer(t, dir, withVars("a: '{{ b }}'\nb: 'x{{ a }}'\n"+readFile(t, "testdata/vaulted.yml")))
 	for template, want := range map[string]string{
-		"{{ a }}":                                                    "vars.yml:1: the variable a refers to itself: a -> b -> a",
-		"{% include 'bad.j2' %}":                                     "bad.j2:2:4: cannot apply +",
-		"{{ lookup('file', '../x') }}":                               "outside the root",
+		"{{ a }}":                      "vars.yml:1: the variable a refers to itself: a -> b -> a",
+		"{% include 'bad.j2' %}":       "bad.j2:2:4: cannot apply +",
+		"{{ lookup('file', '../x') }}": "outside the root",
+		"{% set l = [] %}{% set _ = l.append(lookup('file', '../x')) %}{{ l }}":          "outside the root",
+		"{% set l = [] %}{% set _ = l.append(token) %}{{ l }}":                           "--vault-password-file",
+		"{{ (5).bit_count() | default(0) }}":                                             "bit_count of a value of type int is not supported",
+		"{{ '%10Y' | strftime(0) }}":                                                     "in a time format is not supported",
+		"{% set b = 'x' * 30000000 %}{% for i in range(100) %}{{ b in {} }}{% endfor %}": "work limit",
 		"{{ token }}":                                                "--vault-password-file",
 		"{{ {}.__setitem__('a', 1) }}":                               "--ansible-version",
 		"#jinja2: trim_blocks: 'no'\n{{1}}":                          "--ansible-version",

@@ -129,8 +129,8 @@ func (s *State) NotFound(table *Table, name string) *py.Marker {
 	return marker
 }
 
-// ApplyNamed is [State.Apply] for a name that a template gave.
-func (s *State) ApplyNamed(table *Table, name string, subject Value, args []Value, keywords []py.Keyword) Value {
+// applyNamed is [State.Apply] for a name that a template gave.
+func (s *State) applyNamed(table *Table, name string, subject Value, args []Value, keywords []py.Keyword) Value {
 	builtin := table.Find(name)
 	if builtin == nil {
 		other, _ := subject.(*py.Marker)

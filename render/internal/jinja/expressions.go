@@ -73,7 +73,7 @@ func (s *State) dict(e *syntax.Dict) Value {
 		if marker := s.needAll(render.ShapeText, key); marker != nil {
 			missing, key = missing.Join(marker), s.Str(marker.Placeholder())
 		}
-		dict.Set(key, value)
+		dict.Set(s.Key(key), value)
 	}
 	if missing != nil {
 		return s.WithStandIn(missing.Join(s.Markers(dict)), func() Value { return s.WithPlaceholders(dict) })

@@ -144,7 +144,7 @@ func (s *State) Distinct(items []Value, key func(Value) Value) (distinct []Value
 			identity = key(item)
 		}
 		if key != nil || py.IsHashable(identity) {
-			seen.Set(identity, nil)
+			seen.Set(s.Key(identity), nil)
 		} else if s.Index(unhashable, identity) < 0 {
 			unhashable = append(unhashable, identity)
 		}

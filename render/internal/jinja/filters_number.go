@@ -34,8 +34,13 @@ func toInt(c *Call) Value {
 	if py.IsInteger(c.Self) {
 		return py.Integer(py.BigInt(c.Self))
 	}
-	if text, ok := c.Self.(string); ok {
+	switch text := c.Self.(type) {
+	case string:
 		if n, ok := py.ParseInt(text, py.AsInt(c.Or(1, 10))); ok {
+			return n
+		}
+	case py.Bytes:
+		if n, ok := py.ParseInt(string(text), 10); ok {
 			return n
 		}
 	}

@@ -109,7 +109,7 @@ func mapItems(c *Call) Value {
 	}
 	name := py.AsText(c.Rest[0])
 	return py.NewList(c.each(c.orNothing(), func(item Value) Value {
-		return c.ApplyNamed(&c.Filters, name, item, c.Rest[1:], c.Keywords)
+		return c.applyNamed(&c.Filters, name, item, c.Rest[1:], c.Keywords)
 	})...)
 }
 
@@ -118,7 +118,7 @@ func (c *Call) choose(wanted bool) Value {
 	for _, item := range c.Items(c.orNothing()) {
 		verdict := get(item)
 		if len(c.Rest) > 0 {
-			verdict = c.ApplyNamed(&c.Tests, py.AsText(c.Rest[0]), verdict, c.Rest[1:], c.Keywords)
+			verdict = c.applyNamed(&c.Tests, py.AsText(c.Rest[0]), verdict, c.Rest[1:], c.Keywords)
 		}
 		if py.Truth(verdict) == wanted {
 			c.AllocItems(2)

@@ -22,7 +22,7 @@ type loop struct {
 	taken   int
 	// ahead has the items that passed the condition and are still to come.
 	ahead             []Value
-	index             int
+	index, length     int
 	previous, current Value
 	lastChanged       *py.List
 	scope, trial      frame
@@ -150,12 +150,15 @@ func (l *loop) lookAhead() bool {
 
 func (l *loop) hasNext() bool { return len(l.ahead) > 0 || l.lookAhead() }
 
-// Len is the number of items that pass the condition.
+// Len is the number of items that pass the condition. As in Jinja, the first answer stays though the list grows.
 func (l *loop) Len() int {
-	for more := l.statement.Condition != nil; more; {
-		more = l.lookAhead()
+	if l.length == 0 {
+		for more := l.statement.Condition != nil; more; {
+			more = l.lookAhead()
+		}
+		l.length = l.index + 1 + len(l.ahead) + l.left()
 	}
-	return l.index + 1 + len(l.ahead) + l.left()
+	return l.length
 }
 
 func (*loop) TypeName() string { return "LoopContext" }

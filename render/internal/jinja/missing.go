@@ -147,7 +147,7 @@ func (s *State) WithStandIn(marker *py.Marker, compute func() Value) *py.Marker 
 // explore runs code that an unknown condition hides, and returns the missing values that it would need, or nil.
 // Its output and its errors are dropped.
 func (s *State) explore(condition syntax.Expr, hiddenBy *py.Marker, code func()) *py.Marker {
-	if slices.Contains(s.exploring, condition) {
+	if s.Step(len(s.exploring)); slices.Contains(s.exploring, condition) {
 		return nil // a recursion that the condition would have ended
 	}
 	s.exploring = append(s.exploring, condition)
@@ -168,7 +168,7 @@ func (s *State) explore(condition syntax.Expr, hiddenBy *py.Marker, code func())
 
 // undecided returns the result of an expression whose condition is a marker.
 func (s *State) undecided(condition syntax.Expr, marker *py.Marker, shape render.Shape, branches ...syntax.Expr) Value {
-	result := s.need(marker, shape).Computed(render.ShapeAny)
+	result, mutations := s.need(marker, shape).Computed(render.ShapeAny), s.Mutations
 	for _, branch := range branches {
 		if branch == nil {
 			continue
@@ -178,6 +178,9 @@ func (s *State) undecided(condition syntax.Expr, marker *py.Marker, shape render
 				s.record(marker, render.ShapeAny)
 			}
 		}))
+	}
+	if s.Mutations != mutations {
+		s.record(marker, shape) // a branch changed something, whether or not the result is used
 	}
 	return result
 }

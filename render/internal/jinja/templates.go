@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
@@ -17,8 +18,12 @@ type run struct {
 	// blocks has the versions of each block, that of the youngest child first.
 	blocks map[string][]blockVersion
 	parent *syntax.Template
-	// dropped takes what a template prints after it has named its parent.
-	dropped *output
+	// dropped takes what a template prints after it has named its parent, and kept is the output before that.
+	dropped, kept *output
+	// first is the run that included or imported all the others. It has the modules that were imported without
+	// context, which Jinja runs once.
+	first   *run
+	modules map[*syntax.Template]*module
 }
 
 type blockVersion struct {
@@ -29,17 +34,16 @@ type blockVersion struct {
 // runTemplate runs the current template, which sees the names of an outer frame.
 func (s *State) runTemplate(template *syntax.Template, r *run, outer *frame) {
 	s.AllocItems(16)
-	r.root.parent = outer
+	r.root.parent, r.first = outer, cmp.Or(r.first, r)
 	s.run, s.frame = r, &r.root
 	s.addBlocks(template)
 	s.runLevel()
 }
 
 func (s *State) runLevel() {
-	out := s.out
 	s.execute(s.template.Body)
 	if parent := s.run.parent; parent != nil {
-		s.out, s.run.parent, s.run.dropped = out, nil, nil
+		s.out, s.run.parent, s.run.dropped = s.run.kept, nil, nil
 		s.enter(parent, "extended", s.runLevel)
 	}
 }
@@ -82,7 +86,7 @@ func (s *State) load(e syntax.Expr, optional bool) *syntax.Template {
 
 // runOther runs an included or imported template, and returns its run.
 func (s *State) runOther(template *syntax.Template, verb string, withContext bool) *run {
-	other, outer := &run{context: s.run.context, isolated: s.run.isolated || !withContext}, s.frame
+	other, outer := &run{context: s.run.context, first: s.run.first, isolated: s.run.isolated || !withContext}, s.frame
 	if !withContext {
 		outer = nil
 	} else if s.CopiesLiterals {
@@ -94,7 +98,12 @@ func (s *State) runOther(template *syntax.Template, verb string, withContext boo
 
 func (s *State) include(statement *syntax.Include) {
 	if template := s.load(statement.Template, statement.IgnoreMissing); template != nil {
+		out := s.out
+		if out == s.run.dropped {
+			s.out = s.run.kept // Jinja drops texts and expressions there, but no include
+		}
 		s.runOther(template, "included", statement.WithContext)
+		s.out = out
 	}
 }
 
@@ -103,11 +112,7 @@ func (s *State) importTemplate(statement *syntax.Import) {
 	if template == nil {
 		return
 	}
-	imported := &module{name: template.At.File}
-	imported.printed = s.captureBody(func() { imported.run = s.runOther(template, "imported", statement.WithContext) })
-	if marker, ok := imported.printed.(*py.Marker); ok && (imported.run == nil || marker.Kind == py.Failed) {
-		marker.Trip()
-	}
+	imported := s.moduleOf(template, statement.WithContext)
 	if statement.Module != "" {
 		s.frame.set(statement.Module, imported)
 	}
@@ -118,6 +123,25 @@ func (s *State) importTemplate(statement *syntax.Import) {
 		}
 		s.frame.set(statement.Aliases[i], v)
 	}
+}
+
+func (s *State) moduleOf(template *syntax.Template, withContext bool) *module {
+	first := s.run.first
+	if imported := first.modules[template]; imported != nil && !withContext {
+		return imported
+	}
+	imported := &module{name: template.At.File}
+	imported.printed = s.captureBody(func() { imported.run = s.runOther(template, "imported", withContext) })
+	marker, incomplete := imported.printed.(*py.Marker)
+	if incomplete && (imported.run == nil || marker.Kind == py.Failed) {
+		marker.Trip()
+	} else if !incomplete && !withContext {
+		if first.modules == nil {
+			first.modules = map[*syntax.Template]*module{}
+		}
+		first.modules[template] = imported
+	}
+	return imported
 }
 
 // module is an imported template.
@@ -149,7 +173,7 @@ func (s *State) extend(statement *syntax.Extends) {
 	}
 	if s.run.parent = s.load(statement.Template, false); s.run.parent != nil {
 		s.addBlocks(s.run.parent)
-		s.run.dropped = &output{}
+		s.run.kept, s.run.dropped = s.out, &output{}
 		s.out = s.run.dropped
 	}
 }

@@ -52,7 +52,9 @@ func typeTests() []*Builtin {
 		is("string", "A text.", py.Is[string]),
 		is("mapping", "A dictionary.", py.Is[*py.Dict]),
 		is("sequence", "Has a length and items: a list, text or dictionary.", py.IsIterable),
-		is("iterable", "Can be looped over.", func(v Value) bool { return py.IsIterable(py.Known(v)) }),
+		is("iterable", "Can be looped over.", func(v Value) bool {
+			return py.IsIterable(py.Known(v)) || py.Is[py.Blank](v) || py.Is[*loop](v)
+		}),
 		is("callable", "Can be called.", py.Is[py.Callable]),
 		is("escaped", "Never true: there is no automatic escaping.", func(Value) bool { return false }),
 		Define("sameas", "other", "The same object.", func(c *Call) Value { return c.Self == c.Arg(0) }),

@@ -63,10 +63,29 @@ func (r *Runtime) Decode(data Bytes, name string) string {
 	return text
 }
 
+// undecodable deals with the bytes that are not UTF-8, or not ASCII if that is the last character.
+func undecodable(data Bytes, last rune, onError string) Bytes {
+	valid := strings.ToValidUTF8(string(data), "")
+	if last < utf8.MaxRune {
+		valid = strings.Join(strings.FieldsFunc(valid, func(c rune) bool { return c > last }), "")
+	}
+	switch {
+	case onError == "surrogateescape":
+		return data
+	case len(valid) < len(data) && onError != "ignore":
+		Fail("the bytes cannot be decoded, and of the ways to deal with that only ignore is supported")
+	}
+	return Bytes(valid)
+}
+
 func addBytesMethods(table methodTable) {
 	add := methodAdder[Bytes](table)
 	add("decode", "encoding?, errors?", func(r *Runtime, data Bytes, a *Args) Value {
-		return r.Decode(data, AsText(a.Or(0, "utf-8")))
+		name := AsText(a.Or(0, "utf-8"))
+		if source, last := codec(name); source == encoding.Nop {
+			data = undecodable(data, last, AsText(a.Or(1, "strict")))
+		}
+		return r.Decode(data, name)
 	})
 	add("hex", "", func(r *Runtime, data Bytes, _ *Args) Value {
 		r.Alloc(2 * len(data))

@@ -56,7 +56,7 @@ func (r *Runtime) equalDicts(a, b *Dict, depth int) bool {
 	}
 	for key, item := range a.All() {
 		r.Nest(depth)
-		if other, ok := b.Get(key); !ok || !r.equal(item, other, depth+1) {
+		if other, ok := b.Get(r.Key(key)); !ok || !r.equal(item, other, depth+1) {
 			return false
 		}
 	}
@@ -108,8 +108,8 @@ func (r *Runtime) compare(a, b Value, depth int) (order int, ordered bool) {
 		if b, ok := b.(Bytes); ok {
 			return cmp.Compare(a, b), true
 		}
-	case Duration:
-		if b, ok := b.(Duration); ok {
+	case duration:
+		if b, ok := b.(duration); ok {
 			return cmp.Compare(a, b), true
 		}
 	case Time:
@@ -166,7 +166,7 @@ func (r *Runtime) Contains(container, item Value) bool {
 		r.Scan(len(container))
 		return strings.Contains(container, AsText(item))
 	case *Dict:
-		return container.Has(item)
+		return container.Has(r.Key(item))
 	case *Range:
 		if n, ok := item.(int); ok {
 			i := (n - container.Start) / container.Step

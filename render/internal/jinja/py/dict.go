@@ -98,7 +98,7 @@ func (d *Dict) Set(key, value Value) {
 	d.own()
 	d.keys, d.values = append(d.keys, key), append(d.values, value)
 	if d.index != nil {
-		d.index[HashKey(key)] = len(d.keys) - 1
+		d.index[hashKey(key)] = len(d.keys) - 1
 	} else if len(d.keys) >= indexFrom {
 		d.reindex()
 	}
@@ -136,7 +136,7 @@ func (d *Dict) own() {
 func (d *Dict) reindex() {
 	d.index = make(map[any]int, 2*len(d.keys))
 	for i, key := range d.keys {
-		d.index[HashKey(key)] = i
+		d.index[hashKey(key)] = i
 	}
 }
 
@@ -149,9 +149,9 @@ func (d *Dict) find(key Value) int {
 		}
 		return -1
 	}
-	hash := HashKey(key)
+	hash := hashKey(key)
 	if d.index == nil {
-		return slices.IndexFunc(d.keys, func(candidate Value) bool { return HashKey(candidate) == hash })
+		return slices.IndexFunc(d.keys, func(candidate Value) bool { return hashKey(candidate) == hash })
 	}
 	if i, ok := d.index[hash]; ok {
 		return i
@@ -162,18 +162,28 @@ func (d *Dict) find(key Value) int {
 // compound is the hash key of a tuple or a large integer.
 type compound string
 
-// maxKeySize keeps a tuple that holds the same tuple many times over from being spelt out.
-const maxKeySize = 1 << 16
+// Key returns a value that is about to serve as a key, and charges for hashing it.
+func (r *Runtime) Key(key Value) Value {
+	switch v := key.(type) {
+	case string:
+		r.Scan(len(v))
+	case Bytes:
+		r.Scan(len(v))
+	case *List, *big.Int:
+		r.Step(len(hashKey(key).(compound)))
+	}
+	return key
+}
 
-// HashKey returns a comparable value that is the same for values that Python finds equal.
-func HashKey(key Value) any {
+// hashKey returns a comparable value that is the same for values that Python finds equal.
+func hashKey(key Value) any {
 	switch v := key.(type) {
 	case string, int:
 	case bool:
 		return AsInt(v)
 	case float64:
 		if v == math.Trunc(v) && !isInf(v) {
-			return HashKey(Truncate(v))
+			return hashKey(Truncate(v))
 		}
 	case *big.Int:
 		return compound(v.Text(16))
@@ -190,7 +200,7 @@ func HashKey(key Value) any {
 func spellKey(text *strings.Builder, key Value, depth int) {
 	Check(render.Nest(depth))
 	if text.Len() > maxKeySize {
-		Fail("the key is past the size limit of %d bytes", maxKeySize)
+		Check(LimitError("size limit of %d bytes for a tuple that is a key", maxKeySize))
 	}
 	if tuple, ok := key.(*List); ok && tuple.Tuple {
 		text.WriteByte('(')
@@ -201,7 +211,7 @@ func spellKey(text *strings.Builder, key Value, depth int) {
 	} else if ok || Is[*Dict](key) {
 		Fail("a value of type %s cannot be a key: it is unhashable", TypeName(key))
 	} else {
-		fmt.Fprintf(text, "%T %#[1]v,", HashKey(key))
+		fmt.Fprintf(text, "%T %#[1]v,", hashKey(key))
 	}
 }
 
@@ -230,7 +240,9 @@ func (r *Runtime) update(dict *Dict, source []Value, keywords []Keyword) {
 	for _, from := range source {
 		r.AllocItems(3 * r.Len(from))
 		if other, ok := from.(*Dict); ok {
-			dict.Update(other)
+			for i, key := range other.keys {
+				dict.Set(r.Key(key), other.values[i])
+			}
 			continue
 		}
 		for _, item := range r.Items(from) {
@@ -238,7 +250,7 @@ func (r *Runtime) update(dict *Dict, source []Value, keywords []Keyword) {
 			if len(pair) != 2 {
 				Fail("a dictionary is made of pairs, but an item has length %d", len(pair))
 			}
-			dict.Set(pair[0], pair[1])
+			dict.Set(r.Key(pair[0]), pair[1])
 		}
 	}
 	r.AllocItems(3 * len(keywords))

@@ -79,14 +79,14 @@ func (r *Runtime) formatText(text string, s spec) string {
 	if s.precision >= 0 {
 		text = r.Slice(text, nil, s.precision, nil).(string)
 	}
-	return r.Pad(text, s.width, s.align, cmp.Or(s.fill, " "))
+	return r.pad(text, s.width, s.align, cmp.Or(s.fill, " "))
 }
 
 func (r *Runtime) formatInteger(n *big.Int, s spec) string {
 	base, prefix, group := 10, "", 3
 	switch s.verb {
 	case 'c':
-		return r.Pad(string(rune(n.Int64())), s.width, cmp.Or(s.align, '>'), cmp.Or(s.fill, " "))
+		return r.pad(string(rune(n.Int64())), s.width, cmp.Or(s.align, '>'), cmp.Or(s.fill, " "))
 	case 'b':
 		base = 2
 	case 'o':
@@ -99,7 +99,7 @@ func (r *Runtime) formatInteger(n *big.Int, s spec) string {
 			prefix = "0" + string(s.verb)
 		}
 	}
-	digits := r.Pad(new(big.Int).Abs(n).Text(base), s.precision, '>', "0")
+	digits := r.pad(new(big.Int).Abs(n).Text(base), s.precision, '>', "0")
 	if s.verb == 'X' {
 		digits = strings.ToUpper(digits)
 	}
@@ -117,9 +117,7 @@ func (r *Runtime) formatFloat(f float64, s spec) string {
 	case isInf(f) || math.IsNaN(f) || s.verb == 0 && s.precision < 0:
 		text = FormatFloat(size)
 	case verb == 'e' || verb == 'f':
-		if text = strconv.FormatFloat(size, verb, precision, 64); s.alternate && precision == 0 && verb == 'f' {
-			text += "."
-		}
+		text = strconv.FormatFloat(size, verb, precision, 64)
 	case verb == '%':
 		text = strconv.FormatFloat(size*100, 'f', precision, 64) + "%"
 	default:
@@ -129,7 +127,11 @@ func (r *Runtime) formatFloat(f float64, s spec) string {
 		text = strings.ToUpper(text)
 	}
 	tail := strings.TrimLeft(text, "0123456789")
-	return r.layOut(math.Signbit(f) && !math.IsNaN(f), "", text[:len(text)-len(tail)], tail, 3, s)
+	digits := text[:len(text)-len(tail)]
+	if s.alternate && digits != "" && !strings.HasPrefix(tail, ".") {
+		tail = "." + tail
+	}
+	return r.layOut(math.Signbit(f) && !math.IsNaN(f), "", digits, tail, 3, s)
 }
 
 // generalFloat is the format g, and the format with a precision but no type, which always shows a fraction.
@@ -160,7 +162,7 @@ func (r *Runtime) layOut(negative bool, prefix, digits, tail string, group int, 
 	}
 	if s.grouping != 0 && digits != "" {
 		if room := s.width - len(prefix) - len(tail); s.fill == "0" && s.align == '=' {
-			digits = r.Pad(digits, room-(room-1)/(group+1), '>', "0")
+			digits = r.pad(digits, room-(room-1)/(group+1), '>', "0")
 		}
 		var grouped []byte
 		for i := range len(digits) {
@@ -172,7 +174,7 @@ func (r *Runtime) layOut(negative bool, prefix, digits, tail string, group int, 
 		digits = string(grouped)
 	}
 	if s.align == '=' {
-		return prefix + r.Pad(digits+tail, s.width-len(prefix), '>', cmp.Or(s.fill, " "))
+		return prefix + r.pad(digits+tail, s.width-len(prefix), '>', cmp.Or(s.fill, " "))
 	}
-	return r.Pad(prefix+digits+tail, s.width, cmp.Or(s.align, '>'), cmp.Or(s.fill, " "))
+	return r.pad(prefix+digits+tail, s.width, cmp.Or(s.align, '>'), cmp.Or(s.fill, " "))
 }

@@ -168,10 +168,26 @@ func (f *fieldFormatter) expand(format string, depth int) string {
 	}
 }
 
+// fieldSteps cuts a.b[c] into a, b and [c.
+func fieldSteps(field string) (steps []string) {
+	for part := range strings.SplitSeq(field, "]") {
+		names, item, hasItem := strings.Cut(part, "[")
+		if attributes := strings.Split(names, "."); steps == nil {
+			steps = attributes
+		} else {
+			steps = append(steps, attributes[1:]...)
+		}
+		if hasItem {
+			steps = append(steps, "["+item)
+		}
+	}
+	return steps
+}
+
 func (f *fieldFormatter) replace(field string, depth int) string {
 	field, format, _ := strings.Cut(field, ":")
 	field, conversion, converted := strings.Cut(field, "!")
-	steps := strings.Split(strings.NewReplacer("[", ".[", "]", "").Replace(field), ".")
+	steps := fieldSteps(field)
 	var v Value
 	if index, err := strconv.Atoi(steps[0]); err == nil {
 		v, f.numbered = f.field(f.positional, index), true
@@ -188,7 +204,7 @@ func (f *fieldFormatter) replace(field string, depth int) string {
 		key, isItem := strings.CutPrefix(step, "[")
 		if index, err := strconv.Atoi(key); err == nil {
 			v = f.field(v, index)
-		} else if object, ok := v.(HasAttrs); ok && !isItem {
+		} else if object, ok := v.(hasAttrs); ok && !isItem {
 			if v, ok = object.Attr(f.Runtime, key); !ok {
 				Fail("there is no attribute %s for the format", key)
 			}

@@ -3,7 +3,6 @@ package py
 import (
 	"math"
 	"math/big"
-	"slices"
 	"unicode/utf8"
 )
 
@@ -13,7 +12,7 @@ func (r *Runtime) Item(container, key Value) (Value, bool) {
 		if !IsHashable(key) {
 			return nil, false
 		}
-		return dict.Get(key)
+		return dict.Get(r.Key(key))
 	}
 	i, ok := SmallInt(key)
 	if !ok || !IsIterable(container) {
@@ -99,28 +98,4 @@ func clamped(v Value) int {
 		return n.Sign() * math.MaxInt32
 	}
 	return AsInt(v)
-}
-
-// Attr is Python's getattr().
-func (r *Runtime) Attr(v Value, name string) (Value, bool) {
-	if method := FindMethod(v, name); method != nil {
-		return &boundMethod{v, method}, true
-	}
-	switch v := v.(type) {
-	case HasAttrs:
-		return v.Attr(r, name)
-	case *List:
-		if i := slices.Index(v.Fields, name); i >= 0 {
-			return v.At(i), true
-		}
-	case *Range:
-		if i := slices.Index([]string{"start", "stop", "step"}, name); i >= 0 {
-			return []int{v.Start, v.Stop, v.Step}[i], true
-		}
-	case int, float64:
-		if name == "real" {
-			return v, true
-		}
-	}
-	return nil, false
 }

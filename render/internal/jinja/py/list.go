@@ -183,7 +183,7 @@ func (r *Runtime) Transform(v Value, change func(Value) (changed Value, keep boo
 			dict := NewDict(v.Len())
 			for key, item := range v.All() {
 				if item, keep := visit(item, depth+1); keep {
-					dict.Set(key, item)
+					dict.Set(r.Key(key), item)
 				}
 			}
 			return dict, keep
@@ -200,7 +200,7 @@ func (r *Runtime) Product(columns [][]Value) []Value {
 	for _, column := range columns {
 		count = min(count*len(column), 1<<31)
 	}
-	r.AllocEach(count, 16*(len(columns)+5))
+	r.AllocEach(count, render.ItemSize*(len(columns)+5))
 	return r.generate(count, func(index int) Value {
 		row := make([]Value, len(columns))
 		for i := len(columns) - 1; i >= 0; i-- {

@@ -6,9 +6,6 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 )
 
-// maxUses bounds what one marker remembers, so that merging markers in a loop stays linear.
-const maxUses = 256
-
 // MarkerKind says why there is no value.
 type MarkerKind uint8
 

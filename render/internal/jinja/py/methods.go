@@ -1,9 +1,12 @@
 package py
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 	"sync"
+
+	"github.com/kubeplain/kubeplain/render"
 )
 
 // Method is a method of one of Python's types.
@@ -73,7 +76,7 @@ func FindMethod(v Value, name string) *Method {
 		return floatMethods()[name]
 	case Time:
 		return timeMethods()[name]
-	case Duration:
+	case duration:
 		return durationMethods()[name]
 	}
 	return nil
@@ -88,6 +91,12 @@ type boundMethod struct {
 func ChangesInPlace(v Value) bool {
 	bound, ok := v.(*boundMethod)
 	return ok && bound.method.inPlace
+}
+
+// IsInPlaceMethod reports whether lists or dictionaries have a method of this name that changes them.
+func IsInPlaceMethod(name string) bool {
+	method := cmp.Or(listMethods()[name], dictMethods()[name])
+	return method != nil && method.inPlace
 }
 
 // StoresItself reports whether a call of the value with these arguments puts a list or dictionary into itself.
@@ -152,7 +161,7 @@ func addListMethods(table methodTable) {
 		add(name, parameters, func(r *Runtime, l *List, a *Args) Value {
 			r.Mutations++
 			run(r, l, a)
-			r.Fit(16 * l.Len())
+			r.Fit(render.ItemSize * l.Len())
 			return nil
 		})
 		table[name].inPlace = true
@@ -177,7 +186,15 @@ func addListMethods(table methodTable) {
 	})
 	change("clear", "", func(_ *Runtime, l *List, _ *Args) { l.items = nil })
 	change("reverse", "", func(r *Runtime, l *List, _ *Args) { slices.Reverse(r.Items(l)) })
-	change("sort", "reverse?", func(r *Runtime, l *List, a *Args) { l.items = r.Sorted(l.Items(), nil, a.Flag(0)) })
+	change("sort", "key?, reverse?", func(r *Runtime, l *List, a *Args) {
+		var key func(Value) Value
+		if function, ok := a.Arg(0).(Callable); ok {
+			key = func(item Value) Value { return function.Call(r, []Value{item}, nil) }
+		} else if a.Arg(0) != nil {
+			Expected("a function", a.Arg(0))
+		}
+		l.items = r.Sorted(slices.Clone(l.Items()), key, a.Flag(1))
+	})
 	change("__setitem__", "index, value", func(_ *Runtime, l *List, a *Args) { l.items[position(l, a.Arg(0))] = a.Arg(1) })
 	add("copy", "", func(r *Runtime, l *List, _ *Args) Value { return r.Slice(l, nil, nil, nil) })
 	add("pop", "index?", func(r *Runtime, l *List, a *Args) Value {
@@ -188,6 +205,7 @@ func addListMethods(table methodTable) {
 		l.items = slices.Delete(l.items, i, i+1)
 		return item
 	})
+	table["pop"].inPlace = true
 }
 
 func addDictMethods(table methodTable) {
@@ -200,8 +218,8 @@ func addDictMethods(table methodTable) {
 		})
 		table[name].inPlace = true
 	}
-	get := func(_ *Runtime, d *Dict, a *Args) Value {
-		if item, ok := d.Get(a.Arg(0)); ok {
+	get := func(r *Runtime, d *Dict, a *Args) Value {
+		if item, ok := d.Get(r.Key(a.Arg(0))); ok {
 			return item
 		}
 		return a.Arg(1)
@@ -223,14 +241,14 @@ func addDictMethods(table methodTable) {
 		copied.Literal = d.Literal
 		return copied
 	})
-	add("__contains__", "key", func(_ *Runtime, d *Dict, a *Args) Value { return d.Has(a.Arg(0)) })
+	add("__contains__", "key", func(r *Runtime, d *Dict, a *Args) Value { return r.Contains(d, a.Arg(0)) })
 	add("fromkeys", "iterable, value?", func(r *Runtime, _ *Dict, a *Args) Value { return r.FromKeys(a.Arg(0), a.Arg(1)) })
 	change("update", "*other, **entries", func(r *Runtime, d *Dict, a *Args) Value {
 		r.update(d, a.Rest, a.Keywords)
 		return nil
 	})
-	change("__setitem__", "key, value", func(_ *Runtime, d *Dict, a *Args) Value {
-		d.Set(a.Arg(0), a.Arg(1))
+	change("__setitem__", "key, value", func(r *Runtime, d *Dict, a *Args) Value {
+		d.Set(r.Key(a.Arg(0)), a.Arg(1))
 		return nil
 	})
 	change("setdefault", "key, default?", func(r *Runtime, d *Dict, a *Args) Value {
@@ -239,7 +257,7 @@ func addDictMethods(table methodTable) {
 		return item
 	})
 	change("pop", "key, default?", func(r *Runtime, d *Dict, a *Args) Value {
-		if d.Has(a.Arg(0)) {
+		if r.Contains(d, a.Arg(0)) {
 			return pop(r, d, a.Arg(0))
 		} else if !a.Has(1) {
 			Fail("the dictionary has no key %s", r.Repr(a.Arg(0)))
@@ -264,7 +282,7 @@ func (r *Runtime) FromKeys(keys, value Value) *Dict {
 	dict := &Dict{}
 	for _, key := range r.Items(keys) {
 		r.AllocItems(4)
-		dict.Set(key, value)
+		dict.Set(r.Key(key), value)
 	}
 	return dict
 }

@@ -1,23 +1,15 @@
 package py
 
 import (
-	"fmt"
 	"math"
 	"math/big"
 	"strconv"
 	"strings"
 	"unicode"
-
-	"github.com/kubeplain/kubeplain/render"
 )
 
 // maxDigits is Python's bound for converting between integers and decimal text.
 const maxDigits = 4300
-
-// LimitError returns the error for a limit that no setting raises.
-func LimitError(format string, args ...any) error {
-	return render.Errorf(render.Range{}, render.CodeLimit, "the input is past the %s", fmt.Sprintf(format, args...))
-}
 
 // ParseInt is Python's int(text, base).
 func ParseInt(text string, base int) (Value, bool) {
@@ -89,8 +81,11 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // ToFloat is Python's float().
 func ToFloat(v Value) (float64, bool) {
-	if text, ok := v.(string); ok {
+	switch text := v.(type) {
+	case string:
 		return ParseFloat(text)
+	case Bytes:
+		return ParseFloat(string(text))
 	}
 	if !IsNumber(Known(v)) {
 		return 0, false

@@ -5,10 +5,9 @@ import (
 	"math/big"
 	"slices"
 	"strings"
-)
 
-// maxIntegerBits bounds integers, whose arithmetic is not linear. Python prints none beyond 14,300 bits.
-const maxIntegerBits = 1 << 16
+	"github.com/kubeplain/kubeplain/render"
+)
 
 // Binary applies an arithmetic operator: +, -, *, /, //, % or **.
 func (r *Runtime) Binary(operator string, a, b Value) Value {
@@ -146,7 +145,7 @@ func floatArithmetic(operator string, x, y float64) float64 {
 	case "*":
 		return x * y
 	case "**":
-		return Power(x, y)
+		return power(x, y)
 	}
 	if y == 0 {
 		Fail("division by zero")
@@ -205,7 +204,7 @@ func (r *Runtime) repeat(v, times Value) Value {
 		if v.Len() == 0 {
 			count = 0
 		}
-		r.AllocEach(count, 16*v.Len())
+		r.AllocEach(count, render.ItemSize*v.Len())
 		return &List{items: slices.Repeat(v.Items(), count), Tuple: v.Tuple}
 	}
 	return nil
@@ -222,7 +221,7 @@ func (r *Runtime) Negate(v Value) Value {
 	switch v := v.(type) {
 	case float64:
 		return -v
-	case Duration:
+	case duration:
 		return -v
 	}
 	if !IsInteger(v) {

@@ -14,8 +14,8 @@ const PreciseCost = 1000
 
 func precise(f float64) *big.Float { return new(big.Float).SetPrec(workingBits).SetFloat64(f) }
 
-// Power is Python's ** for floats.
-func Power(x, y float64) float64 {
+// power is Python's ** for floats.
+func power(x, y float64) float64 {
 	rough := math.Pow(x, y)
 	switch {
 	case isInf(x) || isInf(y) || math.IsNaN(x) || math.IsNaN(y):

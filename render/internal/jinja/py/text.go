@@ -71,8 +71,8 @@ func (r *Runtime) Join(separator string, items []Value, text func(Value) string)
 	return joined.String()
 }
 
-// Pad widens text to a number of characters. The alignment is <, > or ^.
-func (r *Runtime) Pad(text string, width int, align byte, fill string) string {
+// pad widens text to a number of characters. The alignment is <, > or ^.
+func (r *Runtime) pad(text string, width int, align byte, fill string) string {
 	missing := max(width, 0) - utf8.RuneCountInString(text)
 	left := 0
 	switch align {
@@ -92,7 +92,7 @@ func addTextMethods(table methodTable) {
 		"isdecimal": pystring.IsDecimal, "isdigit": pystring.IsDigit, "isnumeric": pystring.IsNumeric,
 		"islower": pystring.IsLower, "isupper": pystring.IsUpper, "isprintable": pystring.IsPrintable,
 		"isspace": pystring.IsSpace, "isidentifier": IsIdentifier,
-		"istitle": func(s string) bool { return pystring.IsTitle(s) && Lower(s) != s },
+		"istitle": func(s string) bool { return strings.ContainsFunc(s, isCased) && title(s) == s },
 	} {
 		add(name, "", func(_ *Runtime, s string, _ *Args) Value { return holds(s) })
 	}
@@ -129,10 +129,10 @@ func addTextMethods(table methodTable) {
 // textAdder is methodAdder for methods that read their whole string.
 func textAdder(table methodTable) func(name, parameters string, run func(*Runtime, string, *Args) Value) {
 	return func(name, parameters string, run func(*Runtime, string, *Args) Value) {
-		table[name] = &Method{name, NewSignature(parameters), false, func(r *Runtime, self Value, a *Args) Value {
-			r.Step(1 + len(self.(string))/8)
-			return run(r, self.(string), a)
-		}}
+		methodAdder[string](table)(name, parameters, func(r *Runtime, text string, a *Args) Value {
+			r.Step(1 + len(text)/8)
+			return run(r, text, a)
+		})
 	}
 }
 
@@ -147,12 +147,12 @@ func addPaddingMethods(table methodTable) {
 			if missing := width - r.Len(s); align == '^' && missing > 0 && missing&width&1 == 1 {
 				s = fill + s // Python puts the odd one on the left only for an odd width
 			}
-			return r.Pad(s, width, align, fill)
+			return r.pad(s, width, align, fill)
 		})
 	}
 	add("zfill", "width", func(r *Runtime, s string, a *Args) Value {
 		digits, sign := cutSign(s)
-		return sign + r.Pad(digits, max(AsInt(a.Arg(0)), 0)-len(sign), '>', "0")
+		return sign + r.pad(digits, max(AsInt(a.Arg(0)), 0)-len(sign), '>', "0")
 	})
 	add("expandtabs", "tabsize?", func(r *Runtime, s string, a *Args) Value {
 		size := AsInt(a.Or(0, 8))

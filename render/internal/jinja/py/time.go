@@ -50,7 +50,7 @@ func (t Time) Repr(r *Runtime) string {
 	}
 	text := r.Join(", ", fields, r.Str)
 	if _, offset := t.Zone(); offset != 0 {
-		text += ", tzinfo=datetime.timezone(" + Duration(time.Duration(offset)*time.Second).Repr(r) + ")"
+		text += ", tzinfo=datetime.timezone(" + duration(time.Duration(offset)*time.Second).Repr(r) + ")"
 	} else if t.Aware {
 		text += ", tzinfo=datetime.timezone.utc"
 	}
@@ -67,7 +67,7 @@ func (t Time) fields() []Value {
 	return fields
 }
 
-// Attr implements [HasAttrs].
+// Attr implements [hasAttrs].
 func (t Time) Attr(_ *Runtime, name string) (Value, bool) {
 	if i, fields := slices.Index(strings.Fields(timeFields), name), t.fields(); i >= 0 && i < len(fields) {
 		return fields[i], true
@@ -79,19 +79,19 @@ func (t Time) comparable(other Time) bool {
 	return t.DateOnly == other.DateOnly && t.Aware == other.Aware
 }
 
-// Duration is Python's timedelta.
-type Duration time.Duration
+// duration is Python's timedelta.
+type duration time.Duration
 
 // TypeName implements [Object].
-func (Duration) TypeName() string { return "timedelta" }
+func (duration) TypeName() string { return "timedelta" }
 
-func (d Duration) parts() (days, seconds, microseconds int) {
+func (d duration) parts() (days, seconds, microseconds int) {
 	rest := (time.Duration(d)%day + day) % day
 	return int((time.Duration(d) - rest) / day), int(rest / time.Second), int(rest % time.Second / time.Microsecond)
 }
 
 // Str is Python's str().
-func (d Duration) Str() string {
+func (d duration) Str() string {
 	days, seconds, microseconds := d.parts()
 	text := fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
 	if microseconds != 0 {
@@ -107,7 +107,7 @@ func (d Duration) Str() string {
 }
 
 // Repr implements [Object].
-func (d Duration) Repr(r *Runtime) string {
+func (d duration) Repr(r *Runtime) string {
 	var fields []string
 	for _, name := range []string{"days", "seconds", "microseconds"} {
 		if n, _ := d.Attr(r, name); n != 0 {
@@ -120,8 +120,8 @@ func (d Duration) Repr(r *Runtime) string {
 	return "datetime.timedelta(" + strings.Join(fields, ", ") + ")"
 }
 
-// Attr implements [HasAttrs].
-func (d Duration) Attr(_ *Runtime, name string) (Value, bool) {
+// Attr implements [hasAttrs].
+func (d duration) Attr(_ *Runtime, name string) (Value, bool) {
 	days, seconds, microseconds := d.parts()
 	n, ok := map[string]int{"days": days, "seconds": seconds, "microseconds": microseconds}[name]
 	return n, ok
@@ -129,7 +129,11 @@ func (d Duration) Attr(_ *Runtime, name string) (Value, bool) {
 
 // timeArithmetic returns nil if the operator does not apply.
 func timeArithmetic(operator string, a, b Value) Value {
-	span, isSpan := b.(Duration)
+	span, isSpan := b.(duration)
+	if date, ok := a.(Time); ok && date.DateOnly {
+		days, _, _ := span.parts()
+		span = duration(time.Duration(days) * day)
+	}
 	if isSpan && operator == "-" {
 		operator, span = "+", -span
 	}
@@ -141,7 +145,7 @@ func timeArithmetic(operator string, a, b Value) Value {
 			a.Time = a.Add(time.Duration(span))
 			return a
 		}
-	case Duration:
+	case duration:
 		switch {
 		case isSpan && operator == "+":
 			return nanoseconds(float64(a) + float64(span))
@@ -154,11 +158,11 @@ func timeArithmetic(operator string, a, b Value) Value {
 	return nil
 }
 
-func nanoseconds(n float64) Duration {
+func nanoseconds(n float64) duration {
 	if !(math.Abs(n) < math.MaxInt64) {
 		Check(LimitError("limit of 292 years for a span of time"))
 	}
-	return Duration(math.RoundToEven(n/1000)) * 1000
+	return duration(math.RoundToEven(n/1000)) * 1000
 }
 
 func addTimeMethods(table methodTable) {
@@ -198,7 +202,7 @@ func MakeTime(f [7]int, zone *time.Location) (time.Time, bool) {
 }
 
 func addDurationMethods(table methodTable) {
-	methodAdder[Duration](table)("total_seconds", "", func(_ *Runtime, d Duration, _ *Args) Value {
+	methodAdder[duration](table)("total_seconds", "", func(_ *Runtime, d duration, _ *Args) Value {
 		return float64(time.Duration(d).Microseconds()) / 1e6
 	})
 }

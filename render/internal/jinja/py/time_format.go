@@ -26,6 +26,9 @@ func (r *Runtime) Strftime(t Time, format string) string {
 		if !found || c.rest == "" {
 			return string(r.Grow(out, format))
 		}
+		if strings.IndexByte("123456789EO#:+-_0^", c.rest[0]) >= 0 {
+			Fail("a width, a modifier or a second flag in a time format is not supported")
+		}
 		text := r.directive(t, c.rest[0], flag)
 		if flag == '^' {
 			text = strings.ToUpper(text)

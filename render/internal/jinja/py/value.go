@@ -23,8 +23,8 @@ type Object interface {
 	Repr(r *Runtime) string
 }
 
-// HasAttrs is an object with attributes.
-type HasAttrs interface {
+// hasAttrs is an object with attributes.
+type hasAttrs interface {
 	Attr(r *Runtime, name string) (Value, bool)
 }
 
@@ -123,7 +123,7 @@ func Truth(v Value) bool {
 		return v.Len() > 0
 	case *Range:
 		return v.Len() > 0
-	case Duration:
+	case duration:
 		return time.Duration(v) != 0
 	case *Marker:
 		v.Trip()
@@ -153,7 +153,7 @@ func AsInt(v Value) int {
 	n, ok := SmallInt(v)
 	if !ok {
 		if _, huge := v.(*big.Int); huge {
-			Fail("the integer is past the size limit for a count or an index")
+			Check(LimitError("size limit of 64 bits for a count or an index"))
 		}
 		Expected("an integer", v)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
-func (p *parser) number(t token) any {
+func (p *parser) number(t token) py.Value {
 	if n, ok := py.ParseInt(t.text, 0); ok {
 		return n
 	}

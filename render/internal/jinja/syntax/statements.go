@@ -50,7 +50,7 @@ func (p *parser) closedBody(opener token) []Statement {
 func (p *parser) literalText(t token) *Text {
 	text := strings.ReplaceAll(t.text, "\n", p.Newline)
 	lastLine := text[strings.LastIndexByte(text, '\n')+1:]
-	return &Text{t.Span, text, text, p.template.Line(t.Start), strings.Count(text, "\n"), strings.TrimLeft(lastLine, " ") == ""}
+	return &Text{t.Span, text, p.template.Line(t.Start), strings.Count(text, "\n"), strings.TrimLeft(lastLine, " ") == ""}
 }
 
 func (p *parser) print() *Print {
@@ -92,7 +92,7 @@ func (p *parser) statement(tag token, ends []string) Statement {
 	case "print":
 		return p.print()
 	case "autoescape":
-		p.expression() // Ansible's way of printing never escapes
+		p.expression() // Ansible does not escape what it prints
 		return &With{Span: tag.Span, Body: p.closedBody(tag)}
 	}
 	p.template.fail(tag.Span, tagHint(tag.text, ends), "unexpected tag '%s'", tag.text)

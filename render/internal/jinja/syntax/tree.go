@@ -73,10 +73,10 @@ type Statement interface{ Where() Span }
 
 // The expressions. A part that was left out is nil.
 type (
-	// Literal is None, a boolean, a number or a string, as a value of package py.
+	// Literal is None, a boolean, a number or a string.
 	Literal struct {
 		Span
-		Value any
+		Value py.Value
 	}
 	// Name reads a variable.
 	Name struct {
@@ -99,7 +99,7 @@ type (
 		Span
 		Subject Expr
 		Name    string
-		Key     any
+		Key     py.Value
 	}
 	// Item is subject[key].
 	Item struct {
@@ -179,11 +179,10 @@ type Binding struct {
 
 // The statements.
 type (
-	// Text is literal output. Value is the text as a value.
+	// Text is literal output.
 	Text struct {
 		Span
 		Text         string
-		Value        any
 		Line, Breaks int
 		// Blank says that the last line of the text has only spaces.
 		Blank bool
