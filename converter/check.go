@@ -35,9 +35,7 @@ type Findings struct {
 }
 
 // Passed reports whether every source renders, the server would take every object, and nothing has drifted.
-func (f *Findings) Passed() bool {
-	return !f.report.Found.HasErrors() && len(f.report.Trouble) == 0 && f.report.Drifted() == 0
-}
+func (f *Findings) Passed() bool { return f.report.Passed() }
 
 // Write prints the findings as [FormatText], [FormatJSON], [FormatSARIF], [FormatGitHub], [FormatGitLab],
 // [FormatJUnit] or [FormatMarkdown]. All but the first also have the errors that kept a source from being checked.
@@ -77,17 +75,20 @@ func Check(ctx context.Context, paths []string, options CheckOptions) (*Findings
 	} else {
 		c.diagnostics = c.unknownRules(options.Disable)
 	}
-	for _, j := range jobs {
+	messages, found := make([]render.Diagnostics, len(jobs)), make([]render.Diagnostics, len(jobs))
+	for i, j := range jobs {
 		_, problems := j.compare.parse()
-		c.diagnostics = merge(c.diagnostics, append(problems, c.unknownRules(j.disabled)...))
+		messages[i] = append(problems, c.unknownRules(j.disabled)...)
 	}
-	if c.diagnostics.HasErrors() {
-		jobs = nil
-	} else if jobs == nil {
+	switch c.diagnostics = append(c.diagnostics, merge(messages, jobs)...); {
+	case c.diagnostics.HasErrors():
+	case jobs == nil:
 		c.named(ctx, paths)
-	}
-	for _, j := range jobs {
-		c.searched(ctx, j)
+	default:
+		for i, j := range jobs {
+			found[i], messages[i] = c.searched(ctx, j)
+		}
+		c.report.Found, c.diagnostics = merge(found, jobs), append(c.diagnostics, merge(messages, jobs)...)
 	}
 	if c.report.Objects == 0 && !c.diagnostics.HasErrors() {
 		c.diagnostics = append(c.diagnostics, noObjects(append(paths, ".")[:max(len(paths), 1)]))
@@ -152,34 +153,55 @@ func (c *checker) named(ctx context.Context, paths []string) {
 	c.report.Objects, c.report.Found, c.diagnostics = len(objects), s.quote(found), s.finish(others)
 }
 
-func (c *checker) searched(ctx context.Context, j *job) {
+func (c *checker) searched(ctx context.Context, j *job) (found, diagnostics render.Diagnostics) {
 	v, diagnostics := j.survey(ctx)
 	if v == nil {
-		c.diagnostics = merge(c.diagnostics, diagnostics)
-		return
+		return nil, diagnostics
 	}
 	defer v.close()
 	var outcomes []*outcome
 	for _, s := range v.sources {
-		switch s.status {
-		case report.Converted, report.NeedsValues, report.Failed:
+		if s.status != report.Outside && s.status != report.Unused {
 			outcomes = append(outcomes, s.outcome)
 			if name := j.spell(s.Path); !slices.Contains(c.report.Sources, name) {
 				c.report.Sources = append(c.report.Sources, name)
 			}
-		case report.Outside:
-			diagnostics = append(diagnostics, render.Diagnostic{
-				Severity: render.Notice, Code: render.CodeNotRendered, Range: render.Range{File: s.Path}, Message: "not checked: " + s.Reason,
-			})
 		}
 	}
 	objects := v.converted()
-	found, diagnostics := v.validate(objects, append(diagnostics, v.gather(outcomes)...), j.disabled)
-	c.report.Objects, c.report.Found = c.report.Objects+len(objects), merge(c.report.Found, j.respell(v.quote(found)))
+	found, diagnostics = v.validate(objects, slices.Concat(diagnostics, v.notChecked(), v.gather(outcomes)), j.disabled)
+	c.report.Objects, found = c.report.Objects+len(objects), j.respell(v.quote(found))
 	if j.out != "" {
 		diagnostics = append(diagnostics, c.guard(v)...)
 	}
-	c.diagnostics = merge(c.diagnostics, v.tell(diagnostics))
+	return found, v.tell(diagnostics)
+}
+
+// notChecked accounts for the sources that gave no object to check, and no error.
+func (v *survey) notChecked() (diagnostics render.Diagnostics) {
+	add := func(severity render.Severity, code string, s *source) {
+		diagnostics = append(diagnostics, render.Diagnostic{
+			Severity: severity, Code: code, Range: render.Range{File: s.Path}, Message: "not checked: " + s.Reason,
+		})
+	}
+	for _, s := range v.having(report.Outside) {
+		add(render.Notice, render.CodeNotRendered, s)
+	}
+	var unused []string
+	for _, s := range v.having(report.Unused) {
+		if s.outcome != nil && s.outcome.firstWithCode(render.CodeNoHosts) != nil {
+			add(render.Warning, render.CodeNoHosts, s)
+		} else {
+			unused = append(unused, v.job.spell(s.Path))
+		}
+	}
+	if unused == nil {
+		return diagnostics
+	}
+	return append(diagnostics, render.Diagnostic{
+		Severity: render.Notice, Code: render.CodeNotRendered, Message: "not checked, because unused with these values: " + some(unused),
+		Hint: "`kubeplain convert --dry-run` says why",
+	})
 }
 
 // guard updates the committed output if it is to, and compares it with what the sources yield.

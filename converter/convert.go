@@ -62,7 +62,7 @@ type Conversion struct {
 // Converted returns the number of sources whose objects were written.
 func (c *Conversion) Converted() int { return c.report.Count(report.Converted) }
 
-// Complete reports whether no source failed or needs values, and no file of a person's was in the way.
+// Complete reports whether no target or source failed, none needs values, and no file of a person's was in the way.
 func (c *Conversion) Complete() bool { return c.report.Complete() }
 
 // Write prints the report as [FormatText], [FormatJSON] or [FormatMarkdown].
@@ -81,7 +81,7 @@ func (c *Conversion) Write(w io.Writer, format Format, color bool) error {
 // Convert finds the sources in a repository, or takes the targets of its [ConfigName], and writes their objects as
 // plain files. An empty repo is the working folder.
 //
-// It goes on past a source that fails, so there may be errors beside a result.
+// It goes on past a source or target that fails, so there may be errors beside a result.
 func Convert(ctx context.Context, repo string, options ConvertOptions) (*Conversion, render.Diagnostics) {
 	jobs, diagnostics := request{
 		SearchOptions: options.SearchOptions, paths: pathsOf(repo), out: options.Out, settings: options.settings(), searchModules: true,
@@ -91,12 +91,17 @@ func Convert(ctx context.Context, repo string, options ConvertOptions) (*Convers
 	}
 	conversion := &Conversion{report.Conversion{DryRun: options.DryRun}}
 	mode := tree.Mode{DryRun: options.DryRun, OverwriteEdited: options.Force, OverwriteForeign: options.Force}
-	for _, j := range jobs {
-		target, messages := j.convert(ctx, mode)
-		if diagnostics = merge(diagnostics, messages); target == nil {
-			return nil, diagnostics
+	messages := make([]render.Diagnostics, len(jobs))
+	for i, j := range jobs {
+		var target *report.Target
+		if target, messages[i] = j.convert(ctx, mode); target == nil {
+			conversion.report.FailedTargets = append(conversion.report.FailedTargets, j.name)
+		} else {
+			conversion.report.Targets = append(conversion.report.Targets, *target)
 		}
-		conversion.report.Targets = append(conversion.report.Targets, *target)
+	}
+	if diagnostics = append(diagnostics, merge(messages, jobs)...); len(conversion.report.Targets) == 0 {
+		return nil, diagnostics
 	}
 	if conversion.Converted() == 0 {
 		diagnostics = append(diagnostics, *render.Errorf(render.Range{}, CodeEmpty, "no source could be converted"))

@@ -1,7 +1,6 @@
 package converter
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
 	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/converter/internal/parallel"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
 	"github.com/kubeplain/kubeplain/converter/internal/revision"
 	"github.com/kubeplain/kubeplain/render"
@@ -81,13 +81,15 @@ func Diff(ctx context.Context, left, right Side, options CompareOptions) (*Compa
 	if left.Path == stdinPath && right.Path == stdinPath {
 		return nil, usage("standard input can stand on one side only")
 	}
+	left.Options.streams = &streams{}
+	right.Options.streams = left.Options.streams
 	sides := [2]Side{left, right}
 	var loaded [2]loadedSide
-	inParallel(len(sides), func(i int) bool {
+	parallel.Each(len(sides), func(i int) bool {
 		loaded[i] = sides[i].load(ctx)
 		return true
 	})
-	diagnostics := merge(loaded[0].diagnostics, loaded[1].diagnostics)
+	diagnostics := merge([]render.Diagnostics{loaded[0].diagnostics, loaded[1].diagnostics}, nil)
 	if loaded[0].absent && loaded[1].absent {
 		return nil, usage("neither %s nor %s exists", left.label(), right.label())
 	}
@@ -101,10 +103,6 @@ func Diff(ctx context.Context, left, right Side, options CompareOptions) (*Compa
 	settings.Secrets.Merge(loaded[0].secrets)
 	settings.Secrets.Merge(loaded[1].secrets)
 	result := diff.Compare(loaded[0].objects, loaded[1].objects, settings)
-	for _, d := range result.Diagnostics {
-		d.Message = settings.Secrets.Mask(d.Message)
-		diagnostics = append(diagnostics, d)
-	}
 	comparison := report.Comparison{Result: result, Left: left.label(), Right: right.label()}
 	if comparison.Left == comparison.Right {
 		comparison.Left, comparison.Right = comparison.Left+" (left)", comparison.Right+" (right)"
@@ -130,13 +128,14 @@ type loadedSide struct {
 
 func (side Side) load(ctx context.Context) (loaded loadedSide) {
 	var mount *render.Root
+	var warnings render.Diagnostics
 	if side.Ref != "" {
-		root, remove, err := side.checkOut(ctx)
+		checkout, err := side.checkOut(ctx)
 		if err != nil {
 			return loadedSide{diagnostics: render.Diagnostics{render.Diagnose(err, render.Range{}, codeUsage)}}
 		}
-		defer remove()
-		mount = &root
+		defer checkout.Remove()
+		mount, warnings = &checkout.Root, side.warnOfSubmodules(checkout)
 	}
 	paths := []string{side.Path}
 	s, problems := openSession(ctx, paths, side.Options, mount)
@@ -151,18 +150,30 @@ func (side Side) load(ctx context.Context) (loaded loadedSide) {
 		}}}
 	}
 	objects, diagnostics := s.objects(paths)
-	return loadedSide{objects: objects, crds: s.crds, secrets: s.secrets, diagnostics: s.finish(diagnostics)}
+	return loadedSide{objects: objects, crds: s.crds, secrets: s.secrets, diagnostics: s.finish(append(diagnostics, warnings...))}
 }
 
 // checkOut lays out the side's revision, to be shown in place of the work tree that holds its path.
-func (side Side) checkOut(ctx context.Context) (mount render.Root, remove func(), err error) {
-	dir, err := filepath.Abs(cmp.Or(side.Options.Dir, "."))
+func (side Side) checkOut(ctx context.Context) (*revision.Checkout, error) {
+	dir, err := filepath.Abs(side.Options.Dir)
 	if err != nil {
-		return mount, nil, err
+		return nil, err
 	}
-	if mount.Path = workTree(absolute(dir, side.Path)); mount.Path == "" || side.Path == stdinPath {
-		return mount, nil, fmt.Errorf("%s is in no git work tree, so it has no revision %q", side.Path, side.Ref)
+	path := absolute(dir, side.Path)
+	top := workTree(path)
+	if top == "" || side.Path == stdinPath {
+		return nil, fmt.Errorf("%s is in no git work tree, so it has no revision %q", side.Path, side.Ref)
 	}
-	mount.Content, remove, err = revision.Checkout(ctx, mount.Path, side.Ref)
-	return mount, remove, err
+	return revision.CheckOut(ctx, top, side.Ref, commonFolder([]string{path}))
+}
+
+func (side Side) warnOfSubmodules(checkout *revision.Checkout) render.Diagnostics {
+	if len(checkout.Submodules) == 0 {
+		return nil
+	}
+	return render.Diagnostics{{
+		Severity: render.Warning, Code: render.CodeNotRendered,
+		Message: fmt.Sprintf("in the revision %s, submodules are empty folders: %s", side.Ref, some(checkout.Submodules)),
+		Hint:    "if they hold sources, check the revision out with `git worktree add` and `git submodule update --init`, and name that folder",
+	}}
 }

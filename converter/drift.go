@@ -16,16 +16,29 @@ import (
 
 // drift compares, by meaning, the manifests in the job's folder with those of a plan.
 func (v *survey) drift(plan *tree.Plan) (*report.Comparison, render.Diagnostics) {
-	committed, problems := v.committed(plan)
-	if problems.HasErrors() {
-		return nil, problems
+	// The folder has a root of its own: it may lie outside the sources', and they are not to read it there.
+	var folder *session
+	var committed []*manifest.Object
+	var problems render.Diagnostics
+	if _, err := os.Stat(v.job.out); !errors.Is(err, fs.ErrNotExist) {
+		if folder, problems = openSession(v.ctx, nil, Options{Dir: v.options.Dir, Root: v.job.out, LimitFactor: v.options.LimitFactor}, nil); folder == nil {
+			return nil, problems
+		}
+		defer folder.close()
+		if committed, problems = folder.committed(v.job.out, plan); problems.HasErrors() {
+			return nil, problems
+		}
 	}
 	options, _ := v.job.compare.parse() // checked before any work
 	options.CRDs, options.Secrets = v.crds, v.secrets
 	result := diff.Compare(committed, plan.Objects, options)
 	// Where objects have come or gone, their listings would only say so again.
-	if len(result.Objects) == 0 && len(v.index.Files) > 0 {
-		onDisk, planned := v.kustomizations(plan)
+	if len(result.Objects) == 0 && len(v.index.Files) > 0 && folder != nil {
+		var ignored map[string]bool
+		if result.Same < max(len(committed), len(plan.Objects)) {
+			ignored = v.ignoredEntries(plan, committed, options.LeavesOut)
+		}
+		onDisk, planned := v.kustomizations(folder, plan, ignored)
 		result.Objects = diff.Compare(onDisk, planned, options).Objects
 	}
 	respell := func(sides ...*diff.Side) {
@@ -40,58 +53,67 @@ func (v *survey) drift(plan *tree.Plan) (*report.Comparison, render.Diagnostics)
 			respell(&object.Changes[k].Left, &object.Changes[k].Right)
 		}
 	}
-	return &report.Comparison{Result: result, Left: v.job.spell(v.job.out), Right: "the sources"}, append(problems, result.Diagnostics...)
+	return &report.Comparison{Result: result, Left: v.job.spell(v.job.out), Right: "the sources"}, problems
+}
+
+// ignoredEntries tells for the files and folders on either side whether they lead to no object that is compared.
+func (v *survey) ignoredEntries(plan *tree.Plan, committed []*manifest.Object, leavesOut func(*manifest.Object) bool) map[string]bool {
+	ignored := map[string]bool{}
+	mark := func(path string, leftOut bool) {
+		for ; len(path) > len(v.job.out); path = filepath.Dir(path) {
+			soFar, seen := ignored[path]
+			ignored[path] = leftOut && (soFar || !seen)
+		}
+	}
+	for _, file := range plan.Files {
+		mark(filepath.Join(v.job.out, file.Path), !file.Stays())
+	}
+	for _, object := range committed {
+		mark(filepath.FromSlash(object.Document.Origin.File), leavesOut(object))
+	}
+	return ignored
 }
 
 // kustomizations returns the plan's and those on disk as objects that have their folder's name, since they decide
 // what is applied. One that cannot be read counts as absent.
-func (v *survey) kustomizations(plan *tree.Plan) (onDisk, planned []*manifest.Object) {
+func (v *survey) kustomizations(folder *session, plan *tree.Plan, ignored map[string]bool) (onDisk, planned []*manifest.Object) {
 	for _, file := range plan.Files {
-		if file.Source != "" {
+		path := filepath.Join(v.job.out, file.Path)
+		dir := filepath.Dir(path)
+		if file.Source != "" || ignored[dir] {
 			continue
 		}
-		path := filepath.Join(v.job.out, file.Path)
 		read := func(text string) []*manifest.Object {
 			document := &render.Document{Text: text}
 			document.Lines.Copy(1, path, 1)
 			objects, _ := manifest.Read(render.NewBudget(v.ctx, v.limits), document)
 			for _, object := range objects {
-				object.Root.Set("metadata", manifest.NewMap(manifest.Field{Key: "name", Value: manifest.NewString(v.job.spell(filepath.Dir(path)))}))
+				object.Root.Set("metadata", manifest.NewMap(manifest.Field{Key: "name", Value: manifest.NewString(v.job.spell(dir))}))
+				if resources := object.Root.Get("resources"); resources != nil {
+					resources.Items = slices.DeleteFunc(resources.Items, func(item *manifest.Node) bool { return ignored[filepath.Join(dir, item.Text)] })
+				}
 			}
 			return objects
 		}
-		text, _ := v.readNamed(path)
+		text, _ := folder.files.ReadText(path)
 		onDisk, planned = append(onDisk, read(text)...), append(planned, read(file.Content())...)
 	}
 	return onDisk, planned
 }
 
-// committed reads the job's folder, without the files of the sources that this run has no answer for.
-func (v *survey) committed(plan *tree.Plan) ([]*manifest.Object, render.Diagnostics) {
-	reader := v.session
-	if !v.options.untrusted[v.job.out] && !v.files.IsDir(v.job.out) {
-		// The caller's folder may lie outside the root, and an update may have made it just now.
-		if _, err := os.Stat(v.job.out); errors.Is(err, fs.ErrNotExist) {
-			return nil, nil
-		}
-		var problems render.Diagnostics
-		if reader, problems = openSession(v.ctx, nil, Options{Dir: v.options.Dir, Root: v.job.out, LimitFactor: v.options.LimitFactor}, nil); reader == nil {
-			return nil, problems
-		}
-		defer reader.close()
-	}
-	if _, err := reader.files.Stat(v.job.out); errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
+// committed reads a converted folder, without the files of the sources that the plan has no answer for.
+func (s *session) committed(dir string, plan *tree.Plan) ([]*manifest.Object, render.Diagnostics) {
 	// Objects that repeat are paired in order, so files are read in the order in which the plan made them.
 	staying, rank := map[string]bool{}, map[string]int{}
 	for _, file := range plan.Files {
-		path := filepath.Join(v.job.out, file.Path)
+		path := filepath.Join(dir, file.Path)
 		staying[path], rank[path] = file.Stays(), file.Rank()-len(plan.Files)-1
 	}
-	inputs, problems := reader.expand([]string{v.job.out}, Manifests)
+	inputs, problems := s.expand([]string{dir}, Manifests)
+	// Listings are compared with the plan's, which leave some files out too.
+	problems = slices.DeleteFunc(problems, func(d render.Diagnostic) bool { return d.Code == codeUnlisted })
 	inputs = slices.DeleteFunc(inputs, func(in input) bool { return staying[in.path] })
 	slices.SortStableFunc(inputs, func(a, b input) int { return rank[a.path] - rank[b.path] })
-	outcomes := reader.loadAll(inputs, reader.load)
-	return objectsOf(outcomes), append(problems, reader.gather(outcomes)...)
+	outcomes := s.loadAll(inputs, s.load)
+	return objectsOf(outcomes), s.quote(append(problems, s.gather(outcomes)...))
 }

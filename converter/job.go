@@ -2,7 +2,6 @@ package converter
 
 import (
 	"cmp"
-	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -74,6 +73,7 @@ func (r request) jobs() ([]*job, render.Diagnostics) {
 	if slices.Contains(r.paths, stdinPath) {
 		return nil, usage("standard input cannot be searched or mirrored; save it to a file, and name that")
 	}
+	r.streams = &streams{}
 	j := &job{
 		options: r.Options, caller: caller, searchModules: r.searchModules || len(r.paths) == 0,
 		chosen: filter, settings: r.settings, compare: r.compare, disabled: r.disabled, progress: r.Progress,
@@ -125,15 +125,6 @@ func (j *job) moveTo(dir string) {
 			(*list)[i] = fix(path)
 		}
 	}
-}
-
-func (j *job) open(ctx context.Context) (*session, render.Diagnostics) {
-	paths := j.sources
-	if j.out != "" {
-		paths = append(slices.Clip(paths), j.out)
-	}
-	s, problems := openSession(ctx, paths, j.options, nil)
-	return s, j.respell(problems)
 }
 
 // spell turns a path of the job's working folder into one that the caller can open.

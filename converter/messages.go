@@ -48,11 +48,13 @@ func (s *session) quote(diagnostics render.Diagnostics) render.Diagnostics {
 
 // sourceText returns a file's text for quoting, or "" if it cannot be had.
 func (s *session) sourceText(name string) string {
-	if text, kept := s.streams.Load(name); kept {
-		return text.(string)
+	var text string
+	if kept, found := s.quotable.Load(name); found {
+		text = kept.(string)
+	} else {
+		text, _ = s.files.ReadText(name)
 	}
-	text, err := s.files.ReadText(name)
-	if err != nil || strings.HasPrefix(text, "$ANSIBLE_VAULT;") {
+	if strings.HasPrefix(text, "$ANSIBLE_VAULT;") {
 		return ""
 	}
 	return text
@@ -69,19 +71,31 @@ func (s *session) mask(d *render.Diagnostic) {
 	}
 }
 
-// merge adds the messages that are not in a list yet, as when two runs read the same source.
-func merge(list, more render.Diagnostics) render.Diagnostics {
+// merge joins the messages of several runs, which may have read the same source, and keeps one of each. Where the
+// runs are several jobs, a note names those that a message is about.
+func merge(runs []render.Diagnostics, jobs []*job) (list render.Diagnostics) {
 	type identity struct {
 		at            render.Range
 		message, hint string
 	}
-	seen := make(map[identity]bool, len(list))
-	for _, d := range list {
-		seen[identity{d.Range, d.Message, d.Hint}] = true
+	names := map[identity][]string{}
+	for i, run := range runs {
+		name := ""
+		if len(jobs) > 1 {
+			name = jobs[i].name
+		}
+		for _, d := range run {
+			id := identity{d.Range, d.Message, d.Hint}
+			if names[id] == nil {
+				list = append(list, d)
+			}
+			names[id] = append(names[id], name)
+		}
 	}
-	for _, d := range more {
-		if !seen[identity{d.Range, d.Message, d.Hint}] {
-			list = append(list, d)
+	for i, d := range list {
+		if len(jobs) > 1 {
+			about := slices.Compact(names[identity{d.Range, d.Message, d.Hint}])
+			list[i].Notes = append(slices.Clip(d.Notes), render.Note{Message: "for the target " + some(about)})
 		}
 	}
 	return list

@@ -49,11 +49,11 @@ type Options struct {
 	// Dir is the working folder, which relative paths start from. Empty means the process's.
 	Dir string
 	// Root is the only folder that sources may read under. Empty means the git work tree around Dir, else Dir,
-	// and the folders of the paths that the caller names.
+	// and the folders of the inputs, TemplatePaths and Inventories.
 	Root string
 	// From overrides the kind of every input. In a search of a folder it finds sources of that kind alone.
 	From Kind
-	// Stdin is read for the path "-".
+	// Stdin is read for the path "-". [Diff] reads it once, so both sides must have the same.
 	Stdin io.Reader
 	// Env is the environment that sources see, as from [os.Environ]. Nil hides it.
 	Env []string
@@ -95,6 +95,8 @@ type Options struct {
 
 	// untrusted has the paths that a repository's configuration names. Unlike the caller's, they never widen the root.
 	untrusted map[string]bool
+	// streams, unless nil, are shared with other sessions.
+	streams *streams
 }
 
 // VarFile is a variables file: YAML, JSON or, by its name, .tfvars.
@@ -118,20 +120,6 @@ func (o *Options) placeholders() bool { return o.Missing == MissingPlaceholder }
 func (o *Options) limits() render.Limits {
 	const maxFactor = 1 << 20 // keeps the products far from overflow
 	return render.DefaultLimits().Times(min(max(o.LimitFactor, 1), maxFactor))
-}
-
-// namedPaths lists the paths that the options name.
-func (o *Options) namedPaths() []string {
-	var paths []string
-	for _, file := range o.VarFiles {
-		if file.Text == "" {
-			paths = append(paths, file.Path)
-		}
-	}
-	for _, list := range [][]string{o.Defaults, o.TemplatePaths, o.Inventories, o.Cluster, o.CRDs} {
-		paths = append(paths, list...)
-	}
-	return paths
 }
 
 func environment(pairs []string) map[string]string {

@@ -1,33 +1,14 @@
 package converter
 
 import (
-	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 
+	"github.com/kubeplain/kubeplain/converter/internal/parallel"
 	"github.com/kubeplain/kubeplain/render"
 )
 
 const codeInternal = "internal"
-
-// inParallel calls work for each index below n, in rising order on every core, until one call returns false.
-func inParallel(n int, work func(i int) bool) {
-	var next atomic.Int64
-	worker := func() {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			if !work(i) {
-				next.Store(int64(n))
-			}
-		}
-	}
-	var group sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
-		group.Go(worker)
-	}
-	worker()
-	group.Wait()
-}
 
 // guarded turns a fault of ours into an error of the one input, since no caller can recover for another goroutine.
 func guarded(in input, load func(input) *outcome) (out *outcome) {
@@ -46,7 +27,7 @@ func guarded(in input, load func(input) *outcome) (out *outcome) {
 func (s *session) loadAll(inputs []input, load func(input) *outcome) []*outcome {
 	outcomes := make([]*outcome, len(inputs))
 	var total atomic.Int64
-	inParallel(len(inputs), func(i int) bool {
+	parallel.Each(len(inputs), func(i int) bool {
 		outcomes[i] = guarded(inputs[i], load)
 		return total.Add(outcomes[i].size()) <= s.limits.Memory && !outcomes[i].hitLimit()
 	})

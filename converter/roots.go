@@ -31,7 +31,9 @@ func findRoots(dir string, paths []string, options *Options) []string {
 	if tree := workTree(dir); tree != "" {
 		roots[0] = tree
 	}
-	for _, path := range slices.Concat(paths, options.namedPaths()) {
+	// A file of values or objects is read wherever it is, so the folder around it can stay closed.
+	readAlone := len(paths) + len(options.TemplatePaths) + len(options.Inventories)
+	for i, path := range slices.Concat(paths, options.TemplatePaths, options.Inventories, options.Cluster, options.CRDs) {
 		folder := absolute(dir, path)
 		// A path under a root adds nothing, or a link planted there would lead out.
 		if path == stdinPath || options.untrusted[path] || under(roots, folder) {
@@ -42,7 +44,7 @@ func findRoots(dir string, paths []string, options *Options) []string {
 		case err != nil:
 		case info.IsDir():
 			roots = append(roots, folder)
-		case info.Mode().IsRegular():
+		case info.Mode().IsRegular() && i < readAlone:
 			roots = append(roots, filepath.Dir(folder))
 			if role := roleAround(folder); role != "" {
 				roots = append(roots, role)
@@ -79,4 +81,21 @@ func absolute(dir, path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
+}
+
+// resolved follows the links in an absolute path, as far as it exists.
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolved(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// leadsOut reports whether an absolute path is spelled under the roots, but a link takes it out of them.
+func leadsOut(roots []string, path string) bool {
+	target := resolved(path)
+	return under(roots, path) && !slices.ContainsFunc(roots, func(root string) bool { return under([]string{resolved(root)}, target) })
 }

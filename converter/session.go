@@ -1,10 +1,8 @@
 package converter
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,12 +15,8 @@ import (
 	"github.com/kubeplain/kubeplain/render/terraform"
 )
 
-const (
-	stdinPath = "-"
-	stdinName = "<stdin>"
-	// codeUsage marks a setting that cannot be used.
-	codeUsage = "usage"
-)
+// codeUsage marks a setting that cannot be used.
+const codeUsage = "usage"
 
 // session is one set of options made ready for rendering. Its methods are safe for concurrent use.
 type session struct {
@@ -38,8 +32,8 @@ type session struct {
 	crds      []*manifest.Object
 	// mounted says that an earlier revision stands in for the work tree.
 	mounted bool
-	// streams keeps, by name, the texts that cannot be read a second time to quote them.
-	streams sync.Map
+	// quotable keeps, by name, the texts that files cannot give a second time to quote them.
+	quotable sync.Map
 	// warnings are about the options, and go out with every result.
 	warnings render.Diagnostics
 }
@@ -47,6 +41,7 @@ type session struct {
 // openSession prepares to render the paths. The mount, if any, shows another revision in place of a work tree.
 // Unless the session is nil, close it after use.
 func openSession(ctx context.Context, paths []string, options Options, mount *render.Root) (*session, render.Diagnostics) {
+	options.streams = cmp.Or(options.streams, &streams{})
 	s := &session{ctx: ctx, options: options, limits: options.limits(), secrets: &render.Secrets{}, mounted: mount != nil}
 	if err := s.openFiles(paths, mount); err != nil {
 		return nil, failure(err, "")
@@ -110,7 +105,7 @@ func (s *session) prepare() (problems render.Diagnostics) {
 	}
 	for _, file := range o.VarFiles {
 		if file.Text != "" {
-			shared.VarFiles = append(shared.VarFiles, render.VarFile{Name: file.Path, Text: file.Text})
+			shared.VarFiles = append(shared.VarFiles, s.filledIn(render.VarFile{Name: file.Path, Text: file.Text}))
 		} else {
 			shared.VarFiles = append(shared.VarFiles, s.filledIn(read(file.Path)))
 		}
@@ -157,54 +152,6 @@ func newAnsible(options ansible.Options) (*ansible.Renderer, error) {
 		}
 	}
 	return ansible.New(options)
-}
-
-// readSetting reads a file that an option names. A revision that lacks it takes the work tree's, as for a file
-// that is kept out of git.
-func (s *session) readSetting(path string) (string, error) {
-	text, err := s.readNamed(path)
-	if s.mounted && errors.Is(err, fs.ErrNotExist) && !s.options.untrusted[path] {
-		return s.readOutside(path)
-	}
-	return text, err
-}
-
-// readNamed reads a file that the caller named. That may be a stream, or lie outside the root.
-func (s *session) readNamed(path string) (string, error) {
-	if path == stdinPath {
-		return s.readStdin()
-	}
-	if s.options.untrusted[path] || under(s.roots, s.files.Abs(path)) {
-		return s.files.ReadText(path)
-	}
-	return s.readOutside(path)
-}
-
-func (s *session) readOutside(path string) (string, error) {
-	file, err := os.Open(s.files.Abs(path))
-	if err != nil {
-		return "", render.Errorf(render.Range{}, render.CodeFile, "cannot read %s: %v", path, errors.Unwrap(err))
-	}
-	defer file.Close()
-	return s.readStream(path, func() ([]byte, error) { return s.files.ReadStream(file) })
-}
-
-func (s *session) readStdin() (string, error) {
-	if _, taken := s.streams.LoadOrStore(stdinName, ""); taken || s.options.Stdin == nil {
-		return "", render.Errorf(render.Range{}, codeUsage, "standard input can be read only once").
-			WithHint("save it to a file, and name that")
-	}
-	return s.readStream(stdinName, func() ([]byte, error) { return s.files.ReadStream(s.options.Stdin) })
-}
-
-func (s *session) readStream(name string, read func() ([]byte, error)) (string, error) {
-	data, err := read()
-	if err != nil {
-		return "", err
-	}
-	text, err := render.Text(data)
-	s.streams.Store(name, text)
-	return text, err
 }
 
 // readManifests reads the objects that an option names, which take no part in the output.

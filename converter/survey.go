@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/kubeplain/kubeplain/converter/internal/discover"
+	"github.com/kubeplain/kubeplain/converter/internal/parallel"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
 	"github.com/kubeplain/kubeplain/render"
@@ -41,9 +42,9 @@ func (j *job) survey(ctx context.Context) (*survey, render.Diagnostics) {
 	if problems != nil {
 		return nil, problems
 	}
-	s, problems := j.open(ctx)
+	s, problems := openSession(ctx, j.sources, j.options, nil)
 	if s == nil {
-		return nil, problems
+		return nil, j.respell(problems)
 	}
 	v := &survey{
 		session: s, job: j, index: index, passedOver: map[string]bool{},
@@ -74,6 +75,10 @@ func (j *job) readIndex() (*tree.Index, render.Diagnostics) {
 		if under([]string{resolved(j.out)}, resolved(path)) {
 			return nil, usage("the folder %s holds the source %s; choose a folder of its own for the output", j.spell(j.out), j.spell(path))
 		}
+	}
+	if leadsOut(append(findRoots(j.options.Dir, j.sources, &j.options), cmp.Or(workTree(j.caller), j.caller)), j.out) {
+		return nil, render.Diagnostics{*render.Errorf(render.Range{}, render.CodeFile, "a link leads the folder %s out of the root", j.spell(j.out)).
+			WithHint("if that is meant, name the folder that it leads to")}
 	}
 	index, err := tree.ReadIndex(j.out)
 	if err != nil {
@@ -109,7 +114,7 @@ func (v *survey) tell(diagnostics render.Diagnostics) render.Diagnostics {
 func (v *survey) round(candidates []*source) render.Diagnostics {
 	open := slices.DeleteFunc(slices.Clone(candidates), v.settleUnrendered)
 	v.advance(len(candidates)-len(open), 0)
-	inParallel(len(open), func(i int) bool {
+	parallel.Each(len(open), func(i int) bool {
 		open[i].outcome = guarded(open[i].input, v.load)
 		return v.advance(1, open[i].outcome.size()) && v.ctx.Err() == nil
 	})

@@ -223,14 +223,3 @@ func (c *configuration) checkJobs(jobs []*job) (problems render.Diagnostics) {
 	}
 	return problems
 }
-
-// resolved follows the links in an absolute path, as far as it exists.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolved(parent), filepath.Base(path))
-	}
-	return path
-}

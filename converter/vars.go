@@ -19,11 +19,13 @@ func Vars(ctx context.Context, paths []string, options SearchOptions) (string, r
 		return "", diagnostics
 	}
 	var unknowns []render.Unknown
-	for _, j := range jobs {
-		more, messages := j.unknowns(ctx)
-		unknowns, diagnostics = append(unknowns, more...), merge(diagnostics, messages)
+	messages := make([]render.Diagnostics, len(jobs))
+	for i, j := range jobs {
+		var more []render.Unknown
+		more, messages[i] = j.unknowns(ctx)
+		unknowns = append(unknowns, more...)
 	}
-	if diagnostics.HasErrors() {
+	if diagnostics = append(diagnostics, merge(messages, jobs)...); diagnostics.HasErrors() {
 		return "", diagnostics
 	}
 	return varsfile.Write(unknowns), diagnostics

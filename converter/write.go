@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/converter/internal/parallel"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
 	"github.com/kubeplain/kubeplain/render"
@@ -31,7 +32,7 @@ func (v *survey) converted() (objects []*manifest.Object) {
 func (v *survey) plan() (*tree.Plan, render.Diagnostics) {
 	catalog, mirrored, converted := v.catalog(v.converted()), commonFolder(v.job.sources), v.having(report.Converted)
 	sources, warnings := make([]tree.Source, len(converted)), make([]render.Diagnostics, len(converted))
-	inParallel(len(converted), func(i int) bool {
+	parallel.Each(len(converted), func(i int) bool {
 		s := converted[i]
 		place, _ := render.Within(mirrored, s.Path)
 		sources[i] = tree.Source{Name: s.name, Place: filepath.ToSlash(place), Folder: s.input.folder, Objects: s.outcome.objects}

@@ -51,3 +51,9 @@ Exit status: 0 all converted, 1 some not, 2 nothing could be done.`,
 	}
 	return command
 }
+
+func addTreeFlags(command *cobra.Command, options *converter.TreeOptions) {
+	addChoice(command, (*string)(&options.Layout), "layout", "", "one file an object or one a source (default as last time, else object)", "object", "source")
+	addChoice(command, (*string)(&options.Secrets), "secrets", "", "what becomes of Secrets with values (default as last time, else write)", "write", "omit")
+	command.Flags().BoolVar(&options.Force, "force", false, "also overwrite and remove files that a person made or edited")
+}

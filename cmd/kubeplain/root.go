@@ -134,3 +134,11 @@ func (a *app) interruptible(work func(context.Context)) bool {
 	}
 	return ctx.Err() == nil
 }
+
+// optional returns the one argument of a command that may have none.
+func optional(args []string) string {
+	if len(args) == 0 {
+		return ""
+	}
+	return args[0]
+}

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"fmt"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -33,29 +31,4 @@ func (s *searchFlags) resolve(a *app) (options converter.SearchOptions, err erro
 		options.Progress = a.drawProgress
 	}
 	return options, err
-}
-
-// drawProgress draws a bar on standard error, and wipes it when the work is done. A library for this would link
-// net/http, which slows every start.
-func (a *app) drawProgress(done, total int) {
-	const width, clearLine = 30, "\r\x1b[K"
-	if filled := done * width / total; done == total {
-		fmt.Fprint(a.stderr, clearLine)
-	} else {
-		fmt.Fprintf(a.stderr, "%srendering [%s%s] %d/%d", clearLine, strings.Repeat("#", filled), strings.Repeat(" ", width-filled), done, total)
-	}
-}
-
-func addTreeFlags(command *cobra.Command, options *converter.TreeOptions) {
-	addChoice(command, (*string)(&options.Layout), "layout", "", "one file an object or one a source (default as last time, else object)", "object", "source")
-	addChoice(command, (*string)(&options.Secrets), "secrets", "", "what becomes of Secrets with values (default as last time, else write)", "write", "omit")
-	command.Flags().BoolVar(&options.Force, "force", false, "also overwrite and remove files that a person made or edited")
-}
-
-// optional returns the one argument of a command that may have none.
-func optional(args []string) string {
-	if len(args) == 0 {
-		return ""
-	}
-	return args[0]
 }

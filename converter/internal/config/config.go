@@ -3,8 +3,8 @@ package config
 
 import "go.yaml.in/yaml/v3"
 
-// Version is the format that this release writes, and the newest that it reads.
-const Version = 1
+// formatVersion is the format that this release writes, and the newest that it reads.
+const formatVersion = 1
 
 // File is a whole configuration.
 type File struct {

@@ -75,15 +75,15 @@ func (c *checker) version(root *yaml.Node) {
 			continue
 		}
 		if number, err := strconv.Atoi(pair[1].Value); err != nil || number < 1 || pair[1].Tag != "!!int" {
-			c.fail(pair[1], "the version must be the number %d", Version)
-		} else if number > Version {
-			c.fail(pair[1], "the file has version %d, and this release reads up to %d", number, Version)
+			c.fail(pair[1], "the version must be the number %d", formatVersion)
+		} else if number > formatVersion {
+			c.fail(pair[1], "the file has version %d, and this release reads up to %d", number, formatVersion)
 			c.hint("upgrade kubeplain")
 		}
 		return
 	}
 	c.fail(root, "the file has no version")
-	c.hint("start it with the line `version: %d`", Version)
+	c.hint("start it with the line `version: %d`", formatVersion)
 }
 
 func (c *checker) value(node *yaml.Node, want reflect.Type, enum, what string) {
@@ -190,6 +190,7 @@ func (s *Settings) VarsText(configuration string) string {
 	padding := strings.Repeat("\n", s.Vars.Line-1)
 	// The library also counts these as line breaks, so the lines could not be cut out by number.
 	if s.Vars.Style&yaml.FlowStyle != 0 || strings.ContainsAny(configuration, "\r\u0085\u2028\u2029") {
+		spellNulls(&s.Vars)
 		text, _ := yaml.Marshal(&s.Vars) // a node that was parsed can be written
 		return padding + string(text)
 	}
@@ -203,4 +204,14 @@ func (s *Settings) VarsText(configuration string) string {
 		lines = lines[:end]
 	}
 	return strings.Repeat("\n", first.Line-1) + strings.Join(lines, "")
+}
+
+// spellNulls writes out each null that was left empty, which the library would write as an empty string in braces.
+func spellNulls(node *yaml.Node) {
+	if node.Tag == "!!null" && node.Value == "" {
+		node.Value = "null"
+	}
+	for _, child := range node.Content {
+		spellNulls(child)
+	}
 }

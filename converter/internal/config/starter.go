@@ -28,7 +28,7 @@ func Starter(found []Found, out string) string {
 # A target also takes vars, varFiles, inventories, environments, ignore and more: see docs/configuration.md of kubeplain.
 version: %d
 targets:
-`, Version)
+`, formatVersion)
 	if len(found) > maxListed {
 		return fmt.Sprintf("%s  all:\n    # With no sources, the whole folder is searched. That finds %d today.\n    out: %s", text, len(found), scalar(out))
 	}

@@ -2,13 +2,11 @@
 package diff
 
 import (
-	"cmp"
-	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/kubeplain/kubeplain/converter/internal/kube"
 	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/converter/internal/parallel"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -42,7 +40,10 @@ func Compare(left, right []*manifest.Object, options Options) Result {
 	}}
 	pairs := c.pair([2][]*manifest.Object{left, right})
 	differences := make([]*Object, len(pairs))
-	inParallel(len(pairs), func(i int) { differences[i] = c.compare(pairs[i]) })
+	parallel.Each(len(pairs), func(i int) bool {
+		differences[i] = c.compare(pairs[i])
+		return true
+	})
 	var result Result
 	for _, difference := range differences {
 		if difference == nil {
@@ -54,43 +55,24 @@ func Compare(left, right []*manifest.Object, options Options) Result {
 	return result
 }
 
-// inParallel calls work for each index below n. A panic comes back on the caller's goroutine, where it can be reported.
-func inParallel(n int, work func(i int)) {
-	panics := make([]any, min(runtime.GOMAXPROCS(0), n))
-	var group sync.WaitGroup
-	for worker := range panics {
-		group.Go(func() {
-			defer func() { panics[worker] = recover() }()
-			for i := worker; i < n; i += len(panics) {
-				work(i)
-			}
-		})
-	}
-	group.Wait()
-	if cause := cmp.Or(panics...); cause != nil {
-		panic(cause)
-	}
-}
-
 // pair matches objects by group, kind, namespace and name, and those that repeat in order. The pairs come in the
 // order of [kube.Sort].
 func (c *comparison) pair(sides [2][]*manifest.Object) (pairs []pair) {
-	type identity struct{ group, kind, namespace, name string }
 	var all []*manifest.Object
 	isRight := make(map[*manifest.Object]bool, len(sides[1]))
 	for side, objects := range sides {
 		for _, object := range objects {
 			kube.Lift(object)
 			c.place(object, c.catalogs[side])
-			if !slices.ContainsFunc(c.Ignore, func(rule Ignore) bool { return rule.leavesOut(object) }) {
+			if !c.LeavesOut(object) {
 				all, isRight[object] = append(all, object), side == 1
 			}
 		}
 	}
 	kube.Sort(all)
-	waiting := make(map[identity][]int, len(sides[0]))
+	waiting := make(map[manifest.Identity][]int, len(sides[0]))
 	for _, object := range all {
-		id := identity{object.Group(), object.Kind(), object.Namespace(), object.Name()}
+		id := object.Identity()
 		switch queue := waiting[id]; {
 		case !isRight[object]:
 			waiting[id], pairs = append(queue, len(pairs)), append(pairs, pair{object, nil})
@@ -124,9 +106,12 @@ func (c *comparison) compare(p pair) *Object {
 	}
 	difference := Object{APIVersion: named.APIVersion(), Kind: named.Kind(), Namespace: named.Namespace(), Name: named.Name()}
 	ignored := ignoredPaths(c.Ignore, named)
+	m := masker{known: c.Secrets}
 	for side, object := range p {
 		if object != nil {
-			c.catalogs[side].Complete(object)
+			if c.catalogs[side].Complete(object); len(ignored) > 0 {
+				m.findSecrets(object.Root) // a rule may remove the fields that a Secret is known by
+			}
 			for _, path := range ignored {
 				remove(object.Root, path)
 			}
@@ -144,7 +129,7 @@ func (c *comparison) compare(p pair) *Object {
 	}
 	c.reduce(p, &difference)
 	if !c.ShowSecrets {
-		mask(&difference, c.Secrets)
+		m.mask(&difference)
 	}
 	return &difference
 }

@@ -19,8 +19,7 @@ type masker struct {
 }
 
 // mask hides the values of Secrets, and known secrets wherever they stand. What differed still differs afterwards.
-func mask(difference *Object, known *render.Secrets) {
-	m := masker{known, map[*manifest.Node]bool{}}
+func (m *masker) mask(difference *Object) {
 	for _, side := range difference.sides() {
 		m.findSecrets(side.Value)
 	}
@@ -44,7 +43,7 @@ func mask(difference *Object, known *render.Secrets) {
 			mark(change.Right.Value, after)
 		}
 	}
-	difference.Namespace, difference.Name = known.Mask(difference.Namespace), known.Mask(difference.Name)
+	difference.Namespace, difference.Name = m.known.Mask(difference.Namespace), m.known.Mask(difference.Name)
 }
 
 // findSecrets notes the values of every Secret in a tree, also of one that another object wraps. All but a Secret's
@@ -70,7 +69,7 @@ func (m *masker) findSecrets(node *manifest.Node) {
 		m.findSecrets(entry.Value)
 	}
 	if strings.Contains(node.Str(), `"kind":"Secret"`) && strings.Contains(node.Text, `ata":{"`) {
-		m.hidden[node] = true // a Secret as JSON, with data or stringData
+		m.hide(node) // a Secret as JSON, with data or stringData
 	}
 }
 
@@ -78,7 +77,7 @@ func (m *masker) findSecrets(node *manifest.Node) {
 func (m *masker) hideCopies(annotations *manifest.Node) {
 	for _, annotation := range annotations.Entries() {
 		if strings.Contains(annotation.Key, "applied") || strings.HasSuffix(annotation.Key, "/original") {
-			m.hidden[annotation.Value] = true
+			m.hide(annotation.Value)
 		}
 	}
 }
@@ -91,6 +90,9 @@ func (m *masker) hide(node *manifest.Node) {
 		m.hide(entry.Value)
 	}
 	if node.Kind != manifest.Null && node.Kind < manifest.List {
+		if m.hidden == nil {
+			m.hidden = map[*manifest.Node]bool{}
+		}
 		m.hidden[node] = true
 	}
 }

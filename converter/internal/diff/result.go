@@ -11,8 +11,6 @@ type Result struct {
 	Objects []Object
 	// Same counts the pairs with no difference.
 	Same int
-	// Diagnostics are warnings about the comparison itself.
-	Diagnostics render.Diagnostics
 }
 
 // Status says how an object or a value differs from left to right.

@@ -34,7 +34,7 @@ func authorsOf(dump, source *manifest.Object) authors {
 		}
 	}
 	if len(managers) == 0 {
-		a.written = append(a.written, field.FromJSON(metadata.Get("annotations", lastApplied).Str()))
+		a.written = append(a.written, field.FromJSON(metadata.Get("annotations", manifest.LastApplied).Str()))
 	}
 	if source != nil {
 		a.written = append(a.written, source.Root)

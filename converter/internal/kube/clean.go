@@ -7,8 +7,6 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/manifest"
 )
 
-const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
-
 // serverMetadata are the fields of metadata that only the server writes.
 var serverMetadata = []string{
 	"managedFields", "uid", "resourceVersion", "generation", "selfLink", "creationTimestamp",
@@ -17,7 +15,7 @@ var serverMetadata = []string{
 
 // bookkeeping are the annotations in which kubectl and the controllers keep their records.
 var bookkeeping = []string{
-	lastApplied,
+	manifest.LastApplied,
 	"deployment.kubernetes.io/revision",
 	"deployment.kubernetes.io/revision-history",
 	"deployment.kubernetes.io/desired-replicas",

@@ -149,7 +149,7 @@ func (e *editor) visit(path string, node *manifest.Node, t *schema.Type) {
 
 func (e *editor) addAbsent(path string, node *manifest.Node, t *schema.Type) {
 	fields := node.Fields
-	node.Fields = append(slices.Clone(fields), manifest.Field{Key: "unheardOf", Value: manifest.NewInt(1)})
+	node.Fields = append(slices.Clone(fields), manifest.Field{Key: "unheardOf", Value: field.FromJSON("1")})
 	e.keep(field.Join(path, "unheardOf"), "= 1")
 	node.Fields = fields
 	for _, f := range t.Fields {

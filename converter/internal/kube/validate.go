@@ -130,18 +130,14 @@ func (v *validation) unknownKind(object *manifest.Object) *render.Diagnostic {
 }
 
 func (c *Catalog) duplicates(objects []*manifest.Object) (found render.Diagnostics) {
-	type identity struct {
-		groupKind
-		namespace, name string
-	}
-	seen := make(map[identity]*manifest.Object, len(objects))
+	seen := make(map[manifest.Identity]*manifest.Object, len(objects))
 	for _, object := range objects {
-		id := identity{groupKindOf(object), object.Namespace(), object.Name()}
+		id := object.Identity()
 		if !c.Namespaced(object) {
-			id.namespace = ""
+			id.Namespace = ""
 		}
 		switch first := seen[id]; {
-		case id.name == "" || strings.Contains(id.group+id.kind+id.namespace+id.name, render.PlaceholderPrefix):
+		case id.Name == "" || strings.Contains(id.Group+id.Kind+id.Namespace+id.Name, render.PlaceholderPrefix):
 		case first == nil:
 			seen[id] = object
 		default:

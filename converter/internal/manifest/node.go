@@ -46,9 +46,6 @@ type Field struct {
 // NewString returns a string node.
 func NewString(text string) *Node { return &Node{Kind: String, Text: text} }
 
-// NewInt returns a number node.
-func NewInt(value int64) *Node { return &Node{Kind: Number, Text: strconv.FormatInt(value, 10)} }
-
 // NewBool returns a boolean node.
 func NewBool(value bool) *Node { return &Node{Kind: Bool, Text: strconv.FormatBool(value)} }
 

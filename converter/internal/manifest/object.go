@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
@@ -38,17 +39,25 @@ func (o *Object) Namespace() string { return o.Root.Get("metadata", "namespace")
 // IsSecret reports whether the object is a core Secret.
 func (o *Object) IsSecret() bool { return o.Kind() == "Secret" && o.Group() == "" }
 
-// String names the object for a message, as in "Deployment shop/web".
-func (o *Object) String() string {
-	name := o.Name()
-	if name == "" {
-		name = "(no name)"
+// LastApplied is the annotation in which kubectl keeps a copy of what it applied.
+const LastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+
+// Identity is what tells an object from the others in a cluster.
+type Identity struct{ Group, Kind, Namespace, Name string }
+
+// Identity returns the object's identity as it is written.
+func (o *Object) Identity() Identity { return Identity{o.Group(), o.Kind(), o.Namespace(), o.Name()} }
+
+// String names an object for a message, as in "Deployment shop/web".
+func (id Identity) String() string {
+	name := cmp.Or(id.Name, "(no name)")
+	if id.Namespace != "" {
+		name = id.Namespace + "/" + name
 	}
-	if namespace := o.Namespace(); namespace != "" {
-		name = namespace + "/" + name
-	}
-	return o.Kind() + " " + name
+	return id.Kind + " " + name
 }
+
+func (o *Object) String() string { return o.Identity().String() }
 
 // Range returns the source line of a node of this object. For nil, or a node with no line, it is the object's own.
 func (o *Object) Range(node *Node) render.Range {

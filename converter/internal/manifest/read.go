@@ -11,11 +11,11 @@ import (
 
 // The codes of this package's diagnostics.
 const (
-	CodeInvalidYAML     = "invalid-yaml"
-	CodeNotObject       = "not-an-object"
+	codeInvalidYAML     = "invalid-yaml"
+	codeNotObject       = "not-an-object"
 	CodeDuplicateKey    = "duplicate-key"
-	CodeTitleLine       = "title-line"
-	CodeDroppedDocument = "dropped-document"
+	codeTitleLine       = "title-line"
+	codeDroppedDocument = "dropped-document"
 )
 
 // maxFaults is the most broken documents that are reported of one text, since a loop repeats its fault.
@@ -88,7 +88,7 @@ func (r *reader) all(text string) {
 // TitleWarning is the warning about a line that [CutTitle] skipped.
 func TitleWarning(title string, at render.Range) render.Diagnostic {
 	return render.Diagnostic{
-		Severity: render.Warning, Code: CodeTitleLine, Range: at,
+		Severity: render.Warning, Code: codeTitleLine, Range: at,
 		Message: fmt.Sprintf("skipped the title line %q", title), Hint: "remove the line, or start it with #",
 	}
 }
@@ -104,7 +104,7 @@ func (r *reader) first(text string) {
 		case content == 0 && (leading || done):
 		case done:
 			r.diagnostics = append(r.diagnostics, render.Diagnostic{
-				Severity: render.Warning, Code: CodeDroppedDocument, Range: locate(r.document, content),
+				Severity: render.Warning, Code: codeDroppedDocument, Range: locate(r.document, content),
 				Message: "dropped a further document in yaml_body, as the kubectl provider does",
 				Hint:    "give each document a resource of its own, or split them with kubectl_file_documents",
 			})
@@ -120,7 +120,7 @@ func (r *reader) first(text string) {
 		leading = false
 	}
 	if !done {
-		r.diagnostics = append(r.diagnostics, *render.Errorf(r.document.Origin, CodeNotObject, "yaml_body is empty").
+		r.diagnostics = append(r.diagnostics, *render.Errorf(r.document.Origin, codeNotObject, "yaml_body is empty").
 			WithHint("the provider needs an object; leave the resource out with count = 0"))
 	}
 }
@@ -166,7 +166,7 @@ func (r *reader) add(value *Node) {
 		return
 	}
 	if items != nil && !items.Is(List) && !items.Is(Null) {
-		r.refuse(int(items.Line), CodeNotObject, "the items of a List are a "+items.Kind.String(), "make them a list")
+		r.refuse(int(items.Line), codeNotObject, "the items of a List are a "+items.Kind.String(), "make them a list")
 	}
 	for _, item := range items.Elements() {
 		// The server leaves the type out of the items of a typed list, such as a PodList.
@@ -181,7 +181,7 @@ func (r *reader) add(value *Node) {
 func (r *reader) isObject(value *Node) bool {
 	const hint = "a Kubernetes object is a map with apiVersion and kind"
 	if value.Kind != Map {
-		r.refuse(int(value.Line), CodeNotObject, "the document is a "+value.Kind.String()+", not an object", hint)
+		r.refuse(int(value.Line), codeNotObject, "the document is a "+value.Kind.String()+", not an object", hint)
 		return false
 	}
 	var lacking []string
@@ -191,7 +191,7 @@ func (r *reader) isObject(value *Node) bool {
 		}
 	}
 	if lacking != nil {
-		r.refuse(int(value.Line), CodeNotObject, "the document has no "+strings.Join(lacking, " and no "), hint)
+		r.refuse(int(value.Line), codeNotObject, "the document has no "+strings.Join(lacking, " and no "), hint)
 	}
 	return lacking == nil
 }
@@ -205,7 +205,7 @@ func (r *reader) fail(err error) {
 		r.faults = maxFaults
 		return
 	}
-	r.refuse(at.line, CodeInvalidYAML, "not valid YAML: "+err.Error(),
+	r.refuse(at.line, codeInvalidYAML, "not valid YAML: "+err.Error(),
 		"check the indentation (spaces, no tabs), and quote values that hold ': ' or start with a symbol")
 }
 

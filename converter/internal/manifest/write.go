@@ -17,7 +17,7 @@ func WriteJSON(w io.Writer, objects []*Object) error {
 		return writeEach(w, nil, head, "", tail, nil)
 	}
 	return writeEach(w, objects, head+"\n    ", ",\n    ", "\n  "+tail, func(out []byte, root *Node) []byte {
-		return AppendIndentedJSON(out, root, 2)
+		return appendIndentedJSON(out, root, 2)
 	})
 }
 

@@ -8,8 +8,8 @@ import (
 // AppendJSON appends a node as JSON on one line.
 func AppendJSON(out []byte, node *Node) []byte { return appendJSON(out, node, -1) }
 
-// AppendIndentedJSON appends a node as JSON with a line for each value, as if it stood at the given depth.
-func AppendIndentedJSON(out []byte, node *Node, depth int) []byte {
+// appendIndentedJSON appends a node as JSON with a line for each value, as if it stood at the given depth.
+func appendIndentedJSON(out []byte, node *Node, depth int) []byte {
 	return appendJSON(out, node, depth)
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -58,9 +59,9 @@ func texts() *rapid.Generator[string] {
 func drawNode(t *rapid.T, depth int) *Node {
 	switch kind := rapid.IntRange(0, 6-2*min(depth/3, 1)).Draw(t, "kind"); kind {
 	case 0:
-		return rapid.SampledFrom([]*Node{{}, NewBool(true), NewBool(false), NewInt(math.MaxInt64)}).Draw(t, "constant").Clone()
+		return rapid.SampledFrom([]*Node{{}, NewBool(true), NewBool(false), newInt(math.MaxInt64)}).Draw(t, "constant").Clone()
 	case 1:
-		return NewInt(rapid.Int64().Draw(t, "integer"))
+		return newInt(rapid.Int64().Draw(t, "integer"))
 	case 2:
 		return &Node{Kind: Number, Text: formatFloat(rapid.Float64Range(-1e15, 1e15).Draw(t, "float"))}
 	case 3, 4:
@@ -112,3 +113,5 @@ func TestStringsStayStringsInYAML12(t *testing.T) {
 		}
 	})
 }
+
+func newInt(value int64) *Node { return &Node{Kind: Number, Text: strconv.FormatInt(value, 10)} }

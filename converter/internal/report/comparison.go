@@ -36,13 +36,9 @@ func (c *Comparison) Summary() string {
 		c.count(diff.Changed), c.count(diff.Removed), c.Left, c.count(diff.Added), c.Right, c.Same)
 }
 
-// Title names an object of a comparison.
-func Title(object *diff.Object) string {
-	name := cmp.Or(object.Name, "(no name)")
-	if object.Namespace != "" {
-		name = object.Namespace + "/" + name
-	}
-	return fmt.Sprintf("%s %s (%s)", object.Kind, name, object.APIVersion)
+// title names an object of a comparison.
+func title(object *diff.Object) string {
+	return fmt.Sprintf("%s (%s)", manifest.Identity{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name}, object.APIVersion)
 }
 
 // Text prints the changed paths of each object with their values and source lines, and nothing for equal sides.
@@ -62,13 +58,13 @@ func (c *Comparison) Text(w io.Writer, color bool) error {
 func (c *Comparison) object(t terminal, object *diff.Object) {
 	switch object.Status {
 	case diff.Added:
-		t.put(bold+";"+green, "+ "+Title(object))
+		t.put(bold+";"+green, "+ "+title(object))
 		t.line(faint, "  only in "+c.Right+", at "+object.Right.Range.String())
 	case diff.Removed:
-		t.put(bold+";"+red, "- "+Title(object))
+		t.put(bold+";"+red, "- "+title(object))
 		t.line(faint, "  only in "+c.Left+", at "+object.Left.Range.String())
 	default:
-		t.line(bold+";"+yellow, "~ "+Title(object))
+		t.line(bold+";"+yellow, "~ "+title(object))
 		for i := range object.Changes {
 			t.change(&object.Changes[i])
 		}
@@ -120,7 +116,7 @@ func (c *Comparison) Unified(w io.Writer, color bool) error {
 	t := newTerminal(w, color)
 	for i := range c.Objects {
 		object := &c.Objects[i]
-		name := visible(Title(object))
+		name := visible(title(object))
 		t.lineDiff("", lineDiff(visible(c.Left)+": "+name, visible(c.Right)+": "+name,
 			yamlText(object.Left.Value), yamlText(object.Right.Value)))
 	}
@@ -137,7 +133,7 @@ func (c *Comparison) Markdown(w io.Writer) error {
 	out.WriteString("**" + prose(c.Summary()) + "**\n")
 	for i := range c.Objects {
 		object := &c.Objects[i]
-		fmt.Fprintf(&out, "\n#### %s: %s\n\n%s", prose(Title(object)), object.Status, fenced("diff", c.details(object)))
+		fmt.Fprintf(&out, "\n#### %s: %s\n\n%s", prose(title(object)), object.Status, fenced("diff", c.details(object)))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

@@ -31,6 +31,8 @@ var statuses = []Status{Converted, Unused, Outside, NeedsValues, Failed}
 type Conversion struct {
 	DryRun  bool
 	Targets []Target
+	// FailedTargets names those that could not be read or written at all.
+	FailedTargets []string
 }
 
 // Target is the part of a run that goes to one folder.
@@ -69,7 +71,8 @@ func (t *Target) having(status Status) []Source {
 
 // Complete reports whether everything that can be converted was, and is on disk.
 func (c *Conversion) Complete() bool {
-	return c.Count(NeedsValues)+c.Count(Failed) == 0 && !slices.ContainsFunc(c.Targets, func(t Target) bool { return len(t.Changes.Blocked) > 0 })
+	return c.Count(NeedsValues)+c.Count(Failed)+len(c.FailedTargets) == 0 &&
+		!slices.ContainsFunc(c.Targets, func(t Target) bool { return len(t.Changes.Blocked) > 0 })
 }
 
 // details returns what to say of a source, a line each.
@@ -147,6 +150,9 @@ func (c *Conversion) Text(w io.Writer, color bool) error {
 		}
 		t.line(bold, target.summary(c.DryRun))
 	}
+	for _, name := range c.FailedTargets {
+		t.line(red, "target "+name+" failed")
+	}
 	if c.Count(NeedsValues) > 0 {
 		t.put(cyan, "hint: ")
 		t.line(plain, valuesHint)
@@ -180,7 +186,8 @@ func (c *Conversion) JSON(w io.Writer) error {
 		DryRun   bool           `json:"dryRun"`
 		Counts   map[Status]int `json:"counts"`
 		Targets  []Target       `json:"targets"`
-	}{c.Complete(), c.DryRun, counts, targets})
+		Failed   []string       `json:"failedTargets,omitempty"`
+	}{c.Complete(), c.DryRun, counts, targets, c.FailedTargets})
 }
 
 // Markdown prints the report for a pull request or a ticket.
@@ -194,6 +201,9 @@ func (c *Conversion) Markdown(w io.Writer) error {
 			}
 		}
 		fmt.Fprintf(&out, "### %s\n\n%s\n\n%s\n", strings.TrimSpace("kubeplain convert "+prose(target.Name)), prose(target.summary(c.DryRun)), table(rows))
+	}
+	for _, name := range c.FailedTargets {
+		fmt.Fprintf(&out, "### kubeplain convert %s\n\nThe target failed.\n\n", prose(name))
 	}
 	_, err := io.WriteString(w, strings.TrimSuffix(out.String(), "\n"))
 	return err

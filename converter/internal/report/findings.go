@@ -37,6 +37,11 @@ func (f *Findings) Drifted() (n int) {
 	return n
 }
 
+// Passed reports whether there is no trouble, no drift and no finding that is an error.
+func (f *Findings) Passed() bool {
+	return !f.Found.HasErrors() && len(f.Trouble) == 0 && f.Drifted() == 0
+}
+
 func (f *Findings) summary() string {
 	text := fmt.Sprintf("%s of %s checked: %s", Count(f.Objects, "object"), Count(len(f.Sources), "source"), Count(len(f.Found), "finding"))
 	if len(f.Drift) > 0 {
@@ -63,11 +68,11 @@ func (c *Comparison) drift(object *diff.Object) render.Diagnostic {
 	d := render.Diagnostic{Severity: render.Error, Code: CodeDrift, Range: object.Right.Range, Hint: updateHint}
 	switch object.Status {
 	case diff.Added:
-		d.Message = fmt.Sprintf("%s is rendered, but is not in %s", Title(object), c.Left)
+		d.Message = fmt.Sprintf("%s is rendered, but is not in %s", title(object), c.Left)
 	case diff.Removed:
-		d.Message, d.Range = fmt.Sprintf("%s is in %s, but no source yields it", Title(object), c.Left), object.Left.Range
+		d.Message, d.Range = fmt.Sprintf("%s is in %s, but no source yields it", title(object), c.Left), object.Left.Range
 	default:
-		d.Message = fmt.Sprintf("%s differs from its copy in %s", Title(object), c.Left)
+		d.Message = fmt.Sprintf("%s differs from its copy in %s", title(object), c.Left)
 		d.Range = cmp.Or(object.Changes[0].Right.Range, d.Range)
 		d.Notes = []render.Note{{Message: strings.TrimSuffix(c.details(object), "\n")}}
 	}
@@ -105,7 +110,7 @@ func (f *Findings) JSON(w io.Writer) error {
 		Errors   render.Diagnostics `json:"errors"`
 		Drift    []*comparisonJSON  `json:"drift"`
 	}{
-		!f.all().HasErrors(), append([]string{}, f.Sources...), f.Objects,
+		f.Passed(), append([]string{}, f.Sources...), f.Objects,
 		append(render.Diagnostics{}, f.Found...), append(render.Diagnostics{}, f.Trouble...), []*comparisonJSON{},
 	}
 	for _, comparison := range f.Drift {

@@ -195,6 +195,6 @@ func (p *Plan) obstacle(object *manifest.Object) string {
 }
 
 func hasSecretValues(object *manifest.Object) bool {
-	lastApplied := object.Root.Get("metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration")
+	lastApplied := object.Root.Get("metadata", "annotations", manifest.LastApplied)
 	return object.IsSecret() && (len(object.Root.Get("data").Entries())+len(object.Root.Get("stringData").Entries()) > 0 || lastApplied != nil)
 }

@@ -110,29 +110,3 @@ func appendComment(out []byte, text string) []byte {
 	}
 	return out
 }
-
-// DropUnfilled blanks each top-level entry of a YAML text that still holds a placeholder. It returns the text,
-// whose lines keep their numbers, and the first line of each such entry.
-func DropUnfilled(text string) (kept string, dropped []int) {
-	if !strings.Contains(text, render.PlaceholderPrefix) || strings.HasPrefix(strings.TrimSpace(text), "{") {
-		return text, nil
-	}
-	lines := strings.Split(text, "\n")
-	start, unfilled := 0, false
-	closeEntry := func(end int) {
-		if unfilled {
-			clear(lines[start:end])
-			dropped = append(dropped, start+1)
-		}
-		start, unfilled = end, false
-	}
-	for i, line := range lines {
-		if line != "" && !strings.ContainsAny(line[:1], " \t#-") {
-			closeEntry(i)
-		}
-		code, _, _ := strings.Cut(" "+line, " #")
-		unfilled = unfilled || strings.Contains(code, render.PlaceholderPrefix)
-	}
-	closeEntry(len(lines))
-	return strings.Join(lines, "\n"), dropped
-}

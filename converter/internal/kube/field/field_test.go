@@ -9,8 +9,8 @@ import (
 
 func TestPaths(t *testing.T) {
 	node := field.FromJSON(`{"a": null, "b": 1, "list": [{"m": {}}, {"m": 2}, {"m": {"gone": 1}}]}`)
-	field.Set(node, "a.made.c", manifest.NewInt(3))
-	field.Set(node, "b.blocked", manifest.NewInt(4))
+	field.Set(node, "a.made.c", field.FromJSON("3"))
+	field.Set(node, "b.blocked", field.FromJSON("4"))
 	field.EachMap(node, "list[].m", func(m *manifest.Node) { m.Set("seen", manifest.NewBool(field.Delete(m, "gone") != nil)) })
 	want := field.FromJSON(`{"a": {"made": {"c": 3}}, "b": 1, "list": [{"m": {"seen": false}}, {"m": 2}, {"m": {"seen": true}}]}`)
 	if !node.Equal(want) {

@@ -66,7 +66,7 @@ func (k *Kind) ServedBy(release int) bool { return k.Introduced <= release && !k
 // lastingGroup returns the group that the kind has today. The group extensions was split up.
 func (k *Kind) lastingGroup() string {
 	if k.Group() == "extensions" {
-		for _, other := range Versions(k.Name) {
+		for _, other := range versionsOf(k.Name) {
 			if other.Group() != "extensions" {
 				return other.Group()
 			}
@@ -78,7 +78,7 @@ func (k *Kind) lastingGroup() string {
 // Newest returns the latest version of the kind that a release serves, or nil.
 func (k *Kind) Newest(release int) (newest *Kind) {
 	group := k.lastingGroup()
-	for _, other := range Versions(k.Name) {
+	for _, other := range versionsOf(k.Name) {
 		if other.Group() == group && other.ServedBy(release) && (newest == nil || other.Introduced > newest.Introduced) {
 			newest = other
 		}
@@ -126,12 +126,12 @@ func (c *catalog) add(columns []string) {
 // Kinds returns every built-in kind in every version.
 func Kinds() []*Kind { return load().kinds }
 
-// Versions returns the kinds of that name, in any group and version.
-func Versions(name string) []*Kind { return load().byName[name] }
+// versionsOf returns the kinds of that name, in any group and version.
+func versionsOf(name string) []*Kind { return load().byName[name] }
 
 // Find returns a built-in kind, or nil.
 func Find(apiVersion, name string) *Kind {
-	versions := Versions(name)
+	versions := versionsOf(name)
 	if i := slices.IndexFunc(versions, func(k *Kind) bool { return k.APIVersion == apiVersion }); i >= 0 {
 		return versions[i]
 	}
