@@ -133,18 +133,18 @@ func (s *session) prepare() (problems render.Diagnostics) {
 	problems = append(problems, unread...)
 	s.crds, unread = s.readManifests(o.CRDs)
 	s.terraform = terraform.New(forTerraform)
-	s.ansible = sync.OnceValues(func() (*ansible.Renderer, error) { return newAnsible(forAnsible) })
+	s.ansible = sync.OnceValues(func() (*ansible.Renderer, error) { return s.newAnsible(forAnsible) })
 	return append(problems, unread...)
 }
 
-func newAnsible(options ansible.Options) (*ansible.Renderer, error) {
+func (s *session) newAnsible(options ansible.Options) (*ansible.Renderer, error) {
 	for _, files := range []*[]render.VarFile{&options.VarFiles, &options.Defaults} {
 		*files = slices.Clone(*files)
 		for i, file := range *files {
 			if !strings.HasSuffix(strings.ToLower(file.Name), ".tfvars") {
 				continue
 			}
-			text, err := terraform.VariablesAsJSON(file)
+			text, err := terraform.VariablesAsJSONWithin(render.NewBudget(s.ctx, s.limits), file)
 			if err != nil {
 				return nil, err
 			}

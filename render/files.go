@@ -123,6 +123,35 @@ func (f *Files) IsDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
+// Resolve follows the symbolic links in a path that is relative to a folder, as far as they lie under the roots. As
+// with [filepath.EvalSymlinks], the result is relative too, unless the path or a link is absolute.
+func (f *Files) Resolve(dir, path string) string {
+	const maxLinks = 40 // the system refuses a longer chain
+	resolved, links := "", 0
+	for rest := path; rest != ""; {
+		if filepath.IsAbs(rest) {
+			resolved = filepath.VolumeName(rest) + string(filepath.Separator)
+			rest = strings.TrimLeft(filepath.ToSlash(rest[len(resolved)-1:]), "/")
+		}
+		var name string
+		name, rest, _ = strings.Cut(filepath.ToSlash(rest), "/")
+		next := filepath.Join(resolved, name)
+		location := next
+		if !filepath.IsAbs(next) {
+			location = filepath.Join(dir, next)
+		}
+		switch target, err := confined(f, location, (*os.Root).Readlink); {
+		case errors.Is(err, fs.ErrNotExist) || links == maxLinks:
+			return filepath.Join(next, rest)
+		case err != nil:
+			resolved, rest = next, strings.TrimLeft(rest, "/")
+		default:
+			rest, links = target+"/"+rest, links+1
+		}
+	}
+	return resolved
+}
+
 // ReadDir lists a folder in order of name.
 func (f *Files) ReadDir(path string) ([]fs.DirEntry, error) {
 	return confined(f, path, func(root *os.Root, name string) ([]fs.DirEntry, error) {

@@ -60,14 +60,18 @@ func TestMissingValuesAreNamedInOneRun(t *testing.T) {
 
 func TestErrorsNameThePlace(t *testing.T) {
 	for source, want := range map[string]string{
-		probe("try(local.a, 1)") + "locals { a = {}.b }":             `main.tf:4:14: the object has no attribute "b"`,
-		probe("local.a") + "locals {\n a = local.b\n b = local.a\n}": "main.tf:6:6: the references form a cycle: local.a → local.b → local.a",
-		probe(`try(file("../outside"), 1)`):                          "main.tf:2:30: cannot read",
-		probe(`"${HOME}"`):                                           "main.tf:2:29: HOME alone refers to nothing",
-		probe(`try(uper("a"), 1)`):                                   `main.tf:2:30: there is no function "uper"`,
-		probe(`tonumber(sensitive("hunter2"))`):                      "main.tf:2:26: tonumber(): a string cannot be converted",
-		probe("1") + probe("2"):                                      "main.tf:4:1: kubectl_manifest.probe is declared twice",
-		`module "a" { source = "./" }`:                               "main.tf:1:23: module.a calls the module in .",
+		probe("try(local.a, 1)") + "locals { a = {}.b }":                                                       `main.tf:4:14: the object has no attribute "b"`,
+		probe("local.a") + "locals {\n a = local.b\n b = local.a\n}":                                           "main.tf:6:6: the references form a cycle: local.a → local.b → local.a",
+		probe(`try(file("../outside"), 1)`):                                                                    "main.tf:2:30: cannot read",
+		probe(`try(file(sensitive("../outside")), 1)`):                                                         "main.tf:2:30: the arguments do not fit",
+		probe(`try(templatefile("~/t", {}), 1)`):                                                               "main.tf:2:30: ~ cannot be expanded",
+		probe(`can(cidrsubnet("10.0.0.0/8", 8, -1))`):                                                          "main.tf:2:30: cidrsubnet(): the network number must not be negative",
+		probe(`can(rsadecrypt("", "-----BEGIN OPENSSH PRIVATE KEY-----\n-----END OPENSSH PRIVATE KEY-----"))`): "main.tf:2:30: rsadecrypt(): a key in OpenSSH form",
+		probe(`"${HOME}"`):                      "main.tf:2:29: HOME alone refers to nothing",
+		probe(`try(uper("a"), 1)`):              `main.tf:2:30: there is no function "uper"`,
+		probe(`tonumber(sensitive("hunter2"))`): "main.tf:2:26: tonumber(): a string cannot be converted",
+		probe("1") + probe("2"):                 "main.tf:4:1: kubectl_manifest.probe is declared twice",
+		`module "a" { source = "./" }`:          "main.tf:1:23: module.a calls the module in .",
 	} {
 		problems := run(t, files{"main.tf": source}, terraform.Options{}).Diagnostics
 		if len(problems) != 1 || !strings.HasPrefix(problems[0].Error(), want) {
@@ -122,7 +126,7 @@ func TestNothingIsLeftOutInSilence(t *testing.T) {
 			  source = "./off"
 			  count  = 0
 			}`,
-		".terraform/modules/modules.json": `{"Modules": [{"Key": "near", "Dir": ".terraform/modules/near"}]}`,
+		".terraform/modules/modules.json": `{"Modules": [{"Key": "near", "Source": "registry.terraform.io/x/y/near", "Dir": ".terraform/modules/near"}]}`,
 		".terraform/modules/near/near.tf": probe("path.module"),
 		"off/off.tf":                      probe("1"),
 	}, terraform.Options{})
@@ -185,6 +189,10 @@ func TestVariablesAsJSON(t *testing.T) {
 	}
 	if _, err := terraform.VariablesAsJSON(render.VarFile{Name: "a.tfvars", Text: `a = upper("b")`}); err == nil {
 		t.Error("a function was called")
+	}
+	long := render.VarFile{Name: "a.tfvars", Text: "a = [" + strings.Repeat("1,", 50_000) + "]"}
+	if _, err := terraform.VariablesAsJSONWithin(small(t), long); err == nil || !strings.Contains(err.Error(), "work limit of 2000000") {
+		t.Errorf("got %v, want the budget's limit", err)
 	}
 }
 

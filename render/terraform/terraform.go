@@ -42,7 +42,7 @@ func New(options Options) *Renderer {
 // Module yields one document for each manifest resource instance. The input is a folder, or a single file, which
 // is evaluated with the other files of its folder in scope and yields only its own resources.
 func (r *Renderer) Module(budget *render.Budget, input render.Input) render.Result {
-	r.read.Do(func() { r.readSupplied(budget.Limits()) })
+	r.read.Do(func() { r.readSupplied(budget.Fresh()) })
 	if problems := slices.Concat(r.given.Problems, r.fallback.Problems); len(problems) > 0 {
 		return render.Result{Diagnostics: problems}
 	}
@@ -55,9 +55,9 @@ func (r *Renderer) Module(budget *render.Budget, input render.Input) render.Resu
 }
 
 // readSupplied has a budget of its own, so that no input pays for what all share.
-func (r *Renderer) readSupplied(limits render.Limits) {
+func (r *Renderer) readSupplied(budget *render.Budget) {
 	o := &r.options
-	c := value.NewContext(&o.Options, render.NewBudget(context.Background(), limits), ".")
+	c := value.NewContext(&o.Options, budget, ".")
 	parser := r.cache.Parser(c.Budget)
 	limit := c.Run(func() {
 		r.fallback.AddFiles(c, parser, o.Defaults...)
@@ -72,9 +72,14 @@ func (r *Renderer) readSupplied(limits render.Limits) {
 	}
 }
 
-// VariablesAsJSON returns the values of a .tfvars file as JSON text. Its errors are of type *[render.Diagnostic].
+// VariablesAsJSON is [VariablesAsJSONWithin] with the default limits.
 func VariablesAsJSON(file render.VarFile) (string, error) {
-	c := value.NewContext(&render.Options{}, render.NewBudget(context.Background(), render.DefaultLimits()), ".")
+	return VariablesAsJSONWithin(render.NewBudget(context.Background(), render.DefaultLimits()), file)
+}
+
+// VariablesAsJSONWithin returns the values of a .tfvars file as JSON text. Its errors are of type *[render.Diagnostic].
+func VariablesAsJSONWithin(budget *render.Budget, file render.VarFile) (string, error) {
+	c := value.NewContext(&render.Options{}, budget, ".")
 	var data []byte
 	var err error
 	limit := c.Run(func() {

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,12 +17,13 @@ type Loader struct {
 	context   *value.Context
 	parser    *syntax.Parser
 	modules   map[string]*Module
-	installed map[string]string
+	resolved  map[string]string
+	installed map[string]Installation
 }
 
 // NewLoader returns a loader that parses with the parser.
 func NewLoader(context *value.Context, parser *syntax.Parser) *Loader {
-	return &Loader{context: context, parser: parser, modules: map[string]*Module{}}
+	return &Loader{context: context, parser: parser, modules: map[string]*Module{}, resolved: map[string]string{}}
 }
 
 // Folder loads the module in a folder.
@@ -80,7 +80,7 @@ func splitName(name string) (stem, extension string) {
 }
 
 func (l *Loader) load(paths []string, given render.Input) *Module {
-	module := &Module{Blocks: map[string]*Block{}, Locals: map[string]*hclsyntax.Attribute{}}
+	module := &Module{Blocks: map[string]*Block{}, Locals: map[string]*hclsyntax.Attribute{}, Types: map[string]bool{}}
 	var overrides []*hclsyntax.Body
 	for _, path := range paths {
 		file := render.Input{Path: path}
@@ -117,20 +117,4 @@ func (l *Loader) parse(file render.Input) (*hclsyntax.Body, error) {
 		file.Text = &text
 	}
 	return l.parser.File(files.Name(file.Path), *file.Text)
-}
-
-// Installed returns the folder, relative to the root module, into which `init` put a remote module. The key is the
-// names of the module calls that lead to it, joined by dots.
-func (l *Loader) Installed(key string) (dir string, found bool) {
-	if l.installed == nil {
-		l.installed = map[string]string{}
-		var index struct{ Modules []struct{ Key, Dir string } }
-		if _, data, err := l.context.ReadData(".terraform/modules/modules.json"); err == nil && json.Unmarshal(data, &index) == nil {
-			for _, module := range index.Modules {
-				l.installed[module.Key] = module.Dir
-			}
-		}
-	}
-	dir, found = l.installed[key]
-	return dir, found && l.context.Files.IsDir(l.context.Path(dir))
 }

@@ -21,6 +21,8 @@ type Module struct {
 	// Ordered has the same blocks as they stand in the files.
 	Ordered []*Block
 	Locals  map[string]*hclsyntax.Attribute
+	// Types has the types of the resources.
+	Types map[string]bool
 	// Problems are errors that make the module unusable.
 	Problems render.Diagnostics
 }
@@ -104,6 +106,7 @@ func (m *Module) addBlock(source *hclsyntax.Block, override bool) {
 	}
 	switch block.Kind {
 	case "resource":
+		m.Types[block.Type] = true
 	case "variable":
 		block.Address = "var." + block.Address
 	default:

@@ -21,28 +21,18 @@ func (e *Evaluator) call(x *hclsyntax.FunctionCallExpr, in *env) cty.Value {
 	if _, constant := in.scope.(Constants); constant {
 		return e.fail(x.NameRange, "a function cannot be called here: the value must be written out")
 	}
-	switch name {
-	case "try":
-		return e.try(x, in)
-	case "can":
-		return e.can(x, in)
+	if name == "try" || name == "can" {
+		return e.catch(name, x, in)
 	}
 	before := len(e.failures)
 	args := e.each(x.Args, in)
 	if x.ExpandFinal {
-		last := value.Force(args[len(args)-1], render.ShapeList)
-		if !last.IsKnown() {
-			return e.Derived(cty.DynamicPseudoType, append(args[:len(args)-1], last)...)
+		final := len(args) - 1
+		items, list := e.spread(args[final], x.Args[final])
+		if !list.IsKnown() {
+			return e.Derived(cty.DynamicPseudoType, append(args[:final], list)...)
 		}
-		list, marks := last.Unmark()
-		if list.IsNull() || !value.IsSequence(list.Type()) {
-			return e.fail(x.Args[len(args)-1].Range(), "only a list can be expanded with ..., not %s", value.Describe(list))
-		}
-		e.chargeIteration(list)
-		args = args[:len(args)-1]
-		for _, item := range list.Elements() {
-			args = append(args, item.WithMarks(marks))
-		}
+		args = append(args[:final], items...)
 	}
 	if len(e.failures) > before {
 		return cty.DynamicVal
@@ -60,6 +50,22 @@ func (e *Evaluator) call(x *hclsyntax.FunctionCallExpr, in *env) cty.Value {
 		name = fmt.Sprintf("argument %d of %s", ofArgument.Index+1, name)
 	}
 	return e.failWith(fmt.Errorf("%s(): %w", name, err), at)
+}
+
+// spread returns the items of an argument that ends in "...", and the list itself. If that is unknown, it has none.
+func (e *Evaluator) spread(v cty.Value, x hclsyntax.Expression) (items []cty.Value, list cty.Value) {
+	if list = value.Force(v, render.ShapeList); !list.IsKnown() {
+		return nil, list
+	}
+	bare, marks := list.Unmark()
+	if bare.IsNull() || !value.IsSequence(bare.Type()) {
+		return nil, e.fail(x.Range(), "only a list can be expanded with ..., not %s", value.Describe(bare))
+	}
+	e.chargeIteration(bare)
+	for _, item := range bare.Elements() {
+		items = append(items, item.WithMarks(marks))
+	}
+	return items, list
 }
 
 func (e *Evaluator) apply(name string, args []cty.Value, scope Scope) (cty.Value, error) {
@@ -90,54 +96,4 @@ func (e *Evaluator) apply(name string, args []cty.Value, scope Scope) (cty.Value
 		problem.Hint = fmt.Sprintf("did you mean %q?", near)
 	}
 	return value.Failed(*problem), nil
-}
-
-// settled reports whether an expression that did not fail would still not fail with all values known.
-func (e *Evaluator) settled(x hclsyntax.Expression, v cty.Value) bool {
-	if isPath(x) {
-		return v.IsKnown() || value.IsObject(v)
-	}
-	return !e.Measure(v).Unknown
-}
-
-// isPath reports whether an expression only picks from a value, and so computes nothing from its unknown parts.
-func isPath(x hclsyntax.Expression) bool {
-	switch x := x.(type) {
-	case *hclsyntax.ScopeTraversalExpr:
-		return true
-	case *hclsyntax.RelativeTraversalExpr:
-		return isPath(x.Source)
-	case *hclsyntax.IndexExpr:
-		return isPath(x.Collection)
-	}
-	return false
-}
-
-func (e *Evaluator) try(x *hclsyntax.FunctionCallExpr, in *env) cty.Value {
-	var reasons []render.Note
-	for _, arg := range x.Args {
-		v, failures := e.attempt(arg, in)
-		switch {
-		case len(failures) > 0:
-			reasons = append(reasons, render.Note{Message: failures[0].Message, Range: failures[0].Range})
-		case !v.IsKnown() || e.settled(arg, v):
-			return v
-		default:
-			return e.Derived(cty.DynamicPseudoType, v)
-		}
-	}
-	problem := render.Errorf(syntax.Range(x.Range()), render.CodeEvaluation, "no argument of try() has a value")
-	problem.Notes = reasons
-	return e.failWith(problem, x.Range())
-}
-
-func (e *Evaluator) can(x *hclsyntax.FunctionCallExpr, in *env) cty.Value {
-	if len(x.Args) != 1 {
-		return e.fail(x.Range(), "can(): it takes 1 argument, not %d", len(x.Args))
-	}
-	v, failures := e.attempt(x.Args[0], in)
-	if len(failures) > 0 || e.settled(x.Args[0], v) {
-		return cty.BoolVal(len(failures) == 0)
-	}
-	return e.Derived(cty.Bool, v)
 }

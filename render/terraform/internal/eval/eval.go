@@ -120,7 +120,7 @@ func (e *Evaluator) eval(x hclsyntax.Expression, in *env) cty.Value {
 func (e *Evaluator) dispatch(x hclsyntax.Expression, in *env) cty.Value {
 	switch x := x.(type) {
 	case *hclsyntax.LiteralValueExpr:
-		if x.Val.Type() == cty.Number {
+		if x.Val.Type() == cty.Number && x.Val.IsKnown() && !x.Val.IsNull() && !x.Val.IsMarked() {
 			e.At = syntax.Range(x.SrcRange)
 			e.CheckNumber(x.Val)
 		}

@@ -73,7 +73,10 @@ func (e *Evaluator) templateFunction(function string, args []cty.Value) (cty.Val
 	}
 	name, text := "<template string>", source.AsString()
 	if function == "templatefile" {
-		if name, text, err = funcs.ReadText(e.Context, text); err != nil {
+		if name, err = funcs.ExpandHome(e.Context, text); err == nil {
+			name, text, err = funcs.ReadText(e.Context, name)
+		}
+		if err != nil {
 			return cty.DynamicVal, err
 		}
 	} else if lines, found := e.Lines(text); found && lines.Source(1).Line == 1 {

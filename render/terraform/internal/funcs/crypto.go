@@ -55,6 +55,9 @@ func rsaDecrypt(c *value.Context, args []cty.Value) (cty.Value, error) {
 	if block == nil {
 		return cty.NilVal, errors.New("the key is not in PEM form")
 	}
+	if block.Type == "OPENSSH PRIVATE KEY" {
+		return unsupported(c, "rsadecrypt(): a key in OpenSSH form is not supported; convert it with `ssh-keygen -p -m PEM`")
+	}
 	size := len(block.Bytes) / 16
 	c.Step(size * size * min(size, 1<<16) / 4)
 	var parsed any

@@ -31,18 +31,26 @@ func fileFunctions() table {
 // onPath makes a function of a path, in which ~ stands for the home folder.
 func onPath(result cty.Type, run func(c *value.Context, path string) (cty.Value, error)) Function {
 	return define(result, func(c *value.Context, args []cty.Value) (cty.Value, error) {
-		path := args[0].AsString()
-		if rest, found := strings.CutPrefix(path, "~"); found {
-			switch {
-			case rest != "" && rest[0] != '/':
-				return cty.NilVal, errors.New("another user's home folder cannot be named with ~")
-			case c.Env["HOME"] == "":
-				return value.Failed(*render.Errorf(c.At, render.CodeFile, "~ cannot be expanded: HOME is hidden or not set")), nil
-			}
-			path = filepath.Join(c.Env["HOME"], rest)
+		path, err := ExpandHome(c, args[0].AsString())
+		if err != nil {
+			return cty.NilVal, err
 		}
 		return run(c, path)
 	}, cty.String)
+}
+
+// ExpandHome puts the home folder for the ~ that starts a path.
+func ExpandHome(c *value.Context, path string) (string, error) {
+	rest, found := strings.CutPrefix(path, "~")
+	switch {
+	case !found:
+		return path, nil
+	case rest != "" && rest[0] != '/':
+		return "", errors.New("another user's home folder cannot be named with ~")
+	case c.Env["HOME"] == "":
+		return "", render.Errorf(c.At, render.CodeFile, "~ cannot be expanded: HOME is hidden or not set")
+	}
+	return filepath.Join(c.Env["HOME"], rest), nil
 }
 
 func ofFile(encode func([]byte) string) Function {
@@ -87,16 +95,23 @@ func fileExists(c *value.Context, path string) (cty.Value, error) {
 func fileSet(c *value.Context, args []cty.Value) (cty.Value, error) {
 	dir := c.Files.Abs(c.Path(args[0].AsString()))
 	matches, err := Glob(c, dir, args[1].AsString())
+	if err != nil {
+		return cty.NilVal, err
+	}
 	var names []cty.Value
 	for _, match := range matches {
-		if name, failure := filepath.Rel(dir, match); failure == nil && c.Files.IsFile(match) {
+		info, err := c.Files.Stat(match)
+		if err != nil {
+			return cty.NilVal, err
+		}
+		if name, err := filepath.Rel(dir, match); err == nil && info.Mode().IsRegular() {
 			names = append(names, cty.StringVal(filepath.ToSlash(name)))
 		}
 	}
 	if len(names) == 0 {
-		return cty.SetValEmpty(cty.String), err
+		return cty.SetValEmpty(cty.String), nil
 	}
-	return cty.SetVal(names), err
+	return cty.SetVal(names), nil
 }
 
 // Glob returns the absolute paths that match a pattern, which is relative to an absolute folder.

@@ -93,6 +93,11 @@ func define(result cty.Type, run implementation, params ...cty.Type) Function {
 	return f
 }
 
+// unsupported is the result of a call that Terraform can answer and kubeplain cannot, so try() must not catch it.
+func unsupported(c *value.Context, message string) (cty.Value, error) {
+	return value.Failed(*render.Errorf(c.At, render.CodeEvaluation, "%s", message)), nil
+}
+
 // textual makes a function from one string to another.
 func textual(change func(string) (string, error)) Function {
 	return define(cty.String, func(_ *value.Context, args []cty.Value) (cty.Value, error) {
@@ -180,7 +185,9 @@ func (f Function) finish(c *value.Context, args []cty.Value, marks cty.ValueMark
 	case err != nil && partial:
 		return c.Derived(cty.DynamicPseudoType, args...).WithMarks(marks), nil
 	case err != nil && (marks.Has(value.Sensitive) || marks.Has(value.Ephemeral)):
-		return cty.DynamicVal, errors.New("the arguments do not fit, and the reason is not shown because one is sensitive")
+		// The code says whether try() may catch the error.
+		code := render.Diagnose(err, c.At, render.CodeEvaluation).Code
+		return cty.DynamicVal, render.Errorf(render.Range{}, code, "the arguments do not fit, and the reason is not shown because one is sensitive")
 	case errors.As(err, &crash):
 		return cty.DynamicVal, fmt.Errorf("%v", crash.Value)
 	case err != nil:

@@ -29,13 +29,13 @@ func networkFunctions() table {
 }
 
 // onNetwork makes a function whose first argument is a prefix in CIDR notation.
-func onNetwork(result cty.Type, run func(*net.IPNet, []cty.Value) (cty.Value, error), more ...cty.Type) Function {
-	return define(result, func(_ *value.Context, args []cty.Value) (cty.Value, error) {
+func onNetwork(result cty.Type, run func(*value.Context, *net.IPNet, []cty.Value) (cty.Value, error), more ...cty.Type) Function {
+	return define(result, func(c *value.Context, args []cty.Value) (cty.Value, error) {
 		_, network, err := net.ParseCIDR(withoutLeadingZeros(args[0].AsString()))
 		if err != nil {
 			return cty.NilVal, err
 		}
-		return run(network, args[1:])
+		return run(c, network, args[1:])
 	}, append([]cty.Type{cty.String}, more...)...)
 }
 
@@ -59,7 +59,7 @@ func wholeNumber(v cty.Value) (*big.Int, error) {
 	return number, nil
 }
 
-func cidrHost(network *net.IPNet, args []cty.Value) (cty.Value, error) {
+func cidrHost(_ *value.Context, network *net.IPNet, args []cty.Value) (cty.Value, error) {
 	number, err := wholeNumber(args[0])
 	if err != nil {
 		return cty.NilVal, err
@@ -68,24 +68,27 @@ func cidrHost(network *net.IPNet, args []cty.Value) (cty.Value, error) {
 	return cty.StringVal(host.String()), err
 }
 
-func cidrNetmask(network *net.IPNet, _ []cty.Value) (cty.Value, error) {
+func cidrNetmask(_ *value.Context, network *net.IPNet, _ []cty.Value) (cty.Value, error) {
 	if network.IP.To4() == nil {
 		return cty.NilVal, errors.New("only an IPv4 prefix has a netmask")
 	}
 	return cty.StringVal(net.IP(network.Mask).String()), nil
 }
 
-func cidrSubnet(network *net.IPNet, args []cty.Value) (cty.Value, error) {
+func cidrSubnet(c *value.Context, network *net.IPNet, args []cty.Value) (cty.Value, error) {
 	bits, bitsErr := wholeNumber(args[0])
 	number, numberErr := wholeNumber(args[1])
 	if bitsErr != nil || numberErr != nil || bits.BitLen() > 16 {
 		return cty.NilVal, errors.New("the new bits and the network number must be whole numbers that fit the address")
 	}
+	if number.Sign() < 0 {
+		return unsupported(c, "cidrsubnet(): the network number must not be negative")
+	}
 	subnet, err := cidr.SubnetBig(network, int(bits.Int64()), number)
 	return cty.StringVal(subnet.String()), err
 }
 
-func cidrContains(network *net.IPNet, args []cty.Value) (cty.Value, error) {
+func cidrContains(_ *value.Context, network *net.IPNet, args []cty.Value) (cty.Value, error) {
 	inner := withoutLeadingZeros(args[0].AsString())
 	first := net.ParseIP(inner)
 	last := first

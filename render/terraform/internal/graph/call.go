@@ -16,7 +16,7 @@ import (
 )
 
 // source returns the folder of a called module, relative to the root module. It is null for a remote module that
-// is not installed, and unknown if the module cannot be loaded.
+// is not installed as the call names it, and unknown if the module cannot be loaded.
 func (m *module) source(call *config.Block) cty.Value {
 	return m.once(&m.cells, m.place.attribute("module", call.Name, "source").address, func() cty.Value {
 		attribute := call.Attributes["source"]
@@ -55,11 +55,22 @@ func (m *module) source(call *config.Block) cty.Value {
 func (m *module) locate(call *config.Block, source string) (dir string, found bool) {
 	switch {
 	case strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../"):
-		return path.Join(m.dir, source), true
+		return m.loader.Local(path.Join(m.dir, source)), true
 	case filepath.IsAbs(source):
 		return path.Clean(source), true
 	}
-	return m.loader.Installed(m.childKey(call))
+	installed, found := m.loader.Installed(m.childKey(call))
+	constraint := ""
+	if attribute := call.Attributes["version"]; found && attribute != nil {
+		v, _ := m.Typed(attribute, m, cty.String).Unmark()
+		if !v.IsKnown() {
+			return "", false
+		} else if !v.IsNull() {
+			constraint = v.AsString()
+		}
+	}
+	m.Step(value.NodeSteps * (len(source) + len(constraint)))
+	return installed.Dir, found && installed.Serves(source, constraint)
 }
 
 func (m *module) childKey(call *config.Block) string {

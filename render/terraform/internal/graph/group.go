@@ -94,6 +94,9 @@ func (g *group) repetition() cty.Value {
 		if err != nil {
 			return failure(at, "%s %v", g.repeat, err)
 		}
+		if !v.IsKnown() && value.AsDeferred(v) == nil && len(value.Causes(v.Marks())) == 0 {
+			return failure(at, "%s cannot be known offline", g.repeat) // nothing else would tell that instances are missing
+		}
 		return v
 	})
 }
@@ -120,7 +123,9 @@ func (g *group) checked(v cty.Value) (cty.Value, error) {
 		v = value.Force(v, render.ShapeMap)
 	}
 	if v.Type().IsTupleType() && g.takesSuppliedSet() {
-		v, _ = m.Convert(v, cty.Set(cty.String))
+		if set, err := m.Convert(v, cty.Set(cty.String)); err == nil {
+			v = set
+		}
 	}
 	bare, marks := v.Unmark()
 	switch ty := v.Type(); {
@@ -136,8 +141,8 @@ func (g *group) checked(v cty.Value) (cty.Value, error) {
 	return v, nil
 }
 
-// takesSuppliedSet reports whether for_each is an attribute that can only have been supplied, and so may be a set
-// that had to be written as a list.
+// takesSuppliedSet reports whether for_each is an attribute or an output. A tuple there may be a set that had to be
+// supplied as a list, or that a provider's schema would make one.
 func (g *group) takesSuppliedSet() bool {
 	reference, problems := hcl.AbsTraversalForExpr(g.argument.Expr)
 	return !problems.HasErrors() && len(reference) > 2 && reference.RootName() != "var" && reference.RootName() != "local"

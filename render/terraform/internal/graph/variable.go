@@ -2,6 +2,7 @@ package graph
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -20,6 +21,10 @@ import (
 func (m *module) variable(name string) cty.Value {
 	at, block := m.At, m.config.Blocks["var."+name]
 	v := m.once(&m.cells, m.place.attribute("var", name).address, func() cty.Value {
+		if address, found := m.misdirected(name); found {
+			return value.Failed(*render.Errorf(at, render.CodeEvaluation, "%s cannot be supplied", address).
+				WithHint("give a variable of the root module its whole value, as in --var 'NAME={ KEY = \"VALUE\" }'"))
+		}
 		if block == nil {
 			return m.undeclaredVariable(name)
 		}
@@ -33,6 +38,32 @@ func (m *module) variable(name string) cty.Value {
 		return value.Defer(&use, v.Type()).WithMarks(value.Inherited(v))
 	}
 	return v
+}
+
+// misdirected finds a supplied address that is meant for a part of a variable, or for a variable of a child module.
+// Only whole variables of the root module can be supplied.
+func (m *module) misdirected(name string) (address string, found bool) {
+	p := m.place.attribute("var", name)
+	if _, found := p.given.Value(); found {
+		return p.address, true
+	}
+	parts := p.given.Overrides()
+	if len(parts) == 0 && m.caller == nil && !m.startsAddresses(name) {
+		parts = m.place.given.Child(name).Overrides()
+	}
+	if len(parts) == 0 {
+		return "", false
+	}
+	return p.step(cty.StringVal(parts[0])).address, true
+}
+
+// startsAddresses reports whether a variable's name is also a keyword or a resource type. A fragment declares
+// neither, but a type has its provider's name and an underscore in front.
+func (m *module) startsAddresses(name string) bool {
+	if slices.Contains([]string{"data", "ephemeral", "local", "module", "terraform"}, name) {
+		return true
+	}
+	return m.config.Types[name] || m.config.Blocks["var."+name] == nil && strings.Contains(name, "_")
 }
 
 // concealVariables registers the values given for sensitive variables, which a message may quote even if they are

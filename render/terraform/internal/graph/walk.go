@@ -64,7 +64,11 @@ func (m *module) walkCall(call *config.Block, guesses []cty.Value) {
 		m.report(source)
 		return
 	case source.IsNull():
-		m.notRendered(call, "its source is remote, and it may have manifests", "run `terraform get` to install it under .terraform/modules")
+		why := "its source is remote, and it may have manifests"
+		if _, stale := m.loader.Installed(m.childKey(call)); stale {
+			why = "the installed copy does not match its source or version, and it may have manifests"
+		}
+		m.notRendered(call, why, "run `terraform get` to install it under .terraform/modules")
 		return
 	}
 	m.survey(call)

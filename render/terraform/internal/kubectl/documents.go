@@ -118,7 +118,7 @@ func glob(c *value.Context, pattern string) ([]string, error) {
 	for strings.Contains(plain, "**") {
 		plain = strings.ReplaceAll(plain, "**", "*")
 	}
-	dir := c.Files.Abs(c.Dir)
+	dir := c.Files.Abs(c.Base(pattern))
 	if filepath.IsAbs(pattern) {
 		volume := filepath.VolumeName(pattern)
 		dir, plain = volume+string(filepath.Separator), plain[len(volume):]

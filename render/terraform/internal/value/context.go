@@ -2,6 +2,7 @@ package value
 
 import (
 	"path/filepath"
+	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -17,8 +18,9 @@ type Context struct {
 	// Used has the absolute paths of the files read.
 	Used map[string]bool
 
-	causes map[causeKey]*Cause
-	lines  map[textID]render.LineMap
+	realDir string
+	causes  map[causeKey]*Cause
+	lines   map[textID]render.LineMap
 }
 
 // NewContext returns a context for the module in a folder.
@@ -76,7 +78,26 @@ func (c *Context) Path(path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
-	return filepath.Join(c.Dir, path)
+	return filepath.Join(c.Base(path), path)
+}
+
+// Base returns the folder against which a relative path resolves. Terraform runs in the root module's folder, so
+// ".." leads to its real parent, even if a link named it.
+func (c *Context) Base(path string) string {
+	if !strings.HasPrefix(filepath.Clean(path), "..") {
+		return c.Dir
+	}
+	if c.realDir == "" {
+		c.realDir = c.Resolve(".", filepath.Clean(c.Dir))
+	}
+	return c.realDir
+}
+
+// Resolve is [render.Files.Resolve] within the budget.
+func (c *Context) Resolve(dir, path string) string {
+	depth := 1 + strings.Count(path, "/")
+	c.Step(FileSteps * depth * depth)
+	return c.Files.Resolve(dir, path)
 }
 
 // ReadData reads a file that a module names, and returns its name for messages too.
