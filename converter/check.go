@@ -238,8 +238,8 @@ func (s *session) validate(objects []*manifest.Object, read render.Diagnostics, 
 			found = append(found, d)
 		}
 	}
-	for _, d := range s.catalog(objects).Validate(objects, s.version) {
-		if d.Severity == render.Notice {
+	for _, d := range s.catalog(objects).Validate(render.NewBudget(s.ctx, s.limits), objects, s.version) {
+		if d.Severity == render.Notice || d.Code == render.CodeLimit {
 			others = append(others, d)
 		} else if !slices.Contains(disabled, d.Code) {
 			found = append(found, d)

@@ -81,7 +81,8 @@ type folderWalk struct {
 	inputs   []input
 	problems render.Diagnostics
 	// passed has the sources of other kinds, which only convert looks for.
-	passed []string
+	passed         []string
+	kustomizations discover.Kustomizations
 }
 
 func (w *folderWalk) folder(dir string, entries []fs.DirEntry, depth int) {
@@ -103,7 +104,7 @@ func (w *folderWalk) folder(dir string, entries []fs.DirEntry, depth int) {
 			w.folder(path, below, depth+1)
 		case entry.Type()&fs.ModeSymlink != 0 && w.files.IsDir(path):
 			w.passed = append(w.passed, path)
-		case sniff.IsKubectlDiffFile(name):
+		case sniff.IsKubectlDiffFile(name) && (kind != Jinja || sniff.IsKubectlDiffFolder(w.files.Abs(dir))):
 			w.inputs = append(w.inputs, input{path: path, kind: Manifests, found: true})
 		case kind == Manifests || kind == Jinja && w.from == Jinja:
 			w.inputs = append(w.inputs, input{path: path, kind: w.from, found: true})
@@ -117,7 +118,7 @@ func (w *folderWalk) folder(dir string, entries []fs.DirEntry, depth int) {
 
 func (w *folderWalk) kustomization(path string) {
 	text, err := w.files.ReadText(path)
-	if _, changes := discover.ReadKustomization(text); changes || err != nil {
+	if err != nil || w.kustomizations.Add(path, text) {
 		w.problems = append(w.problems, render.Diagnostic{
 			Severity: render.Warning, Code: render.CodeNotRendered, Range: render.Range{File: filepath.ToSlash(path)},
 			Message: discover.NotKustomized, Hint: "pipe the output of `kubectl kustomize` to kubeplain, and name - as the path",
@@ -126,7 +127,13 @@ func (w *folderWalk) kustomization(path string) {
 }
 
 func (w *folderWalk) report(dir string) render.Diagnostics {
-	if len(w.passed) == 0 {
+	var unlisted []string
+	for _, in := range w.inputs {
+		if !in.optional && w.kustomizations.Omit(in.path) {
+			unlisted = append(unlisted, in.name())
+		}
+	}
+	if w.problems = append(w.problems, warnOfUnlisted(unlisted)...); len(w.passed) == 0 {
 		return w.problems
 	}
 	return append(w.problems, render.Diagnostic{
@@ -134,6 +141,16 @@ func (w *folderWalk) report(dir string) render.Diagnostics {
 		Message: fmt.Sprintf("only the manifests in this folder are read, which leaves out %s", some(w.passed)),
 		Hint:    "name such templates, modules and linked folders themselves, or use convert to search for every kind of source",
 	})
+}
+
+func warnOfUnlisted(manifests []string) render.Diagnostics {
+	if len(manifests) == 0 {
+		return nil
+	}
+	return render.Diagnostics{{
+		Severity: render.Warning, Code: codeUnlisted, Message: "taken, although the kustomization beside it does not list it: " + some(manifests),
+		Hint: "move away what is not to be applied; convert and check also take --exclude",
+	}}
 }
 
 // some names the first few of a list.

@@ -10,7 +10,10 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 )
 
-const codeLooksTemplated = "looks-templated"
+const (
+	codeLooksTemplated = "looks-templated"
+	codeRawText        = "raw-text"
+)
 
 // outcome is what one input yields.
 type outcome struct {
@@ -20,6 +23,8 @@ type outcome struct {
 	diagnostics render.Diagnostics
 	unknowns    []render.Unknown
 	used        []string
+	// treeBytes is the memory that the objects take.
+	treeBytes int64
 }
 
 func (o *outcome) take(result render.Result) {
@@ -51,6 +56,19 @@ func (s *session) complete(o *outcome) bool {
 // load renders an input and reads the objects in it.
 func (s *session) load(in input) *outcome {
 	budget := render.NewBudget(s.ctx, s.limits)
+	out := s.read(budget, in)
+	for _, object := range out.objects {
+		size := object.Root.Size()
+		if err := budget.Fit(size.Printed); err != nil {
+			out.objects, out.diagnostics = nil, append(out.diagnostics, render.Diagnose(err, object.Range(nil), render.CodeLimit))
+			break
+		}
+		out.treeBytes += size.Memory()
+	}
+	return out
+}
+
+func (s *session) read(budget *render.Budget, in input) *outcome {
 	out, text := s.open(in)
 	if out.diagnostics.HasErrors() {
 		return out
@@ -92,6 +110,14 @@ func (s *session) loadRaw(in input) *outcome {
 		out.documents = []render.Document{{Text: *text}}
 	default:
 		s.renderText(render.NewBudget(s.ctx, s.limits), out, text)
+		for i := range out.documents {
+			if document := &out.documents[i]; out.kind != Jinja && manifest.IsAltered(document) {
+				out.diagnostics = append(out.diagnostics, render.Diagnostic{
+					Severity: render.Warning, Code: codeRawText, Range: document.Origin, Hint: "leave out --raw to see what is applied",
+					Message: "the text is not what is applied: its namespace is overridden, or a further document or omitted value is dropped",
+				})
+			}
+		}
 	}
 	return out
 }

@@ -43,13 +43,13 @@ func (s *session) loadAll(inputs []input, load func(input) *outcome) []*outcome 
 	return outcomes
 }
 
-// size estimates the memory that an outcome holds on to: its text, and a tree several times as large.
+// size estimates the memory that an outcome holds on to: its text, and a tree that is mostly a few times as large.
 func (o *outcome) size() (bytes int64) {
 	const treeFactor = 4
 	for i := range o.documents {
 		bytes += int64(len(o.documents[i].Text))
 	}
-	return treeFactor * bytes
+	return max(treeFactor*bytes, o.treeBytes)
 }
 
 func (s *session) tooMuchOutput(out *outcome) render.Diagnostic {

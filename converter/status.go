@@ -17,28 +17,35 @@ const codeAlone = "rendered-alone"
 // settleUnrendered reports whether a candidate is no source of its own, and accounts for it if so. What its owner
 // has switched off, or has not got to, must not be rendered with values that the owner would not give it.
 func (v *survey) settleUnrendered(s *source) bool {
-	whole, owner := v.takenBy[s.Path], cmp.Or(v.namedBy[s.Path], v.takenBy[s.Owner], v.namedBy[s.Owner])
+	whole, owner := v.firstTaker(s.Path), cmp.Or(v.namedBy[s.Path], v.firstTaker(s.Owner), v.namedBy[s.Owner])
 	switch {
 	case s.named:
 		return false
-	case whole != nil && whole.Path != s.Path:
+	case whole != nil && whole.Path != s.Path && v.settleRead(s):
 		return true
 	case s.Kind == discover.Foreign:
 		s.status = report.Outside
 	case s.OwnerKind == discover.Module:
-		s.status, s.Reason = report.Unused, "the module "+v.job.spell(s.Owner)+" names it, but makes no object of it with these values"
+		s.status, s.Reason = report.Unused, v.describe(discover.Module, s.Owner)+" names it, but makes no object of it with these values"
 	case owner == nil || owner.outcome.wentPastFailure():
 		return false
 	case owner.status == report.NeedsValues || owner.status == report.Failed:
-		s.status, s.Reason = report.Unused, "not reached so far, because "+v.job.spell(owner.Path)+" stops early"
+		s.status, s.Reason = report.Unused, "not reached so far, because "+v.describe(owner.Kind, owner.Path)+" stops early"
 		v.passedOver[s.name] = true
 	default:
-		s.status, s.Reason = report.Unused, "the "+string(owner.Kind)+" "+v.job.spell(owner.Path)+" does not reach it with these values"
+		s.status, s.Reason = report.Unused, v.describe(owner.Kind, owner.Path)+" does not reach it with these values"
 	}
 	if s.outcome = nil; s.Sure {
 		v.sources = append(v.sources, s)
 	}
 	return true
+}
+
+func (v *survey) firstTaker(path string) *source {
+	if takers := v.takenBy[path]; takers != nil {
+		return takers[0]
+	}
+	return nil
 }
 
 // judge gives a rendered candidate its status, and reports whether it is a source at all.
@@ -47,7 +54,7 @@ func (v *survey) judge(s *source) bool {
 	s.Kind, s.Reason = sourceKind(out.input), ""
 	notRendered, noHosts := out.firstWithCode(render.CodeNotRendered), out.firstWithCode(render.CodeNoHosts)
 	switch {
-	case out.diagnostics.HasErrors() && explanation != "":
+	case out.diagnostics.HasErrors() && explanation != "" && !out.hitLimit():
 		s.status, s.Reason = report.Outside, explanation
 	case len(out.unknowns) > 0 && !v.options.placeholders():
 		s.status = report.NeedsValues
@@ -84,7 +91,7 @@ func (v *survey) count(s *source) {
 		}
 	}
 	for part := range s.parts() {
-		v.takenBy[part] = cmp.Or(v.takenBy[part], s)
+		v.takenBy[part] = append(v.takenBy[part], s)
 	}
 }
 

@@ -24,8 +24,8 @@ type survey struct {
 	sources []*source
 	// passedOver has the names of the sources that were filtered out, or that gave no whole answer.
 	passedOver map[string]bool
-	// takenBy has the source that each file, role or module is a part of, or is.
-	takenBy map[string]*source
+	// takenBy has the sources that each file, role or module is a part of, or is.
+	takenBy map[string][]*source
 	// namedBy has the source that is meant to run each playbook, role or module, but has not got to it.
 	namedBy map[string]*source
 	// namedInVain has those that an idle source names.
@@ -48,7 +48,7 @@ func (j *job) survey(ctx context.Context) (*survey, render.Diagnostics) {
 	}
 	v := &survey{
 		session: s, job: j, index: index, passedOver: map[string]bool{},
-		takenBy: map[string]*source{}, namedBy: map[string]*source{}, namedInVain: map[string]bool{},
+		takenBy: map[string][]*source{}, namedBy: map[string]*source{}, namedInVain: map[string]bool{},
 	}
 	candidates, problems := v.candidates()
 	v.total = len(candidates)
@@ -64,7 +64,7 @@ func (j *job) survey(ctx context.Context) (*survey, render.Diagnostics) {
 		return nil, v.tell(problems)
 	}
 	slices.SortStableFunc(v.sources, func(a, b *source) int { return cmp.Compare(a.name, b.name) })
-	return v, slices.Concat(problems, v.warnOfLoners(), v.warnOfHiddenSources())
+	return v, slices.Concat(problems, v.warnOfLoners(), v.warnOfUnlisted(), v.warnOfHiddenSources())
 }
 
 func (j *job) readIndex() (*tree.Index, render.Diagnostics) {
@@ -104,6 +104,16 @@ func (v *survey) warnOfHiddenSources() render.Diagnostics {
 		Message: "this folder has files that no run wrote, and a folder for output is never searched for sources",
 		Hint:    "if they are sources, choose another folder for the output",
 	}}
+}
+
+func (v *survey) warnOfUnlisted() render.Diagnostics {
+	var unlisted []string
+	for _, s := range v.sources {
+		if s.status == report.Converted && s.Kind == discover.Manifest && !s.named && v.search.Kustomizations.Omit(s.Path) {
+			unlisted = append(unlisted, v.job.spell(s.Path))
+		}
+	}
+	return warnOfUnlisted(unlisted)
 }
 
 // tell makes the survey's messages fit for the caller.

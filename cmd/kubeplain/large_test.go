@@ -40,13 +40,29 @@ func TestLargeInputs(t *testing.T) {
 		return &recorded.Case{Args: []string{"diff", "a.json", "b.json"}, Files: files, Exit: []int{1}, Mentions: []string{mention}}
 	}
 	const line = "a dashboard line that is much like the one before it"
+	aliases := "{apiVersion: v1, kind: A, a: &a [1,1,1,1,1,1,1,1,1,1], b: &b [" + strings.Repeat("*a,", 20) + "], c: [" + strings.Repeat("*b,", 50) + "]}"
+	checked := func(text string, exit int, mentions ...string) *recorded.Case {
+		return &recorded.Case{Args: []string{"check", "m.yaml"}, Files: map[string]string{"m.yaml": text}, Exit: []int{exit}, Mentions: mentions}
+	}
+	custom := func(item string, items int) string {
+		return `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: as.a.io}, spec: {group: a.io, scope: Cluster,
+  names: {kind: A, plural: as}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object,
+  properties: {list: {type: array, items: {type: integer, ` + item + `}}}}}}]}}
+---
+{apiVersion: a.io/v1, kind: A, metadata: {name: a}, list: [` + strings.Repeat("1,", items) + "]}\n"
+	}
 	keys := numbered(50_000, `"k%d":"v",`)
 	for name, c := range map[string]*recorded.Case{
-		"parentheses":     template("{{ " + nested("(", "1", ")", 1_000_000) + " }}"),
-		"if-blocks":       template(nested("{% if true %}", "x", "{% endif %}", 200_000)),
-		"hcl-parentheses": module(nested("(", "1", ")", 1_000_000)),
-		"hcl-negations":   module(nested("!", "true", "", 1_000_000)),
-		"hcl-templates":   module(nested(`"${`, "1", `}"`, 200_000)),
+		"parentheses":                  template("{{ " + nested("(", "1", ")", 1_000_000) + " }}"),
+		"if-blocks":                    template(nested("{% if true %}", "x", "{% endif %}", 200_000)),
+		"hcl-parentheses":              module(nested("(", "1", ")", 1_000_000)),
+		"hcl-negations":                module(nested("!", "true", "", 1_000_000)),
+		"hcl-templates":                module(nested(`"${`, "1", `}"`, 200_000)),
+		"aliases-that-kubectl-refuses": refused("m.yaml", aliases, "m.yaml"),
+		"lines-deep-inside":            refused("m.yaml", "{apiVersion: v1, kind: A, a: "+nested("{a: ", `"`+strings.Repeat(`a\n`, 50_000)+`"`, "}", 900)+"}", "m.yaml"),
+		"schema-times-items":           checked(custom("allOf: ["+strings.Repeat("{},", 20_000)+"]", 20_000), 2, "work limit"),
+		"many-like-findings":           checked(custom("minimum: 2", 5000), 1, " 100 findings"),
+		"many-duplicate-keys":          checked("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n"+strings.Repeat("  a: b\n", 50_000), 1, " 100 findings"),
 		"ten-thousand-objects": rendered(
 			"{% for i in range(10000) %}\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: c{{ i }} }, data: {n1: '{{ i }}'} }\n{% endfor %}\n",
 			numbered(10_000, configMap("c%[1]d", `"n1":"%[1]d"`))),

@@ -32,6 +32,8 @@ type Candidate struct {
 	Kind Kind
 	// Sure says that its own text is about Kubernetes. Others may only lead to such text, as a playbook does.
 	Sure bool
+	// Kinds has those of the objects in a template or manifest. It is nil unless all are written out.
+	Kinds []string
 	// Owner is the role or module that a file is meant for, if any.
 	Owner     string
 	OwnerKind Kind
@@ -51,11 +53,11 @@ type Search struct {
 	// Skip reports whether an absolute folder is to be left out.
 	Skip func(dir string, entries []fs.DirEntry) bool
 
-	Candidates []Candidate
-	Problems   render.Diagnostics
+	Candidates     []Candidate
+	Problems       render.Diagnostics
+	Kustomizations Kustomizations
 	// relevant has every path that the search has looked at.
 	relevant map[string]bool
-	patches  map[string]bool
 }
 
 // Relevant reports whether the text of a file that the search has read is about Kubernetes.
@@ -81,17 +83,15 @@ type roleLooks struct {
 	names         []string
 }
 
-type moduleText struct{ dir, text string }
-
 // Folder searches an absolute folder.
 func (s *Search) Folder(dir string) {
 	if s.relevant == nil {
-		s.relevant, s.patches = map[string]bool{}, map[string]bool{}
+		s.relevant = map[string]bool{}
 	}
 	s.walk(dir, place{ignores: s.ignoresAbove(dir)})
 	s.link()
 	for i := range s.Candidates {
-		if c := &s.Candidates[i]; s.patches[c.Path] {
+		if c := &s.Candidates[i]; s.Kustomizations.patches[c.Path] {
 			c.Kind, c.Reason = Foreign, "a kustomize patch or setting, not a whole object"
 		}
 	}
@@ -167,7 +167,9 @@ func (s *Search) file(path string, at place) {
 	kind := sniff.ByName(name)
 	switch {
 	case sniff.IsKustomization(name):
-		s.kustomization(path)
+		if s.Kustomizations.Add(path, s.read(path)) {
+			s.Candidates = append(s.Candidates, Candidate{Path: path, Kind: Foreign, Sure: true, Reason: NotKustomized})
+		}
 		return
 	case filepath.Ext(name) == "":
 		s.bareFile(path, at)
@@ -212,7 +214,7 @@ func (s *Search) file(path string, at place) {
 	case kind != sniff.Jinja || !look.nested && !includesTemplate(text):
 		return
 	}
-	candidate.Sure = look.atTop
+	candidate.Sure, candidate.Kinds = look.atTop, look.kinds
 	if at.role != nil {
 		at.role.mayLead = at.role.mayLead || s.relevant[path]
 	} else if module := moduleThatNames(at.modules, path, text); module != "" {

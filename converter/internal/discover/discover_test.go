@@ -68,12 +68,18 @@ func TestCandidates(t *testing.T) {
 		"bare":                              object,
 		"script":                            "#!/bin/sh\nkubectl apply -f - <<END\n" + object + "END\n",
 		"all.j2":                            "{% include 'part.j2' %}\n",
+		"brackets.json":                     `{"apiVersion":"v1","data":{"ps1":"\\e[0m \"{"},"kind":"ConfigMap"}`,
+		"quoted.json":                       `{"text": "apiVersion: v1, kind: Pod"}`,
+		"header.j2":                         "{# one\ntwo #}\n{{ header }}\n{% for q in [\n1] %}\n---\n  apiVersion: v1\n  kind: Pod\n{% endfor %}\n",
+		"tf/other/a.yaml":                   object,
 		".github/a.yaml":                    object,
 	})
 	want := []string{
-		"all.j2 template?", "bare manifest?", "env module", "flow.json manifest", "indented.yaml manifest", "kubeconfig.yaml foreign", "loose-tasks.yml foreign",
+		"all.j2 template?", "bare manifest?", "brackets.json manifest", "env module", "flow.json manifest", "header.j2 template",
+		"indented.yaml manifest", "kubeconfig.yaml foreign", "loose-tasks.yml foreign",
 		"roles/app role", "roles/app/molecule/a foreign", "roles/app/templates/a.j2 template of roles/app", "roles/wrapper role",
-		"site.yml playbook", "tf module", "tf/a.yaml manifest of tf", "tf/example.yaml manifest", "typo.yaml manifest", "users.yml playbook?",
+		"site.yml playbook", "tf module", "tf/a.yaml manifest of tf", "tf/example.yaml manifest", "tf/other/a.yaml manifest",
+		"typo.yaml manifest", "users.yml playbook?",
 	}
 	if difference := cmp.Diff(want, got); difference != "" {
 		t.Error(difference)
@@ -110,6 +116,38 @@ func TestFilter(t *testing.T) {
 	} {
 		if filter.Takes(name) != want {
 			t.Errorf("%s: want %v", name, want)
+		}
+	}
+}
+
+func TestModuleNames(t *testing.T) {
+	dir := filepath.FromSlash("/repo/tf")
+	for path, want := range map[string]bool{
+		"${path.module}/k8s/a.yaml": true, "${path.module}/../tf/k8s/a.yaml": true, "./k8s/a.yaml": true, "../tf/k8s/a.yaml": true,
+		"a.yaml": true, "${var.dir}/a.yaml": true, "${var.x}8s/a.yaml": true, "%s/k8s/a.yaml": true,
+		"${path.module}/a.yaml": false, "${path.module}/manifests/a.yaml": false, "${var.dir}/manifests/a.yaml": false, "k8s/data.yaml": false,
+	} {
+		if got := (moduleText{dir, `file("` + path + `")`}).names(filepath.Join(dir, "k8s", "a.yaml")); got != want {
+			t.Errorf("%s: want %v", path, want)
+		}
+	}
+}
+
+func TestOnlyMarkupThatCanBreakYAMLExplainsAFailure(t *testing.T) {
+	for text, want := range map[string]bool{
+		"a: {{ .Values.a }}\n":                       true,
+		"a: |\n  text\n{{- if .b }}\n":               true,
+		"a: \"{{ include \"b\" . }}\"\n":             true,
+		"- a: |\n    text\n  ${indent(2, more)}\n":   true,
+		"%{ for a in b }\n":                          true,
+		"a: |\n  ${JAVA_HOME}/bin/java\n\n  ${B}\n":  false,
+		"a: >-\n  {{ .Value }}\n":                    false,
+		"summary: \"load: {{ .Value }}\"\n":          false,
+		"summary: the load is {{ .Value }}\n":        false,
+		"# {{ if .a }} and %{ if b } in a comment\n": false,
+	} {
+		if got := otherLanguage(text); (got != "") != want {
+			t.Errorf("%q: got %q", text, got)
 		}
 	}
 }

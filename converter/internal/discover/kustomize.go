@@ -9,20 +9,32 @@ import (
 )
 
 // NotKustomized says what becomes of a folder whose kustomization does more than list its own files.
-const NotKustomized = "kustomize's changes are not made; the manifests that it lists are taken as they stand"
+const NotKustomized = "kustomize's changes are not made; the manifests in its folder are taken as they stand"
 
-// ReadKustomization returns the files that a kustomization names as parts of objects, and whether it does more
-// than list what is in its folder.
-func ReadKustomization(text string) (patches []string, changes bool) {
+// Kustomizations knows what some kustomizations say of files. The zero value knows none.
+type Kustomizations struct {
+	// listing has the folders whose kustomization does no more than list.
+	listing, listed, patches map[string]bool
+}
+
+// Add reads a kustomization, and reports whether it does more than list what is in its folder.
+func (k *Kustomizations) Add(path, text string) (changes bool) {
 	var settings map[string]yaml.Node
 	if yaml.Unmarshal([]byte(text), &settings) != nil {
-		return nil, true
+		return true
 	}
+	if k.listing == nil {
+		k.listing, k.listed, k.patches = map[string]bool{}, map[string]bool{}, map[string]bool{}
+	}
+	dir := filepath.Dir(path)
 	for key, value := range settings {
 		switch key {
 		case "apiVersion", "kind", "metadata", "sortOptions":
 			continue
 		case "resources", "bases":
+			for _, item := range value.Content {
+				k.listed[filepath.Join(dir, item.Value)] = true
+			}
 			if !slices.ContainsFunc(value.Content, func(item *yaml.Node) bool { return !filepath.IsLocal(item.Value) || strings.Contains(item.Value, "//") }) {
 				continue
 			}
@@ -32,20 +44,18 @@ func ReadKustomization(text string) (patches []string, changes bool) {
 				if item.Decode(&patch) != nil {
 					patch.Path = item.Value
 				}
-				patches = append(patches, patch.Path)
+				if patch.Path != "" {
+					k.patches[filepath.Join(dir, patch.Path)] = true
+				}
 			}
 		}
 		changes = true
 	}
-	return slices.DeleteFunc(patches, func(path string) bool { return path == "" }), changes
+	k.listing[dir] = !changes
+	return changes
 }
 
-func (s *Search) kustomization(path string) {
-	patches, changes := ReadKustomization(s.read(path))
-	for _, patch := range patches {
-		s.patches[filepath.Join(filepath.Dir(path), patch)] = true
-	}
-	if changes {
-		s.Candidates = append(s.Candidates, Candidate{Path: path, Kind: Foreign, Sure: true, Reason: NotKustomized})
-	}
+// Omit reports whether the file's folder has a kustomization that only lists, and none lists the file.
+func (k *Kustomizations) Omit(path string) bool {
+	return k.listing[filepath.Dir(path)] && !k.listed[path]
 }

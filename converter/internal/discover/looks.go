@@ -2,6 +2,7 @@ package discover
 
 import (
 	"io/fs"
+	"iter"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -42,8 +43,6 @@ var (
 		"kubectl_manifest", "kubernetes_", "helm_release")
 	hasClusterTask   = lines(`^[\s-]*((local_)?action:\s*|module:\s*)?(\w+\.\w+\.)?(k8s|k8s_raw|openshift_raw|helm)(:|\s+\w+=)`, "k8s", "helm", "openshift_raw")
 	includesTemplate = lines(`\{%[-+]?\s*(include|extends|from|import)\s|lookup\(`, "{%", "lookup(")
-	hasGoTemplate    = lines(`\{\{-?\s*(\.[A-Za-z]|(if|range|with|include|template|toYaml|define)\s|end\s*-?\}\})`, "{{")
-	hasHCLTemplate   = lines(`%\{~?\s*(if|for)\s|^\s*\$\{`, "%{", "${")
 )
 
 // foreignFolder says why a whole folder is not rendered, or returns "".
@@ -53,17 +52,6 @@ func foreignFolder(dir string, entries []fs.DirEntry) string {
 		return "a Helm chart"
 	case slices.ContainsFunc(entries, named("molecule.yml")) && filepath.Base(filepath.Dir(dir)) == "molecule":
 		return "a Molecule test scenario"
-	}
-	return ""
-}
-
-// otherLanguage names the template language, other than Jinja, that a text seems to be written in.
-func otherLanguage(text string) string {
-	switch {
-	case hasGoTemplate(text):
-		return "a Go template"
-	case hasHCLTemplate(text):
-		return "a template for Terraform or envsubst that no module reaches"
 	}
 	return ""
 }
@@ -84,6 +72,8 @@ type objectLooks struct {
 	incomplete bool
 	// program, unless empty, reads every one of those documents as its own configuration.
 	program string
+	// kinds is nil unless the kind of each object is written out.
+	kinds []string
 }
 
 func lookForObjects(text string) (look objectLooks) {
@@ -94,10 +84,9 @@ func lookForObjects(text string) (look objectLooks) {
 	hasMetadata := false
 	var versions, kinds []string
 	top := -1
-	for line := range strings.Lines(text) {
-		content := strings.TrimLeft(line, " \t")
-		indent := len(line) - len(content)
-		if content = withoutTags(content); content == "" || content[0] == '#' || strings.HasPrefix(content, "---") {
+	for indent, content := range contentLines(text) {
+		isInsert := strings.HasPrefix(content, "{{") && strings.HasSuffix(content, "}}") && !strings.Contains(content, "}}:")
+		if content == "" || content[0] == '#' || isInsert || strings.HasPrefix(content, "---") {
 			continue
 		}
 		if top < 0 && content[0] == '{' && !strings.HasPrefix(content, "{{") && !strings.HasPrefix(content, "{%") && !strings.HasPrefix(content, "{#") {
@@ -122,6 +111,12 @@ func lookForObjects(text string) (look objectLooks) {
 		look.incomplete = hasMetadata && len(versions)+len(kinds) > 0
 		return look
 	}
+	isOpen := func(kind string) bool {
+		return kind == "" || strings.ContainsAny(kind, "{$*&!") || strings.HasSuffix(kind, "List")
+	}
+	if !slices.ContainsFunc(kinds, isOpen) {
+		look.kinds = kinds
+	}
 	for i, version := range versions {
 		if look.program = programOf(version, kinds[min(i, len(kinds)-1)]); look.program == "" {
 			break
@@ -130,36 +125,63 @@ func lookForObjects(text string) (look objectLooks) {
 	return look
 }
 
-// withoutTags trims a line, and the Jinja statements and comments that it starts with.
-func withoutTags(line string) string {
-	for {
-		line = strings.TrimSpace(line)
-		if len(line) < 2 || line[0] != '{' || line[1] != '%' && line[1] != '#' {
-			return line
+// contentLines yields each line's indentation and its trimmed text, without the Jinja statements and comments that
+// it starts with. Those may go on over further lines.
+func contentLines(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for closed := true; text != ""; {
+			rest := strings.TrimLeft(text, " \t")
+			indent := len(text) - len(rest)
+			for closed && (strings.HasPrefix(rest, "{%") || strings.HasPrefix(rest, "{#")) {
+				var after string
+				if _, after, closed = strings.Cut(rest[2:], rest[1:2]+"}"); closed {
+					rest = strings.TrimLeft(after, " \t")
+				}
+			}
+			var line string
+			if line, text, _ = strings.Cut(rest, "\n"); !yield(indent, strings.TrimSpace(line)) {
+				return
+			}
 		}
-		_, rest, closed := strings.Cut(line[2:], line[1:2]+"}")
-		if !closed {
-			return line
-		}
-		line = rest
 	}
 }
 
 // lookAtFlow looks for the two keys in the outermost braces of a text that starts with one.
 func lookAtFlow(text string) objectLooks {
 	var outer strings.Builder
-	depth := 0
-	for _, c := range []byte(text) {
+	for i, depth, previous := 0, 0, byte('{'); i < len(text); i++ {
+		c := text[i]
 		switch {
+		case c <= ' ':
+			continue
 		case c == '{' || c == '[':
 			depth++
 		case c == '}' || c == ']':
 			depth--
-		case depth == 1 && c != '"' && c != ' ':
+		case c == '"' || c == '\'' && strings.IndexByte("{[,:", previous) >= 0:
+			start := i + 1
+			if i = endOfQuoted(text, i); depth == 1 && (text[start:i] == "apiVersion" || text[start:i] == "kind") {
+				outer.WriteString(text[start:i])
+			}
+		case depth == 1:
 			outer.WriteByte(c)
 		}
+		previous = c
 	}
 	return objectLooks{nested: true, atTop: strings.Contains(outer.String(), "apiVersion:") && strings.Contains(outer.String(), "kind:")}
+}
+
+// endOfQuoted returns where the quote that opens at start is closed, or else where its line ends.
+func endOfQuoted(text string, start int) int {
+	for i := start + 1; i < len(text); i++ {
+		switch quote := text[start]; {
+		case quote == '"' && text[i] == '\\' || quote == '\'' && strings.HasPrefix(text[i:], "''"):
+			i++
+		case text[i] == quote || text[i] == '\n':
+			return i
+		}
+	}
+	return len(text)
 }
 
 // programOf names the program whose configuration files have this apiVersion and kind, or returns "".
@@ -182,18 +204,6 @@ func programOf(apiVersion, kind string) string {
 	}
 	if program, found := strings.CutSuffix(group, ".config.k8s.io"); found {
 		return program
-	}
-	return ""
-}
-
-// moduleThatNames returns the nearest module above a file that seems to read it, or "".
-func moduleThatNames(modules []moduleText, path, text string) string {
-	for _, module := range slices.Backward(modules) {
-		name, folder := filepath.Base(path), filepath.Base(filepath.Dir(path))
-		if strings.Contains(module.text, "/"+name+`"`) || strings.Contains(module.text, `"`+name+`"`) ||
-			strings.Contains(text, "${") && (strings.Contains(module.text, folder+"/*") || strings.Contains(module.text, folder+"/${")) {
-			return module.dir
-		}
 	}
 	return ""
 }

@@ -4,6 +4,7 @@ package excerpt
 
 import (
 	"regexp"
+	"sort"
 	"strings"
 	"sync"
 
@@ -29,17 +30,21 @@ var looks = sync.OnceValue(func() patterns {
 	}
 })
 
-// Text is a text whose lines can be quoted.
+// Text is a text whose lines can be quoted. It is for one goroutine.
 type Text struct {
 	lines []string
 	// inSecret tells for each line whether its YAML document looks like a Secret.
 	inSecret []bool
+	// owners has for each line the one whose block scalar holds it, or 0.
+	owners []int
+	// quoted keeps the lines that were asked for, since many messages can be about one long line.
+	quoted map[int]string
 }
 
 // New prepares a text for quoting.
 func New(text string) *Text {
 	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-	t := &Text{lines: lines, inSecret: make([]bool, len(lines))}
+	t := &Text{lines: lines, inSecret: make([]bool, len(lines)), owners: blockOwners(lines), quoted: map[int]string{}}
 	start, secret := 0, false
 	for i, line := range lines {
 		if strings.HasPrefix(line, "---") {
@@ -68,15 +73,25 @@ func (t *Text) Line(number int) string {
 	if number < 1 || number > len(t.lines) || len(t.lines[number-1]) > maxSearched {
 		return ""
 	}
+	if _, known := t.quoted[number]; !known {
+		t.quoted[number] = t.quote(number)
+	}
+	return t.quoted[number]
+}
+
+func (t *Text) quote(number int) string {
 	line := t.lines[number-1]
 	if t.IsSecret(number) && !looks().harmless.MatchString(line) {
-		line = mask(line, t.blockOwner(number) == 0)
+		line = mask(line, t.owners[number-1] == 0)
 	}
 	if characters := []rune(line[:min(len(line), 4*maxWidth+4)]); len(characters) > maxWidth {
 		return string(characters[:maxWidth]) + "…"
 	}
 	return line
 }
+
+// maxOwnerWidth is the length of a key's line past which its block is masked unread, as each line would search it again.
+const maxOwnerWidth = 1 << 10
 
 // IsSecret reports whether a line may hold a secret: it stands in a Secret, or it or the key above it has a name
 // such as "password".
@@ -87,27 +102,30 @@ func (t *Text) IsSecret(number int) bool {
 	if t.inSecret[number-1] || looks().secretName.MatchString(t.lines[number-1]) {
 		return true
 	}
-	if owner := t.blockOwner(number); owner > 0 {
-		return looks().secretName.MatchString(t.lines[owner-1])
+	if owner := t.owners[number-1]; owner > 0 {
+		return len(t.lines[owner-1]) > maxOwnerWidth || looks().secretName.MatchString(t.lines[owner-1])
 	}
 	// An env entry names its secret on the line before the value.
 	return number > 1 && strings.Contains(t.lines[number-1], "value") && looks().secretName.MatchString(t.lines[number-2])
 }
 
-// blockOwner returns the line whose block scalar holds this line, or 0.
-func (t *Text) blockOwner(number int) int {
-	indent := indentOf(t.lines[number-1])
-	for above := number - 1; above >= 1 && indent > 0; above-- {
-		line := t.lines[above-1]
-		if trimmed := strings.TrimSpace(line); trimmed == "" || strings.HasPrefix(trimmed, "{%") || indentOf(line) >= indent {
+// blockOwners returns for each line the nearest that encloses it and starts a block scalar, or 0.
+func blockOwners(lines []string) []int {
+	// above has the lines that enclose the present one, each with the owner that it gives to those under it.
+	type enclosing struct{ indent, owner int }
+	owners, above := make([]int, len(lines)), []enclosing{{-1, 0}}
+	for i, line := range lines {
+		indent := indentOf(line)
+		depth := sort.Search(len(above), func(k int) bool { return above[k].indent >= indent })
+		owners[i] = above[depth-1].owner
+		if trimmed := strings.TrimSpace(line); trimmed == "" || strings.HasPrefix(trimmed, "{%") {
 			continue
 		}
-		if looks().blockStart.MatchString(line) {
-			return above
+		if above = append(above[:depth], enclosing{indent, owners[i]}); strings.ContainsAny(line, "|>") && looks().blockStart.MatchString(line) {
+			above[depth].owner = i + 1
 		}
-		indent = indentOf(line)
 	}
-	return 0
+	return owners
 }
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }

@@ -19,6 +19,8 @@ func TestLine(t *testing.T) {
 		{"HCL", "  api_key = \"hunter2\"\n", 1, "  api_key = ***"},
 		{"env entry", "- name: TOKEN\n  value: hunter2\n", 2, "  value: ***"},
 		{"block", "private_key: |\n  first: line\n", 2, "  ***"},
+		{"deep in a block", "private_key: |\n  a:\n{% if b %}\n\n    c: d\n", 5, "    ***"},
+		{"after a block", "a:\n  private_key: |\n    b\n  c:\n    d: e\n", 5, "    d: e"},
 		{"past the end", "a\n", 2, ""},
 		{"long", strings.Repeat("é", 1000), 1, strings.Repeat("é", maxWidth) + "…"},
 	} {

@@ -60,7 +60,7 @@ func clean(object *manifest.Object) *manifest.Object {
 
 func findings(catalog *kube.Catalog, objects ...*manifest.Object) render.Diagnostics {
 	target, _ := kube.ParseVersion("")
-	return slices.DeleteFunc(catalog.Validate(objects, target), func(d render.Diagnostic) bool { return d.Severity != render.Error })
+	return slices.DeleteFunc(catalog.Validate(budget(), objects, target), func(d render.Diagnostic) bool { return d.Severity != render.Error })
 }
 
 func definitionsIn(objects []*manifest.Object) []*manifest.Object {

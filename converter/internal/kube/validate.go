@@ -32,14 +32,20 @@ type validation struct {
 	unchecked map[string]int
 }
 
-// Validate returns what a server of the target version would refuse. It leaves the objects as they are.
-func (c *Catalog) Validate(objects []*manifest.Object, target Version) render.Diagnostics {
-	v := validation{Catalog: c, target: target, unchecked: map[string]int{}}
+// Validate returns what a server of the target version would refuse. It leaves the objects as they are. Past a limit
+// it stops, with a diagnostic of [render.CodeLimit] that is no finding.
+func (c *Catalog) Validate(budget *render.Budget, objects []*manifest.Object, target Version) render.Diagnostics {
+	v := validation{Catalog: c, target: target, custom: rules.Custom{Budget: budget}, unchecked: map[string]int{}}
 	var found render.Diagnostics
 	for _, object := range objects {
-		if !field.HasPlaceholder(object.Root.Get("apiVersion")) && !field.HasPlaceholder(object.Root.Get("kind")) {
-			found = append(found, v.object(object.Clone())...)
+		if field.HasPlaceholder(object.Root.Get("apiVersion")) || field.HasPlaceholder(object.Root.Get("kind")) {
+			continue
 		}
+		more := v.object(object.Clone())
+		if err := v.custom.Err(); err != nil {
+			return append(found.Sorted(), render.Diagnose(err, object.Range(nil), render.CodeLimit))
+		}
+		found = append(found, more...)
 	}
 	found = append(found, c.duplicates(objects)...)
 	return append(found.Sorted(), v.notice()...)
@@ -54,7 +60,7 @@ func (v *validation) object(object *manifest.Object) render.Diagnostics {
 		found := v.inDoubtIfNewer(rules.Types(object, kind.Type))
 		dropAllocated(object, nil)
 		v.fill(object)
-		return append(found, rules.BuiltIn(object, kind, v.target.minor)...)
+		return append(found, rules.BuiltIn(object, kind, v.target.minor, &v.custom)...)
 	case definition == nil && isBuiltInGroup(object.Group()):
 		return v.inDoubtIfNewer(render.Diagnostics{*v.unknownKind(object)})
 	case definition == nil:

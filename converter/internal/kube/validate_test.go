@@ -1,11 +1,13 @@
 package kube_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/kubeplain/kubeplain/converter/internal/kube"
+	"github.com/kubeplain/kubeplain/render"
 )
 
 func TestFindings(t *testing.T) {
@@ -45,7 +47,7 @@ func TestFindings(t *testing.T) {
 		{"", "{apiVersion: example.com/v1, kind: Sail, metadata: {region: a}, spec: 1}", "notice no-crd: custom resources with no CRD, checked only in their metadata: 1 (Sail.example.com)"},
 	} {
 		var got []string
-		for _, d := range catalog.Validate(read(t, c.text), version(t, c.target)) {
+		for _, d := range catalog.Validate(budget(), read(t, c.text), version(t, c.target)) {
 			got, seen[d.Code] = append(got, fmt.Sprintf("%s %s: %s; %s", d.Severity, d.Code, d.Message, d.Hint)), true
 		}
 		if len(got) != min(len(c.want), 1) || !strings.HasPrefix(strings.Join(got, ""), c.want) {
@@ -63,6 +65,8 @@ func BenchmarkValidate(b *testing.B) {
 	objects := corpus(b)
 	catalog, target := kube.NewCatalog(objects), version(b, "")
 	for b.Loop() {
-		catalog.Validate(objects, target)
+		catalog.Validate(budget(), objects, target)
 	}
 }
+
+func budget() *render.Budget { return render.NewBudget(context.Background(), render.DefaultLimits()) }

@@ -76,7 +76,7 @@ func TestEveryFieldOfARemovedVersionHasAPlace(t *testing.T) {
 		object := read(t, "apiVersion: "+kind.APIVersion+"\nkind: "+kind.Name)[0]
 		fillEveryField(object.Root, kind.Type, nil)
 		kube.Upgrade(object, target)
-		for _, finding := range kube.NewCatalog(nil).Validate([]*manifest.Object{object}, target) {
+		for _, finding := range kube.NewCatalog(nil).Validate(budget(), []*manifest.Object{object}, target) {
 			if finding.Code == "unknown-field" || finding.Code == "wrong-type" {
 				t.Errorf("%s: %s", kind.APIVersion, finding.Message)
 			}

@@ -12,9 +12,6 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 )
 
-// nodeSize is roughly the bytes that a node and its field take.
-const nodeSize = 96
-
 // lineError is a fault at a line of the rendered text.
 type lineError struct {
 	line int
@@ -38,6 +35,8 @@ type decoder struct {
 	duplicates []duplicate
 	// aliased is the line of the alias being expanded, or 0.
 	aliased int
+	// made counts the keys and values so far, and copied those that aliases made.
+	made, copied int
 }
 
 func (d *decoder) document(text string) (*Node, error) {
@@ -79,7 +78,7 @@ func (d *decoder) fail(source *yaml.Node, message string) error {
 }
 
 func (d *decoder) node(source *yaml.Node, depth int) (*Node, error) {
-	if err := errors.Join(render.Nest(depth), d.budget.Step(20), d.budget.Alloc(nodeSize+len(source.Value))); err != nil {
+	if err := errors.Join(render.Nest(depth), d.count(), d.budget.Step(20), d.budget.Alloc(nodeSize+len(source.Value))); err != nil {
 		return nil, &lineError{max(d.aliased, d.line(source)), err}
 	}
 	node := &Node{Line: int32(d.line(source))}
@@ -105,6 +104,21 @@ func (d *decoder) node(source *yaml.Node, depth int) (*Node, error) {
 	default:
 		return node, d.scalar(node, source)
 	}
+}
+
+// count applies kubectl's limit on the share of copies, which falls from 99% to 10% as a document grows.
+func (d *decoder) count() error {
+	const small, large = 400_000, 4_000_000
+	if d.made++; d.aliased == 0 {
+		return nil
+	}
+	d.copied++
+	share := 0.99 - 0.89*float64(min(max(d.made, small), large)-small)/(large-small)
+	if d.made > 1000 && float64(d.copied) > share*float64(d.made) {
+		return render.Errorf(render.Range{}, render.CodeLimit, "the document is past kubectl's limit on what aliases may copy").
+			WithHint("write out some of the aliases that stand inside anchored values")
+	}
+	return nil
 }
 
 func (d *decoder) scalar(node *Node, source *yaml.Node) error {
@@ -180,6 +194,9 @@ func (d *decoder) key(source *yaml.Node, depth int) (string, error) {
 			return "", err
 		}
 		return node.Text, nil
+	}
+	if err := d.count(); err != nil {
+		return "", &lineError{d.aliased, err}
 	}
 	key, ok := resolveKey(source.Value)
 	if !ok {

@@ -21,6 +21,9 @@ const (
 // maxFaults is the most broken documents that are reported of one text, since a loop repeats its fault.
 const maxFaults = 20
 
+// maxRepeatedKeys is the same for duplicate keys.
+const maxRepeatedKeys = 100
+
 // Read returns the objects of a document, with lists flattened. It reads the text as kubectl does or, under
 // [render.Document.FirstOnly], as the kubectl provider does.
 func Read(budget *render.Budget, document *render.Document) ([]*Object, render.Diagnostics) {
@@ -47,6 +50,19 @@ func Read(budget *render.Budget, document *render.Document) ([]*Object, render.D
 	return r.objects, r.diagnostics
 }
 
+// IsAltered reports whether [Read] gives other objects than the document's text alone would.
+func IsAltered(document *render.Document) bool {
+	withContent := 0
+	if document.FirstOnly {
+		for part, err := range split(document.Text, false) {
+			if err == nil && part.firstContent() > 0 {
+				withContent++
+			}
+		}
+	}
+	return withContent > 1 || document.Namespace != "" || document.Omit != "" && strings.Contains(document.Text, document.Omit)
+}
+
 type reader struct {
 	budget      *render.Budget
 	document    *render.Document
@@ -55,6 +71,8 @@ type reader struct {
 	objects     []*Object
 	diagnostics render.Diagnostics
 	faults      int
+	// repeatedKeys counts the duplicate keys that are reported.
+	repeatedKeys int
 }
 
 func (r *reader) all(text string) {
@@ -147,6 +165,9 @@ func (r *reader) parse(part part) ([]*Node, error) {
 
 func (r *reader) warnOf(duplicates []duplicate) {
 	for _, d := range duplicates {
+		if r.repeatedKeys++; r.repeatedKeys > maxRepeatedKeys {
+			return
+		}
 		r.diagnostics = append(r.diagnostics, render.Diagnostic{
 			Severity: render.Warning, Code: CodeDuplicateKey, Range: locate(r.document, d.second),
 			Message: fmt.Sprintf("the key %q is given twice, and the last value wins", d.key), Hint: "remove one of them",

@@ -5,17 +5,24 @@ import (
 	"slices"
 )
 
-// WithoutRepeats leaves out each object that is equal to an earlier one.
+// WithoutRepeats keeps one of the objects that are equal: the first, unless a later one undoes another state of
+// that object. Applied in order, the list thus ends in the same state.
 func WithoutRepeats(objects []*Object) []*Object {
-	seed, seen := maphash.MakeSeed(), map[uint64][]*Node{}
-	return slices.DeleteFunc(objects, func(object *Object) bool {
-		sum := object.Root.hash(seed)
-		if slices.ContainsFunc(seen[sum], object.Root.Equal) {
-			return true
+	seed, seen, latest := maphash.MakeSeed(), map[uint64][]int{}, map[Identity]int{}
+	for i, object := range objects {
+		sum, id := object.Root.hash(seed), object.Identity()
+		at := slices.IndexFunc(seen[sum], func(k int) bool { return objects[k].Root.Equal(object.Root) })
+		switch {
+		case at < 0:
+			seen[sum], latest[id] = append(seen[sum], i), i
+		case id.Name == "" || latest[id] == seen[sum][at]:
+			objects[i] = nil
+		default:
+			objects[seen[sum][at]] = nil
+			seen[sum][at], latest[id] = i, i
 		}
-		seen[sum] = append(seen[sum], object.Root)
-		return false
-	})
+	}
+	return slices.DeleteFunc(objects, func(object *Object) bool { return object == nil })
 }
 
 // hash does not depend on the order of keys.

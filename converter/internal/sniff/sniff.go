@@ -59,6 +59,12 @@ func IsKubectlDiffFile(name string) bool {
 	return strings.Count(name, ".") >= 3 && kubectlName().MatchString(name)
 }
 
+// IsKubectlDiffFolder reports whether a folder is named like one of the two that `kubectl diff` fills.
+func IsKubectlDiffFolder(path string) bool {
+	name, _, _ := strings.Cut(filepath.Base(path), "-")
+	return name == "LIVE" || name == "MERGED"
+}
+
 // ByText returns Terraform or Ansible where a text looks like one, and else Manifests.
 func ByText(text string) Kind {
 	first := firstContent(text)

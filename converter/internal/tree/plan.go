@@ -43,7 +43,12 @@ type Plan struct {
 	names   *names
 	// listed has the file that holds each object for kustomize.
 	listed map[string]string
+	// final has the last state of each object of the source that is being laid out.
+	final map[string]*manifest.Object
 }
+
+// Superseded is the [File.Unlisted] of an object that its source goes on to change.
+const Superseded = "its source gives a later state of an object"
 
 // Lay plans the files of the sources.
 func (p Planner) Lay(sources []Source) *Plan {
@@ -96,6 +101,10 @@ func (p *Plan) lay(source Source) {
 	if len(objects) == 0 {
 		return
 	}
+	p.final = make(map[string]*manifest.Object, len(objects))
+	for _, object := range objects {
+		p.final[p.identity(object)] = object
+	}
 	place := source.Place
 	if !source.Folder {
 		place = withoutExtensions(place)
@@ -146,7 +155,9 @@ func (p *Plan) layTogether(source, dir, stem string, objects []*manifest.Object)
 	var listed, unlisted []*manifest.Object
 	for _, object := range objects {
 		if obstacle := p.obstacle(object); obstacle != "" {
-			unlisted, apart.Unlisted = append(unlisted, object), cmp.Or(apart.Unlisted, obstacle)
+			if unlisted = append(unlisted, object); apart.Unlisted == "" || obstacle == Superseded {
+				apart.Unlisted = obstacle
+			}
 		} else {
 			listed, p.listed[p.identity(object)] = append(listed, object), main.Path
 		}
@@ -167,11 +178,17 @@ func (p *Plan) add(file *File, objects ...*manifest.Object) {
 		}
 		file.content = manifest.AppendYAML(file.content, object.Root)
 		file.Objects = append(file.Objects, p.identity(object))
-		file.Private = file.Private || hasSecretValues(object)
+		file.Private = file.Private || hasSecretValues(object) || p.holdsSecret(object.Root)
 	}
 	file.Private = file.Private || p.planner.HoldsSecret(string(file.content))
 	file.Digest = digest(file.content)
 	p.record(file)
+}
+
+// holdsSecret looks at the values themselves, since a file may spell them with escapes.
+func (p *Plan) holdsSecret(node *manifest.Node) bool {
+	return node.Text != "" && p.planner.HoldsSecret(node.Text) || slices.ContainsFunc(node.Items, p.holdsSecret) ||
+		slices.ContainsFunc(node.Fields, func(field manifest.Field) bool { return p.planner.HoldsSecret(field.Key) || p.holdsSecret(field.Value) })
 }
 
 // identity is the same for two objects that kustomize, or the server, takes for one.
@@ -188,7 +205,11 @@ func (p *Plan) obstacle(object *manifest.Object) string {
 	if object.Name() == "" {
 		return "an object has no name"
 	}
-	if first, repeats := p.listed[p.identity(object)]; repeats {
+	id := p.identity(object)
+	if final := p.final[id]; final != object && !final.Root.Equal(object.Root) {
+		return Superseded
+	}
+	if first, repeats := p.listed[id]; repeats {
 		return "an object repeats one in " + first
 	}
 	return ""

@@ -43,3 +43,17 @@ users:
 		t.Errorf("dropped %v and kept:\n%s", dropped, kept)
 	}
 }
+
+func TestDropUnfilledInAnyStyle(t *testing.T) {
+	for text, want := range map[string]string{
+		"\n    a: 1\n    b:\n    - __MISSING_b__\n    c: 2\n": "a: 1 c: 2",
+		`{"é": "é", "b": ["__MISSING_b__"], "c": 2}`:          `{"é": "é", "c": 2}`,
+		"{\"a\": 1,\n\"b\": \"__MISSING_b__\"\n}\n":           `{"a": 1 }`,
+		"# note\n{a: __MISSING_a__}":                          "# note { }",
+	} {
+		kept, dropped := DropUnfilled(text)
+		if strings.Join(strings.Fields(kept), " ") != want || len(dropped) != 1 || strings.Count(kept, "\n") != strings.Count(text, "\n") {
+			t.Errorf("%q: dropped %v and kept %q", text, dropped, kept)
+		}
+	}
+}

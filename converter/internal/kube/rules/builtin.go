@@ -34,8 +34,9 @@ var tables = sync.OnceValue(func() map[string][]check {
 })
 
 // BuiltIn applies the server's validation to an object that [Types] has seen and that has its defaults.
-func BuiltIn(object *manifest.Object, kind *schema.Kind, release int) render.Diagnostics {
+func BuiltIn(object *manifest.Object, kind *schema.Kind, release int, custom *Custom) render.Diagnostics {
 	root := rootOf(object, release)
+	root.custom = custom
 	objectMetadata(nameFormat(kind, release))(root)
 	if limitsFinalizers(kind) {
 		at("metadata.finalizers[]", finalizerName)(root)

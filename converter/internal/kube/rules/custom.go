@@ -19,6 +19,9 @@ import (
 
 // Custom checks custom resources against the schemas of their CRDs. It is for one goroutine.
 type Custom struct {
+	// Budget pays for all checks, whose work can be the product of a schema's size and a resource's.
+	Budget *render.Budget
+	spent  error
 	// patterns has nil for one that cannot be compiled.
 	patterns map[string]*regexp.Regexp
 }
@@ -39,7 +42,7 @@ func (c *Custom) Check(object *manifest.Object, openAPI *manifest.Node) render.D
 // value checks a value against a schema. Unknown fields count only where the schema gives the structure, and not
 // under allOf and its like.
 func (c *Custom) value(p *place, s *manifest.Node, isStructure bool) {
-	if !s.Is(manifest.Map) || p.isUnknown() || p.node.Kind == manifest.Null && s.Get("nullable").IsTrue() {
+	if !s.Is(manifest.Map) || c.spent != nil || !c.afford(cost(p.node, s)) || p.isUnknown() || p.node.Kind == manifest.Null && s.Get("nullable").IsTrue() {
 		return
 	}
 	if wanted := mismatch(p.node, s); wanted != "" {
@@ -251,18 +254,22 @@ func keysOf(node *manifest.Node) iter.Seq[string] {
 }
 
 func (c *Custom) combinations(p *place, s *manifest.Node) {
-	for _, part := range s.Get("allOf").Elements() {
+	allOf, anyOf, oneOf, not := s.Get("allOf").Elements(), s.Get("anyOf").Elements(), s.Get("oneOf").Elements(), s.Get("not")
+	if !c.afford(len(allOf)) {
+		return
+	}
+	for _, part := range allOf {
 		c.value(p, part, false)
 	}
-	anyOf, oneOf, not := s.Get("anyOf").Elements(), s.Get("oneOf").Elements(), s.Get("not")
-	if len(anyOf)+len(oneOf) == 0 && not == nil || field.HasPlaceholder(p.node) || field.HasPlaceholder(s) {
+	if len(anyOf)+len(oneOf) == 0 && not == nil || !c.afford(p.node.Size().Nodes+s.Size().Nodes) || field.HasPlaceholder(p.node) || field.HasPlaceholder(s) {
 		return
 	}
 	matching := func(schemas ...*manifest.Node) (count int) {
 		for _, alternative := range schemas {
 			trial := *p
 			trial.report = &report{object: p.object}
-			if c.value(&trial, alternative, false); len(trial.found) == 0 {
+			c.value(&trial, alternative, false)
+			if c.afford(findingCost*len(trial.found)) && len(trial.found) == 0 {
 				count++
 			}
 		}

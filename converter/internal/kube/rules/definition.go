@@ -99,7 +99,7 @@ func structural(p *place) {
 	when(field.Is("type", "array"), required("items"))(p)
 	at("default", func(value *place) {
 		if !field.HasPlaceholder(p.node) && value.node.Kind < manifest.List {
-			new(Custom).value(value, p.node, false)
+			p.custom.value(value, p.node, false)
 		}
 	})(p)
 	at("properties{} items additionalProperties", structural)(p)

@@ -64,12 +64,18 @@ func All() []Rule {
 // maxQuoted is the longest value that a message quotes whole.
 const maxQuoted = 80
 
+// maxOfRule is the most findings of one rule about one object.
+const maxOfRule = 100
+
 // report gathers the findings of one object.
 type report struct {
 	object *manifest.Object
 	// release is the target's minor version.
 	release int
-	found   render.Diagnostics
+	// custom checks the defaults in a CRD.
+	custom *Custom
+	found  render.Diagnostics
+	ofRule map[string]int
 	// ignoresUnknown is set while decoding is inside a value in which unknown fields pass.
 	ignoresUnknown bool
 }
@@ -149,6 +155,12 @@ func (p *place) quoted() string {
 // refuse reports a finding, whose message goes on from the path. It returns the finding so that it can take a hint.
 func (p *place) refuse(rule, format string, args ...any) *finding {
 	if p.isUnknown() {
+		return &finding{}
+	}
+	if p.ofRule == nil {
+		p.ofRule = map[string]int{}
+	}
+	if p.ofRule[rule]++; p.ofRule[rule] > maxOfRule {
 		return &finding{}
 	}
 	written := p

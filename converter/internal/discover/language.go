@@ -1,0 +1,46 @@
+package discover
+
+import "strings"
+
+// Markup counts where it can break YAML. Inside quotes, after plain text or in a block of text, it is text.
+var (
+	hasGoTemplate = lines(`^[\s-]*(\S+:\s+)?\[?\{\{-?\s*(\$?\.[A-Za-z]|(if|range|with|include|template|toYaml|define)\s|end\s*-?\}\})`+
+		`|^[^#]*"[^"]*\{\{-?\s*(\.[A-Za-z]|(if|include|template)\s)[^}\\]*"`, "{{")
+	hasHCLTemplate = lines(`^[^#]*%\{~?\s*(if|for)\s|^\s*\$\{`, "%{", "${")
+	opensBlock     = lines(`(:|^\s*-)\s+[|>][-+0-9]*\s*(#.*)?$`, "|", ">")
+)
+
+// otherLanguage names the template language, other than Jinja, that would explain why a text is not valid YAML.
+func otherLanguage(text string) string {
+	switch {
+	case hasGoTemplate(text) && hasGoTemplate(withoutBlocks(text)):
+		return "a Go template"
+	case hasHCLTemplate(text) && hasHCLTemplate(withoutBlocks(text)):
+		return "a template for Terraform or envsubst that no module reaches"
+	}
+	return ""
+}
+
+// withoutBlocks leaves out the lines of YAML's block scalars.
+func withoutBlocks(text string) string {
+	var kept strings.Builder
+	// owner is the indentation of the line that opened a block, and margin that of the block's first line.
+	owner, margin := -1, -1
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		indent := len(line) - len(strings.TrimLeft(line, " "))
+		if margin < 0 {
+			margin = indent
+		}
+		if owner >= 0 && indent > owner && indent >= margin {
+			continue
+		}
+		kept.WriteString(line)
+		if owner, margin = -1, -1; opensBlock(line) {
+			owner = indent
+		}
+	}
+	return kept.String()
+}
