@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"time"
+
+	"github.com/kubeplain/kubeplain/render/internal/cpuclock"
 )
 
 // The limits that no setting raises, because they protect the stack.
@@ -28,20 +31,25 @@ type Limits struct {
 	Memory int64
 	// Count is the most objects, resource instances or hosts.
 	Count int64
+	// Time, unless zero, is the most processor time. It stops work whose steps are far dearer than they count.
+	Time time.Duration
 }
 
 // DefaultLimits returns the limits of a run that sets none.
 func DefaultLimits() Limits {
-	return Limits{Work: 60_000_000, Size: 64 << 20, Memory: 640 << 20, Count: 250_000}
+	return Limits{Work: 60_000_000, Size: 64 << 20, Memory: 640 << 20, Count: 250_000, Time: 6 * time.Second}
 }
 
 // Times returns the limits multiplied by a factor.
 func (l Limits) Times(factor int64) Limits {
-	return Limits{Work: l.Work * factor, Size: l.Size * factor, Memory: l.Memory * factor, Count: l.Count * factor}
+	return Limits{
+		Work: l.Work * factor, Size: l.Size * factor, Memory: l.Memory * factor, Count: l.Count * factor,
+		Time: l.Time * time.Duration(factor),
+	}
 }
 
-// cancelInterval is the number of steps between looks at the context.
-const cancelInterval = 1 << 16
+// checkInterval is the number of steps between looks at the context and the clock.
+const checkInterval = 1 << 10
 
 // Budget is the one account of work and size that everything done for an input draws on. Its errors are
 // diagnostics with [CodeLimit] and no position, and no construct of a source language may catch them.
@@ -49,6 +57,7 @@ const cancelInterval = 1 << 16
 type Budget struct {
 	ctx       context.Context
 	limits    Limits
+	clock     cpuclock.Stopwatch
 	work      int64
 	nextCheck int64
 	memory    int64
@@ -57,7 +66,7 @@ type Budget struct {
 
 // NewBudget returns a full budget, which also ends when the context does.
 func NewBudget(ctx context.Context, limits Limits) *Budget {
-	return &Budget{ctx: ctx, limits: limits}
+	return &Budget{ctx: ctx, limits: limits, clock: cpuclock.Start()}
 }
 
 // Limits returns the limits that the budget started with.
@@ -79,10 +88,13 @@ func (b *Budget) checkWork() error {
 	if b.work > b.limits.Work {
 		return raisable("work limit of %d steps", b.limits.Work)
 	}
+	if b.limits.Time > 0 && b.clock.Exceeds(b.limits.Time) {
+		return raisable("time limit of %v", b.limits.Time)
+	}
 	if err := b.ctx.Err(); err != nil {
 		return Errorf(Range{}, CodeLimit, "stopped: %v", err)
 	}
-	b.nextCheck = min(b.work+cancelInterval, b.limits.Work+1)
+	b.nextCheck = min(b.work+checkInterval, b.limits.Work+1)
 	return nil
 }
 

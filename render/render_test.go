@@ -23,6 +23,17 @@ func TestLineMap(t *testing.T) {
 	}
 }
 
+func TestTimeStopsWorkThatCountsTooFewSteps(t *testing.T) {
+	budget := NewBudget(t.Context(), Limits{Work: 1 << 34, Time: 1})
+	err := budget.Step(1)
+	for err == nil {
+		err = budget.Step(1)
+	}
+	if !strings.Contains(err.Error(), "time limit") {
+		t.Error(err)
+	}
+}
+
 func TestBudgetNamesEachLimit(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()

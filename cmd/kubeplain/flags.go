@@ -102,7 +102,7 @@ func addSourceFlags(command *cobra.Command) *sourceFlags {
 	flags.StringArrayVar(&o.CRDs, "crds", nil, "read more CustomResourceDefinitions from `PATH`")
 	flags.StringVar(&o.Root, "root", "", "let sources read under this `DIR` alone (default the git work tree)")
 	flags.BoolVar(&s.noEnv, "no-env", false, "hide the environment from sources")
-	flags.Int64Var(&o.LimitFactor, "limit-factor", 0, "multiply the limits of size and work by `N`")
+	flags.Int64Var(&o.LimitFactor, "limit-factor", 0, "multiply the limits of size, work and time by `N`")
 	return s
 }
 

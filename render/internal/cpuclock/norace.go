@@ -1,0 +1,5 @@
+//go:build !race
+
+package cpuclock
+
+const slowdown = 1

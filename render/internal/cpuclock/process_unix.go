@@ -1,0 +1,14 @@
+//go:build unix
+
+package cpuclock
+
+import (
+	"syscall"
+	"time"
+)
+
+func processTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for bad arguments
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
