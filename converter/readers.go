@@ -24,7 +24,14 @@ const (
 // readingOf tells a part from a file that is only looked at. A lone template decides nothing about what is applied,
 // so a file that it reads for other ends is as much a source as itself.
 func readingOf(s, reader *source) reading {
-	if !s.Sure || s.Kind != discover.Template && s.Kind != discover.Manifest || reader.status != report.Converted {
+	if !s.Sure || s.Kind != discover.Template && s.Kind != discover.Manifest {
+		return absorbed
+	}
+	if reader.status != report.Converted {
+		// Until the reader gives its objects, only its text can say which they are.
+		if s.Kinds != nil && reader.Kinds != nil && !slices.ContainsFunc(s.Kinds, func(kind string) bool { return slices.Contains(reader.Kinds, kind) }) {
+			return consulted
+		}
 		return absorbed
 	}
 	objects := reader.outcome.objects

@@ -5,24 +5,25 @@ import "github.com/kubeplain/kubeplain/converter/internal/manifest"
 // Err returns the limit that the checks have passed, if any. From then on their findings are of no use.
 func (c *Custom) Err() error { return c.spent }
 
-// afford charges for work, and reports whether it may be done.
-func (c *Custom) afford(steps int) bool {
+// afford charges for work, in units of one look at a node, and reports whether it may be done.
+func (c *Custom) afford(looks int) bool {
+	const looksInStep = 4
 	if c.spent == nil {
-		c.spent = c.Budget.Step(steps)
+		c.spent = c.Budget.Step(1 + looks/looksInStep)
 	}
 	return c.spent == nil
 }
 
 // findingCost is the work of wording a finding.
-const findingCost = 40
+const findingCost = 100
 
 // cost is the work of holding a value to a schema, without that for the values in it.
 func cost(node, s *manifest.Node) int {
-	steps := 10 + len(s.Fields) + len(node.Text)*(1+len(s.Get("pattern").Str())/8)/8
-	steps += (len(node.Fields) + len(node.Items)) * (2 + len(s.Get(listMapKeys).Elements()))
-	steps += len(s.Get("properties").Entries()) + 4*len(s.Get("required").Elements())
+	looks := 10 + len(s.Fields) + len(node.Text)*(1+len(s.Get("pattern").Str())/8)/8
+	looks += (len(node.Fields) + len(node.Items)) * (2 + len(s.Get(listMapKeys).Elements()))
+	looks += len(s.Get("properties").Entries()) + 4*len(s.Get("required").Elements())
 	if enum := s.Get("enum"); enum != nil {
-		steps += node.Size().Nodes + int(enum.Size().Memory()/64)
+		looks += node.Size().Nodes + int(enum.Size().Memory()/64)
 	}
-	return steps
+	return looks
 }
