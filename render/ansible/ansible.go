@@ -72,7 +72,7 @@ func New(options Options) (*Renderer, error) {
 	r.unread = configured.Unread
 	r.engine = templar.NewEngine(templar.Config{
 		Options: options.Options, Early: early, TemplatePaths: options.TemplatePaths, VaultPasswords: options.VaultPasswords,
-		Managed: configured.Managed, Filters: filters.Filters(), Tests: filters.Tests(), Lookups: append(lookups.All(), walk.Lookups()...),
+		Managed: configured.Managed, Filters: filters.Filters(), Tests: filters.Tests(), Lookups: lookups.All(),
 	})
 	r.earlier = sync.OnceValues(func() (*Renderer, error) {
 		options.Version = "2.18"

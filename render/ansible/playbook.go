@@ -2,7 +2,6 @@ package ansible
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/settings"
@@ -21,16 +20,14 @@ func (r *Renderer) withUnread(result render.Result) render.Result {
 }
 
 func (r *Renderer) playbook(budget *render.Budget, input render.Input) render.Result {
-	result := r.walker.Walk(budget, input)
-	// A second walk is dear, and tells something new only after an error that does not name the other dialect yet.
-	if !slices.ContainsFunc(result.Diagnostics, func(d render.Diagnostic) bool {
-		return d.Code == render.CodeEvaluation && !strings.Contains(d.Hint, "--ansible-version")
-	}) {
+	result, advised := r.walker.Walk(budget, input)
+	// A second walk is dear, and tells something new only after an error of evaluation.
+	if !slices.ContainsFunc(result.Diagnostics, func(d render.Diagnostic) bool { return d.Code == render.CodeEvaluation }) {
 		return result
 	}
-	return r.withDialectHint(func(other *Renderer) render.Result {
+	return r.withDialectHint(func(other *Renderer) (render.Result, bool) {
 		if other == r {
-			return result
+			return result, advised
 		}
 		return other.walker.Walk(budget, input)
 	})

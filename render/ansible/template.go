@@ -13,24 +13,25 @@ import (
 
 // Template yields one document: the text that Ansible's template module would write.
 func (r *Renderer) Template(budget *render.Budget, input render.Input) render.Result {
-	return r.withUnread(r.withDialectHint(func(r *Renderer) render.Result { return r.template(budget, input) }))
+	return r.withUnread(r.withDialectHint(func(r *Renderer) (render.Result, bool) { return r.template(budget, input) }))
 }
 
 // withDialectHint renders, and says so if the earlier dialect accepts what the chosen one refuses.
-func (r *Renderer) withDialectHint(attempt func(*Renderer) render.Result) render.Result {
-	result := attempt(r)
+// An attempt also reports whether its hints say so already.
+func (r *Renderer) withDialectHint(attempt func(*Renderer) (result render.Result, advised bool)) render.Result {
+	result, advised := attempt(r)
 	refused := func(result render.Result) bool { return result.Diagnostics.HasErrors() || len(result.Unknowns) > 0 }
 	atLimit := slices.ContainsFunc(result.Diagnostics, func(d render.Diagnostic) bool { return d.Code == render.CodeLimit })
-	if r.engine.Early || !refused(result) || atLimit {
+	if r.engine.Early || !refused(result) || atLimit || advised {
 		return result
 	}
-	if earlier, err := r.earlier(); err != nil || refused(attempt(earlier)) {
+	if earlier, err := r.earlier(); err != nil {
+		return result
+	} else if other, _ := attempt(earlier); refused(other) {
 		return result
 	}
 	add := func(hint *string) {
-		if !strings.Contains(*hint, "--ansible-version") {
-			*hint = strings.TrimPrefix(*hint+"; Ansible before 2.19 accepts this: for its answer, use --ansible-version 2.18", "; ")
-		}
+		*hint = strings.TrimPrefix(*hint+"; Ansible before 2.19 accepts this: for its answer, use --ansible-version 2.18", "; ")
 	}
 	for i := range result.Diagnostics {
 		if result.Diagnostics[i].Severity == render.Error {
@@ -43,7 +44,7 @@ func (r *Renderer) withDialectHint(attempt func(*Renderer) render.Result) render
 	return result
 }
 
-func (r *Renderer) template(budget *render.Budget, input render.Input) render.Result {
+func (r *Renderer) template(budget *render.Budget, input render.Input) (result render.Result, advised bool) {
 	files, session := r.options.Files, r.engine.NewSession(budget)
 	at := render.Range{File: files.Name(input.Path)}
 	file := templar.File{Path: files.Abs(input.Path), Name: at.File, Text: input.Text, Settings: templar.DefaultSettings()}
@@ -55,7 +56,7 @@ func (r *Renderer) template(budget *render.Budget, input render.Input) render.Re
 	}
 	scope, err := r.loneScope(session, role)
 	if err != nil {
-		return render.Result{Diagnostics: render.Diagnostics{render.Diagnose(err, at, render.CodeFile)}, Used: session.Used()}
+		return render.Result{Diagnostics: render.Diagnostics{render.Diagnose(err, at, render.CodeFile)}, Used: session.Used()}, false
 	}
 	document, marker := session.Templar(scope, paths).Document(file)
 	if marker != nil {
@@ -63,7 +64,7 @@ func (r *Renderer) template(budget *render.Budget, input render.Input) render.Re
 	}
 	return render.Result{
 		Documents: []render.Document{document}, Diagnostics: session.Diagnostics, Unknowns: session.Unknowns, Used: session.Used(),
-	}
+	}, session.AdvisedEarlier
 }
 
 // roleOf returns the folder of the role under whose templates a file lies, or "".
@@ -90,7 +91,7 @@ func (r *Renderer) loneScope(session *templar.Session, role string) (templar.Sco
 	} else {
 		magic.Update(py.DictOf("role_path", role, "role_name", filepath.Base(role), "ansible_role_name", filepath.Base(role)))
 		for _, folder := range []string{"defaults", "vars"} {
-			vars, err := session.LoadNamedVars(filepath.Join(role, folder), "main")
+			vars, err := session.LoadNamedVars(filepath.Join(role, folder, "main"), false)
 			if err != nil {
 				return nil, err
 			}

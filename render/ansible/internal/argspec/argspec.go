@@ -32,38 +32,30 @@ func (c *Report) problem(format string, args ...any) {
 	c.Problems = append(c.Problems, fmt.Sprintf(format, args...))
 }
 
-func get(spec py.Value, key string) py.Value {
-	if dict, ok := spec.(*py.Dict); ok {
-		v, _ := dict.Get(key)
-		return v
-	}
-	return nil
-}
-
 func (c *Report) options(prefix string, options, values *py.Dict) {
 	r, rest := c.runtime, values.Clone()
 	r.Step(8*options.Len() + values.Len()*min(options.Len(), values.Len()))
 	for key, spec := range options.All() {
 		names := []py.Value{key}
-		if aliases, ok := get(spec, "aliases").(*py.List); ok {
+		if aliases, ok := py.Field(spec, "aliases").(*py.List); ok {
 			names = append(names, aliases.Items()...)
 		}
-		v, given := get(spec, "default"), false
+		v, given := py.Field(spec, "default"), false
 		for _, name := range names {
 			if found, ok := values.Get(name); ok {
 				v, given = found, true
 				rest.Delete(name)
 			}
 		}
-		name, required := prefix+r.Str(key), py.Truth(get(spec, "required"))
+		name, required := prefix+r.Str(key), py.Truth(py.Field(spec, "required"))
 		switch {
-		case required && get(spec, "default") != nil:
+		case required && py.Field(spec, "default") != nil:
 			c.problem("%s cannot be required and have a default", name)
 		case required && !given && prefix == "":
 			c.Missing = append(c.Missing, name)
 		case required && !given:
 			c.problem("%s is required", name)
-		case v != nil || given && (required || get(spec, "default") != nil):
+		case v != nil || given && (required || py.Field(spec, "default") != nil):
 			c.value(name, spec, v)
 		}
 	}
@@ -73,24 +65,24 @@ func (c *Report) options(prefix string, options, values *py.Dict) {
 }
 
 func (c *Report) value(name string, spec, v py.Value) {
-	v, valid := c.convert(name, get(spec, "type"), v)
+	v, valid := c.convert(name, py.Field(spec, "type"), v)
 	if !valid {
 		return
 	}
 	items := []py.Value{v}
-	if list, ok := v.(*py.List); ok && get(spec, "type") == "list" {
+	if list, ok := v.(*py.List); ok && py.Field(spec, "type") == "list" {
 		items = list.Items()
 	}
 	for _, item := range items {
-		if kind := get(spec, "elements"); kind != nil {
+		if kind := py.Field(spec, "elements"); kind != nil {
 			if item, valid = c.convert("an item of "+name, kind, item); !valid {
 				continue
 			}
 		}
-		if choices, ok := get(spec, "choices").(*py.List); ok && !c.isChoice(item, choices.Items()) {
+		if choices, ok := py.Field(spec, "choices").(*py.List); ok && !c.isChoice(item, choices.Items()) {
 			c.problem("%s must be one of %s", name, c.runtime.Join(", ", choices.Items(), c.runtime.Str))
 		}
-		if options, ok := get(spec, "options").(*py.Dict); ok && py.Is[*py.Dict](item) {
+		if options, ok := py.Field(spec, "options").(*py.Dict); ok && py.Is[*py.Dict](item) {
 			c.options(name+".", options, py.AsDict(item))
 		}
 	}
@@ -140,8 +132,11 @@ func (c *Report) as(kind, v py.Value) (py.Value, bool) {
 		}
 		return v, py.Is[*py.List](v)
 	case "dict":
-		if node, err := pyyaml.ReadOne("", text); strings.HasPrefix(text, "{") && err == nil {
-			return node.Data(nil), true
+		if strings.HasPrefix(text, "{") {
+			pyyaml.Charge(c.runtime, text)
+			if node, err := pyyaml.ReadOne("", text); err == nil {
+				return node.Data(nil), true
+			}
 		}
 		return v, py.Is[*py.Dict](v) || strings.Contains(text, "=")
 	}

@@ -200,6 +200,9 @@ func addressTests() []*builtin {
 		return jinja.Define("ansible.utils."+name, parameters, summary, func(c *call) value {
 			c.Step(addressCost)
 			text := c.Str(c.Self)
+			if address, zone, _ := strings.Cut(text, "%"); zone != "" && strings.Contains(address, ":") && !strings.ContainsAny(zone, "%/") {
+				text = address
+			}
 			n, valid := parseNetwork(text, 0)
 			return valid && (strings.ContainsAny(text, ".:") || py.IsInteger(c.Self)) && n.Addr() == n.first() && holds(c, n)
 		})

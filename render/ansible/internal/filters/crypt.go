@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/crypto/blowfish" //nolint:staticcheck // bcrypt is built on it, and package bcrypt takes no salt
 
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
@@ -26,20 +27,25 @@ func passwordHash(c *call) value {
 	password, salt := []byte(py.AsText(c.Self)), c.Text(c.Arg(1))
 	if strings.Trim(salt, cryptDigits) != "" || len(password) > maxPassword {
 		py.Fail("a salt has only letters, digits, . and /, and a password at most %d bytes", maxPassword)
+	} else if bytes.Contains(password, []byte{0}) {
+		py.Fail("a password cannot have a null character")
 	}
 	rounds := func(otherwise int) int {
 		if c.Flag(3) {
-			return py.AsInt(c.Arg(3))
+			return py.ToInt(c.Arg(3))
 		}
 		return otherwise
 	}
-	switch kind := py.AsText(c.Or(0, "sha512")); strings.TrimSuffix(kind, "_crypt") {
-	case "md5":
+	switch kind := py.AsText(c.Or(0, "sha512")); kind {
+	case "md5", "md5_crypt":
+		if c.Flag(3) {
+			py.Fail("md5 takes no rounds")
+		}
 		c.Step(plainRounds + 100*len(password))
 		return md5Crypt(password, fitSalt(salt, 8))
-	case "sha256":
+	case "sha256", "sha256_crypt":
 		return shaCrypt(c, "5", newHash("sha256"), password, fitSalt(salt, 16), rounds(535_000))
-	case "sha512":
+	case "sha512", "sha512_crypt":
 		return shaCrypt(c, "6", newHash("sha512"), password, fitSalt(salt, 16), rounds(656_000))
 	case "blowfish", "bcrypt":
 		return bcrypt(c, password, salt, rounds(12))
@@ -145,7 +151,16 @@ func bcrypt(c *call, password []byte, salt string, cost int) string {
 		py.Fail("bcrypt needs a salt of 22 characters, and from 4 to 31 rounds")
 	}
 	c.Step(1000 << cost)
-	key := append(password, 0)[:min(len(password)+1, 72)]
+	ident := "2b"
+	if c.Flag(4) {
+		ident = strings.Trim(py.AsText(c.Arg(4)), "$")
+	}
+	if !lists.HasWord("2 2a 2b 2y", ident) {
+		py.Fail("the ident of bcrypt must be 2, 2a, 2b or 2y")
+	} else if ident != "2" || len(password) == 0 { // the first version leaves out the final null
+		password = append(password, 0)
+	}
+	key := password[:min(len(password), 72)]
 	cipher, err := blowfish.NewSaltedCipher(key, raw)
 	py.Check(err)
 	for range 1 << cost {
@@ -156,10 +171,6 @@ func bcrypt(c *call, password []byte, salt string, cost int) string {
 	for i := range 64 * 3 {
 		block := sum[i%3*blowfish.BlockSize:]
 		cipher.Encrypt(block, block)
-	}
-	ident := "2b"
-	if c.Flag(4) {
-		ident = c.Str(c.Arg(4))
 	}
 	return fmt.Sprintf("$%s$%02d$%s%s", ident, cost, encoding.EncodeToString(raw), encoding.EncodeToString(sum[:23]))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -51,7 +52,8 @@ func alphabet(c *call) *base64.Encoding {
 	return base64.StdEncoding
 }
 
-// decodeBase64 skips what is not of the alphabet, and stops at complete padding, as Python does.
+// decodeBase64 skips what is not of the alphabet, and stops at complete padding. Python does the same, but
+// its latest versions read on after the padding.
 func decodeBase64(c *call) value {
 	text := c.Text(c.Self)
 	if c.Flag(1) {
@@ -77,7 +79,7 @@ func decodeBase64(c *call) value {
 // knownOptions fails on a keyword that is not among the names.
 func knownOptions(c *call, names string) {
 	for _, option := range c.Keywords {
-		if !strings.Contains(" "+names+" ", " "+option.Name+" ") {
+		if !lists.HasWord(names, option.Name) {
 			py.Fail("there is no option %s", option.Name)
 		}
 	}
@@ -112,18 +114,12 @@ func toYAML(c *call, indent, flow value) value {
 	return pyyaml.Dump(c.Runtime, c.Whole(c.Self), options)
 }
 
-// chargeParse charges for the nodes that reading a text can make.
-func chargeParse(c *call, text string) {
-	c.Step(100 + len(text)/2 + 40*pyyaml.MostNodes(text))
-	c.Alloc(len(text))
-}
-
 func fromJSON(c *call) value {
 	text, ok := c.Self.(py.Bytes)
 	if !ok {
 		text = py.Bytes(py.AsText(c.Self))
 	}
-	chargeParse(c, string(text))
+	pyyaml.Charge(c.Runtime, string(text))
 	node, err := pyyaml.ReadJSON(string(text))
 	if err != nil {
 		py.Fail("the text is not valid JSON: %v", err)
@@ -145,12 +141,14 @@ func fromYAML(c *call) value {
 }
 
 func documents(c *call) (values []value) {
-	chargeParse(c, py.AsText(c.Self))
+	pyyaml.Charge(c.Runtime, py.AsText(c.Self))
 	nodes, err := pyyaml.Read("", py.AsText(c.Self))
 	if err != nil {
 		var failure *render.Diagnostic
 		errors.As(err, &failure)
-		failure.Message += " (line " + c.Str(failure.Range.Line) + " of the text)"
+		if failure.Range.Line > 0 {
+			failure.Message += " (line " + c.Str(failure.Range.Line) + " of the text)"
+		}
 		failure.Range = render.Range{}
 		py.Check(failure)
 	}

@@ -81,7 +81,7 @@ func mandatory(c *call) value {
 			uses[i].Hint = c.Str(c.Arg(0))
 		}
 	}
-	return &py.Marker{Kind: py.Unknown, Uses: uses, Derived: marker.Derived}
+	return templar.Of(c.State).Mandatory(uses, marker.Derived)
 }
 
 func typeName(c *call) value {

@@ -22,7 +22,7 @@ func parseNetwork(text string, version int) (n network, valid bool) {
 	written, mask, masked := strings.Cut(text, "/")
 	address, err := netip.ParseAddr(written)
 	valid = err == nil && address.Zone() == ""
-	if number, ok := new(big.Int).SetString(written[:min(len(written), 50)], 10); ok {
+	if number, ok := new(big.Int).SetString(written[:min(len(written), 50)], 10); ok && written[0] != '+' {
 		if address, valid = addressOf(number, 32); !valid || version == 6 && !masked {
 			address, valid = addressOf(number, 128)
 		}

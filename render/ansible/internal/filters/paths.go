@@ -93,21 +93,25 @@ func expandUser(c *call, p string) value {
 
 func expandVariables(c *call, text string) value {
 	const nameCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-	parts := strings.Split(text, "$")
-	out := []byte(parts[0])
-	for _, part := range parts[1:] {
-		rest := strings.TrimLeft(part, nameCharacters)
-		name := part[:len(part)-len(rest)]
-		if inner, after, closed := strings.Cut(part, "}"); closed && part[0] == '{' {
-			name, rest = inner[1:], after
+	var out []byte
+	for {
+		before, after, found := strings.Cut(text, "$")
+		if out = c.Grow(out, before); !found {
+			return string(out)
 		}
-		if setting, ok := templar.Of(c.State).Engine.Env[name]; ok {
-			out = c.Grow(out, setting+rest)
-		} else {
-			out = c.Grow(out, "$"+part)
+		text = strings.TrimLeft(after, nameCharacters)
+		name := after[:len(after)-len(text)]
+		if inner, braced := strings.CutPrefix(after, "{"); braced {
+			if name, text, found = strings.Cut(inner, "}"); !found {
+				name = ""
+			}
 		}
+		setting, ok := templar.Of(c.State).Engine.Env[name]
+		if !ok {
+			setting = "$" + after[:len(after)-len(text)]
+		}
+		out = c.Grow(out, setting)
 	}
-	return string(out)
 }
 
 func globFiles(c *call, pattern string) value {
@@ -173,10 +177,9 @@ func pathTests() []*builtin {
 			return c.Unknowable("the test mount", "it depends on the machine")
 		}).Alias("is_mount"),
 		onPath("vaulted_file", "", "The path of an encrypted file.", func(c *call, p string) value {
-			data, err := files(c).ReadData(p)
+			data, err := templar.Of(c.State).ReadBytes(files(c).Abs(p))
 			py.Check(err)
-			c.Alloc(len(data))
-			return vault.IsEncrypted(string(data))
+			return vault.IsEncrypted(data)
 		}),
 	}
 }

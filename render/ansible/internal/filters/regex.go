@@ -46,7 +46,7 @@ func regexTests() []*builtin {
 
 // compile returns the pattern that is the first argument.
 func compile(c *call, ignoreCase, multiline value, anchor pyregex.Anchor) *pyregex.Regexp {
-	return templar.Of(c.State).Engine.Patterns.Compile(c.Runtime, pyregex.Pattern{
+	return templar.Of(c.State).Patterns.Compile(c.Runtime, pyregex.Pattern{
 		Text: py.AsText(c.Or(0, "")), IgnoreCase: py.Truth(ignoreCase), Multiline: py.Truth(multiline), Anchor: anchor,
 	})
 }

@@ -54,7 +54,10 @@ func resultTests() []*builtin {
 		field("skipped", "skipped", "The result of a task that was skipped.", false, true).Alias("skip"),
 		field("unreachable", "unreachable", "The result for a host that was not reached.", false, true),
 		field("reachable", "unreachable", "The result for a host that was reached.", false, false),
-		field("timedout", "timedout", "The result of a task that ran out of time.", false, true),
+		jinja.Define("timedout", "", "The result of a task that ran out of time.", func(c *call) value {
+			timeout := resultField(c, c.Self, "timedout", false)
+			return py.Truth(timeout) && py.Truth(resultField(c, timeout, "period", false))
+		}).WithMarkers(),
 		field("started", "started", "The result of a job that has started.", true, true),
 		field("finished", "finished", "The result of a job that has finished.", true, true),
 		jinja.Define("changed", "", "The result of a task that changed something.", changed).Alias("change").WithMarkers(),

@@ -77,5 +77,6 @@ func formatTime(c *call) value {
 	if c.Flag(1) {
 		moment = moment.In(time.FixedZone("GMT", 0))
 	}
-	return c.Strftime(py.Time{Time: moment, Aware: true}, py.AsText(c.Self))
+	format := strings.NewReplacer("%%", "%%", "%f", "%%f").Replace(py.AsText(c.Self)) // time.strftime has no microseconds
+	return c.Strftime(py.Time{Time: moment, Aware: true}, format)
 }

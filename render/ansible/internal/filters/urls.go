@@ -3,6 +3,7 @@ package filters
 import (
 	"encoding/hex"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
@@ -94,5 +95,18 @@ func decodeURL(c *call) value {
 			out = append(append(out, '%'), part...)
 		}
 	}
-	return string([]rune(string(out))) // with U+FFFD for each byte that is not UTF-8
+	return mended(out)
+}
+
+// mended has U+FFFD for each byte that is not UTF-8, but only one for a character that is cut short.
+func mended(data []byte) string {
+	var text []byte
+	for len(data) > 0 {
+		c, size := utf8.DecodeRune(data)
+		for c == utf8.RuneError && size < len(data) && !utf8.FullRune(data[:size+1]) {
+			size++
+		}
+		text, data = utf8.AppendRune(text, c), data[size:]
+	}
+	return string(text)
 }

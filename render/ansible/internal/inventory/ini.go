@@ -26,7 +26,7 @@ type iniFile struct {
 }
 
 func (r *reader) ini(text string) error {
-	f := &iniFile{reader: r, group: r.Group(Ungrouped), vars: &py.Dict{}, undeclared: map[string]int{}, parents: map[string][]*Group{}}
+	f := &iniFile{reader: r, group: r.Group(ungroupedName), vars: &py.Dict{}, undeclared: map[string]int{}, parents: map[string][]*Group{}}
 	for line := range strings.Lines(text) {
 		r.at.Line++
 		if err := r.budget.Step(4 + len(line)/4); err != nil {

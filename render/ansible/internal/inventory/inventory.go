@@ -16,8 +16,8 @@ import (
 
 // The groups that every inventory has.
 const (
-	All       = "all"
-	Ungrouped = "ungrouped"
+	All           = "all"
+	ungroupedName = "ungrouped"
 )
 
 // Host is one machine.
@@ -25,8 +25,8 @@ type Host struct {
 	Name string
 	// Vars are the definitions of its variables, in rising precedence. They are never changed.
 	Vars []*py.Dict
-	// Source is the absolute path of the file that first named it, if one did.
-	Source string
+	// Source is the absolute path of the file that first named it, if one did, and List the list with commas that did.
+	Source, List string
 	// Implicit marks the localhost that no inventory names.
 	Implicit bool
 	groups   []*Group
@@ -58,10 +58,10 @@ type Inventory struct {
 	depths  map[*Group]int
 }
 
-// New returns an inventory with no hosts.
-func New(budget *render.Budget) *Inventory {
+// newInventory returns an inventory with no hosts.
+func newInventory(budget *render.Budget) *Inventory {
 	v := &Inventory{budget: budget, hostByName: map[string]*Host{}, groupByName: map[string]*Group{}}
-	all, ungrouped := v.Group(All), v.Group(Ungrouped)
+	all, ungrouped := v.Group(All), v.Group(ungroupedName)
 	all.children, ungrouped.parents = []*Group{ungrouped}, []*Group{all}
 	return v
 }
@@ -157,9 +157,12 @@ func (v *Inventory) Join(group *Group, host *Host) bool {
 	return true
 }
 
+// IsChild reports whether a group is right below another.
+func (g *Group) IsChild(of *Group) bool { return slices.Contains(g.parents, of) }
+
 // Nest makes a group the child of another.
 func (v *Inventory) Nest(parent, child *Group) error {
-	if slices.Contains(child.parents, parent) {
+	if child.IsChild(parent) {
 		return nil
 	}
 	above := reach([]*Group{parent}, parentsOf)
@@ -195,7 +198,7 @@ func reach(from []*Group, next func(*Group) []*Group) (found []*Group) {
 
 // Settle puts each group without a parent under "all", and the hosts without a group, and only those, in "ungrouped".
 func (v *Inventory) Settle() error {
-	all, ungrouped := v.Group(All), v.Group(Ungrouped)
+	all, ungrouped := v.Group(All), v.Group(ungroupedName)
 	for _, group := range v.groups {
 		if group != all && len(group.parents) == 0 {
 			all.children, group.parents = append(all.children, group), []*Group{all}

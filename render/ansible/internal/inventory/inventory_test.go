@@ -8,7 +8,6 @@ import (
 
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
-	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
 func smallLimits() render.Limits {
@@ -32,8 +31,8 @@ func openFiles(t testing.TB, dir string) *render.Files {
 // readText reads an inventory as if a task had written it.
 func readText(t testing.TB, files *render.Files, name, text string) (*Inventory, error) {
 	session := templar.NewEngine(templar.Config{Options: render.Options{Files: files}}).NewSession(render.NewBudget(t.Context(), smallLimits()))
-	session.Written = map[string]py.Value{files.Abs(name): &render.Document{Text: text}}
-	r := &reader{Inventory: New(session.Budget()), session: session}
+	session.Written = map[string]*templar.WrittenFile{files.Abs(name): {Document: render.Document{Text: text}}}
+	r := &reader{Inventory: newInventory(session.Budget()), session: session}
 	if err := r.file(files.Abs(name)); err != nil {
 		return nil, new(render.Diagnose(err, r.at, ""))
 	}

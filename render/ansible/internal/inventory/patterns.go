@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 )
 
 // Match returns the hosts that the patterns choose, as the hosts keyword of a play does.
@@ -130,18 +131,19 @@ func (v *Inventory) matchName(name string) (hosts []*Host, err error) {
 		}
 		return nil, nil
 	}
-	expression, isRegexp := strings.CutPrefix(name, "~")
-	if !isRegexp {
-		expression = globAsRegexp(name)
+	matches := templar.Fnmatch(name)
+	if expression, isRegexp := strings.CutPrefix(name, "~"); isRegexp {
+		pattern, err := regexp.Compile("^(?:" + expression + ")")
+		if err != nil {
+			return nil, syntaxError("the host pattern %s is not valid: %v", name, err)
+		}
+		matches = pattern.MatchString
 	}
-	pattern, err := regexp.Compile("^(?:" + expression + ")")
-	if err != nil {
-		return nil, syntaxError("the host pattern %s is not valid: %v", name, err)
-	} else if err := v.budget.Step((len(v.groups) + len(v.hosts)) * len(name)); err != nil {
+	if err := v.budget.Step((len(v.groups) + len(v.hosts)) * len(name)); err != nil {
 		return nil, err
 	}
 	for _, group := range v.groups {
-		if pattern.MatchString(group.Name) {
+		if matches(group.Name) {
 			members, err := v.Members(group)
 			if err != nil {
 				return nil, err
@@ -150,13 +152,9 @@ func (v *Inventory) matchName(name string) (hosts []*Host, err error) {
 		}
 	}
 	for _, host := range v.hosts {
-		if pattern.MatchString(host.Name) {
+		if matches(host.Name) {
 			hosts = append(hosts, host)
 		}
 	}
 	return hosts, nil
-}
-
-func globAsRegexp(glob string) string {
-	return strings.NewReplacer(`\*`, ".*", `\?`, ".", `\[!`, "[^", `\[`, "[", `\]`, "]").Replace(regexp.QuoteMeta(glob)) + "$"
 }

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -12,8 +13,8 @@ import (
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
-// CodeInventory is the code of the warning for a part of an inventory that is left out.
-const CodeInventory = "inventory"
+// codeInventory is the code of the warning for a part of an inventory that is left out.
+const codeInventory = "inventory"
 
 // reader reads one source into an inventory.
 type reader struct {
@@ -22,17 +23,22 @@ type reader struct {
 	// path is absolute, and at is the line that is being read.
 	path string
 	at   render.Range
+	data templar.RawFile
 }
 
 // Read returns the inventory of the sources: files, folders and lists of hosts with commas. Warnings go to the session.
 func Read(session *templar.Session, sources []string) (*Inventory, error) {
-	v, files := New(session.Budget()), session.Engine.Files
+	v, files := newInventory(session.Budget()), session.Engine.Files
 	for _, source := range sources {
 		r := &reader{Inventory: v, session: session}
 		info, err := files.Stat(source)
 		switch {
 		case errors.Is(err, fs.ErrNotExist) && strings.Contains(source, ","):
+			known := len(v.hosts)
 			err = r.list(filepath.Base(source))
+			for _, host := range v.hosts[known:] {
+				host.List = filepath.Base(source)
+			}
 		case err != nil:
 		case info.IsDir():
 			v.Folders = append(v.Folders, files.Abs(source))
@@ -51,7 +57,7 @@ func Read(session *templar.Session, sources []string) (*Inventory, error) {
 func (r *reader) list(text string) error {
 	for entry := range strings.SplitSeq(text, ",") {
 		if entry = strings.TrimSpace(entry); entry != "" {
-			if err := r.addHosts(r.Group(Ungrouped), entry, nil); err != nil {
+			if err := r.addHosts(r.Group(ungroupedName), entry, nil); err != nil {
 				return err
 			}
 		}
@@ -59,16 +65,11 @@ func (r *reader) list(text string) error {
 	return nil
 }
 
-// maxFolders ends a folder that a link leads back into.
-const maxFolders = 16
-
 func (r *reader) folder(path string, depth int) error {
 	files := r.session.Engine.Files
 	entries, err := files.ReadDir(path)
-	if err != nil {
+	if err = cmp.Or(err, templar.CheckFolders(depth)); err != nil {
 		return err
-	} else if depth > maxFolders {
-		return py.LimitError("limit of %d nested inventory folders", maxFolders)
 	}
 	for _, entry := range entries {
 		inner := filepath.Join(path, entry.Name())
@@ -91,7 +92,7 @@ func (r *reader) folder(path string, depth int) error {
 }
 
 func (r *reader) warn(cause render.Diagnostic) {
-	cause.Severity, cause.Code, cause.Message = render.Warning, CodeInventory, "this part of the inventory is left out: "+cause.Message
+	cause.Severity, cause.Code, cause.Message = render.Warning, codeInventory, "this part of the inventory is left out: "+cause.Message
 	r.session.Diagnostics = append(r.session.Diagnostics, cause)
 }
 
@@ -116,7 +117,7 @@ func (r *reader) file(path string) error {
 	} else if filepath.Ext(path) == ".toml" {
 		return notStatic("TOML")
 	}
-	if extension := filepath.Ext(path); slices.Contains([]string{"", ".yml", ".yaml", ".json"}, extension) {
+	if extension := filepath.Ext(path); slices.Contains(templar.Extensions(true), extension) {
 		node, err := r.session.Load(path)
 		if err == nil && len(node.Keys) > 0 {
 			return r.yaml(node)
@@ -157,7 +158,7 @@ func (r *reader) addHosts(group *Group, pattern string, vars *py.Dict) error {
 	return nil
 }
 
-// define gives a group more variables. It takes the dictionary over.
+// define gives a group more variables.
 func (r *reader) define(group *Group, vars *py.Dict) error {
 	const name = "ansible_group_priority"
 	if written, ok := vars.Get(name); ok {
@@ -167,6 +168,7 @@ func (r *reader) define(group *Group, vars *py.Dict) error {
 		if group.priority, ok = py.SmallInt(written); !ok {
 			return syntaxError("%s must be a whole number", name)
 		}
+		vars = vars.Clone()
 		vars.Delete(name)
 	}
 	group.Vars = append(group.Vars, vars)

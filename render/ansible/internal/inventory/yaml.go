@@ -1,6 +1,8 @@
 package inventory
 
 import (
+	"cmp"
+
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
@@ -11,6 +13,7 @@ func (r *reader) yaml(root *pyyaml.Node) error {
 	if plugin := root.Get("plugin"); plugin != nil && plugin.Value != nil {
 		return notStatic("the configuration of a plugin")
 	}
+	r.data = templar.NewRawFile(r.at.File)
 	return r.yamlGroups(nil, root)
 }
 
@@ -57,11 +60,11 @@ func (r *reader) yamlSection(group *Group, section string, content *pyyaml.Node)
 }
 
 func (r *reader) yamlVars(node *pyyaml.Node) (*py.Dict, error) {
-	vars, err := templar.NewVars(r.at.File, node)
+	vars, err := r.data.Vars(node)
 	if err != nil {
 		return nil, err
 	}
-	return vars.Dict, r.budget.Step(16 * vars.Len())
+	return vars.Dict, cmp.Or(r.budget.Step(16*vars.Len()), r.budget.AllocEach(vars.Len(), 6*render.ItemSize))
 }
 
 // eachEntry visits the entries of a dictionary. A text stands for a dictionary with that one key.

@@ -108,13 +108,13 @@ func served(r *py.Runtime, object py.Value) py.Value {
 	if Text(object, "kind") != "Secret" || Text(object, "apiVersion") != "v1" {
 		return copied
 	}
-	if plain, ok := Field(copied, "stringData").(*py.Dict); ok {
+	if plain, ok := py.Field(copied, "stringData").(*py.Dict); ok {
 		for key, v := range plain.All() {
 			if text, ok := v.(string); ok {
 				plain.Set(key, base64.StdEncoding.EncodeToString([]byte(text)))
 			}
 		}
-		copied.Set("data", mergePatch(r, Field(copied, "data"), plain))
+		copied.Set("data", mergePatch(r, py.Field(copied, "data"), plain))
 		copied.Delete("stringData")
 	}
 	if !copied.Has("type") {

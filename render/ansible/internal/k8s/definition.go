@@ -33,7 +33,7 @@ func (d Definition) IsLike(other Definition) bool {
 
 // Parse returns the documents of a text, without the empty ones.
 func Parse(r *py.Runtime, text render.Document) (definitions []Definition) {
-	r.Step(len(text.Text) / 2)
+	pyyaml.Charge(r, text.Text)
 	nodes, err := pyyaml.Read("text", text.Text)
 	if err != nil {
 		failure := render.Diagnose(err, render.Range{}, render.CodeSyntax)
@@ -54,21 +54,9 @@ func Copy(r *py.Runtime, v py.Value) py.Value {
 	return r.Transform(v, func(v py.Value) (py.Value, bool) { return v, true })
 }
 
-// Field returns what lies at a path of keys, or nil.
-func Field(v py.Value, keys ...string) py.Value {
-	for _, key := range keys {
-		dict, ok := v.(*py.Dict)
-		if !ok {
-			return nil
-		}
-		v, _ = dict.Get(key)
-	}
-	return v
-}
-
-// Text is [Field] for a text. It is empty for any other value.
+// Text is [py.Field] for a text. It is empty for any other value.
 func Text(v py.Value, keys ...string) string {
-	text, _ := Field(v, keys...).(string)
+	text, _ := py.Field(v, keys...).(string)
 	return text
 }
 
@@ -88,7 +76,7 @@ func (id Identity) Complete(definitions []Definition) (complete []Definition) {
 		}
 		inner := id
 		inner.Kind, inner.APIVersion = kind, Text(object, "apiVersion")
-		for i, item := range py.AsList(Field(object, "items")).Items() {
+		for i, item := range py.AsList(py.Field(object, "items")).Items() {
 			item := Definition{item, Item(child(definition.Node, "items"), i), definition.Lines}
 			inner.fill(item)
 			complete = append(complete, item)
@@ -110,7 +98,7 @@ func (id Identity) fill(definition Definition) *py.Dict {
 	supply(object, "apiVersion", id.APIVersion)
 	supply(object, "kind", id.Kind)
 	supply(object, "metadata", &py.Dict{})
-	metadata, ok := Field(object, "metadata").(*py.Dict)
+	metadata, ok := py.Field(object, "metadata").(*py.Dict)
 	if !ok {
 		py.Check(render.Errorf(definition.At(), render.CodeEvaluation, "the metadata of this object is not a dictionary"))
 	}
@@ -144,7 +132,7 @@ func AppendHash(r *py.Runtime, object py.Value) {
 	}
 	name := Text(object, "metadata", key)
 	if (kind == "ConfigMap" || kind == "Secret") && name != "" {
-		py.AsDict(Field(object, "metadata")).Set(key, HashedName(r, object, key, name))
+		py.AsDict(py.Field(object, "metadata")).Set(key, HashedName(r, object, key, name))
 	}
 }
 
@@ -154,9 +142,9 @@ func HashedName(r *py.Runtime, object py.Value, key, name string) string {
 	entry := func(key string, v py.Value) string {
 		return `"` + key + `":` + r.JSON(cmp.Or[py.Value](v, ""), py.JSONOptions{SortKeys: true, Separators: py.NewTuple(",", ":")})
 	}
-	entries := []string{entry("data", Field(object, "data")), entry("kind", kind), entry(key, name)}
+	entries := []string{entry("data", py.Field(object, "data")), entry("kind", kind), entry(key, name)}
 	if kind == "Secret" {
-		entries = append(entries, entry("type", Field(object, "type")))
+		entries = append(entries, entry("type", py.Field(object, "type")))
 	}
 	sum := sha256.Sum256([]byte("{" + strings.Join(entries, ",") + "}"))
 	suffix := strings.NewReplacer("0", "g", "1", "h", "3", "k", "a", "m", "e", "t").Replace(hex.EncodeToString(sum[:5]))

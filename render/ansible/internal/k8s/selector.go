@@ -36,7 +36,7 @@ func (q requirement) holds(v py.Value, present bool) bool {
 }
 
 func hasLabels(object py.Value, terms []string) bool {
-	labels, ok := Field(object, "metadata", "labels").(*py.Dict)
+	labels, ok := py.Field(object, "metadata", "labels").(*py.Dict)
 	if !ok {
 		labels = &py.Dict{}
 	}
@@ -49,13 +49,13 @@ func hasLabels(object py.Value, terms []string) bool {
 // Selected reports whether the option label_selectors of the k8s module lets an object through. Unlike the server,
 // the module turns away every object without labels.
 func Selected(object py.Value, selectors []string) bool {
-	return len(selectors) == 0 || py.Is[*py.Dict](Field(object, "metadata", "labels")) && hasLabels(object, selectors)
+	return len(selectors) == 0 || py.Is[*py.Dict](py.Field(object, "metadata", "labels")) && hasLabels(object, selectors)
 }
 
 func hasFields(r *py.Runtime, object py.Value, terms []string) bool {
 	return !slices.ContainsFunc(terms, func(term string) bool {
 		q := parseRequirement(term)
-		return !q.holds(r.Str(cmp.Or[py.Value](Field(object, strings.Split(q.key, ".")...), "")), true)
+		return !q.holds(r.Str(cmp.Or[py.Value](py.Field(object, strings.Split(q.key, ".")...), "")), true)
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -28,12 +27,7 @@ func fileLookups() []*jinja.Builtin {
 }
 
 func find(t *templar.Templar, subfolder, name string) string {
-	path, err := t.Find(subfolder, name)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = render.Errorf(render.Range{}, templar.CodeNotFound, "%v", err).WithHint("name the folder that holds it with --template-path")
-	}
-	py.Check(err)
-	return path
+	return t.MustFind(subfolder, name, "name the folder that holds it with --template-path")
 }
 
 func read(t *templar.Templar, name string) string {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -29,11 +30,11 @@ func listLookups() []*jinja.Builtin {
 			}
 			return entries
 		}),
-		define("together", "*lists", "The items at each position.", func(c *call) []value { return rows(c, "zip_longest") }),
-		define("nested", "*lists", "Each way to take one item from each list.", func(c *call) []value { return rows(c, "product") }).
-			Alias("community.general.cartesian cartesian"),
+		define("together", "*lists", "The items at each position.", func(c *call) []value { return rows(c, "zip_longest", c.Rest) }),
+		define("nested", "*lists", "Each way to take one item from each list.", nested),
+		define("community.general.cartesian", "*lists", "As `nested`, but a term that is no list is one item.", cartesian).Alias("cartesian"),
 		define("community.general.flattened", "*lists", "The terms, flattened all the way.", func(c *call) []value {
-			return c.Items(filter(c, "flatten", py.NewList(c.Rest...)))
+			return flattened(c, c.Rest, 0)
 		}).Alias("flattened"),
 		define("subelements", "list, key, flags?", "Pairs of each item and each of its sub-items.", subelements),
 		define("sequence", "*ranges, start?, end?, count?, stride?, format?", "Numbers as texts.", sequence),
@@ -56,15 +57,67 @@ func spread(c *call, terms []value) (items []value) {
 	return items
 }
 
-func rows(c *call, combine string) []value {
-	if len(c.Rest) == 0 {
+func rows(c *call, combine string, columns []value) []value {
+	if len(columns) == 0 {
 		py.Fail("the lookup needs at least one list")
 	}
-	all := c.Items(filter(c, combine, c.Rest[0], c.Rest[1:]...))
+	all := c.Items(filter(c, combine, columns[0], columns[1:]...))
 	for i, row := range all {
 		all[i] = py.NewList(spread(c, c.Items(row))...)
 	}
 	return all
+}
+
+// nested flattens its rows by one level for each list that it adds, and once more at the end.
+func nested(c *call) []value {
+	if len(c.Rest) == 0 {
+		py.Fail("the lookup needs at least one list")
+	}
+	all := c.OwnItems(c.Rest[0])
+	for _, list := range c.Rest[1:] {
+		all = rows(c, "product", []value{py.NewList(all...), list})
+	}
+	for i, row := range all {
+		all[i] = py.NewList(spread(c, c.Items(row))...)
+	}
+	return all
+}
+
+func cartesian(c *call) []value {
+	return rows(c, "product", lists.Map(c.Rest, func(term value) value {
+		if text, ok := term.(string); ok {
+			return py.NewList(py.TrimSpace(text))
+		} else if !py.IsIterable(term) {
+			return py.NewList(term)
+		}
+		return term
+	}))
+}
+
+// flattened keeps None, trims texts, and ends a list at the text None or null, even if that is alone in a list.
+func flattened(c *call, terms []value, depth int) (items []value) {
+	for _, term := range terms {
+		c.Nest(depth)
+		list, isList := py.Known(term).(*py.List)
+		for ; isList && list.Len() == 1; list, isList = py.Known(term).(*py.List) {
+			c.Step(1)
+			term = list.At(0)
+		}
+		switch text, isText := term.(string); {
+		case text == "None" || text == "null":
+			return items
+		case isText && py.TrimSpace(text) != text:
+			items = append(items, flattened(c, []value{py.TrimSpace(text)}, depth+1)...)
+		case isList:
+			inner := flattened(c, list.Items(), depth+1)
+			c.AllocItems(len(inner))
+			items = append(items, inner...)
+		default:
+			c.AllocItems(2)
+			items = append(items, term)
+		}
+	}
+	return items
 }
 
 func subelements(c *call) (pairs []value) {

@@ -1,5 +1,5 @@
-// Package lookups has the lookups of ansible.builtin. Those that would run a program, reach the network or draw
-// lots give an unknown value.
+// Package lookups has the lookups of ansible.builtin, and those of the collections that Kubernetes roles use.
+// Those that would run a program, reach the network or draw lots give an unknown value.
 package lookups
 
 import (
@@ -20,7 +20,7 @@ type (
 
 // All returns the lookups.
 func All() []*jinja.Builtin {
-	return slices.Concat(fileLookups(), listLookups(), tableLookups(), []*jinja.Builtin{
+	return slices.Concat(fileLookups(), listLookups(), tableLookups(), worldLookups(), []*jinja.Builtin{
 		templar.DefineLookup("env", "*names, default?", "Environment variables.", eachTerm(environment)),
 		templar.DefineLookup("vars", "*names, default?", "Variables by name.", eachTerm(variable)),
 		templar.DefineLookup("varnames", "*patterns", "The names of the variables that match.", variableNames),
@@ -65,6 +65,8 @@ func environment(t *templar.Templar, c *call, term string) value {
 	fallback := c.Option("default", "")
 	if marker, ok := fallback.(*py.Marker); ok && marker.Kind == py.Undefined && marker.Uses[0].Hint != "" {
 		return c.Undefined("the environment variable "+name, "set it in the environment")
+	} else if fallback == nil {
+		return ""
 	}
 	return fallback
 }
@@ -80,7 +82,7 @@ func variable(t *templar.Templar, c *call, name string) value {
 
 func variableNames(t *templar.Templar, c *call) (names []value) {
 	for _, term := range c.Rest {
-		re := t.Engine.Patterns.Compile(c.Runtime, pyregex.Pattern{Text: py.AsText(term)})
+		re := t.Patterns.Compile(c.Runtime, pyregex.Pattern{Text: py.AsText(term)})
 		for _, name := range t.All().Keys() {
 			if _, matches := re.Search(c.Runtime, py.AsText(name)); matches {
 				names = append(names, name)

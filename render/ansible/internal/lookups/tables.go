@@ -88,7 +88,7 @@ func iniValues(t *templar.Templar, key string, options *py.Args) (values []value
 		return v
 	}
 	if flag(options.Option("re", false)) {
-		re := t.Engine.Patterns.Compile(t.Runtime, pyregex.Pattern{Text: key, Anchor: pyregex.AtStart})
+		re := t.Patterns.Compile(t.Runtime, pyregex.Pattern{Text: key, Anchor: pyregex.AtStart})
 		for name, v := range entries.All() {
 			if _, matches := re.Search(t.Runtime, py.AsText(name)); matches {
 				values = append(values, expand(v))

@@ -11,12 +11,13 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/suggest"
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
-// The keywords, as words with a space on either side. Those that change nothing offline are only accepted.
+// The keywords, for [lists.HasWord]. Those that change nothing offline are only accepted.
 const (
 	baseKeywords = " name connection port remote_user vars module_defaults environment no_log run_once ignore_errors" +
 		" ignore_unreachable check_mode diff any_errors_fatal throttle timeout debugger become become_method become_user" +
@@ -31,10 +32,6 @@ const (
 		" validate_argspec roles handlers pre_tasks tasks post_tasks force_handlers max_fail_percentage serial strategy order "
 )
 
-func isAmong(word, words string) bool {
-	return !strings.Contains(word, " ") && strings.Contains(words, " "+word+" ")
-}
-
 // Condition is one expression of when or its like.
 type Condition struct {
 	// Raw is a *[templar.Source] or a constant.
@@ -45,23 +42,24 @@ type Condition struct {
 // Keywords are what plays, roles, blocks and tasks hand down to the tasks in them. Values are raw data, and nil
 // where a keyword is not given.
 type Keywords struct {
-	Vars                                                    *py.Dict
-	When                                                    []Condition
-	Tags, Notify, Environment                               []py.Value
-	ModuleDefaults                                          []*py.Dict
-	Collections                                             []string
-	IgnoreErrors, RunOnce, CheckMode, DelegateTo, Delegated py.Value
+	Vars                                                           *py.Dict
+	When                                                           []Condition
+	Tags, Notify, Environment                                      []py.Value
+	ModuleDefaults                                                 []*py.Dict
+	Collections                                                    []string
+	IgnoreErrors, RunOnce, CheckMode, DelegateTo, Delegated, NoLog py.Value
 }
 
 // reader reads the nodes of one file.
 type reader struct {
 	file string
+	data templar.RawFile
 	*py.Runtime
 }
 
-// read runs a reader on a budget of its own, because all walks share what it gives.
+// read runs a reader, and returns what made it unwind as an error.
 func read[T any](file string, budget *render.Budget, parse func(*reader) T) (result T, err error) {
-	r := &reader{file: file, Runtime: py.NewRuntime(budget)}
+	r := &reader{file: file, data: templar.NewRawFile(file), Runtime: py.NewRuntime(budget)}
 	if stopped := r.TryAll(func() { result = parse(r) }); stopped != nil {
 		return result, new(render.Diagnose(stopped.Err, render.Range{File: file}, render.CodeSyntax))
 	}
@@ -85,7 +83,8 @@ func (r *reader) raw(node *pyyaml.Node) py.Value {
 		return nil
 	}
 	r.Step(4 + 8*len(node.Items))
-	return templar.Raw(r.file, node)
+	r.AllocItems(4 + 6*len(node.Keys)) // the data is shared, but callers copy its top level
+	return r.data.Raw(node)
 }
 
 // text returns a scalar as it is written, or nothing for any other node.
@@ -131,7 +130,7 @@ func (r *reader) mapping(node *pyyaml.Node, what string) *pyyaml.Node {
 
 func (r *reader) allow(node *pyyaml.Node, what, keywords string) {
 	for _, key := range node.Keys {
-		if name := r.text(key); !isAmong(name, keywords) {
+		if name := r.text(key); !lists.HasWord(keywords, name) {
 			py.Check(r.errorf(key, "%s is not a keyword of %s", name, what).WithHint("%s", nearestKeyword(name, keywords)))
 		}
 	}
@@ -148,6 +147,7 @@ func (r *reader) conditions(node *pyyaml.Node) []Condition {
 	return each(items(node), func(item *pyyaml.Node) Condition {
 		raw := r.raw(item)
 		if text, ok := raw.(string); ok {
+			r.AllocItems(8)
 			source := templar.NewSource(text, r.at(item))
 			if source.Folded = !item.Block; item.Block {
 				source.At.Line++
@@ -199,6 +199,7 @@ func (r *reader) keywords(node *pyyaml.Node) Keywords {
 		CheckMode:    r.raw(node.Get("check_mode")),
 		DelegateTo:   r.raw(node.Get("delegate_to")),
 		Delegated:    r.raw(node.Get("delegate_facts")),
+		NoLog:        r.raw(node.Get("no_log")),
 	}
 }
 

@@ -2,7 +2,9 @@ package playbook
 
 import (
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
@@ -16,7 +18,7 @@ type Play struct {
 	Name, Hosts, Serial, Order, GatherFacts py.Value
 	// VarsFiles has for each entry the files of which the first that exists is read.
 	VarsFiles [][]py.Value
-	// Prompts has the default of each variable that vars_prompt would ask for.
+	// Prompts has each variable that vars_prompt would ask for.
 	Prompts                              *py.Dict
 	Roles                                []*RoleUse
 	PreTasks, Tasks, PostTasks, Handlers []*Task
@@ -68,18 +70,30 @@ func (r *reader) play(node *pyyaml.Node) *Play {
 	p.Serial, p.Order = r.raw(node.Get("serial")), r.raw(node.Get("order"))
 	p.VarsFiles = each(items(node.Get("vars_files")), func(entry *pyyaml.Node) []py.Value { return each(items(entry), r.raw) })
 	for _, prompt := range items(node.Get("vars_prompt")) {
-		if answer := r.mapping(prompt, "an entry of vars_prompt").Get("default"); !isNull(answer) {
-			value := r.raw(answer)
-			if py.IsNumber(value) {
-				value = r.Str(value)
-			}
-			p.Prompts.Set(r.text(prompt.Get("name")), value)
-		}
+		name := r.text(r.mapping(prompt, "an entry of vars_prompt").Get("name"))
+		p.Prompts.Set(name, r.answer(name, prompt))
 	}
 	p.Roles = each(r.list(node.Get("roles"), "roles"), r.roleUse)
 	p.PreTasks, p.Tasks = r.tasks(node.Get("pre_tasks")), r.tasks(node.Get("tasks"))
 	p.PostTasks, p.Handlers = r.tasks(node.Get("post_tasks")), r.tasks(node.Get("handlers"))
 	return p
+}
+
+// answer returns the value of an entry of vars_prompt: its default as text, where that is all there is to it.
+func (r *reader) answer(name string, prompt *pyyaml.Node) py.Value {
+	use := render.Unknown{Name: name, Key: name, Reason: "vars_prompt would ask for it"}
+	if py.Truth(r.raw(prompt.Get("encrypt"))) {
+		use.Reason = "vars_prompt would hash it"
+	} else if fallback := r.raw(prompt.Get("default")); fallback != nil {
+		return templar.Computed(func(t *templar.Templar) py.Value {
+			v := t.Value(fallback)
+			if marker := t.Markers(v); marker != nil {
+				return marker
+			}
+			return t.Text(v)
+		})
+	}
+	return &py.Marker{Kind: py.Unknown, Uses: []render.Unknown{use}}
 }
 
 func (r *reader) roleUse(node *pyyaml.Node) *RoleUse {
@@ -89,7 +103,7 @@ func (r *reader) roleUse(node *pyyaml.Node) *RoleUse {
 		use.Keywords, use.Params = r.keywords(node), &py.Dict{}
 		use.Notify = nil // for a role, notify is a parameter like any other
 		for i, key := range node.Keys {
-			if !isAmong(r.text(key), roleKeywords) {
+			if !lists.HasWord(roleKeywords, r.text(key)) {
 				use.Params.Set(key.Value, r.raw(node.Items[i]))
 			}
 		}

@@ -68,3 +68,14 @@ func FuzzPlays(f *testing.F) {
 		}
 	})
 }
+
+func TestAliasesShareTheirData(t *testing.T) {
+	node, err := pyyaml.ReadOne("f", "- ping: {a: &list [1]}\n- ping: {a: *list}\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	tasks, err := Tasks("f", node, render.NewBudget(t.Context(), render.DefaultLimits()))
+	if err != nil || tasks[0].Args.At(0) != tasks[1].Args.At(0) {
+		t.Errorf("each task has its own copy: %v", err)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -45,6 +46,8 @@ type Task struct {
 
 	Register                string
 	ChangedWhen, FailedWhen []Condition
+	// Retried says that a real run would count the task's attempts.
+	Retried bool
 	// That has the conditions of assert.
 	That   []Condition
 	Listen []string
@@ -98,6 +101,9 @@ func (r *reader) task(node *pyyaml.Node) *Task {
 		py.Check(r.errorf(node.Get("register"), "register needs the name of a variable, and %s is none", t.Register))
 	}
 	t.ChangedWhen, t.FailedWhen = r.conditions(node.Get("changed_when")), r.conditions(node.Get("failed_when"))
+	if t.Retried = len(items(node.Get("until"))) > 0; !isNull(node.Get("retries")) {
+		t.Retried = r.text(node.Get("retries")) != "0"
+	}
 	t.Listen, t.Loop = each(items(node.Get("listen")), r.text), r.loop(node)
 	if args := node.Get("args"); !isNull(args) && args.Kind == pyyaml.Scalar {
 		t.ComputedArgs = r.raw(args)
@@ -141,7 +147,7 @@ func (r *reader) action(t *Task, node *pyyaml.Node) {
 	for i, key := range node.Keys {
 		name, value := r.text(key), node.Items[i]
 		spelt := name == "action" || name == "local_action"
-		if !spelt && (isAmong(name, taskKeywords) || strings.HasPrefix(name, "with_")) {
+		if !spelt && (lists.HasWord(taskKeywords, name) || strings.HasPrefix(name, "with_")) {
 			continue
 		} else if found != nil {
 			py.Check(r.errorf(key, "a task has one module, but this one has %s and %s", r.text(found), name).
@@ -195,7 +201,7 @@ func (r *reader) arguments(t *Task, node *pyyaml.Node) {
 		t.ArgsNode = node
 	case !py.Is[string](node.Value):
 		py.Check(r.errorf(node, "the arguments of %s must be a dictionary or a text", t.Action))
-	case node.Vault || isAmong(t.Action, " command shell raw script "):
+	case node.Vault || lists.HasWord(" command shell raw script ", t.Action):
 		t.Args.Set(FreeForm, r.raw(node))
 	default:
 		r.keyValues(t, node, r.text(node))
@@ -235,7 +241,7 @@ func (r *reader) checkInclude(t *Task, node *pyyaml.Node) {
 	py.Check(t.BadArgs)
 	dynamic := t.Action == IncludeRole || t.Action == IncludeTasks
 	for _, key := range t.Args.Keys() {
-		if name := r.Str(key); !isAmong(name, options) && (name != "apply" || !dynamic) {
+		if name := r.Str(key); !lists.HasWord(options, name) && (name != "apply" || !dynamic) {
 			py.Check(r.errorf(node, "%s has no option %s", t.Action, name).WithHint("give variables under vars"))
 		}
 	}
@@ -243,7 +249,7 @@ func (r *reader) checkInclude(t *Task, node *pyyaml.Node) {
 		py.Check(r.errorf(node, "%s cannot loop", t.Action).WithHint("write %s", strings.Replace(t.Action, "import", "include", 1)))
 	}
 	for _, key := range node.Keys {
-		if name := r.text(key); dynamic && name != "listen" && isAmong(name, taskKeywords) && !isAmong(name, includeKeywords) {
+		if name := r.text(key); dynamic && name != "listen" && lists.HasWord(taskKeywords, name) && !lists.HasWord(includeKeywords, name) {
 			py.Check(r.errorf(key, "%s is not a keyword of %s", name, t.Action).WithHint("put it under the option apply"))
 		}
 	}

@@ -16,8 +16,11 @@ import (
 const (
 	// timeout ends one search that backtracks without end.
 	timeout = 2 * time.Second
-	// stepTime turns the time of searches into steps, so that many slow ones meet the work limit too.
-	stepTime = 100 * time.Nanosecond
+	// Once the slow searches of an input have used up freeTime, stepTime turns their time into steps, so that many
+	// of them meet the work limit too. An honest input stays below that, and costs the same on each run.
+	slowSearch = 20 * time.Microsecond
+	freeTime   = time.Second
+	stepTime   = 80 * time.Nanosecond
 	// maxPattern bounds the cost of compiling.
 	maxPattern = 64 << 10
 	// maxCached bounds the patterns that are kept.
@@ -44,11 +47,36 @@ type Pattern struct {
 // Cache keeps compiled patterns. The zero value is ready, and it is safe for concurrent use.
 type Cache struct {
 	mutex    sync.Mutex
-	compiled map[Pattern]*Regexp
+	programs map[Pattern]*program
 }
 
-// Regexp is a compiled pattern.
+func (c *Cache) get(pattern Pattern) *program {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.programs == nil || len(c.programs) >= maxCached {
+		c.programs = map[Pattern]*program{}
+	}
+	if c.programs[pattern] == nil {
+		c.programs[pattern] = compile(pattern)
+	}
+	return c.programs[pattern]
+}
+
+// Compiler compiles for one input, whose charges do not depend on what others have left in the cache.
+type Compiler struct {
+	Shared *Cache
+	own    map[Pattern]*program
+	// slow is the time of all slow searches.
+	slow time.Duration
+}
+
+// Regexp is a compiled pattern in the use of one input.
 type Regexp struct {
+	*program
+	slow *time.Duration
+}
+
+type program struct {
 	engine *regexp2.Regexp
 	// advancing finds a match that starts right at the given place and is not empty.
 	advancing func() *regexp2.Regexp
@@ -58,26 +86,23 @@ type Regexp struct {
 }
 
 // Compile returns the pattern compiled, or fails as package py does.
-func (c *Cache) Compile(r *py.Runtime, pattern Pattern) *Regexp {
+func (c *Compiler) Compile(r *py.Runtime, pattern Pattern) *Regexp {
 	if len(pattern.Text) > maxPattern {
 		py.Check(py.LimitError("size limit of %d KiB for a regular expression", maxPattern>>10))
 	}
 	r.Step(len(pattern.Text))
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if re := c.compiled[pattern]; re != nil {
-		return re
+	compiled := c.own[pattern]
+	if compiled == nil {
+		if r.Step(1000 + 20*len(pattern.Text)); c.own == nil || len(c.own) >= maxCached {
+			c.own = map[Pattern]*program{}
+		}
+		compiled = c.Shared.get(pattern)
+		c.own[pattern] = compiled
 	}
-	r.Step(1000 + 20*len(pattern.Text))
-	re := compile(pattern)
-	if c.compiled == nil || len(c.compiled) >= maxCached {
-		c.compiled = map[Pattern]*Regexp{}
-	}
-	c.compiled[pattern] = re
-	return re
+	return &Regexp{compiled, &c.slow}
 }
 
-func compile(pattern Pattern) *Regexp {
+func compile(pattern Pattern) *program {
 	t := translator{rest: pattern.Text, names: map[string]int{}}
 	if pattern.IgnoreCase {
 		t.flags += "i"
@@ -97,7 +122,7 @@ func compile(pattern Pattern) *Regexp {
 	if t.flags != "" {
 		flags = "(?" + t.flags + ")"
 	}
-	return &Regexp{
+	return &program{
 		engine: compileTranslated(flags + text), Groups: t.groups, names: t.names,
 		advancing: sync.OnceValue(func() *regexp2.Regexp { return compileTranslated(flags + `\G(?:` + text + `)(?!\G)`) }),
 	}
@@ -151,7 +176,7 @@ func (re *Regexp) Each(r *py.Runtime, text []rune, visit func(Match) bool) {
 		if afterEmpty {
 			engine = re.advancing() // Python tries the same place again, where .NET would move on
 		}
-		match := find(r, engine, text, at)
+		match := re.find(r, engine, text, at)
 		switch {
 		case match == nil && afterEmpty:
 			at, afterEmpty = at+1, false
@@ -163,15 +188,16 @@ func (re *Regexp) Each(r *py.Runtime, text []rune, visit func(Match) bool) {
 	}
 }
 
-func find(r *py.Runtime, engine *regexp2.Regexp, text []rune, at int) *regexp2.Match {
+func (re *Regexp) find(r *py.Runtime, engine *regexp2.Regexp, text []rune, at int) *regexp2.Match {
 	start := time.Now()
 	match, err := engine.FindRunesMatchStartingAt(text, at)
 	if err != nil {
 		py.Check(py.LimitError("limit of %v, or of memory, for one search with a regular expression", timeout))
 	}
-	// Only a slow search counts its time, so that an honest input costs about the same on each run.
-	if spent := time.Since(start); spent > 20*time.Microsecond {
-		r.Step(int(spent / stepTime))
+	if spent := time.Since(start); spent > slowSearch {
+		if *re.slow += spent; *re.slow > freeTime {
+			r.Step(int(spent / stepTime))
+		}
 	}
 	r.Step(40)
 	return match
@@ -186,9 +212,12 @@ func (re *Regexp) Search(r *py.Runtime, text string) (first Match, found bool) {
 	return first, found
 }
 
-// Replace is Python's subn. A limit of 0 replaces all.
+// Replace is Python's subn. A limit of 0 replaces all, and one below 0 nothing.
 func (re *Regexp) Replace(r *py.Runtime, text, replacement string, limit int) (result string, count int) {
 	parts, characters, copied := re.parseReplacement(replacement), []rune(text), 0
+	if limit < 0 {
+		return text, 0
+	}
 	var out []byte
 	re.Each(r, characters, func(m Match) bool {
 		out = r.Grow(out, string(characters[copied:m.match.RuneIndex]))

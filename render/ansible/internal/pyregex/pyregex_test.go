@@ -9,7 +9,7 @@ import (
 
 // The expected texts are those of Python's re.sub. An empty one means that Python refuses.
 func TestReplace(t *testing.T) {
-	var cache Cache
+	cache := Compiler{Shared: &Cache{}}
 	r := py.NewRuntime(render.NewBudget(t.Context(), render.DefaultLimits()))
 	for _, test := range [][4]string{
 		{`(?P<x>a)(b)`, `\2\g<x>\1`, "ab", "baa"},

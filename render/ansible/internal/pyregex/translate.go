@@ -3,6 +3,7 @@ package pyregex
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -118,9 +119,9 @@ func (t *translator) repeat(quantifier string) {
 	}
 }
 
-func (t *translator) groupNumber(name string) any {
+func (t *translator) groupNumber(name string) string {
 	if number, ok := t.names[name]; ok {
-		return number
+		return strconv.Itoa(number)
 	} else if name == "" || strings.Trim(name, "0123456789") != "" {
 		invalid("there is no group " + name)
 	}
@@ -139,13 +140,13 @@ func (t *translator) group() {
 		t.emit("(")
 	case t.accept("P="):
 		t.atom = start
-		t.emit(`(?:\%v)`, t.groupNumber(t.until(")")))
+		t.emit(`(?:\%s)`, t.groupNumber(t.until(")")))
 		return
 	case t.accept("#"):
 		t.until(")")
 		return
 	case t.accept("("):
-		t.emit("(?(%v)", t.groupNumber(t.until(")")))
+		t.emit("(?(%s)", t.groupNumber(t.until(")")))
 	default:
 		if !t.extension() {
 			return
@@ -211,17 +212,22 @@ func (t *translator) escape(inClass bool) {
 		return
 	}
 	c := t.next()
-	asciiClass := map[rune]string{'d': "0-9", 'w': "a-zA-Z0-9_", 's': ` \t-\r`}[c|0x20]
 	switch {
 	case c >= utf8.RuneSelf:
 		t.emit("%c", c)
 	case !isLetter(byte(c)):
 		t.emit(`\x%02x`, c)
-	case t.ascii && asciiClass != "" && inClass && c >= 'a':
-		t.emit("%s", asciiClass)
-	case t.ascii && asciiClass != "" && !inClass:
-		t.emit("[%s%s]", map[bool]string{true: "^"}[c < 'a'], asciiClass)
-	case strings.ContainsRune("dDsSwWafnrtvb", c) || !inClass && (c == 'A' || c == 'B'):
+	case strings.ContainsRune("dDsSwW", c) && inClass:
+		t.emit("%s", t.members(c))
+	case strings.ContainsRune("dsw", c):
+		t.emit("[%s]", t.members(c))
+	case strings.ContainsRune("DSW", c):
+		t.emit("[^%s]", t.members(c|0x20))
+	case c == 'b' && !inClass:
+		t.emit("(?:(?<=[%[1]s])(?![%[1]s])|(?<![%[1]s])(?=[%[1]s]))", t.members('w'))
+	case c == 'B' && !inClass:
+		t.emit("(?:(?<=[%[1]s])(?=[%[1]s])|(?<![%[1]s])(?![%[1]s]))", t.members('w'))
+	case strings.ContainsRune("afnrtvb", c) || c == 'A' && !inClass:
 		t.emit(`\%c`, c)
 	case !inClass && (c == 'Z' || c == 'z'):
 		t.emit(`\z`)
@@ -232,6 +238,22 @@ func (t *translator) escape(inClass bool) {
 	default:
 		invalid(fmt.Sprintf(`Python does not know the escape \%c`, c))
 	}
+}
+
+// members spells out what Python has in a class such as \w. Those of .NET differ on marks, numbers and separators.
+func (t *translator) members(class rune) string {
+	const beyondASCII = "\u0080-\U0010ffff"
+	i := strings.IndexRune("dDsSwW", class)
+	if t.ascii {
+		return [...]string{
+			`0-9`, `\x00-/:-\x7f` + beyondASCII, ` \t-\r`, `\x00-\x08\x0e-\x1f!-\x7f` + beyondASCII,
+			`_a-zA-Z0-9`, `\x00-/:-@\[-\^\x60{-\x7f` + beyondASCII,
+		}[i]
+	}
+	return [...]string{
+		`\d`, `\D`, `\x1c-\x1f\s`, `\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\p{L}\p{M}\p{N}\p{P}\p{S}\p{Cf}\p{Co}\p{Cn}`,
+		`_\p{L}\p{N}`, `\u203f\u2040\u2054\ufe33\ufe34\ufe4d-\ufe4f\uff3f\p{M}\p{S}\p{Z}\p{C}\p{Pd}\p{Ps}\p{Pe}\p{Pi}\p{Pf}\p{Po}`,
+	}[i]
 }
 
 func (t *translator) character(escape string) {

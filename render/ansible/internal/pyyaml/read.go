@@ -53,6 +53,14 @@ func (n *Node) Get(key string) *Node {
 
 // Data returns the node as a Python value. Each scalar goes through the function, unless that is nil.
 func (n *Node) Data(scalar func(node *Node, unsafe bool) py.Value) py.Value {
+	return Converter(scalar)(n)
+}
+
+// longScalar is the length from which remembering a text's value is cheaper than looking at it again.
+const longScalar = 256
+
+// Converter returns [Node.Data] as a function whose results share the values of the nodes that they have in common.
+func Converter(scalar func(node *Node, unsafe bool) py.Value) func(*Node) py.Value {
 	type visit struct {
 		node   *Node
 		unsafe bool
@@ -61,11 +69,15 @@ func (n *Node) Data(scalar func(node *Node, unsafe bool) py.Value) py.Value {
 	var convert func(n *Node, unsafe bool) py.Value
 	convert = func(n *Node, unsafe bool) py.Value {
 		unsafe = unsafe || n.Unsafe
-		if n.Kind == Scalar && scalar != nil {
-			return scalar(n, unsafe)
-		} else if n.Kind == Scalar {
+		if text, _ := n.Value.(string); n.Kind == Scalar && scalar == nil {
 			return n.Value
+		} else if n.Kind == Scalar && len(text) < longScalar {
+			return scalar(n, unsafe)
 		} else if v, ok := done[visit{n, unsafe}]; ok {
+			return v
+		} else if n.Kind == Scalar {
+			v = scalar(n, unsafe)
+			done[visit{n, unsafe}] = v
 			return v
 		}
 		items := make([]py.Value, len(n.Items))
@@ -83,22 +95,28 @@ func (n *Node) Data(scalar func(node *Node, unsafe bool) py.Value) py.Value {
 		done[visit{n, unsafe}] = v
 		return v
 	}
-	return convert(n, false)
+	return func(n *Node) py.Value { return convert(n, false) }
 }
 
 // maxNodes keeps the trees of one text within the memory of a small machine.
 const maxNodes = 2_000_000
 
-// MostNodes returns about how many nodes a text can have at most.
-func MostNodes(text string) (count int) {
+// mostNodes returns about how many nodes a text can have at most.
+func mostNodes(text string) (count int) {
 	for _, mark := range []string{",", ": ", ":\n", "- ", "-\n", "[", "{", "?"} {
 		count += strings.Count(text, mark)
 	}
 	return count
 }
 
+// Charge charges for reading a text, where the result is not kept for the next time. It can unwind.
+func Charge(r *py.Runtime, text string) {
+	r.Step(100 + len(text)/2 + 40*mostNodes(text))
+	r.Alloc(len(text))
+}
+
 func checkSize(file, text string) error {
-	if len(text) > maxNodes && MostNodes(text) > maxNodes {
+	if len(text) > maxNodes && mostNodes(text) > maxNodes {
 		return new(render.Diagnose(py.LimitError("limit of %d values in one YAML or JSON text", maxNodes), render.Range{File: file}, ""))
 	}
 	return nil

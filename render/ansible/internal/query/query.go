@@ -38,6 +38,7 @@ func Search(r *py.Runtime, expression string, data value) value {
 }
 
 // wrapLiterals puts the text of each `literal` into a list, so that the parser hands it over as it was written.
+// A 'raw string' becomes a literal too, because Python keeps its backslashes.
 func wrapLiterals(expression string) string {
 	var out strings.Builder
 	for {
@@ -55,8 +56,12 @@ func wrapLiterals(expression string) string {
 			return out.String() + expression
 		}
 		token := expression[start : end+1]
-		if token[0] == '`' {
-			wrapped, _ := json.Marshal([]string{strings.ReplaceAll(token[1:len(token)-1], "\\`", "`")}) // strings always encode
+		if quote := token[:1]; quote != `"` {
+			var literal any = strings.ReplaceAll(token[1:len(token)-1], `\`+quote, quote)
+			if quote == "`" {
+				literal = []any{literal}
+			}
+			wrapped, _ := json.Marshal(literal) // strings always encode
 			token = "`" + strings.ReplaceAll(string(wrapped), "`", "\\`") + "`"
 		}
 		out.WriteString(expression[:start] + token)

@@ -27,24 +27,34 @@ type Settings struct {
 	Tags, SkipTags []string
 	// Managed is ansible_managed.
 	Managed string
-	// Unread has a warning for each other setting that would change the answers.
+	// Unread has a warning for each other setting that would change the answers, and for a file that cannot be read.
 	Unread render.Diagnostics
 }
 
 // Read returns the settings of the working folder, for the earlier dialect or the later. A variable wins over the file.
 func Read(files *render.Files, env map[string]string, early bool) (Settings, error) {
 	var s Settings
-	path := files.Abs(cmp.Or(env["ANSIBLE_CONFIG"], "ansible.cfg"))
-	if !files.IsFile(path) {
-		path = files.Abs("ansible.cfg")
+	path := files.Abs("ansible.cfg")
+	candidates := []string{path}
+	if named := expand(env["ANSIBLE_CONFIG"], env); named != "" && files.IsDir(named) {
+		candidates = []string{filepath.Join(named, "ansible.cfg"), path}
+	} else if named != "" {
+		candidates = []string{named, path}
+	}
+	for _, candidate := range candidates {
+		if info, err := files.Stat(candidate); err == nil && info.Mode().IsRegular() {
+			path, s.File = files.Abs(candidate), files.Abs(candidate)
+			break
+		} else if err != nil && !errors.Is(err, fs.ErrNotExist) && (candidate != path || files.IsDir(".")) {
+			s.Unread = append(s.Unread, templar.Absent(err, render.Range{}))
+		}
 	}
 	var text string
-	if files.IsFile(path) {
+	if s.File != "" {
 		var err error
-		if text, err = files.ReadText(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if text, err = files.ReadText(path); err != nil {
 			return s, err
 		}
-		s.File = path
 	}
 	c := config{parse(text), env}
 	paths := func(key, separator string) (list []string) {
@@ -68,7 +78,7 @@ func Read(files *render.Files, env map[string]string, early bool) (Settings, err
 	s.VaultPasswordFile = cmp.Or(paths("vault_password_file", "\n")...)
 	s.PrivateRoleVars, s.IgnoreMissingHandler = isTrue(word("private_role_vars")), !isTrue(cmp.Or(word("error_on_missing_handler"), "yes"))
 	s.Tags, s.SkipTags = commaList(c.value("tags.run", "RUN_TAGS")), commaList(c.value("tags.skip", "SKIP_TAGS"))
-	s.Managed, s.Unread = unquote(c.value("defaults.ansible_managed", "")), c.unread(files.Name(path), early)
+	s.Managed, s.Unread = unquote(c.value("defaults.ansible_managed", "")), append(s.Unread, c.unread(files.Name(path), early)...)
 	behaviour := cmp.Or(word("hash_behaviour"), "replace")
 	if s.Merge = behaviour == "merge"; !s.Merge && behaviour != "replace" {
 		return s, render.Errorf(render.Range{File: files.Name(path)}, render.CodeSyntax, "hash_behaviour must be replace or merge, not %s", behaviour)

@@ -7,6 +7,7 @@ import (
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
 )
 
 // This file has how the dialect before ansible-core 2.19 differs from the one since. The smaller differences of
@@ -20,8 +21,8 @@ func language(early bool) jinja.Dialect {
 	return jinja.Dialect{Native: true, DeferFailures: true, CopiesLiterals: true, Sandboxed: true, Printable: printable}
 }
 
-// EarlyOmit is omit in the earlier dialect, where it is a text. Ansible picks the digits anew for each run.
-const EarlyOmit = "__omit_place_holder__0000000000000000000000000000000000000000"
+// earlyOmit is omit in the earlier dialect, where it is a text. Ansible picks the digits anew for each run.
+const earlyOmit = "__omit_place_holder__0000000000000000000000000000000000000000"
 
 type omitted struct{}
 
@@ -29,16 +30,16 @@ func (omitted) TypeName() string { return "_OmitType" }
 
 func (omitted) Repr(*py.Runtime) string { return "<<Omit>>" }
 
-// Omit returns the value of the variable omit.
-func (e *Engine) Omit() py.Value {
+// omit returns the value of the variable omit.
+func (e *Engine) omit() py.Value {
 	if e.Early {
-		return EarlyOmit
+		return earlyOmit
 	}
 	return omitted{}
 }
 
 // IsOmit reports whether the value is omit, in either dialect.
-func IsOmit(v py.Value) bool { return v == omitted{} || v == EarlyOmit }
+func IsOmit(v py.Value) bool { return v == omitted{} || v == earlyOmit }
 
 // storable returns a value as the later dialect stores it: with lists for tuples, and without omit.
 func storable(r *py.Runtime, v py.Value) py.Value { return withLists(r, v, true) }
@@ -78,8 +79,8 @@ func looksLikeData(text string) bool {
 	return strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") || text == "True" || text == "False"
 }
 
-// KeepAsText keeps the earlier dialect from turning this text into data.
-func (s *Session) KeepAsText(v py.Value) {
+// keepAsText keeps the earlier dialect from turning this text into data.
+func (s *Session) keepAsText(v py.Value) {
 	if text, ok := v.(string); ok && s.Engine.Early {
 		s.verbatim[text] = true
 	}
@@ -92,9 +93,9 @@ func (s *Session) ForgetWords() {
 }
 
 // asData is what the earlier dialect makes of a template's text: a list, dictionary or boolean if it reads as one.
-func (s *Session) asData(v py.Value) py.Value {
+func (s *Session) asData(v py.Value, template *parsed) py.Value {
 	text, ok := v.(string)
-	if !ok || !s.Engine.Early || !looksLikeData(text) || s.verbatim[text] {
+	if !ok || !s.Engine.Early || !looksLikeData(text) || s.verbatim[text] && !hasOwnText(template) {
 		return v
 	}
 	if text == "True" || text == "False" {
@@ -106,6 +107,14 @@ func (s *Session) asData(v py.Value) py.Value {
 		return data
 	}
 	return v
+}
+
+// hasOwnText reports whether a template always prints text that no expression gave, so its result is no filter's.
+func hasOwnText(template *parsed) bool {
+	return slices.ContainsFunc(template.template.Body, func(statement syntax.Statement) bool {
+		text, ok := statement.(*syntax.Text)
+		return ok && text.Text != ""
+	})
 }
 
 // passThrough is the earlier dialect's one exception to "a template gives text": {{ name }} alone keeps a number,

@@ -31,7 +31,7 @@ func (t *Templar) Document(file File) (render.Document, *py.Marker) {
 	folder := filepath.Dir(t.Engine.Files.Abs(file.Path))
 	includes := slices.Concat(t.Folders("templates"), []string{filepath.Join(folder, "templates"), folder})
 	var missing *py.Marker
-	stopped := t.Guard(func() py.Value {
+	stopped := t.guard(func() py.Value {
 		var v py.Value
 		v, document.Lines = t.renderFile(file, includes, false)
 		if missing = t.Markers(v); missing != nil {
@@ -50,8 +50,8 @@ func (t *Templar) Document(file File) (render.Document, *py.Marker) {
 	} else if missing != nil && t.Placeholders {
 		document.Text = fitPlaceholders(document.Text)
 	}
-	if t.Engine.Early && strings.Contains(document.Text, EarlyOmit) {
-		document.Omit = EarlyOmit
+	if t.Engine.Early && strings.Contains(document.Text, earlyOmit) {
+		document.Omit = earlyOmit
 	}
 	return document, missing
 }
@@ -65,7 +65,7 @@ func (t *Templar) LookupFile(file File, asData bool) py.Value {
 		t.OnRead(render.Document{Text: text, Lines: lines})
 	}
 	if !asData {
-		t.KeepAsText(v)
+		t.keepAsText(v)
 	}
 	return v
 }
@@ -76,6 +76,7 @@ func (t *Templar) renderFile(file File, includes []string, asData bool) (py.Valu
 	var lines render.LineMap
 	name := t.Engine.Files.Name(file.Path)
 	if text, ok := t.written(file.Path); ok {
+		t.Step(parseCost + len(text))
 		file.Text = &text
 	}
 	if file.Text != nil {
@@ -95,7 +96,7 @@ func (t *Templar) renderFile(file File, includes []string, asData bool) (py.Valu
 	}
 	v, lines := t.RenderFile(template.template, inner.newContext(template.settings))
 	if asData {
-		v = t.asData(v)
+		v = t.asData(v, template)
 	}
 	return t.withFinalNewlines(v, template), lines
 }

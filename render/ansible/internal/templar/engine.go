@@ -10,9 +10,11 @@ package templar
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
+	"math/big"
+	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyregex"
@@ -20,7 +22,6 @@ import (
 	"github.com/kubeplain/kubeplain/render/ansible/internal/vault"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
-	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
 )
 
 // Config are the settings of an [Engine].
@@ -41,8 +42,6 @@ type Config struct {
 // Engine has what all renders with the same settings share. It is safe for concurrent use.
 type Engine struct {
 	Config
-	// Patterns are the regular expressions that templates have used.
-	Patterns pyregex.Cache
 
 	environment jinja.Environment
 	lookups     jinja.Table
@@ -55,6 +54,7 @@ type Engine struct {
 	secrets   Cache[string, string]
 	modes     Cache[string, fs.FileMode]
 	named     Cache[namedVars, []string]
+	patterns  pyregex.Cache
 }
 
 // NewEngine returns an engine. It reads nothing yet.
@@ -78,18 +78,6 @@ func (e *Engine) Tables() []jinja.Table {
 	return []jinja.Table{
 		e.environment.Filters, e.environment.Tests, e.lookups, jinja.NewTable("function", nil, jinja.Functions(), functions()),
 	}
-}
-
-// Cache computes the value of each key once. It is safe for concurrent use.
-type Cache[K comparable, V any] struct{ entries sync.Map }
-
-// Get returns the value of a key, computed by this call or by an earlier one.
-func (c *Cache[K, V]) Get(key K, compute func() (V, error)) (V, error) {
-	entry, ok := c.entries.Load(key)
-	if !ok {
-		entry, _ = c.entries.LoadOrStore(key, sync.OnceValues(compute))
-	}
-	return entry.(func() (V, error))()
 }
 
 // Mode returns the mode of a file or folder. It asks the disk only once.
@@ -141,7 +129,7 @@ func (e *Engine) decrypt(data string, at render.Range) (string, error) {
 // CodeVault is the code of the error for vault data that cannot be opened.
 const CodeVault = "vault"
 
-// parseData reads YAML or JSON. If the text was vault data, each of its strings is a secret.
+// parseData reads YAML or JSON. If the text was vault data, each of its strings and numbers is a secret.
 func (e *Engine) parseData(name, text string) (*pyyaml.Node, error) {
 	if !vault.IsEncrypted(text) {
 		return pyyaml.ReadOne(name, text)
@@ -153,8 +141,13 @@ func (e *Engine) parseData(name, text string) (*pyyaml.Node, error) {
 	node, err := pyyaml.ReadOne(name, text)
 	if err == nil {
 		node.Data(func(scalar *pyyaml.Node, _ bool) py.Value {
-			if secret, ok := scalar.Value.(string); ok {
+			switch secret := scalar.Value.(type) {
+			case string:
 				e.Secrets.Add(secret)
+			case int, *big.Int:
+				e.Secrets.Add(fmt.Sprint(secret))
+			case float64:
+				e.Secrets.Add(strconv.FormatFloat(secret, 'f', -1, 64))
 			}
 			return nil
 		})
@@ -168,80 +161,5 @@ func (e *Engine) ParseVars(file render.VarFile) (Vars, error) {
 	if err != nil {
 		return Vars{}, err
 	}
-	return NewVars(file.Name, node)
+	return NewRawFile(file.Name).Vars(node)
 }
-
-// NewVars returns the variables of a mapping, or none for a null.
-func NewVars(file string, node *pyyaml.Node) (Vars, error) {
-	switch raw := Raw(file, node).(type) {
-	case nil:
-		return Vars{&py.Dict{}}, nil
-	case *py.Dict:
-		return Vars{raw}, nil
-	}
-	return Vars{}, render.Errorf(render.Range{File: file, Line: node.Line}, render.CodeSyntax, "variables must be a dictionary of names and values")
-}
-
-// Raw returns a node of the named file as raw data.
-func Raw(file string, node *pyyaml.Node) py.Value {
-	return node.Data(func(scalar *pyyaml.Node, unsafe bool) py.Value {
-		text, isText := scalar.Value.(string)
-		at := render.Range{File: file, Line: scalar.Line, Column: scalar.Column}
-		switch {
-		case scalar.Vault:
-			return &Encrypted{text, at}
-		case scalar.Unsafe && pyyaml.Plain(text) != text:
-			return Computed(func(t *Templar) py.Value { return t.unsafeScalar(text) })
-		case !isText || unsafe:
-			return scalar.Value
-		case scalar.Block:
-			at.Line++
-		}
-		raw := RawText(text, at)
-		if source, ok := raw.(*Source); ok {
-			source.Folded = !scalar.Block
-		}
-		return raw
-	})
-}
-
-// RawText returns a text as raw data: a *[Source] if it has markup, else the string.
-func RawText(text string, at render.Range) py.Value {
-	if settings := DefaultSettings(); settings.HasMarkup(text) || strings.HasPrefix(text, headerPrefix) {
-		return NewSource(text, at)
-	}
-	return text
-}
-
-// Source is a text in raw data that is a template or an expression.
-type Source struct {
-	syntax.Source
-	parsed Cache[sourceKey, *parsed]
-}
-
-// NewSource returns a text that stands at one place.
-func NewSource(text string, at render.Range) *Source {
-	at.Column = max(at.Column, 1)
-	return &Source{Source: syntax.Source{Text: text, At: at, Folded: true}}
-}
-
-// TypeName implements [py.Object].
-func (*Source) TypeName() string { return "template" }
-
-// Repr implements [py.Object].
-func (s *Source) Repr(*py.Runtime) string { return py.Quote(s.Text) }
-
-// Encrypted is a !vault value in raw data.
-type Encrypted struct {
-	data string
-	at   render.Range
-}
-
-// TypeName implements [py.Object].
-func (*Encrypted) TypeName() string { return "vault" }
-
-// Repr implements [py.Object].
-func (*Encrypted) Repr(*py.Runtime) string { return render.Masked }
-
-// Computed is raw data that a function gives when it is used.
-type Computed func(*Templar) py.Value

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
 )
 
@@ -37,6 +38,16 @@ func (t *Templar) Find(subfolder, name string) (string, error) {
 		return t.firstOf([]string{""}, name)
 	}
 	return t.firstOf(t.Folders(subfolder), name)
+}
+
+// MustFind is [Templar.Find] for a file that has to exist. It unwinds, with the hint if the file is nowhere.
+func (t *Templar) MustFind(subfolder, name, hint string) string {
+	path, err := t.Find(subfolder, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = render.Errorf(render.Range{}, CodeNotFound, "%v", err).WithHint("%s", hint)
+	}
+	py.Check(err)
+	return path
 }
 
 func (t *Templar) firstOf(folders []string, name string) (string, error) {
@@ -84,7 +95,7 @@ func (c *context) Template(name string) (*syntax.Template, error) {
 		c.found[name] = path
 	}
 	if text, ok := c.written(path); ok {
-		c.Step(len(text))
+		c.Step(parseCost + len(text))
 		return syntax.Parse(syntax.Source{Text: text, At: render.Range{File: c.Engine.Files.Name(path), Line: 1}}, c.settings, c.Budget().Limits())
 	}
 	file, err := c.parseFile(templateKey{path, c.settings, true})

@@ -2,7 +2,6 @@ package templar
 
 import (
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,6 +12,11 @@ import (
 // Glob returns the files that a shell pattern matches below a folder, in order of name. It can unwind.
 func (t *Templar) Glob(folder, pattern string) (paths []string) {
 	part, rest, deeper := strings.Cut(strings.TrimLeft(pattern, "/"), "/")
+	if part == "" {
+		return nil // a pattern that ends in a slash matches only folders
+	} else if folder != "" && !strings.HasSuffix(folder, "/") {
+		folder += "/" // the paths keep the pattern's spelling
+	}
 	names := []string{part}
 	if strings.ContainsAny(part, "*?[") {
 		var err error
@@ -20,16 +24,15 @@ func (t *Templar) Glob(folder, pattern string) (paths []string) {
 			py.Check(err)
 		}
 		t.Step(len(part))
-		translated := matchPattern(part)
+		matches := Fnmatch(part)
 		names = slices.DeleteFunc(names, func(name string) bool {
 			t.Step(10 + len(part))
-			matches, _ := path.Match(translated, name) // a broken pattern matches nothing
-			return !matches || name[0] == '.' && part[0] != '.'
+			return !matches(name) || name[0] == '.' && part[0] != '.'
 		})
 	}
 	for _, name := range names {
 		t.Step(100)
-		if found := filepath.Join(folder, name); deeper {
+		if found := folder + name; deeper {
 			t.Enter()
 			paths = append(paths, t.Glob(found, rest)...)
 			t.Leave()
@@ -38,6 +41,15 @@ func (t *Templar) Glob(folder, pattern string) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// Fnmatch returns the test of Python's fnmatch for a pattern. A slash is a character like any other.
+func Fnmatch(pattern string) func(name string) bool {
+	translated := matchPattern(strings.ReplaceAll(pattern, "/", "\x00"))
+	return func(name string) bool {
+		matches, _ := path.Match(translated, strings.ReplaceAll(name, "/", "\x00")) // a broken pattern matches nothing
+		return matches
+	}
 }
 
 // matchPattern turns a pattern of Python's fnmatch into one of [path.Match]. Python has no escapes, negates a set

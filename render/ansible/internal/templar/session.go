@@ -1,13 +1,11 @@
 package templar
 
 import (
-	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
-	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/k8s"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/pyregex"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/vault"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -23,8 +21,12 @@ type Session struct {
 	overlay
 	// OnRead, unless nil, sees the text of each file that a lookup reads or renders.
 	OnRead func(render.Document)
-	// World is what the lookups of a walk need of it.
-	World any
+	// World, unless nil, is what surrounds the templates.
+	World World
+	// Patterns compiles regular expressions.
+	Patterns pyregex.Compiler
+	// AdvisedEarlier says that the hint of an error has named the earlier dialect.
+	AdvisedEarlier bool
 
 	used   map[string]bool
 	opened map[*Encrypted]bool
@@ -32,18 +34,27 @@ type Session struct {
 	sources map[sourceAt]*Source
 	// verbatim has the texts that the earlier dialect does not turn into data.
 	verbatim map[string]bool
+	// mandatory has the undefined values that have met the filter of that name.
+	mandatory map[sourceAt]bool
+}
+
+// World is what lookups ask of a walk. Its methods can unwind.
+type World interface {
+	// HostNames returns the hosts that match, if there is an inventory.
+	HostNames(patterns []string) (names []string, known bool)
+	Objects(query k8s.Query) []py.Value
 }
 
 // NewSession returns a session that draws on the budget.
 func (e *Engine) NewSession(budget *render.Budget) *Session {
 	return &Session{
-		State: jinja.NewState(&e.environment, budget), Engine: e,
+		State: jinja.NewState(&e.environment, budget), Engine: e, Patterns: pyregex.Compiler{Shared: &e.patterns},
 		used: map[string]bool{}, opened: map[*Encrypted]bool{}, verbatim: map[string]bool{}, sources: map[sourceAt]*Source{},
 	}
 }
 
-// Guard runs operations of package py and returns their result, or the marker that stopped them, even a limit's.
-func (s *Session) Guard(operations func() py.Value) (result py.Value) {
+// guard runs operations of package py and returns their result, or the marker that stopped them, even a limit's.
+func (s *Session) guard(operations func() py.Value) (result py.Value) {
 	if stopped := s.TryAll(func() { result = s.Attempt(operations) }); stopped != nil {
 		return stopped
 	}
@@ -66,10 +77,34 @@ func (s *Session) Report(marker *py.Marker, at render.Range) {
 
 // Warn adds a warning about the place that is being evaluated.
 func (s *Session) Warn(code, message string) {
-	warning := render.Diagnostic{Severity: render.Warning, Code: code, Message: message, Range: s.Here()}
-	if !slices.ContainsFunc(s.Diagnostics, func(d render.Diagnostic) bool { return d.Code == code && d.Range == warning.Range }) {
+	s.warn(render.Diagnostic{Severity: render.Warning, Code: code, Message: message, Range: s.Here()})
+}
+
+func (s *Session) warn(warning render.Diagnostic) {
+	if !slices.ContainsFunc(s.Diagnostics, func(d render.Diagnostic) bool { return d.Code == warning.Code && d.Range == warning.Range }) {
 		s.Diagnostics = append(s.Diagnostics, warning)
 	}
+}
+
+// Mandatory returns an undefined value in a form that no default can hide. It still fails a task: see [Session.Unmet].
+func (s *Session) Mandatory(uses []render.Unknown, derived bool) *py.Marker {
+	if s.mandatory == nil {
+		s.mandatory = map[sourceAt]bool{}
+	}
+	for _, use := range uses {
+		s.mandatory[sourceAt{use.Name, use.Range}] = true
+	}
+	return &py.Marker{Kind: py.Unknown, Uses: uses, Derived: derived}
+}
+
+// Unmet returns the mandatory values behind an unknown one, as undefined. It is nil if there is none.
+func (s *Session) Unmet(unknown *py.Marker) (unmet *py.Marker) {
+	for _, use := range unknown.Uses {
+		if s.mandatory[sourceAt{use.Name, use.Range}] {
+			unmet = unmet.Join(&py.Marker{Uses: []render.Unknown{use}})
+		}
+	}
+	return unmet
 }
 
 type sourceAt struct {
@@ -88,130 +123,6 @@ func (s *Session) SourceOf(text string, at render.Range) *Source {
 		s.sources[key] = NewSource(text, at)
 	}
 	return s.sources[key]
-}
-
-// Used returns the absolute paths of the files that were read.
-func (s *Session) Used() []string { return slices.Sorted(maps.Keys(s.used)) }
-
-// use notes that a file takes part, and returns its absolute path.
-func (s *Session) use(path string) string {
-	path = s.Engine.Files.Abs(path)
-	s.used[path] = true
-	s.warnOfEdits(path, true, true)
-	return path
-}
-
-// Load returns a YAML or JSON file, decrypted if need be.
-func (s *Session) Load(path string) (*pyyaml.Node, error) {
-	e := s.Engine
-	if text, ok := s.written(path); ok {
-		return pyyaml.ReadOne(e.Files.Name(path), text)
-	}
-	path = s.use(path)
-	return e.nodes.Get(path, func() (*pyyaml.Node, error) {
-		text, err := e.Files.ReadText(path)
-		if err != nil {
-			return nil, err
-		}
-		return e.parseData(e.Files.Name(path), text)
-	})
-}
-
-// LoadVars returns the variables of a file.
-func (s *Session) LoadVars(path string) (Vars, error) {
-	load := func() (Vars, error) {
-		node, err := s.Load(path)
-		if err != nil {
-			return Vars{}, err
-		}
-		return NewVars(s.Engine.Files.Name(path), node)
-	}
-	if s.Written[path] != nil {
-		return load()
-	}
-	return s.Engine.variables.Get(s.use(path), load)
-}
-
-type namedVars struct {
-	path string
-	// bareFirst is the order of group_vars and host_vars, where a name without an extension hides one with it.
-	bareFirst bool
-}
-
-// LoadNamedVars returns the variables that a folder has under a name such as main: those of the file, with or
-// without an extension, or of all files in the folder of that name. There may be none.
-func (s *Session) LoadNamedVars(folder, name string) (layers Layers, err error) {
-	key := namedVars{filepath.Join(folder, name), strings.HasSuffix(folder, "_vars") || name != "main"}
-	paths, err := s.Engine.named.Get(key, func() ([]string, error) { return s.Engine.findNamedVars(key) })
-	for i := 0; i < len(paths) && err == nil; i++ {
-		var vars Vars
-		vars, err = s.LoadVars(paths[i])
-		layers = append(layers, vars)
-	}
-	return layers, err
-}
-
-func (e *Engine) findNamedVars(key namedVars) ([]string, error) {
-	extensions := []string{"", ".yml", ".yaml", ".json", ""}
-	if !key.bareFirst {
-		extensions = extensions[1:]
-	}
-	for _, extension := range extensions {
-		if mode, err := e.Mode(key.path + extension); err == nil && mode.IsDir() {
-			return e.varsFilesIn(key.path + extension)
-		} else if err == nil {
-			return []string{key.path + extension}, nil
-		}
-	}
-	return nil, nil
-}
-
-func (e *Engine) varsFilesIn(folder string) (paths []string, err error) {
-	entries, err := e.Files.ReadDir(folder)
-	for i := 0; i < len(entries) && err == nil; i++ {
-		name := entries[i].Name()
-		switch path, extension := filepath.Join(folder, name), filepath.Ext(name); {
-		case strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~"):
-		case entries[i].IsDir() && extension == "":
-			var inner []string
-			inner, err = e.varsFilesIn(path)
-			paths = append(paths, inner...)
-		case e.Files.IsFile(path) && slices.Contains([]string{".yml", ".yaml", ".json", ""}, extension):
-			paths = append(paths, path)
-		}
-	}
-	return paths, err
-}
-
-// ReadData returns a file's bytes, decrypted if need be.
-func (s *Session) ReadData(path string) (string, error) {
-	if text, ok := s.written(path); ok {
-		return text, nil
-	}
-	data, err := s.Engine.Files.ReadData(s.use(path))
-	if err == nil {
-		err = s.Budget().Alloc(len(data))
-	}
-	if text := string(data); err != nil || !vault.IsEncrypted(text) {
-		return text, err
-	}
-	return s.Engine.decrypt(string(data), render.Range{File: s.Engine.Files.Name(path)})
-}
-
-// ReadDocument is [Session.ReadData] with the lines' sources. It can unwind.
-func (s *Session) ReadDocument(path string) render.Document {
-	text, err := s.ReadData(path)
-	py.Check(err)
-	document := render.Document{Text: text}
-	if written, ok := s.Written[path].(*render.Document); ok {
-		document.Lines = written.Lines
-	} else {
-		document.Lines.Copy(1, s.Engine.Files.Name(path), 1)
-	}
-	if s.OnRead != nil {
-		s.OnRead(document)
-	}
-	return document
 }
 
 func (s *Session) open(secret *Encrypted) py.Value {

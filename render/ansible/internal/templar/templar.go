@@ -13,7 +13,7 @@ import (
 // Templar evaluates with one scope. It remembers the variables that it has computed, so take a new one, which is
 // cheap, when the scope changes.
 //
-// Its methods return a *[py.Marker] where there is no value, and never unwind.
+// Its methods return a *[py.Marker] where there is no value. Only those that say so can unwind.
 type Templar struct {
 	*Session
 	scope Scope
@@ -37,7 +37,7 @@ func (t *Templar) Scope() Scope { return t.scope }
 // Value templates raw data to any depth, as Ansible does with the arguments of a task. Items that are omit are
 // left out. The result is a copy, and may have markers inside; [py.Runtime.Markers] finds them.
 func (t *Templar) Value(raw py.Value) py.Value {
-	return t.Guard(func() py.Value {
+	return t.guard(func() py.Value {
 		v := t.resolve(raw)
 		if !t.Engine.Early {
 			return storable(t.Runtime, v)
@@ -48,7 +48,7 @@ func (t *Templar) Value(raw py.Value) py.Value {
 
 // Expression evaluates a bare expression.
 func (t *Templar) Expression(source *Source) py.Value {
-	return t.Guard(func() py.Value { return t.evaluate(source) })
+	return t.guard(func() py.Value { return t.evaluate(source) })
 }
 
 func (t *Templar) evaluate(source *Source) py.Value {
@@ -60,7 +60,7 @@ func (t *Templar) evaluate(source *Source) py.Value {
 // Condition evaluates one condition of when, until or assert, which is raw data. The result is a bool or a marker.
 // To spare parsing it again, pass a string as a *[Source].
 func (t *Templar) Condition(raw py.Value, at render.Range) py.Value {
-	return t.Guard(func() py.Value {
+	return t.guard(func() py.Value {
 		v := t.condition(raw, at)
 		if marker, ok := v.(*py.Marker); ok && marker.Kind != py.Failed {
 			return marker.Computed(render.ShapeBool)
@@ -69,6 +69,7 @@ func (t *Templar) Condition(raw py.Value, at render.Range) py.Value {
 		} else if t.Engine.Early {
 			return py.Truth(v)
 		}
+		t.AdvisedEarlier = true
 		return failed(render.Errorf(at, render.CodeEvaluation, "a condition must be a boolean, but this one is of type %s", py.TypeName(v)).
 			WithHint("add `| bool` or a comparison, or choose the earlier rules with --ansible-version 2.18"))
 	})
@@ -102,7 +103,7 @@ func (t *Templar) condition(raw py.Value, at render.Range) py.Value {
 }
 
 // Variable returns a copy of a variable's value, whose items may be templated only when they are read.
-// Unlike the other methods it can unwind, so call it from a lookup or under [Session.Guard].
+// It can unwind.
 func (t *Templar) Variable(name string) (py.Value, bool) {
 	v, known := t.values[name]
 	if !known {
@@ -165,7 +166,7 @@ func (t *Templar) renderSource(source *Source) py.Value {
 	t.active = append(t.active, source)
 	v := t.Render(template.template, t.newContext(DefaultSettings()))
 	t.active = t.active[:len(t.active)-1]
-	return t.withFinalNewlines(t.asData(v), template)
+	return t.withFinalNewlines(t.asData(v, template), template)
 }
 
 func (t *Templar) recursion(source *Source) py.Value {
@@ -231,7 +232,7 @@ func (c *context) Variable(name string) (py.Value, bool) {
 
 func (c *context) Global(name string) (py.Value, bool) {
 	if name == "omit" {
-		return c.Engine.Omit(), true
+		return c.Engine.omit(), true
 	} else if function := c.Engine.functions.Find(name); function != nil {
 		return c.Bind(name, function), true
 	}

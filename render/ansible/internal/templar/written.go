@@ -16,13 +16,20 @@ const CodePassedOver = "passed-over"
 
 // overlay is what the tasks of a walk have done to the disk. All paths are absolute.
 type overlay struct {
-	// Written has the files that tasks would have written. Each is a document or a marker.
-	Written map[string]py.Value
+	// Written has the files that tasks would have written.
+	Written map[string]*WrittenFile
 
 	entries map[string]*entry
 	// clock counts the writes and edits, to tell which came last.
 	clock  int
 	edited bool
+}
+
+// WrittenFile is the content of a file that a task would write.
+type WrittenFile struct {
+	render.Document
+	// Missing, unless nil, says why the content is not known.
+	Missing *py.Marker
 }
 
 // entry is a path that tasks have touched, or a folder above one.
@@ -65,7 +72,7 @@ func (s *Session) touch(path string) (chain []*entry) {
 }
 
 // Write notes a file that a task would write, unless a doubt, which may be nil, keeps it from running. It can unwind.
-func (s *Session) Write(path string, content py.Value, doubt *py.Marker) {
+func (s *Session) Write(path string, content *WrittenFile, doubt *py.Marker) {
 	if doubt != nil && (s.entries[path] == nil || s.entries[path].doubt == nil) {
 		if _, err := s.Mode(path); err == nil {
 			doubt = nil
@@ -111,9 +118,11 @@ func (s *Session) warnOfEdits(path string, removals, changes bool) {
 
 // written returns the text of a file that a task would have written. It unwinds if that text is not known.
 func (s *Session) written(path string) (string, bool) {
-	document, ok := py.Known(s.Written[path]).(*render.Document)
-	if !ok {
+	document := s.Written[path]
+	if document == nil {
 		return "", false
+	} else if document.Missing != nil {
+		document.Missing.Trip()
 	}
 	s.warnOfEdits(path, true, true)
 	s.Alloc(len(document.Text))

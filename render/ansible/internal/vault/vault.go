@@ -24,7 +24,7 @@ const (
 
 // The errors of [Decrypt].
 var (
-	ErrDamaged  = errors.New("the vault data is damaged")
+	errDamaged  = errors.New("the vault data is damaged")
 	ErrPassword = errors.New("no password that was given opens the vault data")
 )
 
@@ -37,12 +37,12 @@ func Decrypt(text string, passwords []string) (string, error) {
 	decoded, err := hex.DecodeString(strings.Join(strings.Fields(body), ""))
 	fields := strings.Fields(string(decoded))
 	if err != nil || !IsEncrypted(first) || !strings.Contains(first, ";AES256") || len(fields) != 3 {
-		return "", ErrDamaged
+		return "", errDamaged
 	}
 	var parts [3][]byte // the salt, the signature and the data
 	for i, field := range fields {
 		if parts[i], err = hex.DecodeString(field); err != nil {
-			return "", ErrDamaged
+			return "", errDamaged
 		}
 	}
 	for _, password := range passwords {
@@ -54,7 +54,7 @@ func Decrypt(text string, passwords []string) (string, error) {
 			if padding := int(data[len(data)-1]); padding <= len(data) {
 				return string(data[:len(data)-padding]), nil
 			}
-			return "", ErrDamaged
+			return "", errDamaged
 		}
 	}
 	return "", ErrPassword

@@ -18,7 +18,7 @@ func TestDecrypt(t *testing.T) {
 	if _, err := Decrypt(data, []string{"wrong"}); !errors.Is(err, ErrPassword) {
 		t.Errorf("with a wrong password: %v", err)
 	}
-	if _, err := Decrypt(data[:60], []string{"right"}); !errors.Is(err, ErrDamaged) {
+	if _, err := Decrypt(data[:60], []string{"right"}); !errors.Is(err, errDamaged) {
 		t.Errorf("cut short: %v", err)
 	}
 }

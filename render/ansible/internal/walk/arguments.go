@@ -96,7 +96,7 @@ func (r *run) allow(allowed string) {
 	for _, args := range r.args {
 		for _, key := range args.Keys() {
 			name := r.Str(key)
-			if r.Step(4); strings.Contains(" "+allowed+" ", " "+name+" ") || templar.IsOmit(r.t.Value(rawArgument(args, name))) {
+			if r.Step(4); lists.HasWord(allowed, name) || templar.IsOmit(r.t.Value(rawArgument(args, name))) {
 				continue
 			}
 			failure := render.Errorf(r.task.At, render.CodeEvaluation, "%s has no option %s", r.action, name)
@@ -156,4 +156,24 @@ func (w *walk) spell(v py.Value) string {
 		return ""
 	}
 	return w.Text(v)
+}
+
+// rawArgument returns the first of the names that the arguments have, or nil.
+func rawArgument(args *py.Dict, names ...string) py.Value {
+	for _, name := range names {
+		if v, ok := args.Get(name); ok {
+			return v
+		}
+	}
+	return nil
+}
+
+// listed returns the items of a list, none for a null, and any other value as the only item.
+func listed(v py.Value) []py.Value {
+	if list, ok := v.(*py.List); ok {
+		return list.Items()
+	} else if v == nil {
+		return nil
+	}
+	return []py.Value{v}
 }

@@ -19,6 +19,9 @@ func (r *run) failWith(message py.Value, otherwise string) {
 	}
 	r.result.value = withEntries(cmp.Or[py.Value](r.result.value, &py.Dict{}), py.DictOf("msg", r.settled(message)))
 	text := strings.Join(lists.Map(listed(r.WithPlaceholders(message)), r.Str), " ")
+	if hidden, _ := templar.Boolean(r.t.Value(r.frame.NoLog)); hidden {
+		text = "no_log hides its message"
+	}
 	py.Check(render.Errorf(r.task.At, render.CodeTaskFailed, "%s fails on %s: %s", r.title(), r.host.Name, strings.ReplaceAll(strings.TrimSpace(text), "\n", " ")))
 }
 
@@ -31,14 +34,15 @@ func (r *run) assert() {
 	r.bind("that msg fail_msg success_msg quiet")
 	var conditions []playbook.Condition
 	var that py.Value
+	own := false
 	for _, args := range r.args {
 		if args.Has("that") {
-			that = rawArgument(args, "that")
+			that, own = rawArgument(args, "that"), args == r.task.Args
 		}
 	}
 	if source, ok := that.(*templar.Source); ok && strings.HasPrefix(source.Text, "{{") {
 		if v := r.t.Value(source); py.Is[*py.List](v) {
-			that = v
+			that, own = v, false
 		}
 	} else if that == nil {
 		py.Fail("assert needs the option that")
@@ -46,7 +50,7 @@ func (r *run) assert() {
 	for _, raw := range listed(that) {
 		conditions = append(conditions, playbook.Condition{Raw: raw, At: r.task.At})
 	}
-	if r.task.Args.Has("that") && len(r.task.That) == len(conditions) && that == rawArgument(r.task.Args, "that") {
+	if own && len(r.task.That) == len(conditions) {
 		conditions = r.task.That
 	}
 	r.judge(conditions)
@@ -59,11 +63,7 @@ func (r *run) judge(conditions []playbook.Condition) {
 		if marker, ok := verdict.(*py.Marker); ok {
 			unsure, r.doubt = marker, r.doubt.Join(marker)
 		} else if verdict == false {
-			written := condition.Raw
-			if source, ok := written.(*templar.Source); ok {
-				written = source.Text
-			}
-			r.result.value = py.DictOf("assertion", written, "evaluated_to", false)
+			r.result.value = py.DictOf("assertion", written(condition), "evaluated_to", false)
 			r.failWith(r.argument("fail_msg", "msg"), "Assertion failed")
 		}
 	}

@@ -1,6 +1,8 @@
 package walk
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
@@ -21,14 +23,34 @@ func (r *run) addHost() {
 	} else if port != 0 {
 		vars.Set("ansible_ssh_port", port)
 	}
+	before := r.inventory.Find(name)
+	changed := before == nil || before.Implicit || !r.hasVars(before, vars)
 	added, err := r.inventory.Add(name, "", vars)
 	py.Check(err)
 	for _, group := range groups {
 		if group = strings.TrimSpace(group); group != "" {
-			r.inventory.Join(r.inventory.Group(group), added)
+			changed = r.inventory.Join(r.inventory.Group(group), added) || changed
 		}
 	}
-	r.inventoryChanged()
+	r.inventoryChanged(changed)
+}
+
+// hasVars reports whether the inventory gives a host these very values already.
+func (r *run) hasVars(h *inventory.Host, vars *py.Dict) bool {
+	for name, v := range vars.All() {
+		r.Step(len(h.Vars))
+		same := false
+		for _, defined := range slices.Backward(h.Vars) {
+			if before, ok := defined.Get(name); ok {
+				r.Try(func() { same = r.Equal(before, v) })
+				break
+			}
+		}
+		if !same {
+			return false
+		}
+	}
+	return true
 }
 
 func (r *run) groupBy() {
@@ -38,24 +60,29 @@ func (r *run) groupBy() {
 		py.Fail("group_by needs the option key")
 	}
 	group := r.inventory.Group(key)
-	for _, parent := range listed(r.shaped(r.argument("parents"), render.ShapeList)) {
-		py.Check(r.inventory.Nest(r.inventory.Group(strings.ReplaceAll(r.Str(parent), " ", "-")), group))
+	changed := r.inventory.Join(group, r.host.Host)
+	for _, name := range listed(cmp.Or[py.Value](r.shaped(r.argument("parents"), render.ShapeList), inventory.All)) {
+		parent := r.inventory.Group(strings.ReplaceAll(r.Str(name), " ", "-"))
+		changed = changed || !group.IsChild(parent)
+		py.Check(r.inventory.Nest(parent, group))
 	}
-	r.inventory.Join(group, r.host.Host)
-	r.inventoryChanged()
+	r.inventoryChanged(changed)
 }
 
-func (r *run) inventoryChanged() {
-	py.Check(r.inventory.Settle())
-	r.forgetInventory()
+func (r *run) inventoryChanged(changed bool) {
 	r.matters("it is taken to")
-	r.result.changed = true
+	r.result.changed, r.later.unsettled = changed, r.later.unsettled || changed
 }
+
+// metaForEachHost are the actions of meta that ask the condition of every host. The others ask the first alone.
+const metaForEachHost = "noop reset_connection end_host end_role flush_handlers"
 
 func (r *run) meta() {
 	r.bind(playbook.FreeForm)
 	switch what := strings.TrimSpace(r.text(playbook.FreeForm)); what {
-	case "noop", "refresh_inventory", "reset_connection", "clear_facts", "clear_host_errors":
+	case "noop", "refresh_inventory", "reset_connection", "clear_host_errors":
+	case "clear_facts":
+		r.clearFacts()
 	case "flush_handlers":
 		if r.frame.handler {
 			r.abortOn(render.Errorf(r.task.At, render.CodeEvaluation, "a handler cannot flush the handlers"), r.frame, r.task.At)
@@ -74,10 +101,19 @@ func (r *run) meta() {
 		r.play.ended = r.play.ended || r.doubt == nil
 		fallthrough
 	case "end_batch":
-		r.once = true
 		r.end(r.play.batch)
 	default:
 		r.abortOn(render.Errorf(r.task.At, render.CodeEvaluation, "meta has no action %s", py.Quote(what)), r.frame, r.task.At)
+	}
+}
+
+func (r *run) clearFacts() {
+	r.Step(len(r.play.all))
+	for _, h := range r.play.all {
+		if h.cached.Len() > 0 {
+			r.matters("the facts are taken to be cleared")
+			h.cached = py.Dict{}
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -47,7 +48,7 @@ func (r *run) noteEdit() {
 		w.warn(f, task.At, codePassedOver, task.Title()+verb+w.files.Name(path)+", but is not run, so the file is taken as it was before",
 			"if an object depends on it, make the change in a template")
 	}
-	for _, path := range distinct([]string{r.destination(name), r.join(r.base, name)}) {
+	for _, path := range lists.Distinct([]string{r.destination(name), r.join(r.base, name)}) {
 		r.Edit(path, edit)
 		if printed := r.printedAt(path, edit.Removes); printed != "" {
 			edit.Warn(printed)

@@ -1,6 +1,11 @@
 package walk_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible"
+)
 
 const (
 	writeMap = "  - template: {src: a.j2, dest: d/a.yml}\n"
@@ -65,4 +70,21 @@ func TestForce(t *testing.T) {
 			want:  []string{"name: a1", "name: b1", "!name: a2", "!name: b2", "it is taken not to"},
 		},
 	})
+}
+
+func TestWhatLiesOutsideTheRoot(t *testing.T) {
+	const role, link = "-- site.yml --\n- {hosts: localhost, roles: [r]}\n-- roles/r/tasks/main.yml --\n- debug:\n", " --\n-> /nowhere/at/all\n"
+	var examples []example
+	for _, path := range []string{"group_vars", "host_vars/localhost.yml", "group_vars/all/a.yml", "roles/r/vars/main.yml", "roles/r/defaults", "roles/r/meta/main.yml", "ansible.cfg"} {
+		examples = append(examples, example{name: path, files: role + "-- " + path + link, want: []string{"warning passed-over", "cannot read " + path + ": it lies outside the root"}})
+	}
+	check(t, append(examples,
+		example{name: "inventory", files: role + "-- ansible.cfg --\n[defaults]\ninventory = ../hosts\n", want: []string{"hosts: it lies outside the root; it is taken not to exist"}},
+		example{
+			name: "settings", files: role, options: ansible.Options{Options: render.Options{Env: map[string]string{"ANSIBLE_CONFIG": "../a.cfg"}}},
+			want: []string{"a.cfg: it lies outside the root; it is taken not to exist"},
+		},
+		example{name: "places that are only searched", files: role + "-- ansible.cfg --\n[defaults]\nroles_path = /nowhere\n", want: []string{"!warning", "!error"}},
+		example{name: "a folder that holds itself", files: role + "-- group_vars/all/again --\n-> ../all\n", want: []string{"too many"}},
+	))
 }

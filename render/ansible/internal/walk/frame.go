@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -37,17 +38,15 @@ type link struct {
 	folder string
 }
 
-// extend appends without writing to what the list shares with others.
-func extend[S ~[]T, T any](list S, more ...T) S { return append(slices.Clip(list), more...) }
-
 // with returns the frame inside something that has the keywords.
 func (f *frame) with(k playbook.Keywords) *frame {
 	inner := *f
 	inner.Keywords = playbook.Keywords{
-		When: extend(f.When, k.When...), Tags: extend(f.Tags, k.Tags...), Environment: extend(f.Environment, k.Environment...),
-		ModuleDefaults: extend(f.ModuleDefaults, k.ModuleDefaults...), Notify: f.Notify, Collections: f.Collections,
-		IgnoreErrors: cmp.Or(k.IgnoreErrors, f.IgnoreErrors), RunOnce: cmp.Or(k.RunOnce, f.RunOnce),
-		CheckMode: cmp.Or(k.CheckMode, f.CheckMode), DelegateTo: cmp.Or(k.DelegateTo, f.DelegateTo), Delegated: cmp.Or(k.Delegated, f.Delegated),
+		When: lists.Extend(f.When, k.When...), Tags: lists.Extend(f.Tags, k.Tags...), Environment: lists.Extend(f.Environment, k.Environment...),
+		ModuleDefaults: lists.Extend(f.ModuleDefaults, k.ModuleDefaults...), Notify: f.Notify, Collections: f.Collections,
+		IgnoreErrors: inherit(k.IgnoreErrors, f.IgnoreErrors), RunOnce: inherit(k.RunOnce, f.RunOnce),
+		CheckMode: inherit(k.CheckMode, f.CheckMode), DelegateTo: inherit(k.DelegateTo, f.DelegateTo), Delegated: inherit(k.Delegated, f.Delegated),
+		NoLog: inherit(k.NoLog, f.NoLog),
 	}
 	if k.Notify != nil {
 		inner.Notify = k.Notify
@@ -59,11 +58,24 @@ func (f *frame) with(k playbook.Keywords) *frame {
 	return &inner
 }
 
+// inherit returns the raw value of a keyword, which is the outer one where the inner is not given or is omit.
+func inherit(inner, outer py.Value) py.Value {
+	if outer == nil || !py.Is[*templar.Source](inner) {
+		return cmp.Or(inner, outer)
+	}
+	return templar.Computed(func(t *templar.Templar) py.Value {
+		if v := t.Value(inner); !templar.IsOmit(v) {
+			return v
+		}
+		return t.Value(outer)
+	})
+}
+
 func withVars(layers templar.Layers, vars *py.Dict) templar.Layers {
 	if vars == nil || vars.Len() == 0 {
 		return layers
 	}
-	return extend[templar.Layers, templar.Scope](layers, templar.Vars{Dict: vars})
+	return lists.Extend[templar.Layers, templar.Scope](layers, templar.Vars{Dict: vars})
 }
 
 // through returns the frame for what is brought in at a place.
@@ -78,7 +90,7 @@ func (f *frame) through(message string, at render.Range, path string) *frame {
 // importing returns the frame for the plays of an imported playbook. The variables of an outer import win.
 func (f *frame) importing(entry *playbook.Play) *frame {
 	inner := f.with(playbook.Keywords{When: entry.When, Tags: entry.Tags}).through("imported from here", entry.At, "")
-	inner.vars = extend(withVars(nil, entry.Vars), f.vars...)
+	inner.vars = lists.Extend(withVars(nil, entry.Vars), f.vars...)
 	return inner
 }
 
@@ -103,7 +115,7 @@ func (f *frame) visits(at render.Range) (count int) {
 func (f *frame) notes(notes []render.Note) []render.Note {
 	for from := f.from; from != nil && len(notes) < maxNotes; from = from.outer {
 		if from.note.Range.Line > 0 && !slices.Contains(notes, from.note) {
-			notes = extend(notes, from.note)
+			notes = lists.Extend(notes, from.note)
 		}
 	}
 	return notes

@@ -1,6 +1,8 @@
 package walk
 
 import (
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -85,6 +87,9 @@ func (w *walk) openInventory() {
 			// Nobody has asked for these, and a repository often names one that each user is to make.
 			sources = slices.DeleteFunc(slices.Clone(w.config.Settings.Inventories), func(path string) bool {
 				_, err := w.Engine.Mode(path)
+				if err != nil && !errors.Is(err, fs.ErrNotExist) {
+					session.Diagnostics = append(session.Diagnostics, templar.Absent(err, render.Range{File: w.files.Name(path)}))
+				}
 				return err != nil
 			})
 		}
@@ -133,11 +138,11 @@ func (w *walk) inventoryVars(h *host) templar.Layers {
 		}
 	}
 	beside := func(subfolder string, names ...string) {
-		for _, folder := range extend(w.inventory.Folders, w.base) {
+		for _, folder := range lists.Extend(w.inventory.Folders, w.base) {
 			if folder = filepath.Join(folder, subfolder); w.isDir(folder) {
 				for _, name := range names {
 					w.Step(stepCost)
-					vars, err := w.LoadNamedVars(folder, name)
+					vars, err := w.LoadNamedVars(filepath.Join(folder, name), true)
 					if layers = append(layers, vars...); err != nil {
 						w.abort(err)
 					}
@@ -162,6 +167,10 @@ func (w *walk) inventoryVars(h *host) templar.Layers {
 	own := py.DictOf("inventory_hostname", h.Name, "inventory_hostname_short", short, "group_names", py.ListOf(groupNames))
 	if h.Source != "" {
 		own.Update(py.DictOf("inventory_file", h.Source, "inventory_dir", filepath.Dir(h.Source)))
+	} else if h.List != "" {
+		own.Update(py.DictOf("inventory_file", h.List, "inventory_dir", "None")) // Ansible has it as text
+	} else if !h.Implicit {
+		own.Update(py.DictOf("inventory_file", nil, "inventory_dir", nil))
 	}
 	inline([]*py.Dict{own})
 	beside("host_vars", h.Name)
@@ -188,62 +197,23 @@ func (w *walk) groupsVariable() *py.Dict {
 
 // hostVars returns the variable hostvars. As in Ansible, the implicit localhost is found in it but not listed.
 func (w *walk) hostVars(paths templar.Paths) *py.Dict {
-	of := func(h py.Value) py.Value {
-		w.Step(stepCost)
-		return w.Templar(w.scope(nil, nil, w.host(h.(*inventory.Host))), paths).All()
-	}
-	hosts := w.inventory.Hosts()
-	if w.Step(3 * len(hosts)); w.byName == nil {
+	if hosts := w.inventory.Hosts(); w.byName == nil {
 		w.Step(10 * len(hosts))
 		w.byName = py.NewDict(len(hosts))
 		for _, h := range hosts {
-			w.byName.Set(h.Name, h)
+			w.byName.Set(h.Name, nil)
 		}
 	}
-	all := py.AsDict(w.Lazily(w.byName, of))
-	all.Unlisted = func(key py.Value) (py.Value, bool) {
-		if name, ok := key.(string); ok && w.inventory.Find(name) != nil {
-			return of(w.inventory.Find(name)), true
+	seen := map[*inventory.Host]*py.Dict{}
+	return w.byName.View(func(key py.Value) (py.Value, bool) {
+		name, _ := key.(string)
+		h := w.inventory.Find(name)
+		if h == nil {
+			return nil, false
+		} else if seen[h] == nil {
+			w.Step(stepCost)
+			seen[h] = w.Templar(w.scope(nil, nil, w.host(h)), paths).All()
 		}
-		return nil, false
-	}
-	return all
-}
-
-// Lone prepares a session for a template that no task renders. It returns the variables of the inventory for the
-// chosen host, which are none unless an inventory or a host was asked for.
-func (k *Walker) Lone(session *templar.Session) (layers templar.Layers, err error) {
-	if k.config.Limit == "" && len(k.config.Inventories) == 0 && k.config.Cluster == nil {
-		return nil, nil
-	}
-	w := k.newWalk(session)
-	stopped := w.TryAll(func() {
-		if w.open(); k.config.Limit != "" || len(k.config.Inventories) > 0 {
-			h := w.host(w.loneHost())
-			w.play = &play{all: []*host{h}, batch: []*host{h}}
-			layers = templar.Layers{w.merging(w.inventoryVars(h)), magic{walk: w, play: w.play, host: h}}
-		}
+		return seen[h], true
 	})
-	if stopped != nil {
-		return nil, stopped.Err
-	}
-	return layers, nil
-}
-
-func (w *walk) loneHost() *inventory.Host {
-	if w.config.Limit == "" {
-		if hosts := w.inventory.Hosts(); len(hosts) == 1 {
-			return hosts[0]
-		}
-		return w.inventory.Find("localhost")
-	}
-	hosts := w.match(w.config.Limit)
-	switch {
-	case len(hosts) == 0:
-		py.Check(w.noSuchHost())
-	case len(hosts) > 1:
-		py.Check(render.Errorf(render.Range{}, render.CodeNoHosts, "a template is rendered for one host, but --host %s matches %d", w.config.Limit, len(hosts)).
-			WithHint("name one of them, such as %s", hosts[0].Name))
-	}
-	return hosts[0]
 }

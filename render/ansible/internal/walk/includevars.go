@@ -8,10 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
-	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
@@ -57,13 +55,7 @@ func (r *run) find(subfolder, name string) string {
 	} else if path := r.destination(name); r.Written[path] != nil {
 		return path
 	}
-	path, err := r.t.Find(subfolder, name)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = render.Errorf(render.Range{}, templar.CodeNotFound, "%v", err).
-			WithHint("it was looked for in the folders %s of the role and of the playbook", subfolder)
-	}
-	py.Check(err)
-	return path
+	return r.t.MustFind(subfolder, name, "it was looked for in the folders "+subfolder+" of the role and of the playbook")
 }
 
 // varsFolder returns the files that the option dir chooses.

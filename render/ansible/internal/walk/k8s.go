@@ -52,7 +52,7 @@ func (r *run) k8s() {
 	var results []py.Value
 	for _, definition := range id.Complete(definitions) {
 		one := r.send(definition, state, src)
-		if results = append(results, one); k8s.Field(one, "changed") == true {
+		if results = append(results, one); py.Field(one, "changed") == true {
 			r.result.changed = true
 		}
 	}
@@ -116,7 +116,7 @@ func (r *run) withUnknowns(object py.Value) py.Value {
 		}
 		return v, true
 	})
-	py.AsDict(changed).Set("metadata", k8s.Field(object, "metadata"))
+	py.AsDict(changed).Set("metadata", py.Field(object, "metadata"))
 	return changed
 }
 
@@ -219,7 +219,7 @@ func (r *run) k8sInfo() {
 	if query.Kind == "" {
 		py.Fail("k8s_info needs the option kind")
 	}
-	var found py.Value = py.NewList(r.cluster.Find(r.Runtime, query)...)
+	var found py.Value = py.NewList(r.Objects(query)...)
 	if r.guessed != nil && r.cluster != nil && !py.Truth(found) && !r.Placeholders {
 		found = derived(r.guessed)
 	}

@@ -67,8 +67,7 @@ func (r *run) loopItems() (items []py.Value, unknown *py.Marker) {
 		v = r.t.Value(r.lookUp(loop.Lookup, listed(cmp.Or[py.Value](v, py.NewList(nil)))))
 	}
 	marker := r.markers(v)
-	if marker != nil && (marker.Kind != py.Failed || r.doubt != nil) && r.isSkippedWithoutItem() {
-		r.result = skipped("Conditional result was False")
+	if marker != nil && (marker.Kind != py.Failed || r.doubt != nil) && r.skipsWithoutItem() {
 		return nil, nil
 	}
 	if v == marker && marker.Kind != py.Failed {
@@ -88,10 +87,11 @@ func (r *run) loopItems() (items []py.Value, unknown *py.Marker) {
 	return py.AsList(r.settled(v)).Items(), nil
 }
 
-// isSkippedWithoutItem is how a real run gets past a loop over something undefined.
-func (r *run) isSkippedWithoutItem() bool {
+// skipsWithoutItem skips the task if a condition is false, which is how a real run gets past a loop over something undefined.
+func (r *run) skipsWithoutItem() bool {
 	for _, condition := range r.frame.When {
 		if v := r.t.Condition(condition.Raw, condition.At); v == false {
+			r.result = skipped(condition)
 			return true
 		} else if marker, ok := v.(*py.Marker); ok && marker.IsLimit() {
 			marker.Trip()
@@ -103,7 +103,7 @@ func (r *run) isSkippedWithoutItem() bool {
 // lookUp runs the lookup of a with_ loop.
 func (r *run) lookUp(name string, terms []py.Value) py.Value {
 	if playbook.ShortName(name) != "first_found" {
-		return r.t.Query(name, terms, nil)
+		return r.t.Query(name, terms)
 	}
 	subfolder := "files"
 	if strings.Contains(r.task.Action, "template") {

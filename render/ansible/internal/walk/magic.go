@@ -96,26 +96,11 @@ func (m magic) ofPlay(name string) py.Value {
 	case "role_names", "ansible_play_role_names":
 		return py.ListOf(p.roleNames)
 	case "ansible_dependent_role_names":
-		return py.ListOf(distinct(p.dependencyNames))
+		return py.ListOf(lists.Distinct(p.dependencyNames))
 	case "ansible_role_names":
-		return py.ListOf(distinct(slices.Concat(p.dependencyNames, p.roleNames)))
+		return py.ListOf(lists.Distinct(slices.Concat(p.dependencyNames, p.roleNames)))
 	}
 	return nil
-}
-
-// distinct leaves out each item that comes again later.
-func distinct[T comparable](list []T) []T {
-	last := make(map[T]int, len(list))
-	for i, item := range list {
-		last[item] = i
-	}
-	kept := make([]T, 0, len(last))
-	for i, item := range list {
-		if last[item] == i {
-			kept = append(kept, item)
-		}
-	}
-	return kept
 }
 
 func (m magic) ofTask(name string) py.Value {
@@ -124,7 +109,9 @@ func (m magic) ofTask(name string) py.Value {
 	case name == "environment":
 		return py.NewList(m.frame.Environment...)
 	case name == "ansible_search_path":
-		return templar.Computed(func(t *templar.Templar) py.Value { return py.ListOf(distinct(extend(t.Paths.Search, t.Paths.Base))) })
+		return templar.Computed(func(t *templar.Templar) py.Value {
+			return py.ListOf(lists.Distinct(lists.Extend(t.Paths.Search, t.Paths.Base)))
+		})
 	case own == nil:
 		return nil
 	}

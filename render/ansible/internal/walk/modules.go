@@ -63,7 +63,7 @@ func (r *run) act() {
 		if stopped.Kind != py.Failed || r.guessed != nil || stopped.Err.Code != render.CodeTaskFailed && stopped.Err.Range.File != "" {
 			stopped.Trip()
 		}
-		r.result.failure, r.result.value = stopped.Err, cmp.Or[py.Value](r.result.value, py.DictOf("msg", stopped.Err.Message))
+		r.result.failure, r.result.value = stopped.Err, cmp.Or[py.Value](r.result.value, py.DictOf("msg", r.wording(stopped.Err)))
 	}
 }
 
@@ -74,8 +74,11 @@ func (r *run) setVariables(vars *py.Dict, into ...func(*host) *py.Dict) {
 		r.result.facts.Set(name, r.inDoubt(r.Str(name), v))
 	}
 	if r.frame.DelegateTo != nil && r.flag(r.frame.Delegated, false) {
-		if other := r.inventory.Find(r.spell(py.Known(r.value(r.frame.DelegateTo)))); other != nil {
+		name := r.spell(py.Known(r.value(r.frame.DelegateTo)))
+		if other := r.inventory.Find(name); other != nil {
 			r.result.delegate = r.walk.host(other)
+		} else if name != "" {
+			r.result.delegate = &host{} // no variable leads to a host outside the inventory
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -14,9 +15,7 @@ import (
 // opaque stands in for a module that is not run. It is taken to succeed, and its arguments are not evaluated.
 func (r *run) opaque() {
 	r.harmless, r.ranModules = true, true
-	if r.action == "setup" || r.action == "gather_facts" {
-		r.gathers = true
-	}
+	r.noteModule(r.action)
 	if r.isNews(render.CodeNotRendered, r.task.At) {
 		if tool := r.clusterTool(); tool != "" {
 			r.notRendered(r.task.Title() + " changes the cluster with " + tool + ", which is not rendered")
@@ -61,10 +60,10 @@ func (r *run) unknownResult() {
 
 // clusterTool returns the module or program by which the task would change a cluster, if it does.
 func (r *run) clusterTool() string {
-	const modules = " helm k8s kube kubectl oc k8s_raw openshift_raw k8s_json_patch k8s_scale k8s_rollback k8s_drain k8s_taint k8s_service " +
-		"openshift_process openshift_route oc_obj oc_process "
+	const modules = "helm k8s kube kubectl oc k8s_raw openshift_raw k8s_json_patch k8s_scale k8s_rollback k8s_drain k8s_taint k8s_service " +
+		"openshift_process openshift_route oc_obj oc_process"
 	module := r.action[strings.LastIndexByte(r.action, '.')+1:]
-	if strings.Contains(modules, " "+module+" ") {
+	if lists.HasWord(modules, module) {
 		return r.action
 	} else if module != "command" && module != "shell" && module != "raw" {
 		return ""
@@ -81,14 +80,14 @@ func (r *run) clusterTool() string {
 
 // commandTool looks in a command line, as it is written, for kubectl, oc or helm with a verb that changes something.
 func commandTool(line string) (tool string) {
-	const verbs = " apply create replace patch edit set label annotate taint scale expose run delete install upgrade uninstall rollback "
+	const verbs = "apply create replace patch edit set label annotate taint scale expose run delete install upgrade uninstall rollback"
 	for _, word := range strings.FieldsFunc(line, func(c rune) bool { return strings.ContainsRune(" \t\n/{}()\"'|;&", c) }) {
 		parts := strings.Split(word, "_") // a variable such as kubectl_bin or kubectl_apply_stdin
 		if i := slices.IndexFunc(parts, func(part string) bool { return part == "kubectl" || part == "oc" || part == "helm" }); i >= 0 {
 			tool = cmp.Or(tool, parts[i])
 			word = parts[min(i+1, len(parts)-1)]
 		}
-		if tool != "" && strings.Contains(verbs, " "+word+" ") {
+		if tool != "" && lists.HasWord(verbs, word) {
 			return tool + " " + word
 		}
 	}

@@ -43,7 +43,7 @@ func (w *walk) runPlay(source *playbook.Play, outer *frame) {
 	keywords := source.Keywords
 	keywords.Vars = nil
 	p := &play{source: source, frame: outer.with(keywords), name: cmp.Or(source.Name, source.Hosts), runs: map[string]*roleRuns{}}
-	p.vars, p.frame.vars = withVars(extend(withVars(nil, source.Vars), outer.vars...), source.Prompts), nil
+	p.vars, p.frame.vars = withVars(lists.Extend(withVars(nil, source.Vars), outer.vars...), source.Prompts), nil
 	w.play = p
 	if p.all = w.playHosts(p); len(p.all) == 0 {
 		return
@@ -108,16 +108,6 @@ func (w *walk) playKeyword(p *play, raw py.Value) []py.Value {
 		return listed(v)
 	}
 	return nil
-}
-
-// listed returns the items of a list, none for a null, and any other value as the only item.
-func listed(v py.Value) []py.Value {
-	if list, ok := v.(*py.List); ok {
-		return list.Items()
-	} else if v == nil {
-		return nil
-	}
-	return []py.Value{v}
 }
 
 func (w *walk) playHosts(p *play) []*host {

@@ -72,13 +72,13 @@ func (w *walk) loadRole(use *playbook.RoleUse, outer *frame, entry entryPoints, 
 	keywords := use.Keywords
 	keywords.Vars, keywords.Collections = nil, append([]string{r.collection}, r.meta.Collections...)
 	r.frame = outer.with(keywords).through("in the role "+r.name+", used here", use.At, "")
-	r.frame.roles = extend(outer.roles, r)
+	r.frame.roles = lists.Extend(outer.roles, r)
 	for _, dependency := range r.meta.Dependencies {
 		if loaded := w.loadRole(dependency, r.frame, entryPoints{}, roleOptions{}); loaded != nil {
 			r.dependencies, r.family = append(r.dependencies, loaded), append(r.family, loaded.family...)
 		}
 	}
-	r.family = distinct(append(r.family, r.roleFiles))
+	r.family = lists.Distinct(append(r.family, r.roleFiles))
 	w.layerRole(r)
 	r.runs = w.runsOf(r)
 	return r
@@ -171,11 +171,7 @@ type roleKey struct {
 }
 
 func (w *walk) firstWithExtension(path string, bareFirst bool) string {
-	extensions := []string{"", ".yml", ".yaml", ".json", ""}
-	if !bareFirst {
-		extensions = extensions[1:]
-	}
-	for _, extension := range extensions {
+	for _, extension := range templar.Extensions(bareFirst) {
 		if w.exists(path+extension) && !w.isDir(path+extension) {
 			return path + extension
 		}
@@ -202,7 +198,7 @@ func (w *walk) roleVars(files *roleFiles, folder, entry string) templar.Layers {
 	if folder = filepath.Join(files.path, folder); !w.isDir(folder) {
 		return nil
 	}
-	layers, err := w.LoadNamedVars(folder, cmp.Or(entry, "main"))
+	layers, err := w.LoadNamedVars(filepath.Join(folder, cmp.Or(entry, "main")), entry != "")
 	if err != nil {
 		w.abort(err)
 	}
@@ -219,7 +215,7 @@ func (w *walk) addRole(r *role, public bool) {
 	if !public {
 		return
 	}
-	p.public, p.defaults, p.exported = distinct(extend(p.public, r.family...)), nil, nil
+	p.public, p.defaults, p.exported = lists.Distinct(lists.Extend(p.public, r.family...)), nil, nil
 	w.Step(8 * len(p.public))
 	for _, files := range p.public {
 		p.defaults, p.exported = append(p.defaults, files.ownDefaults...), append(p.exported, files.ownVars...)

@@ -107,11 +107,12 @@ func (fallback) Names() []string { return nil }
 func (f fallback) Lookup(name string) (py.Value, bool) {
 	switch {
 	case f.host == nil:
-	case name == "ansible_facts" && f.host.cached.Len() > 0:
-		if f.walk.gathers {
-			return &py.Marker{Uses: []render.Unknown{{Name: name, Key: name}}, Fields: &f.host.cached}, true
-		}
+	case name == "ansible_facts" && !f.walk.gathers:
 		return &f.host.cached, true
+	case name == "ansible_facts" && f.host.cached.Len() > 0:
+		return &py.Marker{Uses: []render.Unknown{{Name: name, Key: name}}, Fields: &f.host.cached}, true
+	case name == "ansible_playbook_python":
+		return &py.Marker{Kind: py.Unknown, Uses: []render.Unknown{{Name: name, Key: name, Reason: "it is the Python that runs Ansible"}}}, true
 	case f.frame != nil && (name == "ansible_host" || name == "ansible_ssh_host"):
 		if f.host.Implicit {
 			return "127.0.0.1", true

@@ -86,6 +86,10 @@ func (w *walk) runTask(task *playbook.Task, outer *frame, hosts []*host) {
 			break
 		}
 	}
+	if later.unsettled {
+		py.Check(w.inventory.Settle())
+		w.forgetInventory()
+	}
 	if len(later.flushing) > 0 {
 		w.flushHandlers(later.flushing)
 	}
@@ -96,6 +100,8 @@ func (w *walk) runTask(task *playbook.Task, outer *frame, hosts []*host) {
 
 // afterwards is what follows a task once all its hosts have met it.
 type afterwards struct {
+	// unsettled says that the inventory has changed.
+	unsettled  bool
 	flushing   []*host
 	inclusions []*inclusion
 	alike      map[string]*inclusion

@@ -2,6 +2,7 @@ package walk
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
@@ -59,14 +60,9 @@ type result struct {
 	topics   []string
 }
 
-func skipped(reason string) *result {
-	return &result{value: py.DictOf("changed", false, "skipped", true, "skip_reason", reason), skipped: true, changed: false}
-}
-
 // refresh makes the templar see what has changed in local.
 func (r *run) refresh() {
 	r.ForgetWords()
-
 	r.t = r.Templar(templar.Layers{r.outer, templar.Vars{Dict: &r.local}}, r.paths)
 }
 
@@ -75,7 +71,9 @@ func (r *run) execute() {
 	r.refresh()
 	var results []*result
 	whole := r.guarded(func() {
-		if r.once = r.task.Action == "add_host"; !r.once && r.flag(r.frame.RunOnce, false) {
+		if r.task.Action == "meta" {
+			r.once = !lists.HasWord(metaForEachHost, strings.TrimSpace(r.spell(r.WithPlaceholders(r.t.Value(rawArgument(r.task.Args, playbook.FreeForm))))))
+		} else if r.once = r.task.Action == "add_host"; !r.once && r.flag(r.frame.RunOnce, false) {
 			r.once, r.sharing = true, r.play.batch
 		}
 		if r.task.Loop != nil {
@@ -150,8 +148,8 @@ func (r *run) item() *result {
 	outer := r.attempt
 	r.attempt = attempt{doubt: outer.doubt, guessed: outer.guessed, action: r.task.Action}
 	done := r.guarded(func() {
-		if !r.holds(r.frame.When) {
-			r.result = skipped("Conditional result was False")
+		if condition := r.firstFalse(r.frame.When); condition != nil {
+			r.result = skipped(*condition)
 			return
 		}
 		r.result = &result{changed: false}
@@ -190,7 +188,7 @@ func (r *run) stopped(cause *py.Marker) *result {
 	}
 	d := r.frame.locate(cause.Err, r.task.At)
 	if d.Range.File != r.task.At.File {
-		d.Notes = r.frame.notes(extend(cause.Err.Notes, r.note()))
+		d.Notes = r.frame.notes(lists.Extend(cause.Err.Notes, r.note()))
 	}
 	if caught := ignored || r.frame.rescued; r.excuses(cause.Err, caught) {
 		d.Severity, r.host.excused = render.Warning, true
@@ -202,12 +200,19 @@ func (r *run) stopped(cause *py.Marker) *result {
 	} else if d.Code == templar.CodeVault || d.Code == render.CodeFile {
 		r.abort(&d) // a real run might not have failed here, so a rescue would be no part of it
 	}
-	value := py.DictOf("changed", false, "failed", true, "msg", d.Message)
+	value := py.DictOf("changed", false, "failed", true, "msg", r.wording(&d))
 	if r.result != nil && py.Is[*py.Dict](r.result.value) {
 		value.Update(py.AsDict(r.result.value))
 		value.Set("failed", true)
 	}
 	return &result{value: value, changed: false, failure: &d, ignored: ignored}
+}
+
+// wording returns the msg of a failure, which Ansible would put in other words.
+func (r *run) wording(failure *render.Diagnostic) *py.Marker {
+	use := render.Unknown{Name: "the message of " + r.task.Title(), Reason: "only Ansible has its wording", Range: r.task.At}
+	use.Hint = "supply the variable that holds the task's result with -e"
+	return &py.Marker{Kind: py.Unknown, Uses: []render.Unknown{use}, Derived: true, StandIn: failure.Message}
 }
 
 // conclude applies the keywords that judge what the module has done.
@@ -221,6 +226,9 @@ func (r *run) conclude() {
 		fields.Update(py.DictOf("changed", done.changed, "failed", done.failure != nil))
 	} else {
 		fields = cmp.Or(done.value.(*py.Marker).Fields, &py.Dict{})
+	}
+	if wasRun && r.task.Retried && !r.isOpaque() {
+		fields.Set("attempts", 1)
 	}
 	if done.facts != nil {
 		r.local.Update(done.facts)
@@ -248,7 +256,7 @@ func (r *run) conclude() {
 }
 
 func (r *run) judgeFailure(fields *py.Dict) {
-	if r.result.failure = nil; r.holds(r.task.FailedWhen) {
+	if r.result.failure = nil; r.firstFalse(r.task.FailedWhen) == nil {
 		r.result.failure = render.Errorf(r.task.FailedWhen[0].At, render.CodeTaskFailed, "%s fails, because its failed_when holds", r.task.Title())
 	}
 	fields.Update(py.DictOf("failed", r.result.failure != nil, "failed_when_result", r.result.failure != nil))

@@ -11,6 +11,7 @@
 package walk
 
 import (
+	"crypto/sha256"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -59,7 +60,7 @@ type Walker struct {
 	tasks     templar.Cache[string, []*playbook.Task]
 	metas     templar.Cache[string, *playbook.Meta]
 	inventory templar.Cache[struct{}, sharedInventory]
-	manifests templar.Cache[string, bool]
+	manifests templar.Cache[[sha256.Size]byte, bool]
 	objects   func() ([]py.Value, error)
 }
 
@@ -95,12 +96,16 @@ type walk struct {
 	aborted bool
 	// ranModules says that a real run could by now have made files that are not here.
 	ranModules bool
-	reports
+	// askedEmpty says that a task or lookup has asked a cluster that stays empty.
+	askedEmpty bool
+	// told keeps the walk from saying anything twice.
+	told map[told]bool
+	facts
 }
 
 func (k *Walker) newWalk(session *templar.Session) *walk {
 	w := &walk{Session: session, Walker: k, hosts: map[*inventory.Host]*host{}, roles: map[roleKey]*roleFiles{}, top: k.files.Dir(), base: k.files.Dir()}
-	w.reports = reports{told: map[told]bool{}, missedFacts: map[string]render.Range{}, factsUsed: map[string]bool{}}
+	w.told, w.facts = map[told]bool{}, facts{missedFacts: map[string]render.Range{}, factsUsed: map[string]bool{}}
 	session.World = w
 	return w
 }
@@ -115,24 +120,24 @@ func (w *walk) open() {
 	}
 }
 
-// Walk yields the objects of a playbook file or a role folder.
-func (k *Walker) Walk(budget *render.Budget, input render.Input) render.Result {
+// Walk yields the objects of a playbook file or a role folder, and reports whether a hint names the earlier dialect.
+func (k *Walker) Walk(budget *render.Budget, input render.Input) (result render.Result, advised bool) {
 	w := k.newWalk(k.config.Engine.NewSession(budget))
-	w.Written, w.writtenTo, w.current = map[string]py.Value{}, map[string][]*render.Document{}, render.Range{File: k.files.Name(input.Path)}
+	w.Written, w.writtenTo, w.current = map[string]*templar.WrittenFile{}, map[string][]*render.Document{}, render.Range{File: k.files.Name(input.Path)}
 	w.onMachines = map[placedFile]bool{}
 	if stopped := w.TryAll(func() { w.run(input) }); stopped != nil {
 		w.Report(stopped, w.current)
 	}
 	w.warnOfHosts()
 	w.warnOfFacts()
-	result := render.Result{Diagnostics: w.Diagnostics, Unknowns: w.Unknowns, Used: w.Used()}
+	result = render.Result{Diagnostics: w.Diagnostics, Unknowns: w.Unknowns, Used: w.Used()}
 	seen := map[string]bool{}
 	for _, out := range w.outputs {
 		if out.Text != "" && !seen[out.Text] {
 			seen[out.Text], result.Documents = true, append(result.Documents, *out)
 		}
 	}
-	return result
+	return result, w.AdvisedEarlier
 }
 
 func (w *walk) run(input render.Input) {
@@ -223,14 +228,14 @@ func (w *walk) abortOn(err error, f *frame, at render.Range) {
 
 func (w *walk) exists(path string) bool {
 	w.Step(4)
-	_, err := w.Mode(path)
-	return err == nil
+	_, found := w.Optional(path)
+	return found
 }
 
 func (w *walk) isDir(path string) bool {
 	w.Step(4)
-	mode, err := w.Mode(path)
-	return err == nil && mode.IsDir()
+	mode, found := w.Optional(path)
+	return found && mode.IsDir()
 }
 
 // join resolves a path that may be absolute, or start at the home folder.

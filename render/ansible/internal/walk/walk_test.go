@@ -1,7 +1,9 @@
 package walk_test
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,10 +20,17 @@ import (
 
 const play = "-- site.yml --\n- hosts: localhost\n  tasks:\n"
 
+// newRenderer works in a folder with the files of the archive. One that holds "-> TARGET" is a link.
 func newRenderer(t testing.TB, archive string, options ansible.Options) *ansible.Renderer {
 	t.Helper()
 	dir := t.TempDir()
 	err := txtar.Write(txtar.Parse([]byte(archive)), dir)
+	for _, file := range txtar.Parse([]byte(archive)).Files {
+		if target, isLink := strings.CutPrefix(string(file.Data), "-> "); isLink && err == nil {
+			path := filepath.Join(dir, file.Name)
+			err = errors.Join(os.Remove(path), os.Symlink(strings.TrimSpace(target), path))
+		}
+	}
 	if err == nil {
 		options.Files, err = render.OpenFiles(dir, []render.Root{{Path: dir}}, render.DefaultLimits())
 	}
@@ -176,13 +185,23 @@ func TestLimits(t *testing.T) {
 	const loop = "loop: '{{ range(900) | list }}'"
 	check(t, []example{
 		{name: "loops of loops", files: play + "  - block: [{include_tasks: a.yml, " + loop + "}]\n    rescue: [debug: ]\n-- a.yml --\n- {command: a, ignore_errors: true, " + loop + "}", want: limit},
-		{name: "groups in a loop", files: play + "  - {add_host: {name: 'h{{ item }}', groups: 'g{{ item }}'}, when: groups.all is defined, loop: '{{ range(170) | list }}'}", want: limit},
+		{name: "groups in a loop", files: play + "  - {include_tasks: a.yml, loop: '{{ range(170) | list }}'}\n-- a.yml --\n- {add_host: {name: 'h{{ item }}', groups: 'g{{ item }}'}, when: groups.all is defined}", want: limit},
+		{name: "a written file is read anew", files: play + "  - copy: {dest: v.yml, content: 'a: {{ [1] * 2000 }}'}\n  - {include_vars: v.yml, loop: '{{ range(20) | list }}'}", want: limit},
 		{name: "new conditions", files: play + "  - {debug: , when: ['{{ item }} > -1', '{{ item }} > -2'], " + loop + "}", want: limit},
 		{name: "groups of a match", files: play + "  - debug: {msg: \"{{ ('a' * 1600) | regex_findall('(?=(.*))') | length }}\"}", want: limit},
 		{name: "import", files: play + "  - import_tasks: a.yml\n-- a.yml --\n- import_tasks: a.yml", want: limit},
 		{name: "playbook", files: "-- site.yml --\n- import_playbook: site.yml", want: limit},
 		{name: "role", files: play + "  - include_role: {name: a}\n-- roles/a/tasks/main.yml --\n- include_role: {name: a}", want: limit},
 		{name: "in doubt", files: play + "  - {include_tasks: a.yml, when: x}\n-- a.yml --\n- import_tasks: a.yml", want: limit},
+	})
+}
+
+func TestWorkGrowsWithTheHosts(t *testing.T) {
+	const everywhere, hosts = "-- site.yml --\n- hosts: all\n  tasks:\n", "-- hosts --\nh[1:400] x=1\n"
+	options, passes := ansible.Options{Inventories: []string{"hosts"}}, []string{"!error", "!unknown"}
+	check(t, []example{
+		{name: "hostvars", files: everywhere + "  - set_fact: {y: '{{ hostvars.h1.x }}'}\n" + hosts, options: options, want: passes},
+		{name: "group_by", files: everywhere + "  - group_by: {key: 'g{{ inventory_hostname }}'}\n" + hosts, options: options, want: passes},
 	})
 }
 

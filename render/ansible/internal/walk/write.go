@@ -2,15 +2,18 @@ package walk
 
 import (
 	"cmp"
+	"crypto/md5"
+	"crypto/sha1"
+	"encoding/hex"
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/vault"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
@@ -64,19 +67,6 @@ func (r *run) render(name string, option func(names ...string) py.Value) (render
 	document, missing := r.t.Document(file)
 	r.required(missing)
 	return document, missing
-}
-
-// mayBeManifest judges a template that could not be rendered by how it is written.
-func mayBeManifest(source string, namedAsYAML bool) bool {
-	if strings.Contains(source, "apiVersion") {
-		return strings.Contains(source, "metadata")
-	}
-	for line := range strings.Lines(source) {
-		if line = strings.TrimSpace(line); line != "" && line != "---" && line[0] != '#' {
-			return namedAsYAML && (line[0] == '{' || strings.Contains(source, "include"))
-		}
-	}
-	return false
 }
 
 func (r *run) copy() {
@@ -137,11 +127,20 @@ func (r *run) argumentNode(names ...string) *pyyaml.Node {
 }
 
 func (r *run) copyFile(dest, path string) {
-	if missing, ok := r.Written[path].(*py.Marker); ok {
-		r.write(dest, render.Document{}, missing, func() bool { return false })
-	} else {
+	switch file := r.Written[path]; {
+	case file != nil && file.Missing != nil:
+		r.write(dest, render.Document{}, file.Missing, func() bool { return false })
+	case !r.flag(r.argument("decrypt"), true) && vault.IsEncrypted(r.bytesOf(path)):
+		r.write(dest, render.Document{Text: r.bytesOf(path)}, nil, nil)
+	default:
 		r.write(dest, r.ReadDocument(path), nil, nil)
 	}
+}
+
+func (r *run) bytesOf(path string) string {
+	data, err := r.ReadBytes(path)
+	py.Check(err)
+	return data
 }
 
 // writeUnknown writes a copy of a file that is not here.
@@ -169,9 +168,12 @@ func (r *run) write(dest string, document render.Document, missing *py.Marker, s
 		manifest = r.isManifest(document, true)
 	}
 	document.Origin = r.task.At
-	var content py.Value = &document
+	if r.task.Register != "" && r.result.changed == true {
+		r.result.value = r.fileResult(dest, document.Text, missing)
+	}
+	content := &templar.WrittenFile{Document: document}
 	if !r.Placeholders && missing.Join(r.doubt) != nil || missing != nil && !manifest {
-		content = derived(missing.Join(r.doubt))
+		content.Missing = derived(missing.Join(r.doubt))
 	}
 	r.Write(path, content, r.doubt)
 	if missing != nil && (manifest || suspect()) {
@@ -183,6 +185,28 @@ func (r *run) write(dest string, document render.Document, missing *py.Marker, s
 	if manifest {
 		r.yield(document, path)
 	}
+}
+
+// fileResult returns what template and copy register for a file that they write.
+func (r *run) fileResult(dest, text string, missing *py.Marker) *py.Dict {
+	r.Step(stepCost + len(text)/4)
+	checksum, md5sum := sha1.Sum([]byte(text)), md5.Sum([]byte(text))
+	value := py.DictOf("dest", dest, "state", "file", "checksum", hex.EncodeToString(checksum[:]), "md5sum", hex.EncodeToString(md5sum[:]), "size", len(text))
+	unknown := []string{"src", "mode", "owner", "group", "uid", "gid", "diff"}
+	ofText := []string{"checksum", "md5sum", "size"}
+	if encoding := strings.ToLower(r.spell(r.WithPlaceholders(r.argument("output_encoding")))); missing != nil {
+		for _, key := range ofText {
+			value.Set(key, derived(missing))
+		}
+	} else if encoding != "" && encoding != "utf-8" && encoding != "utf8" {
+		unknown = append(unknown, ofText...)
+	}
+	for _, key := range unknown {
+		use := render.Unknown{Name: r.task.Register, Key: r.task.Register, Path: []string{key}, Reason: "the file is not really written"}
+		r.AllocItems(16)
+		value.Set(key, &py.Marker{Kind: py.Unknown, Uses: []render.Unknown{use}})
+	}
+	return value
 }
 
 type placedFile struct{ machine, path string }
@@ -205,39 +229,4 @@ func (r *run) keeps(path string, manifest bool) bool {
 	}
 	_, err := r.Probe(path)
 	return err == nil
-}
-
-// isManifest reports whether a text has documents, and each has an apiVersion, a kind and a name.
-func (r *run) isManifest(document render.Document, whole bool) bool {
-	if r.Scan(len(document.Text)); !strings.Contains(document.Text, "apiVersion") || !strings.Contains(document.Text, "metadata") {
-		return false
-	}
-	r.Step(len(document.Text) / 2)
-	verdict, err := r.manifests.Get(document.Text, func() (bool, error) {
-		nodes, err := pyyaml.Read("text", document.Text)
-		nodes = slices.DeleteFunc(nodes, func(node *pyyaml.Node) bool { return node.Kind == pyyaml.Scalar && node.Value == nil })
-		return len(nodes) > 0 && !slices.ContainsFunc(nodes, func(node *pyyaml.Node) bool {
-			return !hasField(node, "apiVersion") || !hasField(node, "kind") || !hasField(node.Get("metadata"), "name")
-		}), err
-	})
-	if err != nil && whole && !r.harmless {
-		cause := render.Diagnose(err, render.Range{}, "")
-		r.warn(r.frame, document.Lines.Source(max(cause.Range.Line, 1)), codePassedOver,
-			"the file that "+r.task.Title()+" writes looks like a manifest, but yields nothing: "+cause.Message, "")
-	}
-	return verdict
-}
-
-func hasField(node *pyyaml.Node, key string) bool {
-	return node != nil && node.Get(key) != nil && py.Truth(node.Get(key).Value)
-}
-
-// yield adds a document to the output.
-func (r *run) yield(document render.Document, dest string) {
-	r.matters("its objects are included")
-	py.Check(r.Budget().Count(len(r.outputs)+1, "objects"))
-	r.outputs = append(r.outputs, &document)
-	if dest != "" {
-		r.writtenTo[dest] = append(r.writtenTo[dest], &document)
-	}
 }

@@ -24,8 +24,30 @@ type Dict struct {
 	borrowed bool
 	// Literal is as for a [List].
 	Literal bool
-	// Unlisted, unless nil, finds entries that are not among the keys.
-	Unlisted func(key Value) (Value, bool)
+	// source, unless nil, finds the entries of a view, which has no values until it is changed.
+	source func(key Value) (Value, bool)
+}
+
+// View returns a dictionary with the keys of this one, which must never change, and the values that a function finds
+// when they are read. It may also find keys that are not listed. Making or copying a view costs the same at any size.
+func (d *Dict) View(source func(key Value) (Value, bool)) *Dict {
+	return &Dict{keys: d.keys, index: d.index, borrowed: true, source: source}
+}
+
+// slots returns the values, of which some may be deferred.
+func (d *Dict) slots() []Value {
+	if len(d.values) < len(d.keys) {
+		d.values = make([]Value, len(d.keys))
+		for i, key := range d.keys {
+			d.values[i] = Deferred(func() Value { return d.viewed(key) })
+		}
+	}
+	return d.values
+}
+
+func (d *Dict) viewed(key Value) Value {
+	v, _ := d.source(key)
+	return v
 }
 
 // NewDict returns an empty dictionary with room for size entries.
@@ -50,7 +72,12 @@ func (d *Dict) Len() int { return len(d.keys) }
 func (d *Dict) Keys() []Value { return d.keys }
 
 // At returns the value of the entry at a position.
-func (d *Dict) At(i int) Value { return force(&d.values[i]) }
+func (d *Dict) At(i int) Value {
+	if i >= len(d.values) {
+		return d.viewed(d.keys[i])
+	}
+	return force(&d.values[i])
+}
 
 // All yields the entries in order.
 func (d *Dict) All() iter.Seq2[Value, Value] {
@@ -67,8 +94,8 @@ func (d *Dict) All() iter.Seq2[Value, Value] {
 func (d *Dict) Get(key Value) (Value, bool) {
 	if i := d.find(key); i >= 0 {
 		return d.At(i), true
-	} else if d.Unlisted != nil {
-		return d.Unlisted(key)
+	} else if d.source != nil {
+		return d.source(key)
 	}
 	return nil, false
 }
@@ -91,12 +118,13 @@ func (d *Dict) Has(key Value) bool { return d.find(key) >= 0 }
 
 // Set adds or replaces an entry. The value may be [Deferred].
 func (d *Dict) Set(key, value Value) {
+	values := d.slots()
 	if i := d.find(key); i >= 0 {
-		d.values[i] = value
+		values[i] = value
 		return
 	}
 	d.own()
-	d.keys, d.values = append(d.keys, key), append(d.values, value)
+	d.keys, d.values = append(d.keys, key), append(values, value)
 	if d.index != nil {
 		d.index[hashKey(key)] = len(d.keys) - 1
 	} else if len(d.keys) >= indexFrom {
@@ -108,7 +136,8 @@ func (d *Dict) Set(key, value Value) {
 func (d *Dict) Delete(key Value) {
 	if i := d.find(key); i >= 0 {
 		d.own()
-		d.keys, d.values = slices.Delete(d.keys, i, i+1), slices.Delete(d.values, i, i+1)
+		d.values = slices.Delete(d.slots(), i, i+1)
+		d.keys = slices.Delete(d.keys, i, i+1)
 		if d.index != nil {
 			d.reindex()
 		}
@@ -118,13 +147,13 @@ func (d *Dict) Delete(key Value) {
 // Update sets each entry of another dictionary, without computing deferred values.
 func (d *Dict) Update(other *Dict) {
 	for i, key := range other.keys {
-		d.Set(key, other.values[i])
+		d.Set(key, other.slots()[i])
 	}
 }
 
 // Clone returns a shallow copy.
 func (d *Dict) Clone() *Dict {
-	return &Dict{keys: slices.Clone(d.keys), values: slices.Clone(d.values), index: maps.Clone(d.index)}
+	return &Dict{keys: slices.Clone(d.keys), values: slices.Clone(d.slots()), index: maps.Clone(d.index)}
 }
 
 func (d *Dict) own() {
@@ -241,7 +270,7 @@ func (r *Runtime) update(dict *Dict, source []Value, keywords []Keyword) {
 		r.AllocItems(3 * r.Len(from))
 		if other, ok := from.(*Dict); ok {
 			for i, key := range other.keys {
-				dict.Set(r.Key(key), other.values[i])
+				dict.Set(r.Key(key), other.slots()[i])
 			}
 			continue
 		}

@@ -99,3 +99,15 @@ func clamped(v Value) int {
 	}
 	return AsInt(v)
 }
+
+// Field returns what lies at a path of keys, or nil.
+func Field(v Value, keys ...string) Value {
+	for _, key := range keys {
+		dict, ok := v.(*Dict)
+		if !ok {
+			return nil
+		}
+		v, _ = dict.Get(key)
+	}
+	return v
+}

@@ -149,7 +149,13 @@ func (r *Runtime) Lazily(v Value, resolve func(Value) Value) Value {
 	case *List:
 		return &List{items: wrap(v.items), pending: true, Tuple: v.Tuple, Fields: v.Fields}
 	case *Dict:
-		return &Dict{keys: v.keys, values: wrap(v.values), index: v.index, borrowed: true, Unlisted: v.Unlisted}
+		if len(v.values) < len(v.keys) {
+			return v.View(func(key Value) (Value, bool) {
+				item, found := v.source(key)
+				return resolve(item), found
+			})
+		}
+		return &Dict{keys: v.keys, values: wrap(v.values), index: v.index, borrowed: true, source: v.source}
 	}
 	return v
 }

@@ -1,0 +1,89 @@
+package templar
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/vault"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// Used returns the absolute paths of the files that were read.
+func (s *Session) Used() []string { return slices.Sorted(maps.Keys(s.used)) }
+
+// use notes that a file takes part, and returns its absolute path.
+func (s *Session) use(path string) string {
+	path = s.Engine.Files.Abs(path)
+	s.used[path] = true
+	s.warnOfEdits(path, true, true)
+	return path
+}
+
+// Load returns a YAML or JSON file, decrypted if need be.
+func (s *Session) Load(path string) (*pyyaml.Node, error) {
+	e := s.Engine
+	if text, ok := s.written(path); ok {
+		pyyaml.Charge(s.Runtime, text)
+		return e.parseData(e.Files.Name(path), text)
+	}
+	path = s.use(path)
+	return e.nodes.Get(path, func() (*pyyaml.Node, error) {
+		text, err := e.Files.ReadText(path)
+		if err != nil {
+			return nil, err
+		}
+		return e.parseData(e.Files.Name(path), text)
+	})
+}
+
+// LoadVars returns the variables of a file.
+func (s *Session) LoadVars(path string) (Vars, error) {
+	load := func() (Vars, error) {
+		node, err := s.Load(path)
+		if err != nil {
+			return Vars{}, err
+		}
+		return NewRawFile(s.Engine.Files.Name(path)).Vars(node)
+	}
+	if s.Written[path] != nil {
+		return load()
+	}
+	return s.Engine.variables.Get(s.use(path), load)
+}
+
+// ReadBytes returns a file's bytes as they are.
+func (s *Session) ReadBytes(path string) (string, error) {
+	if text, ok := s.written(path); ok {
+		return text, nil
+	}
+	data, err := s.Engine.Files.ReadData(s.use(path))
+	return string(data), cmp.Or(err, s.Budget().Alloc(len(data)))
+}
+
+// ReadData returns a file's bytes, decrypted if need be.
+func (s *Session) ReadData(path string) (string, error) {
+	text, err := s.ReadBytes(path)
+	if err != nil || !vault.IsEncrypted(text) {
+		return text, err
+	}
+	return s.Engine.decrypt(text, render.Range{File: s.Engine.Files.Name(path)})
+}
+
+// ReadDocument is [Session.ReadData] with the lines' sources. It can unwind.
+func (s *Session) ReadDocument(path string) render.Document {
+	text, err := s.ReadData(path)
+	py.Check(err)
+	document := render.Document{Text: text}
+	if written := s.Written[path]; written != nil {
+		document.Lines = written.Lines
+	} else {
+		document.Lines.Copy(1, s.Engine.Files.Name(path), 1)
+	}
+	if s.OnRead != nil {
+		s.OnRead(document)
+	}
+	return document
+}
