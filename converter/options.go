@@ -90,7 +90,7 @@ type Options struct {
 	// CRDs has paths of manifests that define custom resources, besides the CRDs among the inputs.
 	CRDs []string
 
-	// LimitFactor, if above 1, multiplies the limits of size and work.
+	// LimitFactor, if above 1, multiplies the limits of size, work and time.
 	LimitFactor int64
 
 	// untrusted has the paths that a repository's configuration names. Unlike the caller's, they never widen the root.
