@@ -190,8 +190,12 @@ func markerAmong(args []Value, keywords []py.Keyword) (found *py.Marker) {
 func (s *State) Invoke(builtin *Builtin, subject Value, args []Value, keywords []py.Keyword) Value {
 	s.Enter() // map can call map
 	s.Step(4)
-	if text, ok := subject.(string); ok {
-		s.Scan(len(text))
+	s.chargeReading(subject)
+	for _, arg := range args {
+		s.chargeReading(arg)
+	}
+	for _, keyword := range keywords {
+		s.chargeReading(keyword.Value)
 	}
 	call := s.spareCalls.take()
 	call.State, call.Self, call.Args = s, subject, builtin.signature.Bind(builtin.Name, args, keywords)
@@ -199,6 +203,12 @@ func (s *State) Invoke(builtin *Builtin, subject Value, args []Value, keywords [
 	s.spareCalls = append(s.spareCalls, call)
 	s.Leave()
 	return result
+}
+
+func (s *State) chargeReading(v Value) {
+	if text, ok := v.(string); ok {
+		s.Scan(len(text))
+	}
 }
 
 // function is a builtin as a value.
