@@ -2,6 +2,7 @@
 package parseerror
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,6 +14,11 @@ import (
 // IsTooDeep reports whether a library gave up because of how deeply its input nests.
 func IsTooDeep(err error) bool {
 	return err != nil && strings.Contains(err.Error(), "exceeded max depth")
+}
+
+// JSONLine returns the line of the text at which encoding/json found an error.
+func JSONLine(err *json.SyntaxError, text string) int {
+	return 1 + strings.Count(text[:min(int(err.Offset), len(text))], "\n")
 }
 
 // ofTheParser are the errors of the stage after the scanner. Their line is counted from zero, and version 3 of the

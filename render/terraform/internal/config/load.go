@@ -95,12 +95,13 @@ func (l *Loader) load(paths []string, given render.Input) *Module {
 		case stem == "override" || strings.HasSuffix(stem, "_override"):
 			overrides = append(overrides, body)
 		default:
-			module.add(body, false)
+			module.add(l.context, body, false)
 		}
 	}
 	for _, body := range overrides {
-		module.add(body, true)
+		module.add(l.context, body, true)
 	}
+	l.context.Step(2 * value.FileSteps * len(module.Problems))
 	return module
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
 // Module is what the files of one folder declare.
@@ -40,7 +41,8 @@ type Block struct {
 }
 
 // Nested returns the blocks of a type inside a body.
-func Nested(body *hclsyntax.Body, kind string) (bodies []*hclsyntax.Body) {
+func Nested(c *value.Context, body *hclsyntax.Body, kind string) (bodies []*hclsyntax.Body) {
+	c.Step(len(body.Blocks))
 	for _, block := range body.Blocks {
 		if block.Type == kind {
 			bodies = append(bodies, block.Body)
@@ -60,7 +62,7 @@ func (m *Module) Names(prefix string) (names []string) {
 	return names
 }
 
-func (m *Module) add(file *hclsyntax.Body, override bool) {
+func (m *Module) add(c *value.Context, file *hclsyntax.Body, override bool) {
 	for _, attribute := range file.Attributes {
 		m.refuse(render.Errorf(syntax.Range(attribute.NameRange), render.CodeSyntax, "the argument %q stands outside any block", attribute.Name).
 			WithHint("values of variables belong in a .tfvars file"))
@@ -70,7 +72,7 @@ func (m *Module) add(file *hclsyntax.Body, override bool) {
 		case "locals":
 			m.addLocals(source.Body, override)
 		case "resource", "data", "ephemeral", "module", "variable", "output":
-			m.addBlock(source, override)
+			m.addBlock(c, source, override)
 		case "terraform", "provider", "moved", "import", "removed", "check", "action", "language":
 		default:
 			m.refuse(render.Errorf(syntax.Range(source.TypeRange), render.CodeSyntax, "there is no kind of block %q", source.Type))
@@ -90,7 +92,7 @@ func (m *Module) addLocals(body *hclsyntax.Body, override bool) {
 	}
 }
 
-func (m *Module) addBlock(source *hclsyntax.Block, override bool) {
+func (m *Module) addBlock(c *value.Context, source *hclsyntax.Block, override bool) {
 	block := &Block{Body: source.Body, Kind: source.Type, Range: syntax.Range(source.DefRange())}
 	labels, wanted := 1, "one label, its name"
 	if block.Kind == "resource" || block.Kind == "data" || block.Kind == "ephemeral" {
@@ -120,7 +122,7 @@ func (m *Module) addBlock(source *hclsyntax.Block, override bool) {
 	switch {
 	case !m.admit(block.Address, block.Range, earlier, override):
 	case override:
-		first.Body = merged(first.Body, block.Body)
+		first.Body = merged(c, first.Body, block.Body)
 	default:
 		m.Blocks[block.Address], m.Ordered = block, append(m.Ordered, block)
 	}
@@ -146,7 +148,8 @@ func (m *Module) refuse(problem *render.Diagnostic) { m.Problems = append(m.Prob
 
 // merged applies an override: its arguments replace those of the same name, and its blocks all of the same type.
 // Only lifecycle is merged argument by argument.
-func merged(base, override *hclsyntax.Body) *hclsyntax.Body {
+func merged(c *value.Context, base, override *hclsyntax.Body) *hclsyntax.Body {
+	c.Step(4 * (len(base.Attributes) + len(base.Blocks)))
 	body := &hclsyntax.Body{Attributes: maps.Clone(base.Attributes), SrcRange: base.SrcRange}
 	maps.Copy(body.Attributes, override.Attributes)
 	replaced := map[string]bool{}
@@ -163,7 +166,7 @@ func merged(base, override *hclsyntax.Body) *hclsyntax.Body {
 	}
 	for _, block := range override.Blocks {
 		if block.Type == "lifecycle" && lifecycle != nil {
-			block = &hclsyntax.Block{Type: block.Type, Body: merged(lifecycle, block.Body)}
+			block = &hclsyntax.Block{Type: block.Type, Body: merged(c, lifecycle, block.Body)}
 		}
 		body.Blocks = append(body.Blocks, block)
 	}

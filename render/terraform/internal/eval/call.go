@@ -9,7 +9,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"github.com/kubeplain/kubeplain/internal/suggest"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/funcs"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
@@ -91,8 +90,7 @@ func (e *Evaluator) apply(name string, args []cty.Value, scope Scope) (cty.Value
 	}
 	// A newer Terraform may have the function, so try() must not take another way.
 	problem := render.Errorf(e.At, render.CodeEvaluation, "there is no function %q", name)
-	e.Step(value.FileSteps * 10)
-	if near := suggest.Nearest(name, funcs.Names()); near != "" {
+	if near := e.Nearest(name, funcs.Names()); near != "" {
 		problem.Hint = fmt.Sprintf("did you mean %q?", near)
 	}
 	return value.Failed(*problem), nil

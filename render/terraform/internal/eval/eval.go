@@ -64,12 +64,15 @@ func (e *Evaluator) Value(x hclsyntax.Expression, scope Scope) cty.Value {
 
 // Typed is [Evaluator.Value] for an argument that must have a type.
 func (e *Evaluator) Typed(argument *hclsyntax.Attribute, scope Scope, ty cty.Type) cty.Value {
-	at := syntax.Range(argument.Expr.Range())
-	v := e.Value(argument.Expr, scope)
+	return e.AsArgument(e.Value(argument.Expr, scope), argument.Name, syntax.Range(argument.Expr.Range()), ty)
+}
+
+// AsArgument converts the value of an argument to its type. If that fails, the result is [value.Failed].
+func (e *Evaluator) AsArgument(v cty.Value, name string, at render.Range, ty cty.Type) cty.Value {
 	e.At = at
 	v, err := e.Convert(v, ty)
 	if err != nil {
-		return value.Failed(*render.Errorf(at, render.CodeEvaluation, "the value does not fit %s: %v", argument.Name, err))
+		return value.Failed(*render.Errorf(at, render.CodeEvaluation, "the value does not fit %s: %v", name, err))
 	}
 	return v
 }
@@ -113,6 +116,7 @@ func (e *Evaluator) eval(x hclsyntax.Expression, in *env) cty.Value {
 	e.Check(render.Nest(e.depth / depthPerLevel))
 	e.Step(8)
 	v := e.dispatch(x, in)
+	e.Carry(v)
 	e.depth--
 	return v
 }
@@ -209,7 +213,7 @@ func (e *Evaluator) key(x hclsyntax.Expression, in *env) cty.Value {
 		return value.WithPlaceholders(key)
 	}
 	if bare, _ := key.Unmark(); bare.IsKnown() {
-		e.Step(len(bare.AsString()) / 8)
+		e.Step(value.TextSteps(bare.AsString()))
 	}
 	return key
 }

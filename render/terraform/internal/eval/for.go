@@ -103,7 +103,7 @@ func (e *Evaluator) objectComprehension(x *hclsyntax.ForExpr, in *env, l *loop) 
 			return
 		}
 		name := l.unmark(key).AsString()
-		e.Step(len(name) / 8)
+		e.Step(value.TextSteps(name))
 		if groups[name] != nil && !x.Group {
 			e.fail(x.KeyExpr.Range(), "two items give the same %s; to group them, write ... after the value", spell(key))
 		}

@@ -91,6 +91,13 @@ func (e *Evaluator) operate(op *hclsyntax.Operation, at hcl.Range, operands ...c
 	} else if unknown {
 		return cty.BoolVal(op == hclsyntax.OpNotEqual)
 	}
+	if equality && !operands[0].IsNull() && !operands[1].IsNull() {
+		result := e.Equals(operands[0], operands[1])
+		if op == hclsyntax.OpNotEqual {
+			return result.Not()
+		}
+		return result
+	}
 	if result, ok := quickly(op, operands); ok {
 		e.Measure(result)
 		return result
@@ -118,10 +125,6 @@ func quickly(op *hclsyntax.Operation, operands []cty.Value) (cty.Value, bool) {
 		return operands[0].Add(operands[1]), true
 	case hclsyntax.OpSubtract:
 		return operands[0].Subtract(operands[1]), true
-	case hclsyntax.OpEqual:
-		return operands[0].Equals(operands[1]), true
-	case hclsyntax.OpNotEqual:
-		return operands[0].NotEqual(operands[1]), true
 	}
 	return cty.NilVal, false
 }

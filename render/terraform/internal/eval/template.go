@@ -131,7 +131,7 @@ func (e *Evaluator) interpolate(out *output, x hclsyntax.Expression, in *env) {
 		for line := first; line <= out.breaks+1+strings.Count(text, "\n"); line++ {
 			from := lines.Source(line - out.breaks)
 			out.lines.Copy(line, from.File, from.Line)
-			e.Step(2)
+			e.Step(8)
 		}
 	} else if !out.begun || strings.Contains(text, "\n") {
 		out.lines.Point(out.firstOwnLine(), at.Filename, at.Start.Line)
@@ -166,6 +166,7 @@ func (out *output) firstOwnLine() int {
 func (e *Evaluator) append(out *output, text string) {
 	e.Check(e.Budget.Fit(out.text.Len() + len(text)))
 	e.Alloc(len(text))
+	e.Step(value.TextSteps(text))
 	out.text.Grow(len(text))
 	out.text.WriteString(text)
 	if end := strings.LastIndexByte(text, '\n'); end >= 0 {

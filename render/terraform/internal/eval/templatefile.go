@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubeplain/kubeplain/internal/suggest"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/funcs"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
@@ -27,6 +26,7 @@ func (Constants) Resolve(hcl.Traversal) (cty.Value, int, error) {
 
 // templateScope has the variables that were passed to a template.
 type templateScope struct {
+	context   *value.Context
 	variables map[string]cty.Value
 	// retired adds the functions that only the kubectl provider's templates have.
 	retired bool
@@ -40,7 +40,7 @@ func (s *templateScope) Resolve(reference hcl.Traversal) (cty.Value, int, error)
 	problem := render.Errorf(syntax.Range(reference[0].SourceRange()), render.CodeEvaluation, "the template is given no variable %q", name).
 		WithHint("add it to the template's variables, or write $${ to keep ${ as text")
 	if len(s.variables) <= maxCandidates {
-		if near := suggest.Nearest(name, maps.Keys(s.variables)); near != "" {
+		if near := s.context.Nearest(name, maps.Keys(s.variables)); near != "" {
 			problem.Hint = fmt.Sprintf("did you mean %q?", near)
 		}
 	}
@@ -65,7 +65,7 @@ func (e *Evaluator) templateFunction(function string, args []cty.Value) (cty.Val
 	source, sourceMarks := source.Unmark()
 	given, givenMarks := given.Unmark()
 	e.chargeIteration(given)
-	scope := &templateScope{variables: given.AsValueMap()}
+	scope := &templateScope{context: e.Context, variables: given.AsValueMap()}
 	for name := range scope.variables {
 		if !hclsyntax.ValidIdentifier(name) && function == "templatefile" {
 			return cty.DynamicVal, errors.New("each key of the variables must be a name: a letter, then letters, digits, _ or -")
@@ -89,7 +89,7 @@ func (e *Evaluator) templateFunction(function string, args []cty.Value) (cty.Val
 func (e *Evaluator) ProviderTemplate(name, text string, variables map[string]cty.Value) cty.Value {
 	outer := e.failures
 	e.failures = nil
-	result := e.expand(name, text, &templateScope{variables: variables, retired: true})
+	result := e.expand(name, text, &templateScope{context: e.Context, variables: variables, retired: true})
 	if len(e.failures) > 0 {
 		result = value.Failed(e.failures...)
 	}
@@ -101,7 +101,7 @@ func (e *Evaluator) expand(name, text string, scope *templateScope) cty.Value {
 	caller, before := e.At, len(e.failures)
 	e.Check(e.Budget.Enter())
 	defer e.Budget.Leave()
-	e.Step(len(text) / 8)
+	e.Step(value.TextSteps(text))
 	result := cty.DynamicVal
 	if template, err := e.parser.Template(name, text); err != nil {
 		e.failWith(err, hcl.Range{})
@@ -119,6 +119,7 @@ func (e *Evaluator) expand(name, text string, scope *templateScope) cty.Value {
 // hasVariables checks every name in a template, also in branches that are not taken, as Terraform does.
 func (e *Evaluator) hasVariables(template syntax.Template, scope *templateScope) bool {
 	complete := true
+	e.Step(2 * len(template.References))
 	for _, reference := range template.References {
 		if _, _, err := scope.Resolve(reference); err != nil {
 			complete = false

@@ -14,6 +14,7 @@ import (
 
 // TFVars returns the entries of a text in the form of a .tfvars file as an object.
 func (e *Evaluator) TFVars(name, text string) (cty.Value, error) {
+	e.Step(value.TextSteps(text))
 	body, err := e.parser.File(name, text)
 	if err != nil {
 		return cty.DynamicVal, err
@@ -22,6 +23,7 @@ func (e *Evaluator) TFVars(name, text string) (cty.Value, error) {
 		return cty.DynamicVal, render.Errorf(syntax.Range(body.Blocks[0].TypeRange), render.CodeSyntax, "a .tfvars file cannot have blocks").
 			WithHint("write NAME = VALUE")
 	}
+	e.Step(4 * value.NodeSteps * len(body.Attributes))
 	values := make(map[string]cty.Value, len(body.Attributes))
 	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
 		v, failures := e.attempt(body.Attributes[name].Expr, &env{scope: Constants{}})

@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubeplain/kubeplain/internal/suggest"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
@@ -20,6 +19,7 @@ const maxCandidates = 32
 
 func (e *Evaluator) reference(x *hclsyntax.ScopeTraversalExpr, in *env) cty.Value {
 	name := x.Traversal.RootName()
+	e.Step((x.SrcRange.End.Byte - x.SrcRange.Start.Byte) / 4) // names are hashed and joined to addresses
 	for bound := in; bound != nil; bound = bound.outer {
 		if bound.name == name {
 			return e.traverse(bound.value, x.Traversal[1:], x.SrcRange)
@@ -57,6 +57,7 @@ func (e *Evaluator) index(collection, key cty.Value, at hcl.Range) cty.Value {
 
 // Index returns an attribute or element of a value.
 func (e *Evaluator) Index(collection, key cty.Value, at render.Range) (cty.Value, error) {
+	e.Carry(collection)
 	key, size := e.Settle(value.Force(key, render.ShapeText))
 	bareKey, keyMarks := key.Unmark()
 	switch deferred := value.AsDeferred(collection); {
@@ -90,8 +91,7 @@ func (e *Evaluator) pick(collection, key cty.Value) (cty.Value, error) {
 	case ty.IsObjectType() && ty.HasAttribute(name):
 		return collection.GetAttr(name), nil
 	case ty.IsObjectType():
-		e.Step(value.NodeSteps * min(maxCandidates, collection.LengthInt()))
-		return cty.DynamicVal, absentAttribute(ty, name, spell(key))
+		return cty.DynamicVal, e.absentAttribute(ty, name, spell(key))
 	case ty.IsMapType() && collection.HasIndex(cty.StringVal(name)).True():
 		return collection.Index(cty.StringVal(name)), nil
 	case ty.IsMapType():
@@ -109,9 +109,9 @@ func (e *Evaluator) pick(collection, key cty.Value) (cty.Value, error) {
 	return cty.DynamicVal, fmt.Errorf("%s has no %s", value.Describe(collection), spell(key))
 }
 
-func absentAttribute(object cty.Type, name, key string) error {
+func (e *Evaluator) absentAttribute(object cty.Type, name, key string) error {
 	if attributes := object.AttributeTypes(); len(attributes) <= maxCandidates {
-		if near := suggest.Nearest(name, maps.Keys(attributes)); near != "" {
+		if near := e.Nearest(name, maps.Keys(attributes)); near != "" {
 			return fmt.Errorf("the object has no %s; did you mean %q?", key, near)
 		}
 	}
@@ -170,7 +170,7 @@ func (e *Evaluator) splat(x *hclsyntax.SplatExpr, in *env) cty.Value {
 	switch {
 	case ty.IsTupleType():
 	case len(results) == 0:
-		return cty.ListValEmpty(splatType(ty.ElementType(), x.Each)).WithMarks(marks)
+		return cty.ListValEmpty(e.splatType(ty.ElementType(), x.Each)).WithMarks(marks)
 	case !e.Measure(tuple).Unknown && cty.CanListVal(results):
 		return cty.ListVal(results).WithMarks(marks)
 	}
@@ -178,12 +178,18 @@ func (e *Evaluator) splat(x *hclsyntax.SplatExpr, in *env) cty.Value {
 }
 
 // splatType returns the type that a splat gives for items of a type, where there is no item to try.
-func splatType(item cty.Type, each hclsyntax.Expression) cty.Type {
+func (e *Evaluator) splatType(item cty.Type, each hclsyntax.Expression) cty.Type {
 	switch each := each.(type) {
 	case *hclsyntax.AnonSymbolExpr:
 		return item
 	case *hclsyntax.RelativeTraversalExpr:
-		v, _ := each.Traversal.TraverseRel(cty.UnknownVal(splatType(item, each.Source)))
+		for _, step := range each.Traversal {
+			if index, ok := step.(hcl.TraverseIndex); ok {
+				e.Measure(index.Key)
+			}
+		}
+		e.Step(each.SrcRange.End.Byte - each.SrcRange.Start.Byte)
+		v, _ := each.Traversal.TraverseRel(cty.UnknownVal(e.splatType(item, each.Source)))
 		return v.Type()
 	}
 	return cty.DynamicPseudoType
@@ -193,6 +199,14 @@ func splatType(item cty.Type, each hclsyntax.Expression) cty.Type {
 func (e *Evaluator) chargeIteration(collection cty.Value) {
 	if collection.Type().IsSetType() {
 		e.Measure(collection)
+	} else if collection.Type().IsObjectType() {
+		for name := range collection.Type().AttributeTypes() {
+			e.Step(value.TextSteps(name))
+		}
+	} else if collection.Type().IsMapType() {
+		for key := range collection.Elements() {
+			e.Step(value.NodeSteps/2 + 2*value.TextSteps(key.AsString()))
+		}
 	}
 	e.Step(value.NodeSteps * collection.LengthInt() / 2)
 }

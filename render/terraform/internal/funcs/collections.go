@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"math/big"
+	"math/bits"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"github.com/kubeplain/kubeplain/render"
@@ -18,59 +20,39 @@ func collectionFunctions() table {
 	const list, mapping = render.ShapeList, render.ShapeMap
 	anything := cty.DynamicPseudoType
 	return table{
-		"alltrue":         define(cty.Bool, quantifier(false), cty.List(cty.Bool)).with(moves),
-		"anytrue":         define(cty.Bool, quantifier(true), cty.List(cty.Bool)).with(moves),
-		"chunklist":       library(stdlib.ChunklistFunc).with(moves),
-		"coalesce":        define(anything, coalesce).variadic().with(raw),
-		"coalescelist":    library(stdlib.CoalesceListFunc).with(moves).on(list),
-		"compact":         library(stdlib.CompactFunc),
-		"concat":          library(stdlib.ConcatFunc).with(moves).on(list).guarded(guardUnify),
-		"contains":        define(cty.Bool, contains, anything, anything).with(moves).on(list),
-		"distinct":        define(anything, distinct, cty.List(anything)),
-		"element":         define(anything, element, anything, cty.Number).with(picks).on(list),
-		"flatten":         define(anything, flatten, anything).with(moves).on(list),
-		"index":           define(cty.Number, index, anything, anything).on(list),
-		"keys":            library(stdlib.KeysFunc).with(moves).on(mapping),
-		"length":          define(cty.Number, length, anything).with(picks),
-		"lookup":          define(anything, lookup, anything, cty.String).variadic().with(picks).on(mapping),
-		"matchkeys":       define(anything, matchKeys, cty.List(anything), cty.List(anything), cty.List(anything)),
-		"merge":           library(stdlib.MergeFunc).with(moves).on(mapping),
-		"one":             define(anything, one, anything).with(picks).on(list),
-		"range":           library(stdlib.RangeFunc),
-		"reverse":         library(stdlib.ReverseListFunc).with(moves).on(list),
-		"setintersection": library(stdlib.SetIntersectionFunc).guarded(guardUnify),
-		"setproduct":      library(stdlib.SetProductFunc).with(moves).on(list).guarded(guardProduct),
-		"setsubtract":     library(stdlib.SetSubtractFunc),
-		"setunion":        library(stdlib.SetUnionFunc).guarded(guardUnify),
-		"slice":           library(stdlib.SliceFunc).with(moves).on(list),
-		"sort":            library(stdlib.SortFunc),
-		"transpose":       define(cty.Map(cty.List(cty.String)), transpose, cty.Map(cty.List(cty.String))),
-		"values":          library(stdlib.ValuesFunc).with(moves).on(mapping),
-		"zipmap":          library(stdlib.ZipmapFunc).with(moves),
+		"alltrue":      define(cty.Bool, quantifier(false), cty.List(cty.Bool)).with(moves),
+		"anytrue":      define(cty.Bool, quantifier(true), cty.List(cty.Bool)).with(moves),
+		"chunklist":    library(stdlib.ChunklistFunc).with(moves),
+		"coalesce":     define(anything, coalesce).variadic().with(raw),
+		"coalescelist": library(stdlib.CoalesceListFunc).with(moves).on(list),
+		"compact":      library(stdlib.CompactFunc),
+		"concat":       library(stdlib.ConcatFunc).by(concat).with(moves).on(list),
+		"contains":     define(cty.Bool, contains, anything, anything).with(moves).on(list),
+		"element":      define(anything, element, anything, cty.Number).with(picks).on(list),
+		"flatten":      define(anything, flatten, anything).with(moves).on(list),
+		"index":        define(cty.Number, index, anything, anything).on(list),
+		"keys":         library(stdlib.KeysFunc).with(moves).on(mapping),
+		"length":       define(cty.Number, length, anything).with(picks),
+		"lookup":       define(anything, lookup, anything, cty.String).variadic().with(picks).on(mapping),
+		"matchkeys":    define(anything, matchKeys, cty.List(anything), cty.List(anything), cty.List(anything)),
+		"merge":        library(stdlib.MergeFunc).with(moves).on(mapping).guarded(guardMerge),
+		"one":          define(anything, one, anything).with(picks).on(list),
+		"range":        library(stdlib.RangeFunc),
+		"reverse":      library(stdlib.ReverseListFunc).with(moves).on(list),
+		"slice":        library(stdlib.SliceFunc).with(moves).on(list),
+		"sort":         library(stdlib.SortFunc),
+		"transpose":    define(cty.Map(cty.List(cty.String)), transpose, cty.Map(cty.List(cty.String))),
+		"values":       library(stdlib.ValuesFunc).with(moves).on(mapping),
+		"zipmap":       library(stdlib.ZipmapFunc).with(moves),
 	}
 }
 
-// guardUnify charges for cty's comparison of each argument with each other.
-func guardUnify(c *value.Context, args []cty.Value) { c.Step(len(args) * len(args)) }
-
-func guardProduct(c *value.Context, args []cty.Value) {
-	rows, bytes := 1, 0
+// guardMerge charges for sorting the keys, which cty does several times.
+func guardMerge(c *value.Context, args []cty.Value) {
 	for _, arg := range args {
-		if !value.IsSequence(arg.Type()) || arg.IsNull() || arg.LengthInt() == 0 {
-			return
+		if !arg.IsNull() && arg.CanIterateElements() {
+			c.Step(value.NodeSteps * arg.LengthInt() * (bits.Len(uint(arg.LengthInt())) / 7))
 		}
-	}
-	for _, arg := range args {
-		c.Check(c.Budget.Fit(rows))
-		rows, bytes = rows*arg.LengthInt(), bytes+c.Measure(arg).Bytes/arg.LengthInt()
-		if arg.Type().IsTupleType() {
-			c.Step(arg.LengthInt() * arg.LengthInt() / 4)
-		}
-	}
-	c.Check(c.Budget.AllocEach(rows, bytes))
-	c.Step(rows * bytes * 2)
-	if slices.ContainsFunc(args, func(arg cty.Value) bool { return arg.Type().IsSetType() }) {
-		c.Step(rows * bytes * 24) // the result is a set, which sorts its rows by their text
 	}
 }
 
@@ -117,17 +99,47 @@ func coalesce(c *value.Context, args []cty.Value) (cty.Value, error) {
 	return cty.NilVal, errors.New("each argument is null or an empty string")
 }
 
+// concat gives a list for lists that have a common type, and else a tuple.
+func concat(c *value.Context, args []cty.Value) (cty.Value, error) {
+	if len(args) == 0 {
+		return cty.NilVal, errors.New("it takes at least 1 argument")
+	}
+	ty := cty.NilType
+	if !slices.ContainsFunc(args, func(arg cty.Value) bool { return !arg.Type().IsListType() }) {
+		ty = c.Unify(args...)
+	}
+	var items []cty.Value
+	for i, arg := range args {
+		var err error
+		if ty != cty.NilType {
+			arg, err = c.Convert(arg, ty)
+		} else if !arg.Type().IsListType() && !arg.Type().IsTupleType() {
+			err = fmt.Errorf("all arguments must be lists or tuples, not %s", value.Describe(arg))
+		}
+		if err != nil {
+			return cty.NilVal, function.NewArgError(i, err)
+		}
+		items = append(items, arg.AsValueSlice()...)
+	}
+	switch {
+	case ty == cty.NilType:
+		return cty.TupleVal(items), nil
+	case len(items) == 0:
+		return cty.ListValEmpty(ty.ElementType()), nil
+	}
+	return cty.ListVal(items), nil
+}
+
 // contains is true as soon as a known item matches, whatever the unknown ones are.
 func contains(c *value.Context, args []cty.Value) (cty.Value, error) {
 	if !value.IsSequence(args[0].Type()) {
 		return cty.NilVal, fmt.Errorf("it needs a list or set, not %s", value.Describe(args[0]))
 	}
-	c.Step(args[0].LengthInt() * c.Measure(args[1]).Bytes / 2)
 	list, marks := args[0].UnmarkDeep()
 	wanted, more := args[1].UnmarkDeep()
 	result := cty.False
 	for _, item := range list.Elements() {
-		if equal := item.Equals(wanted); !equal.IsKnown() {
+		if equal := c.Equals(item, wanted); !equal.IsKnown() {
 			result = equal
 		} else if equal.True() {
 			result = equal
@@ -138,22 +150,6 @@ func contains(c *value.Context, args []cty.Value) (cty.Value, error) {
 		return c.Derived(cty.Bool, args...), nil
 	}
 	return result.WithMarks(marks, more), nil
-}
-
-func distinct(c *value.Context, args []cty.Value) (cty.Value, error) {
-	if args[0].LengthInt() == 0 {
-		return args[0], nil
-	}
-	seen := cty.NewValueSet(args[0].Type().ElementType())
-	var kept []cty.Value
-	for _, item := range args[0].Elements() {
-		c.Step(8 * value.NodeSteps)
-		if !seen.Has(item) {
-			seen.Add(item)
-			kept = append(kept, item)
-		}
-	}
-	return cty.ListVal(kept), nil
 }
 
 func element(_ *value.Context, args []cty.Value) (cty.Value, error) {
@@ -198,12 +194,12 @@ func flatten(_ *value.Context, args []cty.Value) (cty.Value, error) {
 	return cty.TupleVal(items).WithMarks(marks), nil
 }
 
-func index(_ *value.Context, args []cty.Value) (cty.Value, error) {
+func index(c *value.Context, args []cty.Value) (cty.Value, error) {
 	if ty := args[0].Type(); !ty.IsListType() && !ty.IsTupleType() {
 		return cty.NilVal, fmt.Errorf("it needs a list, not %s", value.Describe(args[0]))
 	}
 	for position, item := range args[0].Elements() {
-		if item.Equals(args[1]).True() {
+		if c.Equals(item, args[1]).True() {
 			return position, nil
 		}
 	}
@@ -261,11 +257,10 @@ func matchKeys(c *value.Context, args []cty.Value) (cty.Value, error) {
 	if err := errors.Join(keysErr, wantedErr); err != nil {
 		return cty.NilVal, err
 	}
-	c.Step(keys.LengthInt() * c.Measure(wanted).Bytes / 2)
 	candidates := wanted.AsValueSlice()
 	var kept []cty.Value
 	for position, key := range keys.Elements() {
-		if slices.ContainsFunc(candidates, func(other cty.Value) bool { return key.Equals(other).True() }) {
+		if slices.ContainsFunc(candidates, func(other cty.Value) bool { return c.Equals(key, other).True() }) {
 			kept = append(kept, args[0].Index(position))
 		}
 	}
@@ -288,12 +283,13 @@ func one(_ *value.Context, args []cty.Value) (cty.Value, error) {
 	}
 }
 
-func transpose(_ *value.Context, args []cty.Value) (cty.Value, error) {
+func transpose(c *value.Context, args []cty.Value) (cty.Value, error) {
 	keysOf := map[string][]string{}
 	for key, list := range args[0].Elements() {
 		if list.IsNull() || slices.ContainsFunc(list.AsValueSlice(), cty.Value.IsNull) {
 			return cty.NilVal, errors.New("no list or item may be null")
 		}
+		c.Step(list.LengthInt() * value.TextSteps(key.AsString()))
 		for _, item := range list.Elements() {
 			keysOf[item.AsString()] = append(keysOf[item.AsString()], key.AsString())
 		}

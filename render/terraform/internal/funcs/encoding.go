@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"net/url"
+	"strings"
 	"unicode/utf8"
 
 	ctyyaml "github.com/zclconf/go-cty-yaml"
@@ -63,7 +65,7 @@ func base64Decode(text string) (string, error) {
 }
 
 func base64Gzip(c *value.Context, args []cty.Value) (cty.Value, error) {
-	c.Step(compressorSteps + len(args[0].AsString()))
+	c.Step(compressorSteps + 2*len(args[0].AsString()))
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
 	_, err := io.WriteString(writer, args[0].AsString())
@@ -87,7 +89,13 @@ func base64Gunzip(c *value.Context, args []cty.Value) (cty.Value, error) {
 	return cty.StringVal(string(data)), err
 }
 
-func guardCSV(c *value.Context, args []cty.Value) { c.Parsing(args[0].AsString()) }
+// guardCSV charges for the header once for each row, whose keys it gives.
+func guardCSV(c *value.Context, args []cty.Value) {
+	text := args[0].AsString()
+	c.Parsing(text)
+	header, _ := csv.NewReader(strings.NewReader(text)).Read()
+	c.Step(strings.Count(text, "\n") * value.TextSteps(strings.Join(header, "")))
+}
 
 // jsonDecode does not use cty's, which reads each level of nesting anew.
 func jsonDecode(c *value.Context, args []cty.Value) (cty.Value, error) {

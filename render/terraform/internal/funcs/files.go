@@ -79,7 +79,7 @@ func ReadText(c *value.Context, path string) (name, text string, err error) {
 }
 
 func fileExists(c *value.Context, path string) (cty.Value, error) {
-	c.Step(value.FileSteps)
+	c.Access(c.Path(path))
 	info, err := c.Files.Stat(c.Path(path))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -111,7 +111,7 @@ func fileSet(c *value.Context, args []cty.Value) (cty.Value, error) {
 	if len(names) == 0 {
 		return cty.SetValEmpty(cty.String), nil
 	}
-	return cty.SetVal(names), nil
+	return c.Set(names), nil
 }
 
 // Glob returns the absolute paths that match a pattern, which is relative to an absolute folder.
@@ -121,7 +121,7 @@ func Glob(c *value.Context, dir, pattern string) ([]string, error) {
 	choices := 1
 	for _, group := range strings.Split(pattern, "{")[1:] {
 		choices *= 1 + strings.Count(group, ",")
-		c.Step(choices * value.NodeSteps)
+		c.Step(choices * (value.NodeSteps + len(pattern)))
 	}
 	base, rest := doublestar.SplitPattern(pattern)
 	folder := &confinedFolder{context: c, dir: filepath.Join(dir, base), steps: choices * (value.NodeSteps + len(rest))}
@@ -129,9 +129,9 @@ func Glob(c *value.Context, dir, pattern string) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the pattern %q is not valid", pattern)
 	}
-	c.Step(len(matches) * value.FileSteps)
 	for i, match := range matches {
 		matches[i] = filepath.Join(folder.dir, match)
+		c.Access(matches[i])
 	}
 	return matches, folder.refusal
 }
@@ -159,7 +159,8 @@ func (f *confinedFolder) ReadDir(name string) ([]fs.DirEntry, error) {
 }
 
 func (f *confinedFolder) account(name string, entries int, err error) {
-	f.context.Step(value.FileSteps*(1+strings.Count(name, "/")) + entries*f.steps)
+	f.context.Access(filepath.Join(f.dir, name))
+	f.context.Step(value.FileSteps*strings.Count(name, "/") + entries*f.steps)
 	if errors.As(err, new(*render.Diagnostic)) {
 		f.refusal = err
 	}

@@ -3,8 +3,6 @@
 package funcs
 
 import (
-	"errors"
-	"fmt"
 	"iter"
 	"maps"
 	"sync"
@@ -54,9 +52,15 @@ var builtIn = sync.OnceValue(func() table {
 	all := table{}
 	for _, topic := range []table{
 		numberFunctions(), stringFunctions(), collectionFunctions(), typeFunctions(), encodingFunctions(),
-		cryptoFunctions(), fileFunctions(), networkFunctions(), timeFunctions(), providerFunctions(),
+		cryptoFunctions(), fileFunctions(), networkFunctions(), timeFunctions(), impureFunctions(),
+		setFunctions(), providerFunctions(),
 	} {
-		maps.Copy(all, topic)
+		for name, f := range topic {
+			if _, taken := all[name]; taken {
+				panic("two tables have the function " + name)
+			}
+			all[name] = f
+		}
 	}
 	return all
 })
@@ -106,6 +110,12 @@ func textual(change func(string) (string, error)) Function {
 	}, cty.String)
 }
 
+// by replaces the implementation of one of cty's functions, and keeps its parameters.
+func (f Function) by(run implementation) Function {
+	f.run = run
+	return f
+}
+
 func (f Function) with(r reach) Function {
 	f.reach = r
 	return f
@@ -131,120 +141,4 @@ func (f Function) variadic() Function {
 func (f Function) nullable() Function {
 	f.params = []function.Parameter{{Type: f.params[0].Type, AllowNull: true}}
 	return f
-}
-
-// Call converts the arguments, which it may overwrite, passes unknown values and marks through, and charges the
-// budget. An error about one argument is a [function.ArgError].
-func (f Function) Call(c *value.Context, args []cty.Value) (cty.Value, error) {
-	if err := f.bind(c, args); err != nil {
-		return cty.DynamicVal, err
-	}
-	if f.reach == raw {
-		return f.run(c, args)
-	}
-	marks := cty.ValueMarks{}
-	unknown, partial := false, false
-	for i := range args {
-		var size value.Size
-		var found cty.ValueMarks
-		switch f.reach {
-		case picks:
-			if i >= len(f.params) {
-				continue // a default matters only if it is picked
-			}
-		case moves:
-			size = c.Measure(args[i])
-		default:
-			args[i], size = c.Settle(args[i])
-			if size.Unknown && f.reach == prints && c.Placeholders && (args[i].IsKnown() || !f.param(i).Type.IsCollectionType()) {
-				args[i], size.Unknown = value.WithPlaceholders(args[i]), false
-			}
-		}
-		if size.Marked && f.reach < moves {
-			args[i], found = args[i].UnmarkDeep()
-		} else {
-			args[i], found = args[i].Unmark()
-		}
-		maps.Copy(marks, found)
-		partial = partial || size.Unknown
-		unknown = unknown || size.Unknown && f.reach < moves || !args[i].IsKnown()
-	}
-	if unknown {
-		return c.Derived(f.returns(args), args...).WithMarks(marks), nil
-	}
-	return f.finish(c, args, marks, partial)
-}
-
-func (f Function) finish(c *value.Context, args []cty.Value, marks cty.ValueMarks, partial bool) (cty.Value, error) {
-	if f.guard != nil {
-		f.guard(c, args)
-	}
-	result, err := value.Safely(func() (cty.Value, error) { return f.run(c, args) })
-	var crash function.PanicError
-	switch {
-	case err != nil && partial:
-		return c.Derived(cty.DynamicPseudoType, args...).WithMarks(marks), nil
-	case err != nil && (marks.Has(value.Sensitive) || marks.Has(value.Ephemeral)):
-		// The code says whether try() may catch the error.
-		code := render.Diagnose(err, c.At, render.CodeEvaluation).Code
-		return cty.DynamicVal, render.Errorf(render.Range{}, code, "the arguments do not fit, and the reason is not shown because one is sensitive")
-	case errors.As(err, &crash):
-		return cty.DynamicVal, fmt.Errorf("%v", crash.Value)
-	case err != nil:
-		return cty.DynamicVal, err
-	case f.reach == picks:
-		return result.WithMarks(marks), nil
-	}
-	c.Alloc(c.Measure(result).Bytes)
-	if partial {
-		result = c.Explain(result, args...)
-	}
-	for _, arg := range args {
-		if arg.Type() == cty.String && arg.IsKnown() && !arg.IsNull() {
-			c.Inherit(result, arg.AsString())
-		}
-	}
-	if marks.Has(value.Sensitive) {
-		c.ConcealDerived(result)
-	}
-	return result.WithMarks(marks), nil
-}
-
-func (f Function) param(i int) *function.Parameter {
-	if i < len(f.params) {
-		return &f.params[i]
-	}
-	return f.rest
-}
-
-func (f Function) bind(c *value.Context, args []cty.Value) (err error) {
-	if wanted := len(f.params); len(args) < wanted && f.rest != nil {
-		return fmt.Errorf("it takes at least %s, not %d", arguments(wanted), len(args))
-	} else if len(args) != wanted && f.rest == nil {
-		return fmt.Errorf("it takes %s, not %d", arguments(wanted), len(args))
-	}
-	for i := range args {
-		param := f.param(i)
-		if f.reach != raw && (f.reach != picks || i < len(f.params)) {
-			shape := value.ShapeOf(param.Type)
-			if param.Type == cty.DynamicPseudoType && (i == 0 || len(f.params) == 0) {
-				shape = f.takes
-			}
-			args[i] = value.Force(args[i], shape)
-		}
-		if args[i].IsNull() && !param.AllowNull {
-			return function.NewArgErrorf(i, "it must not be null")
-		}
-		if args[i], err = c.Convert(args[i], param.Type); err != nil {
-			return function.NewArgError(i, err)
-		}
-	}
-	return nil
-}
-
-func arguments(n int) string {
-	if n == 1 {
-		return "1 argument"
-	}
-	return fmt.Sprintf("%d arguments", n)
 }

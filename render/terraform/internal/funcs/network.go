@@ -15,16 +15,12 @@ import (
 )
 
 func networkFunctions() table {
-	subnets := library(ctycidr.SubnetsFunc)
-	subnets.run = func(_ *value.Context, args []cty.Value) (cty.Value, error) {
-		return ctycidr.Subnets(cty.StringVal(withoutLeadingZeros(args[0].AsString())), args[1:]...)
-	}
 	return table{
 		"cidrcontains": onNetwork(cty.Bool, cidrContains, cty.String),
 		"cidrhost":     onNetwork(cty.String, cidrHost, cty.Number),
 		"cidrnetmask":  onNetwork(cty.String, cidrNetmask),
 		"cidrsubnet":   onNetwork(cty.String, cidrSubnet, cty.Number, cty.Number),
-		"cidrsubnets":  subnets,
+		"cidrsubnets":  library(ctycidr.SubnetsFunc).by(cidrSubnets),
 	}
 }
 
@@ -86,6 +82,10 @@ func cidrSubnet(c *value.Context, network *net.IPNet, args []cty.Value) (cty.Val
 	}
 	subnet, err := cidr.SubnetBig(network, int(bits.Int64()), number)
 	return cty.StringVal(subnet.String()), err
+}
+
+func cidrSubnets(_ *value.Context, args []cty.Value) (cty.Value, error) {
+	return ctycidr.Subnets(cty.StringVal(withoutLeadingZeros(args[0].AsString())), args[1:]...)
 }
 
 func cidrContains(_ *value.Context, network *net.IPNet, args []cty.Value) (cty.Value, error) {

@@ -7,35 +7,15 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
-	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
-// timeFunctions has the functions of time, and the others whose result differs from run to run.
 func timeFunctions() table {
 	return table{
-		"bcrypt":        define(cty.String, impure("bcrypt"), cty.String).variadic(),
-		"formatdate":    library(stdlib.FormatDateFunc).guarded(guardScan),
-		"plantimestamp": define(cty.String, impure("plantimestamp")),
-		"timeadd":       library(stdlib.TimeAddFunc),
-		"timecmp":       define(cty.Number, timeCompare, cty.String, cty.String),
-		"timestamp":     define(cty.String, impure("timestamp")),
-		"uuid":          define(cty.String, impure("uuid")),
+		"formatdate": library(stdlib.FormatDateFunc).guarded(guardScan),
+		"timeadd":    library(stdlib.TimeAddFunc),
+		"timecmp":    define(cty.Number, timeCompare, cty.String, cty.String),
 	}
-}
-
-func impure(name string) implementation {
-	return func(c *value.Context, _ []cty.Value) (cty.Value, error) {
-		return Unknowable(c, name, "its result differs from run to run", cty.String), nil
-	}
-}
-
-// Unknowable returns the result of a function that only a real run can call.
-func Unknowable(c *value.Context, name, reason string, ty cty.Type) cty.Value {
-	return c.Unknown(render.Unknown{
-		Name: name + "()", Reason: reason, Range: c.At,
-		Hint: "give the call a local of its own, and supply that with --var local.NAME=VALUE",
-	}, ty)
 }
 
 func timeCompare(_ *value.Context, args []cty.Value) (cty.Value, error) {

@@ -60,7 +60,7 @@ func (m *module) group(block *config.Block) *group {
 		names = []string{block.Kind, block.Name}
 	}
 	g := &group{module: m, block: block, place: m.place.attribute(names...)}
-	for _, lifecycle := range config.Nested(block.Body, "lifecycle") {
+	for _, lifecycle := range config.Nested(m.Context, block.Body, "lifecycle") {
 		g.argument = lifecycle.Attributes[enabled]
 	}
 	for _, name := range []string{count, forEach} {
@@ -291,7 +291,7 @@ type uncounted struct {
 func (u *uncounted) Step(key cty.Value, at render.Range) (cty.Value, error) {
 	g, m := u.group, u.group.module
 	switch {
-	case key.IsKnown() && g.repeat != enabled && len(g.place.element(key).given.Overrides()) > 0:
+	case key.IsKnown() && g.repeat != enabled && g.place.element(key).given.HasOverrides():
 		return g.instance(key).value(), nil
 	case u.opaque != cty.NilVal:
 		return value.AsDeferred(u.opaque).Step(key, at)

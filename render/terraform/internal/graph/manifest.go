@@ -21,21 +21,49 @@ func (i *instance) rangeOf(name string) render.Range {
 	return i.block.Range
 }
 
+// manifestKind says how a type of resource holds its object.
+type manifestKind struct {
+	// argument has the object, which read returns with the namespace that overrides its own.
+	argument string
+	read     func(i *instance, argument string) (body, namespace cty.Value)
+	// text writes a known body as YAML or JSON.
+	text func(r *run, body cty.Value) (string, error)
+}
+
+func manifestKindOf(resourceType string) (manifestKind, bool) {
+	switch resourceType {
+	case "kubectl_manifest":
+		return manifestKind{"yaml_body", readText, func(_ *run, body cty.Value) (string, error) { return body.AsString(), nil }}, true
+	case "kubernetes_manifest":
+		return manifestKind{"manifest", readObject, objectText}, true
+	}
+	return manifestKind{}, false
+}
+
+func readText(i *instance, argument string) (body, namespace cty.Value) {
+	return i.argumentValue(argument, cty.String), i.argumentValue("override_namespace", cty.String)
+}
+
+func readObject(i *instance, argument string) (body, namespace cty.Value) {
+	return value.Force(i.argumentValue(argument, cty.DynamicPseudoType), render.ShapeMap), cty.NullVal(cty.String)
+}
+
+func objectText(r *run, body cty.Value) (string, error) {
+	r.Check(r.Budget.Fit(r.Measure(body).Indented()))
+	data, err := ctyjson.Marshal(body, body.Type())
+	var indented bytes.Buffer
+	if err != nil || !value.IsMapping(body.Type()) || json.Indent(&indented, data, "", "  ") != nil {
+		return "", render.Errorf(render.Range{}, render.CodeEvaluation, "manifest must be an object that JSON can hold, not %s", value.Describe(body)).
+			WithHint("yamldecode() makes an object of YAML text")
+	}
+	return indented.String(), nil
+}
+
 // render adds the document of a manifest resource. With guesses, the instance may not exist.
-func (i *instance) render(guesses []cty.Value) {
-	r := i.module.run
-	var body cty.Value
-	name, namespace := "manifest", cty.NullVal(cty.String)
-	if i.block.Type == "kubectl_manifest" {
-		name = "yaml_body"
-		body, namespace = i.argumentValue(name, cty.String), i.argumentValue("override_namespace", cty.String)
-	} else {
-		body = i.argumentValue(name, cty.DynamicPseudoType)
-	}
+func (i *instance) render(kind manifestKind, guesses []cty.Value) {
+	r, name := i.module.run, kind.argument
+	body, namespace := kind.read(i, name)
 	r.At = i.rangeOf(name)
-	if name == "manifest" {
-		body = value.Force(body, render.ShapeMap)
-	}
 	parts, size := r.Settle(cty.TupleVal([]cty.Value{body, namespace}))
 	if len(guesses) > 0 {
 		r.reportNeeds(parts)
@@ -43,8 +71,8 @@ func (i *instance) render(guesses []cty.Value) {
 			return
 		}
 	} else {
-		for _, lifecycle := range config.Nested(i.block.Body, "lifecycle") {
-			i.module.checkLater(config.Nested(lifecycle, "precondition"), i, "the precondition of "+i.place.address)
+		for _, lifecycle := range config.Nested(r.Context, i.block.Body, "lifecycle") {
+			i.module.checkLater(config.Nested(r.Context, lifecycle, "precondition"), i, "the precondition of "+i.place.address)
 		}
 	}
 	if size.Marked && r.report(parts) {
@@ -65,7 +93,7 @@ func (i *instance) render(guesses []cty.Value) {
 		if size.Marked {
 			parts, _ = value.WithPlaceholders(parts).UnmarkDeep()
 		}
-		i.addDocument(name, parts.AsValueSlice()[0], parts.AsValueSlice()[1])
+		i.addDocument(kind, parts.AsValueSlice()[0], parts.AsValueSlice()[1])
 	}
 }
 
@@ -78,29 +106,21 @@ func (r *run) reportNeeds(v cty.Value) {
 	}
 }
 
-func (i *instance) addDocument(name string, body, namespace cty.Value) {
-	r, at := i.module.run, i.rangeOf(name)
-	document := render.Document{Origin: i.block.Range, Address: i.place.address, FirstOnly: true}
+func (i *instance) addDocument(kind manifestKind, body, namespace cty.Value) {
+	r, at := i.module.run, i.rangeOf(kind.argument)
+	text, err := kind.text(r, body)
+	if err != nil {
+		r.say(new(render.Diagnose(err, at, render.CodeEvaluation)))
+		return
+	}
+	document := render.Document{Text: text, Origin: i.block.Range, Address: i.place.address, FirstOnly: true}
 	if !namespace.IsNull() {
 		document.Namespace = namespace.AsString()
-	}
-	if name == "yaml_body" {
-		document.Text = body.AsString()
-	} else {
-		data, err := ctyjson.Marshal(body, body.Type())
-		r.Check(r.Budget.Fit(r.Measure(body).Indented()))
-		var indented bytes.Buffer
-		if err != nil || !value.IsMapping(body.Type()) || json.Indent(&indented, data, "", "  ") != nil {
-			r.say(render.Errorf(at, render.CodeEvaluation, "manifest must be an object that JSON can hold, not %s", value.Describe(body)).
-				WithHint("yamldecode() makes an object of YAML text"))
-			return
-		}
-		document.Text = indented.String()
 	}
 	var located bool
 	if document.Lines, located = r.Lines(document.Text); !located {
 		root := origin{at: at}
-		if attribute := i.block.Attributes[name]; attribute != nil {
+		if attribute := i.block.Attributes[kind.argument]; attribute != nil {
 			root = i.originOf(attribute.Expr, at)
 		}
 		r.Step(len(document.Text) / 4)

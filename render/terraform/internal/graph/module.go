@@ -11,7 +11,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubeplain/kubeplain/internal/suggest"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/supplied"
@@ -91,19 +90,36 @@ func (m *module) local(name string) cty.Value {
 	return m.choose(p, func() cty.Value {
 		attribute := m.config.Locals[name]
 		if attribute == nil {
-			return m.missingAddress(p.address, m.undeclared("local.", name, slices.Collect(maps.Keys(m.config.Locals))), at)
+			return m.missingAddress(p.address, m.undeclared("local.", name), at)
 		}
 		return m.once(&m.cells, p.address, func() cty.Value { return m.Value(attribute.Expr, m) })
 	})
 }
 
-// undeclared is the reason for a name that the module does not have. Fragments are full of them.
-func (m *module) undeclared(prefix, name string, declared []string) string {
-	m.Step(4 * value.NodeSteps * len(declared))
-	if near := suggest.Nearest(name, slices.Values(declared)); near != "" {
+// undeclared is the reason for a name that the module does not have. Fragments are full of them, so a near name is
+// sought only for the first ones.
+func (m *module) undeclared(prefix, name string) string {
+	const maxSought = 50
+	key := undeclaredName{m.config, prefix + name}
+	near, sought := m.nearest[key]
+	if !sought && len(m.nearest) < maxSought {
+		m.Step(len(m.config.Ordered))
+		declared := slices.Values(m.config.Names(prefix))
+		if prefix == "local." {
+			declared = maps.Keys(m.config.Locals)
+		}
+		near = m.Nearest(name, declared)
+		m.nearest[key] = near
+	}
+	if near != "" {
 		return fmt.Sprintf("the module does not declare it, but it has %s%s", prefix, near)
 	}
 	return "the module does not declare it"
+}
+
+type undeclaredName struct {
+	module  *config.Module
+	address string
 }
 
 // resource returns a resource, data source or module call, with all its instances.
@@ -112,8 +128,7 @@ func (m *module) resource(names []string) cty.Value {
 		return m.group(block).value()
 	}
 	prefix := strings.Join(names[:len(names)-1], ".") + "."
-	m.Step(len(m.config.Ordered))
-	reason := m.undeclared(prefix, names[len(names)-1], m.config.Names(prefix))
+	reason := m.undeclared(prefix, names[len(names)-1])
 	return m.opaque(m.place.attribute(names...), reason)
 }
 
@@ -123,7 +138,7 @@ func (m *module) output(block *config.Block) cty.Value {
 		if attribute == nil {
 			return failure(block.Range, "the output %q has no value", block.Name)
 		}
-		m.checkLater(config.Nested(block.Body, "precondition"), m, "the precondition of the output "+block.Name)
+		m.checkLater(config.Nested(m.Context, block.Body, "precondition"), m, "the precondition of the output "+block.Name)
 		return m.marked(block, m.Value(attribute.Expr, m))
 	})
 }

@@ -1,8 +1,6 @@
 package graph
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -110,6 +108,7 @@ func (o *object) nested(name string, p place) (cty.Value, bool) {
 			return cty.NilVal, false
 		}
 		inner := &object{o.run, p.element(cty.NumberIntVal(int64(len(blocks)))), o.reason, o.owner, block.Body}
+		o.run.Step(value.NodeSteps)
 		o.run.Alloc(16*render.ItemSize + len(p.address))
 		blocks = append(blocks, value.Defer(inner, cty.DynamicPseudoType))
 	}
@@ -137,110 +136,4 @@ func (o *object) configured(name string, p place) (cty.Value, bool) {
 		return cty.NilVal, false
 	}
 	return o.run.once(&i.cells, p.address, func() cty.Value { return o.run.Value(attribute.Expr, i) }), true
-}
-
-// argumentValue returns an argument converted to a type, or null if it is not written.
-func (i *instance) argumentValue(name string, ty cty.Type) cty.Value {
-	r, p, attribute := i.module.run, i.place.attribute(name), i.block.Attributes[name]
-	v := r.choose(p, func() cty.Value {
-		if attribute == nil {
-			return cty.NullVal(ty)
-		}
-		return r.once(&i.cells, p.address, func() cty.Value { return r.Value(attribute.Expr, i) })
-	})
-	r.At = i.rangeOf(name)
-	converted, err := r.Convert(v, ty)
-	if err != nil {
-		return failure(r.At, "the value does not fit %s: %v", name, err)
-	}
-	return converted
-}
-
-// compute runs what the kubectl provider would, and returns an object with its results.
-func (i *instance) compute(computation kubectl.Computation) cty.Value {
-	r := i.module.run
-	return r.once(&i.cells, i.place.address, func() cty.Value {
-		args := map[string]cty.Value{}
-		for _, name := range slices.Sorted(maps.Keys(computation.Arguments)) {
-			args[name] = i.argumentValue(name, computation.Arguments[name])
-		}
-		if args[computation.Required].IsNull() {
-			return failure(i.block.Range, "%s needs the argument %s", i.place.address, computation.Required)
-		}
-		all, size := r.Settle(cty.ObjectVal(args))
-		if size.Unknown && r.Placeholders && args[computation.Required].IsKnown() {
-			all, size = r.Settle(placeholdersInMaps(all))
-		}
-		if size.Unknown {
-			return r.Derived(cty.DynamicPseudoType, all)
-		}
-		bare, marks := all.UnmarkDeep()
-		at := i.rangeOf(computation.Required)
-		r.At = at
-		v, err := computation.Run(r.Evaluator, bare.AsValueMap())
-		if r.Uncatchable(err) != nil {
-			problem := render.Diagnose(err, at, render.CodeEvaluation)
-			if problem.Range != at {
-				problem.Notes = append(problem.Notes, render.Note{Message: "read by " + i.place.address, Range: at})
-			}
-			return value.Failed(problem)
-		}
-		// The provider's results are not sensitive, whatever went in.
-		delete(marks, value.Sensitive)
-		return v.WithMarks(marks)
-	})
-}
-
-// placeholdersInMaps fills the unknown values of the arguments that are known maps.
-func placeholdersInMaps(args cty.Value) cty.Value {
-	fields := args.AsValueMap()
-	for name, field := range fields {
-		if field.IsKnown() {
-			fields[name] = value.WithPlaceholders(field)
-		}
-	}
-	return cty.ObjectVal(fields)
-}
-
-// outputs is an instance of a module call.
-type outputs struct {
-	*object
-}
-
-func (o *outputs) Step(key cty.Value, at render.Range) (v cty.Value, err error) {
-	child, problem := o.owner.enter()
-	if child == nil && problem.IsKnown() {
-		return (&object{run: o.run, place: o.place, reason: o.reason}).Step(key, at)
-	}
-	if !key.IsKnown() {
-		return cty.DynamicVal, nil
-	}
-	name, _ := value.Text(key)
-	v = o.run.choose(o.place.step(key), func() cty.Value {
-		if child == nil {
-			return problem
-		}
-		block := child.config.Blocks["output."+name]
-		if block == nil {
-			err = fmt.Errorf("%s has no output %q", o.place.address, name)
-			return cty.DynamicVal
-		}
-		return child.output(block)
-	})
-	return v, err
-}
-
-func (o *outputs) Force(render.Shape) cty.Value {
-	child, problem := o.owner.enter()
-	if child == nil && problem.IsKnown() {
-		return (&object{run: o.run, place: o.place, reason: o.reason}).Force(render.ShapeMap)
-	} else if child == nil {
-		return problem
-	}
-	fields := map[string]cty.Value{}
-	o.run.Step(value.NodeSteps * len(child.config.Ordered))
-	for _, name := range child.config.Names("output.") {
-		fields[name], _ = o.Step(cty.StringVal(name), o.run.At)
-	}
-	return cty.ObjectVal(fields)
 }

@@ -40,6 +40,8 @@ type run struct {
 	surveyed  map[*config.Module]bool
 	noticed   map[*config.Block]bool
 	instances int
+	// nearest has the declared name that is suggested for an undeclared one, or "".
+	nearest map[undeclaredName]string
 }
 
 // Render yields the manifests of the module in the context's folder. If the input is a file and not that folder,
@@ -48,6 +50,7 @@ func Render(c *value.Context, parser *syntax.Parser, sources Sources, input rend
 	r := &run{
 		Evaluator: eval.New(c, parser), Sources: sources, parser: parser, loader: config.NewLoader(c, parser),
 		reported: map[*value.Cause]bool{}, surveyed: map[*config.Module]bool{}, noticed: map[*config.Block]bool{},
+		nearest: map[undeclaredName]string{},
 	}
 	c.At = render.Range{File: input.Path}
 	if limit := c.Run(func() { r.render(input, isFile) }); limit != nil {

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/render"
@@ -28,7 +26,7 @@ func (m *module) variable(name string) cty.Value {
 		if block == nil {
 			return m.undeclaredVariable(name)
 		}
-		m.checkLater(config.Nested(block.Body, "validation"), m, "the validation of var."+name)
+		m.checkLater(config.Nested(m.Context, block.Body, "validation"), m, "the validation of var."+name)
 		return m.marked(block, m.declaredVariable(block))
 	})
 	// Each use of a variable without a value is reported where it stands.
@@ -111,7 +109,7 @@ func (m *module) undeclaredVariable(name string) cty.Value {
 		return given.Value
 	}
 	if m.caller != nil {
-		return failure(m.At, "var.%s has no value: %s", name, m.undeclared("var.", name, m.config.Names("var.")))
+		return failure(m.At, "var.%s has no value: %s", name, m.undeclared("var.", name))
 	}
 	if given, found := m.Fallback.Variables[name]; found {
 		return given.Value
@@ -173,47 +171,6 @@ func (m *module) description(block *config.Block) string {
 	return ""
 }
 
-// constraint returns a variable's type, and the defaults of its optional attributes.
-func (m *module) constraint(block *config.Block) (cty.Type, *typeexpr.Defaults, error) {
-	attribute := block.Attributes["type"]
-	if attribute == nil {
-		return cty.DynamicPseudoType, nil, nil
-	}
-	switch hcl.ExprAsKeyword(attribute.Expr) {
-	case "list":
-		return cty.List(cty.DynamicPseudoType), nil, nil
-	case "map":
-		return cty.Map(cty.DynamicPseudoType), nil, nil
-	}
-	m.chargeType(attribute.Expr, 0)
-	ty, defaults, problems := typeexpr.TypeConstraintWithDefaults(attribute.Expr)
-	return ty, defaults, syntax.FirstError(problems)
-}
-
-// chargeType evaluates the defaults in a type once within the budget, before HCL does so without one.
-func (m *module) chargeType(x hclsyntax.Expression, depth int) {
-	m.Step(value.NodeSteps)
-	m.Check(render.Nest(depth))
-	switch x := x.(type) {
-	case *hclsyntax.FunctionCallExpr:
-		for i, arg := range x.Args {
-			if i == 0 {
-				m.chargeType(arg, depth+1)
-			} else {
-				m.Measure(m.Value(arg, eval.Constants{}))
-			}
-		}
-	case *hclsyntax.TupleConsExpr:
-		for _, item := range x.Exprs {
-			m.chargeType(item, depth)
-		}
-	case *hclsyntax.ObjectConsExpr:
-		for _, item := range x.Items {
-			m.chargeType(item.ValueExpr, depth)
-		}
-	}
-}
-
 func (m *module) parseRaw(given supplied.Variable) (cty.Value, error) {
 	x, err := syntax.Expression(given.Source, given.Value.AsString(), hcl.InitialPos)
 	if m.Uncatchable(err) != nil {
@@ -224,70 +181,4 @@ func (m *module) parseRaw(given supplied.Variable) (cty.Value, error) {
 		return cty.NilVal, errors.New(cause.Failures[0].Message)
 	}
 	return v, nil
-}
-
-// fit converts a value to a variable's type.
-func (m *module) fit(v cty.Value, ty cty.Type, defaults *typeexpr.Defaults) (cty.Value, error) {
-	if ty.IsObjectType() && value.IsObject(v) { // of a whole resource, only the attributes in the type matter
-		fields := map[string]cty.Value{}
-		for name := range ty.AttributeTypes() {
-			if field, err := m.Index(v, cty.StringVal(name), m.At); err == nil {
-				fields[name] = field
-			}
-		}
-		v = cty.ObjectVal(fields)
-	}
-	if defaults != nil && !v.IsNull() {
-		settled, size := m.Settle(v)
-		m.Step(size.Nodes * m.Measure(cty.NullVal(ty)).Nodes / 4)
-		filled, err := value.Safely(func() (cty.Value, error) { return defaults.Apply(settled), nil })
-		if v = filled; err != nil {
-			return v, err
-		} else if size.Unknown {
-			m.Measure(filled)
-			v = m.Explain(filled, settled)
-		}
-	}
-	return m.Convert(v, ty)
-}
-
-// checkLater queues validation or precondition blocks. One whose condition is unknown passes.
-func (m *module) checkLater(rules []*hclsyntax.Body, scope eval.Scope, what string) {
-	for _, rule := range rules {
-		condition := rule.Attributes["condition"]
-		if condition == nil {
-			continue
-		}
-		m.checks = append(m.checks, func() {
-			holds := m.Typed(condition, scope, cty.Bool)
-			bare, marks := holds.Unmark()
-			switch {
-			case !bare.IsKnown() && !m.lacks(holds):
-				m.reportFailures(holds)
-			case bare.IsKnown() && bare.False() && len(value.Causes(marks)) == 0:
-				m.say(render.Errorf(syntax.Range(condition.Expr.Range()), render.CodeEvaluation, "%s fails: %s", what, m.errorMessage(rule, scope)))
-			}
-		})
-	}
-}
-
-func (m *module) reportFailures(v cty.Value) {
-	for _, cause := range value.Causes(m.Marks(v)) {
-		if len(cause.Failures) > 0 {
-			m.report(cty.DynamicVal.Mark(cause))
-		}
-	}
-}
-
-func (m *module) errorMessage(rule *hclsyntax.Body, scope eval.Scope) string {
-	if attribute := rule.Attributes["error_message"]; attribute != nil {
-		message, marks := m.Typed(attribute, scope, cty.String).Unmark()
-		if marks.Has(value.Sensitive) || marks.Has(value.Ephemeral) {
-			return "its message is not shown, because it has a sensitive value"
-		}
-		if message.IsKnown() && !message.IsNull() {
-			return strings.TrimSpace(message.AsString())
-		}
-	}
-	return "its condition is false"
 }

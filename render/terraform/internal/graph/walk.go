@@ -19,15 +19,15 @@ const codeUnknownArgument = "unknown-argument"
 func (m *module) walk(onlyFile string, guesses []cty.Value) {
 	m.Step(4 * len(m.config.Ordered))
 	for _, block := range m.config.Ordered {
-		switch {
+		switch kind, isManifest := manifestKindOf(block.Type); {
 		case onlyFile != "" && block.Range.File != onlyFile:
 		case block.Kind == "module" && onlyFile != "":
 			m.notRendered(block, "a single file yields only its own resources", "name the folder to render the modules that it calls")
 		case block.Kind == "module":
 			m.walkCall(block, guesses)
 		case block.Kind != "resource":
-		case block.Type == "kubectl_manifest" || block.Type == "kubernetes_manifest":
-			m.group(block).each(guesses, func(i *instance, guesses []cty.Value) { i.render(guesses) })
+		case isManifest:
+			m.group(block).each(guesses, func(i *instance, guesses []cty.Value) { i.render(kind, guesses) })
 		case changesCluster(block.Type):
 			m.notRendered(block, "only kubectl_manifest and kubernetes_manifest resources are", "")
 		}

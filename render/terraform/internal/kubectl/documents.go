@@ -36,7 +36,7 @@ func pathDocuments(e *eval.Evaluator, args map[string]cty.Value) (cty.Value, err
 			}
 		}
 	}
-	value.AddSecrets(e.Secrets, args["sensitive_vars"])
+	e.AddSecrets(args["sensitive_vars"])
 	texts := make([]string, len(paths))
 	for i, path := range paths {
 		name, text, err := funcs.ReadText(e.Context, path)

@@ -75,6 +75,11 @@ func (v View) Instance(key string) View {
 	return child
 }
 
+// HasOverrides reports whether [View.Overrides] has any step.
+func (v View) HasOverrides() bool {
+	return slices.ContainsFunc(v.nodes, func(n *node) bool { return n.latest > v.rank })
+}
+
 // Overrides returns the steps below which something is supplied that wins over [View.Value], sorted.
 func (v View) Overrides() []string {
 	var steps map[string]bool

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -52,6 +53,16 @@ func (s *Values) set(name string, v Variable) {
 	s.Variables[path[0]] = v
 }
 
+// chargeAddress charges for splitting an address and for its nodes in a tree.
+func chargeAddress(c *value.Context, name string) {
+	steps := strings.Count(name, ".") + strings.Count(name, "[")
+	c.Check(render.Nest(steps))
+	if c.Step(value.NodeSteps * steps); strings.Contains(name, "[") {
+		c.Numeral(name)
+		c.Step(value.NodeSteps / 2 * len(name))
+	}
+}
+
 // splitAddress returns the names and keys in an address. A name that is no address stays whole.
 func splitAddress(name string) (path []string) {
 	if !strings.Contains(name, "[") {
@@ -78,7 +89,8 @@ func StepName(step hcl.Traverser) string {
 		if step.Key.Type() == cty.String {
 			return step.Key.AsString()
 		} else if step.Key.Type() == cty.Number {
-			return step.Key.AsBigFloat().String()
+			index, _ := step.Key.AsBigFloat().Float64() // the digits of a huge number take long to find
+			return strconv.FormatFloat(index, 'f', -1, 64)
 		}
 	}
 	return ""
@@ -101,6 +113,7 @@ func (s *Values) AddFiles(c *value.Context, parser *syntax.Parser, files ...rend
 		}
 		entries := values.AsValueMap()
 		for _, name := range slices.Sorted(maps.Keys(entries)) {
+			chargeAddress(c, name)
 			s.set(name, Variable{Value: entries[name], Source: file.Name})
 		}
 	}

@@ -32,7 +32,7 @@ func charge(budget *render.Budget, text string) error {
 		}
 		digits = 0
 	}
-	return budget.Step(tokens*tokenSteps + len(text)/2 + numbers/32)
+	return budget.Step((tokens+10)*tokenSteps + 2*len(text) + numbers/32)
 }
 
 type lexer func([]byte, string, hcl.Pos) (hclsyntax.Tokens, hcl.Diagnostics)

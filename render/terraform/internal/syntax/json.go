@@ -25,7 +25,7 @@ func parseJSON(name, text string) (*hclsyntax.Body, error) {
 	// encoding/json bounds the depth, which HCL's parser does not.
 	var invalid *json.SyntaxError
 	if errors.As(json.Unmarshal(source, new(json.RawMessage)), &invalid) {
-		at := render.Range{File: name, Line: 1 + strings.Count(text[:invalid.Offset], "\n")}
+		at := render.Range{File: name, Line: parseerror.JSONLine(invalid, text)}
 		if parseerror.IsTooDeep(invalid) {
 			return nil, new(render.Diagnose(render.Nest(render.MaxNesting+1), at, render.CodeLimit))
 		}

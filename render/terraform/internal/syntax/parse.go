@@ -73,7 +73,7 @@ func (p *Parser) Template(name, text string) (Template, error) {
 		if err != nil {
 			return Template{}, err
 		}
-		return Template{expression, expression.Variables()}, nil
+		return Template{expression, freeReferences(expression)}, nil
 	})
 }
 

@@ -1,8 +1,13 @@
+// Package value adds to cty what the renderer needs of a value: why it is unknown, whether it is sensitive, what
+// it costs to work on, and which source lines a text came from.
 package value
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -18,9 +23,12 @@ type Context struct {
 	// Used has the absolute paths of the files read.
 	Used map[string]bool
 
-	realDir string
-	causes  map[causeKey]*Cause
-	lines   map[textID]render.LineMap
+	// crowding is the most items that have shared a hash with another. cty hashes only ten digits of a number, and
+	// compares such items in pairs whenever it copies their set.
+	crowding int
+	realDir  string
+	causes   map[causeKey]*Cause
+	lines    map[textID]render.LineMap
 }
 
 // NewContext returns a context for the module in a folder.
@@ -100,14 +108,33 @@ func (c *Context) Resolve(dir, path string) string {
 	return c.Files.Resolve(dir, path)
 }
 
+// Access charges for reaching a file, which opens each folder on the way.
+func (c *Context) Access(path string) {
+	c.Step(FileSteps + FileSteps/8*strings.Count(c.Files.Name(path), "/"))
+}
+
 // ReadData reads a file that a module names, and returns its name for messages too.
 func (c *Context) ReadData(path string) (name string, data []byte, err error) {
 	path = c.Path(path)
-	c.Step(FileSteps)
+	c.Access(path)
 	if data, err = c.Files.ReadData(path); err != nil {
 		return "", nil, c.Uncatchable(err)
 	}
 	c.Alloc(len(data))
 	c.Used[c.Files.Abs(path)] = true
 	return c.Files.Name(path), data, nil
+}
+
+// Safely runs an operation of cty, which reports some misfits by panicking.
+func Safely(operation func() (cty.Value, error)) (result cty.Value, err error) {
+	defer func() {
+		switch reason := recover().(type) {
+		case nil:
+		case halt:
+			panic(reason)
+		default:
+			result, err = cty.DynamicVal, fmt.Errorf("%v", reason)
+		}
+	}()
+	return operation()
 }

@@ -4,34 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math/big"
 	"slices"
 	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
-
-	"github.com/kubeplain/kubeplain/render"
 )
-
-const pairsPerStep = 4
-
-// Text returns a known, unmarked string, number or boolean as a template prints it.
-func Text(v cty.Value) (string, bool) {
-	switch v.Type() {
-	case cty.String:
-		return v.AsString(), true
-	case cty.Bool:
-		return strconv.FormatBool(v.True()), true
-	case cty.Number:
-		number := v.AsBigFloat()
-		if whole, accuracy := number.Int64(); accuracy == big.Exact && whole != 0 && number.MantExp(nil) <= int(number.Prec()) {
-			return strconv.FormatInt(whole, 10), true
-		}
-		return number.Text('f', -1), true
-	}
-	return "", false
-}
 
 // Convert converts a value to a type as cty does, within the budget and without losing the cause of an unknown.
 func (c *Context) Convert(v cty.Value, ty cty.Type) (cty.Value, error) {
@@ -41,24 +19,17 @@ func (c *Context) Convert(v cty.Value, ty cty.Type) (cty.Value, error) {
 	if v = Force(v, ShapeOf(ty)); ty.IsPrimitiveType() && v.Type() == ty {
 		return v, nil
 	}
-	if v.IsKnown() && !v.IsNull() && !v.IsMarked() && v.Type().IsPrimitiveType() {
-		if ty == cty.String {
-			text, _ := Text(v)
-			return cty.StringVal(text), nil
-		}
-		if ty == cty.Number && v.Type() == cty.String {
-			c.Digits(len(v.AsString()))
-		}
+	if ty == cty.String && v.IsKnown() && !v.IsNull() && !v.IsMarked() && v.Type().IsPrimitiveType() {
+		return c.convert(v, ty)
 	}
-	v, size := c.Settle(collect(v, ty))
-	c.Step(size.pairs / pairsPerStep)
-	result, err := Safely(func() (cty.Value, error) { return convert.Convert(v, ty) })
+	v, size := c.Settle(v)
+	result, err := Safely(func() (cty.Value, error) { return c.convertChecked(v, ty) })
 	switch {
 	case err != nil && size.Unknown && v.Type().HasDynamicTypes():
 		// cty gives up on some mixtures of known and unknown types that would convert once all is known.
 		return c.Derived(ty.WithoutOptionalAttributesDeep(), v), nil
 	case err != nil:
-		return cty.DynamicVal, withPath(err)
+		return cty.DynamicVal, err
 	}
 	if c.Measure(result); size.Unknown {
 		return c.Explain(result, v), nil
@@ -66,136 +37,156 @@ func (c *Context) Convert(v cty.Value, ty cty.Type) (cty.Value, error) {
 	return result, nil
 }
 
-// Digits charges for reading a number of this length, which takes quadratic time.
-func (c *Context) Digits(n int) { c.Step(n / 64 * (n / 64)) }
-
-// collect turns a tuple or object whose parts have one type into a list or map, if the wanted type is such a
-// collection. cty would compare each part's type with each other's.
-func collect(v cty.Value, wanted cty.Type) cty.Value {
-	if !wanted.IsCollectionType() || !v.IsKnown() || v.IsNull() || v.IsMarked() {
-		return v
+// convertChecked refuses a value by its type, even if it has no part that shows the misfit.
+func (c *Context) convertChecked(v cty.Value, ty cty.Type) (cty.Value, error) {
+	if c.weigh(ty); v.Type().Equals(ty) {
+		return v, nil
 	}
-	const worthwhile = 16
-	uniform := func(types []cty.Type) bool {
-		return len(types) > worthwhile && !types[0].HasDynamicTypes() &&
-			!slices.ContainsFunc(types, func(ty cty.Type) bool { return !ty.Equals(types[0]) })
+	if !c.convertible(v.Type(), ty) {
+		c.chargeLibrary(v.Type(), ty)
+		return cty.NilVal, errors.New(convert.MismatchMessage(v.Type(), ty))
 	}
-	switch ty := v.Type(); {
-	case ty.IsTupleType() && !wanted.IsMapType() && uniform(ty.TupleElementTypes()):
-		return cty.ListVal(v.AsValueSlice())
-	case ty.IsObjectType() && wanted.IsMapType() && uniform(slices.Collect(maps.Values(ty.AttributeTypes()))):
-		return cty.MapVal(v.AsValueMap())
-	}
-	return v
+	return c.convert(v, ty)
 }
 
-// Unify returns the type that all the values convert to, or cty.NilType.
-func (c *Context) Unify(values ...cty.Value) cty.Type {
-	types := make([]cty.Type, len(values))
-	same := true
-	for i, v := range values {
-		types[i] = v.Type()
-		c.measureType(types[i], 0, &Size{})
-		same = same && types[i].Equals(types[0])
+func (c *Context) chargeLibrary(from, to cty.Type) {
+	nodes := c.weigh(from) + c.weigh(to)
+	if c.Step(nodes * NodeSteps); to.HasDynamicTypes() {
+		c.Step(nodes * nodes)
 	}
-	if same && len(types) > 0 {
-		return types[0]
-	}
-	pairs := len(values) * len(values)
-	for _, v := range values {
-		pairs += c.Measure(v).pairs
-	}
-	c.Step(pairs / pairsPerStep)
-	unified, err := Safely(func() (cty.Value, error) {
-		ty, _ := convert.UnifyUnsafe(types)
-		return cty.NullVal(ty), nil
-	})
-	if err != nil {
-		return cty.NilType
-	}
-	return unified.Type()
 }
 
-// Safely runs an operation of cty, which reports some misfits by panicking.
-func Safely(operation func() (cty.Value, error)) (result cty.Value, err error) {
-	defer func() {
-		switch reason := recover().(type) {
-		case nil:
-		case halt:
-			panic(reason)
-		default:
-			result, err = cty.DynamicVal, fmt.Errorf("%v", reason)
-		}
-	}()
-	return operation()
-}
-
-func withPath(err error) error {
-	var onPath cty.PathError
-	if !errors.As(err, &onPath) || len(onPath.Path) == 0 {
-		return err
-	}
-	path := ""
-	for _, step := range onPath.Path {
-		switch step := step.(type) {
-		case cty.GetAttrStep:
-			path += "." + step.Name
-		case cty.IndexStep:
-			path += Index(step.Key)
-		}
-	}
-	return fmt.Errorf("at %s: %w", path, err)
-}
-
-// Index spells a key as it stands in an address: [0] or ["name"].
-func Index(key cty.Value) string {
-	key, _ = key.Unmark()
-	if !key.IsKnown() || key.IsNull() {
-		return "[*]"
-	}
-	text, _ := Text(key)
-	if key.Type() == cty.String {
-		text = strconv.Quote(text)
-	}
-	return "[" + text + "]"
-}
-
-// Describe names the kind of a value for a message.
-func Describe(v cty.Value) string {
-	if v.IsNull() {
-		return "null"
-	}
-	if v.Type().IsObjectType() {
-		return "an object"
-	}
-	return "a " + v.Type().FriendlyName()
-}
-
-// Strings returns a list of strings, which may be empty.
-func Strings(texts []string) cty.Value {
-	if len(texts) == 0 {
-		return cty.ListValEmpty(cty.String)
-	}
-	items := make([]cty.Value, len(texts))
-	for i, text := range texts {
-		items[i] = cty.StringVal(text)
-	}
-	return cty.ListVal(items)
-}
-
-// ShapeOf returns the shape of a type.
-func ShapeOf(ty cty.Type) render.Shape {
+// convert takes structures apart itself, because cty needs quadratic time for them, and leaves it the rest.
+func (c *Context) convert(v cty.Value, ty cty.Type) (result cty.Value, err error) {
+	c.Step(NodeSteps)
+	bare, marks := v.Unmark()
+	from, exists := bare.Type(), bare.IsKnown() && !bare.IsNull()
 	switch {
-	case ty == cty.String:
-		return render.ShapeText
-	case ty == cty.Number:
-		return render.ShapeNumber
-	case ty == cty.Bool:
-		return render.ShapeBool
-	case IsSequence(ty):
-		return render.ShapeList
-	case IsMapping(ty):
-		return render.ShapeMap
+	case isDynamic(ty) || from.IsPrimitiveType() && from == ty:
+		return v, nil
+	case exists && from.IsPrimitiveType() && ty == cty.String:
+		if from == cty.Number {
+			c.CheckNumber(bare)
+		}
+		text, _ := Text(bare)
+		result = cty.StringVal(text)
+	case exists && from == cty.String && ty == cty.Number:
+		c.Numeral(bare.AsString())
+		if result, err = convert.Convert(bare, ty); err == nil {
+			c.CheckNumber(result)
+		}
+	case exists && holds(ty, from) && bare.LengthInt() > 0:
+		result, err = c.toCollection(bare, ty)
+	case exists && ty.IsObjectType() && IsMapping(from):
+		result, err = c.toObject(bare, ty)
+	case exists && ty.IsTupleType() && from.IsTupleType() && ty.Length() == from.Length():
+		items := bare.AsValueSlice()
+		err = c.convertEach(items, ty.TupleElementType, position)
+		result = cty.TupleVal(items)
+	default:
+		c.chargeLibrary(from, ty)
+		result, err = convert.Convert(bare, ty)
 	}
-	return render.ShapeAny
+	if err != nil || marks == nil {
+		return result, err
+	}
+	return result.WithMarks(marks), nil
+}
+
+// convertEach converts items in place. An error names the step that leads to its item.
+func (c *Context) convertEach(items []cty.Value, typeOf func(int) cty.Type, step func(int) string) error {
+	for i, item := range items {
+		converted, err := c.convert(item, typeOf(i))
+		if err != nil {
+			return within(step(i), err)
+		}
+		items[i] = converted
+	}
+	return nil
+}
+
+func (c *Context) toCollection(v cty.Value, ty cty.Type) (cty.Value, error) {
+	element := c.elementType(v.Type(), ty)
+	var names []string
+	items, step := make([]cty.Value, 0, v.LengthInt()), position
+	for key, item := range v.Elements() {
+		if items = append(items, item); ty.IsMapType() {
+			names = append(names, key.AsString())
+		}
+	}
+	if ty.IsMapType() {
+		step = func(i int) string { return Index(cty.StringVal(names[i])) }
+	}
+	err := c.convertEach(items, func(int) cty.Type { return element }, step)
+	// Where the type is left open further down, the items may still differ.
+	types, _ := c.withoutRepeats(typesOf(items))
+	evens := ty.IsListType() && v.Type().IsTupleType() || ty.IsMapType() && (element.IsCollectionType() || element.IsObjectType())
+	if err == nil && evens && len(types) > 1 {
+		if v.Type().IsMapType() { // cty has stricter rules for this rare case
+			nodes := c.Measure(v).Nodes
+			c.Step(nodes * nodes)
+			return convert.Convert(v, ty)
+		}
+		if element = c.unify(types); element == cty.NilType {
+			return cty.NilVal, errors.New("cannot find a common base type for all elements")
+		}
+		err = c.convertEach(items, func(int) cty.Type { return element }, step)
+	}
+	switch {
+	case err != nil:
+		return cty.NilVal, err
+	case !cty.CanListVal(items):
+		return cty.NilVal, errors.New("all elements must have the same type")
+	case ty.IsMapType():
+		return cty.MapVal(named(names, items)), nil
+	case ty.IsSetType():
+		return c.Set(items), nil
+	}
+	return cty.ListVal(items), nil
+}
+
+func (c *Context) toObject(v cty.Value, ty cty.Type) (cty.Value, error) {
+	given, fields := v.AsValueMap(), make(map[string]cty.Value, len(ty.AttributeTypes()))
+	for _, name := range slices.Sorted(maps.Keys(ty.AttributeTypes())) {
+		c.Step(NodeSteps + len(name))
+		field, found := given[name]
+		wanted := ty.AttributeType(name)
+		var err error
+		switch {
+		case found && v.Type().IsMapType():
+			field, err = c.convertChecked(field, wanted) // for an optional attribute, only now is it known to matter
+		case found:
+			field, err = c.convert(field, wanted)
+		case !ty.AttributeOptional(name):
+			return cty.NilVal, fmt.Errorf("map has no element for required attribute %q", name)
+		default:
+			c.Step(c.weigh(wanted) * NodeSteps)
+			field = cty.NullVal(wanted.WithoutOptionalAttributesDeep())
+		}
+		if err != nil {
+			return cty.NilVal, within("."+name, err)
+		}
+		if fields[name] = field; field.IsNull() {
+			fields[name], _ = field.Unmark() // as in cty
+		}
+	}
+	return cty.ObjectVal(fields), nil
+}
+
+func position(i int) string { return "[" + strconv.Itoa(i) + "]" }
+
+// misfit is the error of a part of a value.
+type misfit struct {
+	path string
+	err  error
+}
+
+func (m misfit) Error() string { return fmt.Sprintf("at %s: %v", m.path, m.err) }
+
+func within(step string, err error) error {
+	var inner misfit
+	if errors.As(err, &inner) {
+		return misfit{step + inner.path, inner.err}
+	}
+	return misfit{step, err}
 }

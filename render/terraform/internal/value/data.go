@@ -16,13 +16,23 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 )
 
-// Parsing charges for reading this many bytes of YAML, JSON or CSV into values.
+// CountValues bounds the number of values in a JSON text.
+func CountValues(text string) int {
+	return strings.Count(text, ",") + strings.Count(text, "[") + strings.Count(text, "{")
+}
+
+// Parsing charges for reading a text of YAML, JSON or CSV into values.
 func (c *Context) Parsing(text string) {
-	marks := 0
-	for _, separator := range []string{",", "\n", "[", "{"} {
-		marks += strings.Count(text, separator)
+	c.Step(len(text)/2 + 4*NodeSteps*CountValues(text) + 3*NodeSteps*strings.Count(text, "\n"))
+	const long = 64
+	for start, end := 0, 0; end <= len(text); end++ {
+		if end == len(text) || text[end]-'0' > 9 && text[end] != '.' && text[end] != '_' {
+			if end-start > long {
+				c.Numeral(text[start:end])
+			}
+			start = end + 1
+		}
 	}
-	c.Step(len(text)/2 + 3*NodeSteps*marks)
 }
 
 // FromJSON reads one JSON value, with numbers at full precision.
@@ -39,19 +49,18 @@ func (c *Context) FromJSON(text []byte) (cty.Value, error) {
 	return c.FromData(data), nil
 }
 
-// FromData converts what encoding/json decoded, with json.Number for numbers.
+// FromData converts what encoding/json decoded, with json.Number for numbers. The text must be paid for.
 func (c *Context) FromData(data any) cty.Value { return c.fromData(data, 0) }
 
 func (c *Context) fromData(data any, depth int) cty.Value {
 	c.Check(render.Nest(depth))
-	c.Step(NodeSteps)
 	switch data := data.(type) {
 	case string:
 		return cty.StringVal(data)
 	case bool:
 		return cty.BoolVal(data)
 	case json.Number:
-		c.Digits(len(data))
+		c.Numeral(string(data))
 		number, err := cty.ParseNumberVal(string(data))
 		if err != nil { // only an exponent can be out of range
 			c.Check(errNumberSize())
@@ -88,6 +97,7 @@ func (c *Context) FromYAML(text string) (cty.Value, error) {
 // A text that is not valid passes, for its reader to refuse.
 func (c *Context) GuardYAML(text string) {
 	c.Parsing(text)
+	c.Step(yamlSteps)
 	aliases := strings.Contains(text, "&") && strings.Contains(text, "*")
 	openers := strings.Count(text, "[") + strings.Count(text, "{") + strings.Count(text, "- -") + strings.Count(text, "? ")
 	if !aliases && openers < render.MaxNesting/2 {
@@ -126,7 +136,7 @@ func ReadingError(name, text string, err error) error {
 	line, cause := YAMLProblem(err)
 	var invalid *json.SyntaxError
 	if errors.As(err, &invalid) {
-		line = 1 + strings.Count(text[:min(int(invalid.Offset), len(text))], "\n")
+		line = parseerror.JSONLine(invalid, text)
 	}
 	return render.Errorf(render.Range{File: name, Line: line}, render.CodeSyntax, "the file cannot be read: %s", cause)
 }

@@ -1,0 +1,53 @@
+package graph
+
+import (
+	"fmt"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
+)
+
+// outputs is an instance of a module call.
+type outputs struct {
+	*object
+}
+
+func (o *outputs) Step(key cty.Value, at render.Range) (v cty.Value, err error) {
+	child, problem := o.owner.enter()
+	if child == nil && problem.IsKnown() {
+		return (&object{run: o.run, place: o.place, reason: o.reason}).Step(key, at)
+	}
+	if !key.IsKnown() {
+		return cty.DynamicVal, nil
+	}
+	name, _ := value.Text(key)
+	v = o.run.choose(o.place.step(key), func() cty.Value {
+		if child == nil {
+			return problem
+		}
+		block := child.config.Blocks["output."+name]
+		if block == nil {
+			err = fmt.Errorf("%s has no output %q", o.place.address, name)
+			return cty.DynamicVal
+		}
+		return child.output(block)
+	})
+	return v, err
+}
+
+func (o *outputs) Force(render.Shape) cty.Value {
+	child, problem := o.owner.enter()
+	if child == nil && problem.IsKnown() {
+		return (&object{run: o.run, place: o.place, reason: o.reason}).Force(render.ShapeMap)
+	} else if child == nil {
+		return problem
+	}
+	fields := map[string]cty.Value{}
+	o.run.Step(4 * value.NodeSteps * len(child.config.Ordered))
+	for _, name := range child.config.Names("output.") {
+		fields[name], _ = o.Step(cty.StringVal(name), o.run.At)
+	}
+	return cty.ObjectVal(fields)
+}
