@@ -47,6 +47,13 @@ func (f *facts) isFact(name string) bool {
 	return py.IsIdentifier(name) && rest != "user" && rest != "python_interpreter" && !lists.HasWord(others, word)
 }
 
+// miss notes where a fact was first looked for.
+func (w *walk) miss(name string) {
+	if _, noted := w.missedFacts[name]; !noted {
+		w.missedFacts[name] = w.Here()
+	}
+}
+
 // warnOfFacts names the facts that `default` or `is defined` has taken for undefined.
 func (w *walk) warnOfFacts() {
 	hidden := slices.DeleteFunc(slices.Sorted(maps.Keys(w.missedFacts)), func(name string) bool { return w.factsUsed[name] })

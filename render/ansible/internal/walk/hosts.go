@@ -57,6 +57,7 @@ func (w *walk) names(hosts []*host) *py.List {
 func (w *walk) host(of *inventory.Host) *host {
 	h := w.hosts[of]
 	if h == nil {
+		w.Step(stepCost / 2)
 		w.AllocItems(32)
 		h = &host{Host: of}
 		w.hosts[of] = h
@@ -97,6 +98,7 @@ func (w *walk) openInventory() {
 		return sharedInventory{read, session.Diagnostics}, err
 	})
 	py.Check(err)
+	w.Step(stepCost * len(shared.Hosts()) / 2)
 	w.inventory, w.Diagnostics = shared.Clone(w.Budget()), append(w.Diagnostics, shared.warnings...)
 }
 
@@ -120,10 +122,27 @@ func (w *walk) setBase(folder string) {
 
 func (w *walk) forgetInventory() {
 	w.Step(len(w.hosts))
-	w.groups, w.byName = nil, nil
+	w.groups, w.byName, w.varsFolders = nil, nil, nil
 	for _, h := range w.hosts {
 		h.fromInventory = nil
 	}
+}
+
+// foldersNamed returns the folders group_vars or host_vars that lie beside the inventories and the playbook.
+func (w *walk) foldersNamed(name string) []string {
+	folders, known := w.varsFolders[name]
+	if !known {
+		for _, folder := range lists.Extend(w.inventory.Folders, w.base) {
+			if folder = filepath.Join(folder, name); w.isDir(folder) {
+				folders = append(folders, folder)
+			}
+		}
+		if w.varsFolders == nil {
+			w.varsFolders = map[string][]string{}
+		}
+		w.varsFolders[name] = folders
+	}
+	return folders
 }
 
 // inventoryVars returns the variables that the inventory, group_vars and host_vars give a host.
@@ -131,21 +150,20 @@ func (w *walk) inventoryVars(h *host) templar.Layers {
 	if h.fromInventory != nil {
 		return h.fromInventory
 	}
-	layers, groups := templar.Layers{}, w.inventory.GroupsOf(h.Host)
+	w.Step(stepCost)
+	layers, groups := make(templar.Layers, 0, 4), w.inventory.GroupsOf(h.Host)
 	inline := func(definitions []*py.Dict) {
 		for _, vars := range definitions {
 			layers = append(layers, templar.Vars{Dict: vars})
 		}
 	}
 	beside := func(subfolder string, names ...string) {
-		for _, folder := range lists.Extend(w.inventory.Folders, w.base) {
-			if folder = filepath.Join(folder, subfolder); w.isDir(folder) {
-				for _, name := range names {
-					w.Step(stepCost)
-					vars, err := w.LoadNamedVars(filepath.Join(folder, name), true)
-					if layers = append(layers, vars...); err != nil {
-						w.abort(err)
-					}
+		for _, folder := range w.foldersNamed(subfolder) {
+			for _, name := range names {
+				w.Step(stepCost)
+				vars, err := w.LoadNamedVars(filepath.Join(folder, name), true)
+				if layers = append(layers, vars...); err != nil {
+					w.abort(err)
 				}
 			}
 		}
@@ -164,15 +182,16 @@ func (w *walk) inventoryVars(h *host) templar.Layers {
 	if strings.Trim(h.Name, "0123456789.") == "" {
 		short = h.Name
 	}
-	own := py.DictOf("inventory_hostname", h.Name, "inventory_hostname_short", short, "group_names", py.ListOf(groupNames))
-	if h.Source != "" {
-		own.Update(py.DictOf("inventory_file", h.Source, "inventory_dir", filepath.Dir(h.Source)))
-	} else if h.List != "" {
-		own.Update(py.DictOf("inventory_file", h.List, "inventory_dir", "None")) // Ansible has it as text
-	} else if !h.Implicit {
-		own.Update(py.DictOf("inventory_file", nil, "inventory_dir", nil))
+	own := append(make([]py.Value, 0, 10), "inventory_hostname", h.Name, "inventory_hostname_short", short, "group_names", py.ListOf(groupNames))
+	switch {
+	case h.Source != "":
+		own = append(own, "inventory_file", h.Source, "inventory_dir", filepath.Dir(h.Source))
+	case h.List != "":
+		own = append(own, "inventory_file", h.List, "inventory_dir", "None") // Ansible has it as text
+	case !h.Implicit:
+		own = append(own, "inventory_file", nil, "inventory_dir", nil)
 	}
-	inline([]*py.Dict{own})
+	inline([]*py.Dict{py.DictOf(own...)})
 	beside("host_vars", h.Name)
 	w.AllocItems(2 * (len(layers) + len(groups)))
 	h.fromInventory = layers

@@ -63,6 +63,7 @@ func (r *run) k8s() {
 
 // send does with one object what the state asks, and returns the module's result for it.
 func (r *run) send(definition k8s.Definition, state, src string) *py.Dict {
+	r.Step(4 * stepCost)
 	object, done := definition.Object, py.DictOf("changed", false, "result", &py.Dict{})
 	if k8s.Text(object, "kind") == "" || k8s.Text(object, "apiVersion") == "" {
 		failure := render.Errorf(r.task.At, render.CodeEvaluation, "%s has an object with no kind, or with no apiVersion", r.task.Title())

@@ -89,6 +89,7 @@ func (r *run) setFact() {
 	for key, v := range r.arguments().All() {
 		name := r.Str(key)
 		if py.Is[*templar.Source](templar.RawText(name, r.task.At)) {
+			r.Step(2 * stepCost) // each such name can be new, and makes the host's tables grow
 			name = r.spell(py.Known(r.value(r.SourceOf(name, r.task.At))))
 		}
 		if text, ok := v.(string); ok && r.Engine.Early && len(text) <= len("false") {

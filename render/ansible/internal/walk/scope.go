@@ -110,6 +110,7 @@ func (f fallback) Lookup(name string) (py.Value, bool) {
 	case name == "ansible_facts" && !f.walk.gathers:
 		return &f.host.cached, true
 	case name == "ansible_facts" && f.host.cached.Len() > 0:
+		f.walk.miss(name)
 		return &py.Marker{Uses: []render.Unknown{{Name: name, Key: name}}, Fields: &f.host.cached}, true
 	case name == "ansible_playbook_python":
 		return &py.Marker{Kind: py.Unknown, Uses: []render.Unknown{{Name: name, Key: name, Reason: "it is the Python that runs Ansible"}}}, true
@@ -119,9 +120,7 @@ func (f fallback) Lookup(name string) (py.Value, bool) {
 		}
 		return f.host.Name, true
 	case f.walk.isFact(name):
-		if _, noted := f.walk.missedFacts[name]; !noted {
-			f.walk.missedFacts[name] = f.walk.Here()
-		}
+		f.walk.miss(name)
 	}
 	return nil, false
 }

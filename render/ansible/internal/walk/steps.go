@@ -79,6 +79,8 @@ func (w *walk) runTask(task *playbook.Task, outer *frame, hosts []*host) {
 	if task.Action == playbook.IncludeTasks || task.Action == playbook.IncludeRole {
 		f.params = withVars(f.params, task.Vars)
 	}
+	// A task takes longer for each host when there are too many for the processor's caches.
+	w.Step(len(hosts) * min(len(hosts)/256, 2*stepCost))
 	var later afterwards
 	for _, h := range hosts {
 		r := &run{walk: w, task: task, frame: f, host: h, paths: paths, sharing: []*host{h}, later: &later}

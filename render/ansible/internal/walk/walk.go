@@ -78,7 +78,9 @@ type walk struct {
 	hosts     map[*inventory.Host]*host
 	// groups is the variable of that name, and byName has the hosts. Both are nil again when the inventory changes.
 	groups, byName *py.Dict
-	cluster        *k8s.Cluster
+	// varsFolders has what [walk.foldersNamed] has found, until then or until base changes.
+	varsFolders map[string][]string
+	cluster     *k8s.Cluster
 	// top is the folder of the playbook that was named, and base that of the one that has the play.
 	top, base string
 	play      *play
@@ -126,7 +128,9 @@ func (k *Walker) Walk(budget *render.Budget, input render.Input) (result render.
 	w.Written, w.writtenTo, w.current = map[string]*templar.WrittenFile{}, map[string][]*render.Document{}, render.Range{File: k.files.Name(input.Path)}
 	w.onMachines = map[placedFile]bool{}
 	if stopped := w.TryAll(func() { w.run(input) }); stopped != nil {
-		w.Report(stopped, w.current)
+		if w.Report(stopped, w.current); stopped.IsLimit() {
+			w.outputs = nil // reading them would only delay the refusal
+		}
 	}
 	w.warnOfHosts()
 	w.warnOfFacts()

@@ -118,13 +118,13 @@ func (d *Dict) Has(key Value) bool { return d.find(key) >= 0 }
 
 // Set adds or replaces an entry. The value may be [Deferred].
 func (d *Dict) Set(key, value Value) {
-	values := d.slots()
+	d.values = d.slots()
 	if i := d.find(key); i >= 0 {
-		values[i] = value
+		d.values[i] = value
 		return
 	}
 	d.own()
-	d.keys, d.values = append(d.keys, key), append(values, value)
+	d.keys, d.values = append(d.keys, key), append(d.values, value)
 	if d.index != nil {
 		d.index[hashKey(key)] = len(d.keys) - 1
 	} else if len(d.keys) >= indexFrom {

@@ -84,3 +84,13 @@ func TestTryCatchesAllButLimits(t *testing.T) {
 		t.Errorf("got %v", stopped)
 	}
 }
+
+func TestChangingAViewLeavesItsKeysAlone(t *testing.T) {
+	keys := DictOf("a", nil, "b", nil)
+	view := keys.View(func(key Value) (Value, bool) { return key.(string) + "!", true })
+	view.Delete("a")
+	view.Set("c", 1)
+	if unlisted, _ := view.Get("z"); view.Len() != 2 || view.At(0) != "b!" || view.At(1) != 1 || unlisted != "z!" || keys.Keys()[0] != "a" {
+		t.Errorf("the view has %v, and the original %v", view.Keys(), keys.Keys())
+	}
+}
