@@ -213,7 +213,7 @@ func (e *Evaluator) key(x hclsyntax.Expression, in *env) cty.Value {
 		return value.WithPlaceholders(key)
 	}
 	if bare, _ := key.Unmark(); bare.IsKnown() {
-		e.Step(value.TextSteps(bare.AsString()))
+		e.Step(value.KeySteps(bare.AsString()))
 	}
 	return key
 }

@@ -103,7 +103,7 @@ func (e *Evaluator) objectComprehension(x *hclsyntax.ForExpr, in *env, l *loop) 
 			return
 		}
 		name := l.unmark(key).AsString()
-		e.Step(value.TextSteps(name))
+		e.Step(value.KeySteps(name))
 		if groups[name] != nil && !x.Group {
 			e.fail(x.KeyExpr.Range(), "two items give the same %s; to group them, write ... after the value", spell(key))
 		}

@@ -127,11 +127,11 @@ func (e *Evaluator) interpolate(out *output, x hclsyntax.Expression, in *env) {
 	}
 	text, _ := value.Text(v)
 	if lines, found := e.Lines(text); found {
-		first := out.firstOwnLine()
-		for line := first; line <= out.breaks+1+strings.Count(text, "\n"); line++ {
+		last := out.breaks + 1 + strings.Count(text, "\n")
+		for line := out.firstOwnLine(); line <= last; line++ {
 			from := lines.Source(line - out.breaks)
 			out.lines.Copy(line, from.File, from.Line)
-			e.Step(8)
+			e.Step(2)
 		}
 	} else if !out.begun || strings.Contains(text, "\n") {
 		out.lines.Point(out.firstOwnLine(), at.Filename, at.Start.Line)

@@ -87,6 +87,7 @@ func (e *Evaluator) Index(collection, key cty.Value, at render.Range) (cty.Value
 func (e *Evaluator) pick(collection, key cty.Value) (cty.Value, error) {
 	bareKey, _ := key.Unmark()
 	name, _ := value.Text(bareKey)
+	e.Step(value.KeySteps(name))
 	switch ty := collection.Type(); {
 	case ty.IsObjectType() && ty.HasAttribute(name):
 		return collection.GetAttr(name), nil
@@ -201,11 +202,11 @@ func (e *Evaluator) chargeIteration(collection cty.Value) {
 		e.Measure(collection)
 	} else if collection.Type().IsObjectType() {
 		for name := range collection.Type().AttributeTypes() {
-			e.Step(value.TextSteps(name))
+			e.Step(value.KeySteps(name))
 		}
 	} else if collection.Type().IsMapType() {
 		for key := range collection.Elements() {
-			e.Step(value.NodeSteps/2 + 2*value.TextSteps(key.AsString()))
+			e.Step(value.NodeSteps/2 + value.KeySteps(key.AsString()))
 		}
 	}
 	e.Step(value.NodeSteps * collection.LengthInt() / 2)

@@ -72,7 +72,7 @@ func chargePick(c *value.Context, arg cty.Value) {
 	case arg.Type().IsSetType():
 		c.Step(arg.LengthInt())
 	case arg.Type() == cty.String:
-		c.Step(value.TextSteps(arg.AsString()))
+		c.Step(value.KeySteps(arg.AsString()))
 	}
 }
 

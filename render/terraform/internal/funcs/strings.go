@@ -80,6 +80,7 @@ func guardFormat(eachItem bool) func(*value.Context, []cty.Value) {
 		rows, largest, total, steps := 1, 0, 0, 0
 		for _, arg := range args[1:] {
 			size := c.Measure(arg)
+			size.Steps += 2 * value.NodeSteps * size.Nodes // %v goes through JSON
 			if eachItem && value.IsSequence(arg.Type()) && !arg.IsNull() && arg.LengthInt() > 0 {
 				items := arg.LengthInt()
 				rows, size.Bytes, size.Steps = max(rows, items), size.Bytes/items, size.Steps/items

@@ -110,7 +110,7 @@ func (c *Context) Resolve(dir, path string) string {
 
 // Access charges for reaching a file, which opens each folder on the way.
 func (c *Context) Access(path string) {
-	c.Step(FileSteps + FileSteps/8*strings.Count(c.Files.Name(path), "/"))
+	c.Step(FileSteps + FileSteps/3*strings.Count(c.Files.Name(path), "/"))
 }
 
 // ReadData reads a file that a module names, and returns its name for messages too.

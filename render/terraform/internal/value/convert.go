@@ -50,8 +50,8 @@ func (c *Context) convertChecked(v cty.Value, ty cty.Type) (cty.Value, error) {
 }
 
 func (c *Context) chargeLibrary(from, to cty.Type) {
-	nodes := c.weigh(from) + c.weigh(to)
-	if c.Step(nodes * NodeSteps); to.HasDynamicTypes() {
+	nodes := c.weigh(from)
+	if c.Step(NodeSteps / 2 * (nodes + c.weigh(to))); to.HasDynamicTypes() {
 		c.Step(nodes * nodes)
 	}
 }

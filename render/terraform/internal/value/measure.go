@@ -78,8 +78,8 @@ func (c *Context) measure(v cty.Value, at level, size *Size) {
 		size.Unknown = size.Unknown || !v.IsKnown()
 		c.measureType(ty, at.depth, size)
 	case ty == cty.String:
-		c.countText(v.AsString(), size)
-		c.spend(len(v.AsString())/4*max(comparisons, 4*(comparisons-2)), size)
+		steps := c.countText(v.AsString(), size)
+		c.spend(2*steps*max(comparisons, 4*(comparisons-2)), size)
 		size.wraps += at.depth * (len(v.AsString()) / 8)
 	case ty == cty.Number:
 		c.spend(NodeSteps/2+c.numberSteps(v)*(1+3*comparisons), size)
@@ -140,11 +140,12 @@ func (c *Context) count(depth, steps int, size *Size) {
 	c.Check(c.Budget.Fit(size.Bytes))
 }
 
-func (c *Context) countText(text string, size *Size) {
+func (c *Context) countText(text string, size *Size) (steps int) {
 	steps, escapes := scan(text)
 	size.Bytes, size.escapes = size.Bytes+len(text), size.escapes+escapes
 	c.spend(steps, size)
 	c.Check(c.Budget.Fit(size.Bytes))
+	return steps
 }
 
 // TextSteps is the cost of making a string value of a text, which cty normalizes.
@@ -152,6 +153,9 @@ func TextSteps(text string) int {
 	steps, _ := scan(text)
 	return steps
 }
+
+// KeySteps is the cost of using a text as a key, which cty normalizes at each turn.
+func KeySteps(key string) int { return 4 * TextSteps(key) }
 
 func scan(text string) (steps, escapes int) {
 	wide := 0
@@ -164,7 +168,7 @@ func scan(text string) (steps, escapes int) {
 			escapes++
 		}
 	}
-	if steps = len(text)/bytesPerStep + wide/2; wide > 0 && norm.NFC.QuickSpanString(text) < len(text) {
+	if steps = len(text)/bytesPerStep + wide; wide > 0 && norm.NFC.QuickSpanString(text) < len(text) {
 		steps += 4 * wide // combining characters take a slow path
 	}
 	return steps, escapes

@@ -13,6 +13,7 @@ func (c *Context) Distinct(items []cty.Value) (kept []cty.Value) {
 		c.measure(item, level{steps: setItemSteps}, &Size{})
 		hash := item.Hash()
 		rivals := byHash[hash]
+		c.Step(NodeSteps / 2 * len(rivals)) // cty compares them again when it makes the set
 		if !slices.ContainsFunc(rivals, func(rival cty.Value) bool { return c.Equals(item, rival).True() }) {
 			byHash[hash], kept = append(rivals, item), append(kept, item)
 			c.crowding = max(c.crowding, len(rivals))
@@ -38,7 +39,7 @@ func (c *Context) Equals(a, b cty.Value) cty.Value {
 	}
 	for _, v := range [2]cty.Value{a, b} {
 		if isPlain(v, cty.Number) {
-			c.Step(NodeSteps + c.numberSteps(v))
+			c.Step(NodeSteps + 3*c.numberSteps(v))
 			continue
 		}
 		size := c.Measure(v)

@@ -36,6 +36,7 @@ func (c *Context) unify(types []cty.Type) cty.Type {
 		if unified := c.unifyMixed(types); unified != cty.NilType {
 			return unified
 		}
+		c.Step(nodes * nodes * min(nodes/4, NodeSteps)) // cty fails in the same way at each level, before it tries others
 	case every(types, func(ty cty.Type) bool { return !ty.HasDynamicTypes() }):
 		return c.askLibrary(types, nodes*len(types)) // it only tries each as the type for all
 	}
@@ -98,7 +99,11 @@ func (c *Context) unifyParts(types []cty.Type) cty.Type {
 
 // unifyMixed unifies lists with tuples, or maps with objects.
 func (c *Context) unifyMixed(types []cty.Type) cty.Type {
-	collection := c.unifyParts(slices.DeleteFunc(slices.Clone(types), cty.Type.IsCollectionType))
+	structures := slices.DeleteFunc(slices.Clone(types), cty.Type.IsCollectionType)
+	if len(types) == 2 && len(partTypes(structures[0])) == 0 {
+		return types[slices.IndexFunc(types, cty.Type.IsCollectionType)]
+	}
+	collection := c.unifyParts(structures)
 	if collection == cty.NilType {
 		return cty.NilType
 	}
