@@ -48,6 +48,13 @@ func small(t testing.TB) *render.Budget {
 	return render.NewBudget(t.Context(), render.Limits{Work: 2_000_000, Size: 4 << 20, Memory: 32 << 20, Count: 1000})
 }
 
+// untimed has the default limits but that of time, which the race detector would use up.
+func untimed(t testing.TB) *render.Budget {
+	limits := render.DefaultLimits()
+	limits.Time = 0
+	return render.NewBudget(t.Context(), limits)
+}
+
 func withValues(yaml string) (options terraform.Options) {
 	options.VarFiles = []render.VarFile{{Name: "values.yaml", Text: yaml}}
 	return options

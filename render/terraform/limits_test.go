@@ -46,6 +46,7 @@ func TestLimits(t *testing.T) {
 		"numeral in yaml":    probe(`yamldecode(format("1%099999d", 1))`),
 		"repeated verb":      probe(`format(replace(format("%999s", ""), " ", "%[1]v"), range(99))`),
 		"csv header":         probe(`csvdecode("${format("%99999s", "a")}${replace(format("%999s", ""), " ", "\n1")}")`),
+		"short matches":      probe(`regexall("\\s*b|\\s", replace(format("%9999s", ""), " ", "\n"))`),
 		"unicode classes":    probe(`regex(replace(format("%999s", ""), " ", "\\pL"), "a")`),
 		"squares":            chain("3", "@ * @", 60),
 	} {
@@ -73,9 +74,17 @@ func TestLongCollectionsConvertInLinearTime(t *testing.T) {
 			  m      = tomap({ for i in local.n : i => { a = i } })
 			}
 			` + probe("length("+expression+")")
-		if got := text(t, renderer.Module(render.NewBudget(t.Context(), render.DefaultLimits()), render.Input{Path: "<stdin>", Text: &source})); got != "16000" {
+		if got := text(t, renderer.Module(untimed(t), render.Input{Path: "<stdin>", Text: &source})); got != "16000" {
 			t.Errorf("%s has %s items", expression, got)
 		}
+	}
+}
+
+func TestLongFilesAreWithinTheLimits(t *testing.T) {
+	renderer := open(t, files{"f": strings.Repeat(strings.Repeat("key: value\n", 500)+"--- # next\n", 200)}, terraform.Options{})
+	source := probe(`length(split("\n---\n", "a${replace(file("f"), "/(?m)^---[[:blank:]]*(#.*)?$/", "---")}"))`)
+	if got := text(t, renderer.Module(untimed(t), render.Input{Path: "<stdin>", Text: &source})); got != "201" {
+		t.Errorf("got %s, want 201", got)
 	}
 }
 

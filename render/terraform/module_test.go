@@ -36,6 +36,8 @@ func TestMissingValuesAreNamedInOneRun(t *testing.T) {
 		"null argument": {`resource "aws_eip" "a" { ip = null }`, `aws_eip.a.ip`, "aws_eip.a.ip:", "aws_eip.a: {ip: x}", `"x"`},
 		"nested block": {"resource \"k\" \"a\" {\n metadata { name = \"n\" }\n}", `[k.a.metadata[0].name, k.a.metadata[0].uid]`,
 			"k.a.metadata[0].uid:", "k.a.metadata[0].uid: u", `["n","u"]`},
+		"product of resources": {`resource "aws_eip" "a" { count = 1 }`, `[for p in concat(setproduct(aws_eip.a, [1]), setproduct(aws_eip.a, [2])) : p[0].ip]`,
+			"aws_eip.a[0].ip:", "aws_eip.a[0].ip: x", `["x","x"]`},
 		"one part of a merge": {"", `merge({ a = var.a }, { b = var.b }).b`, "b:", "b: 1", "1"},
 		"unknown key":         {"", `{ a = { x = var.x, z = var.z } }[var.k].x`, "k:text x:", "k: a\nx: 1", "1"},
 		"module with unknown for_each": {"module \"m\" {\n source = \"./child\"\n for_each = var.all\n name = each.key\n}",

@@ -198,13 +198,14 @@ func (e *Evaluator) splatType(item cty.Type, each hclsyntax.Expression) cty.Type
 
 // chargeIteration charges for starting to walk a collection, which sorts all but lists.
 func (e *Evaluator) chargeIteration(collection cty.Value) {
-	if collection.Type().IsSetType() {
+	switch ty := collection.Type(); {
+	case ty.IsSetType():
 		e.Measure(collection)
-	} else if collection.Type().IsObjectType() {
-		for name := range collection.Type().AttributeTypes() {
+	case ty.IsObjectType():
+		for name := range ty.AttributeTypes() {
 			e.Step(value.KeySteps(name))
 		}
-	} else if collection.Type().IsMapType() {
+	case ty.IsMapType():
 		for key := range collection.Elements() {
 			e.Step(value.NodeSteps/2 + value.KeySteps(key.AsString()))
 		}

@@ -111,7 +111,7 @@ func concat(c *value.Context, args []cty.Value) (cty.Value, error) {
 	var items []cty.Value
 	for i, arg := range args {
 		var err error
-		if ty != cty.NilType {
+		if ty != cty.NilType && !ty.Equals(arg.Type()) {
 			arg, err = c.Convert(arg, ty)
 		} else if !arg.Type().IsListType() && !arg.Type().IsTupleType() {
 			err = fmt.Errorf("all arguments must be lists or tuples, not %s", value.Describe(arg))

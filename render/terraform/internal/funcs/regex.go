@@ -20,19 +20,19 @@ func replace(c *value.Context, args []cty.Value) (cty.Value, error) {
 		return cty.StringVal(strings.ReplaceAll(text, search, replacement)), nil
 	}
 	source := search[1 : len(search)-1]
-	scan := chargeRegex(c, source, text)
+	each := chargeRegex(c, source, text)
 	pattern, err := regexp.Compile(source)
 	if err != nil {
 		return cty.NilVal, err
 	}
-	matches := countMatches(c, pattern, text, scan)
+	matches := countMatches(c, pattern, text, each)
 	c.Check(c.Budget.AllocEach(matches, len(replacement)))
 	c.Check(c.Budget.Fit(strings.Count(replacement, "$") * len(text)))
 	c.Step(2 * matches * strings.Count(replacement, "$"))
 	return cty.StringVal(pattern.ReplaceAllString(text, replacement)), nil
 }
 
-// chargeRegex charges for compiling a pattern and for the slowest search. It returns the cost of a common one.
+// chargeRegex charges for compiling a pattern and for the slowest search. It returns the [overshoot].
 func chargeRegex(c *value.Context, pattern, text string) int {
 	// A Unicode class has hundreds of ranges, and a range that ignores case is read character by character.
 	const classSteps, rangeSteps = 5_000, 400_000
@@ -48,10 +48,13 @@ func chargeRegex(c *value.Context, pattern, text string) int {
 	if err != nil {
 		return 0
 	}
-	size := programSize(tree)
-	scan := size * (1 + tree.MaxCap()/16) * len(text) / 8
-	c.Step(size*value.NodeSteps + 5*scan)
-	return scan
+	c.Step(programSize(tree)*value.NodeSteps + 5*scanSteps(tree, len(text)))
+	return overshoot(pattern, tree, text)
+}
+
+// scanSteps is the cost of a common search through this many bytes.
+func scanSteps(tree *syntax.Regexp, bytes int) int {
+	return programSize(tree) * (1 + tree.MaxCap()/16) * bytes / 8
 }
 
 func programSize(tree *syntax.Regexp) int {
@@ -65,18 +68,43 @@ func programSize(tree *syntax.Regexp) int {
 	return size * max(1, tree.Min, tree.Max)
 }
 
-// countMatches charges for finding all matches. With a choice and a repeat in the pattern, each search may run to
-// the end of the text before it settles for a short match, though few do.
-func countMatches(c *value.Context, pattern *regexp.Regexp, text string, scan int) (matches int) {
-	each := value.NodeSteps
-	source := pattern.String()
-	hasChoice := slices.ContainsFunc([]string{"|", ")?", ")*", ")+", "){"}, func(mark string) bool { return strings.Contains(source, mark) })
-	if hasChoice && strings.ContainsAny(source, "*+{") {
-		each += 2 * scan
+// overshoot returns the cost of what one of many searches may read beyond its match. With a choice and a repeat in
+// the pattern, it may go as far as the repeat does before it settles for a short match, though few do.
+func overshoot(pattern string, tree *syntax.Regexp, text string) int {
+	hasChoice := slices.ContainsFunc([]string{"|", ")?", ")*", ")+", "){"}, func(mark string) bool { return strings.Contains(pattern, mark) })
+	if !hasChoice || !strings.ContainsAny(pattern, "*+{") {
+		return 0
 	}
+	reach := len(text)
+	if !repeatsLineEnd(tree, false) {
+		reach = 0
+		for line := range strings.Lines(text) {
+			reach = max(reach, len(line))
+		}
+	}
+	return 2 * scanSteps(tree, reach)
+}
+
+func repeatsLineEnd(tree *syntax.Regexp, repeated bool) bool {
+	switch tree.Op {
+	case syntax.OpAnyChar:
+		return repeated
+	case syntax.OpLiteral:
+		return repeated && slices.Contains(tree.Rune, '\n')
+	case syntax.OpCharClass: // sorted pairs of a first and a last character
+		i, isEnd := slices.BinarySearch(tree.Rune, '\n')
+		return repeated && (isEnd || i%2 == 1)
+	case syntax.OpStar, syntax.OpPlus, syntax.OpRepeat:
+		repeated = true
+	}
+	return slices.ContainsFunc(tree.Sub, func(part *syntax.Regexp) bool { return repeatsLineEnd(part, repeated) })
+}
+
+// countMatches charges each match with the cost of its search.
+func countMatches(c *value.Context, pattern *regexp.Regexp, text string, each int) (matches int) {
 	pattern.ReplaceAllStringFunc(text, func(string) string {
 		matches++
-		c.Step(each)
+		c.Step(value.NodeSteps + each)
 		return ""
 	})
 	return matches
@@ -87,8 +115,8 @@ func guardRegex(c *value.Context, args []cty.Value) {
 }
 
 func guardRegexAll(c *value.Context, args []cty.Value) {
-	scan := chargeRegex(c, args[0].AsString(), args[1].AsString())
+	each := chargeRegex(c, args[0].AsString(), args[1].AsString())
 	if pattern, err := regexp.Compile(args[0].AsString()); err == nil {
-		allocItems(c, countMatches(c, pattern, args[1].AsString(), scan)*(1+pattern.NumSubexp()))
+		allocItems(c, countMatches(c, pattern, args[1].AsString(), each)*(1+pattern.NumSubexp()))
 	}
 }

@@ -81,15 +81,19 @@ func narrowing(operation function.Function) implementation {
 	}
 }
 
-// setProduct gives cty only lists, so that it has neither types to unify nor a set to make.
+// setProduct gives cty lists, so that it has neither types to unify nor a set to make.
 func setProduct(c *value.Context, args []cty.Value) (cty.Value, error) {
 	lists, isSet := slices.Clone(args), false
 	for i, arg := range args {
+		isSet = isSet || arg.Type().IsSetType()
 		var err error
-		if isSet = isSet || arg.Type().IsSetType(); value.IsSequence(arg.Type()) {
-			if lists[i], err = c.Convert(arg, cty.List(cty.DynamicPseudoType)); err != nil {
-				return cty.NilVal, function.NewArgError(i, err)
-			}
+		if size := c.Measure(arg); size.Unknown && arg.Type().IsTupleType() {
+			c.Step(size.Nodes * size.Nodes / 4) // converting it would need the whole of each resource in it
+		} else if value.IsSequence(arg.Type()) && !arg.Type().IsListType() {
+			lists[i], err = c.Convert(arg, cty.List(cty.DynamicPseudoType))
+		}
+		if err != nil {
+			return cty.NilVal, function.NewArgError(i, err)
 		}
 	}
 	product, err := stdlib.SetProductFunc.Call(lists)

@@ -67,7 +67,7 @@ func split(c *value.Context, texts []string) (cty.Value, error) {
 		c.Inherit(parts, text)
 		for _, part := range parts.Elements() {
 			document := part.AsString()
-			c.Step(value.FileSteps)
+			c.Step(3 * value.FileSteps)
 			m, err := parse(c, document)
 			if errors.Is(err, errEmpty) {
 				continue

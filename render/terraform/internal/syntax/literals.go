@@ -8,15 +8,14 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/limit"
 )
 
 // HCL joins the pieces of a template's literal text, mostly lines, one at a time, which takes quadratic time.
 const (
 	// sectionLines is the length from which a template is parsed in sections.
 	sectionLines = 500
-	// maxCopied bounds the bytes that HCL may copy to join the pieces in one text.
-	maxCopied = 1 << 34
-	pieceSize = 16
+	pieceSize    = 16
 )
 
 func isLiteral(token hclsyntax.Token) bool {
@@ -26,7 +25,7 @@ func isLiteral(token hclsyntax.Token) bool {
 // mayJoinSlowly counts each character that may end a piece.
 func mayJoinSlowly(text string) bool {
 	pieces := strings.Count(text, "\n") + 2*strings.Count(text, "$") + 2*strings.Count(text, "%")
-	return pieces*(len(text)+pieceSize*pieces)/2 > maxCopied
+	return pieces*(len(text)+pieceSize*pieces)/2 > limit.Copied
 }
 
 // checkJoining refuses a text that HCL would take many seconds to join.
@@ -47,7 +46,7 @@ func checkJoining(tokens hclsyntax.Tokens) error {
 			copied += pieceSize * inner.joins
 			inner.run = 0
 		}
-		if copied > maxCopied {
+		if copied > limit.Copied {
 			return render.Errorf(Range(token.Range), render.CodeLimit, "the text is past the size limit for one heredoc, string or directive").
 				WithHint("put it in a file of its own, and read that with file() or templatefile()")
 		}

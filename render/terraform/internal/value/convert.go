@@ -62,7 +62,7 @@ func (c *Context) convert(v cty.Value, ty cty.Type) (result cty.Value, err error
 	bare, marks := v.Unmark()
 	from, exists := bare.Type(), bare.IsKnown() && !bare.IsNull()
 	switch {
-	case isDynamic(ty) || from.IsPrimitiveType() && from == ty:
+	case isDynamic(ty) || exists && from.Equals(ty):
 		return v, nil
 	case exists && from.IsPrimitiveType() && ty == cty.String:
 		if from == cty.Number {

@@ -21,8 +21,6 @@ const (
 	yamlSteps     = 400 // setting up a reader
 	setItemSteps  = 160 // a set is hashed and sorted on each walk
 	fractionSteps = 600 // printing or comparing a fraction goes through its decimal digits
-	// maxExponent bounds the binary exponent of a number, whose digits would otherwise fill the memory.
-	maxExponent = 1 << 12
 )
 
 // Size describes a value as it would be written out. Shared parts count each time.

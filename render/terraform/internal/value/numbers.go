@@ -4,6 +4,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/limit"
 )
 
 // Numeral charges for reading a text as a number, which takes quadratic time.
@@ -15,7 +16,7 @@ func (c *Context) CheckNumber(v cty.Value) { c.Step(c.numberSteps(v)) }
 func (c *Context) numberSteps(v cty.Value) int {
 	number := v.AsBigFloat()
 	exponent := number.MantExp(nil)
-	if max(exponent, -exponent) > maxExponent {
+	if max(exponent, -exponent) > limit.Exponent {
 		c.Check(errNumberSize())
 	}
 	// The digits of a tiny or very precise number take quadratic time. cty's own numbers have 512 bits.
@@ -27,5 +28,5 @@ func (c *Context) numberSteps(v cty.Value) int {
 }
 
 func errNumberSize() error {
-	return render.Errorf(render.Range{}, render.CodeLimit, "a number is past the size limit of 2 to the power of ±%d", maxExponent)
+	return render.Errorf(render.Range{}, render.CodeLimit, "a number is past the size limit of 2 to the power of ±%d", limit.Exponent)
 }
