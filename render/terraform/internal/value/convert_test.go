@@ -1,6 +1,7 @@
 package value
 
 import (
+	"flag"
 	"testing"
 
 	"github.com/zclconf/go-cty/cty"
@@ -9,6 +10,11 @@ import (
 
 	"github.com/kubeplain/kubeplain/render"
 )
+
+func TestMain(m *testing.M) {
+	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "2000") // the command line can name others
+	m.Run()
+}
 
 // anyValue makes small values of every kind, with nulls. Few names and numbers make their types meet often.
 func anyValue(depth int) *rapid.Generator[cty.Value] {

@@ -8,12 +8,12 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 )
 
-type flag string
+type label string
 
 // The marks that Terraform itself has.
 const (
-	Sensitive flag = "sensitive"
-	Ephemeral flag = "ephemeral"
+	Sensitive label = "sensitive"
+	Ephemeral label = "ephemeral"
 )
 
 // Cause marks an unknown value with one reason for it. A local or variable that fails is unknown too, so that it
