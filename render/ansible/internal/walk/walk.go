@@ -135,9 +135,13 @@ func (k *Walker) Walk(budget *render.Budget, input render.Input) (result render.
 	w.warnOfHosts()
 	w.warnOfFacts()
 	result = render.Result{Diagnostics: w.Diagnostics, Unknowns: w.Unknowns, Used: w.Used()}
-	seen := map[string]bool{}
+	// The last copy of a text stays too, since it may undo what came after the first.
+	seen, last := map[string]bool{}, map[string]*render.Document{}
 	for _, out := range w.outputs {
-		if out.Text != "" && !seen[out.Text] {
+		last[out.Text] = out
+	}
+	for _, out := range w.outputs {
+		if out.Text != "" && (!seen[out.Text] || last[out.Text] == out) {
 			seen[out.Text], result.Documents = true, append(result.Documents, *out)
 		}
 	}
