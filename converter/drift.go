@@ -21,7 +21,8 @@ func (v *survey) drift(plan *tree.Plan) (*report.Comparison, render.Diagnostics)
 	var committed []*manifest.Object
 	var problems render.Diagnostics
 	if _, err := os.Stat(v.job.out); !errors.Is(err, fs.ErrNotExist) {
-		if folder, problems = openSession(v.ctx, nil, Options{Dir: v.options.Dir, Root: v.job.out, LimitFactor: v.options.LimitFactor}, nil); folder == nil {
+		options := Options{Dir: v.options.Dir, Root: v.job.out, LimitFactor: v.options.LimitFactor, TimeLimit: v.options.TimeLimit}
+		if folder, problems = openSession(v.ctx, nil, options, nil); folder == nil {
 			return nil, problems
 		}
 		defer folder.close()

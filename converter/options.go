@@ -3,6 +3,7 @@ package converter
 import (
 	"io"
 	"strings"
+	"time"
 
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 	"github.com/kubeplain/kubeplain/render"
@@ -92,6 +93,8 @@ type Options struct {
 
 	// LimitFactor, if above 1, multiplies the limits of size, work and time.
 	LimitFactor int64
+	// TimeLimit, unless zero, is the most processor time for one input, up to an hour before the factor.
+	TimeLimit time.Duration
 
 	// untrusted has the paths that a repository's configuration names. Unlike the caller's, they never widen the root.
 	untrusted map[string]bool
@@ -119,7 +122,9 @@ func (o *Options) placeholders() bool { return o.Missing == MissingPlaceholder }
 
 func (o *Options) limits() render.Limits {
 	const maxFactor = 1 << 20 // keeps the products far from overflow
-	return render.DefaultLimits().Times(min(max(o.LimitFactor, 1), maxFactor))
+	limits := render.DefaultLimits()
+	limits.Time = min(o.TimeLimit, time.Hour)
+	return limits.Times(min(max(o.LimitFactor, 1), maxFactor))
 }
 
 func environment(pairs []string) map[string]string {

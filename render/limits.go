@@ -35,9 +35,9 @@ type Limits struct {
 	Time time.Duration
 }
 
-// DefaultLimits returns the limits of a run that sets none.
+// DefaultLimits returns the limits of a run that sets none. They are the same on every machine, so none is of time.
 func DefaultLimits() Limits {
-	return Limits{Work: 60_000_000, Size: 64 << 20, Memory: 640 << 20, Count: 250_000, Time: 6 * time.Second}
+	return Limits{Work: 60_000_000, Size: 64 << 20, Memory: 640 << 20, Count: 250_000}
 }
 
 // Times returns the limits multiplied by a factor.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -103,6 +104,7 @@ func addSourceFlags(command *cobra.Command) *sourceFlags {
 	flags.StringVar(&o.Root, "root", "", "let sources read under this `DIR` alone (default the git work tree)")
 	flags.BoolVar(&s.noEnv, "no-env", false, "hide the environment from sources")
 	flags.Int64Var(&o.LimitFactor, "limit-factor", 0, "multiply the limits of size, work and time by `N`")
+	flags.DurationVar(&o.TimeLimit, "time-limit", 6*time.Second, "the most processor `TIME` for one input, or 0 for no limit")
 	return s
 }
 

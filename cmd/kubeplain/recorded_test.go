@@ -35,7 +35,8 @@ func runCase(t *testing.T, c *recorded.Case) {
 	if err := recorded.LayOut(dir, c.Files, c.Links); err != nil {
 		t.Fatal(err)
 	}
-	process := command(t, dir, "kubeplain", c.Args...)
+	// No answer may hang on the speed of the machine.
+	process := command(t, dir, "kubeplain", append(slices.Clip(c.Args), "--time-limit=0")...)
 	for name, value := range c.Env {
 		process.Env = append(process.Env, name+"="+value)
 	}

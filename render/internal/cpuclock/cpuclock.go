@@ -15,5 +15,5 @@ func Start() Stopwatch { return Stopwatch{time.Now(), processTime()} }
 // Exceeds reports whether both the time on the wall and the processor time of the process have passed the span.
 // Go has no clock for one goroutine, and each of the two is an upper bound for it.
 func (s Stopwatch) Exceeds(span time.Duration) bool {
-	return time.Since(s.wall)/slowdown > span && (processTime()-s.cpu)/slowdown > span
+	return time.Since(s.wall) > span && processTime()-s.cpu > span
 }

@@ -1,5 +1,0 @@
-//go:build !race
-
-package cpuclock
-
-const slowdown = 1
