@@ -40,7 +40,7 @@ func open(t testing.TB, content files, options terraform.Options) *terraform.Ren
 
 func run(t testing.TB, content files, options terraform.Options) render.Result {
 	t.Helper()
-	return open(t, content, options).Module(render.NewBudget(t.Context(), render.DefaultLimits()), render.Input{Path: "."})
+	return open(t, content, options).Module(full(t), render.Input{Path: "."})
 }
 
 // small is a budget that runs out quickly.
@@ -48,11 +48,9 @@ func small(t testing.TB) *render.Budget {
 	return render.NewBudget(t.Context(), render.Limits{Work: 2_000_000, Size: 4 << 20, Memory: 32 << 20, Count: 1000})
 }
 
-// untimed has the default limits but that of time, which the race detector would use up.
-func untimed(t testing.TB) *render.Budget {
-	limits := render.DefaultLimits()
-	limits.Time = 0
-	return render.NewBudget(t.Context(), limits)
+// full is the budget of a run that sets no limits.
+func full(t testing.TB) *render.Budget {
+	return render.NewBudget(t.Context(), render.DefaultLimits())
 }
 
 func withValues(yaml string) (options terraform.Options) {

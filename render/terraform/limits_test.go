@@ -74,7 +74,7 @@ func TestLongCollectionsConvertInLinearTime(t *testing.T) {
 			  m      = tomap({ for i in local.n : i => { a = i } })
 			}
 			` + probe("length("+expression+")")
-		if got := text(t, renderer.Module(untimed(t), render.Input{Path: "<stdin>", Text: &source})); got != "16000" {
+		if got := text(t, renderer.Module(full(t), render.Input{Path: "<stdin>", Text: &source})); got != "16000" {
 			t.Errorf("%s has %s items", expression, got)
 		}
 	}
@@ -83,8 +83,17 @@ func TestLongCollectionsConvertInLinearTime(t *testing.T) {
 func TestLongFilesAreWithinTheLimits(t *testing.T) {
 	renderer := open(t, files{"f": strings.Repeat(strings.Repeat("key: value\n", 500)+"--- # next\n", 200)}, terraform.Options{})
 	source := probe(`length(split("\n---\n", "a${replace(file("f"), "/(?m)^---[[:blank:]]*(#.*)?$/", "---")}"))`)
-	if got := text(t, renderer.Module(untimed(t), render.Input{Path: "<stdin>", Text: &source})); got != "201" {
+	if got := text(t, renderer.Module(full(t), render.Input{Path: "<stdin>", Text: &source})); got != "201" {
 		t.Errorf("got %s, want 201", got)
+	}
+}
+
+func TestLongTemplatesAreWithinTheLimits(t *testing.T) {
+	const line, lines = `{"x": 1, "y": [2, 3]},` + "\n", 100_000
+	renderer := open(t, files{"f": "${a}" + strings.Repeat(line, lines)}, terraform.Options{})
+	source := probe(`length(split("\n", templatefile("f", { a = 1 })))`)
+	if got := text(t, renderer.Module(full(t), render.Input{Path: "<stdin>", Text: &source})); got != fmt.Sprint(lines+1) {
+		t.Errorf("got %s lines", got)
 	}
 }
 

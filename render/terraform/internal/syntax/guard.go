@@ -9,31 +9,8 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 )
 
-const (
-	// safeOpeners is how many levels of HCL's parser the stack holds with ease.
-	safeOpeners = 12 * render.MaxNesting
-	// tokenSteps is the cost of one token, which takes some hundred bytes until the parser is done.
-	tokenSteps = 48
-)
-
-// charge draws the cost of parsing a text from the budget. It counts what may start a token.
-func charge(budget *render.Budget, text string) error {
-	tokens, digits, numbers := 0, 0, 0
-	for i := range len(text) {
-		switch char := text[i]; {
-		case char >= '0' && char <= '9':
-			digits++
-			numbers += digits / 64 // reading a number takes quadratic time
-			continue
-		case char != ' ' && char != '_' && (char|0x20 < 'a' || char|0x20 > 'z'):
-			tokens++
-		case char == ' ' && i > 0 && text[i-1] != ' ':
-			tokens++
-		}
-		digits = 0
-	}
-	return budget.Step((tokens+10)*tokenSteps + 2*len(text) + numbers/32)
-}
+// safeOpeners is how many levels of HCL's parser the stack holds with ease.
+const safeOpeners = 12 * render.MaxNesting
 
 type lexer func([]byte, string, hcl.Pos) (hclsyntax.Tokens, hcl.Diagnostics)
 

@@ -38,7 +38,7 @@ func (c *Cache) Parser(budget *render.Budget) *Parser {
 func cached[T any](p *Parser, key cacheKey, parse func() (T, error)) (tree T, err error) {
 	entry := p.paid[key]
 	if entry == nil {
-		if err := charge(p.budget, key.text); err != nil {
+		if err := p.budget.Step(parsingSteps(key.text, key.template)); err != nil {
 			return tree, new(render.Diagnose(err, render.Range{File: key.name}, render.CodeLimit))
 		}
 		entry, _ = p.cache.entries.LoadOrStore(key, sync.OnceValues(parse))
