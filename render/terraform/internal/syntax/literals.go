@@ -3,9 +3,11 @@ package syntax
 import (
 	"bytes"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/limit"
@@ -52,6 +54,18 @@ func checkJoining(tokens hclsyntax.Tokens) error {
 		}
 	}
 	return nil
+}
+
+// plainText returns the tree of a template that is all text, as most files of manifests are, or nil. HCL's lexer
+// would take longer over it than all that follows.
+func plainText(name, text string) hclsyntax.Expression {
+	if text == "" || sequenceStart(text) < len(text) || !utf8.ValidString(text) || strings.ContainsAny(text, "\r"+byteOrderMark) {
+		return nil
+	}
+	end := hcl.Pos{Line: 1 + strings.Count(text, "\n"), Column: 1, Byte: len(text)}
+	whole := hcl.Range{Filename: name, Start: hcl.InitialPos, End: end}
+	literal := &hclsyntax.LiteralValueExpr{Val: cty.StringVal(text), SrcRange: whole}
+	return &hclsyntax.TemplateExpr{Parts: []hclsyntax.Expression{literal}, SrcRange: whole}
 }
 
 // parseSections parses a long template in sections, which end between two literal lines outside any directive.

@@ -68,6 +68,9 @@ type Template struct {
 
 // Template parses the text of a template.
 func (p *Parser) Template(name, text string) (Template, error) {
+	if literal := plainText(name, text); literal != nil {
+		return Template{Expression: literal}, nil
+	}
 	return cached(p, cacheKey{name, text, true}, func() (Template, error) {
 		expression, err := parseSections(name, text)
 		if err != nil {
