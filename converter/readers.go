@@ -1,7 +1,6 @@
 package converter
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/kubeplain/kubeplain/converter/internal/discover"
@@ -9,45 +8,26 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/report"
 )
 
-// reading is what it means for a candidate that another source has read it. Of several, the first here counts.
-type reading int
-
-const (
-	// absorbed says that the reader answers for its objects.
-	absorbed reading = iota
-	// consulted says that the reader makes none of them, and may want no more than a checksum.
-	consulted
-	// independent says that it is to be rendered on its own all the same.
-	independent
-)
-
-// readingOf tells a part from a file that is only looked at. A lone template decides nothing about what is applied,
-// so a file that it reads for other ends is as much a source as itself.
-func readingOf(s, reader *source) reading {
+// answersFor reports whether a file is a part of its reader. If not, the reader makes none of its objects, and may
+// want only its text or a checksum.
+func (v *survey) answersFor(reader, s *source) bool {
 	if !s.Sure || s.Kind != discover.Template && s.Kind != discover.Manifest {
-		return absorbed
+		return true
 	}
+	isItsKind := func(kind string) bool { return s.Kinds == nil || slices.Contains(s.Kinds, kind) }
 	if reader.status != report.Converted {
 		// Until the reader gives its objects, only its text can say which they are.
-		if s.Kinds != nil && reader.Kinds != nil && !slices.ContainsFunc(s.Kinds, func(kind string) bool { return slices.Contains(reader.Kinds, kind) }) {
-			return consulted
-		}
-		return absorbed
+		return reader.Kinds == nil || slices.ContainsFunc(reader.Kinds, isItsKind)
 	}
 	objects := reader.outcome.objects
-	sameKind := s.Kinds == nil || slices.ContainsFunc(objects, func(object *manifest.Object) bool { return slices.Contains(s.Kinds, object.Kind()) })
-	switch {
-	case reader.Kind != discover.Template && sameKind:
-		return absorbed
-	case reader.Kind != discover.Template:
-		return consulted
-	case !sameKind || s.outcome == nil: // the question comes up again once it is rendered
-		return independent
-	case s.status != report.Converted || shareName(objects, s.outcome.objects):
-		return absorbed
+	sameKind := slices.ContainsFunc(objects, func(object *manifest.Object) bool { return isItsKind(object.Kind()) })
+	if !sameKind || reader.Kind != discover.Template {
+		return sameKind
 	}
-	// It may be a part that the reader gives other values.
-	return consulted
+	if s.outcome == nil { // a manifest, which is read for its names only
+		s.outcome = guarded(s.input, v.load)
+	}
+	return len(s.outcome.unknowns) > 0 || len(s.outcome.objects) == 0 || shareName(objects, s.outcome.objects)
 }
 
 func shareName(some, others []*manifest.Object) bool {
@@ -58,26 +38,25 @@ func shareName(some, others []*manifest.Object) bool {
 	return slices.ContainsFunc(others, func(object *manifest.Object) bool { return names[[2]string{object.Kind(), object.Name()}] })
 }
 
-// settleRead reports whether being read makes a candidate no source of its own, and accounts for it if so.
-func (v *survey) settleRead(s *source) bool {
-	reader := slices.MinFunc(v.takenBy[s.Path], func(a, b *source) int { return cmp.Compare(readingOf(s, a), readingOf(s, b)) })
-	switch readingOf(s, reader) {
-	case independent:
-		return false
-	case consulted:
-		s.status, s.outcome = report.Unused, nil
-		s.Reason = v.describe(reader.Kind, reader.Path) + " reads it, but makes none of its objects with these values"
-		if s.earlier && s.OwnerKind != discover.Role {
+// settleRead accounts for a candidate that other sources have read. It is no source of its own, since it may lack
+// its reader's values, or be text that is not meant for the cluster.
+func (v *survey) settleRead(s *source) {
+	readers := v.takenBy[s.Path]
+	if at := slices.IndexFunc(readers, func(reader *source) bool { return v.answersFor(reader, s) }); at >= 0 {
+		if s.earlier && v.passedOver[readers[at].name] {
+			v.passedOver[s.name] = true // no file of the reader's has taken the place of its own yet
+		}
+	} else {
+		s.status = report.Unused
+		s.Reason = v.describe(readers[0].Kind, readers[0].Path) + " reads it, but makes none of its objects with these values; " +
+			"to convert it, name it as a path or in a target's sources"
+		if s.earlier {
 			s.Reason += "; its earlier files stay"
 			v.passedOver[s.name] = true
 		}
 		v.sources = append(v.sources, s)
-	case absorbed:
-		if s.earlier && v.passedOver[reader.name] {
-			v.passedOver[s.name] = true // no file of the reader's has taken the place of its own yet
-		}
 	}
-	return true
+	s.outcome = nil
 }
 
 // describe names a source in a sentence.

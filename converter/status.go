@@ -21,7 +21,8 @@ func (v *survey) settleUnrendered(s *source) bool {
 	switch {
 	case s.named:
 		return false
-	case whole != nil && whole.Path != s.Path && v.settleRead(s):
+	case whole != nil && whole.Path != s.Path:
+		v.settleRead(s)
 		return true
 	case s.Kind == discover.Foreign:
 		s.status = report.Outside
