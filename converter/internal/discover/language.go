@@ -2,9 +2,16 @@ package discover
 
 import "strings"
 
+const (
+	// goAction starts an action that Jinja would not have: a field, a variable, a comment, a keyword, or a function of a field.
+	goAction = `\{\{-?\s*(\.[A-Za-z\s}]|\$[\w.\s]|/\*|(if|range|with|include|template|toYaml|define)\s|end\s*-?\}\}|\(*\w+\s+((\(*\w+|"[^"]*")\s+)*\(*[.$])`
+	// inFlow goes from an opening bracket to any place outside quotes, short of a comment or a Jinja statement.
+	inFlow = `[\[{]("(\\.|[^"\\])*"|'[^']*'|[^"'#%])*`
+)
+
 // Markup counts where it can break YAML. Inside quotes, after plain text or in a block of text, it is text.
 var (
-	hasGoTemplate = lines(`^[\s-]*(\S+:\s+)?\[?\{\{-?\s*(\$?\.[A-Za-z]|(if|range|with|include|template|toYaml|define)\s|end\s*-?\}\})`+
+	hasGoTemplate = lines(`^[\s-]*([^\s#]\S*:\s+)?(`+inFlow+`)?`+goAction+
 		`|^[^#]*"[^"]*\{\{-?\s*(\.[A-Za-z]|(if|include|template)\s)[^}\\]*"`, "{{")
 	hasHCLTemplate = lines(`^[^#]*%\{~?\s*(if|for)\s|^\s*\$\{`, "%{", "${")
 	opensBlock     = lines(`(:|^\s*-)\s+[|>][-+0-9]*\s*(#.*)?$`, "|", ">")
