@@ -87,14 +87,18 @@ func (v *survey) apply(plan *tree.Plan, mode tree.Mode) (*tree.Changes, render.D
 			})
 		}
 	}
-	var private, unlisted, superseded, omitted []string
+	var private, unlisted, superseded, patches, omitted []string
 	for _, file := range plan.Files {
 		if file.Private {
 			private = append(private, file.Path)
 		}
-		if file.Unlisted == tree.Superseded {
+		switch file.Unlisted {
+		case "":
+		case tree.Superseded:
 			superseded = append(superseded, file.Path)
-		} else if file.Unlisted != "" {
+		case tree.Patch:
+			patches = append(patches, file.Path)
+		default:
 			unlisted = append(unlisted, file.Path)
 		}
 	}
@@ -108,6 +112,8 @@ func (v *survey) apply(plan *tree.Plan, mode tree.Mode) (*tree.Changes, render.D
 		"a comment in each folder's kustomization.yaml says why; if sources are alternatives, give each a target or use --exclude")
 	add(render.Warning, codeUnlisted, superseded, "a source gives an object in states that differ, and only the last is listed, which leaves out %s",
 		"a k8s task merges into what is there; if the last state is only a patch, make it whole in the source")
+	add(render.Warning, codeUnlisted, patches, "a source goes on to patch an object, and the listed object lacks the changes in %s",
+		"make those changes a part of the whole object in the source")
 	add(render.Warning, codeEdited, changes.Blocked, "not written, because a person made or edited it: %s", "move your changes elsewhere, or overwrite them with --force")
 	add(render.Warning, codeEdited, changes.Spared, "no source yields it, but it stays because a person edited it: %s", "remove it yourself, or with --force")
 	add(render.Warning, codeEdited, changes.Overwritten, "a person's changes are overwritten in %s", "")

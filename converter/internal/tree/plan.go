@@ -43,12 +43,9 @@ type Plan struct {
 	names   *names
 	// listed has the file that holds each object for kustomize.
 	listed map[string]string
-	// final has the last state of each object of the source that is being laid out.
-	final map[string]*manifest.Object
+	// states is about the source that is being laid out.
+	states states
 }
-
-// Superseded is the [File.Unlisted] of an object that its source goes on to change.
-const Superseded = "its source gives a later state of an object"
 
 // Lay plans the files of the sources.
 func (p Planner) Lay(sources []Source) *Plan {
@@ -101,10 +98,7 @@ func (p *Plan) lay(source Source) {
 	if len(objects) == 0 {
 		return
 	}
-	p.final = make(map[string]*manifest.Object, len(objects))
-	for _, object := range objects {
-		p.final[p.identity(object)] = object
-	}
+	p.states = statesOf(objects, p.identity)
 	place := source.Place
 	if !source.Folder {
 		place = withoutExtensions(place)
@@ -155,7 +149,7 @@ func (p *Plan) layTogether(source, dir, stem string, objects []*manifest.Object)
 	var listed, unlisted []*manifest.Object
 	for _, object := range objects {
 		if obstacle := p.obstacle(object); obstacle != "" {
-			if unlisted = append(unlisted, object); apart.Unlisted == "" || obstacle == Superseded {
+			if unlisted = append(unlisted, object); apart.Unlisted == "" || obstacle == Patch || obstacle == Superseded && apart.Unlisted != Patch {
 				apart.Unlisted = obstacle
 			}
 		} else {
@@ -206,8 +200,8 @@ func (p *Plan) obstacle(object *manifest.Object) string {
 		return "an object has no name"
 	}
 	id := p.identity(object)
-	if final := p.final[id]; final != object && !final.Root.Equal(object.Root) {
-		return Superseded
+	if reason := p.states.leftOut(id, object); reason != "" {
+		return reason
 	}
 	if first, repeats := p.listed[id]; repeats {
 		return "an object repeats one in " + first

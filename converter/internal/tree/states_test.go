@@ -1,0 +1,34 @@
+package tree
+
+import (
+	"testing"
+
+	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+func TestIsPatch(t *testing.T) {
+	read := func(fields string) *manifest.Node {
+		objects, problems := manifest.Read(render.NewBudget(t.Context(), render.DefaultLimits()), &render.Document{Text: "{apiVersion: v1, kind: A, " + fields + "}"})
+		if len(objects) != 1 {
+			t.Fatal(problems)
+		}
+		return objects[0].Root
+	}
+	const deployment = "spec: {replicas: 1, selector: a, template: a}"
+	for _, c := range []struct {
+		earlier, later string
+		want           bool
+	}{
+		{deployment, "metadata: {annotations: {a: b}}", true},
+		{deployment, "spec: {replicas: 2, template: b}", true},
+		{"spec: {schedule: a, jobTemplate: a}", "spec: {suspend: true}", true},
+		{deployment, "spec: {selector: a, template: b}", false},
+		{"spec: {replicas: 2}", deployment, false},
+		{"data: {a: b}, status: {}", "data: {a: c}", false},
+	} {
+		if got := isPatch(read(c.later), read(c.earlier)); got != c.want {
+			t.Errorf("%s after %s: got %v", c.later, c.earlier, got)
+		}
+	}
+}
