@@ -80,7 +80,7 @@ func Check(ctx context.Context, paths []string, options CheckOptions) (*Findings
 		_, problems := j.compare.parse()
 		messages[i] = append(problems, c.unknownRules(j.disabled)...)
 	}
-	switch c.diagnostics = append(c.diagnostics, merge(messages, jobs)...); {
+	switch c.diagnostics = append(c.diagnostics, mergeJobs(messages, jobs)...); {
 	case c.diagnostics.HasErrors():
 	case jobs == nil:
 		c.named(ctx, paths)
@@ -88,7 +88,7 @@ func Check(ctx context.Context, paths []string, options CheckOptions) (*Findings
 		for i, j := range jobs {
 			found[i], messages[i] = c.searched(ctx, j)
 		}
-		c.report.Found, c.diagnostics = merge(found, jobs), append(c.diagnostics, merge(messages, jobs)...)
+		c.report.Found, c.diagnostics = mergeJobs(found, jobs), append(c.diagnostics, mergeJobs(messages, jobs)...)
 	}
 	if c.report.Objects == 0 && !c.diagnostics.HasErrors() {
 		c.diagnostics = append(c.diagnostics, noObjects(append(paths, ".")[:max(len(paths), 1)]))

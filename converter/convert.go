@@ -100,7 +100,7 @@ func Convert(ctx context.Context, repo string, options ConvertOptions) (*Convers
 			conversion.report.Targets = append(conversion.report.Targets, *target)
 		}
 	}
-	if diagnostics = append(diagnostics, merge(messages, jobs)...); len(conversion.report.Targets) == 0 {
+	if diagnostics = append(diagnostics, mergeJobs(messages, jobs)...); len(conversion.report.Targets) == 0 {
 		return nil, diagnostics
 	}
 	if conversion.Converted() == 0 {

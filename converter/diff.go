@@ -89,7 +89,7 @@ func Diff(ctx context.Context, left, right Side, options CompareOptions) (*Compa
 		loaded[i] = sides[i].load(ctx)
 		return true
 	})
-	diagnostics := merge([]render.Diagnostics{loaded[0].diagnostics, loaded[1].diagnostics}, nil)
+	diagnostics := merge(loaded[0].diagnostics, loaded[1].diagnostics)
 	if loaded[0].absent && loaded[1].absent {
 		return nil, usage("neither %s nor %s exists", left.label(), right.label())
 	}

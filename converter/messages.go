@@ -71,32 +71,43 @@ func (s *session) mask(d *render.Diagnostic) {
 	}
 }
 
-// merge joins the messages of several runs, which may have read the same source, and keeps one of each. Where the
-// runs are several jobs, a note names those that a message is about.
-func merge(runs []render.Diagnostics, jobs []*job) (list render.Diagnostics) {
-	type identity struct {
-		at            render.Range
-		message, hint string
-	}
-	names := map[identity][]string{}
-	for i, run := range runs {
-		name := ""
-		if len(jobs) > 1 {
-			name = jobs[i].name
+// gist is the same for two messages that say the same of the same place.
+type gist struct {
+	at            render.Range
+	message, hint string
+}
+
+func gistOf(d render.Diagnostic) gist { return gist{d.Range, d.Message, d.Hint} }
+
+// merge joins the messages of several runs, which may have read the same source, and keeps one of each.
+func merge(runs ...render.Diagnostics) (list render.Diagnostics) {
+	seen := map[gist]bool{}
+	for _, d := range slices.Concat(runs...) {
+		if !seen[gistOf(d)] {
+			list, seen[gistOf(d)] = append(list, d), true
 		}
+	}
+	return list
+}
+
+// mergeJobs merges the messages of each job. Where there are several jobs, a note names those that a message is about.
+func mergeJobs(runs []render.Diagnostics, jobs []*job) render.Diagnostics {
+	list := merge(runs...)
+	if len(jobs) < 2 {
+		return list
+	}
+	names := map[gist][]string{}
+	for i, run := range runs {
 		for _, d := range run {
-			id := identity{d.Range, d.Message, d.Hint}
-			if names[id] == nil {
-				list = append(list, d)
-			}
-			names[id] = append(names[id], name)
+			names[gistOf(d)] = append(names[gistOf(d)], jobs[i].name)
 		}
 	}
 	for i, d := range list {
-		if len(jobs) > 1 {
-			about := slices.Compact(names[identity{d.Range, d.Message, d.Hint}])
-			list[i].Notes = append(slices.Clip(d.Notes), render.Note{Message: "for the target " + some(about)})
+		about, label := slices.Compact(names[gistOf(d)]), "for the target "
+		if len(about) > 1 {
+			label = "for the targets "
 		}
+		list[i].Notes = append(slices.Clip(d.Notes), render.Note{Message: label + strings.Join(about, ", ")})
 	}
 	return list
 }

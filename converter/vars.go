@@ -25,7 +25,7 @@ func Vars(ctx context.Context, paths []string, options SearchOptions) (string, r
 		more, messages[i] = j.unknowns(ctx)
 		unknowns = append(unknowns, more...)
 	}
-	if diagnostics = append(diagnostics, merge(messages, jobs)...); diagnostics.HasErrors() {
+	if diagnostics = append(diagnostics, mergeJobs(messages, jobs)...); diagnostics.HasErrors() {
 		return "", diagnostics
 	}
 	return varsfile.Write(unknowns), diagnostics
