@@ -16,12 +16,11 @@ import (
 
 // drift compares, by meaning, the manifests in the job's folder with those of a plan.
 func (v *survey) drift(plan *tree.Plan) (*report.Comparison, render.Diagnostics) {
-	// The folder has a root of its own: it may lie outside the sources', and they are not to read it there.
 	var folder *session
 	var committed []*manifest.Object
 	var problems render.Diagnostics
 	if _, err := os.Stat(v.job.out); !errors.Is(err, fs.ErrNotExist) {
-		options := Options{Dir: v.options.Dir, Root: v.job.out, LimitFactor: v.options.LimitFactor, TimeLimit: v.options.TimeLimit}
+		options := Options{Dir: v.options.Dir, Root: v.rootOfOutput(), LimitFactor: v.options.LimitFactor, TimeLimit: v.options.TimeLimit}
 		if folder, problems = openSession(v.ctx, nil, options, nil); folder == nil {
 			return nil, problems
 		}
@@ -55,6 +54,17 @@ func (v *survey) drift(plan *tree.Plan) (*report.Comparison, render.Diagnostics)
 		}
 	}
 	return &report.Comparison{Result: result, Left: v.job.spell(v.job.out), Right: "the sources"}, problems
+}
+
+// rootOfOutput returns the sources' root that holds the job's folder. A folder elsewhere is its own root, since the
+// sources are not to read it there.
+func (v *survey) rootOfOutput() string {
+	for _, root := range v.roots {
+		if under([]string{root}, v.job.out) && !leadsOut([]string{root}, v.job.out) {
+			return root
+		}
+	}
+	return v.job.out
 }
 
 // ignoredEntries tells for the files and folders on either side whether they lead to no object that is compared.

@@ -31,9 +31,7 @@ func findRoots(dir string, paths []string, options *Options) []string {
 	if tree := workTree(dir); tree != "" {
 		roots[0] = tree
 	}
-	// A file of values or objects is read wherever it is, so the folder around it can stay closed.
-	readAlone := len(paths) + len(options.TemplatePaths) + len(options.Inventories)
-	for i, path := range slices.Concat(paths, options.TemplatePaths, options.Inventories, options.Cluster, options.CRDs) {
+	for _, path := range slices.Concat(paths, options.namedPaths()) {
 		folder := absolute(dir, path)
 		// A path under a root adds nothing, or a link planted there would lead out.
 		if path == stdinPath || options.untrusted[path] || under(roots, folder) {
@@ -44,7 +42,7 @@ func findRoots(dir string, paths []string, options *Options) []string {
 		case err != nil:
 		case info.IsDir():
 			roots = append(roots, folder)
-		case info.Mode().IsRegular() && i < readAlone:
+		case info.Mode().IsRegular():
 			roots = append(roots, filepath.Dir(folder))
 			if role := roleAround(folder); role != "" {
 				roots = append(roots, role)
@@ -52,6 +50,17 @@ func findRoots(dir string, paths []string, options *Options) []string {
 		}
 	}
 	return roots
+}
+
+// namedPaths lists the paths of options whose folders join the root. Those of passwords and state stay closed.
+func (o *Options) namedPaths() []string {
+	paths := slices.Concat(o.Defaults, o.TemplatePaths, o.Inventories, o.Cluster, o.CRDs)
+	for _, file := range o.VarFiles {
+		if file.Text == "" {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths
 }
 
 // roleAround returns the role whose templates folder holds the file, since the template needs the role's variables.

@@ -1,5 +1,5 @@
 // Package revision lays out the files of a git revision in a temporary folder, by asking the git program.
-// It changes nothing in the repository.
+// It changes nothing in the repository, though git fetches what a partial clone lacks.
 package revision
 
 import (
@@ -80,8 +80,8 @@ func (c *Checkout) fill(ctx context.Context, ref, folder string) error {
 func (c *Checkout) git(ctx context.Context, env []string, args ...string) (string, error) {
 	settings := []string{"-C", c.Root.Path, "-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false"}
 	command := exec.CommandContext(ctx, "git", append(settings, args...)...)
-	// Large files and the objects that a partial clone lacks would be downloaded.
-	command.Env = append(append(os.Environ(), "GIT_LFS_SKIP_SMUDGE=1", "GIT_NO_LAZY_FETCH=1"), env...)
+	// LFS would download every large file of the revision.
+	command.Env = append(append(os.Environ(), "GIT_LFS_SKIP_SMUDGE=1"), env...)
 	var complaint bytes.Buffer
 	command.Stderr = &complaint
 	output, err := command.Output()
