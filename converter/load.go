@@ -2,6 +2,7 @@ package converter
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -55,6 +56,8 @@ func (s *session) complete(o *outcome) bool {
 
 // load renders an input and reads the objects in it.
 func (s *session) load(in input) *outcome {
+	runtime.LockOSThread() // for the budget's clock
+	defer runtime.UnlockOSThread()
 	budget := render.NewBudget(s.ctx, s.limits)
 	out := s.read(budget, in)
 	for _, object := range out.objects {
@@ -103,6 +106,8 @@ func (s *session) read(budget *render.Budget, in input) *outcome {
 
 // loadRaw renders an input to text alone. A file that could be manifests or a template is taken as a template.
 func (s *session) loadRaw(in input) *outcome {
+	runtime.LockOSThread() // for the budget's clock
+	defer runtime.UnlockOSThread()
 	out, text := s.open(in)
 	switch {
 	case out.diagnostics.HasErrors():

@@ -32,6 +32,7 @@ type Limits struct {
 	// Count is the most objects, resource instances or hosts.
 	Count int64
 	// Time, unless zero, is the most processor time. It stops work whose steps are far dearer than they count.
+	// The clock is a thread's, so call [runtime.LockOSThread] before [NewBudget].
 	Time time.Duration
 }
 
@@ -89,7 +90,8 @@ func (b *Budget) checkWork() error {
 		return raisable("work limit of %d steps", b.limits.Work)
 	}
 	if b.limits.Time > 0 && b.clock.Exceeds(b.limits.Time) {
-		return raisable("time limit of %v", b.limits.Time)
+		return Errorf(Range{}, CodeLimit, "the input is past the time limit of %v", b.limits.Time).
+			WithHint("if it really needs that much, raise --time-limit, or all limits with --limit-factor")
 	}
 	if err := b.ctx.Err(); err != nil {
 		return Errorf(Range{}, CodeLimit, "stopped: %v", err)

@@ -9,7 +9,7 @@ import (
 )
 
 // Playbook yields the objects that a playbook file or a role folder would send to the cluster. A document whose text
-// repeats is yielded once.
+// repeats is yielded at its first place, and also at its last if others lie between, since it may undo them.
 func (r *Renderer) Playbook(budget *render.Budget, input render.Input) render.Result {
 	return r.withUnread(r.playbook(budget, input))
 }

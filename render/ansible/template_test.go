@@ -117,6 +117,13 @@ func TestPlaceholdersKeepTheYAMLValid(t *testing.T) {
 	}
 }
 
+func TestASCIIClassesIgnoreCaseAsInPython(t *testing.T) {
+	result := renderText(t, newRenderer(t, t.TempDir(), ansible.Options{}), `{{ 'Kiosk-1' | regex_replace('(?a)[\\W]', '_', ignorecase=true) }}`)
+	if got := textOf(t, result); got != "Kiosk_1" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestErrors(t *testing.T) {
 	dir := folderWith(t, map[string]string{"bad.j2": "\n{{ 1 + 'a' }}"})
 	renderer := newRenderer(t, dir, withVars("a: '{{ b }}'\nb: 'x{{ a }}'\n"+readFile(t, "testdata/vaulted.yml")))

@@ -88,6 +88,14 @@ func TestLongFilesAreWithinTheLimits(t *testing.T) {
 	}
 }
 
+func TestCountedRepeatsSearchALongFile(t *testing.T) {
+	renderer := open(t, files{"f": strings.Repeat("key: value\n", 130_000)}, terraform.Options{})
+	source := probe(`length(regexall("sha256:[a-f0-9]{64}", file("f")))`)
+	if got := text(t, renderer.Module(full(t), render.Input{Path: "<stdin>", Text: &source})); got != "0" {
+		t.Errorf("got %s, want 0", got)
+	}
+}
+
 func TestLongTemplatesAreWithinTheLimits(t *testing.T) {
 	const line, lines = `{"x": 1, "y": [2, 3]},` + "\n", 100_000
 	renderer := open(t, files{"f": "${a}" + strings.Repeat(line, lines)}, terraform.Options{})

@@ -20,6 +20,10 @@ func TestStaleModulesAreNotRendered(t *testing.T) {
 		{"a/b/aws", `"~> 1.2.0"`, registry, "1.9.0", false},
 		{"a/b/aws", `"v1.9.0-rc1"`, registry, "1.9.0-rc1", true},
 		{"a/b/aws//m/x/", `">= 1, != 1.5.0, < 2"`, registry + "//m/x", "1.9.0", true},
+		{"Azure/b/aws", "null", "registry.opentofu.org/Azure/b/aws", "1.9.0", true},
+		{"example.invalid:443/a/b/aws", "null", "example.invalid/a/b/aws", "1.9.0", true},
+		{"git@example.invalid:a/My%20Project//c", "null", "git::ssh://git@example.invalid/a/My%2520Project//c", "", true},
+		{"b.s3-eu-west-1.amazonaws.com/k.zip", "null", "s3::https://s3-eu-west-1.amazonaws.com/b/k.zip", "", true},
 		{"a/c/aws", "null", registry, "1.9.0", false},
 		{"github.com/a/b//c?ref=v1", "null", "git::https://github.com/a/b.git//c?ref=v1", "", true},
 		{"github.com/a/b/c?ref=v1", "null", "git::https://github.com/a/b.git//c?ref=v1", "", true},
@@ -35,6 +39,24 @@ func TestStaleModulesAreNotRendered(t *testing.T) {
 		if len(result.Documents) == 1 != c.serves || stale == c.serves {
 			t.Errorf("%+v: got %d documents and %v", c, len(result.Documents), result.Diagnostics)
 		}
+	}
+}
+
+func TestVersionFromAMissingVariableTakesTheInstalledModule(t *testing.T) {
+	result := run(t, files{
+		"main.tf":                         "variable \"v\" {}\nmodule \"m\" {\n source = \"a/b/aws\"\n version = var.v\n}\n",
+		".terraform/modules/m/main.tf":    probe("1"),
+		".terraform/modules/modules.json": `{"Modules": [{"Key": "m", "Source": "registry.opentofu.org/a/b/aws", "Version": "1.0.0", "Dir": ".terraform/modules/m"}]}`,
+	}, terraform.Options{})
+	if got := text(t, result); got != "1" {
+		t.Errorf("got %s, want 1", got)
+	}
+}
+
+func TestSensitiveNullLeavesASetPlain(t *testing.T) {
+	source := probe(`issensitive(toset(tolist([sensitive(tostring(null)), "a"])))`)
+	if got := text(t, run(t, files{"main.tf": source}, terraform.Options{})); got != "false" {
+		t.Errorf("got %s, want false", got)
 	}
 }
 

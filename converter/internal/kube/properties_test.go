@@ -10,6 +10,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/kube"
 	"github.com/kubeplain/kubeplain/converter/internal/kube/field"
 	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/seeded"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -56,7 +57,7 @@ func TestFormsHoldForMalformedObjects(t *testing.T) {
 	objects := slices.Concat(corpus(t), readFiles(t, "testdata/removed.yaml"))
 	catalog, crds := kube.NewCatalog(objects), definitionsIn(objects)
 	values := []string{"null", "0", "7", "true", `""`, `"text"`, "[]", "[null]", "[[1]]", "{}", `{"name": null}`}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		object := rapid.SampledFrom(objects).Draw(t, "object").Clone()
 		for range rapid.IntRange(1, 4).Draw(t, "edits") {
 			var nodes []*manifest.Node

@@ -3,10 +3,8 @@ package manifest
 import (
 	"bytes"
 	"errors"
-	"flag"
 	"io"
 	"math"
-	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,13 +12,9 @@ import (
 	"go.yaml.in/yaml/v3"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml/kyaml"
-)
 
-func TestMain(m *testing.M) {
-	// The same cases on every run, unless the command line names another seed.
-	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "1000")
-	os.Exit(m.Run())
-}
+	"github.com/kubeplain/kubeplain/internal/seeded"
+)
 
 func TestStringsAreSpelledForEveryReader(t *testing.T) {
 	for text, want := range map[string]string{
@@ -82,7 +76,7 @@ func drawNode(t *rapid.T, depth int) *Node {
 
 func TestOutputReadsBack(t *testing.T) {
 	writers := map[string]func(io.Writer, []*Object) error{"yaml": WriteYAML, "json": WriteJSON, "kyaml": WriteKYAML}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		root := NewMap(Field{"apiVersion", NewString("v1")}, Field{"kind", NewString("Thing")}, Field{"v", drawNode(t, 0)})
 		for name, write := range writers {
 			var first, second bytes.Buffer
@@ -105,7 +99,7 @@ func TestOutputReadsBack(t *testing.T) {
 }
 
 func TestStringsStayStringsInYAML12(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text, got := texts().Draw(t, "text"), map[string]any{}
 		written := AppendYAML(AppendComment(nil, text), NewMap(Field{"v", NewString(text)}))
 		if err := yaml.Unmarshal(written, &got); err != nil || len(got) != 1 || got["v"] != text {

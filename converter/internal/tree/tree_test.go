@@ -1,9 +1,7 @@
 package tree
 
 import (
-	"flag"
 	"io/fs"
-	"os"
 	"path"
 	"strings"
 	"testing"
@@ -13,13 +11,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/seeded"
 	"github.com/kubeplain/kubeplain/render"
 )
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the same cases on every run, unless the command line names another seed
-	os.Exit(m.Run())
-}
 
 func newObject(kind, name, address string) *manifest.Object {
 	text := func(key, value string) manifest.Field {
@@ -41,7 +35,7 @@ func planner(settings Settings) Planner {
 func TestPathsStayInsideAndApart(t *testing.T) {
 	piece := rapid.SampledFrom([]string{"a", "A", ".", "..", "/", `\`, ":", "-2", ".yaml", "kustomization", "CON", "removed.tf.txt", "\n", strings.Repeat("x", 200)})
 	name := rapid.Map(rapid.SliceOfN(piece, 0, 3), func(pieces []string) string { return strings.Join(pieces, "") })
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		sources, objects := make([]Source, 4), 0
 		for i := range sources {
 			sources[i] = Source{Name: "s", Place: path.Clean("/" + name.Draw(t, "place"))[1:], Folder: rapid.Bool().Draw(t, "folder")}

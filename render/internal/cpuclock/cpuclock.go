@@ -10,10 +10,10 @@ type Stopwatch struct {
 }
 
 // Start returns a running stopwatch.
-func Start() Stopwatch { return Stopwatch{time.Now(), processTime()} }
+func Start() Stopwatch { return Stopwatch{time.Now(), processorTime()} }
 
-// Exceeds reports whether both the time on the wall and the processor time of the process have passed the span.
-// Go has no clock for one goroutine, and each of the two is an upper bound for it.
+// Exceeds reports whether the thread has computed for longer than the span. The clock on the wall, which is cheap to
+// read, is asked first. It also bounds the error for a goroutine that is not locked to its thread.
 func (s Stopwatch) Exceeds(span time.Duration) bool {
-	return time.Since(s.wall) > span && processTime()-s.cpu > span
+	return time.Since(s.wall) > span && processorTime()-s.cpu > span
 }

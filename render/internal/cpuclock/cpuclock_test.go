@@ -15,7 +15,7 @@ func TestBothClocksMustPassTheSpan(t *testing.T) {
 	}{
 		{"just started", now, false},
 		{"waiting", Stopwatch{now.wall.Add(-long), now.cpu}, false},
-		{"other cores busy", Stopwatch{now.wall, now.cpu - long}, false},
+		{"on another thread", Stopwatch{now.wall, now.cpu - long}, false},
 		{"computing", Stopwatch{now.wall.Add(-long), now.cpu - long}, true},
 	} {
 		if got := test.watch.Exceeds(time.Hour); got != test.want {

@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kubeplain/kubeplain/converter/internal/kube/quantity"
+	"github.com/kubeplain/kubeplain/internal/seeded"
 )
 
 func TestSpelling(t *testing.T) {
@@ -44,7 +45,7 @@ func agrees(t interface{ Errorf(string, ...any) }, text string) {
 
 func TestAgreesWithKubernetes(t *testing.T) {
 	texts := rapid.StringMatching(`[+-]?[0-9]{1,20}(\.[0-9]{0,12})?([numkKMGTPE]i?|[eE][+-]?[0-9]{1,2}|B)?`)
-	rapid.Check(t, func(t *rapid.T) { agrees(t, texts.Draw(t, "text")) })
+	seeded.Check(t, func(t *rapid.T) { agrees(t, texts.Draw(t, "text")) })
 }
 
 func FuzzParse(f *testing.F) {

@@ -33,7 +33,8 @@ func (d Definition) IsLike(other Definition) bool {
 
 // Parse returns the documents of a text, without the empty ones.
 func Parse(r *py.Runtime, text render.Document) (definitions []Definition) {
-	pyyaml.Charge(r, text.Text)
+	r.Step(100 + len(text.Text)/2) // the nodes are charged once they are known, since embedded JSON is only one
+	r.Alloc(len(text.Text))
 	nodes, err := pyyaml.Read("text", text.Text)
 	if err != nil {
 		failure := render.Diagnose(err, render.Range{}, render.CodeSyntax)
@@ -42,7 +43,11 @@ func Parse(r *py.Runtime, text render.Document) (definitions []Definition) {
 	}
 	for _, node := range nodes {
 		// The copy parts what aliases share, and charges for it.
-		if object := Copy(r, node.Data(nil)); py.Truth(object) {
+		object := r.Transform(node.Data(nil), func(v py.Value) (py.Value, bool) {
+			r.Step(pyyaml.NodeSteps)
+			return v, true
+		})
+		if py.Truth(object) {
 			definitions = append(definitions, Definition{object, node, text.Lines})
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
 
+	"github.com/kubeplain/kubeplain/internal/seeded"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -41,7 +42,7 @@ func drawValue(t *rapid.T, depth int) py.Value {
 
 func TestDocumentReadsAsTheJSONThatIsSent(t *testing.T) {
 	r := newRuntime(t)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		object := py.DictOf("spec", drawValue(t, 3))
 		text := Definition{Object: object, Node: &pyyaml.Node{}}.Document(r, render.Range{}).Text
 		var got, want any

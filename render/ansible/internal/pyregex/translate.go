@@ -242,7 +242,10 @@ func (t *translator) escape(inClass bool) {
 
 // members spells out what Python has in a class such as \w. Those of .NET differ on marks, numbers and separators.
 func (t *translator) members(class rune) string {
-	const beyondASCII = "\u0080-\U0010ffff"
+	beyondASCII := "\u0080-\U0010ffff"
+	if strings.Contains(t.flags, "i") { // the engine would fold the four that are left out to i, s and k
+		beyondASCII = "\u0080-\u012f\u0132-\u017e\u0180-\u2129\u212b-\U0010ffff"
+	}
 	i := strings.IndexRune("dDsSwW", class)
 	if t.ascii {
 		return [...]string{

@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/kubeplain/kubeplain/internal/seeded"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -63,7 +64,7 @@ func values(depth int) *rapid.Generator[py.Value] {
 }
 
 func TestDumpReadsBack(t *testing.T) {
-	rapid.Check(t, func(q *rapid.T) {
+	seeded.Check(t, func(q *rapid.T) {
 		r, v := newRuntime(t), values(3).Draw(q, "value")
 		text := Dump(r, v, DumpOptions{Flow: rapid.SampledFrom([]py.Value{nil, true, false}).Draw(q, "flow"), Indent: 4, LineBreak: "\n"})
 		if nodes, err := Read("", text); err != nil || !r.Equal(nodes[0].Data(nil), v) {

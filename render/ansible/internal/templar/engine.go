@@ -129,7 +129,7 @@ func (e *Engine) decrypt(data string, at render.Range) (string, error) {
 // CodeVault is the code of the error for vault data that cannot be opened.
 const CodeVault = "vault"
 
-// parseData reads YAML or JSON. If the text was vault data, each of its strings and numbers is a secret.
+// parseData reads YAML or JSON. If the text was vault data, each of its strings and long numbers is a secret.
 func (e *Engine) parseData(name, text string) (*pyyaml.Node, error) {
 	if !vault.IsEncrypted(text) {
 		return pyyaml.ReadOne(name, text)
@@ -145,14 +145,21 @@ func (e *Engine) parseData(name, text string) (*pyyaml.Node, error) {
 			case string:
 				e.Secrets.Add(secret)
 			case int, *big.Int:
-				e.Secrets.Add(fmt.Sprint(secret))
+				e.addNumber(fmt.Sprint(secret))
 			case float64:
-				e.Secrets.Add(strconv.FormatFloat(secret, 'f', -1, 64))
+				e.addNumber(strconv.FormatFloat(secret, 'f', -1, 64))
 			}
 			return nil
 		})
 	}
 	return node, err
+}
+
+// addNumber leaves out ports and the like, which would make every object that has the same one secret.
+func (e *Engine) addNumber(digits string) {
+	if len(digits) > len("65535") {
+		e.Secrets.Add(digits)
+	}
 }
 
 // ParseVars reads a variables file that was given as text.

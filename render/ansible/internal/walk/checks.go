@@ -19,10 +19,15 @@ func (r *run) failWith(message py.Value, otherwise string) {
 	}
 	r.result.value = withEntries(cmp.Or[py.Value](r.result.value, &py.Dict{}), py.DictOf("msg", r.settled(message)))
 	text := strings.Join(lists.Map(listed(r.WithPlaceholders(message)), r.Str), " ")
+	var notes []render.Note
 	if hidden, _ := templar.Boolean(r.t.Value(r.frame.NoLog)); hidden {
 		text = "no_log hides its message"
+	} else if unknown := r.Markers(message); unknown != nil && len(unknown.Uses) > 0 {
+		notes = unknown.Uses[0].Notes // the message of a rescue often passes on the cause
 	}
-	py.Check(render.Errorf(r.task.At, render.CodeTaskFailed, "%s fails on %s: %s", r.title(), r.host.Name, strings.ReplaceAll(strings.TrimSpace(text), "\n", " ")))
+	failure := render.Errorf(r.task.At, render.CodeTaskFailed, "%s fails on %s: %s", r.title(), r.host.Name, strings.ReplaceAll(strings.TrimSpace(text), "\n", " "))
+	failure.Notes = notes
+	py.Check(failure)
 }
 
 func (r *run) fail() {

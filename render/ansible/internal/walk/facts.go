@@ -23,7 +23,7 @@ type facts struct {
 // noteModule notes the facts that a module would set.
 func (f *facts) noteModule(action string) {
 	module := action[strings.LastIndexByte(action, '.')+1:]
-	if module != "setup" && module != "getent" && !strings.HasSuffix(module, "_facts") {
+	if !lists.HasWord("setup gather_facts getent package_facts service_facts mount_facts ec2_metadata_facts", module) {
 		return
 	}
 	f.gathers = true

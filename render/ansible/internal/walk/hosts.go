@@ -176,6 +176,9 @@ func (w *walk) inventoryVars(h *host) templar.Layers {
 	}
 	beside("group_vars", inventory.All)
 	beside("group_vars", groupNames...)
+	if h.Source == "" && !h.Implicit { // add_host may set these
+		inline([]*py.Dict{py.DictOf("inventory_file", nil, "inventory_dir", nil)})
+	}
 	inline(h.Vars)
 	slices.Sort(groupNames)
 	short, _, _ := strings.Cut(h.Name, ".")
@@ -188,8 +191,6 @@ func (w *walk) inventoryVars(h *host) templar.Layers {
 		own = append(own, "inventory_file", h.Source, "inventory_dir", filepath.Dir(h.Source))
 	case h.List != "":
 		own = append(own, "inventory_file", h.List, "inventory_dir", "None") // Ansible has it as text
-	case !h.Implicit:
-		own = append(own, "inventory_file", nil, "inventory_dir", nil)
 	}
 	inline([]*py.Dict{py.DictOf(own...)})
 	beside("host_vars", h.Name)

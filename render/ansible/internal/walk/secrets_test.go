@@ -34,6 +34,15 @@ func TestMessagesMaskVaultValues(t *testing.T) {
 	}
 }
 
+func TestAPortInAVaultIsNoSecret(t *testing.T) {
+	secrets := &render.Secrets{}
+	options := ansible.Options{Options: render.Options{Secrets: secrets}, VaultPasswords: []string{"open"}}
+	walk(t, newRenderer(t, play+"  - include_vars: v.yml\n-- v.yml --\n"+encrypted(t, "port: 5432\npin: 482917\n"), options))
+	if got := secrets.Mask("5432 482917"); got != "5432 ***" {
+		t.Error(got)
+	}
+}
+
 func TestSecretsStayShut(t *testing.T) {
 	const keep = "  - copy: {src: s.yml, dest: out.yml, decrypt: false}\n"
 	secret := "-- s.yml --\n" + encrypted(t, "{apiVersion: v1, kind: Secret, metadata: {name: plum}}\n")

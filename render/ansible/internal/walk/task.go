@@ -212,6 +212,7 @@ func (r *run) stopped(cause *py.Marker) *result {
 func (r *run) wording(failure *render.Diagnostic) *py.Marker {
 	use := render.Unknown{Name: "the message of " + r.task.Title(), Reason: "only Ansible has its wording", Range: r.task.At}
 	use.Hint = "supply the variable that holds the task's result with -e"
+	use.Notes = []render.Note{{Message: "after this failure: " + failure.Message, Range: r.task.At}}
 	return &py.Marker{Kind: py.Unknown, Uses: []render.Unknown{use}, Derived: true, StandIn: failure.Message}
 }
 

@@ -20,6 +20,12 @@ func TestWhatOnlyARealRunHas(t *testing.T) {
 		{name: "the owner of a written file", files: play + "  - {copy: {content: a, dest: f}, register: r}\n" + named("{{ r.owner | default('a') }}"), want: []string{"unknown r [owner]"}},
 		{name: "the wording of an error", files: rescued + named("{{ ansible_failed_result.msg }}"), want: []string{"unknown"}},
 		{name: "that wording in a message", files: rescued + "  - fail: {msg: '{{ ansible_failed_result.msg }}'}\n", want: []string{"division by zero", "!unknown"}},
+		{name: "that wording inside a message", files: rescued + "  - fail: {msg: 'a: {{ ansible_failed_result.msg }}'}\n", want: []string{"division by zero"}},
+		{name: "a module that only registers", files: factless + "  - ec2_vpc_net_facts:\n" + named("{{ ansible_x | default('a') }}"), want: []string{"!facts are not gathered"}},
+		{
+			name: "the folder that add_host gives", want: []string{"name: given"},
+			files: factless + "  - add_host: {name: n, inventory_dir: given}\n" + named("{{ hostvars.n.inventory_dir }}"),
+		},
 		{name: "the playbook's Python", files: factless + named("{{ ansible_playbook_python is defined }}"), want: []string{"unknown ansible_playbook_python"}},
 		{
 			name:  "facts of other modules",

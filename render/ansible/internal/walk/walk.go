@@ -136,13 +136,13 @@ func (k *Walker) Walk(budget *render.Budget, input render.Input) (result render.
 	w.warnOfFacts()
 	result = render.Result{Diagnostics: w.Diagnostics, Unknowns: w.Unknowns, Used: w.Used()}
 	// The last copy of a text stays too, since it may undo what came after the first.
-	seen, last := map[string]bool{}, map[string]*render.Document{}
+	seen, last, previous := map[string]bool{}, map[string]*render.Document{}, ""
 	for _, out := range w.outputs {
 		last[out.Text] = out
 	}
 	for _, out := range w.outputs {
-		if out.Text != "" && (!seen[out.Text] || last[out.Text] == out) {
-			seen[out.Text], result.Documents = true, append(result.Documents, *out)
+		if out.Text != "" && out.Text != previous && (!seen[out.Text] || last[out.Text] == out) {
+			seen[out.Text], previous, result.Documents = true, out.Text, append(result.Documents, *out)
 		}
 	}
 	return result, w.AdvisedEarlier

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/kubeplain/kubeplain/internal/seeded"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -48,7 +49,7 @@ func TestResults(t *testing.T) {
 }
 
 func TestDivisionAgreesWithMultiplication(t *testing.T) {
-	rapid.Check(t, func(q *rapid.T) {
+	seeded.Check(t, func(q *rapid.T) {
 		r, a := newRuntime(t), rapid.Int().Draw(q, "a")
 		b := rapid.Int().Filter(func(n int) bool { return n != 0 }).Draw(q, "b")
 		remainder := r.Binary("%", a, b)

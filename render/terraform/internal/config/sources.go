@@ -67,8 +67,18 @@ func plainSource(source string) string {
 			address = rest
 		}
 	}
-	host, rest, _ := strings.Cut(strings.ReplaceAll(address, ":", "/"), "/")
-	if host = strings.ToLower(host); host == "registry.opentofu.org" || host == "registry.terraform.io" {
+	for range 2 { // init escapes what is escaped already
+		if unescaped, err := url.PathUnescape(address); err == nil {
+			address = unescaped
+		}
+	}
+	host, rest, _ := strings.Cut(strings.ReplaceAll(strings.Replace(address, ":443/", "/", 1), ":", "/"), "/")
+	if strings.Contains(host, ".") { // else it is the namespace in a default registry, whose case stays
+		host = strings.ToLower(host)
+	}
+	if bucket, region, isS3 := strings.Cut(host, ".s3"); isS3 && strings.HasSuffix(host, ".amazonaws.com") {
+		host, rest = "s3"+region, bucket+"/"+rest
+	} else if host == "registry.opentofu.org" || host == "registry.terraform.io" {
 		host = ""
 	}
 	return path.Join(host, strings.Replace(rest+"/", ".git/", "/", 1)) + "?" + query

@@ -32,7 +32,7 @@ func replace(c *value.Context, args []cty.Value) (cty.Value, error) {
 	return cty.StringVal(pattern.ReplaceAllString(text, replacement)), nil
 }
 
-// chargeRegex charges for compiling a pattern and for the slowest search. It returns the [overshoot].
+// chargeRegex charges for compiling a pattern and for one search. It returns the [overshoot].
 func chargeRegex(c *value.Context, pattern, text string) int {
 	// A Unicode class has hundreds of ranges, and a range that ignores case is read character by character.
 	const classSteps, rangeSteps = 5_000, 400_000
@@ -48,13 +48,13 @@ func chargeRegex(c *value.Context, pattern, text string) int {
 	if err != nil {
 		return 0
 	}
-	c.Step(programSize(tree)*value.NodeSteps + 5*scanSteps(tree, len(text)))
+	c.Step(programSize(tree)*value.NodeSteps + scanSteps(tree, len(text)))
 	return overshoot(pattern, tree, text)
 }
 
-// scanSteps is the cost of a common search through this many bytes.
+// scanSteps is the cost of a search through this many bytes, at which few instructions are live at once.
 func scanSteps(tree *syntax.Regexp, bytes int) int {
-	return programSize(tree) * (1 + tree.MaxCap()/16) * bytes / 8
+	return programSize(tree) * (1 + tree.MaxCap()/16) * bytes / 4
 }
 
 func programSize(tree *syntax.Regexp) int {
@@ -82,7 +82,7 @@ func overshoot(pattern string, tree *syntax.Regexp, text string) int {
 			reach = max(reach, len(line))
 		}
 	}
-	return 2 * scanSteps(tree, reach)
+	return scanSteps(tree, reach)
 }
 
 func repeatsLineEnd(tree *syntax.Regexp, repeated bool) bool {

@@ -62,10 +62,8 @@ func (m *module) locate(call *config.Block, source string) (dir string, found bo
 	installed, found := m.loader.Installed(m.childKey(call))
 	constraint := ""
 	if attribute := call.Attributes["version"]; found && attribute != nil {
-		v, _ := m.Typed(attribute, m, cty.String).Unmark()
-		if !v.IsKnown() {
-			return "", false
-		} else if !v.IsNull() {
+		// Whatever value init was given, it chose this copy.
+		if v, _ := m.Typed(attribute, m, cty.String).Unmark(); v.IsKnown() && !v.IsNull() {
 			constraint = v.AsString()
 		}
 	}

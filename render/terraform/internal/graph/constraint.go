@@ -16,8 +16,24 @@ import (
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
-// constraint returns a variable's type, and the defaults of its optional attributes.
+// typeConstraint is a variable's type, with the defaults of its optional attributes.
+type typeConstraint struct {
+	ty       cty.Type
+	defaults *typeexpr.Defaults
+	err      error
+}
+
+// constraint reads a variable's type once for all instances of its module.
 func (m *module) constraint(block *config.Block) (cty.Type, *typeexpr.Defaults, error) {
+	read, found := m.constraints[block]
+	if !found {
+		read.ty, read.defaults, read.err = m.readConstraint(block)
+		m.constraints[block] = read
+	}
+	return read.ty, read.defaults, read.err
+}
+
+func (m *module) readConstraint(block *config.Block) (cty.Type, *typeexpr.Defaults, error) {
 	attribute := block.Attributes["type"]
 	if attribute == nil {
 		return cty.DynamicPseudoType, nil, nil
@@ -42,7 +58,7 @@ func (m *module) chargeType(x hclsyntax.Expression, depth int) {
 		for i, arg := range x.Args {
 			if i == 0 {
 				m.chargeType(arg, depth+1)
-			} else {
+			} else { // the default of optional()
 				ty, _, _ := typeexpr.TypeConstraintWithDefaults(x.Args[0])
 				otherwise := m.Value(arg, eval.Constants{})
 				nodes := m.Measure(otherwise).Nodes

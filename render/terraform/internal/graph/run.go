@@ -37,9 +37,10 @@ type run struct {
 	// checks are validations and preconditions. They run last, for they may refer to what is being evaluated.
 	checks []func()
 	// surveyed has the modules whose files and notices are accounted for.
-	surveyed  map[*config.Module]bool
-	noticed   map[*config.Block]bool
-	instances int
+	surveyed    map[*config.Module]bool
+	noticed     map[*config.Block]bool
+	instances   int
+	constraints map[*config.Block]typeConstraint
 	// nearest has the declared name that is suggested for an undeclared one, or "".
 	nearest map[undeclaredName]string
 }
@@ -50,7 +51,7 @@ func Render(c *value.Context, parser *syntax.Parser, sources Sources, input rend
 	r := &run{
 		Evaluator: eval.New(c, parser), Sources: sources, parser: parser, loader: config.NewLoader(c, parser),
 		reported: map[*value.Cause]bool{}, surveyed: map[*config.Module]bool{}, noticed: map[*config.Block]bool{},
-		nearest: map[undeclaredName]string{},
+		nearest: map[undeclaredName]string{}, constraints: map[*config.Block]typeConstraint{},
 	}
 	c.At = render.Range{File: input.Path}
 	if limit := c.Run(func() { r.render(input, isFile) }); limit != nil {

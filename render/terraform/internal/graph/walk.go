@@ -65,7 +65,7 @@ func (m *module) walkCall(call *config.Block, guesses []cty.Value) {
 		return
 	case source.IsNull():
 		why := "its source is remote, and it may have manifests"
-		if _, stale := m.loader.Installed(m.childKey(call)); stale {
+		if _, installed := m.loader.Installed(m.childKey(call)); installed {
 			why = "the installed copy does not match its source or version, and it may have manifests"
 		}
 		m.notRendered(call, why, "run `terraform get` to install it under .terraform/modules")

@@ -7,12 +7,14 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"pgregory.net/rapid"
+
+	"github.com/kubeplain/kubeplain/internal/seeded"
 )
 
 func TestCodeIsNeverTakenForText(t *testing.T) {
 	const brackets = 200
 	pieces := []string{"${", "%{", "$${", "$", "{", "}", "~}", `"`, `\`, "#", "/*", "*/", "<<E\n", "E\n", "\n", "a", " "}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 12).Draw(t, "start"), "") + strings.Repeat("[", brackets)
 		tokens, _ := hclsyntax.LexTemplate([]byte(text), "t", hcl.InitialPos)
 		if steps := parsingSteps(text, true); len(tokens) > brackets && steps < brackets*tokenSteps {

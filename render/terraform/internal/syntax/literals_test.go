@@ -1,22 +1,18 @@
 package syntax
 
 import (
-	"flag"
 	"strings"
 	"testing"
 
 	"github.com/hashicorp/hcl/v2"
 	"pgregory.net/rapid"
-)
 
-func TestMain(m *testing.M) {
-	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "2000") // the command line can name others
-	m.Run()
-}
+	"github.com/kubeplain/kubeplain/internal/seeded"
+)
 
 func TestPlainTextIsWhatHCLMakesOfIt(t *testing.T) {
 	pieces := []string{"$", "%", "{", "}", "~", `"`, `\`, "\n", "\r", "\x00", "\xff", "a", " ", "e\u0301", byteOrderMark}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6).Draw(t, "text"), "")
 		plain := plainText("t", text)
 		if plain == nil {

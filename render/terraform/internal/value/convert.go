@@ -20,7 +20,7 @@ func (c *Context) Convert(v cty.Value, ty cty.Type) (cty.Value, error) {
 		return v, nil
 	}
 	if ty == cty.String && v.IsKnown() && !v.IsNull() && !v.IsMarked() && v.Type().IsPrimitiveType() {
-		return c.convert(v, ty)
+		return c.convert(v, ty) // a number or boolean needs none of the checks below
 	}
 	v, size := c.Settle(v)
 	result, err := Safely(func() (cty.Value, error) { return c.convertChecked(v, ty) })
@@ -118,10 +118,15 @@ func (c *Context) toCollection(v cty.Value, ty cty.Type) (cty.Value, error) {
 		step = func(i int) string { return Index(cty.StringVal(names[i])) }
 	}
 	err := c.convertEach(items, func(int) cty.Type { return element }, step)
-	// Where the type is left open further down, the items may still differ.
+	for i, item := range items {
+		if item.IsNull() && (ty.IsSetType() || ty.IsListType() && !v.Type().IsTupleType()) {
+			items[i], _ = item.Unmark() // as in cty
+		}
+	}
+	// Where the type is left open further down, the items may still differ. cty unifies them again only in these cases.
 	types, _ := c.withoutRepeats(typesOf(items))
-	evens := ty.IsListType() && v.Type().IsTupleType() || ty.IsMapType() && (element.IsCollectionType() || element.IsObjectType())
-	if err == nil && evens && len(types) > 1 {
+	unifies := ty.IsListType() && v.Type().IsTupleType() || ty.IsMapType() && (element.IsCollectionType() || element.IsObjectType())
+	if err == nil && unifies && len(types) > 1 {
 		if v.Type().IsMapType() { // cty has stricter rules for this rare case
 			nodes := c.Measure(v).Nodes
 			c.Step(nodes * nodes)

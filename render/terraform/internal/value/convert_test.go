@@ -1,20 +1,15 @@
 package value
 
 import (
-	"flag"
 	"testing"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"pgregory.net/rapid"
 
+	"github.com/kubeplain/kubeplain/internal/seeded"
 	"github.com/kubeplain/kubeplain/render"
 )
-
-func TestMain(m *testing.M) {
-	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "2000") // the command line can name others
-	m.Run()
-}
 
 // anyValue makes small values of every kind, with nulls. Few names and numbers make their types meet often.
 func anyValue(depth int) *rapid.Generator[cty.Value] {
@@ -66,7 +61,7 @@ func newContext(t *rapid.T) *Context {
 }
 
 func TestUnifyAnswersAsCty(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		values := rapid.SliceOfN(anyValue(rapid.IntRange(1, 3).Draw(t, "depth")), 2, 3).Draw(t, "values")
 		want, _ := convert.UnifyUnsafe(typesOf(values))
 		if got := newContext(t).Unify(values...); !got.Equals(want) {
@@ -76,7 +71,7 @@ func TestUnifyAnswersAsCty(t *testing.T) {
 }
 
 func TestConvertAnswersAsCty(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		v := anyValue(rapid.IntRange(1, 3).Draw(t, "depth")).Draw(t, "value")
 		ty := typeFor(t, v.Type())
 		want, wantErr := Safely(func() (cty.Value, error) { return convert.Convert(v, ty) })

@@ -37,6 +37,12 @@ func (c *Context) Equals(a, b cty.Value) cty.Value {
 		c.Step(2 + min(len(a.AsString()), len(b.AsString()))/(8*bytesPerStep))
 		return cty.BoolVal(a.AsString() == b.AsString())
 	}
+	if isPlain(a, cty.Number) && isPlain(b, cty.Number) {
+		if x, y := a.AsBigFloat(), b.AsBigFloat(); x.IsInt() && y.IsInt() {
+			c.Step(8)
+			return cty.BoolVal(x.Cmp(y) == 0)
+		}
+	}
 	for _, v := range [2]cty.Value{a, b} {
 		if isPlain(v, cty.Number) {
 			c.Step(NodeSteps + 3*c.numberSteps(v))

@@ -5,7 +5,8 @@ import (
 	"time"
 )
 
-func processTime() time.Duration {
+// processorTime is that of the whole process, since package syscall has no clock for a thread.
+func processorTime() time.Duration {
 	var created, exited, kernel, user syscall.Filetime
 	self, _ := syscall.GetCurrentProcess() // neither call fails for the process itself
 	_ = syscall.GetProcessTimes(self, &created, &exited, &kernel, &user)
