@@ -31,11 +31,11 @@ type Session struct {
 	used   map[string]bool
 	opened map[*Encrypted]bool
 	// sources has the templates that were cut out or computed during the work.
-	sources map[sourceAt]*Source
+	sources map[textAt]*Source
 	// verbatim has the texts that the earlier dialect does not turn into data.
 	verbatim map[string]bool
 	// mandatory has the undefined values that have met the filter of that name.
-	mandatory map[sourceAt]bool
+	mandatory map[textAt]bool
 }
 
 // World is what lookups ask of a walk. Its methods can unwind.
@@ -49,7 +49,7 @@ type World interface {
 func (e *Engine) NewSession(budget *render.Budget) *Session {
 	return &Session{
 		State: jinja.NewState(&e.environment, budget), Engine: e, Patterns: pyregex.Compiler{Shared: &e.patterns},
-		used: map[string]bool{}, opened: map[*Encrypted]bool{}, verbatim: map[string]bool{}, sources: map[sourceAt]*Source{},
+		used: map[string]bool{}, opened: map[*Encrypted]bool{}, verbatim: map[string]bool{}, sources: map[textAt]*Source{},
 	}
 }
 
@@ -89,10 +89,10 @@ func (s *Session) warn(warning render.Diagnostic) {
 // Mandatory returns an undefined value in a form that no default can hide. It still fails a task: see [Session.Unmet].
 func (s *Session) Mandatory(uses []render.Unknown, derived bool) *py.Marker {
 	if s.mandatory == nil {
-		s.mandatory = map[sourceAt]bool{}
+		s.mandatory = map[textAt]bool{}
 	}
 	for _, use := range uses {
-		s.mandatory[sourceAt{use.Name, use.Range}] = true
+		s.mandatory[textAt{use.Name, use.Range}] = true
 	}
 	return &py.Marker{Kind: py.Unknown, Uses: uses, Derived: derived}
 }
@@ -100,14 +100,14 @@ func (s *Session) Mandatory(uses []render.Unknown, derived bool) *py.Marker {
 // Unmet returns the mandatory values behind an unknown one, as undefined. It is nil if there is none.
 func (s *Session) Unmet(unknown *py.Marker) (unmet *py.Marker) {
 	for _, use := range unknown.Uses {
-		if s.mandatory[sourceAt{use.Name, use.Range}] {
+		if s.mandatory[textAt{use.Name, use.Range}] {
 			unmet = unmet.Join(&py.Marker{Uses: []render.Unknown{use}})
 		}
 	}
 	return unmet
 }
 
-type sourceAt struct {
+type textAt struct {
 	text string
 	at   render.Range
 }
@@ -117,7 +117,7 @@ const parseCost = 500
 
 // SourceOf is [NewSource] for a text that may come again, as in a loop, and is then not parsed anew. It can unwind.
 func (s *Session) SourceOf(text string, at render.Range) *Source {
-	key := sourceAt{text, at}
+	key := textAt{text, at}
 	if s.Scan(len(text)); s.sources[key] == nil {
 		s.Step(parseCost + len(text))
 		s.sources[key] = NewSource(text, at)
