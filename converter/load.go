@@ -84,7 +84,7 @@ func (s *session) read(budget *render.Budget, in input) *outcome {
 			return out
 		}
 	}
-	s.renderText(budget, out, text)
+	s.renderText(budget, out, render.Input{Path: out.name(), Text: text})
 	if !s.complete(out) {
 		return out
 	}
@@ -114,7 +114,7 @@ func (s *session) loadRaw(in input) *outcome {
 	case out.kind == Manifests:
 		out.documents = []render.Document{{Text: *text}}
 	default:
-		s.renderText(render.NewBudget(s.ctx, s.limits), out, text)
+		s.renderText(render.NewBudget(s.ctx, s.limits), out, render.Input{Path: out.name(), Text: text, NoLines: true})
 		for i := range out.documents {
 			if document := &out.documents[i]; out.kind != Jinja && manifest.IsAltered(document) {
 				out.diagnostics = append(out.diagnostics, render.Diagnostic{
@@ -182,8 +182,7 @@ func (s *session) loadManifests(budget *render.Budget, out *outcome, text string
 	return true
 }
 
-func (s *session) renderText(budget *render.Budget, out *outcome, text *string) {
-	source := render.Input{Path: out.name(), Text: text}
+func (s *session) renderText(budget *render.Budget, out *outcome, source render.Input) {
 	if out.kind == Terraform {
 		out.take(s.terraform.Module(budget, source))
 		return

@@ -11,6 +11,8 @@ type Input struct {
 	Path string
 	// Text, when not nil, stands in for the file's content: standard input, or a file that was read already.
 	Text *string
+	// NoLines says that nobody will ask for [Document.Lines], which a renderer may then leave empty.
+	NoLines bool
 }
 
 // Result is what one input yields. Documents are of no use if Diagnostics has an error, nor if there are Unknowns

@@ -47,7 +47,7 @@ func (r *Renderer) withDialectHint(attempt func(*Renderer) (result render.Result
 func (r *Renderer) template(budget *render.Budget, input render.Input) (result render.Result, advised bool) {
 	files, session := r.options.Files, r.engine.NewSession(budget)
 	at := render.Range{File: files.Name(input.Path)}
-	file := templar.File{Path: files.Abs(input.Path), Name: at.File, Text: input.Text, Settings: templar.DefaultSettings()}
+	file := templar.File{Path: files.Abs(input.Path), Name: at.File, Text: input.Text, NoLines: input.NoLines, Settings: templar.DefaultSettings()}
 	paths := templar.Paths{Base: files.Abs("."), Last: []string{filepath.Dir(file.Path)}}
 	role := r.roleOf(file.Path)
 	if role != "" {

@@ -26,7 +26,10 @@ type Builtin struct {
 
 	// takesUndefined passes an undefined subject to Run, in a dialect that does not defer failures.
 	takesUndefined bool
-	signature      py.Signature
+	// direct, unless nil, answers the common calls that cannot fail, which spares binding and catching. For any
+	// other call it gives nil.
+	direct    func(s *State, subject Value, args []Value) Value
+	signature py.Signature
 }
 
 // Define returns a builtin.
@@ -49,6 +52,11 @@ func (b *Builtin) Of(shape render.Shape) *Builtin {
 // WithMarkers sets SeesMarkers and returns the builtin.
 func (b *Builtin) WithMarkers() *Builtin {
 	b.SeesMarkers = true
+	return b
+}
+
+func (b *Builtin) withDirect(answer func(s *State, subject Value, args []Value) Value) *Builtin {
+	b.direct = answer
 	return b
 }
 
@@ -145,6 +153,11 @@ func (s *State) applyNamed(table *Table, name string, subject Value, args []Valu
 
 // Apply calls a builtin. It binds the arguments, passes markers through and catches failures.
 func (s *State) Apply(builtin *Builtin, subject Value, args []Value, keywords []py.Keyword) Value {
+	if builtin.direct != nil && len(keywords) == 0 {
+		if result := builtin.direct(s, subject, args); result != nil {
+			return result
+		}
+	}
 	var stopped *py.Marker
 	if !builtin.SeesMarkers {
 		stopped = markerAmong(args, keywords)

@@ -61,6 +61,10 @@ func (s *State) filter(e *syntax.Filter, subject Value) Value {
 	case e.Name != "length": // a copy would make asking a growing list for its length quadratic
 		subject = s.detached(subject)
 	}
+	if e.Positional == nil && e.Named == nil && e.Star == nil && e.StarStar == nil {
+		s.at = e.Span
+		return s.detached(s.applyNamed(table, e.Name, subject, nil, nil))
+	}
 	return s.withArguments(&e.Arguments, e.Span, func(args []Value, keywords []py.Keyword) Value {
 		s.detachAll(args, keywords)
 		return s.applyNamed(table, e.Name, subject, args, keywords)

@@ -50,7 +50,11 @@ func (s *State) write(text string) {
 		s.Alloc(needed)
 		out.Grow(max(len(text), 32)) // doubles, where appending would add a quarter
 	}
-	out.WriteString(text)
+	if len(text) == 1 {
+		out.WriteByte(text[0])
+	} else {
+		out.WriteString(text)
+	}
 }
 
 func (s *State) printText(text *syntax.Text) {
@@ -78,7 +82,15 @@ func (s *State) printText(text *syntax.Text) {
 
 func (s *State) printExpression(print *syntax.Print) {
 	serial := s.captured.serial
-	s.print(s.eval(print.Value), print, serial)
+	v := s.eval(print.Value)
+	// Most values are texts that leave the map of lines as it is.
+	if text, ok := v.(string); ok && s.out.held.value == nil && (!s.out.mapped || s.out.claimed && strings.IndexByte(text, '\n') < 0) {
+		s.out.pieces++
+		s.at = print.Span
+		s.write(text)
+		return
+	}
+	s.print(v, print, serial)
 }
 
 // print adds a value to the output. The serial is that of the captured text before the value was computed.
@@ -112,7 +124,7 @@ func (s *State) printHeld() {
 
 func (s *State) printValue(v Value, line int, fresh bool) {
 	out := s.out
-	if n, ok := v.(int); ok && out.claimed {
+	if n, ok := v.(int); ok && (out.claimed || !out.mapped) {
 		var digits [20]byte
 		s.write(string(strconv.AppendInt(digits[:0], int64(n), 10)))
 		return

@@ -19,14 +19,24 @@ func Tests() []*Builtin {
 		Define("undefined", "", "Has no value.", func(c *Call) Value { return !isDefined(c.Self) }).WithMarkers(),
 		compare("eq", "==", "== equalto"), compare("ne", "!=", "!="), compare("lt", "<", "< lessthan"),
 		compare("le", "<=", "<="), compare("gt", ">", "> greaterthan"), compare("ge", ">=", ">="), compare("in", "in", ""),
-		Define("odd", "", "An odd number.", func(c *Call) Value { return remainder(c, 2, 1) }),
-		Define("even", "", "An even number.", func(c *Call) Value { return remainder(c, 2, 0) }),
+		Define("odd", "", "An odd number.", func(c *Call) Value { return remainder(c, 2, 1) }).withDirect(hasParity(1)),
+		Define("even", "", "An even number.", func(c *Call) Value { return remainder(c, 2, 0) }).withDirect(hasParity(0)),
 		Define("divisibleby", "num", "A multiple of the number.", func(c *Call) Value { return remainder(c, c.Arg(0), 0) }),
 		Define("lower", "", "All in lower case.", textMethod("islower")),
 		Define("upper", "", "All in upper case.", textMethod("isupper")),
 		Define("filter", "", "The name of a filter.", func(c *Call) Value { return c.Filters.Find(c.Str(c.Self)) != nil }),
 		Define("test", "", "The name of a test.", func(c *Call) Value { return c.Tests.Find(c.Str(c.Self)) != nil }),
 	)
+}
+
+func hasParity(wanted int) func(*State, Value, []Value) Value {
+	return func(s *State, subject Value, args []Value) Value {
+		if n, ok := subject.(int); ok && len(args) == 0 {
+			s.Step(4)
+			return n&1 == wanted
+		}
+		return nil
+	}
 }
 
 // isDefined trips a marker whose value may or may not be there in a real run.

@@ -22,6 +22,8 @@ type File struct {
 	Vars Scope
 	// Bare leaves out ansible_managed and the template_ variables, as the option template of k8s does.
 	Bare bool
+	// NoLines spares the map to the source's lines.
+	NoLines bool
 }
 
 // Document renders a file as the template module does. The marker, unless nil, has what was missing or failed; the
@@ -94,7 +96,12 @@ func (t *Templar) renderFile(file File, includes []string, asData bool) (py.Valu
 	if v, ok := inner.passThrough(template.text); ok && asData {
 		return v, lines
 	}
-	v, lines := t.RenderFile(template.template, inner.newContext(template.settings))
+	var v py.Value
+	if context := inner.newContext(template.settings); file.NoLines {
+		v = t.Render(template.template, context)
+	} else {
+		v, lines = t.RenderFile(template.template, context)
+	}
 	if asData {
 		v = t.asData(v, template)
 	}

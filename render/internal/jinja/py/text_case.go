@@ -13,7 +13,7 @@ import (
 // Lower is Python's str.lower.
 func Lower(text string) string {
 	if pystring.IsASCII(text) {
-		return strings.ToLower(text)
+		return flipCase(text, 'A')
 	}
 	return cases.Lower(language.Und).String(text)
 }
@@ -21,9 +21,20 @@ func Lower(text string) string {
 // Upper is Python's str.upper.
 func Upper(text string) string {
 	if pystring.IsASCII(text) {
-		return strings.ToUpper(text)
+		return flipCase(text, 'a')
 	}
 	return cases.Upper(language.Und).String(text)
+}
+
+// flipCase changes the case of the ASCII alphabet that starts at a letter, in one pass and one allocation.
+func flipCase(text string, first byte) string {
+	flipped := append(make([]byte, 0, 64), text...)
+	for i, c := range flipped {
+		if c-first < 26 {
+			flipped[i] = c ^ ('a' - 'A')
+		}
+	}
+	return string(flipped)
 }
 
 func isUpper(c rune) bool { return unicode.IsUpper(c) || unicode.Is(unicode.Other_Uppercase, c) }
