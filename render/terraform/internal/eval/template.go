@@ -88,8 +88,7 @@ func isText(x hclsyntax.Expression) bool {
 // writeConditional skips the other branch where both are text. With an unknown condition, text that holds
 // placeholders goes on with the second branch.
 func (e *Evaluator) writeConditional(out *output, x *hclsyntax.ConditionalExpr, in *env) {
-	isDirective := x.SrcRange.Start.Byte < x.Condition.Range().Start.Byte
-	if !isDirective || !isText(x.TrueResult) || !isText(x.FalseResult) {
+	if !syntax.IsDirective(x) || !isText(x.TrueResult) || !isText(x.FalseResult) {
 		e.interpolate(out, x, in)
 		return
 	}

@@ -58,6 +58,9 @@ func parseBody(name, text string, start hcl.Pos) (*hclsyntax.Body, error) {
 	if err != nil {
 		return nil, err
 	}
+	if body := parseIndented(source, name, start); body != nil {
+		return body, nil
+	}
 	file, problems := hclsyntax.ParseConfig(source, name, start)
 	return file.Body.(*hclsyntax.Body), FirstError(problems)
 }
