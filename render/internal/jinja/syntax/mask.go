@@ -82,7 +82,7 @@ func (s *scanner) mask(at int) int {
 	case py.IsSpace(c):
 		s.fill(maskSpace, size)
 	case size > 1 && (unicode.IsLetter(c) || unicode.IsDigit(c)), // gonja steps back wrongly from a wide character
-		'0' <= c && c <= '9' && s.isIndex(at): // as a name, so that a.0.1 has no float in it
+		'0' <= c && c <= '9' && s.isIndex(): // as a name, so that a.0.1 has no float in it
 		s.fill('x', size)
 	case isLetter(s.text[at]), strings.ContainsRune("0123456789+-*/%~[](){}=<>.:|,", c), strings.HasPrefix(s.text[at:], "!="):
 		s.masked = append(s.masked, s.text[at])
@@ -98,8 +98,8 @@ func (s *scanner) fill(mask byte, length int) {
 	}
 }
 
-// isIndex reports whether the digit at an offset follows a dot that is not part of a number.
-func (s *scanner) isIndex(at int) bool {
+// isIndex reports whether the next digit follows a dot that is not part of a number.
+func (s *scanner) isIndex() bool {
 	whole, afterDot := bytes.CutSuffix(s.masked, []byte("."))
 	if !afterDot {
 		return false
