@@ -269,9 +269,10 @@ func (r *Runtime) update(dict *Dict, source []Value, keywords []Keyword) {
 	for _, from := range source {
 		r.AllocItems(3 * r.Len(from))
 		if other, ok := from.(*Dict); ok {
-			for i, key := range other.keys {
-				dict.Set(r.Key(key), other.slots()[i])
+			for _, key := range other.keys {
+				r.Key(key)
 			}
+			dict.Update(other)
 			continue
 		}
 		for _, item := range r.Items(from) {
