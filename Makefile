@@ -3,7 +3,7 @@ BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.release=$(VERS
 TAGS := cluster,record,peers
 LINTER := .tools/golangci-lint
 # A module of its own, which ./... does not reach.
-GENERATOR := converter/internal/kube/schema/generate
+GENERATOR := internal/kube/schema/generate
 
 .PHONY: build test race lint dist bench fuzz record test-cluster
 
@@ -38,4 +38,4 @@ record:
 	go test -C internal/recorded -tags record -timeout 3h $(RECORDFLAGS)
 
 test-cluster: build
-	go test -tags cluster -count 1 -timeout 30m ./converter/internal/kube/...
+	go test -tags cluster -count 1 -timeout 30m ./internal/kube/...

@@ -8,10 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/kubeplain/kubeplain/converter/internal/kube"
-	"github.com/kubeplain/kubeplain/converter/internal/manifest"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/kube"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/internal/suggest"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -130,7 +132,7 @@ func (c *checker) unknownRules(names []string) (problems render.Diagnostics) {
 func fromRoot(caller string) func(string) string {
 	return func(path string) string {
 		whole := absolute(caller, filepath.FromSlash(path))
-		if relative, inside := render.Within(cmp.Or(workTree(whole), caller), whole); inside {
+		if relative, inside := rootfs.Within(cmp.Or(workTree(whole), caller), whole); inside {
 			return filepath.ToSlash(relative)
 		}
 		return path
@@ -238,7 +240,7 @@ func (s *session) validate(objects []*manifest.Object, read render.Diagnostics, 
 			found = append(found, d)
 		}
 	}
-	for _, d := range s.catalog(objects).Validate(render.NewBudget(s.ctx, s.limits), objects, s.version) {
+	for _, d := range s.catalog(objects).Validate(budget.New(s.ctx, s.limits), objects, s.version) {
 		if d.Severity == render.Notice || d.Code == render.CodeLimit {
 			others = append(others, d)
 		} else if !slices.Contains(disabled, d.Code) {

@@ -10,10 +10,12 @@ import (
 	"slices"
 
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
-	"github.com/kubeplain/kubeplain/converter/internal/manifest"
-	"github.com/kubeplain/kubeplain/converter/internal/parallel"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
 	"github.com/kubeplain/kubeplain/converter/internal/revision"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/parallel"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -99,7 +101,7 @@ func Diff(ctx context.Context, left, right Side, options CompareOptions) (*Compa
 	if len(loaded[0].objects)+len(loaded[1].objects) == 0 {
 		diagnostics = append(diagnostics, noObjects([]string{left.label(), right.label()}))
 	}
-	settings.CRDs, settings.Secrets = slices.Concat(loaded[0].crds, loaded[1].crds), &render.Secrets{}
+	settings.CRDs, settings.Secrets = slices.Concat(loaded[0].crds, loaded[1].crds), &secret.Set{}
 	settings.Secrets.Merge(loaded[0].secrets)
 	settings.Secrets.Merge(loaded[1].secrets)
 	result := diff.Compare(loaded[0].objects, loaded[1].objects, settings)
@@ -120,14 +122,14 @@ func (side Side) label() string {
 
 type loadedSide struct {
 	objects, crds []*manifest.Object
-	secrets       *render.Secrets
+	secrets       *secret.Set
 	diagnostics   render.Diagnostics
 	// absent says that the path is not in the side's revision.
 	absent bool
 }
 
 func (side Side) load(ctx context.Context) (loaded loadedSide) {
-	var mount *render.Root
+	var mount *rootfs.Root
 	var warnings render.Diagnostics
 	if side.Ref != "" {
 		checkout, err := side.checkOut(ctx)

@@ -8,9 +8,11 @@ import (
 	"slices"
 
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
-	"github.com/kubeplain/kubeplain/converter/internal/manifest"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -80,7 +82,7 @@ func (v *survey) ignoredEntries(plan *tree.Plan, committed []*manifest.Object, l
 		mark(filepath.Join(v.job.out, file.Path), !file.Stays())
 	}
 	for _, object := range committed {
-		mark(filepath.FromSlash(object.Document.Origin.File), leavesOut(object))
+		mark(filepath.FromSlash(object.Origin.File), leavesOut(object))
 	}
 	return ignored
 }
@@ -95,9 +97,9 @@ func (v *survey) kustomizations(folder *session, plan *tree.Plan, ignored map[st
 			continue
 		}
 		read := func(text string) []*manifest.Object {
-			document := &render.Document{Text: text}
+			document := &rendered.Document{Text: text}
 			document.Lines.Copy(1, path, 1)
-			objects, _ := manifest.Read(render.NewBudget(v.ctx, v.limits), document)
+			objects, _ := manifest.Read(budget.New(v.ctx, v.limits), document)
 			for _, object := range objects {
 				object.Root.Set("metadata", manifest.NewMap(manifest.Field{Key: "name", Value: manifest.NewString(v.job.spell(dir))}))
 				if resources := object.Root.Get("resources"); resources != nil {

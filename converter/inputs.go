@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/converter/internal/discover"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -86,7 +87,7 @@ type folderWalk struct {
 }
 
 func (w *folderWalk) folder(dir string, entries []fs.DirEntry, depth int) {
-	if err := render.Nest(depth); err != nil {
+	if err := budget.Nest(depth); err != nil {
 		w.problems = append(w.problems, failure(err, dir)...)
 		return
 	}

@@ -6,20 +6,24 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeplain/kubeplain/converter/internal/manifest"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 )
 
 const (
 	codeLooksTemplated = "looks-templated"
-	codeRawText        = "raw-text"
 )
 
 // outcome is what one input yields.
 type outcome struct {
 	input
-	documents   []render.Document
+	steps       []cluster.Step
+	documents   []rendered.Document
 	objects     []*manifest.Object
 	diagnostics render.Diagnostics
 	unknowns    []render.Unknown
@@ -28,7 +32,8 @@ type outcome struct {
 	treeBytes int64
 }
 
-func (o *outcome) take(result render.Result) {
+func (o *outcome) take(result renderer.Result) {
+	o.steps = result.Steps
 	o.documents, o.unknowns, o.used = result.Documents, result.Unknowns, result.Used
 	o.diagnostics = append(o.diagnostics, result.Diagnostics...)
 }
@@ -58,7 +63,7 @@ func (s *session) complete(o *outcome) bool {
 func (s *session) load(in input) *outcome {
 	runtime.LockOSThread() // for the budget's clock
 	defer runtime.UnlockOSThread()
-	budget := render.NewBudget(s.ctx, s.limits)
+	budget := budget.New(s.ctx, s.limits)
 	out := s.read(budget, in)
 	for _, object := range out.objects {
 		size := object.Root.Size()
@@ -71,7 +76,7 @@ func (s *session) load(in input) *outcome {
 	return out
 }
 
-func (s *session) read(budget *render.Budget, in input) *outcome {
+func (s *session) read(budget *budget.Budget, in input) *outcome {
 	out, text := s.open(in)
 	if out.diagnostics.HasErrors() {
 		return out
@@ -84,19 +89,18 @@ func (s *session) read(budget *render.Budget, in input) *outcome {
 			return out
 		}
 	}
-	s.renderText(budget, out, render.Input{Path: out.name(), Text: text})
+	s.renderText(budget, out, renderer.Input{Path: out.name(), Text: text})
 	if !s.complete(out) {
 		return out
 	}
-	for i := range out.documents {
-		objects, diagnostics := manifest.Read(budget, &out.documents[i])
-		out.objects, out.diagnostics = append(out.objects, objects...), append(out.diagnostics, diagnostics...)
-		if err := budget.Count(len(out.objects), "objects"); err != nil {
-			out.diagnostics = append(out.diagnostics, failure(err, in.name())...)
-		}
-		if len(diagnostics) > 0 && out.hitLimit() {
-			break
-		}
+	end, problems := cluster.Fold(out.steps)
+	out.objects, out.diagnostics = end.Objects, append(out.diagnostics, problems...)
+	for _, step := range end.NotRendered {
+		action := step.Action.(cluster.NotRendered)
+		out.diagnostics = append(out.diagnostics, render.Diagnostic{
+			Severity: render.Notice, Code: render.CodeNotRendered, Range: step.At,
+			Message: step.Name + " is not rendered: " + action.Reason, Hint: action.Hint,
+		})
 	}
 	if out.kind == Ansible {
 		out.objects = manifest.WithoutRepeats(out.objects)
@@ -112,17 +116,9 @@ func (s *session) loadRaw(in input) *outcome {
 	switch {
 	case out.diagnostics.HasErrors():
 	case out.kind == Manifests:
-		out.documents = []render.Document{{Text: *text}}
+		out.documents = []rendered.Document{{Text: *text}}
 	default:
-		s.renderText(render.NewBudget(s.ctx, s.limits), out, render.Input{Path: out.name(), Text: text, NoLines: true})
-		for i := range out.documents {
-			if document := &out.documents[i]; out.kind != Jinja && manifest.IsAltered(document) {
-				out.diagnostics = append(out.diagnostics, render.Diagnostic{
-					Severity: render.Warning, Code: codeRawText, Range: document.Origin, Hint: "leave out --raw to see what is applied",
-					Message: "the text is not what is applied: its namespace is overridden, or a further document or omitted value is dropped",
-				})
-			}
-		}
+		s.renderText(budget.New(s.ctx, s.limits), out, renderer.Input{Path: out.name(), Text: text, Raw: true, NoLines: true})
 	}
 	return out
 }
@@ -159,8 +155,8 @@ func (s *session) open(in input) (*outcome, *string) {
 }
 
 // loadManifests reads a text as it stands. It reports false for a text that turns out to be a template.
-func (s *session) loadManifests(budget *render.Budget, out *outcome, text string) bool {
-	documents := []render.Document{{Text: text, Origin: render.Range{File: out.name()}}}
+func (s *session) loadManifests(budget *budget.Budget, out *outcome, text string) bool {
+	documents := []rendered.Document{{Text: text, Origin: render.Range{File: out.name()}}}
 	documents[0].Lines.Copy(1, out.name(), 1)
 	objects, diagnostics := manifest.Read(budget, &documents[0])
 	if out.kind == "" && diagnostics.HasErrors() && sniff.HasJinja(text) {
@@ -182,7 +178,7 @@ func (s *session) loadManifests(budget *render.Budget, out *outcome, text string
 	return true
 }
 
-func (s *session) renderText(budget *render.Budget, out *outcome, source render.Input) {
+func (s *session) renderText(budget *budget.Budget, out *outcome, source renderer.Input) {
 	if out.kind == Terraform {
 		out.take(s.terraform.Module(budget, source))
 		return

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeplain/kubeplain/converter/internal/excerpt"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -32,12 +32,12 @@ func (s *session) quote(diagnostics render.Diagnostics) render.Diagnostics {
 	}
 	slices.SortStableFunc(diagnostics, func(a, b render.Diagnostic) int { return cmp.Compare(placeless(a), placeless(b)) })
 	var file string
-	var source *excerpt.Text
+	var source *secret.Excerpt
 	for i := range diagnostics {
 		d := &diagnostics[i]
 		if d.Range.Line > 0 && d.Source == "" {
 			if d.Range.File != file {
-				file, source = d.Range.File, excerpt.New(s.sourceText(d.Range.File))
+				file, source = d.Range.File, secret.NewExcerpt(s.sourceText(d.Range.File))
 			}
 			d.Source = source.Line(d.Range.Line)
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible"
 )
@@ -68,6 +69,10 @@ type Options struct {
 	// Missing says what an unknown value gives.
 	Missing Missing
 
+	// Skip leaves out the steps whose names match a pattern, and Only all others.
+	Skip []string
+	Only []string
+
 	// AnsibleVersion is the ansible-core version whose answers to give. Empty means 2.19 and later.
 	AnsibleVersion string
 	// TemplatePaths are more folders for include, import and file lookups.
@@ -120,9 +125,9 @@ func ExtraVars(argument string) (VarFile, error) {
 
 func (o *Options) placeholders() bool { return o.Missing == MissingPlaceholder }
 
-func (o *Options) limits() render.Limits {
+func (o *Options) limits() budget.Limits {
 	const maxFactor = 1 << 20 // keeps the products far from overflow
-	limits := render.DefaultLimits()
+	limits := budget.DefaultLimits()
 	limits.Time = min(o.TimeLimit, time.Hour)
 	return limits.Times(min(max(o.LimitFactor, 1), maxFactor))
 }

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/kubeplain/kubeplain/converter/internal/discover"
-	"github.com/kubeplain/kubeplain/converter/internal/manifest"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
+	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
 // answersFor reports whether a file is a part of its reader. If not, the reader makes none of its objects, and may

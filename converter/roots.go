@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 )
 
 // workTree returns the git work tree around an absolute folder, or "".
@@ -80,7 +80,7 @@ func roleAround(file string) string {
 
 func under(roots []string, path string) bool {
 	return slices.ContainsFunc(roots, func(root string) bool {
-		_, inside := render.Within(root, path)
+		_, inside := rootfs.Within(root, path)
 		return inside
 	})
 }

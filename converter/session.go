@@ -8,8 +8,13 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/kubeplain/kubeplain/converter/internal/kube"
-	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/kube"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/renderer"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible"
 	"github.com/kubeplain/kubeplain/render/terraform"
@@ -22,11 +27,11 @@ const codeUsage = "usage"
 type session struct {
 	ctx       context.Context
 	options   Options
-	limits    render.Limits
+	limits    budget.Limits
 	version   kube.Version
 	roots     []string
-	files     *render.Files
-	secrets   *render.Secrets
+	files     *rootfs.Files
+	secrets   *secret.Set
 	terraform *terraform.Renderer
 	ansible   func() (*ansible.Renderer, error)
 	crds      []*manifest.Object
@@ -40,9 +45,9 @@ type session struct {
 
 // openSession prepares to render the paths. The mount, if any, shows another revision in place of a work tree.
 // Unless the session is nil, close it after use.
-func openSession(ctx context.Context, paths []string, options Options, mount *render.Root) (*session, render.Diagnostics) {
+func openSession(ctx context.Context, paths []string, options Options, mount *rootfs.Root) (*session, render.Diagnostics) {
 	options.streams = cmp.Or(options.streams, &streams{})
-	s := &session{ctx: ctx, options: options, limits: options.limits(), secrets: &render.Secrets{}, mounted: mount != nil}
+	s := &session{ctx: ctx, options: options, limits: options.limits(), secrets: &secret.Set{}, mounted: mount != nil}
 	if err := s.openFiles(paths, mount); err != nil {
 		return nil, failure(err, "")
 	}
@@ -55,25 +60,25 @@ func openSession(ctx context.Context, paths []string, options Options, mount *re
 
 func (s *session) close() { _ = s.files.Close() } // nothing was written, so nothing is lost
 
-func (s *session) openFiles(paths []string, mount *render.Root) error {
+func (s *session) openFiles(paths []string, mount *rootfs.Root) error {
 	dir, err := filepath.Abs(s.options.Dir)
 	if err != nil {
 		return err
 	}
 	s.roots = findRoots(dir, paths, &s.options)
-	var roots []render.Root
+	var roots []rootfs.Root
 	for _, path := range s.roots {
-		root := render.Root{Path: path}
+		root := rootfs.Root{Path: path}
 		if mount != nil {
-			if relative, inside := render.Within(mount.Path, path); inside {
+			if relative, inside := rootfs.Within(mount.Path, path); inside {
 				root.Content = filepath.Join(mount.Content, relative)
-			} else if _, holds := render.Within(path, mount.Path); holds {
+			} else if _, holds := rootfs.Within(path, mount.Path); holds {
 				roots = slices.Insert(roots, 0, *mount)
 			}
 		}
 		roots = append(roots, root)
 	}
-	s.files, err = render.OpenFiles(dir, roots, s.limits)
+	s.files, err = rootfs.Open(dir, roots, s.limits)
 	return err
 }
 
@@ -100,8 +105,9 @@ func (s *session) prepare() (problems render.Diagnostics) {
 		}
 		return render.VarFile{Name: path, Text: text}
 	}
-	shared := render.Options{
-		Files: s.files, Vars: o.Vars, Env: environment(o.Env), Placeholders: o.placeholders(), Secrets: s.secrets,
+	shared := renderer.Options{
+		Files: s.files, Vars: o.Vars, Env: renderer.Environment{Visible: environment(o.Env)}, Placeholders: o.placeholders(), Secrets: s.secrets,
+		Steps: cluster.Selection{Skip: o.Skip, Only: o.Only},
 	}
 	for _, file := range o.VarFiles {
 		if file.Text != "" {
@@ -126,8 +132,8 @@ func (s *session) prepare() (problems render.Diagnostics) {
 		s.secrets.Add(password)
 		forAnsible.VaultPasswords = append(forAnsible.VaultPasswords, password)
 	}
-	cluster, unread := s.readManifests(o.Cluster)
-	for _, object := range cluster {
+	existing, unread := s.readManifests(o.Cluster)
+	for _, object := range existing {
 		forAnsible.Cluster = append(forAnsible.Cluster, string(manifest.AppendJSON(nil, object.Root)))
 	}
 	problems = append(problems, unread...)
@@ -144,7 +150,7 @@ func (s *session) newAnsible(options ansible.Options) (*ansible.Renderer, error)
 			if !strings.HasSuffix(strings.ToLower(file.Name), ".tfvars") {
 				continue
 			}
-			text, err := terraform.VariablesAsJSONWithin(render.NewBudget(s.ctx, s.limits), file)
+			text, err := terraform.VariablesAsJSONWithin(budget.New(s.ctx, s.limits), file)
 			if err != nil {
 				return nil, err
 			}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"sync"
 
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -27,7 +28,7 @@ func (c *streams) text(key string, read func() ([]byte, error)) (string, error) 
 		if err != nil {
 			return "", err
 		}
-		return render.Text(data)
+		return rootfs.Text(data)
 	}))
 	return reader.(func() (string, error))()
 }

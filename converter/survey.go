@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"github.com/kubeplain/kubeplain/converter/internal/discover"
-	"github.com/kubeplain/kubeplain/converter/internal/parallel"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
+	"github.com/kubeplain/kubeplain/internal/parallel"
 	"github.com/kubeplain/kubeplain/render"
 )
 

@@ -9,9 +9,10 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/config"
-	"github.com/kubeplain/kubeplain/converter/internal/excerpt"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -49,7 +50,7 @@ type configuration struct {
 
 func (j *job) readConfig() (*configuration, render.Diagnostics) {
 	c := &configuration{root: findRoots(j.home, nil, &Options{Root: j.options.Root})[0]}
-	files, err := render.OpenFiles(j.home, []render.Root{{Path: c.root}}, j.options.limits())
+	files, err := rootfs.Open(j.home, []rootfs.Root{{Path: c.root}}, j.options.limits())
 	if err == nil {
 		defer files.Close()
 		c.text, err = files.ReadText(ConfigName)
@@ -59,7 +60,7 @@ func (j *job) readConfig() (*configuration, render.Diagnostics) {
 	}
 	var problems render.Diagnostics
 	c.File, problems = config.Parse(ConfigName, c.text)
-	source := excerpt.New(c.text)
+	source := secret.NewExcerpt(c.text)
 	for i := range problems {
 		problems[i].Source = source.Line(problems[i].Range.Line)
 	}
@@ -211,7 +212,7 @@ func (c *configuration) checkJobs(jobs []*job) (problems render.Diagnostics) {
 		if j.out == "" {
 			continue
 		}
-		relative, inside := render.Within(resolved(c.root), resolved(j.out))
+		relative, inside := rootfs.Within(resolved(c.root), resolved(j.out))
 		if !inside || slices.ContainsFunc(strings.Split(filepath.ToSlash(relative), "/"), func(part string) bool { return strings.EqualFold(part, ".git") }) {
 			fail(j, "the folder %s lies outside the root; only --out can name such a folder", j.spell(j.out))
 		}

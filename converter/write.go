@@ -6,10 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/kubeplain/kubeplain/converter/internal/manifest"
-	"github.com/kubeplain/kubeplain/converter/internal/parallel"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/parallel"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -34,7 +35,7 @@ func (v *survey) plan() (*tree.Plan, render.Diagnostics) {
 	sources, warnings := make([]tree.Source, len(converted)), make([]render.Diagnostics, len(converted))
 	parallel.Each(len(converted), func(i int) bool {
 		s := converted[i]
-		place, _ := render.Within(mirrored, s.Path)
+		place, _ := rootfs.Within(mirrored, s.Path)
 		sources[i] = tree.Source{Name: s.name, Place: filepath.ToSlash(place), Folder: s.input.folder, Objects: s.outcome.objects}
 		warnings[i] = v.normalize(s.outcome.objects, catalog)
 		return true

@@ -1,6 +1,5 @@
-// Package render holds what every renderer shares: the [Document] it yields with a [LineMap] back to the
-// source, the [Diagnostic] and [Unknown] it reports, the confined [Files] it reads and the [Budget] it draws on.
+// Package render has the types that the signatures of package converter name: a [Diagnostic] with its [Range], and
+// the variables that a source is given or lacks. It imports no other package of the project.
 //
-// The renderers live in the ansible and terraform packages below this one. They yield text; reading that text
-// as Kubernetes objects is left to package converter, which is the entry point for most programs.
+// The renderers in the folders below it are not part of the Go API. Programs call package converter.
 package render

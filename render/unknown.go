@@ -36,7 +36,12 @@ type Unknown struct {
 	Hint string `json:"hint,omitempty"`
 	// Description is what the source says about the variable, if it declares it.
 	Description string `json:"description,omitempty"`
-	Range       Range  `json:"range"`
+	// Secret says that the value would be protected, as a generated password or a sensitive variable is.
+	Secret bool `json:"secret,omitempty"`
+	// Printed says that this use decides nothing: all that it does is put placeholders into objects, on nodes that
+	// are marked so. The value is then not needed if those objects are left out.
+	Printed bool  `json:"printed,omitempty"`
+	Range   Range `json:"range"`
 	// Notes are related places, such as the chain of includes.
 	Notes []Note `json:"notes,omitempty"`
 }

@@ -90,6 +90,8 @@ func addSourceFlags(command *cobra.Command) *sourceFlags {
 	flags.StringArrayVar(&o.Defaults, "defaults", nil, "read variables of the lowest precedence from a `FILE`")
 	addChoice(command, (*string)(&o.Missing), "missing", "", "what an unknown value gives (default error)", "error", "placeholder")
 	addChoice(command, (*string)(&o.From), "from", "", "the kind of input, if not to go by name and content", "jinja", "terraform", "ansible", "yaml")
+	flags.StringArrayVar(&o.Skip, "skip", nil, "leave out the resources, module calls and tasks whose names match a `GLOB`")
+	flags.StringArrayVar(&o.Only, "only", nil, "leave out all resources, module calls and tasks but those that match a `GLOB`")
 	flags.StringArrayVarP(&o.Inventories, "inventory", "i", nil, "an Ansible inventory at `PATH`, with its group_vars and host_vars")
 	flags.StringVar(&o.Host, "host", "", "the host to render for, a `NAME` or pattern as for --limit")
 	flags.StringSliceVar(&o.Tags, "tags", nil, "walk only the tasks with these `TAGS`")

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/filters"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lookups"
@@ -20,7 +21,7 @@ import (
 
 // Options are the settings of a [Renderer].
 type Options struct {
-	render.Options
+	renderer.Options
 	// Version is the ansible-core version whose answers to give, as X.Y or X.Y.Z. Empty means 2.19 and later.
 	Version string
 	// TemplatePaths are more folders for include, import and file lookups.

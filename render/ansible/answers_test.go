@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible"
 )
@@ -42,7 +43,7 @@ func TestRecordedAnswers(t *testing.T) {
 				}
 				files := []render.VarFile{{Name: "shared.yml", Text: shared}, {Name: "own.yml", Text: a.Vars}}
 				for version, want := range a.Answers {
-					result := renderText(t, newRenderer(t, dir, ansible.Options{Version: version, Options: render.Options{VarFiles: files}}), a.Template)
+					result := renderText(t, newRenderer(t, dir, ansible.Options{Version: version, Options: renderer.Options{VarFiles: files}}), a.Template)
 					switch refused := result.Diagnostics.HasErrors() || len(result.Unknowns) > 0; {
 					case refused != (want == nil):
 						t.Errorf("%s in %s: refused is %v: %v %v", a.Template, version, refused, result.Diagnostics, result.Unknowns)

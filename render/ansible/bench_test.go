@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible"
 )
@@ -35,10 +36,10 @@ spec:
 
 func benchmark(b *testing.B, template string) {
 	vars := "{app: {name: shop}, labels: {team: a, tier: web}, registry: example.com, image: '{{ registry }}/shop:1'}"
-	renderer := newRenderer(b, b.TempDir(), ansible.Options{Options: render.Options{VarFiles: []render.VarFile{{Name: "vars.yml", Text: vars}}}})
+	engine := newRenderer(b, b.TempDir(), ansible.Options{Options: renderer.Options{VarFiles: []render.VarFile{{Name: "vars.yml", Text: vars}}}})
 	b.ReportAllocs()
 	for b.Loop() {
-		if result := renderText(b, renderer, template); result.Diagnostics != nil || result.Unknowns != nil {
+		if result := renderText(b, engine, template); result.Diagnostics != nil || result.Unknowns != nil {
 			b.Fatal(result.Diagnostics, result.Unknowns)
 		}
 	}

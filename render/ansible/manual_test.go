@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/renderer"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 )
 
 var updateManual = flag.Bool("update", false, "rewrite the generated tables of docs/ansible.md")
@@ -15,12 +17,12 @@ var updateManual = flag.Bool("update", false, "rewrite the generated tables of d
 func TestManual(t *testing.T) {
 	const path, mark = "../../docs/ansible.md", "<!-- The rest is generated: go test ./render/ansible -run TestManual -update -->\n"
 	dir := t.TempDir()
-	files, err := render.OpenFiles(dir, []render.Root{{Path: dir}}, render.DefaultLimits())
+	files, err := rootfs.Open(dir, []rootfs.Root{{Path: dir}}, budget.DefaultLimits())
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer files.Close()
-	renderer, err := New(Options{Options: render.Options{Files: files}})
+	engine, err := New(Options{Options: renderer.Options{Files: files}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,7 +32,7 @@ func TestManual(t *testing.T) {
 	}
 	written, _, _ := strings.Cut(string(page), mark)
 	want := []byte(written + mark)
-	for _, table := range renderer.engine.Tables() {
+	for _, table := range engine.engine.Tables() {
 		want = fmt.Appendf(want, "\n### The %ss\n\n| %[1]s | other names | parameters | gives |\n|---|---|---|---|\n", table.Kind)
 		for _, b := range table.Builtins() {
 			want = fmt.Appendf(want, "| %s | %s | %s | %s |\n", code(b.Name), code(strings.ReplaceAll(b.Aliases, " ", ", ")), code(b.Parameters), b.Summary)

@@ -3,6 +3,8 @@ package ansible
 import (
 	"slices"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/settings"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/walk"
@@ -10,22 +12,22 @@ import (
 
 // Playbook yields the objects that a playbook file or a role folder would send to the cluster. A document whose text
 // repeats is yielded at its first place, and also at its last if others lie between, since it may undo them.
-func (r *Renderer) Playbook(budget *render.Budget, input render.Input) render.Result {
-	return r.withUnread(r.playbook(budget, input))
+func (r *Renderer) Playbook(budget *budget.Budget, input renderer.Input) renderer.Result {
+	return r.withUnread(r.withSteps(budget, input, r.playbook(budget, input)))
 }
 
-func (r *Renderer) withUnread(result render.Result) render.Result {
+func (r *Renderer) withUnread(result renderer.Result) renderer.Result {
 	result.Diagnostics = slices.Concat(r.unread, result.Diagnostics)
 	return result
 }
 
-func (r *Renderer) playbook(budget *render.Budget, input render.Input) render.Result {
+func (r *Renderer) playbook(budget *budget.Budget, input renderer.Input) renderer.Result {
 	result, advised := r.walker.Walk(budget, input)
 	// A second walk is dear, and tells something new only after an error of evaluation.
 	if !slices.ContainsFunc(result.Diagnostics, func(d render.Diagnostic) bool { return d.Code == render.CodeEvaluation }) {
 		return result
 	}
-	return r.withDialectHint(func(other *Renderer) (render.Result, bool) {
+	return r.withDialectHint(func(other *Renderer) (renderer.Result, bool) {
 		if other == r {
 			return result, advised
 		}
@@ -35,7 +37,7 @@ func (r *Renderer) playbook(budget *render.Budget, input render.Input) render.Re
 
 // configure reads ansible.cfg, and adds the vault password that it names to the options.
 func configure(options *Options, early bool) (settings.Settings, error) {
-	read, err := settings.Read(options.Files, options.Env, early)
+	read, err := settings.Read(options.Files, options.Env.Visible, early)
 	if err != nil {
 		return read, new(render.Diagnose(err, render.Range{}, render.CodeFile))
 	}

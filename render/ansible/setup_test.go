@@ -5,24 +5,26 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/renderer"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render/ansible"
 )
 
 // newRenderer returns a renderer whose root and working folder is dir.
 func newRenderer(t testing.TB, dir string, options ansible.Options) *ansible.Renderer {
 	t.Helper()
-	files, err := render.OpenFiles(dir, []render.Root{{Path: dir}}, render.DefaultLimits())
+	files, err := rootfs.Open(dir, []rootfs.Root{{Path: dir}}, budget.DefaultLimits())
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { files.Close() })
 	options.Files = files
-	renderer, err := ansible.New(options)
+	engine, err := ansible.New(options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return renderer
+	return engine
 }
 
 // folderWith returns a new folder that has the files.
@@ -41,6 +43,6 @@ func folderWith(t testing.TB, files map[string]string) string {
 	return dir
 }
 
-func renderText(t testing.TB, renderer *ansible.Renderer, template string) render.Result {
-	return renderer.Template(render.NewBudget(t.Context(), render.DefaultLimits()), render.Input{Path: "t.j2", Text: &template})
+func renderText(t testing.TB, engine *ansible.Renderer, template string) renderer.Result {
+	return engine.Template(budget.New(t.Context(), budget.DefaultLimits()), renderer.Input{Raw: true, Path: "t.j2", Text: &template})
 }

@@ -6,21 +6,41 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/renderer"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
 // Template yields one document: the text that Ansible's template module would write.
-func (r *Renderer) Template(budget *render.Budget, input render.Input) render.Result {
-	return r.withUnread(r.withDialectHint(func(r *Renderer) (render.Result, bool) { return r.template(budget, input) }))
+func (r *Renderer) Template(budget *budget.Budget, input renderer.Input) renderer.Result {
+	result := r.withDialectHint(func(r *Renderer) (renderer.Result, bool) { return r.template(budget, input) })
+	return r.withUnread(r.withSteps(budget, input, result))
+}
+
+// withSteps reads the documents of a result as objects.
+func (r *Renderer) withSteps(b *budget.Budget, input renderer.Input, result renderer.Result) renderer.Result {
+	if input.Raw || result.Diagnostics.HasErrors() || len(result.Unknowns) > 0 && !r.options.Placeholders {
+		return result
+	}
+	for i := range result.Documents {
+		objects, problems := r.engine.Objects(b, &result.Documents[i])
+		result.Steps = append(result.Steps, cluster.Step{At: result.Documents[i].Origin, Action: cluster.Apply{Objects: objects}})
+		result.Diagnostics = append(result.Diagnostics, problems...)
+	}
+	result.Documents = nil
+	return result
 }
 
 // withDialectHint renders, and says so if the earlier dialect accepts what the chosen one refuses.
 // An attempt also reports whether its hints say so already.
-func (r *Renderer) withDialectHint(attempt func(*Renderer) (result render.Result, advised bool)) render.Result {
+func (r *Renderer) withDialectHint(attempt func(*Renderer) (result renderer.Result, advised bool)) renderer.Result {
 	result, advised := attempt(r)
-	refused := func(result render.Result) bool { return result.Diagnostics.HasErrors() || len(result.Unknowns) > 0 }
+	refused := func(result renderer.Result) bool { return result.Diagnostics.HasErrors() || len(result.Unknowns) > 0 }
 	atLimit := slices.ContainsFunc(result.Diagnostics, func(d render.Diagnostic) bool { return d.Code == render.CodeLimit })
 	if r.engine.Early || !refused(result) || atLimit || advised {
 		return result
@@ -44,7 +64,7 @@ func (r *Renderer) withDialectHint(attempt func(*Renderer) (result render.Result
 	return result
 }
 
-func (r *Renderer) template(budget *render.Budget, input render.Input) (result render.Result, advised bool) {
+func (r *Renderer) template(budget *budget.Budget, input renderer.Input) (result renderer.Result, advised bool) {
 	files, session := r.options.Files, r.engine.NewSession(budget)
 	at := render.Range{File: files.Name(input.Path)}
 	file := templar.File{Path: files.Abs(input.Path), Name: at.File, Text: input.Text, NoLines: input.NoLines, Settings: templar.DefaultSettings()}
@@ -52,18 +72,18 @@ func (r *Renderer) template(budget *render.Budget, input render.Input) (result r
 	role := r.roleOf(file.Path)
 	if role != "" {
 		paths.Search = []string{role}
-		file.Name, _ = render.Within(filepath.Join(role, "templates"), file.Path)
+		file.Name, _ = rootfs.Within(filepath.Join(role, "templates"), file.Path)
 	}
 	scope, err := r.loneScope(session, role)
 	if err != nil {
-		return render.Result{Diagnostics: render.Diagnostics{render.Diagnose(err, at, render.CodeFile)}, Used: session.Used()}, false
+		return renderer.Result{Diagnostics: render.Diagnostics{render.Diagnose(err, at, render.CodeFile)}, Used: session.Used()}, false
 	}
 	document, marker := session.Templar(scope, paths).Document(file)
 	if marker != nil {
 		session.Report(marker, at)
 	}
-	return render.Result{
-		Documents: []render.Document{document}, Diagnostics: session.Diagnostics, Unknowns: session.Unknowns, Used: session.Used(),
+	return renderer.Result{
+		Documents: []rendered.Document{document}, Diagnostics: session.Diagnostics, Unknowns: session.Unknowns, Used: session.Used(),
 	}, session.AdvisedEarlier
 }
 

@@ -10,15 +10,18 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/renderer"
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible"
 )
 
 func withVars(text string) ansible.Options {
-	return ansible.Options{Options: render.Options{VarFiles: []render.VarFile{{Name: "vars.yml", Text: text}}}}
+	return ansible.Options{Options: renderer.Options{VarFiles: []render.VarFile{{Name: "vars.yml", Text: text}}}}
 }
 
-func textOf(t *testing.T, result render.Result) string {
+func textOf(t *testing.T, result renderer.Result) string {
 	t.Helper()
 	if result.Diagnostics.HasErrors() || len(result.Unknowns) > 0 {
 		t.Errorf("refused: %v %v", result.Diagnostics, result.Unknowns)
@@ -65,7 +68,7 @@ last
 }
 
 func TestAllMissingValuesAreNamed(t *testing.T) {
-	renderer := newRenderer(t, t.TempDir(), withVars(`{image: "{{ repo }}:{{ tag }}", known: {a: 1}}`))
+	engine := newRenderer(t, t.TempDir(), withVars(`{image: "{{ repo }}:{{ tag }}", known: {a: 1}}`))
 	for template, want := range map[string]string{
 		"{{ a.b }} {{ c + 1 }}": "a.b text, c number",
 		"{{ image }}":           "repo text, tag text",
@@ -88,7 +91,7 @@ func TestAllMissingValuesAreNamed(t *testing.T) {
 		"{% set l = [] %}{% macro f() %}{% if now() %}{{ l.append(1) }}{% endif %}{% endmacro %}{% set _ = f() %}{{ l }}": "now() boolean",
 	} {
 		var got []string
-		for _, use := range renderText(t, renderer, template).Unknowns {
+		for _, use := range renderText(t, engine, template).Unknowns {
 			got = append(got, fmt.Sprint(strings.Join(append([]string{use.Name}, use.Path...), "."), " ", use.Shape))
 		}
 		if strings.Join(got, ", ") != want {
@@ -100,7 +103,7 @@ func TestAllMissingValuesAreNamed(t *testing.T) {
 func TestPlaceholdersKeepTheYAMLValid(t *testing.T) {
 	options := withVars(`{image: "example.com/{{ app }}"}`)
 	options.Placeholders = true
-	renderer := newRenderer(t, t.TempDir(), options)
+	engine := newRenderer(t, t.TempDir(), options)
 	for template, want := range map[string]string{
 		"a: {{ image }}":                               "a: example.com/__MISSING_app__",
 		"a: {{ x | b64encode }}":                       "a: __MISSING_x__",
@@ -111,7 +114,7 @@ func TestPlaceholdersKeepTheYAMLValid(t *testing.T) {
 		"{% if x %}a: 1{% else %}a: 2{% endif %}":      "a: 1",
 		"{% for i in x %}\n- {{ i.name }}{% endfor %}": "- __MISSING_x.name__",
 	} {
-		if result := renderText(t, renderer, template); result.Diagnostics != nil || result.Documents[0].Text != want {
+		if result := renderText(t, engine, template); result.Diagnostics != nil || result.Documents[0].Text != want {
 			t.Errorf("%q: got %q %v, want %q", template, result.Documents[0].Text, result.Diagnostics, want)
 		}
 	}
@@ -126,7 +129,7 @@ func TestASCIIClassesIgnoreCaseAsInPython(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	dir := folderWith(t, map[string]string{"bad.j2": "\n{{ 1 + 'a' }}"})
-	renderer := newRenderer(t, dir, withVars("a: '{{ b }}'\nb: 'x{{ a }}'\n"+readFile(t, "testdata/vaulted.yml")))
+	engine := newRenderer(t, dir, withVars("a: '{{ b }}'\nb: 'x{{ a }}'\n"+readFile(t, "testdata/vaulted.yml")))
 	for template, want := range map[string]string{
 		"{{ a }}":                      "vars.yml:1: the variable a refers to itself: a -> b -> a",
 		"{% include 'bad.j2' %}":       "bad.j2:2:4: cannot apply +",
@@ -148,7 +151,7 @@ func TestErrors(t *testing.T) {
 		"{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}":            "recursion limit",
 		"{% set l = [1] | list %}{{ l.append(l) }}{{ l | to_json }}": "nesting limit",
 	} {
-		result := renderText(t, renderer, template)
+		result := renderText(t, engine, template)
 		var got string
 		for _, d := range result.Diagnostics {
 			got += d.Error() + " " + d.Hint
@@ -163,9 +166,9 @@ func TestErrors(t *testing.T) {
 }
 
 func TestWorkIsBounded(t *testing.T) {
-	limits, template := render.DefaultLimits(), "{% for i in range(10**12) %}{% endfor %}"
+	limits, template := budget.DefaultLimits(), "{% for i in range(10**12) %}{% endfor %}"
 	limits.Work = 10_000
-	result := newRenderer(t, t.TempDir(), withVars("{}")).Template(render.NewBudget(t.Context(), limits), render.Input{Path: "t.j2", Text: &template})
+	result := newRenderer(t, t.TempDir(), withVars("{}")).Template(budget.New(t.Context(), limits), renderer.Input{Raw: true, Path: "t.j2", Text: &template})
 	if len(result.Diagnostics) != 1 || result.Diagnostics[0].Code != render.CodeLimit || result.Diagnostics[0].Range.Line != 1 {
 		t.Errorf("got %v", result.Diagnostics)
 	}
@@ -173,16 +176,16 @@ func TestWorkIsBounded(t *testing.T) {
 
 func TestVaultIsOpenedOnUse(t *testing.T) {
 	options := withVars(readFile(t, "testdata/vaulted.yml"))
-	options.VaultPasswords, options.Secrets = []string{"other", "pw\n"}, &render.Secrets{}
-	renderer := newRenderer(t, t.TempDir(), options)
-	const secret = "hunter2-secret"
-	if renderText(t, renderer, "{{ 1 }}"); options.Secrets.Mask(secret) != secret {
+	options.VaultPasswords, options.Secrets = []string{"other", "pw\n"}, &secret.Set{}
+	engine := newRenderer(t, t.TempDir(), options)
+	const plain = "hunter2-secret"
+	if renderText(t, engine, "{{ 1 }}"); options.Secrets.Mask(plain) != plain {
 		t.Error("the secret was opened without being used")
 	}
-	if got := textOf(t, renderText(t, renderer, "{{ token }} {{ token is vault_encrypted }}")); got != secret+" True" {
+	if got := textOf(t, renderText(t, engine, "{{ token }} {{ token is vault_encrypted }}")); got != plain+" True" {
 		t.Errorf("got %q", got)
 	}
-	if options.Secrets.Mask(secret) != render.Masked {
+	if options.Secrets.Mask(plain) != secret.Masked {
 		t.Error("the secret is not masked")
 	}
 }
@@ -198,7 +201,7 @@ func TestFilesAndRoles(t *testing.T) {
 			`{{ query('fileglob', '*.txt') | map('basename') | list }} {{ lookup('file', lookup('first_found', ['no', 'two.txt'])) }} ` +
 			`{{ lookup('csvfile', 'k file=t.csv delimiter=,') }} {{ lookup('ini', 'url', section='db', file='t.ini') }}{% endblock %}`,
 	})
-	result := newRenderer(t, dir, withVars("{}")).Template(render.NewBudget(t.Context(), render.DefaultLimits()), render.Input{Path: "roles/web/templates/t.j2"})
+	result := newRenderer(t, dir, withVars("{}")).Template(budget.New(t.Context(), budget.DefaultLimits()), renderer.Input{Raw: true, Path: "roles/web/templates/t.j2"})
 	if got, want := textOf(t, result), "<base default vars web ['one.txt', 'two.txt'] two x,y me@db\nmore>"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -209,11 +212,11 @@ func TestRendersShareNoChanges(t *testing.T) {
 	for _, version := range []string{"2.16", "2.20"} {
 		options := withVars(`{d: {list: [1], gone: "{{ 1 }}"}, copy: "{{ d.list }}"}`)
 		options.Version = version
-		renderer := newRenderer(t, t.TempDir(), options)
+		engine := newRenderer(t, t.TempDir(), options)
 		var group sync.WaitGroup
 		for range 16 {
 			group.Go(func() {
-				if got := textOf(t, renderText(t, renderer, template)); got != "{'list': [1, 2], 'more': 1} [1]" {
+				if got := textOf(t, renderText(t, engine, template)); got != "{'list': [1, 2], 'more': 1} [1]" {
 					t.Errorf("%s: got %q", version, got)
 				}
 			})
@@ -243,13 +246,13 @@ func FuzzTemplate(f *testing.F) {
 	} {
 		f.Add(seed, false)
 	}
-	limits, dir := render.Limits{Work: 200_000, Size: 1 << 20, Memory: 16 << 20, Count: 100}, f.TempDir()
+	limits, dir := budget.Limits{Work: 200_000, Size: 1 << 20, Memory: 16 << 20, Count: 100}, f.TempDir()
 	options := withVars("{s: banana, n: 3, l: [1, '2', [3.5]], d: {a: ['{{ n }}'], b: null}}")
 	later := newRenderer(f, dir, options)
 	options.Version, options.Placeholders = "2.16", true
 	renderers := map[bool]*ansible.Renderer{false: later, true: newRenderer(f, dir, options)}
 	f.Fuzz(func(t *testing.T, template string, early bool) {
-		result := renderers[early].Template(render.NewBudget(t.Context(), limits), render.Input{Path: "t.j2", Text: &template})
+		result := renderers[early].Template(budget.New(t.Context(), limits), renderer.Input{Raw: true, Path: "t.j2", Text: &template})
 		for _, d := range result.Diagnostics {
 			if d.Range.File == "" || d.Message == "" {
 				t.Errorf("a message lacks its place or text: %+v", d)

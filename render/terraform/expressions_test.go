@@ -11,7 +11,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"pgregory.net/rapid"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render/terraform"
 )
 
@@ -19,10 +20,10 @@ import (
 const recorded = `try([for x in [%s] : nonsensitive(jsonencode(
   [x, issensitive(x), try(x == tolist(x), 0), try(x == toset(x), 0), try(x == tomap(x), 0)]))][0], "ERR")`
 
-func evaluate(t testing.TB, renderer *terraform.Renderer, expression string) (answer string) {
+func evaluate(t testing.TB, engine *terraform.Renderer, expression string) (answer string) {
 	t.Helper()
 	source := probe(expression)
-	result := renderer.Module(render.NewBudget(t.Context(), render.DefaultLimits()), render.Input{Path: "<stdin>", Text: &source})
+	result := engine.Module(budget.New(t.Context(), budget.DefaultLimits()), renderer.Input{Raw: true, Path: "<stdin>", Text: &source})
 	if err := json.Unmarshal([]byte(text(t, result)), &answer); err != nil {
 		t.Fatal(err)
 	}
@@ -34,17 +35,17 @@ func TestExpressionsAnswerAsOpenTofu(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	renderer := open(t, nil, terraform.Options{})
+	engine := open(t, nil, terraform.Options{})
 	for _, line := range strings.Split(strings.TrimSpace(string(table)), "\n")[1:] {
 		expression, want, _ := strings.Cut(line, "\t")
-		if got := evaluate(t, renderer, fmt.Sprintf(recorded, expression)); got != want {
+		if got := evaluate(t, engine, fmt.Sprintf(recorded, expression)); got != want {
 			t.Errorf("%s = %s, want %s", expression, got, want)
 		}
 	}
 }
 
 func TestFunctionsOfFilesAndEdges(t *testing.T) {
-	renderer := open(t, files{"d/a.txt": "hi\r\n", "d/s/b.txt": "", "d/t.tpl": "${a}"}, terraform.Options{})
+	engine := open(t, files{"d/a.txt": "hi\r\n", "d/s/b.txt": "", "d/t.tpl": "${a}"}, terraform.Options{})
 	for expression, want := range map[string]string{
 		`file("d/a.txt")`:                                           `"hi\r\n"`,
 		`fileset("d", "**/*.txt")`:                                  `["a.txt","s/b.txt"]`,
@@ -60,7 +61,7 @@ func TestFunctionsOfFilesAndEdges(t *testing.T) {
 		`provider::terraform::encode_tfvars({ a = 1, bb = ["x"] })`: `"a  = 1\nbb = [\"x\"]\n"`,
 		`provider::terraform::encode_expr({ a = 1 })`:               `"{\n  a = 1\n}"`,
 	} {
-		if got := evaluate(t, renderer, "jsonencode("+expression+")"); got != want {
+		if got := evaluate(t, engine, "jsonencode("+expression+")"); got != want {
 			t.Errorf("%s = %s, want %s", expression, got, want)
 		}
 	}

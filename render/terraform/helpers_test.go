@@ -6,6 +6,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/renderer"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform"
 )
@@ -31,26 +34,26 @@ func open(t testing.TB, content files, options terraform.Options) *terraform.Ren
 		}
 	}
 	var err error
-	if options.Files, err = render.OpenFiles(dir, []render.Root{{Path: dir}}, render.DefaultLimits()); err != nil {
+	if options.Files, err = rootfs.Open(dir, []rootfs.Root{{Path: dir}}, budget.DefaultLimits()); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = options.Files.Close() })
 	return terraform.New(options)
 }
 
-func run(t testing.TB, content files, options terraform.Options) render.Result {
+func run(t testing.TB, content files, options terraform.Options) renderer.Result {
 	t.Helper()
-	return open(t, content, options).Module(full(t), render.Input{Path: "."})
+	return open(t, content, options).Module(full(t), renderer.Input{Raw: true, Path: "."})
 }
 
 // small is a budget that runs out quickly.
-func small(t testing.TB) *render.Budget {
-	return render.NewBudget(t.Context(), render.Limits{Work: 2_000_000, Size: 4 << 20, Memory: 32 << 20, Count: 1000})
+func small(t testing.TB) *budget.Budget {
+	return budget.New(t.Context(), budget.Limits{Work: 2_000_000, Size: 4 << 20, Memory: 32 << 20, Count: 1000})
 }
 
 // full is the budget of a run that sets no limits.
-func full(t testing.TB) *render.Budget {
-	return render.NewBudget(t.Context(), render.DefaultLimits())
+func full(t testing.TB) *budget.Budget {
+	return budget.New(t.Context(), budget.DefaultLimits())
 }
 
 func withValues(yaml string) (options terraform.Options) {
@@ -59,7 +62,7 @@ func withValues(yaml string) (options terraform.Options) {
 }
 
 // text returns the only document of a complete result.
-func text(t testing.TB, result render.Result) string {
+func text(t testing.TB, result renderer.Result) string {
 	t.Helper()
 	if result.Diagnostics.HasErrors() || len(result.Unknowns) > 0 || len(result.Documents) != 1 {
 		details, _ := json.Marshal(result)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform"
 )
@@ -19,7 +20,7 @@ func chain(first, next string, last int) string {
 }
 
 func TestLimits(t *testing.T) {
-	renderer := open(t, files{"self": `${templatefile("self", {})}`}, terraform.Options{})
+	engine := open(t, files{"self": `${templatefile("self", {})}`}, terraform.Options{})
 	for name, source := range map[string]string{
 		"brackets":           probe(strings.Repeat("[", 15000)),
 		"negations":          probe(strings.Repeat("!", 15000) + "true"),
@@ -50,7 +51,7 @@ func TestLimits(t *testing.T) {
 		"unicode classes":    probe(`regex(replace(format("%999s", ""), " ", "\\pL"), "a")`),
 		"squares":            chain("3", "@ * @", 60),
 	} {
-		problems := renderer.Module(small(t), render.Input{Path: "<stdin>", Text: &source}).Diagnostics
+		problems := engine.Module(small(t), renderer.Input{Raw: true, Path: "<stdin>", Text: &source}).Diagnostics
 		if len(problems) != 1 || problems[0].Code != render.CodeLimit || problems[0].Range.File == "" {
 			t.Errorf("%s: got %v, want a limit with its place", name, problems)
 		}
@@ -59,7 +60,7 @@ func TestLimits(t *testing.T) {
 
 // Each of these would pass the work limit if it compared each item with each other, as cty does.
 func TestLongCollectionsConvertInLinearTime(t *testing.T) {
-	renderer := open(t, files{"child/main.tf": `
+	engine := open(t, files{"child/main.tf": `
 		variable "m" { type = map(object({ a = string, b = optional(list(string), ["x"]) })) }
 		output "m" { value = var.m }`,
 	}, terraform.Options{})
@@ -74,33 +75,33 @@ func TestLongCollectionsConvertInLinearTime(t *testing.T) {
 			  m      = tomap({ for i in local.n : i => { a = i } })
 			}
 			` + probe("length("+expression+")")
-		if got := text(t, renderer.Module(full(t), render.Input{Path: "<stdin>", Text: &source})); got != "16000" {
+		if got := text(t, engine.Module(full(t), renderer.Input{Raw: true, Path: "<stdin>", Text: &source})); got != "16000" {
 			t.Errorf("%s has %s items", expression, got)
 		}
 	}
 }
 
 func TestLongFilesAreWithinTheLimits(t *testing.T) {
-	renderer := open(t, files{"f": strings.Repeat(strings.Repeat("key: value\n", 500)+"--- # next\n", 200)}, terraform.Options{})
+	engine := open(t, files{"f": strings.Repeat(strings.Repeat("key: value\n", 500)+"--- # next\n", 200)}, terraform.Options{})
 	source := probe(`length(split("\n---\n", "a${replace(file("f"), "/(?m)^---[[:blank:]]*(#.*)?$/", "---")}"))`)
-	if got := text(t, renderer.Module(full(t), render.Input{Path: "<stdin>", Text: &source})); got != "201" {
+	if got := text(t, engine.Module(full(t), renderer.Input{Raw: true, Path: "<stdin>", Text: &source})); got != "201" {
 		t.Errorf("got %s, want 201", got)
 	}
 }
 
 func TestCountedRepeatsSearchALongFile(t *testing.T) {
-	renderer := open(t, files{"f": strings.Repeat("key: value\n", 130_000)}, terraform.Options{})
+	engine := open(t, files{"f": strings.Repeat("key: value\n", 130_000)}, terraform.Options{})
 	source := probe(`length(regexall("sha256:[a-f0-9]{64}", file("f")))`)
-	if got := text(t, renderer.Module(full(t), render.Input{Path: "<stdin>", Text: &source})); got != "0" {
+	if got := text(t, engine.Module(full(t), renderer.Input{Raw: true, Path: "<stdin>", Text: &source})); got != "0" {
 		t.Errorf("got %s, want 0", got)
 	}
 }
 
 func TestLongTemplatesAreWithinTheLimits(t *testing.T) {
 	const line, lines = `{"x": 1, "y": [2, 3]},` + "\n", 100_000
-	renderer := open(t, files{"f": "${a}" + strings.Repeat(line, lines)}, terraform.Options{})
+	engine := open(t, files{"f": "${a}" + strings.Repeat(line, lines)}, terraform.Options{})
 	source := probe(`length(split("\n", templatefile("f", { a = 1 })))`)
-	if got := text(t, renderer.Module(full(t), render.Input{Path: "<stdin>", Text: &source})); got != fmt.Sprint(lines+1) {
+	if got := text(t, engine.Module(full(t), renderer.Input{Raw: true, Path: "<stdin>", Text: &source})); got != fmt.Sprint(lines+1) {
 		t.Errorf("got %s lines", got)
 	}
 }
@@ -108,7 +109,7 @@ func TestLongTemplatesAreWithinTheLimits(t *testing.T) {
 func TestSuppliedFilesAreCharged(t *testing.T) {
 	state := &render.VarFile{Name: "state", Text: `{"version": 4, "resources": [` + strings.Repeat("{},", 99_999) + "{}]}"}
 	for _, options := range []terraform.Options{{State: state}, withValues(`{"` + strings.Repeat("a.", 2000) + `a": 1}`)} {
-		problems := open(t, files{"main.tf": probe("1")}, options).Module(small(t), render.Input{Path: "."}).Diagnostics
+		problems := open(t, files{"main.tf": probe("1")}, options).Module(small(t), renderer.Input{Raw: true, Path: "."}).Diagnostics
 		if len(problems) != 1 || problems[0].Code != render.CodeLimit {
 			t.Errorf("got %v, want a limit", problems)
 		}
@@ -157,7 +158,7 @@ func FuzzModule(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, declarations, expression string, placeholders bool) {
 		source := probe(expression) + declarations
-		result := renderers[placeholders].Module(small(t), render.Input{Path: "<stdin>", Text: &source})
+		result := renderers[placeholders].Module(small(t), renderer.Input{Raw: true, Path: "<stdin>", Text: &source})
 		for _, problem := range result.Diagnostics {
 			if strings.Contains(problem.Message, "runtime error") || strings.HasSuffix(problem.Message, "cannot be known offline") {
 				t.Error(problem.Error())

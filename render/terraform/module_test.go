@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform"
 )
@@ -132,7 +133,7 @@ func TestNothingIsLeftOutInSilence(t *testing.T) {
 		".terraform/modules/near/near.tf": probe("path.module"),
 		"off/off.tf":                      probe("1"),
 	}, terraform.Options{})
-	got := []string{text(t, result), result.Documents[0].Address}
+	got := []string{text(t, result)}
 	for _, notice := range result.Diagnostics {
 		got = append(got, notice.Code+" "+strings.Fields(notice.Message)[0])
 	}
@@ -140,7 +141,7 @@ func TestNothingIsLeftOutInSilence(t *testing.T) {
 		got = append(got, filepath.Base(path))
 	}
 	want := []string{
-		`".terraform/modules/near"`, "module.near.kubectl_manifest.probe", "not-rendered helm_release.a", "not-rendered module.far",
+		`".terraform/modules/near"`, "not-rendered helm_release.a", "not-rendered module.far",
 		"modules.json", "near.tf", "main.tf", "off.tf",
 	}
 	if difference := cmp.Diff(want, got); difference != "" {
@@ -170,11 +171,11 @@ func TestEncryptedVariablesMatterOnlyIfNeeded(t *testing.T) {
 }
 
 func TestConcurrentUse(t *testing.T) {
-	renderer := open(t, files{"main.tf": probe(`templatefile("t", { a = var.a })`), "t": "${a[*].b}"}, withValues("a: [{b: 1}]"))
-	results := make([]render.Result, 8)
+	engine := open(t, files{"main.tf": probe(`templatefile("t", { a = var.a })`), "t": "${a[*].b}"}, withValues("a: [{b: 1}]"))
+	results := make([]renderer.Result, 8)
 	var group sync.WaitGroup
 	for i := range results {
-		group.Go(func() { results[i] = renderer.Module(small(t), render.Input{Path: "."}) })
+		group.Go(func() { results[i] = engine.Module(small(t), renderer.Input{Raw: true, Path: "."}) })
 	}
 	group.Wait()
 	for _, result := range results {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform"
 )
@@ -85,7 +86,7 @@ func TestPartsOfVariablesCannotBeSupplied(t *testing.T) {
 
 func TestTemplatefileExpandsTheHomeFolder(t *testing.T) {
 	var options terraform.Options
-	options.Env = map[string]string{"HOME": "home"}
+	options.Env = renderer.Environment{Visible: map[string]string{"HOME": "home"}}
 	if got := text(t, run(t, files{"main.tf": probe(`try(templatefile("~/t", {}), 0)`), "home/t": "${1}"}, options)); got != "1" {
 		t.Errorf("got %s, want 1", got)
 	}

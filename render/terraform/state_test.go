@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform"
 )
@@ -32,7 +33,7 @@ func TestStateSuppliesAddresses(t *testing.T) {
 	for _, name := range []string{"state.json", "show.json", "plan.json"} {
 		t.Run(name, func(t *testing.T) {
 			options := withValues("terraform_data.single.id: given")
-			options.State, options.Secrets = &render.VarFile{Name: name, Text: stateData(t, name)}, &render.Secrets{}
+			options.State, options.Secrets = &render.VarFile{Name: name, Text: stateData(t, name)}, &secret.Set{}
 			want := `["changed","given","3b34c64c","6ee3af3b","41eb4720",["a","b"]]`
 			if got := text(t, run(t, module, options)); got != want {
 				t.Errorf("got %s, want %s", got, want)

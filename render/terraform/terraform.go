@@ -11,6 +11,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/graph"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/supplied"
@@ -20,7 +22,7 @@ import (
 
 // Options are the settings of a [Renderer].
 type Options struct {
-	render.Options
+	renderer.Options
 	// State, unless nil, is a state file or the output of `show -json`. It supplies what only a real run could know.
 	State *render.VarFile
 }
@@ -41,10 +43,10 @@ func New(options Options) *Renderer {
 
 // Module yields one document for each manifest resource instance. The input is a folder, or a single file, which
 // is evaluated with the other files of its folder in scope and yields only its own resources.
-func (r *Renderer) Module(budget *render.Budget, input render.Input) render.Result {
+func (r *Renderer) Module(budget *budget.Budget, input renderer.Input) renderer.Result {
 	r.read.Do(func() { r.readSupplied(budget.Fresh()) })
 	if problems := slices.Concat(r.given.Problems, r.fallback.Problems); len(problems) > 0 {
-		return render.Result{Diagnostics: problems}
+		return renderer.Result{Diagnostics: problems}
 	}
 	dir, isFile := input.Path, input.Text != nil || !r.options.Files.IsDir(input.Path)
 	if isFile {
@@ -55,7 +57,7 @@ func (r *Renderer) Module(budget *render.Budget, input render.Input) render.Resu
 }
 
 // readSupplied has a budget of its own, so that no input pays for what all share.
-func (r *Renderer) readSupplied(budget *render.Budget) {
+func (r *Renderer) readSupplied(budget *budget.Budget) {
 	o := &r.options
 	c := value.NewContext(&o.Options, budget, ".")
 	parser := r.cache.Parser(c.Budget)
@@ -74,12 +76,12 @@ func (r *Renderer) readSupplied(budget *render.Budget) {
 
 // VariablesAsJSON is [VariablesAsJSONWithin] with the default limits.
 func VariablesAsJSON(file render.VarFile) (string, error) {
-	return VariablesAsJSONWithin(render.NewBudget(context.Background(), render.DefaultLimits()), file)
+	return VariablesAsJSONWithin(budget.New(context.Background(), budget.DefaultLimits()), file)
 }
 
 // VariablesAsJSONWithin returns the values of a .tfvars file as JSON text. Its errors are of type *[render.Diagnostic].
-func VariablesAsJSONWithin(budget *render.Budget, file render.VarFile) (string, error) {
-	c := value.NewContext(&render.Options{}, budget, ".")
+func VariablesAsJSONWithin(budget *budget.Budget, file render.VarFile) (string, error) {
+	c := value.NewContext(&renderer.Options{}, budget, ".")
 	var data []byte
 	var err error
 	limit := c.Run(func() {

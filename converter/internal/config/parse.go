@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/parseerror"
 	"github.com/kubeplain/kubeplain/internal/suggest"
 	"github.com/kubeplain/kubeplain/render"
@@ -148,7 +149,7 @@ func (c *checker) refuseAliases(node *yaml.Node, depth int) {
 	if node.Kind == yaml.AliasNode {
 		c.fail(node, "aliases are not read in this file")
 		c.hint("put shared values in a file, and name it under varFiles")
-	} else if err := render.Nest(depth); err != nil {
+	} else if err := budget.Nest(depth); err != nil {
 		c.fail(node, "%v", err)
 		return
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
 // maxListed is the most sources that a starter names. Past it, a search is easier to keep up than a list.

@@ -3,7 +3,7 @@ package diff
 import (
 	"slices"
 
-	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
 // commonItems returns the indexes of items that two lists share, rising on both sides. It matches the nth copy of a

@@ -3,8 +3,8 @@ package diff
 import (
 	"strconv"
 
-	"github.com/kubeplain/kubeplain/converter/internal/kube/field"
-	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/kube/field"
+	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
 // nodes is a value on the left and on the right. One may be nil.

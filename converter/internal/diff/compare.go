@@ -4,10 +4,10 @@ package diff
 import (
 	"slices"
 
-	"github.com/kubeplain/kubeplain/converter/internal/kube"
-	"github.com/kubeplain/kubeplain/converter/internal/manifest"
-	"github.com/kubeplain/kubeplain/converter/internal/parallel"
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/kube"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/parallel"
+	"github.com/kubeplain/kubeplain/internal/secret"
 )
 
 // Options are the settings of a comparison.
@@ -18,7 +18,7 @@ type Options struct {
 	// ShowSecrets turns masking off.
 	ShowSecrets bool
 	// Secrets are vault and sensitive values, which are masked wherever they stand.
-	Secrets *render.Secrets
+	Secrets *secret.Set
 	// CRDs define custom resources, besides the CRDs on either side.
 	CRDs []*manifest.Object
 }

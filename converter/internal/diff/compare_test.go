@@ -8,13 +8,15 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
-	"github.com/kubeplain/kubeplain/converter/internal/manifest"
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/secret"
 )
 
 func read(t testing.TB, text string) []*manifest.Object {
 	t.Helper()
-	objects, problems := manifest.Read(render.NewBudget(t.Context(), render.DefaultLimits()), &render.Document{Text: text})
+	objects, problems := manifest.Read(budget.New(t.Context(), budget.DefaultLimits()), &rendered.Document{Text: text})
 	if problems.HasErrors() {
 		t.Fatal(problems)
 	}
@@ -106,7 +108,7 @@ func TestMasking(t *testing.T) {
 		"a known secret":   pod("args: [--token=vault-VALUE]"),
 		"one as a key":     pod("env: [{name: vault-VALUE}]"),
 	} {
-		known := &render.Secrets{}
+		known := &secret.Set{}
 		known.Add("vault-amber-kite")
 		known.Add("vault-slate-reed")
 		compare := func(options diff.Options, right string) (shown string, objects []diff.Object) {
@@ -124,7 +126,7 @@ func TestMasking(t *testing.T) {
 				t.Errorf("%s: the masks hide that there is a difference", name)
 			}
 		}
-		if shown, _ := compare(diff.Options{Secrets: known, ShowSecrets: true}, text); strings.Contains(shown, render.Masked) {
+		if shown, _ := compare(diff.Options{Secrets: known, ShowSecrets: true}, text); strings.Contains(shown, secret.Masked) {
 			t.Errorf("%s: masked though asked for: %s", name, shown)
 		}
 	}

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kubeplain/kubeplain/converter/internal/manifest"
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/secret"
 )
 
 // These follow the mask of a value that differs, as in kubectl diff.
@@ -13,7 +13,7 @@ const before, after = " (before)", " (after)"
 
 // masker hides secret values in the trees of one difference.
 type masker struct {
-	known *render.Secrets
+	known *secret.Set
 	// hidden has the nodes that are masked whole.
 	hidden map[*manifest.Node]bool
 }
@@ -117,7 +117,7 @@ func (m *masker) masked(node *manifest.Node, ready map[*manifest.Node]*manifest.
 	if node == nil || ready[node] != nil {
 		return ready[node]
 	}
-	masked := &manifest.Node{Kind: node.Kind, Line: node.Line, Text: render.Masked}
+	masked := (&manifest.Node{Kind: node.Kind, Text: secret.Masked}).From(node)
 	if !m.hidden[node] {
 		masked.Text = m.known.Mask(node.Text)
 	}
@@ -138,7 +138,7 @@ func mark(node *manifest.Node, side string) {
 	if node == nil {
 		return
 	}
-	node.Text = strings.ReplaceAll(node.Text, render.Masked, render.Masked+side)
+	node.Text = strings.ReplaceAll(node.Text, secret.Masked, secret.Masked+side)
 	for _, item := range node.Items {
 		mark(item, side)
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -47,7 +49,7 @@ type Candidate struct {
 
 // Search gathers the candidates of any number of folders.
 type Search struct {
-	Files *render.Files
+	Files *rootfs.Files
 	// Top is the git work tree, whose ignore files apply from there down. It may be empty.
 	Top string
 	// Skip reports whether an absolute folder is to be left out.
@@ -100,7 +102,7 @@ func (s *Search) Folder(dir string) {
 func (s *Search) walk(dir string, at place) {
 	entries, err := s.Files.ReadDir(dir)
 	if err == nil {
-		err = render.Nest(at.depth)
+		err = budget.Nest(at.depth)
 	}
 	if err != nil {
 		s.warn(dir, err)
@@ -240,7 +242,7 @@ func (s *Search) bareFile(path string, at place) {
 
 // rolePart looks at a file that only its role can make sense of, and reports whether it is one.
 func (s *Search) rolePart(path, text string, role *roleLooks) bool {
-	relative, _ := render.Within(role.dir, path)
+	relative, _ := rootfs.Within(role.dir, path)
 	switch part, _, _ := strings.Cut(filepath.ToSlash(relative), "/"); part {
 	case "tasks", "handlers", "meta":
 		s.relevant[path] = hasClusterTask(text)

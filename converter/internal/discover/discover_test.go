@@ -9,8 +9,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/recorded"
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 )
 
 const object = "apiVersion: v1\nkind: ConfigMap\n"
@@ -21,7 +22,7 @@ func search(t *testing.T, folder string, files map[string]string) (found []strin
 	if err := recorded.LayOut(top, files, nil); err != nil {
 		t.Fatal(err)
 	}
-	opened, err := render.OpenFiles(top, []render.Root{{Path: top}}, render.DefaultLimits())
+	opened, err := rootfs.Open(top, []rootfs.Root{{Path: top}}, budget.DefaultLimits())
 	if err != nil {
 		t.Fatal(err)
 	}

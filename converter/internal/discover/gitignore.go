@@ -7,7 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 )
 
 // ignoreRule is one line of a .gitignore, as gitignore(5) describes it.
@@ -18,7 +18,7 @@ type ignoreRule struct {
 
 // ignoresAbove returns the rules that reach a folder from the work tree above it.
 func (s *Search) ignoresAbove(dir string) (rules []ignoreRule) {
-	relative, inside := render.Within(s.Top, dir)
+	relative, inside := rootfs.Within(s.Top, dir)
 	if s.Top == "" || !inside {
 		return nil
 	}
@@ -66,7 +66,7 @@ func ignored(rules []ignoreRule, path string, isDir bool) bool {
 	for _, rule := range slices.Backward(rules) {
 		name := filepath.Base(path)
 		if rule.anchors {
-			name, _ = render.Within(rule.dir, path)
+			name, _ = rootfs.Within(rule.dir, path)
 		}
 		if (isDir || !rule.foldersOnly) && doublestar.MatchUnvalidated(rule.pattern, filepath.ToSlash(name)) {
 			return !rule.negated

@@ -9,7 +9,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
-	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
 // contextLines is how many equal lines stand around a change in a line diff.

@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
-	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/render"
 )
 

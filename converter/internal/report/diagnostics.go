@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -85,7 +86,7 @@ func (t terminal) source(d render.Diagnostic) {
 		start, end = len(characters)-len([]rune(strings.TrimLeft(d.Source, " \t"))), len(characters)
 	}
 	// A mask before the column has moved the text under it.
-	if start > len(characters) || strings.Contains(string(characters[:min(start+len(render.Masked), len(characters))]), render.Masked) {
+	if start > len(characters) || strings.Contains(string(characters[:min(start+len(secret.Masked), len(characters))]), secret.Masked) {
 		return
 	}
 	indent := strings.Map(func(r rune) rune {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
-	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/render"
 )
 

@@ -14,13 +14,14 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 )
 
 // Checkout is a revision on disk.
 type Checkout struct {
 	// Root shows it in place of the work tree.
-	Root render.Root
+	Root rootfs.Root
 	// Submodules are empty folders in it. Their paths start from the top of the work tree.
 	Submodules []string
 
@@ -34,7 +35,7 @@ func CheckOut(ctx context.Context, workTree, ref, folder string) (*Checkout, err
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkout{Root: render.Root{Path: workTree, Content: filepath.Join(scratch, "files")}, scratch: scratch}
+	c := &Checkout{Root: rootfs.Root{Path: workTree, Content: filepath.Join(scratch, "files")}, scratch: scratch}
 	if err := c.fill(ctx, ref, folder); err != nil {
 		c.Remove()
 		return nil, fmt.Errorf("git cannot give the revision %q: %w", ref, err)
@@ -69,7 +70,7 @@ func (c *Checkout) fill(ctx context.Context, ref, folder string) error {
 	}
 	for entry := range strings.SplitSeq(entries, "\x00") {
 		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") {
-			if _, inside := render.Within(folder, filepath.Join(c.Root.Path, name)); inside {
+			if _, inside := rootfs.Within(folder, filepath.Join(c.Root.Path, name)); inside {
 				c.Submodules = append(c.Submodules, name)
 			}
 		}
@@ -93,7 +94,7 @@ func (c *Checkout) git(ctx context.Context, env []string, args ...string) (strin
 
 // borrow copies variable files from the work tree, where the revision lacks them but has the folder that they serve.
 func (c *Checkout) borrow(names []string) error {
-	from, err := render.OpenFiles(c.Root.Path, []render.Root{{Path: c.Root.Path}}, render.DefaultLimits())
+	from, err := rootfs.Open(c.Root.Path, []rootfs.Root{{Path: c.Root.Path}}, budget.DefaultLimits())
 	if err != nil {
 		return err
 	}

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 )
 
 // Folder returns Terraform for a module, Ansible for a role, and "" for any other folder.
-func Folder(files *render.Files, path string, entries []fs.DirEntry) Kind {
+func Folder(files *rootfs.Files, path string, entries []fs.DirEntry) Kind {
 	switch {
 	case slices.ContainsFunc(entries, IsModuleFile):
 		return Terraform
@@ -27,7 +27,7 @@ func IsModuleFile(entry fs.DirEntry) bool {
 }
 
 // IsRole reports whether a folder has a main task file.
-func IsRole(files *render.Files, path string, entries []fs.DirEntry) bool {
+func IsRole(files *rootfs.Files, path string, entries []fs.DirEntry) bool {
 	if !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == "tasks" }) {
 		return false
 	}

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -103,7 +104,7 @@ func ReadIndex(dir string) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := render.Text(data)
+	text, err := rootfs.Text(data)
 	if err == nil {
 		err = json.Unmarshal([]byte(text), index)
 	}

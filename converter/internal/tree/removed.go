@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
 // removedExtension is one that Terraform does not load, so nothing happens until a person moves the file.
@@ -21,7 +21,7 @@ const removedAdvice = `# Once another tool applies the converted files, move thi
 func removedBlocks(source string, written, omitted []*manifest.Object) []byte {
 	whole := map[string]bool{}
 	for i, object := range slices.Concat(written, omitted) {
-		if address := object.Document.Address; address != "" {
+		if address := object.Step; strings.Contains(address, "_manifest.") {
 			whole[withoutKeys(address)] = i < len(written)
 		}
 	}

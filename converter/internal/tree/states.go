@@ -1,6 +1,6 @@
 package tree
 
-import "github.com/kubeplain/kubeplain/converter/internal/manifest"
+import "github.com/kubeplain/kubeplain/internal/manifest"
 
 // The [File.Unlisted] of an object that its source gives in several states.
 const (

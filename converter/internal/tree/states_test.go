@@ -3,13 +3,14 @@ package tree
 import (
 	"testing"
 
-	"github.com/kubeplain/kubeplain/converter/internal/manifest"
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 )
 
 func TestIsPatch(t *testing.T) {
 	read := func(fields string) *manifest.Node {
-		objects, problems := manifest.Read(render.NewBudget(t.Context(), render.DefaultLimits()), &render.Document{Text: "{apiVersion: v1, kind: A, " + fields + "}"})
+		objects, problems := manifest.Read(budget.New(t.Context(), budget.DefaultLimits()), &rendered.Document{Text: "{apiVersion: v1, kind: A, " + fields + "}"})
 		if len(objects) != 1 {
 			t.Fatal(problems)
 		}

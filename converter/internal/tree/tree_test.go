@@ -10,9 +10,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"pgregory.net/rapid"
 
-	"github.com/kubeplain/kubeplain/converter/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/seeded"
-	"github.com/kubeplain/kubeplain/render"
 )
 
 func newObject(kind, name, address string) *manifest.Object {
@@ -22,7 +21,7 @@ func newObject(kind, name, address string) *manifest.Object {
 	root := manifest.NewMap(text("apiVersion", "v1"), text("kind", kind))
 	root.Set("metadata", manifest.NewMap(text("name", name)))
 	root.Set("data", manifest.NewMap(text("a", "b")))
-	return &manifest.Object{Root: root, Document: &render.Document{Address: address}}
+	return &manifest.Object{Root: root, Step: address}
 }
 
 func planner(settings Settings) Planner {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
@@ -17,7 +17,7 @@ func TestDirectAnswersAreThoseOfTheBuiltin(t *testing.T) {
 		answered := 0
 		for _, subject := range subjects {
 			for _, args := range [][]Value{nil, {"a"}, {"", "-"}, {"a", "bb"}, {"a", 1}, {"a", "b", 0}} {
-				s := NewState(&Environment{}, render.NewBudget(t.Context(), render.DefaultLimits()))
+				s := NewState(&Environment{}, budget.New(t.Context(), budget.DefaultLimits()))
 				got := builtin.direct(s, subject, args)
 				if got == nil {
 					continue

@@ -3,6 +3,7 @@ package jinja
 import (
 	"slices"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
@@ -102,7 +103,7 @@ func (s *State) call(e *syntax.Call, caller *macro) Value {
 
 func (s *State) callWith(callee Value, args []Value, keywords []py.Keyword, caller *macro) Value {
 	if py.StoresItself(callee, args, keywords) {
-		py.Check(render.Nest(render.MaxNesting + 1)) // in either dialect, whether or not it would store a copy
+		py.Check(budget.Nest(budget.MaxNesting + 1)) // in either dialect, whether or not it would store a copy
 	}
 	if s.detachAll(args, keywords); caller != nil {
 		keywords = append(keywords, py.Keyword{Name: "caller", Value: caller})

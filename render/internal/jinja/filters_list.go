@@ -3,6 +3,7 @@ package jinja
 import (
 	"slices"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -200,7 +201,7 @@ func sliceInto(c *Call) Value {
 	if count == 0 {
 		py.Fail("division by zero")
 	}
-	c.AllocEach(count, 5*render.ItemSize)
+	c.AllocEach(count, 5*budget.ItemSize)
 	size, longer := len(items)/count, len(items)%count
 	for i := range count {
 		length := size

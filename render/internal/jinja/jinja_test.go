@@ -6,6 +6,7 @@ import (
 	"github.com/nikolalohinski/gonja/v2"
 	"github.com/nikolalohinski/gonja/v2/exec"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
@@ -23,7 +24,7 @@ func (l library) Template(name string) (*syntax.Template, error) {
 	if !ok {
 		return nil, nil
 	}
-	return syntax.Parse(syntax.Source{Text: text, At: render.Range{File: name, Line: 1}}, syntax.DefaultSettings(), render.DefaultLimits())
+	return syntax.Parse(syntax.Source{Text: text, At: render.Range{File: name, Line: 1}}, syntax.DefaultSettings(), budget.DefaultLimits())
 }
 
 func renderText(t *testing.T, text string) Value {
@@ -37,7 +38,7 @@ func renderText(t *testing.T, text string) Value {
 		t.Fatal(err)
 	}
 	environment := &Environment{Filters: NewTable("filter", nil, Filters()), Tests: NewTable("test", nil, Tests())}
-	return NewState(environment, render.NewBudget(t.Context(), render.DefaultLimits())).Render(template, templates)
+	return NewState(environment, budget.New(t.Context(), budget.DefaultLimits())).Render(template, templates)
 }
 
 // The expected texts are those of Jinja2 3.1.

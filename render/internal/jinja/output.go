@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
@@ -23,7 +24,7 @@ type output struct {
 	bare bool
 
 	mapped bool
-	lines  render.LineMap
+	lines  rendered.LineMap
 	breaks int
 	// claimed says that the last line has more than spaces, and so has its source.
 	claimed bool
@@ -39,7 +40,7 @@ type heldValue struct {
 // expression prints it, indented or not.
 type capturedText struct {
 	serial, breaks int
-	lines          render.LineMap
+	lines          rendered.LineMap
 }
 
 func (s *State) write(text string) {

@@ -10,6 +10,8 @@ package jinja
 import (
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
@@ -106,7 +108,7 @@ type link struct {
 }
 
 // NewState returns a state that draws on the budget.
-func NewState(environment *Environment, budget *render.Budget) *State {
+func NewState(environment *Environment, budget *budget.Budget) *State {
 	return &State{Runtime: py.NewRuntime(budget), Environment: environment}
 }
 
@@ -133,7 +135,7 @@ func (s *State) Render(template *syntax.Template, context Context) Value {
 }
 
 // RenderFile is [State.Render] with the map from the lines of the result to those of the sources.
-func (s *State) RenderFile(template *syntax.Template, context Context) (Value, render.LineMap) {
+func (s *State) RenderFile(template *syntax.Template, context Context) (Value, rendered.LineMap) {
 	out := &output{mapped: true}
 	result := s.render(template, context, out)
 	return result, out.lines

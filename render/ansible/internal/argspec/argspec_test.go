@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -28,7 +28,7 @@ func TestCheck(t *testing.T) {
 		{"a: {type: list, choices: [x, z]}", "a: x,w", "a must be one of x, z"},
 		{"a: {type: list, elements: dict, options: {b: {required: true}}}", "a: [{c: 1}]", "a.b is required; a.c is not one of the options"},
 	} {
-		report := Check(py.NewRuntime(render.NewBudget(t.Context(), render.DefaultLimits())), parse(c.options), parse(c.values))
+		report := Check(py.NewRuntime(budget.New(t.Context(), budget.DefaultLimits())), parse(c.options), parse(c.values))
 		if got := strings.Join(append(report.Missing, report.Problems...), "; "); got != c.want {
 			t.Errorf("%s against %s gives %q, want %q", c.values, c.options, got, c.want)
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -40,7 +41,7 @@ func flatten(c *call, items []value, levels int, skipNulls bool, depth int) (fla
 		if list, ok := py.Known(item).(*py.List); ok && levels > 0 {
 			inner := flatten(c, list.Items(), levels-1, skipNulls, depth+1)
 			c.AllocItems(len(inner))
-			c.Fit(render.ItemSize * (len(flat) + len(inner)))
+			c.Fit(budget.ItemSize * (len(flat) + len(inner)))
 			flat = append(flat, inner...)
 		} else if !skipNulls || item != nil && item != "None" && item != "null" {
 			flat = append(flat, item)
@@ -85,7 +86,7 @@ func product(c *call) value {
 	if repeat < 0 {
 		py.Fail("repeat cannot be negative")
 	}
-	c.AllocEach(repeat, 2*render.ItemSize*(1+len(c.Rest)))
+	c.AllocEach(repeat, 2*budget.ItemSize*(1+len(c.Rest)))
 	return py.NewList(c.Product(slices.Repeat(columns(c), repeat))...)
 }
 
@@ -103,7 +104,7 @@ func arrange(c *call, ordered bool) value {
 	pick = func(chosen []value, from int) {
 		if c.Nest(len(chosen)); len(chosen) == size {
 			c.AllocItems(size + 5)
-			c.Fit(results.Len() * render.ItemSize * (size + 5))
+			c.Fit(results.Len() * budget.ItemSize * (size + 5))
 			results.Append(py.NewTuple(slices.Clone(chosen)...))
 			return
 		}

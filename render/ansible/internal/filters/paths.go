@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/vault"
@@ -55,7 +56,7 @@ func pathFilters() []*builtin {
 	}
 }
 
-func files(c *call) *render.Files { return templar.Of(c.State).Engine.Files }
+func files(c *call) *rootfs.Files { return templar.Of(c.State).Engine.Files }
 
 func base(p, separators string) string { return p[strings.LastIndexAny(p, separators)+1:] }
 
@@ -79,7 +80,7 @@ func drive(p string) string {
 
 func expandUser(c *call, p string) value {
 	first, _, _ := strings.Cut(p, "/")
-	home, known := templar.Of(c.State).Engine.Env["HOME"]
+	home, known := templar.Of(c.State).Engine.Env.Visible["HOME"]
 	switch {
 	case !strings.HasPrefix(first, "~"):
 		return p
@@ -106,7 +107,7 @@ func expandVariables(c *call, text string) value {
 				name = ""
 			}
 		}
-		setting, ok := templar.Of(c.State).Engine.Env[name]
+		setting, ok := templar.Of(c.State).Engine.Env.Visible[name]
 		if !ok {
 			setting = "$" + after[:len(after)-len(text)]
 		}

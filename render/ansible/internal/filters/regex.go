@@ -3,6 +3,7 @@ package filters
 import (
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyregex"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
@@ -93,7 +94,7 @@ func regexFindAll(c *call) value {
 		groups := py.NewTuple()
 		for number := min(1, re.Groups); number <= re.Groups; number++ {
 			text, _ := match.Group(number).(string)
-			c.Alloc(len(text) + 4*render.ItemSize)
+			c.Alloc(len(text) + 4*budget.ItemSize)
 			groups.Append(text)
 		}
 		if groups.Len() == 1 {

@@ -29,7 +29,7 @@ func (r *reader) ini(text string) error {
 	f := &iniFile{reader: r, group: r.Group(ungroupedName), vars: &py.Dict{}, undeclared: map[string]int{}, parents: map[string][]*Group{}}
 	for line := range strings.Lines(text) {
 		r.at.Line++
-		if err := r.budget.Step(4 + len(line)/4); err != nil {
+		if err := r.budget.ChargeStep(4 + len(line)/4); err != nil {
 			return err
 		} else if err := f.line(strings.TrimSpace(line)); err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -47,7 +48,7 @@ type Inventory struct {
 	// Folders are the absolute paths beside which group_vars and host_vars may lie.
 	Folders []string
 
-	budget      *render.Budget
+	budget      *budget.Budget
 	hosts       []*Host
 	groups      []*Group
 	hostByName  map[string]*Host
@@ -59,7 +60,7 @@ type Inventory struct {
 }
 
 // newInventory returns an inventory with no hosts.
-func newInventory(budget *render.Budget) *Inventory {
+func newInventory(budget *budget.Budget) *Inventory {
 	v := &Inventory{budget: budget, hostByName: map[string]*Host{}, groupByName: map[string]*Group{}}
 	all, ungrouped := v.Group(All), v.Group(ungroupedName)
 	all.children, ungrouped.parents = []*Group{ungrouped}, []*Group{all}
@@ -67,7 +68,7 @@ func newInventory(budget *render.Budget) *Inventory {
 }
 
 // Clone returns a copy that draws on another budget.
-func (v *Inventory) Clone(budget *render.Budget) *Inventory {
+func (v *Inventory) Clone(budget *budget.Budget) *Inventory {
 	c := &Inventory{Folders: v.Folders, budget: budget, hostByName: maps.Clone(v.hostByName), groupByName: maps.Clone(v.groupByName)}
 	for _, host := range v.hosts {
 		c.hostByName[host.Name] = new(*host)
@@ -133,7 +134,7 @@ const hostCost = 16
 func (v *Inventory) Add(name, source string, vars *py.Dict) (*Host, error) {
 	host := v.hostByName[name]
 	if host == nil {
-		if err := v.budget.Count(len(v.hosts)+1, "hosts"); err != nil {
+		if err := v.budget.ChargeCount(len(v.hosts)+1, "hosts"); err != nil {
 			return nil, err
 		}
 		host = &Host{Name: name, Source: source}
@@ -145,7 +146,7 @@ func (v *Inventory) Add(name, source string, vars *py.Dict) (*Host, error) {
 	if vars != nil && vars.Len() > 0 {
 		host.Vars = append(host.Vars, vars)
 	}
-	return host, cmp.Or(v.budget.Step(hostCost+len(host.groups)), v.budget.Alloc(4*render.ItemSize))
+	return host, cmp.Or(v.budget.ChargeStep(hostCost+len(host.groups)), v.budget.Alloc(4*budget.ItemSize))
 }
 
 // Join puts a host in a group, and reports whether it is new there.
@@ -172,7 +173,7 @@ func (v *Inventory) Nest(parent, child *Group) error {
 	}
 	parent.children, child.parents = append(parent.children, child), append(child.parents, parent)
 	v.members, v.depths = nil, nil
-	return v.budget.Step(4*len(above) + len(child.parents))
+	return v.budget.ChargeStep(4*len(above) + len(child.parents))
 }
 
 func parentsOf(g *Group) []*Group  { return g.parents }
@@ -215,7 +216,7 @@ func (v *Inventory) Settle() error {
 		}
 	}
 	ungrouped.hosts, v.members, v.depths = slices.DeleteFunc(ungrouped.hosts, grouped), nil, nil
-	return v.budget.Step(len(v.groups) + len(v.hosts))
+	return v.budget.ChargeStep(len(v.groups) + len(v.hosts))
 }
 
 // Members returns the hosts of a group and of the groups below it.
@@ -237,7 +238,7 @@ func (v *Inventory) Members(group *Group) ([]*Host, error) {
 		v.members = map[*Group][]*Host{}
 	}
 	v.members[group] = slices.Clip(hosts)
-	return v.members[group], v.budget.Step(4 * work)
+	return v.members[group], v.budget.ChargeStep(4 * work)
 }
 
 // GroupsOf returns the groups of a host other than "all", in rising precedence of their variables.

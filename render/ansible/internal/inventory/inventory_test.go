@@ -6,17 +6,21 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/renderer"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 )
 
-func smallLimits() render.Limits {
-	return render.Limits{Work: 200_000, Size: 1 << 20, Memory: 8 << 20, Count: 500}
+func smallLimits() budget.Limits {
+	return budget.Limits{Work: 200_000, Size: 1 << 20, Memory: 8 << 20, Count: 500}
 }
 
-func openFiles(t testing.TB, dir string) *render.Files {
+func openFiles(t testing.TB, dir string) *rootfs.Files {
 	t.Helper()
-	files, err := render.OpenFiles(dir, []render.Root{{Path: dir}}, smallLimits())
+	files, err := rootfs.Open(dir, []rootfs.Root{{Path: dir}}, smallLimits())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -29,9 +33,9 @@ func openFiles(t testing.TB, dir string) *render.Files {
 }
 
 // readText reads an inventory as if a task had written it.
-func readText(t testing.TB, files *render.Files, name, text string) (*Inventory, error) {
-	session := templar.NewEngine(templar.Config{Options: render.Options{Files: files}}).NewSession(render.NewBudget(t.Context(), smallLimits()))
-	session.Written = map[string]*templar.WrittenFile{files.Abs(name): {Document: render.Document{Text: text}}}
+func readText(t testing.TB, files *rootfs.Files, name, text string) (*Inventory, error) {
+	session := templar.NewEngine(templar.Config{Options: renderer.Options{Files: files}}).NewSession(budget.New(t.Context(), smallLimits()))
+	session.Written = map[string]*templar.WrittenFile{files.Abs(name): {Document: rendered.Document{Text: text}}}
 	r := &reader{Inventory: newInventory(session.Budget()), session: session}
 	if err := r.file(files.Abs(name)); err != nil {
 		return nil, new(render.Diagnose(err, r.at, ""))
@@ -69,7 +73,7 @@ func TestMatch(t *testing.T) {
 			"localhost":      "localhost",
 			"absent":         "",
 		} {
-			hosts, err := shared.Clone(render.NewBudget(t.Context(), smallLimits())).Match(pattern)
+			hosts, err := shared.Clone(budget.New(t.Context(), smallLimits())).Match(pattern)
 			if got := strings.Join(Names(hosts), " "); got != want || err != nil {
 				t.Errorf("%s matches %q (%v), want %q", pattern, got, err, want)
 			}
@@ -117,7 +121,7 @@ func TestFolderLeavesOutWhatIsNoInventory(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	session := templar.NewEngine(templar.Config{Options: render.Options{Files: openFiles(t, dir)}}).NewSession(render.NewBudget(t.Context(), smallLimits()))
+	session := templar.NewEngine(templar.Config{Options: renderer.Options{Files: openFiles(t, dir)}}).NewSession(budget.New(t.Context(), smallLimits()))
 	v, err := Read(session, []string{".", "three,"})
 	if err != nil {
 		t.Fatal(err)
@@ -137,7 +141,7 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			return
 		}
-		v = v.Clone(render.NewBudget(t.Context(), render.DefaultLimits()))
+		v = v.Clone(budget.New(t.Context(), budget.DefaultLimits()))
 		if all, err := v.Members(v.Group(All)); err == nil && len(all) != len(v.Hosts()) {
 			t.Errorf("all has %d of %d hosts", len(all), len(v.Hosts()))
 		}

@@ -35,7 +35,7 @@ func (v *Inventory) Match(patterns ...string) ([]*Host, error) {
 		matched, err := v.matchTerm(term)
 		if err != nil {
 			return nil, err
-		} else if err := v.budget.Step(4*len(matched) + len(hosts)/8); err != nil {
+		} else if err := v.budget.ChargeStep(4*len(matched) + len(hosts)/8); err != nil {
 			return nil, err
 		}
 		if i >= len(added) {
@@ -139,7 +139,7 @@ func (v *Inventory) matchName(name string) (hosts []*Host, err error) {
 		}
 		matches = pattern.MatchString
 	}
-	if err := v.budget.Step((len(v.groups) + len(v.hosts)) * len(name)); err != nil {
+	if err := v.budget.ChargeStep((len(v.groups) + len(v.hosts)) * len(name)); err != nil {
 		return nil, err
 	}
 	for _, group := range v.groups {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -74,7 +75,7 @@ func (r hostRange) at(i int) string {
 }
 
 // expand returns the names that a name with ranges stands for. It counts them before it makes any.
-func expand(budget *render.Budget, name string) ([]string, error) {
+func expand(budget *budget.Budget, name string) ([]string, error) {
 	var ranges []hostRange
 	total, tail := 1, name
 	for strings.Contains(tail, "[") {
@@ -89,7 +90,7 @@ func expand(budget *render.Budget, name string) ([]string, error) {
 		r.head, tail = head, after
 		ranges = append(ranges, r)
 	}
-	if err := budget.Count(total, "hosts"); err != nil {
+	if err := budget.ChargeCount(total, "hosts"); err != nil {
 		return nil, err
 	} else if err := budget.AllocEach(total, len(name)); err != nil {
 		return nil, err
@@ -101,7 +102,7 @@ func expand(budget *render.Budget, name string) ([]string, error) {
 		}
 		names[i] = strings.Join(parts, "") + tail
 	}
-	return names, budget.Step(total * 4 * len(ranges))
+	return names, budget.ChargeStep(total * 4 * len(ranges))
 }
 
 func parseRange(text string) (r hostRange, valid bool) {

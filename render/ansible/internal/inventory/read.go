@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -73,7 +74,7 @@ func (r *reader) folder(path string, depth int) error {
 	}
 	for _, entry := range entries {
 		inner := filepath.Join(path, entry.Name())
-		switch err = r.budget.Step(500); {
+		switch err = r.budget.ChargeStep(500); {
 		case err != nil || r.ignores(entry.Name()):
 		case files.IsDir(inner):
 			err = r.folder(inner, depth+1)
@@ -109,7 +110,7 @@ func (r *reader) file(path string) error {
 	if err != nil {
 		return err
 	}
-	text, err := render.Text([]byte(data))
+	text, err := rootfs.Text([]byte(data))
 	if err != nil {
 		return err
 	} else if info, err := r.session.Engine.Files.Stat(path); err == nil && info.Mode()&0o111 != 0 && strings.HasPrefix(text, "#!") {

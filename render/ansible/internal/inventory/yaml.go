@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
@@ -64,7 +65,7 @@ func (r *reader) yamlVars(node *pyyaml.Node) (*py.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	return vars.Dict, cmp.Or(r.budget.Step(16*vars.Len()), r.budget.AllocEach(vars.Len(), 6*render.ItemSize))
+	return vars.Dict, cmp.Or(r.budget.ChargeStep(16*vars.Len()), r.budget.AllocEach(vars.Len(), 6*budget.ItemSize))
 }
 
 // eachEntry visits the entries of a dictionary. A text stands for a dictionary with that one key.
@@ -79,7 +80,7 @@ func (r *reader) eachEntry(node *pyyaml.Node, what string, visit func(key string
 		name, ok := key.Value.(string)
 		if !ok || name == "" {
 			return syntaxError("the names in %s must be texts", what).WithHint("put this one in quotes")
-		} else if err := r.budget.Step(hostCost); err != nil {
+		} else if err := r.budget.ChargeStep(hostCost); err != nil {
 			return err
 		} else if err := visit(name, node.Items[i]); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"encoding/hex"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -20,7 +21,7 @@ type Definition struct {
 	Object py.Value
 	// Node is the object as it is written, or the nearest thing around it. Lines leads from its lines to the source.
 	Node  *pyyaml.Node
-	Lines render.LineMap
+	Lines rendered.LineMap
 }
 
 // At returns the place where the definition starts.
@@ -32,7 +33,7 @@ func (d Definition) IsLike(other Definition) bool {
 }
 
 // Parse returns the documents of a text, without the empty ones.
-func Parse(r *py.Runtime, text render.Document) (definitions []Definition) {
+func Parse(r *py.Runtime, text rendered.Document) (definitions []Definition) {
 	r.Step(100 + len(text.Text)/2) // the nodes are charged once they are known, since embedded JSON is only one
 	r.Alloc(len(text.Text))
 	nodes, err := pyyaml.Read("text", text.Text)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -16,16 +17,16 @@ const maxSimpleKey = 1000
 
 // Document returns the object as YAML that kubectl reads as the JSON that the module would send. Each entry has a
 // line of its own, which leads to the line where it is written.
-func (d Definition) Document(r *py.Runtime, origin render.Range) render.Document {
+func (d Definition) Document(r *py.Runtime, origin render.Range) rendered.Document {
 	w := &writer{Runtime: r, from: d.Lines}
 	w.entries(d.Object, d.Node, 0, false)
 	r.Alloc(len(w.text))
-	return render.Document{Text: string(w.text), Lines: w.lines, Origin: origin}
+	return rendered.Document{Text: string(w.text), Lines: w.lines, Origin: origin}
 }
 
 type writer struct {
 	*py.Runtime
-	from, lines render.LineMap
+	from, lines rendered.LineMap
 	text        []byte
 	line        int
 }

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/seeded"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
@@ -16,7 +17,7 @@ import (
 )
 
 func newRuntime(t *testing.T) *py.Runtime {
-	return py.NewRuntime(render.NewBudget(t.Context(), render.DefaultLimits()))
+	return py.NewRuntime(budget.New(t.Context(), budget.DefaultLimits()))
 }
 
 func drawValue(t *rapid.T, depth int) py.Value {

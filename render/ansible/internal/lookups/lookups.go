@@ -59,7 +59,7 @@ func flag(option value) bool {
 
 func environment(t *templar.Templar, c *call, term string) value {
 	name, _, _ := strings.Cut(strings.TrimSpace(term), " ")
-	if text, ok := t.Engine.Env[name]; ok {
+	if text, ok := t.Engine.Env.Visible[name]; ok {
 		return text
 	}
 	fallback := c.Option("default", "")

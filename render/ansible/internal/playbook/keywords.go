@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/suggest"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
@@ -58,7 +59,7 @@ type reader struct {
 }
 
 // read runs a reader, and returns what made it unwind as an error.
-func read[T any](file string, budget *render.Budget, parse func(*reader) T) (result T, err error) {
+func read[T any](file string, budget *budget.Budget, parse func(*reader) T) (result T, err error) {
 	r := &reader{file: file, data: templar.NewRawFile(file), Runtime: py.NewRuntime(budget)}
 	if stopped := r.TryAll(func() { result = parse(r) }); stopped != nil {
 		return result, new(render.Diagnose(stopped.Err, render.Range{File: file}, render.CodeSyntax))

@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
@@ -49,7 +50,7 @@ type Spec struct {
 }
 
 // Plays reads a playbook.
-func Plays(file string, node *pyyaml.Node, budget *render.Budget) ([]*Play, error) {
+func Plays(file string, node *pyyaml.Node, budget *budget.Budget) ([]*Play, error) {
 	return read(file, budget, func(r *reader) []*Play { return each(r.list(node, "plays"), r.play) })
 }
 
@@ -122,7 +123,7 @@ func (r *reader) roleUse(node *pyyaml.Node) *RoleUse {
 }
 
 // Metadata reads a file in a role's meta folder.
-func Metadata(file string, node *pyyaml.Node, budget *render.Budget) (*Meta, error) {
+func Metadata(file string, node *pyyaml.Node, budget *budget.Budget) (*Meta, error) {
 	return read(file, budget, func(r *reader) *Meta {
 		meta := &Meta{Specs: map[string]Spec{}}
 		if isNull(node) || node.Kind == pyyaml.Sequence && len(node.Items) == 0 {

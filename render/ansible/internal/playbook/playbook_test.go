@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -14,7 +14,7 @@ func readPlays(t *testing.T, text string) ([]*Play, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Plays("site.yml", node, render.NewBudget(t.Context(), render.Limits{Work: 1 << 20, Size: 1 << 20, Memory: 1 << 24}))
+	return Plays("site.yml", node, budget.New(t.Context(), budget.Limits{Work: 1 << 20, Size: 1 << 20, Memory: 1 << 24}))
 }
 
 const play = "- hosts: all\n  tasks:\n  - "
@@ -31,7 +31,7 @@ func TestArguments(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		r := py.NewRuntime(render.NewBudget(t.Context(), render.DefaultLimits()))
+		r := py.NewRuntime(budget.New(t.Context(), budget.DefaultLimits()))
 		if got := plays[0].Tasks[0].Action + " " + r.Repr(plays[0].Tasks[0].Args); got != want {
 			t.Errorf("%s gives %s, want %s", task, got, want)
 		}
@@ -74,7 +74,7 @@ func TestAliasesShareTheirData(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tasks, err := Tasks("f", node, render.NewBudget(t.Context(), render.DefaultLimits()))
+	tasks, err := Tasks("f", node, budget.New(t.Context(), budget.DefaultLimits()))
 	if err != nil || tasks[0].Args.At(0) != tasks[1].Args.At(0) {
 		t.Errorf("each task has its own copy: %v", err)
 	}

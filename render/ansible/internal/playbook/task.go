@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
@@ -73,7 +74,7 @@ type Loop struct {
 func (t *Task) Title() string { return "the task " + py.Quote(cmp.Or(t.Name, t.Action)) }
 
 // Tasks reads a file of tasks or handlers.
-func Tasks(file string, node *pyyaml.Node, budget *render.Budget) ([]*Task, error) {
+func Tasks(file string, node *pyyaml.Node, budget *budget.Budget) ([]*Task, error) {
 	return read(file, budget, func(r *reader) []*Task { return r.tasks(node) })
 }
 

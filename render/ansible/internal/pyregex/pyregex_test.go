@@ -3,14 +3,14 @@ package pyregex
 import (
 	"testing"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
 // The expected texts are those of Python's re.sub. An empty one means that Python refuses.
 func TestReplace(t *testing.T) {
 	cache := Compiler{Shared: &Cache{}}
-	r := py.NewRuntime(render.NewBudget(t.Context(), render.DefaultLimits()))
+	r := py.NewRuntime(budget.New(t.Context(), budget.DefaultLimits()))
 	for _, test := range [][4]string{
 		{`(?P<x>a)(b)`, `\2\g<x>\1`, "ab", "baa"},
 		{`(?P<x>.)(?P=x)`, `$1`, "abb", "a$1"},

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
 )
@@ -153,7 +153,7 @@ func (t *translator) group() {
 		}
 	}
 	t.open = append(t.open, start)
-	py.Check(render.Nest(len(t.open)))
+	py.Check(budget.Nest(len(t.open)))
 }
 
 // extension translates what follows "(?", and reports whether it opens a group.

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
@@ -55,7 +55,7 @@ func (r *jsonReader) node(depth int) (*Node, error) {
 }
 
 func (r *jsonReader) collection(node *Node, opening json.Delim, depth int) (*Node, error) {
-	if err := render.Nest(depth); err != nil {
+	if err := budget.Nest(depth); err != nil {
 		return nil, err
 	}
 	var items []*Node

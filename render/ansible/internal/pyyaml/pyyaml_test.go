@@ -6,13 +6,13 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/seeded"
-	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
 func newRuntime(t *testing.T) *py.Runtime {
-	return py.NewRuntime(render.NewBudget(t.Context(), render.DefaultLimits()))
+	return py.NewRuntime(budget.New(t.Context(), budget.DefaultLimits()))
 }
 
 func TestReadResolvesAsPyYAML(t *testing.T) {

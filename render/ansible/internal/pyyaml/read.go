@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/parseerror"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -169,7 +170,7 @@ func syntaxError(file, text string, err error) error {
 	line, cause := parseerror.YAML(err, text)
 	at := render.Range{File: file, Line: line}
 	if parseerror.IsTooDeep(cause) {
-		return new(render.Diagnose(render.Nest(render.MaxNesting+1), at, ""))
+		return new(render.Diagnose(budget.Nest(budget.MaxNesting+1), at, ""))
 	}
 	return render.Errorf(at, render.CodeSyntax, "this is not valid YAML: %v", cause)
 }
@@ -193,9 +194,9 @@ func (r *reader) node(source *yaml.Node, depth int) (node *Node, err error) {
 		if node = r.anchors[source.Alias]; node != nil {
 			return node, nil
 		}
-		depth = render.MaxNesting + 1 // it contains itself
+		depth = budget.MaxNesting + 1 // it contains itself
 	}
-	if err := render.Nest(depth); err != nil {
+	if err := budget.Nest(depth); err != nil {
 		return nil, new(render.Diagnose(err, r.at(source), ""))
 	}
 	node = &Node{Line: source.Line, Column: source.Column, Unsafe: source.Tag == "!unsafe"}

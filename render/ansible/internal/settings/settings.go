@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 )
@@ -32,7 +33,7 @@ type Settings struct {
 }
 
 // Read returns the settings of the working folder, for the earlier dialect or the later. A variable wins over the file.
-func Read(files *render.Files, env map[string]string, early bool) (Settings, error) {
+func Read(files *rootfs.Files, env map[string]string, early bool) (Settings, error) {
 	var s Settings
 	path := files.Abs("ansible.cfg")
 	candidates := []string{path}

@@ -7,7 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 )
 
 func TestRead(t *testing.T) {
@@ -18,7 +19,7 @@ func TestRead(t *testing.T) {
 	if err := os.WriteFile(in("ansible.cfg"), []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	files, err := render.OpenFiles(dir, []render.Root{{Path: dir}}, render.DefaultLimits())
+	files, err := rootfs.Open(dir, []rootfs.Root{{Path: dir}}, budget.DefaultLimits())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,6 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
@@ -28,8 +32,8 @@ type File struct {
 
 // Document renders a file as the template module does. The marker, unless nil, has what was missing or failed; the
 // document is then of use only where placeholders are allowed and the marker's kind is not Failed.
-func (t *Templar) Document(file File) (render.Document, *py.Marker) {
-	document := render.Document{Origin: render.Range{File: t.Engine.Files.Name(file.Path)}}
+func (t *Templar) Document(file File) (rendered.Document, *py.Marker) {
+	document := rendered.Document{Origin: render.Range{File: t.Engine.Files.Name(file.Path)}}
 	folder := filepath.Dir(t.Engine.Files.Abs(file.Path))
 	includes := slices.Concat(t.Folders("templates"), []string{filepath.Join(folder, "templates"), folder})
 	var missing *py.Marker
@@ -52,9 +56,6 @@ func (t *Templar) Document(file File) (render.Document, *py.Marker) {
 	} else if missing != nil && t.Placeholders {
 		document.Text = fitPlaceholders(document.Text)
 	}
-	if t.Engine.Early && strings.Contains(document.Text, earlyOmit) {
-		document.Omit = earlyOmit
-	}
 	return document, missing
 }
 
@@ -64,7 +65,7 @@ func (t *Templar) LookupFile(file File, asData bool) py.Value {
 	includes := append([]string{filepath.Dir(file.Path)}, t.Folders("templates")...)
 	v, lines := t.renderFile(file, includes, asData)
 	if text, ok := v.(string); ok && t.OnRead != nil {
-		t.OnRead(render.Document{Text: text, Lines: lines})
+		t.OnRead(rendered.Document{Text: text, Lines: lines})
 	}
 	if !asData {
 		t.keepAsText(v)
@@ -72,10 +73,10 @@ func (t *Templar) LookupFile(file File, asData bool) py.Value {
 	return v
 }
 
-func (t *Templar) renderFile(file File, includes []string, asData bool) (py.Value, render.LineMap) {
+func (t *Templar) renderFile(file File, includes []string, asData bool) (py.Value, rendered.LineMap) {
 	var template *parsed
 	var err error
-	var lines render.LineMap
+	var lines rendered.LineMap
 	name := t.Engine.Files.Name(file.Path)
 	if text, ok := t.written(file.Path); ok {
 		t.Step(parseCost + len(text))
@@ -131,4 +132,25 @@ func (t *Templar) fileScope(file File) Scope {
 		layers = append(layers, file.Vars)
 	}
 	return layers
+}
+
+// Objects reads a rendered document as objects. In the earlier dialect, a key or item whose value is omit is dropped.
+func (e *Engine) Objects(b *budget.Budget, document *rendered.Document) ([]*manifest.Object, render.Diagnostics) {
+	objects, problems := renderer.ReadObjects(b, document)
+	if e.HasOmit(document) {
+		for _, object := range objects {
+			object.Root.Walk(dropOmitted)
+		}
+	}
+	return objects, problems
+}
+
+// HasOmit reports whether a document has the text that stands for omit in the earlier dialect.
+func (e *Engine) HasOmit(document *rendered.Document) bool {
+	return e.Early && strings.Contains(document.Text, earlyOmit)
+}
+
+func dropOmitted(node *manifest.Node) {
+	node.Items = slices.DeleteFunc(node.Items, func(item *manifest.Node) bool { return item.Str() == earlyOmit })
+	node.Fields = slices.DeleteFunc(node.Fields, func(field manifest.Field) bool { return field.Value.Str() == earlyOmit })
 }

@@ -16,6 +16,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/renderer"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyregex"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
@@ -26,7 +28,7 @@ import (
 
 // Config are the settings of an [Engine].
 type Config struct {
-	render.Options
+	renderer.Options
 	// Early chooses the dialect of ansible-core before 2.19.
 	Early bool
 	// Managed is the setting ansible_managed, if there is one.
@@ -101,7 +103,7 @@ func (e *Engine) readText(path string) (string, error) {
 		if text, err = e.decrypt(text, render.Range{File: e.Files.Name(path)}); err != nil {
 			return "", err
 		}
-		return render.Text([]byte(text))
+		return rootfs.Text([]byte(text))
 	})
 }
 

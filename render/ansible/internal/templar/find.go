@@ -53,7 +53,7 @@ func (t *Templar) MustFind(subfolder, name, hint string) string {
 func (t *Templar) firstOf(folders []string, name string) (string, error) {
 	var refusal error
 	for _, folder := range folders {
-		if err := t.Budget().Step(100); err != nil {
+		if err := t.Budget().ChargeStep(100); err != nil {
 			return "", err
 		}
 		path := filepath.Join(folder, name)

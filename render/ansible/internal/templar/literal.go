@@ -3,13 +3,13 @@ package templar
 import (
 	"strings"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
 )
 
 // PythonLiteral is Python's ast.literal_eval, which may also know the three words of JSON.
-func PythonLiteral(text string, json bool, limits render.Limits) (v py.Value, valid bool) {
+func PythonLiteral(text string, json bool, limits budget.Limits) (v py.Value, valid bool) {
 	template, err := syntax.ParseExpression(syntax.Source{Text: respell(text)}, syntax.DefaultSettings(), limits)
 	if err != nil {
 		return nil, false

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -36,7 +37,7 @@ func Extensions(bareFirst bool) []string {
 func (s *Session) Optional(path string) (mode fs.FileMode, found bool) {
 	mode, err := s.Mode(path)
 	for refusal := err; refusal != nil && !errors.Is(refusal, fs.ErrNotExist) && path != filepath.Dir(path); path = filepath.Dir(path) {
-		if s.Budget().Step(len(path)) != nil {
+		if s.Budget().ChargeStep(len(path)) != nil {
 			break // the next charge reports it
 		}
 		_, above := s.Engine.Mode(filepath.Dir(path))
@@ -76,7 +77,7 @@ func (s *Session) LoadNamedVars(path string, bareFirst bool) (layers Layers, err
 }
 
 // findNamedVars returns the files, and the paths that cannot be told from one because they cannot be read.
-func (e *Engine) findNamedVars(key namedVars, budget *render.Budget) (paths []string, err error) {
+func (e *Engine) findNamedVars(key namedVars, budget *budget.Budget) (paths []string, err error) {
 	for _, extension := range Extensions(key.bareFirst) {
 		path := key.path + extension
 		switch mode, err := e.Mode(path); {
@@ -93,9 +94,9 @@ func (e *Engine) findNamedVars(key namedVars, budget *render.Budget) (paths []st
 	return paths, nil
 }
 
-func (e *Engine) varsFilesIn(folder string, depth int, budget *render.Budget) (paths []string, err error) {
+func (e *Engine) varsFilesIn(folder string, depth int, budget *budget.Budget) (paths []string, err error) {
 	entries, err := e.Files.ReadDir(folder)
-	err = cmp.Or(err, CheckFolders(depth), budget.Step(500*len(entries)))
+	err = cmp.Or(err, CheckFolders(depth), budget.ChargeStep(500*len(entries)))
 	for i := 0; i < len(entries) && err == nil; i++ {
 		name := entries[i].Name()
 		path, extension := filepath.Join(folder, name), filepath.Ext(name)

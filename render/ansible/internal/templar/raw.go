@@ -3,6 +3,7 @@ package templar
 import (
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -85,7 +86,7 @@ type Encrypted struct {
 func (*Encrypted) TypeName() string { return "vault" }
 
 // Repr implements [py.Object].
-func (*Encrypted) Repr(*py.Runtime) string { return render.Masked }
+func (*Encrypted) Repr(*py.Runtime) string { return secret.Masked }
 
 // Computed is raw data that a function gives when it is used.
 type Computed func(*Templar) py.Value

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/vault"
@@ -73,10 +74,10 @@ func (s *Session) ReadData(path string) (string, error) {
 }
 
 // ReadDocument is [Session.ReadData] with the lines' sources. It can unwind.
-func (s *Session) ReadDocument(path string) render.Document {
+func (s *Session) ReadDocument(path string) rendered.Document {
 	text, err := s.ReadData(path)
 	py.Check(err)
-	document := render.Document{Text: text}
+	document := rendered.Document{Text: text}
 	if written := s.Written[path]; written != nil {
 		document.Lines = written.Lines
 	} else {

@@ -3,6 +3,8 @@ package templar
 import (
 	"slices"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/k8s"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyregex"
@@ -20,7 +22,7 @@ type Session struct {
 	Unknowns    []render.Unknown
 	overlay
 	// OnRead, unless nil, sees the text of each file that a lookup reads or renders.
-	OnRead func(render.Document)
+	OnRead func(rendered.Document)
 	// World, unless nil, is what surrounds the templates.
 	World World
 	// Patterns compiles regular expressions.
@@ -46,7 +48,7 @@ type World interface {
 }
 
 // NewSession returns a session that draws on the budget.
-func (e *Engine) NewSession(budget *render.Budget) *Session {
+func (e *Engine) NewSession(budget *budget.Budget) *Session {
 	return &Session{
 		State: jinja.NewState(&e.environment, budget), Engine: e, Patterns: pyregex.Compiler{Shared: &e.patterns},
 		used: map[string]bool{}, opened: map[*Encrypted]bool{}, verbatim: map[string]bool{}, sources: map[textAt]*Source{},

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -27,7 +28,7 @@ type overlay struct {
 
 // WrittenFile is the content of a file that a task would write.
 type WrittenFile struct {
-	render.Document
+	rendered.Document
 	// Missing, unless nil, says why the content is not known.
 	Missing *py.Marker
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
@@ -65,7 +65,7 @@ func (r *run) printedAt(path string, orBelow bool) (first string) {
 	}
 	r.Step(4 * len(r.writtenTo))
 	for file := range r.writtenTo {
-		if _, inside := render.Within(path, file); inside && (first == "" || file < first) {
+		if _, inside := rootfs.Within(path, file); inside && (first == "" || file < first) {
 			first = file
 		}
 	}

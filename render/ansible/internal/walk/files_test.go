@@ -3,7 +3,7 @@ package walk_test
 import (
 	"testing"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render/ansible"
 )
 
@@ -81,7 +81,7 @@ func TestWhatLiesOutsideTheRoot(t *testing.T) {
 	check(t, append(examples,
 		example{name: "inventory", files: role + "-- ansible.cfg --\n[defaults]\ninventory = ../hosts\n", want: []string{"hosts: it lies outside the root; it is taken not to exist"}},
 		example{
-			name: "settings", files: role, options: ansible.Options{Options: render.Options{Env: map[string]string{"ANSIBLE_CONFIG": "../a.cfg"}}},
+			name: "settings", files: role, options: ansible.Options{Options: renderer.Options{Env: renderer.Environment{Visible: map[string]string{"ANSIBLE_CONFIG": "../a.cfg"}}}},
 			want: []string{"a.cfg: it lies outside the root; it is taken not to exist"},
 		},
 		example{name: "places that are only searched", files: role + "-- ansible.cfg --\n[defaults]\nroles_path = /nowhere\n", want: []string{"!warning", "!error"}},

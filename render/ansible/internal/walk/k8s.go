@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/k8s"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
@@ -123,8 +124,8 @@ func (r *run) withUnknowns(object py.Value) py.Value {
 
 // definitions returns the documents that the task names, and the path of src if they come from there.
 func (r *run) definitions(id k8s.Identity) (definitions []k8s.Definition, src string) {
-	var read []render.Document
-	r.OnRead = func(document render.Document) { read = append(read, document) }
+	var read []rendered.Document
+	r.OnRead = func(document rendered.Document) { read = append(read, document) }
 	defer func() { r.OnRead = nil }()
 	inline := r.shaped(r.argument("definition", "resource_definition", "inline"), render.ShapeMap)
 	r.OnRead = nil
@@ -162,7 +163,7 @@ func (r *run) written(object py.Value, option ...string) k8s.Definition {
 	return definition
 }
 
-func (r *run) renderDefinition(template py.Value) render.Document {
+func (r *run) renderDefinition(template py.Value) rendered.Document {
 	options, isDict := template.(*py.Dict)
 	if !isDict {
 		options = py.DictOf("path", template)
@@ -175,7 +176,7 @@ func (r *run) renderDefinition(template py.Value) render.Document {
 }
 
 // inlineDefinitions returns the documents of the option definition. Read has the files that its lookups have read.
-func (r *run) inlineDefinitions(inline py.Value, read []render.Document) (definitions []k8s.Definition) {
+func (r *run) inlineDefinitions(inline py.Value, read []rendered.Document) (definitions []k8s.Definition) {
 	whole := r.written(inline, "definition", "resource_definition", "inline")
 	var fromFiles []k8s.Definition
 	for i, item := range listed(inline) {
@@ -201,9 +202,9 @@ func (r *run) inlineDefinitions(inline py.Value, read []render.Document) (defini
 }
 
 // placed returns a definition that is text with the sources of its lines.
-func (r *run) placed(text string, in k8s.Definition, read []render.Document) render.Document {
-	document := render.Document{Text: text}
-	if i := slices.IndexFunc(read, func(file render.Document) bool { return strings.HasPrefix(file.Text, text) }); i >= 0 {
+func (r *run) placed(text string, in k8s.Definition, read []rendered.Document) rendered.Document {
+	document := rendered.Document{Text: text}
+	if i := slices.IndexFunc(read, func(file rendered.Document) bool { return strings.HasPrefix(file.Text, text) }); i >= 0 {
 		document.Lines = read[i].Lines
 	} else if in.Node.Block {
 		document.Lines.Copy(1, r.task.At.File, in.Node.Line+1)

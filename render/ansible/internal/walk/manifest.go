@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -24,7 +25,7 @@ func mayBeManifest(source string, namedAsYAML bool) bool {
 }
 
 // isManifest reports whether a text has documents, and each has an apiVersion, a kind and a name.
-func (r *run) isManifest(document render.Document, whole bool) bool {
+func (r *run) isManifest(document rendered.Document, whole bool) bool {
 	if r.Scan(len(document.Text)); !strings.Contains(document.Text, "apiVersion") || !strings.Contains(document.Text, "metadata") {
 		return false
 	}
@@ -49,9 +50,9 @@ func hasField(node *pyyaml.Node, key string) bool {
 }
 
 // yield adds a document to the output.
-func (r *run) yield(document render.Document, dest string) {
+func (r *run) yield(document rendered.Document, dest string) {
 	r.matters("its objects are included")
-	py.Check(r.Budget().Count(len(r.outputs)+1, "objects"))
+	py.Check(r.Budget().ChargeCount(len(r.outputs)+1, "objects"))
 	r.outputs = append(r.outputs, &document)
 	if dest != "" {
 		r.writtenTo[dest] = append(r.writtenTo[dest], &document)

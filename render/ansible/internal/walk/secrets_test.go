@@ -4,7 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/renderer"
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render/ansible"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/vault"
 )
@@ -25,18 +26,18 @@ func TestMessagesMaskVaultValues(t *testing.T) {
 		`debug: {msg: "{{ [{'a': quotes}, {'a': quotes}] | rekey_on_member('a') }}"}`,
 		`fail: {msg: "{{ pin }} and {{ rate }}"}`,
 	} {
-		secrets := &render.Secrets{}
-		options := ansible.Options{Options: render.Options{Secrets: secrets}, VaultPasswords: []string{"open"}}
+		secrets := &secret.Set{}
+		options := ansible.Options{Options: renderer.Options{Secrets: secrets}, VaultPasswords: []string{"open"}}
 		got := secrets.Mask(describe(walk(t, newRenderer(t, play+"  - include_vars: v.yml\n  - "+task+"\n"+vars, options))))
-		if !strings.Contains(got, render.Masked) || strings.Contains(got, "Secret") || strings.Contains(got, "4829") {
+		if !strings.Contains(got, secret.Masked) || strings.Contains(got, "Secret") || strings.Contains(got, "4829") {
 			t.Errorf("%s gives:\n%s", task, got)
 		}
 	}
 }
 
 func TestAPortInAVaultIsNoSecret(t *testing.T) {
-	secrets := &render.Secrets{}
-	options := ansible.Options{Options: render.Options{Secrets: secrets}, VaultPasswords: []string{"open"}}
+	secrets := &secret.Set{}
+	options := ansible.Options{Options: renderer.Options{Secrets: secrets}, VaultPasswords: []string{"open"}}
 	walk(t, newRenderer(t, play+"  - include_vars: v.yml\n-- v.yml --\n"+encrypted(t, "port: 5432\npin: 482917\n"), options))
 	if got := secrets.Mask("5432 482917"); got != "5432 ***" {
 		t.Error(got)

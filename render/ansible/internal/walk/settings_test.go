@@ -3,14 +3,14 @@ package walk_test
 import (
 	"testing"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render/ansible"
 )
 
 func TestSettings(t *testing.T) {
 	const tagged = play + "  - {k8s: {kind: Pod, name: '{{ 1 }}'}, tags: a}\n  - {k8s: {kind: Pod, name: two}, tags: b}\n  - k8s: {kind: Pod, name: three}\n-- ansible.cfg --\n"
 	const managed = play + "  - k8s: {kind: Pod, name: \"{{ lookup('template', 't') | trim }}\"}\n-- t --\n{{ ansible_managed }}.\n-- ansible.cfg --\n[defaults]\nansible_managed = "
-	early, env := ansible.Options{Version: "2.16"}, render.Options{Env: map[string]string{"ANSIBLE_JINJA2_EXTENSIONS": "jinja2.ext.do"}}
+	early, env := ansible.Options{Version: "2.16"}, renderer.Options{Env: renderer.Environment{Visible: map[string]string{"ANSIBLE_JINJA2_EXTENSIONS": "jinja2.ext.do"}}}
 	check(t, []example{
 		{name: "skip", files: tagged + "[tags]\nskip = a, b", want: []string{"!name: 1", "!two", "three"}},
 		{name: "run", files: tagged + "[tags]\nrun = a", options: ansible.Options{Tags: []string{"b"}}, want: []string{"name: 1", "two", "!three"}},

@@ -3,7 +3,8 @@ package walk_test
 import (
 	"testing"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render/ansible"
 )
 
@@ -36,8 +37,8 @@ func TestWhatOnlyARealRunHas(t *testing.T) {
 }
 
 func TestLoneTemplateHasNoHostsToLookUp(t *testing.T) {
-	renderer := newRenderer(t, "-- t.j2 --\n{{ query('inventory_hostnames', 'all') }}\n", ansible.Options{})
-	result := renderer.Template(render.NewBudget(t.Context(), render.DefaultLimits()), render.Input{Path: "t.j2"})
+	engine := newRenderer(t, "-- t.j2 --\n{{ query('inventory_hostnames', 'all') }}\n", ansible.Options{})
+	result := engine.Template(budget.New(t.Context(), budget.DefaultLimits()), renderer.Input{Raw: true, Path: "t.j2"})
 	if len(result.Unknowns) != 1 {
 		t.Errorf("want one unknown value in:\n%s", describe(result))
 	}

@@ -19,6 +19,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/renderer"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/inventory"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/k8s"
@@ -54,7 +58,7 @@ type Config struct {
 // Walker walks any number of playbooks and roles, and parses each file once. It is safe for concurrent use.
 type Walker struct {
 	config Config
-	files  *render.Files
+	files  *rootfs.Files
 
 	plays     templar.Cache[string, []*playbook.Play]
 	tasks     templar.Cache[string, []*playbook.Task]
@@ -85,9 +89,9 @@ type walk struct {
 	top, base string
 	play      *play
 	roles     map[roleKey]*roleFiles
-	outputs   []*render.Document
+	outputs   []*rendered.Document
 	// writtenTo has the outputs of each path that no task has applied yet.
-	writtenTo map[string][]*render.Document
+	writtenTo map[string][]*rendered.Document
 	// onMachines has the files that were written, each with the machine that it is on.
 	onMachines map[placedFile]bool
 	// unmatched has the plays that were skipped for want of hosts.
@@ -123,9 +127,9 @@ func (w *walk) open() {
 }
 
 // Walk yields the objects of a playbook file or a role folder, and reports whether a hint names the earlier dialect.
-func (k *Walker) Walk(budget *render.Budget, input render.Input) (result render.Result, advised bool) {
+func (k *Walker) Walk(budget *budget.Budget, input renderer.Input) (result renderer.Result, advised bool) {
 	w := k.newWalk(k.config.Engine.NewSession(budget))
-	w.Written, w.writtenTo, w.current = map[string]*templar.WrittenFile{}, map[string][]*render.Document{}, render.Range{File: k.files.Name(input.Path)}
+	w.Written, w.writtenTo, w.current = map[string]*templar.WrittenFile{}, map[string][]*rendered.Document{}, render.Range{File: k.files.Name(input.Path)}
 	w.onMachines = map[placedFile]bool{}
 	if stopped := w.TryAll(func() { w.run(input) }); stopped != nil {
 		if w.Report(stopped, w.current); stopped.IsLimit() {
@@ -134,9 +138,9 @@ func (k *Walker) Walk(budget *render.Budget, input render.Input) (result render.
 	}
 	w.warnOfHosts()
 	w.warnOfFacts()
-	result = render.Result{Diagnostics: w.Diagnostics, Unknowns: w.Unknowns, Used: w.Used()}
+	result = renderer.Result{Diagnostics: w.Diagnostics, Unknowns: w.Unknowns, Used: w.Used()}
 	// The last copy of a text stays too, since it may undo what came after the first.
-	seen, last, previous := map[string]bool{}, map[string]*render.Document{}, ""
+	seen, last, previous := map[string]bool{}, map[string]*rendered.Document{}, ""
 	for _, out := range w.outputs {
 		last[out.Text] = out
 	}
@@ -148,7 +152,7 @@ func (k *Walker) Walk(budget *render.Budget, input render.Input) (result render.
 	return result, w.AdvisedEarlier
 }
 
-func (w *walk) run(input render.Input) {
+func (w *walk) run(input renderer.Input) {
 	path := w.files.Abs(input.Path)
 	w.top, w.base = filepath.Dir(path), filepath.Dir(path)
 	w.open()
@@ -203,7 +207,7 @@ func (w *walk) playbookPath(entry *playbook.Play, f *frame) string {
 }
 
 // load returns what a parser makes of a file. The result is shared, so making it draws on a budget of its own.
-func load[T any](w *walk, cache *templar.Cache[string, T], path string, parse func(string, *pyyaml.Node, *render.Budget) (T, error)) T {
+func load[T any](w *walk, cache *templar.Cache[string, T], path string, parse func(string, *pyyaml.Node, *budget.Budget) (T, error)) T {
 	w.Step(stepCost)
 	node, err := w.Load(path)
 	if err != nil {
@@ -248,8 +252,8 @@ func (w *walk) isDir(path string) bool {
 
 // join resolves a path that may be absolute, or start at the home folder.
 func (w *walk) join(folder, path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok && w.Engine.Env["HOME"] != "" {
-		return filepath.Join(w.Engine.Env["HOME"], rest)
+	if rest, ok := strings.CutPrefix(path, "~/"); ok && w.Engine.Env.Visible["HOME"] != "" {
+		return filepath.Join(w.Engine.Env.Visible["HOME"], rest)
 	} else if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}

@@ -12,6 +12,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/renderer"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible"
 )
@@ -32,7 +35,7 @@ func newRenderer(t testing.TB, archive string, options ansible.Options) *ansible
 		}
 	}
 	if err == nil {
-		options.Files, err = render.OpenFiles(dir, []render.Root{{Path: dir}}, render.DefaultLimits())
+		options.Files, err = rootfs.Open(dir, []rootfs.Root{{Path: dir}}, budget.DefaultLimits())
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -42,21 +45,21 @@ func newRenderer(t testing.TB, archive string, options ansible.Options) *ansible
 			t.Error(err)
 		}
 	})
-	renderer, err := ansible.New(options)
+	engine, err := ansible.New(options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return renderer
+	return engine
 }
 
-func walk(t testing.TB, renderer *ansible.Renderer) render.Result {
-	limits := render.DefaultLimits()
+func walk(t testing.TB, engine *ansible.Renderer) renderer.Result {
+	limits := budget.DefaultLimits()
 	limits.Work /= 100
-	return renderer.Playbook(render.NewBudget(t.Context(), limits), render.Input{Path: "site.yml"})
+	return engine.Playbook(budget.New(t.Context(), limits), renderer.Input{Raw: true, Path: "site.yml"})
 }
 
 // describe has a line for each message, note, unknown value, file and line of a document.
-func describe(result render.Result) string {
+func describe(result renderer.Result) string {
 	var text strings.Builder
 	for _, d := range result.Diagnostics {
 		fmt.Fprintf(&text, "%s %s %s:%d %s; %s\n", d.Severity, d.Code, d.Range.File, d.Range.Line, d.Message, d.Hint)
@@ -118,7 +121,7 @@ func TestPlaces(t *testing.T) {
 }
 
 func TestWhatIsNotKnown(t *testing.T) {
-	placeholders := ansible.Options{Options: render.Options{Placeholders: true}}
+	placeholders := ansible.Options{Options: renderer.Options{Placeholders: true}}
 	const undecidable = play + `  - {command: id, register: probe}
   - assert: {that: probe.rc == 0}
   - include_tasks: "{{ flavour }}.yml"
@@ -208,8 +211,8 @@ func TestWorkGrowsWithTheHosts(t *testing.T) {
 func TestLoneTemplateSeesTheInventory(t *testing.T) {
 	const files = "-- t.j2 --\n{{ inventory_hostname }} {{ size }} {{ groups.web | length }} {{ hostvars.a.size }}\n-- hosts --\n[web]\na\nb size=2\n-- group_vars/web.yml --\nsize: 1\n"
 	for host, want := range map[string]string{"b": "b 2 2 1\n", "web": "matches 2", "c": "matches no host"} {
-		renderer := newRenderer(t, files, ansible.Options{Inventories: []string{"hosts"}, Host: host})
-		if got := describe(renderer.Template(render.NewBudget(t.Context(), render.DefaultLimits()), render.Input{Path: "t.j2"})); !strings.Contains(got, want) {
+		engine := newRenderer(t, files, ansible.Options{Inventories: []string{"hosts"}, Host: host})
+		if got := describe(engine.Template(budget.New(t.Context(), budget.DefaultLimits()), renderer.Input{Raw: true, Path: "t.j2"})); !strings.Contains(got, want) {
 			t.Errorf("--host %s gives %q, want %q", host, got, want)
 		}
 	}
@@ -232,11 +235,11 @@ metadata: {name: {{ inventory_hostname }}, labels: {{ labels | to_json }} }
 `
 
 func TestWalksShareARenderer(t *testing.T) {
-	renderer := newRenderer(t, busy, ansible.Options{Inventories: []string{"hosts"}})
+	engine := newRenderer(t, busy, ansible.Options{Inventories: []string{"hosts"}})
 	var group sync.WaitGroup
-	results := make([]render.Result, 8)
+	results := make([]renderer.Result, 8)
 	for i := range results {
-		group.Go(func() { results[i] = walk(t, renderer) })
+		group.Go(func() { results[i] = walk(t, engine) })
 	}
 	group.Wait()
 	for _, result := range results {
@@ -261,7 +264,7 @@ func FuzzWalk(f *testing.F) {
 	var renderers []*ansible.Renderer
 	for _, version := range []string{"", "2.16"} {
 		for _, flag := range []bool{false, true} {
-			renderers = append(renderers, newRenderer(f, busy, ansible.Options{Options: render.Options{Placeholders: flag}, Version: version, HasCluster: flag}))
+			renderers = append(renderers, newRenderer(f, busy, ansible.Options{Options: renderer.Options{Placeholders: flag}, Version: version, HasCluster: flag}))
 		}
 	}
 	f.Add([]byte{12, 0, 4, 0, 4, 0, 4, 0, 2, 14, 1, 5, 1, 24})
@@ -272,8 +275,8 @@ func FuzzWalk(f *testing.F) {
 			text += fmt.Sprintf("  - {%s: {%s: %s, %s: %s}, %s: %s, register: r}\n",
 				pick(modules, 0), pick(options, 1), pick(values, 2), pick(options, 3), pick(values, 4), pick(keywords, 5), pick(values, 6))
 		}
-		for _, renderer := range renderers {
-			result := renderer.Playbook(render.NewBudget(t.Context(), render.Limits{Work: 1 << 18, Size: 1 << 20, Memory: 1 << 24, Count: 99}), render.Input{Path: "-", Text: &text})
+		for _, engine := range renderers {
+			result := engine.Playbook(budget.New(t.Context(), budget.Limits{Work: 1 << 18, Size: 1 << 20, Memory: 1 << 24, Count: 99}), renderer.Input{Raw: true, Path: "-", Text: &text})
 			if slices.ContainsFunc(result.Diagnostics, func(d render.Diagnostic) bool { return d.Range.File == "" || d.Message == "" }) {
 				t.Fatalf("a message has no place or no cause:\n%s\n%s", text, describe(result))
 			}
@@ -282,8 +285,8 @@ func FuzzWalk(f *testing.F) {
 }
 
 func BenchmarkWalk(b *testing.B) {
-	renderer := newRenderer(b, busy, ansible.Options{Inventories: []string{"hosts"}})
+	engine := newRenderer(b, busy, ansible.Options{Inventories: []string{"hosts"}})
 	for b.Loop() {
-		walk(b, renderer)
+		walk(b, engine)
 	}
 }

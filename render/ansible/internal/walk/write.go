@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
@@ -54,7 +55,7 @@ func (r *run) template() {
 }
 
 // render renders a template with the delimiters that the options choose. The marker is not one of a failure.
-func (r *run) render(name string, option func(names ...string) py.Value) (render.Document, *py.Marker) {
+func (r *run) render(name string, option func(names ...string) py.Value) (rendered.Document, *py.Marker) {
 	file := templar.File{Path: r.find("templates", name), Name: name, Settings: templar.DefaultSettings(), Bare: r.action == "k8s"}
 	s := &file.Settings
 	for i, setting := range []*string{&s.VariableStart, &s.VariableEnd, &s.BlockStart, &s.BlockEnd, &s.CommentStart, &s.CommentEnd} {
@@ -72,7 +73,7 @@ func (r *run) render(name string, option func(names ...string) py.Value) (render
 func (r *run) copy() {
 	dest := r.bindDestination()
 	if content := r.argument("content"); content != nil {
-		missing, document := r.Markers(content), render.Document{}
+		missing, document := r.Markers(content), rendered.Document{}
 		if content = r.WithPlaceholders(content); py.Is[*py.Dict](content) || py.Is[*py.List](content) {
 			content = r.JSON(content, py.JSONOptions{})
 		}
@@ -108,7 +109,7 @@ func (r *run) copy() {
 }
 
 // placeContent leads the lines of the option content to the task.
-func (r *run) placeContent(document *render.Document) {
+func (r *run) placeContent(document *rendered.Document) {
 	if node := r.argumentNode("content"); node.Block {
 		document.Lines.Copy(1, r.task.At.File, node.Line+1)
 	} else {
@@ -129,9 +130,9 @@ func (r *run) argumentNode(names ...string) *pyyaml.Node {
 func (r *run) copyFile(dest, path string) {
 	switch file := r.Written[path]; {
 	case file != nil && file.Missing != nil:
-		r.write(dest, render.Document{}, file.Missing, func() bool { return false })
+		r.write(dest, rendered.Document{}, file.Missing, func() bool { return false })
 	case !r.flag(r.argument("decrypt"), true) && vault.IsEncrypted(r.bytesOf(path)):
-		r.write(dest, render.Document{Text: r.bytesOf(path)}, nil, nil)
+		r.write(dest, rendered.Document{Text: r.bytesOf(path)}, nil, nil)
 	default:
 		r.write(dest, r.ReadDocument(path), nil, nil)
 	}
@@ -146,7 +147,7 @@ func (r *run) bytesOf(path string) string {
 // writeUnknown writes a copy of a file that is not here.
 func (r *run) writeUnknown(dest, name, reason string) {
 	use := render.Unknown{Name: "the file " + name, Reason: reason, Range: r.task.At, Hint: "put the file beside the playbook, under the root"}
-	r.write(r.into(dest, filepath.Base(name)), render.Document{}, &py.Marker{Kind: py.Unknown, Uses: []render.Unknown{use}, Derived: true}, func() bool { return false })
+	r.write(r.into(dest, filepath.Base(name)), rendered.Document{}, &py.Marker{Kind: py.Unknown, Uses: []render.Unknown{use}, Derived: true}, func() bool { return false })
 	if isYAML(name) && r.isNews(render.CodeNotRendered, r.task.At) {
 		r.notRendered(r.task.Title() + " copies " + name + ", which cannot be read: " + reason)
 	}
@@ -154,7 +155,7 @@ func (r *run) writeUnknown(dest, name, reason string) {
 
 // write notes a file that the task would write, and yields it if it is a manifest. If values are missing in it,
 // suspect says whether it would be one.
-func (r *run) write(dest string, document render.Document, missing *py.Marker, suspect func() bool) {
+func (r *run) write(dest string, document rendered.Document, missing *py.Marker, suspect func() bool) {
 	r.result.value, r.result.changed = py.DictOf("dest", dest), true
 	if r.flag(r.frame.CheckMode, false) {
 		return

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
 )
 
 // indexFrom is the size from which a hash table beats a search of the keys.
@@ -227,7 +227,7 @@ func hashKey(key Value) any {
 }
 
 func spellKey(text *strings.Builder, key Value, depth int) {
-	Check(render.Nest(depth))
+	Check(budget.Nest(depth))
 	if text.Len() > maxKeySize {
 		Check(LimitError("size limit of %d bytes for a tuple that is a key", maxKeySize))
 	}

@@ -3,7 +3,7 @@ package py
 import (
 	"unicode/utf8"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
 )
 
 // Deferred is an item of a list or dictionary that is computed when it is first read.
@@ -165,7 +165,7 @@ func (r *Runtime) Lazily(v Value, resolve func(Value) Value) Value {
 func (r *Runtime) Transform(v Value, change func(Value) (changed Value, keep bool)) Value {
 	size := 0
 	charge := func(items int) {
-		size += items * render.ItemSize
+		size += items * budget.ItemSize
 		r.Fit(size) // a value that shares its parts can be far larger as a copy
 		r.AllocItems(items)
 	}
@@ -206,7 +206,7 @@ func (r *Runtime) Product(columns [][]Value) []Value {
 	for _, column := range columns {
 		count = min(count*len(column), 1<<31)
 	}
-	r.AllocEach(count, render.ItemSize*(len(columns)+5))
+	r.AllocEach(count, budget.ItemSize*(len(columns)+5))
 	return r.generate(count, func(index int) Value {
 		row := make([]Value, len(columns))
 		for i := len(columns) - 1; i >= 0; i-- {

@@ -3,6 +3,7 @@ package py
 import (
 	"slices"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -60,7 +61,7 @@ func (m *Marker) Field(name string) Value {
 
 // Below returns the marker for an attribute or item of this one.
 func (m *Marker) Below(step string) *Marker {
-	if m.Derived || len(m.Uses) != 1 || m.Uses[0].Key == "" || len(m.Uses[0].Path) > render.MaxNesting/10 {
+	if m.Derived || len(m.Uses) != 1 || m.Uses[0].Key == "" || len(m.Uses[0].Path) > budget.MaxNesting/10 {
 		return m.Computed(render.ShapeAny)
 	}
 	use := m.Uses[0]

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
 )
 
 // Method is a method of one of Python's types.
@@ -161,7 +161,7 @@ func addListMethods(table methodTable) {
 		add(name, parameters, func(r *Runtime, l *List, a *Args) Value {
 			r.Mutations++
 			run(r, l, a)
-			r.Fit(render.ItemSize * l.Len())
+			r.Fit(budget.ItemSize * l.Len())
 			return nil
 		})
 		table[name].inPlace = true

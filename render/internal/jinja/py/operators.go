@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
 )
 
 // Binary applies an arithmetic operator: +, -, *, /, //, % or **.
@@ -204,7 +204,7 @@ func (r *Runtime) repeat(v, times Value) Value {
 		if v.Len() == 0 {
 			count = 0
 		}
-		r.AllocEach(count, render.ItemSize*v.Len())
+		r.AllocEach(count, budget.ItemSize*v.Len())
 		return &List{items: slices.Repeat(v.Items(), count), Tuple: v.Tuple}
 	}
 	return nil

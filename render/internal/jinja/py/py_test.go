@@ -8,12 +8,12 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/seeded"
-	"github.com/kubeplain/kubeplain/render"
 )
 
 func newRuntime(t *testing.T) *Runtime {
-	return NewRuntime(render.NewBudget(t.Context(), render.DefaultLimits()))
+	return NewRuntime(budget.New(t.Context(), budget.DefaultLimits()))
 }
 
 // The expected texts are those of Python 3.

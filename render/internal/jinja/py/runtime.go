@@ -3,6 +3,7 @@ package py
 import (
 	"errors"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -16,7 +17,7 @@ const (
 // Runtime does the operations whose cost depends on their operands, and charges them to a budget.
 // It belongs to one goroutine.
 type Runtime struct {
-	budget *render.Budget
+	budget *budget.Budget
 	calls  int
 	// steps and bytes are paid for and not yet used.
 	steps, bytes int
@@ -25,10 +26,10 @@ type Runtime struct {
 }
 
 // NewRuntime returns a runtime that draws on the budget.
-func NewRuntime(budget *render.Budget) *Runtime { return &Runtime{budget: budget} }
+func NewRuntime(budget *budget.Budget) *Runtime { return &Runtime{budget: budget} }
 
 // Budget returns the budget that the runtime draws on.
-func (r *Runtime) Budget() *render.Budget { return r.budget }
+func (r *Runtime) Budget() *budget.Budget { return r.budget }
 
 // Step charges steps of work.
 func (r *Runtime) Step(n int) {
@@ -40,7 +41,7 @@ func (r *Runtime) Step(n int) {
 func (r *Runtime) drawSteps() {
 	owed := -r.steps
 	r.steps = stepsAhead
-	Check(r.budget.Step(owed + stepsAhead))
+	Check(r.budget.ChargeStep(owed + stepsAhead))
 }
 
 // Scan charges for reading this many bytes.
@@ -67,22 +68,22 @@ func (r *Runtime) AllocEach(count, bytes int) {
 }
 
 // AllocItems charges for the items of a list or dictionary.
-func (r *Runtime) AllocItems(count int) { r.AllocEach(count, render.ItemSize) }
+func (r *Runtime) AllocItems(count int) { r.AllocEach(count, budget.ItemSize) }
 
 // Fit checks the size of a value that is still growing.
 func (r *Runtime) Fit(bytes int) { Check(r.budget.Fit(bytes)) }
 
 // Nest charges a step for visiting a value at this depth, and checks the depth.
 func (r *Runtime) Nest(depth int) {
-	if depth > render.MaxNesting {
-		Check(render.Nest(depth))
+	if depth > budget.MaxNesting {
+		Check(budget.Nest(depth))
 	}
 	r.Step(1)
 }
 
 // Enter counts one more level of calls, until [Runtime.Leave] or a failure.
 func (r *Runtime) Enter() {
-	Check(r.budget.Enter())
+	Check(r.budget.ChargeEnter())
 	r.calls++
 }
 

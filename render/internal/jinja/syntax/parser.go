@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -25,17 +26,17 @@ type parser struct {
 }
 
 // Parse parses a template. Its error is a *[render.Diagnostic].
-func Parse(source Source, settings Settings, limits render.Limits) (*Template, error) {
+func Parse(source Source, settings Settings, limits budget.Limits) (*Template, error) {
 	return parse(source, settings, limits, (*scanner).scan)
 }
 
 // ParseExpression parses a bare expression, as a template of one [Print].
-func ParseExpression(source Source, settings Settings, limits render.Limits) (*Template, error) {
+func ParseExpression(source Source, settings Settings, limits budget.Limits) (*Template, error) {
 	scan := func(s *scanner) { s.code(kindPrint, "", Span{}) }
 	return parse(source, settings, limits, scan)
 }
 
-func parse(source Source, settings Settings, limits render.Limits, scan func(*scanner)) (_ *Template, err error) {
+func parse(source Source, settings Settings, limits budget.Limits, scan func(*scanner)) (_ *Template, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			diagnostic, ours := cause.(*render.Diagnostic)
@@ -145,8 +146,8 @@ func (p *parser) deeper() {
 }
 
 func (t *Template) nest(depth int, at Span) {
-	if depth > render.MaxNesting {
-		panic(new(render.Diagnose(render.Nest(depth), t.Range(at), render.CodeLimit)))
+	if depth > budget.MaxNesting {
+		panic(new(render.Diagnose(budget.Nest(depth), t.Range(at), render.CodeLimit)))
 	}
 }
 

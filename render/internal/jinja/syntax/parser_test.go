@@ -5,11 +5,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 )
 
 func parseFile(text string, settings Settings) (*Template, error) {
-	return Parse(Source{Text: text, At: render.Range{File: "t.j2", Line: 1}}, settings, render.DefaultLimits())
+	return Parse(Source{Text: text, At: render.Range{File: "t.j2", Line: 1}}, settings, budget.DefaultLimits())
 }
 
 func TestErrorsHaveTheirPlace(t *testing.T) {
@@ -101,7 +102,7 @@ func FuzzParse(f *testing.F) {
 			settings.LstripBlocks, settings.TrimBlocks, settings.VariableStart, settings.VariableEnd = true, true, "[", "e]"
 		}
 		_, asTemplate := parseFile(text, settings)
-		_, asExpression := ParseExpression(Source{Text: text, At: render.Range{File: "t.j2", Line: 1}}, settings, render.DefaultLimits())
+		_, asExpression := ParseExpression(Source{Text: text, At: render.Range{File: "t.j2", Line: 1}}, settings, budget.DefaultLimits())
 		for _, err := range []error{asTemplate, asExpression} {
 			var diagnostic *render.Diagnostic
 			if err != nil && (!errors.As(err, &diagnostic) || diagnostic.Range.Line < 1) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
@@ -36,13 +37,13 @@ func (l *Loader) Folder(dir string) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.modules[key] = l.load(paths, render.Input{})
+	l.modules[key] = l.load(paths, renderer.Input{})
 	return l.modules[key], nil
 }
 
 // File loads a file with the others of its folder. A text that Terraform would not load, such as standard input,
 // stands alone.
-func (l *Loader) File(input render.Input) *Module {
+func (l *Loader) File(input renderer.Input) *Module {
 	input.Path = filepath.Clean(input.Path)
 	paths, _ := l.list(filepath.Dir(input.Path))
 	if !slices.Contains(paths, input.Path) {
@@ -79,11 +80,11 @@ func splitName(name string) (stem, extension string) {
 	return name, ""
 }
 
-func (l *Loader) load(paths []string, given render.Input) *Module {
+func (l *Loader) load(paths []string, given renderer.Input) *Module {
 	module := &Module{Blocks: map[string]*Block{}, Locals: map[string]*hclsyntax.Attribute{}, Types: map[string]bool{}}
 	var overrides []*hclsyntax.Body
 	for _, path := range paths {
-		file := render.Input{Path: path}
+		file := renderer.Input{Path: path}
 		if path == given.Path {
 			file = given
 		}
@@ -105,7 +106,7 @@ func (l *Loader) load(paths []string, given render.Input) *Module {
 	return module
 }
 
-func (l *Loader) parse(file render.Input) (*hclsyntax.Body, error) {
+func (l *Loader) parse(file renderer.Input) (*hclsyntax.Body, error) {
 	files := l.context.Files
 	l.context.At = render.Range{File: files.Name(file.Path)}
 	l.context.Step(value.FileSteps)

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
@@ -113,7 +114,7 @@ func (e *Evaluator) failWith(err error, at hcl.Range) cty.Value {
 
 func (e *Evaluator) eval(x hclsyntax.Expression, in *env) cty.Value {
 	e.depth++
-	e.Check(render.Nest(e.depth / depthPerLevel))
+	e.Check(budget.Nest(e.depth / depthPerLevel))
 	e.Step(8)
 	v := e.dispatch(x, in)
 	e.Carry(v)
@@ -169,7 +170,7 @@ func (e *Evaluator) dispatch(x hclsyntax.Expression, in *env) cty.Value {
 }
 
 func (e *Evaluator) each(list []hclsyntax.Expression, in *env) []cty.Value {
-	e.Alloc(3 * render.ItemSize * len(list))
+	e.Alloc(3 * budget.ItemSize * len(list))
 	values := make([]cty.Value, len(list))
 	for i, x := range list {
 		values[i] = e.eval(x, in)

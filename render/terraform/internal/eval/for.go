@@ -4,6 +4,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
@@ -79,7 +80,7 @@ func (e *Evaluator) comprehension(x *hclsyntax.ForExpr, in *env) cty.Value {
 	if x.KeyExpr == nil {
 		var items []cty.Value
 		e.iterate(x, in, &l, func(inner *env) {
-			e.Alloc(4 * render.ItemSize)
+			e.Alloc(4 * budget.ItemSize)
 			items = append(items, e.eval(x.ValExpr, inner))
 		})
 		result = cty.TupleVal(items)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
@@ -19,13 +20,13 @@ type guess struct {
 
 // Guess returns the unknown value that is one of the candidates.
 func (e *Evaluator) Guess(choice cty.Value, candidates ...cty.Value) cty.Value {
-	e.Alloc(render.ItemSize * (4 + 2*len(candidates)))
+	e.Alloc(budget.ItemSize * (4 + 2*len(candidates)))
 	return value.Defer(&guess{e, choice, candidates}, cty.DynamicPseudoType)
 }
 
 func (g *guess) Step(key cty.Value, at render.Range) (cty.Value, error) {
 	e := g.evaluator
-	e.Check(e.Budget.Enter())
+	e.Check(e.Budget.ChargeEnter())
 	defer e.Budget.Leave()
 	var parts []cty.Value
 	for _, candidate := range g.candidates {
@@ -38,7 +39,7 @@ func (g *guess) Step(key cty.Value, at render.Range) (cty.Value, error) {
 
 func (g *guess) Force(shape render.Shape) cty.Value {
 	e := g.evaluator
-	e.Check(e.Budget.Enter())
+	e.Check(e.Budget.ChargeEnter())
 	defer e.Budget.Leave()
 	needs := slices.Clone(g.candidates)
 	for i := range needs {

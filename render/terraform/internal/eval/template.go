@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
@@ -16,7 +18,7 @@ import (
 type output struct {
 	loop
 	text  strings.Builder
-	lines render.LineMap
+	lines rendered.LineMap
 	// breaks counts the line ends written, and begun says that the line after them has more than indentation.
 	breaks int
 	begun  bool
@@ -34,7 +36,7 @@ func (e *Evaluator) template(x hclsyntax.Expression, in *env) cty.Value {
 	var out output
 	if folded, ok := x.(*syntax.OneLine); ok {
 		e.write(&out, folded.Expression, in)
-		out.lines = render.LineMap{}
+		out.lines = rendered.LineMap{}
 		out.lines.Point(1, folded.SrcRange.Filename, folded.SrcRange.Start.Line)
 	} else {
 		e.write(&out, x, in)
@@ -51,7 +53,7 @@ func (e *Evaluator) template(x hclsyntax.Expression, in *env) cty.Value {
 // write appends a part of a template. Directives write in place, so that their lines keep their sources.
 func (e *Evaluator) write(out *output, x hclsyntax.Expression, in *env) {
 	e.depth++
-	e.Check(render.Nest(e.depth / depthPerLevel))
+	e.Check(budget.Nest(e.depth / depthPerLevel))
 	e.Step(8)
 	switch x := x.(type) {
 	case *hclsyntax.TemplateExpr:

@@ -99,7 +99,7 @@ func (e *Evaluator) ProviderTemplate(name, text string, variables map[string]cty
 
 func (e *Evaluator) expand(name, text string, scope *templateScope) cty.Value {
 	caller, before := e.At, len(e.failures)
-	e.Check(e.Budget.Enter())
+	e.Check(e.Budget.ChargeEnter())
 	defer e.Budget.Leave()
 	e.Step(value.TextSteps(text))
 	result := cty.DynamicVal

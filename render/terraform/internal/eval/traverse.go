@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
@@ -142,7 +143,7 @@ func (e *Evaluator) items(source cty.Value, shape render.Shape, at hcl.Range) (c
 
 func (e *Evaluator) splat(x *hclsyntax.SplatExpr, in *env) cty.Value {
 	apply := func(item cty.Value) cty.Value {
-		e.Alloc(3 * render.ItemSize)
+		e.Alloc(3 * budget.ItemSize)
 		return e.eval(x.Each, &env{scope: in.scope, outer: in, item: x.Item, value: item})
 	}
 	given := e.eval(x.Source, in)

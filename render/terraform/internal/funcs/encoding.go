@@ -19,8 +19,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/ianaindex"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/parseerror"
-	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
@@ -102,7 +102,7 @@ func jsonDecode(c *value.Context, args []cty.Value) (cty.Value, error) {
 	c.Parsing(args[0].AsString())
 	result, err := c.FromJSON([]byte(args[0].AsString()))
 	if parseerror.IsTooDeep(err) {
-		c.Check(render.Nest(render.MaxNesting + 1))
+		c.Check(budget.Nest(budget.MaxNesting + 1))
 	}
 	return result, err
 }

@@ -47,10 +47,10 @@ func ExpandHome(c *value.Context, path string) (string, error) {
 		return path, nil
 	case rest != "" && rest[0] != '/':
 		return "", errors.New("another user's home folder cannot be named with ~")
-	case c.Env["HOME"] == "":
+	case c.Env.Visible["HOME"] == "":
 		return "", render.Errorf(c.At, render.CodeFile, "~ cannot be expanded: HOME is hidden or not set")
 	}
-	return filepath.Join(c.Env["HOME"], rest), nil
+	return filepath.Join(c.Env.Visible["HOME"], rest), nil
 }
 
 func ofFile(encode func([]byte) string) Function {

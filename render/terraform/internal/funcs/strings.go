@@ -6,7 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
@@ -44,7 +44,7 @@ func predicate(holds func(text, part string) bool) Function {
 
 // allocItems charges ahead for making this many items.
 func allocItems(c *value.Context, count int) {
-	c.Check(c.Budget.AllocEach(count, render.ItemSize))
+	c.Check(c.Budget.AllocEach(count, budget.ItemSize))
 	c.Step(count * value.NodeSteps)
 }
 

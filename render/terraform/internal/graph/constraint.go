@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
@@ -52,7 +52,7 @@ func (m *module) readConstraint(block *config.Block) (cty.Type, *typeexpr.Defaul
 // chargeType evaluates the defaults in a type once within the budget, before HCL does so without one.
 func (m *module) chargeType(x hclsyntax.Expression, depth int) {
 	m.Step(value.NodeSteps * (1 + depth))
-	m.Check(render.Nest(depth))
+	m.Check(budget.Nest(depth))
 	switch x := x.(type) {
 	case *hclsyntax.FunctionCallExpr:
 		for i, arg := range x.Args {

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/supplied"
@@ -160,7 +161,7 @@ func (g *group) keys(repetition cty.Value) (keys []cty.Value) {
 		if m.At = g.block.Range; accuracy != big.Exact {
 			n = m.Budget.Limits().Count + 1
 		}
-		m.Check(m.Budget.Count(int(n), "instances"))
+		m.Check(m.Budget.ChargeCount(int(n), "instances"))
 		m.Step(value.NodeSteps * int(n))
 		for i := range n {
 			keys = append(keys, cty.NumberIntVal(i))
@@ -185,8 +186,8 @@ func (g *group) instance(key cty.Value) *instance {
 	if g.members[p.address] == nil {
 		m := g.module
 		m.instances++
-		m.Check(m.Budget.Count(m.instances, "instances"))
-		m.Alloc(32*render.ItemSize + len(p.address))
+		m.Check(m.Budget.ChargeCount(m.instances, "instances"))
+		m.Alloc(32*budget.ItemSize + len(p.address))
 		m.Step(8 * value.NodeSteps)
 		if g.members == nil {
 			g.members = map[string]*instance{}

@@ -7,6 +7,11 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/renderer"
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
@@ -113,10 +118,7 @@ func (i *instance) addDocument(kind manifestKind, body, namespace cty.Value) {
 		r.say(new(render.Diagnose(err, at, render.CodeEvaluation)))
 		return
 	}
-	document := render.Document{Text: text, Origin: i.block.Range, Address: i.place.address, FirstOnly: true}
-	if !namespace.IsNull() {
-		document.Namespace = namespace.AsString()
-	}
+	document := rendered.Document{Text: text, Origin: i.block.Range}
 	var located bool
 	if document.Lines, located = r.Lines(document.Text); !located {
 		root := origin{at: at}
@@ -127,5 +129,37 @@ func (i *instance) addDocument(kind manifestKind, body, namespace cty.Value) {
 		document.Lines = trace(document.Text, root)
 	}
 	r.Alloc(len(document.Text))
-	r.result.Documents = append(r.result.Documents, document)
+	if r.raw {
+		r.result.Documents = append(r.result.Documents, document)
+		if _, next, _ := manifest.ReadFirstValue(r.Budget, &document); next.File != "" || !namespace.IsNull() && namespace.AsString() != "" {
+			r.say(new(renderer.RawTextWarning(document.Origin, "its namespace is overridden, or a further document is dropped")))
+		}
+		return
+	}
+	object, next, problems := manifest.ReadFirstObject(r.Budget, &document)
+	secret.QuoteRendered(&document, problems)
+	r.result.Diagnostics = append(r.result.Diagnostics, problems...)
+	if next.File != "" {
+		r.say(&render.Diagnostic{
+			Severity: render.Warning, Code: "dropped-document", Range: next,
+			Message: "dropped a further document in yaml_body, as the kubectl provider does",
+			Hint:    "give each document a resource of its own, or split them with kubectl_file_documents",
+		})
+	}
+	if object == nil {
+		if !problems.HasErrors() {
+			r.say(render.Errorf(document.Origin, manifest.CodeNotObject, "yaml_body is empty").
+				WithHint("the provider needs an object; leave the resource out with count = 0"))
+		}
+		return
+	}
+	if !namespace.IsNull() && namespace.AsString() != "" {
+		if !object.Root.Get("metadata").Is(manifest.Map) {
+			object.Root.Set("metadata", manifest.NewMap())
+		}
+		object.Root.Get("metadata").Set("namespace", manifest.NewString(namespace.AsString()))
+	}
+	r.result.Steps = append(r.result.Steps, cluster.Step{
+		Name: i.place.address, Type: i.block.Type, At: i.block.Range, Action: cluster.Apply{Objects: []*manifest.Object{object}},
+	})
 }

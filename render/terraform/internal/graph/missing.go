@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
@@ -26,7 +27,7 @@ func (r *run) missingAddress(address, reason string, at render.Range) cty.Value 
 func (m *missing) Step(key cty.Value, _ render.Range) (cty.Value, error) {
 	next := *m
 	u := &next.unknown
-	m.run.Alloc(len(u.Name) + render.ItemSize*(16+len(u.Path)))
+	m.run.Alloc(len(u.Name) + budget.ItemSize*(16+len(u.Path)))
 	name := render.EachItem
 	if key.IsKnown() && key.Type() == cty.String {
 		name = key.AsString()

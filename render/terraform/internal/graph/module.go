@@ -76,7 +76,7 @@ func (m *module) constant(root, name string) (cty.Value, error) {
 		if v, found := m.Given.Addresses.Root().Child("terraform").Child(name).Value(); found {
 			return v, nil
 		}
-		text = cmp.Or(m.Env["TF_WORKSPACE"], "default")
+		text = cmp.Or(m.Env.Visible["TF_WORKSPACE"], "default")
 	case "terraform.applying", "tofu.applying":
 		return cty.True.Mark(value.Ephemeral), nil
 	default:

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/kubectl"
@@ -109,7 +110,7 @@ func (o *object) nested(name string, p place) (cty.Value, bool) {
 		}
 		inner := &object{o.run, p.element(cty.NumberIntVal(int64(len(blocks)))), o.reason, o.owner, block.Body}
 		o.run.Step(value.NodeSteps)
-		o.run.Alloc(16*render.ItemSize + len(p.address))
+		o.run.Alloc(16*budget.ItemSize + len(p.address))
 		blocks = append(blocks, value.Defer(inner, cty.DynamicPseudoType))
 	}
 	given, isGiven := p.given.Value()

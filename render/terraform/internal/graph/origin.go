@@ -10,6 +10,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	yaml "go.yaml.in/yaml/v3"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/supplied"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
@@ -96,7 +98,7 @@ func (i *instance) addDecodedOrigins(parts map[string]origin, source hclsyntax.E
 	}
 }
 
-func addYAMLOrigins(parts map[string]origin, node *yaml.Node, lines render.LineMap) {
+func addYAMLOrigins(parts map[string]origin, node *yaml.Node, lines rendered.LineMap) {
 	for n, item := range node.Content {
 		name, line := strconv.Itoa(n), item.Line
 		if node.Kind == yaml.MappingNode {
@@ -134,7 +136,7 @@ func (l *level) part(name string) origin {
 }
 
 // trace maps the lines of indented JSON, or of yamlencode's output, to where their keys are written.
-func trace(text string, root origin) (lines render.LineMap) {
+func trace(text string, root origin) (lines rendered.LineMap) {
 	open := []level{{origin: root, indent: -1}}
 	enter := func(indent int, name string, isItem bool) {
 		parent := &open[len(open)-1]
@@ -151,7 +153,7 @@ func trace(text string, root origin) (lines render.LineMap) {
 	for line := range strings.Lines(text) {
 		rest := strings.TrimLeft(line, " ")
 		indent := len(line) - len(rest)
-		for ; strings.HasPrefix(rest, "- ") && len(open) < render.MaxNesting; rest, indent = rest[2:], indent+2 {
+		for ; strings.HasPrefix(rest, "- ") && len(open) < budget.MaxNesting; rest, indent = rest[2:], indent+2 {
 			closeFrom(indent + 1)
 			enter(indent+1, "", true)
 		}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
@@ -27,10 +29,11 @@ type Sources struct {
 type run struct {
 	*eval.Evaluator
 	Sources
+	raw       bool
 	parser    *syntax.Parser
 	loader    *config.Loader
 	automatic supplied.Values
-	result    render.Result
+	result    renderer.Result
 	reported  map[*value.Cause]bool
 	// pending are the addresses being evaluated, outermost first.
 	pending []string
@@ -47,15 +50,15 @@ type run struct {
 
 // Render yields the manifests of the module in the context's folder. If the input is a file and not that folder,
 // it yields only that file's.
-func Render(c *value.Context, parser *syntax.Parser, sources Sources, input render.Input, isFile bool) render.Result {
+func Render(c *value.Context, parser *syntax.Parser, sources Sources, input renderer.Input, isFile bool) renderer.Result {
 	r := &run{
-		Evaluator: eval.New(c, parser), Sources: sources, parser: parser, loader: config.NewLoader(c, parser),
+		Evaluator: eval.New(c, parser), Sources: sources, raw: input.Raw, parser: parser, loader: config.NewLoader(c, parser),
 		reported: map[*value.Cause]bool{}, surveyed: map[*config.Module]bool{}, noticed: map[*config.Block]bool{},
 		nearest: map[undeclaredName]string{}, constraints: map[*config.Block]typeConstraint{},
 	}
 	c.At = render.Range{File: input.Path}
 	if limit := c.Run(func() { r.render(input, isFile) }); limit != nil {
-		r.result = render.Result{Diagnostics: render.Diagnostics{*limit}}
+		r.result = renderer.Result{Diagnostics: render.Diagnostics{*limit}}
 	}
 	r.result.Diagnostics = r.result.Diagnostics.Sorted()
 	r.result.Used = slices.Sorted(maps.Keys(c.Used))
@@ -63,7 +66,7 @@ func Render(c *value.Context, parser *syntax.Parser, sources Sources, input rend
 	return r.result
 }
 
-func (r *run) render(input render.Input, isFile bool) {
+func (r *run) render(input renderer.Input, isFile bool) {
 	root := &module{run: r, dir: ".", place: place{given: r.Given.Addresses.Root(), fallback: r.Fallback.Addresses.Root()}}
 	only := ""
 	var err error
@@ -88,7 +91,7 @@ func (r *run) render(input render.Input, isFile bool) {
 }
 
 func (r *run) say(diagnostic *render.Diagnostic) {
-	r.Alloc(32*render.ItemSize + len(diagnostic.Message))
+	r.Alloc(32*budget.ItemSize + len(diagnostic.Message))
 	r.result.Diagnostics = append(r.result.Diagnostics, *diagnostic)
 }
 
@@ -132,8 +135,8 @@ func (r *run) once(store *cells, address string, compute func() cty.Value) cty.V
 		*store = cells{}
 	}
 	(*store)[address] = nil
-	r.Alloc(8*render.ItemSize + len(address))
-	r.Check(r.Budget.Enter())
+	r.Alloc(8*budget.ItemSize + len(address))
+	r.Check(r.Budget.ChargeEnter())
 	at := r.At
 	r.pending = append(r.pending, address)
 	v := compute()

@@ -100,7 +100,7 @@ func (m *module) input(name string) (supplied.Variable, bool) {
 	if v, found := m.automatic.Variables[name]; found {
 		return v, true
 	}
-	text, found := m.Env["TF_VAR_"+name]
+	text, found := m.Env.Visible["TF_VAR_"+name]
 	return supplied.Variable{Value: cty.StringVal(text), Raw: true, Source: "TF_VAR_" + name}, found
 }
 

@@ -56,7 +56,7 @@ func (g *group) each(guesses []cty.Value, visit func(*instance, []cty.Value)) {
 
 func (m *module) walkCall(call *config.Block, guesses []cty.Value) {
 	m.At = call.Range
-	m.Check(m.Budget.Enter())
+	m.Check(m.Budget.ChargeEnter())
 	defer m.Budget.Leave()
 	source := m.source(call)
 	switch {
@@ -98,7 +98,7 @@ func (m *module) survey(call *config.Block) {
 		return
 	}
 	m.surveyed[child.config] = true
-	m.Check(m.Budget.Enter())
+	m.Check(m.Budget.ChargeEnter())
 	defer m.Budget.Leave()
 	for _, block := range child.config.Ordered {
 		if block.Kind == "module" {

@@ -10,7 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"sigs.k8s.io/yaml"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/funcs"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
@@ -95,7 +95,7 @@ func split(c *value.Context, texts []string) (cty.Value, error) {
 func rewritten(c *value.Context, m manifest, document string) (cty.Value, error) {
 	text, err := yaml.JSONToYAML(m.json)
 	c.Alloc(len(text))
-	var lines render.LineMap
+	var lines rendered.LineMap
 	if original, found := c.Lines(document); found {
 		lines.Point(1, original.Source(1).File, original.Source(1).Line)
 		return c.Located(string(text), lines), err

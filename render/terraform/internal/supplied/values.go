@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
@@ -56,7 +57,7 @@ func (s *Values) set(name string, v Variable) {
 // chargeAddress charges for splitting an address and for its nodes in a tree.
 func chargeAddress(c *value.Context, name string) {
 	steps := strings.Count(name, ".") + strings.Count(name, "[")
-	c.Check(render.Nest(steps))
+	c.Check(budget.Nest(steps))
 	if c.Step(value.NodeSteps * steps); strings.Contains(name, "[") {
 		c.Numeral(name)
 		c.Step(value.NodeSteps / 2 * len(name))

@@ -6,11 +6,12 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 )
 
 // safeOpeners is how many levels of HCL's parser the stack holds with ease.
-const safeOpeners = 12 * render.MaxNesting
+const safeOpeners = 12 * budget.MaxNesting
 
 type lexer func([]byte, string, hcl.Pos) (hclsyntax.Tokens, hcl.Diagnostics)
 
@@ -44,7 +45,7 @@ func checkNesting(tokens hclsyntax.Tokens) error {
 	var depth nesting
 	for i := range tokens {
 		depth.take(tokens, i)
-		if err := render.Nest(depth.level()); err != nil {
+		if err := budget.Nest(depth.level()); err != nil {
 			return new(render.Diagnose(err, Range(tokens[i].Range), render.CodeLimit))
 		}
 	}

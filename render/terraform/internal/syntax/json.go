@@ -11,6 +11,7 @@ import (
 	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/parseerror"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -27,7 +28,7 @@ func parseJSON(name, text string) (*hclsyntax.Body, error) {
 	if errors.As(json.Unmarshal(source, new(json.RawMessage)), &invalid) {
 		at := render.Range{File: name, Line: parseerror.JSONLine(invalid, text)}
 		if parseerror.IsTooDeep(invalid) {
-			return nil, new(render.Diagnose(render.Nest(render.MaxNesting+1), at, render.CodeLimit))
+			return nil, new(render.Diagnose(budget.Nest(budget.MaxNesting+1), at, render.CodeLimit))
 		}
 		return nil, render.Errorf(at, render.CodeSyntax, "the file is not valid JSON: %v", invalid)
 	}

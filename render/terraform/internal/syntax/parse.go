@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -25,20 +26,20 @@ type cacheKey struct {
 // Parser parses the texts of one input through a cache. The trees are shared, and must not be changed.
 type Parser struct {
 	cache  *Cache
-	budget *render.Budget
+	budget *budget.Budget
 	// paid has the texts that the budget was charged for. Whether another input parsed them first must not matter.
 	paid map[cacheKey]any
 }
 
 // Parser returns a parser that draws on a budget.
-func (c *Cache) Parser(budget *render.Budget) *Parser {
+func (c *Cache) Parser(budget *budget.Budget) *Parser {
 	return &Parser{cache: c, budget: budget, paid: map[cacheKey]any{}}
 }
 
 func cached[T any](p *Parser, key cacheKey, parse func() (T, error)) (tree T, err error) {
 	entry := p.paid[key]
 	if entry == nil {
-		if err := p.budget.Step(parsingSteps(key.text, key.template)); err != nil {
+		if err := p.budget.ChargeStep(parsingSteps(key.text, key.template)); err != nil {
 			return tree, new(render.Diagnose(err, render.Range{File: key.name}, render.CodeLimit))
 		}
 		entry, _ = p.cache.entries.LoadOrStore(key, sync.OnceValues(parse))

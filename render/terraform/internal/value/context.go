@@ -9,13 +9,16 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 )
 
 // Context is what the evaluation of one input draws on. It belongs to one goroutine.
 type Context struct {
-	*render.Options
-	Budget *render.Budget
+	*renderer.Options
+	Budget *budget.Budget
 	// Dir is the root module's folder, against which relative paths resolve.
 	Dir string
 	// At is the place being evaluated, for the message of a limit.
@@ -28,14 +31,14 @@ type Context struct {
 	crowding int
 	realDir  string
 	causes   map[causeKey]*Cause
-	lines    map[textID]render.LineMap
+	lines    map[textID]rendered.LineMap
 }
 
 // NewContext returns a context for the module in a folder.
-func NewContext(options *render.Options, budget *render.Budget, dir string) *Context {
+func NewContext(options *renderer.Options, budget *budget.Budget, dir string) *Context {
 	return &Context{
 		Options: options, Budget: budget, Dir: dir,
-		Used: map[string]bool{}, causes: map[causeKey]*Cause{}, lines: map[textID]render.LineMap{},
+		Used: map[string]bool{}, causes: map[causeKey]*Cause{}, lines: map[textID]rendered.LineMap{},
 	}
 }
 
@@ -73,7 +76,7 @@ func (c *Context) Uncatchable(err error) error {
 }
 
 // Step charges steps of work.
-func (c *Context) Step(n int) { c.Check(c.Budget.Step(n)) }
+func (c *Context) Step(n int) { c.Check(c.Budget.ChargeStep(n)) }
 
 // Alloc charges for a value of this many bytes, and for the work of writing it.
 func (c *Context) Alloc(bytes int) {
@@ -101,7 +104,7 @@ func (c *Context) Base(path string) string {
 	return c.realDir
 }
 
-// Resolve is [render.Files.Resolve] within the budget.
+// Resolve is [rootfs.Files.Resolve] within the budget.
 func (c *Context) Resolve(dir, path string) string {
 	depth := 1 + strings.Count(path, "/")
 	c.Step(FileSteps * depth * depth)

@@ -7,8 +7,9 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 	"pgregory.net/rapid"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/internal/seeded"
-	"github.com/kubeplain/kubeplain/render"
 )
 
 // anyValue makes small values of every kind, with nulls. Few names and numbers make their types meet often.
@@ -57,7 +58,7 @@ func typeFor(t *rapid.T, from cty.Type) cty.Type {
 }
 
 func newContext(t *rapid.T) *Context {
-	return NewContext(&render.Options{}, render.NewBudget(t.Context(), render.DefaultLimits()), ".")
+	return NewContext(&renderer.Options{}, budget.New(t.Context(), budget.DefaultLimits()), ".")
 }
 
 func TestUnifyAnswersAsCty(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	yamlnode "go.yaml.in/yaml/v3"
 	"sigs.k8s.io/yaml"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/parseerror"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -53,7 +54,7 @@ func (c *Context) FromJSON(text []byte) (cty.Value, error) {
 func (c *Context) FromData(data any) cty.Value { return c.fromData(data, 0) }
 
 func (c *Context) fromData(data any, depth int) cty.Value {
-	c.Check(render.Nest(depth))
+	c.Check(budget.Nest(depth))
 	switch data := data.(type) {
 	case string:
 		return cty.StringVal(data)
@@ -100,12 +101,12 @@ func (c *Context) GuardYAML(text string) {
 	c.Step(yamlSteps)
 	aliases := strings.Contains(text, "&") && strings.Contains(text, "*")
 	openers := strings.Count(text, "[") + strings.Count(text, "{") + strings.Count(text, "- -") + strings.Count(text, "? ")
-	if !aliases && openers < render.MaxNesting/2 {
+	if !aliases && openers < budget.MaxNesting/2 {
 		return
 	}
 	var root yamlnode.Node
 	if parseerror.IsTooDeep(yamlnode.Unmarshal([]byte(text), &root)) {
-		c.Check(render.Nest(render.MaxNesting + 1))
+		c.Check(budget.Nest(budget.MaxNesting + 1))
 	}
 	c.measureYAML(&root, 0, &Size{})
 }

@@ -68,7 +68,7 @@ func (c *Context) Settle(v cty.Value) (cty.Value, Size) {
 	}
 	v = Rewrite(v, func(part cty.Value) cty.Value {
 		if AsDeferred(part) != nil {
-			c.Check(c.Budget.Enter())
+			c.Check(c.Budget.ChargeEnter())
 			defer c.Budget.Leave()
 			part, _ = c.Settle(Force(part, render.ShapeAny))
 		}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 )
 
 // textID tells texts apart by where they lie in memory. cty never copies a string, so the identity survives
@@ -19,7 +19,7 @@ type textID struct {
 func identify(text string) textID { return textID{unsafe.StringData(text), len(text)} }
 
 // Located returns a string value whose source lines [Context.Lines] can find again.
-func (c *Context) Located(text string, lines render.LineMap) cty.Value {
+func (c *Context) Located(text string, lines rendered.LineMap) cty.Value {
 	v := cty.StringVal(text)
 	if strings.Contains(text, "\n") {
 		c.lines[identify(v.AsString())] = lines
@@ -29,13 +29,13 @@ func (c *Context) Located(text string, lines render.LineMap) cty.Value {
 
 // FileText returns the content of a file as a located string.
 func (c *Context) FileText(name, text string) cty.Value {
-	var lines render.LineMap
+	var lines rendered.LineMap
 	lines.Copy(1, name, 1)
 	return c.Located(text, lines)
 }
 
 // Lines returns where the lines of a text came from.
-func (c *Context) Lines(text string) (render.LineMap, bool) {
+func (c *Context) Lines(text string) (rendered.LineMap, bool) {
 	lines, found := c.lines[identify(text)]
 	return lines, found
 }
@@ -69,7 +69,7 @@ func (c *Context) Inherit(result cty.Value, source string) {
 			return
 		}
 		skipped += strings.Count(before, "\n")
-		var part render.LineMap
+		var part rendered.LineMap
 		for line := 1; line <= count+1; line++ {
 			from := lines.Source(skipped + line)
 			part.Copy(line, from.File, from.Line)

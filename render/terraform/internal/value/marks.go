@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -35,7 +36,7 @@ func (c *Context) Unknown(u render.Unknown, ty cty.Type) cty.Value {
 	key := causeKey{u.Name, strings.Join(u.Path, "\x00"), u.Shape, u.Range}
 	cause := c.causes[key]
 	if cause == nil {
-		c.Alloc(32 * render.ItemSize)
+		c.Alloc(32 * budget.ItemSize)
 		cause = &Cause{Unknown: u}
 		c.causes[key] = cause
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/internal/budget"
 )
 
 // What operations cost in steps of the budget.
@@ -131,10 +131,10 @@ func (c *Context) spend(steps int, size *Size) {
 
 func (c *Context) count(depth, steps int, size *Size) {
 	size.Nodes++
-	size.Bytes += render.ItemSize
+	size.Bytes += budget.ItemSize
 	size.depths += depth
 	c.spend(steps+depth/4, size)
-	c.Check(render.Nest(depth))
+	c.Check(budget.Nest(depth))
 	c.Check(c.Budget.Fit(size.Bytes))
 }
 

@@ -1,3 +1,0 @@
-module github.com/kubeplain/kubeplain/converter/internal/kube/schema/generate
-
-go 1.26.0

@@ -1,0 +1,288 @@
+package rules
+
+import (
+	"iter"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/kube/crd"
+	"github.com/kubeplain/kubeplain/internal/kube/field"
+	"github.com/kubeplain/kubeplain/internal/kube/schema"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// Custom checks custom resources against the schemas of their CRDs. It is for one goroutine.
+type Custom struct {
+	// Budget pays for all checks, whose work can be the product of a schema's size and a resource's.
+	Budget *budget.Budget
+	spent  error
+	// patterns has nil for one that cannot be compiled.
+	patterns map[string]*regexp.Regexp
+}
+
+// Check looks at a resource that [Types] has seen and that has its defaults. With no schema, it checks only what
+// holds for the metadata of any object.
+func (c *Custom) Check(object *manifest.Object, openAPI *manifest.Node) render.Diagnostics {
+	root := rootOf(object, schema.Release)
+	if openAPI == nil {
+		objectMetadata(nil)(root)
+	} else {
+		objectMetadata(subdomain)(root)
+		c.value(root, openAPI, true)
+	}
+	return root.found
+}
+
+// value checks a value against a schema. Unknown fields count only where the schema gives the structure, and not
+// under allOf and its like.
+func (c *Custom) value(p *place, s *manifest.Node, isStructure bool) {
+	if !s.Is(manifest.Map) || c.spent != nil || !c.afford(cost(p.node, s)) || p.isUnknown() || p.node.Kind == manifest.Null && s.Get("nullable").IsTrue() {
+		return
+	}
+	if wanted := mismatch(p.node, s); wanted != "" {
+		p.refuseType(wanted)
+		return
+	}
+	switch p.node.Kind {
+	case manifest.Number:
+		checkNumber(p, s)
+	case manifest.String:
+		c.text(p, s)
+	case manifest.List:
+		c.list(p, s, isStructure)
+	case manifest.Map:
+		c.object(p, s, isStructure)
+	}
+	if len(s.Get("enum").Elements()) > 0 && !field.HasPlaceholder(p.node) {
+		checkEnum(p, s.Get("enum"))
+	}
+	c.combinations(p, s)
+}
+
+// mismatch describes the schema's type if the value is of another.
+func mismatch(node, s *manifest.Node) string {
+	isInteger := node.Kind == manifest.Number && !strings.ContainsAny(node.Text, ".e")
+	shape, fits := schema.Any, true
+	switch s.Get("type").Str() {
+	case "object":
+		shape, fits = schema.Map, node.Kind == manifest.Map
+	case "array":
+		shape, fits = schema.List, node.Kind == manifest.List
+	case "string":
+		shape, fits = schema.String, node.Kind == manifest.String
+	case "boolean":
+		shape, fits = schema.Bool, node.Kind == manifest.Bool
+	case "number":
+		shape, fits = schema.Number, node.Kind == manifest.Number
+	case "integer":
+		shape, fits = schema.Int64, isInteger
+	}
+	if s.Get(intOrString).IsTrue() {
+		shape, fits = schema.IntOrString, isInteger || node.Kind == manifest.String
+	}
+	if fits {
+		return ""
+	}
+	return describe(shape)
+}
+
+func checkEnum(p *place, enum *manifest.Node) {
+	if slices.ContainsFunc(enum.Items, p.node.Equal) || field.HasPlaceholder(enum) {
+		return
+	}
+	const mostShown = 20
+	var shown []string
+	for _, value := range enum.Items[:min(len(enum.Items), mostShown)] {
+		shown = append(shown, string(manifest.AppendJSON(nil, value)))
+	}
+	if len(enum.Items) > mostShown {
+		shown = append(shown, "another that the CRD lists")
+	}
+	p.mustBe(unsupportedValue, "%s", either(shown))
+}
+
+func numberOf(node *manifest.Node) (float64, bool) {
+	if !node.Is(manifest.Number) {
+		return 0, false
+	}
+	value, err := strconv.ParseFloat(node.Text, 64)
+	return value, err == nil
+}
+
+func checkNumber(p *place, s *manifest.Node) {
+	value, _ := numberOf(p.node)
+	for _, bound := range [...]struct {
+		key, exclusive, atMost, below string
+		sign                          float64
+	}{{"maximum", "exclusiveMaximum", "at most", "less than", 1}, {"minimum", "exclusiveMinimum", "at least", "more than", -1}} {
+		switch limit, ok := numberOf(s.Get(bound.key)); {
+		case ok && s.Get(bound.exclusive).IsTrue() && bound.sign*value >= bound.sign*limit:
+			p.mustBe(outOfRange, "%s %s", bound.below, s.Get(bound.key).Text)
+		case ok && bound.sign*value > bound.sign*limit:
+			p.mustBe(outOfRange, "%s %s", bound.atMost, s.Get(bound.key).Text)
+		}
+	}
+	if factor, _ := numberOf(s.Get("multipleOf")); factor > 0 && math.Abs(value/factor-math.Round(value/factor)) > 1e-6 {
+		p.mustBe(outOfRange, "a multiple of %s", s.Get("multipleOf").Text)
+	}
+}
+
+// checkCount applies minLength and maxLength, or their like for items and properties.
+func checkCount(p *place, s *manifest.Node, count int, suffix, unit string) {
+	if least, ok := s.Get("min" + suffix).Int(); ok && int64(count) < least {
+		p.refuse(outOfRange, "has %d %s, but must have at least %d", count, unit, least)
+	}
+	if most, ok := s.Get("max" + suffix).Int(); ok && int64(count) > most {
+		p.refuse(outOfRange, "has %d %s, but may have at most %d", count, unit, most)
+	}
+}
+
+func (c *Custom) text(p *place, s *manifest.Node) {
+	checkCount(p, s, utf8.RuneCountInString(p.node.Text), "Length", "characters")
+	if pattern := s.Get("pattern"); pattern.Str() != "" && !field.HasPlaceholder(pattern) {
+		if compiled := c.compile(pattern.Text); compiled != nil && !compiled.MatchString(p.node.Text) {
+			p.mustBe(invalidValue, "a match of %s", pattern.Text)
+		}
+	}
+	if name := s.Get("format").Str(); !hasFormat(p.node.Text, name) {
+		p.refuse(invalidValue, "does not have the format %s", name)
+	}
+}
+
+func (c *Custom) compile(pattern string) *regexp.Regexp {
+	compiled, seen := c.patterns[pattern]
+	if !seen {
+		if c.patterns == nil {
+			c.patterns = map[string]*regexp.Regexp{}
+		}
+		compiled, _ = regexp.Compile(pattern) // that is a finding of the CRD
+		c.patterns[pattern] = compiled
+	}
+	return compiled
+}
+
+// hasFormat is no stricter than the server, and lets formats pass that it does not know.
+func hasFormat(text, name string) bool {
+	isDate := func(text string) bool { _, err := time.Parse(time.DateOnly, text); return err == nil }
+	switch name {
+	case "date":
+		return isDate(text)
+	case "date-time", "datetime":
+		date, clock, _ := strings.Cut(strings.ToLower(text), "t")
+		return isDate(date) && strings.Count(clock, ":") >= 2 && strings.ContainsAny(clock, "z+-")
+	case "byte":
+		return isBase64(text)
+	case "ipv4":
+		return isIP(text) && strings.Contains(text, ".")
+	case "ipv6":
+		return isIP(text) && strings.Contains(text, ":")
+	case "cidr":
+		_, ok := parseCIDR(text)
+		return ok
+	case "uuid", "uuid3", "uuid4", "uuid5":
+		hex := strings.ReplaceAll(strings.ToLower(text), "-", "")
+		return len(hex) == 32 && only(hex, digits+"abcdef")
+	case "email":
+		return strings.Contains(text, "@")
+	case "duration":
+		return strings.ContainsAny(text, digits)
+	case "uri":
+		return strings.ContainsAny(text, ":/*")
+	}
+	return true
+}
+
+func (c *Custom) list(p *place, s *manifest.Node, isStructure bool) {
+	checkCount(p, s, len(p.node.Items), "Items", "items")
+	for i := range p.node.Items {
+		c.value(p.item(i), s.Get("items"), isStructure)
+	}
+	switch s.Get(listType).Str() {
+	case "set":
+		unique("[]")(p)
+	case "map":
+		var fields []string
+		for _, key := range s.Get(listMapKeys).Elements() {
+			fields = append(fields, key.Text)
+		}
+		if len(fields) > 0 && !strings.Contains(strings.Join(fields, ""), ".") {
+			unique("[]", fields...)(p)
+		}
+	}
+}
+
+func (c *Custom) object(p *place, s *manifest.Node, isStructure bool) {
+	if slices.ContainsFunc(p.node.Fields, func(f manifest.Field) bool { return strings.Contains(f.Key, render.PlaceholderPrefix) }) {
+		return
+	}
+	checkCount(p, s, len(p.node.Fields), "Properties", "entries")
+	present, property := p.node.Finder(), crd.Properties(s)
+	for _, name := range s.Get("required").Elements() {
+		if present(name.Text) == nil && !field.HasPlaceholder(name) && (p.parent != nil || name.Text != "status") {
+			p.entry(name.Text, nil).refuse(requiredField, "is required")
+		}
+	}
+	isResource := p.parent == nil || s.Get(embeddedResource).IsTrue()
+	if isResource {
+		required("apiVersion kind")(p)
+	}
+	isClosed := isStructure && s.Get(preserveUnknown) == nil && s.Get("additionalProperties") == nil && !s.Get("properties").Is(manifest.String)
+	for _, entry := range p.node.Fields {
+		child, isOwn := p.entry(entry.Key, entry.Value), isResource && (entry.Key == "apiVersion" || entry.Key == "kind" || entry.Key == "metadata")
+		if known := property(entry.Key); known != nil {
+			c.value(child, known, isStructure && !isOwn)
+		} else if isClosed && !isOwn {
+			child.refuseField(keysOf(s.Get("properties")))
+		}
+	}
+}
+
+func keysOf(node *manifest.Node) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, entry := range node.Entries() {
+			if !yield(entry.Key) {
+				return
+			}
+		}
+	}
+}
+
+func (c *Custom) combinations(p *place, s *manifest.Node) {
+	allOf, anyOf, oneOf, not := s.Get("allOf").Elements(), s.Get("anyOf").Elements(), s.Get("oneOf").Elements(), s.Get("not")
+	if !c.afford(len(allOf)) {
+		return
+	}
+	for _, part := range allOf {
+		c.value(p, part, false)
+	}
+	if len(anyOf)+len(oneOf) == 0 && not == nil || !c.afford(p.node.Size().Nodes+s.Size().Nodes) || field.HasPlaceholder(p.node) || field.HasPlaceholder(s) {
+		return
+	}
+	matching := func(schemas ...*manifest.Node) (count int) {
+		for _, alternative := range schemas {
+			trial := *p
+			trial.report = &report{object: p.object}
+			c.value(&trial, alternative, false)
+			if c.afford(findingCost*len(trial.found)) && len(trial.found) == 0 {
+				count++
+			}
+		}
+		return count
+	}
+	if len(anyOf) > 0 && matching(anyOf...) == 0 {
+		p.refuse(invalidValue, "fits none of the forms under anyOf in the CRD")
+	}
+	if count := matching(oneOf...); len(oneOf) > 0 && count != 1 {
+		p.refuse(conflictingFields, "fits %d of the forms under oneOf in the CRD, but must fit one", count)
+	}
+	if not.Is(manifest.Map) && matching(not) == 1 {
+		p.refuse(conflictingFields, "fits the form that the CRD rules out under not")
+	}
+}

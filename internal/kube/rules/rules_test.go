@@ -1,0 +1,65 @@
+package rules
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+	"pgregory.net/rapid"
+
+	"github.com/kubeplain/kubeplain/internal/kube/schema"
+)
+
+func TestTablesNameKnownTypes(t *testing.T) {
+	for name := range tables() {
+		if known := schema.Named(name); known == nil || len(known.Fields) == 0 {
+			t.Errorf("the schema has no struct %s", name)
+		}
+	}
+}
+
+func TestTheManualListsEveryRule(t *testing.T) {
+	manual, err := os.ReadFile("../../../docs/rules.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var listed []Rule
+	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\| (.*?) \\|").FindAllStringSubmatch(string(manual), -1) {
+		listed = append(listed, Rule{row[1], row[2]})
+	}
+	if !slices.Equal(listed, All()) {
+		t.Errorf("docs/rules.md has\n%v\nand the code\n%v", listed, All())
+	}
+}
+
+func TestNamesAgreeWithKubernetes(t *testing.T) {
+	texts := rapid.OneOf(rapid.StringMatching(`[a-cB0-1._/-]{0,8}`), rapid.StringMatching(`(a{60,64}[./]?){1,5}`), rapid.StringMatching(`a{14,16}`))
+	for name, c := range map[string]struct {
+		ours   func(string) bool
+		theirs func(string) []string
+	}{
+		"label": {isDNSLabel, validation.IsDNS1123Label}, "subdomain": {isSubdomain, validation.IsDNS1123Subdomain},
+		"value": {isLabelValue, validation.IsValidLabelValue}, "qualified": {isQualifiedName, validation.IsQualifiedName},
+		"port": {isPortName, validation.IsValidPortName}, "key": {isConfigKey, validation.IsConfigMapKey},
+	} {
+		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
+			if text := texts.Draw(t, "text"); c.ours(text) != (len(c.theirs(text)) == 0) {
+				t.Errorf("%q: taken is %v, but Kubernetes says %v", text, c.ours(text), c.theirs(text))
+			}
+		}))
+	}
+}
+
+func TestSchedules(t *testing.T) {
+	for text, want := range map[string]bool{
+		"* * * * *": true, "*/5 0-23/2 1,15 JAN-jun sun": true, "0 0 ? * 6": true, "@hourly": true, "@every 90s": true, "5/10 * * * *": true,
+		"* * * *": false, "0 * * * * *": false, "60 * * * *": false, "* 24 * * *": false, "* * 0 * *": false, "* * * * 7": false,
+		"*/0 * * * *": false, "5-1 * * * *": false, "@reboot": false, "@every day": false, "* * L * *": false,
+	} {
+		if isSchedule(text) != want {
+			t.Errorf("%q: taken is %v", text, !want)
+		}
+	}
+}

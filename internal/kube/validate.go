@@ -1,0 +1,177 @@
+package kube
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/kube/field"
+	"github.com/kubeplain/kubeplain/internal/kube/rules"
+	"github.com/kubeplain/kubeplain/internal/kube/schema"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/suggest"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// codeNoCRD is the code of the notice that counts the custom resources whose CRD is not known.
+const codeNoCRD = "no-crd"
+
+// Rule is a kind of finding.
+type Rule = rules.Rule
+
+// Rules lists every kind of finding.
+func Rules() []Rule { return rules.All() }
+
+// validation is one run over some objects.
+type validation struct {
+	*Catalog
+	target Version
+	custom rules.Custom
+	// unchecked counts the custom resources of each kind that has no CRD.
+	unchecked map[string]int
+}
+
+// Validate returns what a server of the target version would refuse. It leaves the objects as they are. Past a limit
+// it stops, with a diagnostic of [render.CodeLimit] that is no finding.
+func (c *Catalog) Validate(budget *budget.Budget, objects []*manifest.Object, target Version) render.Diagnostics {
+	v := validation{Catalog: c, target: target, custom: rules.Custom{Budget: budget}, unchecked: map[string]int{}}
+	var found render.Diagnostics
+	for _, object := range objects {
+		if field.HasPlaceholder(object.Root.Get("apiVersion")) || field.HasPlaceholder(object.Root.Get("kind")) {
+			continue
+		}
+		more := v.object(object.Clone())
+		if err := v.custom.Err(); err != nil {
+			return append(found.Sorted(), render.Diagnose(err, object.Range(nil), render.CodeLimit))
+		}
+		found = append(found, more...)
+	}
+	found = append(found, c.duplicates(objects)...)
+	return append(found.Sorted(), v.notice()...)
+}
+
+func (v *validation) object(object *manifest.Object) render.Diagnostics {
+	kind, definition := builtIn(object), v.definitions()[groupKindOf(object)]
+	switch {
+	case kind != nil && !kind.ServedBy(v.target.minor):
+		return render.Diagnostics{*v.notServed(object, kind)}
+	case kind != nil:
+		found := v.inDoubtIfNewer(rules.Types(object, kind.Type))
+		dropAllocated(object, nil)
+		v.fill(object)
+		return append(found, rules.BuiltIn(object, kind, v.target.minor, &v.custom)...)
+	case definition == nil && isBuiltInGroup(object.Group()):
+		return v.inDoubtIfNewer(render.Diagnostics{*v.unknownKind(object)})
+	case definition == nil:
+		v.unchecked[object.Kind()+"."+object.Group()]++
+	case !slices.Contains(definition.Served(), object.APIVersion()):
+		return render.Diagnostics{*refuseKind(object, "apiVersion", rules.UnknownKind, "its CRD does not serve %s", object.APIVersion()).
+			WithHint("the CRD serves [%s]", strings.Join(definition.Served(), ", "))}
+	}
+	found := rules.Types(object, nil)
+	if definition == nil { // it may be some tool's configuration, with metadata of its own design
+		found = slices.DeleteFunc(found, func(d render.Diagnostic) bool { return d.Code == rules.UnknownField })
+	}
+	v.fill(object)
+	return append(found, v.custom.Check(object, v.customSchema(object))...)
+}
+
+// inDoubtIfNewer turns unknown fields and kinds into warnings for a target that is newer than the schema.
+func (v *validation) inDoubtIfNewer(found render.Diagnostics) render.Diagnostics {
+	for i := range found {
+		if finding := &found[i]; v.target.minor > schema.Release && (finding.Code == rules.UnknownField || finding.Code == rules.UnknownKind) {
+			finding.Severity = render.Warning
+			finding.Message += fmt.Sprintf(", unless it is newer than Kubernetes 1.%d", schema.Release)
+		}
+	}
+	return found
+}
+
+func refuseKind(object *manifest.Object, key, rule, format string, args ...any) *render.Diagnostic {
+	return render.Errorf(object.Range(object.Root.Get(key)), rule, "%s: %s", object, fmt.Sprintf(format, args...))
+}
+
+func (v *validation) notServed(object *manifest.Object, kind *schema.Kind) *render.Diagnostic {
+	other := kind.Newest(v.target.minor)
+	if !kind.RemovedBy(v.target.minor) {
+		finding := refuseKind(object, "apiVersion", rules.UnknownKind, "%s has %s only from Kubernetes 1.%d on", kind.APIVersion, kind.Name, kind.Introduced)
+		if other != nil {
+			finding.Hint = fmt.Sprintf("1.%d serves it in %s", v.target.minor, other.APIVersion)
+		}
+		return finding
+	}
+	finding := refuseKind(object, "apiVersion", rules.RemovedAPI, "%s of %s was removed in Kubernetes 1.%d", kind.Name, kind.APIVersion, kind.Removed)
+	if other == nil {
+		return finding.WithHint("it has no successor; %s", withoutSuccessor(kind))
+	}
+	return finding.WithHint("use %s; --upgrade-apis rewrites it so that it behaves the same", other.APIVersion)
+}
+
+// isBuiltInGroup also holds for a group without a dot, which no CRD can have.
+func isBuiltInGroup(group string) bool {
+	return !strings.Contains(group, ".") || slices.ContainsFunc(schema.Kinds(), func(kind *schema.Kind) bool { return kind.Group() == group })
+}
+
+func (v *validation) unknownKind(object *manifest.Object) *render.Diagnostic {
+	var homes, siblings []string
+	for _, kind := range schema.Kinds() {
+		if kind.Name == object.Kind() && kind.Removed == 0 && kind.ServedBy(v.target.minor) {
+			homes = append(homes, kind.APIVersion)
+		}
+		if kind.APIVersion == object.APIVersion() {
+			siblings = append(siblings, kind.Name)
+		}
+	}
+	const message = "%s has no kind %s"
+	if homes != nil {
+		return refuseKind(object, "apiVersion", rules.UnknownKind, message, object.APIVersion(), object.Kind()).
+			WithHint("use %s", strings.Join(homes, " or "))
+	}
+	finding := refuseKind(object, "kind", rules.UnknownKind, message, object.APIVersion(), object.Kind())
+	if nearest := suggest.Nearest(object.Kind(), slices.Values(siblings)); nearest != "" {
+		return finding.WithHint("did you mean %s?", nearest)
+	}
+	return finding.WithHint("a custom resource needs its group in apiVersion, as in example.com/v1")
+}
+
+func (c *Catalog) duplicates(objects []*manifest.Object) (found render.Diagnostics) {
+	seen := make(map[manifest.Identity]*manifest.Object, len(objects))
+	for _, object := range objects {
+		id := object.Identity()
+		if !c.Namespaced(object) {
+			id.Namespace = ""
+		}
+		switch first := seen[id]; {
+		case id.Name == "" || strings.Contains(id.Group+id.Kind+id.Namespace+id.Name, render.PlaceholderPrefix):
+		case first == nil:
+			seen[id] = object
+		default:
+			finding := render.Errorf(object.Range(object.Root.Get("metadata", "name")), rules.DuplicateObject, "%s is given twice", object).
+				WithHint("rename or remove one; applied together, the later replaces the earlier")
+			finding.Notes = []render.Note{{Message: "first given here", Range: first.Range(first.Root.Get("metadata", "name"))}}
+			found = append(found, *finding)
+		}
+	}
+	return found
+}
+
+func (v *validation) notice() render.Diagnostics {
+	const mostNamed = 5
+	total := 0
+	for _, count := range v.unchecked {
+		total += count
+	}
+	if total == 0 {
+		return nil
+	}
+	kinds := slices.Sorted(maps.Keys(v.unchecked))
+	if len(kinds) > mostNamed {
+		kinds = append(kinds[:mostNamed], fmt.Sprintf("and %d more kinds", len(kinds)-mostNamed))
+	}
+	return render.Diagnostics{{
+		Severity: render.Notice, Code: codeNoCRD, Hint: "name their CRDs among the inputs or with --crds",
+		Message: fmt.Sprintf("custom resources with no CRD, checked only in their metadata: %d (%s)", total, strings.Join(kinds, ", ")),
+	}}
+}

@@ -1,0 +1,287 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unique"
+
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// The codes of this package's diagnostics.
+const (
+	codeInvalidYAML  = "invalid-yaml"
+	CodeNotObject    = "not-an-object"
+	CodeDuplicateKey = "duplicate-key"
+	codeTitleLine    = "title-line"
+)
+
+// maxFaults is the most broken documents that are reported of one text, since a loop repeats its fault.
+const maxFaults = 20
+
+// maxRepeatedKeys is the same for duplicate keys.
+const maxRepeatedKeys = 100
+
+// Read returns the objects of a document as kubectl reads them, with lists flattened. An error names the line of the
+// rendered text under [render.Diagnostic.Rendered], and quotes nothing.
+func Read(b *budget.Budget, document *rendered.Document) ([]*Object, render.Diagnostics) {
+	r := newReader(b, document)
+	r.run(r.all)
+	return r.objects, r.diagnostics
+}
+
+// ReadFirstValue returns the first document of a YAML stream, or nil if it has none. No final newline is added.
+// Next is where a further document starts, or the zero Range.
+func ReadFirstValue(b *budget.Budget, document *rendered.Document) (value *Node, next render.Range, problems render.Diagnostics) {
+	r := newReader(b, document)
+	r.run(func() { value, next = r.first() })
+	r.locate(value)
+	return value, next, r.diagnostics
+}
+
+// ReadFirstObject is [ReadFirstValue] for a document that must be an object. A list is not flattened.
+func ReadFirstObject(b *budget.Budget, document *rendered.Document) (object *Object, next render.Range, problems render.Diagnostics) {
+	r := newReader(b, document)
+	var value *Node
+	r.run(func() { value, next = r.first() })
+	if value == nil || !r.isObject(value) {
+		return nil, next, r.diagnostics
+	}
+	return r.object(value), next, r.diagnostics
+}
+
+// reader reads one text. Until [reader.locate] is called on a node, its Line is that of the rendered text.
+type reader struct {
+	budget   *budget.Budget
+	document *rendered.Document
+	// text and spans are the document's, with plain line ends.
+	text  string
+	spans []rendered.Span
+	// line is where the part that is being read starts.
+	line        int
+	quick       quickParser
+	objects     []*Object
+	diagnostics render.Diagnostics
+	faults      int
+	// repeatedKeys counts the duplicate keys that are reported.
+	repeatedKeys int
+}
+
+func newReader(b *budget.Budget, document *rendered.Document) *reader {
+	text, spans := withPlainLineEnds(document.Text, document.Spans)
+	return &reader{budget: b, document: document, text: text, spans: spans}
+}
+
+func (r *reader) run(work func()) {
+	if limit := r.budget.Run(work); limit != nil {
+		r.fail(&lineError{r.line, limit})
+	}
+}
+
+func (r *reader) all() {
+	title, line, text := CutTitle(strings.TrimPrefix(r.text, "\ufeff"))
+	if title != "" {
+		r.diagnostics = append(r.diagnostics, TitleWarning(title, r.document.Source(line)))
+	}
+	r.spans = shifted(r.spans, len(text)-len(r.text))
+	if !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	for part, err := range split(text, true) {
+		var values []*Node
+		if err == nil {
+			values, err = r.parse(part)
+		}
+		for _, value := range values {
+			r.add(value)
+		}
+		r.budget.Count(len(r.objects), "objects")
+		if err != nil {
+			r.fail(err)
+		}
+		if r.faults >= maxFaults {
+			return
+		}
+	}
+}
+
+// TitleWarning is the warning about a line that [CutTitle] skipped.
+func TitleWarning(title string, at render.Range) render.Diagnostic {
+	return render.Diagnostic{
+		Severity: render.Warning,
+		Code:     codeTitleLine,
+		Range:    at,
+		Message:  fmt.Sprintf("skipped the title line %q", title),
+		Hint:     "remove the line, or start it with #",
+	}
+}
+
+func (r *reader) first() (value *Node, next render.Range) {
+	done := false
+	leading := true
+	for part, err := range split(r.text, false) {
+		content := part.firstContent()
+		switch {
+		case err != nil:
+			r.fail(err)
+			return nil, next
+		case content == 0 && (leading || done):
+		case done:
+			return value, r.document.Source(content)
+		default:
+			done = true
+			values, err := r.parse(part)
+			if err != nil {
+				r.fail(err)
+			} else {
+				value = values[0]
+			}
+		}
+		leading = false
+	}
+	return value, next
+}
+
+// parse returns the value of a document, or the several values of a JSON stream.
+func (r *reader) parse(part part) ([]*Node, error) {
+	r.line = part.firstLine
+	r.budget.Step()
+	spans := spansOf(part, r.spans)
+	if len(spans) == 0 {
+		if value := r.quick.document(part.text, part.firstLine); value != nil {
+			return []*Node{value}, nil
+		}
+	}
+	if strings.HasPrefix(strings.TrimSpace(part.text), "{") {
+		values, duplicates, err := readJSON(r.budget, part.text, part.firstLine, spans)
+		if err == nil {
+			r.warnOf(duplicates)
+			return values, nil
+		}
+	}
+	d := decoder{budget: r.budget, lineOffset: part.firstLine - 1, spans: spans}
+	value, err := d.document(part.text)
+	if err != nil {
+		return nil, err
+	}
+	r.warnOf(d.duplicates)
+	return []*Node{value}, nil
+}
+
+func (r *reader) warnOf(duplicates []duplicate) {
+	for _, d := range duplicates {
+		r.repeatedKeys++
+		if r.repeatedKeys > maxRepeatedKeys {
+			return
+		}
+		r.diagnostics = append(r.diagnostics, render.Diagnostic{
+			Severity: render.Warning,
+			Code:     CodeDuplicateKey,
+			Range:    r.document.Source(d.second),
+			Message:  fmt.Sprintf("the key %q is given twice, and the last value wins", d.key),
+			Hint:     "remove one of them",
+			Notes:    []render.Note{{Message: "first given here", Range: r.document.Source(d.first)}},
+		})
+	}
+}
+
+func (r *reader) add(value *Node) {
+	if value.Kind == Null || !r.isObject(value) {
+		return
+	}
+	kind := value.Get("kind").Text
+	items := value.Get("items")
+	itemKind, isList := strings.CutSuffix(kind, "List")
+	if !isList || kind != "List" && !items.Is(List) && !items.Is(Null) {
+		r.objects = append(r.objects, r.object(value))
+		return
+	}
+	if items != nil && !items.Is(List) && !items.Is(Null) {
+		r.refuse(int(items.Line), CodeNotObject, "the items of a List are a "+items.Kind.String(), "make them a list")
+	}
+	for _, item := range items.Elements() {
+		// The server leaves the type out of the items of a typed list, such as a PodList.
+		if item.Kind == Map && item.Get("kind") == nil && item.Get("apiVersion") == nil && itemKind != "" {
+			item.Set("apiVersion", NewString(value.Get("apiVersion").Text))
+			item.Set("kind", NewString(itemKind))
+		}
+		r.add(item)
+	}
+}
+
+func (r *reader) object(root *Node) *Object {
+	r.locate(root)
+	return &Object{Root: root, Origin: r.document.Origin}
+}
+
+// locate turns the lines of the rendered text into those of the source, and marks the placeholders that it spells out.
+func (r *reader) locate(root *Node) {
+	var name string
+	var file unique.Handle[string]
+	root.Walk(func(node *Node) {
+		if strings.Contains(node.Text, render.PlaceholderPrefix) {
+			node.Marks |= rendered.Placeholder
+		}
+		if node.Line == 0 {
+			return
+		}
+		at := r.document.Source(int(node.Line))
+		if at.File == "" {
+			return
+		}
+		if at.File != name {
+			name = at.File
+			file = unique.Make(name)
+		}
+		node.file = file
+		node.Line = int32(at.Line)
+	})
+}
+
+func (r *reader) isObject(value *Node) bool {
+	const hint = "a Kubernetes object is a map with apiVersion and kind"
+	if value.Kind != Map {
+		r.refuse(int(value.Line), CodeNotObject, "the document is a "+value.Kind.String()+", not an object", hint)
+		return false
+	}
+	var lacking []string
+	for _, key := range [...]string{"apiVersion", "kind"} {
+		if value.Get(key).Str() == "" {
+			lacking = append(lacking, key)
+		}
+	}
+	if lacking != nil {
+		r.refuse(int(value.Line), CodeNotObject, "the document has no "+strings.Join(lacking, " and no "), hint)
+	}
+	return lacking == nil
+}
+
+func (r *reader) fail(err error) {
+	at := &lineError{}
+	errors.As(err, &at)
+	if limit, isLimit := errors.AsType[*render.Diagnostic](err); isLimit {
+		r.diagnostics = append(r.diagnostics, render.Diagnose(limit, r.document.Source(at.line), render.CodeLimit))
+		r.faults = maxFaults
+		return
+	}
+	r.refuse(at.line, codeInvalidYAML, "not valid YAML: "+err.Error(),
+		"check the indentation (spaces, no tabs), and quote values that hold ': ' or start with a symbol")
+}
+
+func (r *reader) refuse(line int, code, message, hint string) {
+	r.faults++
+	if r.faults > maxFaults {
+		return
+	}
+	r.diagnostics = append(r.diagnostics, render.Diagnostic{
+		Severity: render.Error,
+		Code:     code,
+		Message:  message,
+		Hint:     hint,
+		Range:    r.document.Source(line),
+		Rendered: []render.RenderedLine{{Number: line, Culprit: true}},
+	})
+}

@@ -1,0 +1,62 @@
+// Package renderer is the contract between the loader and each renderer: the [Options] and the [Input] that go in,
+// and the [Result] that comes out.
+package renderer
+
+import (
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
+	"github.com/kubeplain/kubeplain/internal/secret"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// Options are the settings that all renderers share. They do not change during a run.
+type Options struct {
+	Files *rootfs.Files
+	// VarFiles are variable files, lower precedence first.
+	VarFiles []render.VarFile
+	// Vars are single values, lower precedence first. They win over VarFiles.
+	Vars []render.Var
+	// Defaults are variable files below every other source of values, lower precedence first.
+	Defaults []render.VarFile
+	Env      Environment
+	// Steps chooses the steps to render. One that is left out needs no values.
+	Steps cluster.Selection
+	// Placeholders writes [render.Unknown.Placeholder] for each unknown value and goes on.
+	Placeholders bool
+	// Secrets collects the texts that messages must not show. Objects do not depend on it: their nodes have marks.
+	Secrets *secret.Set
+}
+
+// Input is one source to render.
+type Input struct {
+	// Path is a file or folder, absolute or relative to the working folder of the files. Messages spell it as given.
+	Path string
+	// Text, when not nil, stands in for the file's content: standard input, or a file that was read already.
+	Text *string
+	// Raw asks for [Result.Documents]. Text is then not read as objects, so it need not be YAML.
+	Raw bool
+	// NoLines says that nobody will ask for the source lines of those documents.
+	NoLines bool
+}
+
+// Result is what one input yields. It is of no use if Diagnostics has an error, nor if there are Unknowns and
+// [Options.Placeholders] is off.
+type Result struct {
+	// Steps are in the order in which they take effect.
+	Steps []cluster.Step
+	// Documents has the text of what the steps send, under [Input.Raw].
+	Documents   []rendered.Document
+	Diagnostics render.Diagnostics
+	// Unknowns has an entry for each use of a value that could not be known and that mattered.
+	Unknowns []render.Unknown
+	// UnsetEnv has the environment variables that a step read and that are not set. The real tool takes them as
+	// empty, and so does the result.
+	UnsetEnv []render.Unknown
+	// Variables has the names of the variables that the source reads or declares, in no order, so that a supplied
+	// one that is not among them can be reported.
+	Variables []string
+	// Used has the absolute paths of the files that took part (templates, task files, .tf files, data), so that a
+	// search of the repository does not count them as sources of their own.
+	Used []string
+}

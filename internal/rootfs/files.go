@@ -1,0 +1,264 @@
+// Package rootfs confines what sources read to a few folders, the roots.
+package rootfs
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// Root is a folder under which sources may read.
+type Root struct {
+	Path string
+	// Content, unless empty, is another folder whose files appear at Path, such as an earlier revision.
+	Content string
+}
+
+// Files is the only way for a renderer to reach the disk. It reads under its roots alone, and symbolic links do not
+// lead out of them. Paths are absolute or relative to [Files.Dir], never to the process's working folder.
+// It is safe for concurrent use.
+//
+// A path that does not exist gives an error that is [fs.ErrNotExist]. One outside the roots gives a diagnostic with
+// [CodeFile], whether it exists or not.
+type Files struct {
+	dir     string
+	roots   []openRoot
+	maxSize int64
+}
+
+type openRoot struct {
+	path   string // absolute, as callers spell it
+	real   string // the same with links resolved
+	handle *os.Root
+}
+
+// Open returns the files under the roots, with dir as the working folder. Close it after use.
+func Open(dir string, roots []Root, limits budget.Limits) (*Files, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	files := &Files{dir: dir, maxSize: limits.Size}
+	for _, root := range roots {
+		path := files.Abs(root.Path)
+		if slices.ContainsFunc(files.roots, func(open openRoot) bool { return open.path == path }) {
+			continue
+		}
+		content := root.Content
+		if content == "" {
+			content = path
+		}
+		handle, err := os.OpenRoot(content)
+		if err != nil {
+			return nil, errors.Join(readError(root.Path, err), files.Close())
+		}
+		resolved, err := filepath.EvalSymlinks(path)
+		if err != nil {
+			resolved = path
+		}
+		files.roots = append(files.roots, openRoot{path, resolved, handle})
+	}
+	return files, nil
+}
+
+// Close releases the roots.
+func (f *Files) Close() error {
+	var all error
+	for _, root := range f.roots {
+		all = errors.Join(all, root.handle.Close())
+	}
+	return all
+}
+
+// Dir returns the absolute working folder.
+func (f *Files) Dir() string { return f.dir }
+
+// Abs returns the path in its clean, absolute form.
+func (f *Files) Abs(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(f.dir, path)
+}
+
+// Name returns the path as messages spell it: with slashes, and relative to the working folder if it lies under it.
+func (f *Files) Name(path string) string {
+	if relative, inside := Within(f.dir, f.Abs(path)); inside {
+		return filepath.ToSlash(relative)
+	}
+	return filepath.ToSlash(filepath.Clean(path))
+}
+
+// Within returns a clean path relative to a clean folder, if it is that folder or lies under it.
+func Within(folder, path string) (relative string, inside bool) {
+	if path == folder {
+		return ".", true
+	}
+	return strings.CutPrefix(path, strings.TrimSuffix(folder, string(filepath.Separator))+string(filepath.Separator))
+}
+
+// Stat describes a file or folder, following links.
+func (f *Files) Stat(path string) (fs.FileInfo, error) {
+	return confined(f, path, (*os.Root).Stat)
+}
+
+// IsFile reports whether the path is a regular file under a root.
+func (f *Files) IsFile(path string) bool {
+	info, err := f.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// IsDir reports whether the path is a folder under a root.
+func (f *Files) IsDir(path string) bool {
+	info, err := f.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// Resolve follows the symbolic links in a path that is relative to a folder, as far as they lie under the roots. As
+// with [filepath.EvalSymlinks], the result is relative too, unless the path or a link is absolute.
+func (f *Files) Resolve(dir, path string) string {
+	const maxLinks = 40 // the system refuses a longer chain
+	resolved, links := "", 0
+	for rest := path; rest != ""; {
+		if filepath.IsAbs(rest) {
+			resolved = filepath.VolumeName(rest) + string(filepath.Separator)
+			rest = strings.TrimLeft(filepath.ToSlash(rest[len(resolved)-1:]), "/")
+		}
+		var name string
+		name, rest, _ = strings.Cut(filepath.ToSlash(rest), "/")
+		next := filepath.Join(resolved, name)
+		location := next
+		if !filepath.IsAbs(next) {
+			location = filepath.Join(dir, next)
+		}
+		switch target, err := confined(f, location, (*os.Root).Readlink); {
+		case errors.Is(err, fs.ErrNotExist) || links == maxLinks:
+			return filepath.Join(next, rest)
+		case err != nil:
+			resolved, rest = next, strings.TrimLeft(rest, "/")
+		default:
+			rest, links = target+"/"+rest, links+1
+		}
+	}
+	return resolved
+}
+
+// ReadDir lists a folder in order of name.
+func (f *Files) ReadDir(path string) ([]fs.DirEntry, error) {
+	return confined(f, path, func(root *os.Root, name string) ([]fs.DirEntry, error) {
+		return fs.ReadDir(root.FS(), filepath.ToSlash(name))
+	})
+}
+
+// ReadData returns a file's bytes as they are, for file() and the like.
+func (f *Files) ReadData(path string) ([]byte, error) {
+	file, err := confined(f, path, func(root *os.Root, name string) (*os.File, error) {
+		return root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a named pipe must not hang the run
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, readError(f.Name(path), err)
+	case info.IsDir():
+		return nil, readError(f.Name(path), errors.New("it is a folder"))
+	case !info.Mode().IsRegular():
+		return nil, readError(f.Name(path), errors.New("it is not a regular file"))
+	case info.Size() > f.maxSize:
+		return nil, budget.SizeError(f.maxSize)
+	}
+	return readAll(file, info.Size(), f.maxSize)
+}
+
+// ReadText returns a source file as [Text] gives it.
+func (f *Files) ReadText(path string) (string, error) {
+	data, err := f.ReadData(path)
+	if err != nil {
+		return "", err
+	}
+	return Text(data)
+}
+
+// ReadStream reads a stream that the user named, such as standard input, within the size limit.
+func (f *Files) ReadStream(stream io.Reader) ([]byte, error) {
+	return readAll(stream, 0, f.maxSize)
+}
+
+func readAll(stream io.Reader, expected, limit int64) ([]byte, error) {
+	buffer := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
+	if _, err := buffer.ReadFrom(io.LimitReader(stream, limit+1)); err != nil {
+		return nil, err
+	}
+	if int64(buffer.Len()) > limit {
+		return nil, budget.SizeError(limit)
+	}
+	return buffer.Bytes(), nil
+}
+
+// Text returns the bytes of a source as the clean file's text: UTF-8, no byte order mark, and LF for CRLF or CR.
+func Text(data []byte) (string, error) {
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return strings.ReplaceAll(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\r", "\n"), err
+}
+
+// confined runs an operation on a path in the first root that allows it.
+func confined[T any](f *Files, path string, operation func(*os.Root, string) (T, error)) (result T, err error) {
+	absolute := f.Abs(path)
+	attempt := func(target string, folder func(openRoot) string) bool {
+		for _, root := range f.roots {
+			if name, inside := Within(folder(root), target); inside {
+				if result, err = operation(root.handle, name); !escapes(err) {
+					return true
+				}
+			}
+		}
+		return false
+	}
+	if !attempt(absolute, func(root openRoot) string { return root.path }) {
+		// os.Root refuses every absolute link, and a link from one root into another. Both are fine here.
+		resolved, failure := filepath.EvalSymlinks(absolute)
+		if failure != nil || !attempt(resolved, func(root openRoot) string { return root.real }) {
+			return result, render.Errorf(render.Range{}, render.CodeFile, "cannot read %s: it lies outside the root", f.Name(path)).
+				WithHint("to allow it, name a folder that holds it with --root")
+		}
+	}
+	if err != nil {
+		return result, readError(f.Name(path), err)
+	}
+	return result, nil
+}
+
+// escapes reports whether os.Root refused a path for leading out. That error is not exported, but it is the only
+// one of a path that does not come from the system.
+func escapes(err error) bool {
+	var onPath *fs.PathError
+	var system syscall.Errno
+	return errors.As(err, &onPath) && !errors.As(err, &system) && !errors.Is(err, fs.ErrInvalid)
+}
+
+func readError(name string, err error) error {
+	var onPath *fs.PathError
+	if errors.As(err, &onPath) {
+		err = onPath.Err
+	}
+	if errors.Is(err, syscall.ENOTDIR) {
+		err = fs.ErrNotExist
+	}
+	return fmt.Errorf("cannot read %s: %w", name, err)
+}
