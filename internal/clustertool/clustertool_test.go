@@ -1,0 +1,93 @@
+package clustertool_test
+
+import (
+	"cmp"
+	"slices"
+	"testing"
+
+	"github.com/kubeplain/kubeplain/internal/clustertool"
+)
+
+func TestWrites(t *testing.T) {
+	for line, want := range map[string]string{
+		"kubectl -n get apply -f x.yaml":                            "kubectl apply",
+		"kubectl get pods -l run=delete":                            "",
+		"kubectl rollout status deploy/web":                         "",
+		"kubectl rollout restart deploy/web":                        "kubectl rollout",
+		"kubectl auth can-i create pods":                            "",
+		"kubectl create ns a --dry-run=client -o yaml":              "",
+		"kubectl create ns a --dry-run=client | kubectl apply -f -": "kubectl apply",
+		"kustomize build . | sudo -u ops /bin/kubectl apply -f -":   "kubectl apply",
+		"k3s kubectl label node n a=b":                              "kubectl label",
+		"microk8s.kubectl get nodes":                                "",
+		"microk8s enable dns":                                       "microk8s enable",
+		"oc adm policy add-scc-to-user privileged -z default":       "oc adm",
+		"oc adm top nodes":                                          "",
+		"oc new-project other":                                      "oc new-project",
+		"helm3 upgrade --install a b":                               "helm upgrade",
+		"helm repo add a b && helm list":                            "",
+		`ssh m1 "bash -c 'cilium install'"`:                         "cilium install",
+		"bash <<EOF\nflux bootstrap git\nEOF":                       "flux bootstrap",
+		"x=$($KUBECTL delete pod a)":                                "kubectl delete",
+		"__MISSING_tool__ apply -f x":                               "a program that is not known",
+		"__MISSING_bin__/etcdctl member list":                       "",
+		"echo kubectl apply":                                        "",
+		"which kubectl":                                             "",
+		"kubectl apply -f 'unclosed":                                "kubectl apply",
+		"curl -X POST https://h/apis/apps/v1/deployments":           "curl",
+	} {
+		got := ""
+		for _, command := range clustertool.Split(line) {
+			got = cmp.Or(got, command.Writes())
+		}
+		if got != want {
+			t.Errorf("%q writes by %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestEditsAndScripts(t *testing.T) {
+	for line, file := range map[string]string{
+		"sudo sed -i s/a/b/ /x.yaml": "/x.yaml",
+		"envsubst <a >>b":            "b",
+		"cp a/x.yaml /tmp":           "/tmp/x.yaml",
+		"curl -o m.yaml https://h/m": "m.yaml",
+	} {
+		if got := clustertool.Split(line)[0].Edits(); !slices.Contains(got, file) {
+			t.Errorf("%q edits %q, want %q among them", line, got, file)
+		}
+	}
+	for line, want := range map[string]string{"bash -x up.sh a": "up.sh", "sudo ./up": "./up", "sh -c true": "", "ls a.sh": ""} {
+		if got := clustertool.Split(line)[0].Script(); got != want {
+			t.Errorf("%q runs the script %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestMentionedIn(t *testing.T) {
+	for text, want := range map[string]bool{
+		"- kubernetes.core.k8s: {}":       true,
+		"- ansible.builtin.script: up.sh": true,
+		"- shell: '{{ kubectl_bin }} x'":  true,
+		"- k8s_info: {kind: Pod}":         false,
+		"- apt: {name: make}":             false,
+	} {
+		if got := clustertool.MentionedIn(text); got != want {
+			t.Errorf("%q: got %v, want %v", text, got, want)
+		}
+	}
+}
+
+func FuzzSplit(f *testing.F) {
+	f.Add("sudo sh -c \"$(a) <<E\nb\nE\" >c | `d`")
+	f.Fuzz(func(t *testing.T, line string) {
+		for _, command := range clustertool.Split(line) {
+			if len(command.Words) == 0 && command.Writes()+command.Script() != "" {
+				t.Errorf("a command without words runs something: %q", line)
+			}
+			command.Edits()
+			command.MayEdit()
+			command.Paths()
+		}
+	})
+}

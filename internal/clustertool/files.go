@@ -1,0 +1,74 @@
+package clustertool
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// readers leave the content of the files that they name as it is.
+const readers = "cat ls grep egrep stat test [ diff cmp echo printf chmod chown chgrp rm touch head tail wc file " +
+	"sha1sum sha256sum md5sum base64 jq awk sort cut envsubst yamllint kubeconform kubeval kustomize kubeseal mkdir " +
+	"cd sed yq cp mv install ln rsync scp tar"
+
+// Edits returns the files whose content the command is known to change.
+func (c Command) Edits() []string {
+	files := slices.Clone(c.Outputs)
+	for _, command := range c.unwrapped() {
+		operands := command.operands()
+		switch program := command.Program(); {
+		case len(operands) == 0:
+		case hasWord("sed perl yq", program) && slices.ContainsFunc(command.Words, isInPlaceFlag):
+			files = append(files, operands...)
+		case hasWord("tee patch sponge truncate ed dos2unix", program):
+			files = append(files, operands...)
+		case hasWord("cp mv install ln rsync scp", program):
+			target := operands[len(operands)-1]
+			files = append(files, target, path.Join(target, path.Base(operands[0])))
+		case hasWord("curl wget kustomize", program):
+			for i, word := range command.Words[1:] {
+				if hasWord("-o -O --output --output-document -Lo -sLo -sSLo -fsSLo -qO", command.Words[i]) {
+					files = append(files, word)
+				}
+			}
+		}
+	}
+	return files
+}
+
+// MayEdit returns the operands of a program that is not known, any of which it may change.
+func (c Command) MayEdit() []string {
+	known := func(inner Command) bool { return hasWord(readers, inner.Program()) || programOf(inner.Program()) != "" }
+	if slices.ContainsFunc(c.unwrapped(), known) || c.Script() != "" && len(c.operands()) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(c.operands(), func(word string) bool { return word == c.Script() })
+}
+
+// Paths returns each word that may name a file which the command reads, also after = or @.
+func (c Command) Paths() []string {
+	paths := slices.Clone(c.Inputs)
+	for _, word := range c.Words {
+		word = word[strings.LastIndexAny(word, "=@")+1:]
+		for item := range strings.SplitSeq(word, ",") {
+			if item != "" && item[0] != '-' && !strings.ContainsAny(item, "\n{") {
+				paths = append(paths, item)
+			}
+		}
+	}
+	return paths
+}
+
+func (c Command) operands() []string {
+	if len(c.Words) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(c.Words[1:]), func(word string) bool { return word == "" || word[0] == '-' })
+}
+
+func isInPlaceFlag(word string) bool {
+	if strings.HasPrefix(word, "--") {
+		return strings.HasPrefix(word, "--in-place") || word == "--inplace"
+	}
+	return strings.HasPrefix(word, "-") && strings.Contains(word, "i")
+}

@@ -1,0 +1,58 @@
+package clustertool
+
+import (
+	"regexp"
+	"strings"
+)
+
+// ModuleWrites reports whether an Ansible module, named with or without its collection, changes a cluster.
+func ModuleWrites(name string) bool {
+	short := name[strings.LastIndexByte(name, '.')+1:]
+	if ModuleOnlyReads(short) {
+		return false
+	}
+	// k8s_status sets what no manifest has, and the others work on the machine that runs them.
+	const harmless = "k8s_status k8s_event k8s_log k8s_auth openshift_auth helm_repository helm_plugin helm_pull " +
+		"helm_template helm_registry_auth oc_version"
+	family, _, _ := strings.Cut(short, "_")
+	return hasWord("k8s kube kubectl kubernetes kubevirt helm oc openshift", family) && !hasWord(harmless, short)
+}
+
+// ModuleOnlyReads reports whether a module is named as Ansible names those that change nothing.
+func ModuleOnlyReads(name string) bool {
+	return strings.HasSuffix(name, "_info") || strings.HasSuffix(name, "_facts")
+}
+
+var apiServerURL = regexp.MustCompile(
+	`/api/v1/(namespaces|nodes|persistentvolumes)\b|/apis/[a-z0-9.-]+/v\d|:6443\b|kubernetes\.default`)
+
+// IsAPIServerURL reports whether a URL has the look of one of a Kubernetes API server.
+func IsAPIServerURL(url string) bool { return apiServerURL.MatchString(url) }
+
+// MentionedIn is a cheap test of whether a file of tasks, or a script, may change a cluster. It errs towards yes:
+// it looks for the name of a cluster's program or module, for the script module and for an API server's URL.
+func MentionedIn(text string) bool {
+	isSeparator := func(c rune) bool {
+		return c != '_' && c != '-' && c != ':' && (c < '0' || c > '9') && (c < 'a' || c > 'z')
+	}
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), isSeparator) {
+		name, isKey := strings.CutSuffix(word, ":")
+		if isKey && (name == "script" || mentionsModule(name)) {
+			return true
+		}
+		family, _, _ := strings.Cut(name, "_")
+		for _, candidate := range [...]string{name, strings.TrimRight(family, "0123456789")} {
+			if program, known := programs[candidate]; known && !program.otherWork {
+				return true
+			}
+		}
+	}
+	return strings.Contains(text, "import kubernetes") || strings.Contains(text, "from kubernetes") ||
+		strings.Contains(text, "/api") && IsAPIServerURL(text)
+}
+
+// mentionsModule leaves out the families whose names variables often have, such as kube_version.
+func mentionsModule(key string) bool {
+	return key == "kube" || (strings.HasPrefix(key, "k8s") || strings.HasPrefix(key, "openshift_") ||
+		strings.HasPrefix(key, "kubevirt_")) && ModuleWrites(key)
+}

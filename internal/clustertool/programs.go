@@ -1,0 +1,199 @@
+package clustertool
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// verbs tells the uses of a program apart. The first word that is in one of the lists decides. A use with no such
+// word counts as a write, unless the program has other work than a cluster's.
+type verbs struct {
+	reads     string
+	writes    string
+	otherWork bool
+}
+
+const (
+	commonReads  = "version help completion status get list ls describe show logs diff check validate verify lint "
+	kubectlReads = commonReads + "wait top explain api-resources api-versions cluster-info config can-i whoami events " +
+		"kustomize port-forward proxy plugin options history view-last-applied convert krew "
+	kubectlWrites = "apply create replace patch edit set label annotate taint scale autoscale expose run delete " +
+		"cordon uncordon drain restart undo pause resume approve deny reconcile exec cp debug "
+	commonWrites = "install uninstall upgrade apply create delete patch replace enable disable "
+)
+
+var programs = map[string]verbs{
+	"kubectl": {reads: kubectlReads, writes: kubectlWrites},
+	"oc": {
+		reads: kubectlReads + "login logout project projects process extract registry image release must-gather " +
+			"inspect node-logs who-can get-token",
+		writes: kubectlWrites + "new-project new-app new-build start-build import-image tag rsh rsync",
+	},
+	"helm": {
+		reads: commonReads + "repo search template pull fetch push package dependency dep plugin env history " +
+			"registry inspect create",
+		writes: "install upgrade uninstall delete del un rollback test",
+	},
+	"helmfile":     {reads: commonReads + "template build deps repos fetch write-values", writes: "apply sync destroy"},
+	"calicoctl":    {reads: commonReads + "diags checksystem convert", writes: commonWrites + "label"},
+	"istioctl":     {reads: commonReads + "analyze generate dump proxy-status proxy-config kube-inject precheck"},
+	"cilium":       {reads: commonReads + "sysdump view context", writes: commonWrites},
+	"flux":         {reads: commonReads + "export build tree trace events stats envsubst", writes: commonWrites},
+	"argocd":       {reads: commonReads + "login logout wait history manifests context", writes: commonWrites},
+	"linkerd":      {reads: commonReads + "install upgrade uninstall inject stat"}, // these only print manifests
+	"velero":       {reads: commonReads + "download", writes: commonWrites},
+	"operator-sdk": {reads: commonReads + "init generate create bundle", writes: "run cleanup install uninstall"},
+	"kubeadm": {
+		reads:  commonReads + "config certs kubeconfig plan generate",
+		writes: "init join reset apply node create delete",
+	},
+	"clusterctl": {reads: commonReads + "generate config"},
+	"cmctl":      {reads: commonReads + "inspect convert"},
+	"kapp":       {reads: commonReads + "inspect"},
+	"kn":         {reads: commonReads, writes: commonWrites},
+	"tkn":        {reads: commonReads, writes: commonWrites},
+	"virtctl":    {reads: commonReads},
+	"subctl":     {reads: commonReads + "diagnose"},
+	"vcluster":   {reads: commonReads + "connect"},
+	"karmadactl": {reads: commonReads, writes: commonWrites},
+	"clusteradm": {reads: commonReads, writes: commonWrites},
+	"kumactl":    {reads: commonReads + "install"},
+	"helmsman":   {reads: commonReads},
+	"kubecfg":    {reads: commonReads},
+	"kpt":        {writes: "apply destroy", otherWork: true},
+	"tk":         {writes: "apply delete prune", otherWork: true},
+	"skaffold":   {writes: "run deploy apply delete", otherWork: true},
+	"eksctl":     {reads: commonReads + "write-kubeconfig", writes: commonWrites, otherWork: true},
+	"kops":       {reads: commonReads, writes: "update rolling-update delete", otherWork: true},
+	"microk8s":   {reads: "kubectl helm helm3", writes: "enable disable", otherWork: true},
+	"minikube":   {reads: "kubectl", writes: "enable disable", otherWork: true},
+	"terraform":  {writes: "apply destroy", otherWork: true},
+	"tofu":       {writes: "apply destroy", otherWork: true},
+	"make":       {writes: "deploy undeploy apply", otherWork: true},
+}
+
+var programNames = slices.Sorted(maps.Keys(programs))
+
+// valueFlags take the next word, which is then no verb.
+var valueFlags = strings.Fields(`-n --namespace --context --kube-context --kubeconfig --cluster --user -s --server
+	--token --as -f --filename -l --selector -o --output -c --config -e --environment`)
+
+// Writes returns how the command changes a cluster, such as "kubectl apply", or "" if it does not.
+func (c Command) Writes() string {
+	for _, command := range c.unwrapped() {
+		if name := programOf(command.Program()); name != "" {
+			use := programs[name].use(name, command.Words[1:])
+			if use != "" || !programs[name].otherWork {
+				return use
+			}
+		} else if command.callsAPIServer() {
+			return "curl"
+		}
+	}
+	return c.unknownProgram()
+}
+
+// programOf knows a program also as helm3, calicoctl.sh, microk8s.kubectl, kubectl-1.30 or a variable.
+func programOf(word string) string {
+	if name := nameIn(word, programNames); name != "" {
+		return name
+	}
+	word = strings.TrimPrefix(strings.TrimSuffix(word, ".sh"), "microk8s.")
+	word, _, _ = strings.Cut(word, "-v")
+	if strings.HasPrefix(word, "kubectl-") || strings.HasPrefix(word, "kubectl.") {
+		return "kubectl"
+	}
+	return nameIn(strings.TrimRight(word, "0123456789.-"), programNames)
+}
+
+func (v verbs) use(program string, arguments []string) string {
+	if slices.ContainsFunc(arguments, changesNothing) {
+		return ""
+	}
+	first := ""
+	for i, word := range arguments {
+		if strings.HasPrefix(word, "-") || i > 0 && slices.Contains(valueFlags, arguments[i-1]) {
+			continue
+		}
+		if first == "" {
+			first = word
+		}
+		if hasWord(v.reads, word) {
+			return ""
+		}
+		if hasWord(v.writes, word) {
+			return program + " " + plainVerb(first, word)
+		}
+	}
+	if v.otherWork || len(arguments) > 0 && first == "" && slices.Contains(arguments, "--version") {
+		return ""
+	}
+	return strings.TrimSpace(program + " " + plainVerb(first, ""))
+}
+
+// plainVerb keeps what is not a plain word, and so may be a value, out of the name of a use.
+func plainVerb(word, otherwise string) string {
+	if word == "" || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz-") != "" {
+		return otherwise
+	}
+	return word
+}
+
+func changesNothing(flag string) bool {
+	return hasWord("--dry-run --dry-run=client --dry-run=server --dry-run=true --local --help --export", flag)
+}
+
+func hasWord(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
+
+// unknownProgram judges a command whose program only a real run knows by its arguments.
+func (c Command) unknownProgram() string {
+	const use = "a program that is not known"
+	if slices.ContainsFunc(c.unwrapped(), func(inner Command) bool { return inner.Program() == "ansible-playbook" }) {
+		return "ansible-playbook"
+	}
+	if !isVariable(c.Program()) || programOf(c.Program()) != "" {
+		return ""
+	}
+	judge := verbs{reads: kubectlReads, writes: kubectlWrites + commonWrites + "adm", otherWork: true}
+	if len(c.Words) == 1 || judge.use(use, c.Words[1:]) != "" {
+		return use
+	}
+	return ""
+}
+
+func (c Command) callsAPIServer() bool {
+	sends := func(word string) bool {
+		word = strings.TrimPrefix(strings.TrimPrefix(word, "-X"), "--request=")
+		return hasWord("POST PUT PATCH DELETE -d --json -T", word) || strings.HasPrefix(word, "--data")
+	}
+	return c.Program() == "curl" && slices.ContainsFunc(c.Words, IsAPIServerURL) && slices.ContainsFunc(c.Words, sends)
+}
+
+// Script returns the script that the command runs, or "". It is "-" for one that is piped to a shell.
+func (c Command) Script() string {
+	for _, command := range c.unwrapped() {
+		program := command.Program()
+		interprets := isShell(program) || hasWord("source . python python3 perl ruby", program)
+		switch {
+		case programOf(program) != "":
+			return ""
+		case !interprets && (hasWord(".sh .bash .py", path.Ext(program)) || strings.HasPrefix(command.Words[0], "./")):
+			return command.Words[0]
+		case !interprets:
+			continue
+		case command.Piped && isShell(program) && !slices.Contains(command.Words, "-c"):
+			return "-"
+		}
+		for _, word := range command.Words[1:] {
+			if strings.HasPrefix(word, "-") && strings.ContainsAny(word, "cm") || strings.ContainsAny(word, " \n") {
+				return ""
+			}
+			if !strings.HasPrefix(word, "-") && word != "pipefail" {
+				return word
+			}
+		}
+	}
+	return ""
+}

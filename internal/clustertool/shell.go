@@ -1,0 +1,195 @@
+// Package clustertool knows which programs and Ansible modules change a Kubernetes cluster. It splits command lines
+// with a shell parser, and runs nothing.
+package clustertool
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// Command is one simple command of a line or script.
+type Command struct {
+	// Words have no quotes. What only a shell could expand is kept as it is written.
+	Words []string
+	// Inputs and Outputs are the files of its redirections.
+	Inputs  []string
+	Outputs []string
+	// Piped says that it reads the output of another command.
+	Piped bool
+}
+
+const (
+	// maxShells bounds shells within shells, as in ssh host "sh -c '...'".
+	maxShells = 4
+	// maxOpenings bounds the recursion of the parser, which has no limit of its own.
+	maxOpenings = 20_000
+)
+
+// Split returns the simple commands of a line or script, with those in substitutions and in the text that is handed
+// to another shell. Text that is no valid shell is cut at spaces and operators.
+func Split(script string) []Command { return split(script, 0) }
+
+func split(script string, shells int) []Command {
+	var commands []Command
+	for _, command := range parse(script) {
+		commands = append(commands, command.Command)
+		if shells == maxShells || !slices.ContainsFunc(command.Words, startsShell) {
+			continue
+		}
+		for _, text := range append(command.documents, command.Words[1:]...) {
+			if strings.ContainsAny(text, " \n") {
+				commands = append(commands, split(text, shells+1)...)
+			}
+		}
+	}
+	return commands
+}
+
+func isShell(word string) bool {
+	return slices.Contains([]string{"sh", "bash", "dash", "zsh", "ash", "ksh"}, path.Base(word))
+}
+
+func startsShell(word string) bool {
+	return isShell(word) || slices.Contains([]string{"ssh", "su", "eval", "runuser", "watch"}, path.Base(word))
+}
+
+// parsed is a command with its here-documents.
+type parsed struct {
+	Command
+	documents []string
+}
+
+func parse(script string) []parsed {
+	if strings.Count(script, "(")+strings.Count(script, "{")+strings.Count(script, "|") > maxOpenings {
+		return cutRoughly(script)
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	if err != nil {
+		return cutRoughly(script)
+	}
+	var commands []parsed
+	piped := map[*syntax.Stmt]bool{}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.BinaryCmd:
+			piped[node.Y] = node.Op == syntax.Pipe || node.Op == syntax.PipeAll
+		case *syntax.Stmt:
+			command := commandOf(script, node)
+			command.Piped = piped[node]
+			if len(command.Words)+len(command.Outputs) > 0 {
+				commands = append(commands, command)
+			}
+		}
+		return true
+	})
+	return commands
+}
+
+func commandOf(script string, statement *syntax.Stmt) parsed {
+	var command parsed
+	if call, ok := statement.Cmd.(*syntax.CallExpr); ok {
+		for _, word := range call.Args {
+			command.Words = append(command.Words, unquote(script, word.Parts))
+		}
+	}
+	for _, redirect := range statement.Redirs {
+		target := unquote(script, redirect.Word.Parts)
+		switch {
+		case redirect.Hdoc != nil:
+			command.documents = append(command.documents, unquote(script, redirect.Hdoc.Parts))
+		case redirect.Op == syntax.RdrIn:
+			command.Inputs = append(command.Inputs, target)
+		case strings.Contains(redirect.Op.String(), ">") && redirect.Op != syntax.DplOut && target != "/dev/null":
+			command.Outputs = append(command.Outputs, target)
+		}
+	}
+	return command
+}
+
+func unquote(script string, parts []syntax.WordPart) string {
+	var text strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			text.WriteString(part.Value)
+		case *syntax.SglQuoted:
+			text.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			text.WriteString(unquote(script, part.Parts))
+		default:
+			end := min(int(part.End().Offset()), len(script))
+			text.WriteString(script[min(int(part.Pos().Offset()), end):end])
+		}
+	}
+	return text.String()
+}
+
+func cutRoughly(script string) []parsed {
+	script = strings.NewReplacer("\\\n", " ", `"`, " ", "'", " ").Replace(script)
+	var commands []parsed
+	for line := range strings.FieldsFuncSeq(script, func(c rune) bool { return strings.ContainsRune("\n;|&()`", c) }) {
+		if words := strings.Fields(line); len(words) > 0 {
+			commands = append(commands, parsed{Command: Command{Words: words}})
+		}
+	}
+	return commands
+}
+
+// wrappers run the command that follows their own options.
+var wrappers = strings.Fields(`sudo doas env timeout nohup nice ionice time exec command xargs stdbuf flock chroot
+	nsenter ssh sshpass su runuser watch retry eval find docker podman nerdctl k3s k0s microk8s minikube aws-vault
+	proxychains`)
+
+// Program returns the name of the program, without its folder.
+func (c Command) Program() string {
+	if len(c.Words) == 0 {
+		return ""
+	}
+	return path.Base(c.Words[0])
+}
+
+// unwrapped returns the command, and then each that it may stand for if its program is a wrapper such as sudo.
+func (c Command) unwrapped() []Command {
+	const maxOptions = 40
+	if len(c.Words) == 0 {
+		return nil
+	}
+	commands := []Command{c}
+	if nameIn(c.Program(), wrappers) == "" {
+		return commands
+	}
+	for i := 1; i < min(len(c.Words), maxOptions); i++ {
+		if !strings.HasPrefix(c.Words[i], "-") && !strings.Contains(c.Words[i], "=") {
+			commands = append(commands, Command{Words: c.Words[i:], Piped: c.Piped})
+		}
+	}
+	return commands
+}
+
+// isVariable reports whether only a real run knows a word.
+func isVariable(word string) bool {
+	return strings.ContainsAny(word, "$`") || strings.Contains(word, render.PlaceholderPrefix)
+}
+
+var nameParts = regexp.MustCompile(`[a-z0-9]+`)
+
+// nameIn returns the name among some that a word is, or that it is called after if it is a variable: $KUBECTL_BIN.
+func nameIn(word string, names []string) string {
+	if slices.Contains(names, word) {
+		return word
+	}
+	if isVariable(word) {
+		for _, part := range nameParts.FindAllString(strings.ToLower(word), -1) {
+			if slices.Contains(names, part) {
+				return part
+			}
+		}
+	}
+	return ""
+}
