@@ -1,61 +1,118 @@
 package cluster
 
 import (
+	"slices"
+
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/render"
 )
 
-// State is the clusters as the steps so far have left them.
+// State is the clusters as the steps so far have left them. It never changes a step or a given object.
 type State struct {
-	end EndState
+	given    []*manifest.Object
+	clusters map[string]*store
+	// touched has the objects that the run made or changed, in order, with those that it has since deleted.
+	touched   []*entry
+	sent      sentLog
+	deletions []Deletion
+
+	notRendered []Step
+	leftOut     []Step
+	handedOver  []Step
+}
+
+// New returns a state in which each cluster starts with the given objects. Nil means that nothing is known of them.
+func New(given []*manifest.Object) *State {
+	return &State{given: given, clusters: map[string]*store{}}
+}
+
+// Do carries out a step. A step that is refused for one object may still have changed others.
+func (s *State) Do(step Step) (Outcome, error) {
+	outcome, err := step.Action.fold(s, &step)
+	for i, result := range outcome.Results {
+		if result.version != nil {
+			outcome.Results[i].Object = result.version.served()
+		}
+	}
+	return outcome, err
 }
 
 // EndState is what a source leaves behind.
 type EndState struct {
-	// Objects are those that the run made and that are still there, in the order in which they were first sent.
+	// Objects are those that the run made or changed and that are still there, in the order in which they were first
+	// sent. Each is a copy of its [manifest.Object], but may share its tree with a step and with Sent.
 	Objects []*manifest.Object
 	// Sent has each whole object as it was sent, once.
 	Sent []*manifest.Object
+	// Deletions are of objects that the run did not make, and did not make afterwards.
+	Deletions []Deletion
 	// NotRendered, LeftOut and HandedOver have the steps with those actions, in order.
 	NotRendered []Step
 	LeftOut     []Step
 	HandedOver  []Step
 }
 
-// Fold applies steps in order to clusters that start empty.
-func Fold(steps []Step) (EndState, render.Diagnostics) {
-	var state State
+// Fold applies steps in order to clusters that start with the given objects, or empty.
+func Fold(steps []Step, given ...*manifest.Object) (EndState, render.Diagnostics) {
+	state := New(given)
 	var problems render.Diagnostics
 	for i := range steps {
 		step := &steps[i]
-		if err := step.Action.fold(&state, step); err != nil {
+		if _, err := step.Action.fold(state, step); err != nil && !step.MayFail {
 			problems = append(problems, render.Diagnose(err, step.At, render.CodeEvaluation))
 		}
 	}
-	return state.end, problems
+	return state.End(), problems
 }
 
-func (a Apply) fold(state *State, step *Step) error {
-	for _, object := range a.Objects {
-		object.Step = step.Name
-		object.Cluster = step.Cluster
+// End returns what the steps so far leave behind.
+func (s *State) End() EndState {
+	end := EndState{
+		Sent:        s.sent.objects(),
+		Deletions:   slices.DeleteFunc(slices.Clone(s.deletions), s.isUndone),
+		NotRendered: s.notRendered,
+		LeftOut:     s.leftOut,
+		HandedOver:  s.handedOver,
 	}
-	state.end.Objects = append(state.end.Objects, a.Objects...)
-	state.end.Sent = append(state.end.Sent, a.Objects...)
-	return nil
+	for _, entry := range s.touched {
+		if !entry.deleted {
+			end.Objects = append(end.Objects, entry.object())
+		}
+	}
+	return end
 }
 
-func (NotRendered) fold(state *State, step *Step) error {
-	state.end.NotRendered = append(state.end.NotRendered, *step)
-	return nil
+func (s *State) cluster(name string) *store {
+	if s.clusters[name] == nil {
+		s.clusters[name] = newStore(s.given)
+	}
+	return s.clusters[name]
 }
 
-func (LeftOut) fold(state *State, step *Step) error {
-	state.end.LeftOut = append(state.end.LeftOut, *step)
-	return nil
+// touch records that a step has made or changed an object.
+func (s *State) touch(entry *entry, step *Step) {
+	switch {
+	case !entry.touched:
+		entry.touched = true
+		entry.step = step.Name
+		entry.cluster = step.Cluster
+		s.touched = append(s.touched, entry)
+	case step.Name != entry.step && !slices.Contains(entry.changedBy, step.Name):
+		entry.changedBy = append(entry.changedBy, step.Name)
+	}
 }
 
-func (HandedOver) fold(state *State, step *Step) error {
-	state.end.HandedOver = append(state.end.HandedOver, *step)
-	return nil
+func (NotRendered) fold(state *State, step *Step) (Outcome, error) {
+	state.notRendered = append(state.notRendered, *step)
+	return Outcome{NotRendered: true}, nil
+}
+
+func (LeftOut) fold(state *State, step *Step) (Outcome, error) {
+	state.leftOut = append(state.leftOut, *step)
+	return Outcome{}, nil
+}
+
+func (HandedOver) fold(state *State, step *Step) (Outcome, error) {
+	state.handedOver = append(state.handedOver, *step)
+	return Outcome{}, nil
 }

@@ -19,17 +19,14 @@ type Step struct {
 	// the default one, and never holds a credential.
 	Cluster string
 	Action  Action
+	// MayFail says that the renderer has dealt with the step's error, as with ignore_errors, so [Fold] passes over it.
+	MayFail bool
 }
 
 // Action is what a step does. Each kind is a type of this package.
 type Action interface {
 	// fold changes the state as the cluster would, or returns the error with which the real tool would fail.
-	fold(state *State, step *Step) error
-}
-
-// Apply sends whole objects.
-type Apply struct {
-	Objects []*manifest.Object
+	fold(state *State, step *Step) (Outcome, error)
 }
 
 // NotRendered changes the cluster in a way that is not followed. It still counts in every verdict.

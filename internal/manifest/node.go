@@ -35,6 +35,8 @@ type Node struct {
 	Kind Kind
 	// Marks on a list or map say that its keys or its length are marked too. Set them with [Node.Mark].
 	Marks rendered.Marks
+	// Defaulted says that the server filled the node in, and no source wrote it.
+	Defaulted bool
 	// Line is that of the key for a field's value, and 0 for a node that no source wrote. See [Node.Range].
 	Line int32
 	file unique.Handle[string]

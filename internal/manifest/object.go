@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -16,6 +17,8 @@ type Object struct {
 	// Step names the step that made the object, and Cluster the cluster that it is for. Both may be empty.
 	Step    string
 	Cluster string
+	// ChangedBy names the later steps that sent or patched the object, each once.
+	ChangedBy []string
 }
 
 // APIVersion returns the apiVersion field.
@@ -60,7 +63,20 @@ func (id Identity) String() string {
 	return id.Kind + " " + name
 }
 
-func (o *Object) String() string { return o.Identity().String() }
+// Masked stands for a protected value in a message.
+const Masked = "***"
+
+// String names the object for a message. It masks a protected name or namespace.
+func (o *Object) String() string {
+	id := o.Identity()
+	if o.Root.Get("metadata", "name").Contains(rendered.Protected) {
+		id.Name = Masked
+	}
+	if o.Root.Get("metadata", "namespace").Contains(rendered.Protected) {
+		id.Namespace = Masked
+	}
+	return id.String()
+}
 
 // Range returns the source line of a node of this object. For nil, or a node with no line, it is the object's own.
 func (o *Object) Range(node *Node) render.Range {

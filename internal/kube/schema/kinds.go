@@ -63,8 +63,8 @@ func (k *Kind) RemovedBy(release int) bool { return k.Removed != 0 && k.Removed 
 // ServedBy reports whether a release has the kind in this version.
 func (k *Kind) ServedBy(release int) bool { return k.Introduced <= release && !k.RemovedBy(release) }
 
-// lastingGroup returns the group that the kind has today. The group extensions was split up.
-func (k *Kind) lastingGroup() string {
+// LastingGroup returns the group that the kind has today. The group extensions was split up.
+func (k *Kind) LastingGroup() string {
 	if k.Group() == "extensions" {
 		for _, other := range versionsOf(k.Name) {
 			if other.Group() != "extensions" {
@@ -77,7 +77,7 @@ func (k *Kind) lastingGroup() string {
 
 // Newest returns the latest version of the kind that a release serves, or nil.
 func (k *Kind) Newest(release int) (newest *Kind) {
-	group := k.lastingGroup()
+	group := k.LastingGroup()
 	for _, other := range versionsOf(k.Name) {
 		if other.Group() == group && other.ServedBy(release) && (newest == nil || other.Introduced > newest.Introduced) {
 			newest = other

@@ -53,6 +53,48 @@ type Field struct {
 	Type *Type
 	// Pointer says that the server tells the zero value from an absent one.
 	Pointer bool
+	options string
+}
+
+// Merging returns how the field is patched.
+func (f *Field) Merging() Merging { return parseMerging(f.options) }
+
+// Merging says how a field is patched. With the zero value, a map merges by key and a list is replaced.
+type Merging struct {
+	// MergesItems says that a strategic patch merges the list: by MergeKey, or by value if that is empty.
+	MergesItems bool
+	MergeKey    string
+	// RetainKeys says that kubectl apply clears the fields that it does not send, in the value or in its items.
+	RetainKeys bool
+	// Replace says that a strategic patch replaces the map.
+	Replace bool
+	// OwnedByItem says that server-side apply merges the list: by ListKeys, or by value if there are none.
+	OwnedByItem bool
+	ListKeys    []string
+	// Atomic says that server-side apply replaces the map.
+	Atomic bool
+}
+
+func parseMerging(options string) Merging {
+	var merging Merging
+	for option := range strings.SplitSeq(options, ";") {
+		name, value, _ := strings.Cut(option, ":")
+		switch name {
+		case "merge":
+			merging.MergesItems = true
+			merging.MergeKey = value
+		case "retainKeys":
+			merging.RetainKeys = true
+		case "replace":
+			merging.Replace = true
+		case "keys":
+			merging.OwnedByItem = true
+			merging.ListKeys = strings.FieldsFunc(value, func(r rune) bool { return r == ',' })
+		case "atomic":
+			merging.Atomic = true
+		}
+	}
+	return merging
 }
 
 // Field returns the field of that name, or nil.
@@ -141,7 +183,8 @@ func (all types) define(line string) {
 	for field := range strings.FieldsSeq(fields) {
 		name, spelling, _ := strings.Cut(field, "=")
 		spelling, pointer := strings.CutPrefix(spelling, "*")
-		t.Fields = append(t.Fields, Field{name, all.parse(spelling), pointer})
+		spelling, options, _ := strings.Cut(spelling, ";")
+		t.Fields = append(t.Fields, Field{Name: name, Type: all.parse(spelling), Pointer: pointer, options: options})
 	}
 }
 

@@ -67,7 +67,7 @@ func (t *table) fields(d *declaration, body *ast.StructType) (text string) {
 		case name == "status" && isKind:
 			text += " status=any"
 		default:
-			text += " " + name + "=" + t.spell(d, f.Type)
+			text += " " + name + "=" + t.spell(d, f.Type) + t.merging(d, f)
 		}
 	}
 	return text
@@ -100,17 +100,23 @@ func (t *table) spell(d *declaration, expression ast.Expr) string {
 	return t.named(t.resolve(d, expression))
 }
 
-func (t *table) resolve(d *declaration, expression ast.Expr) (found *declaration) {
-	switch e := expression.(type) {
-	case *ast.Ident:
-		found = d.in.types[e.Name]
-	case *ast.SelectorExpr:
-		if p := t.packages[d.imports[e.X.(*ast.Ident).Name]]; p != nil {
-			found = p.types[e.Sel.Name]
-		}
-	}
+func (t *table) resolve(d *declaration, expression ast.Expr) *declaration {
+	found := t.lookUp(d, expression)
 	if found == nil {
 		log.Fatalf("%s%s: no encoding is known for %v", d.in.prefix, d.name, expression)
 	}
 	return found
+}
+
+// lookUp returns the declaration that a type expression names, or nil.
+func (t *table) lookUp(d *declaration, expression ast.Expr) *declaration {
+	switch e := expression.(type) {
+	case *ast.Ident:
+		return d.in.types[e.Name]
+	case *ast.SelectorExpr:
+		if p := t.packages[d.imports[e.X.(*ast.Ident).Name]]; p != nil {
+			return p.types[e.Sel.Name]
+		}
+	}
+	return nil
 }

@@ -1,0 +1,89 @@
+package cluster
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/kubeplain/kubeplain/internal/cluster/patch"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+)
+
+func (t PatchType) String() string { return [...]string{"strategic", "merge", "json"}[t] }
+
+func (p Patch) fold(state *State, step *Step) (Outcome, error) {
+	store := state.cluster(step.Cluster)
+	search, err := store.search(p.Target)
+	if err != nil {
+		return Outcome{}, err
+	}
+	var outcome Outcome
+	switch {
+	case search.isComplete && len(search.found) == 0 && p.Target.Name != "":
+		return outcome, refuse(ErrNotFound, "%s is not found", p.Target)
+	case !search.isComplete && (len(search.found) == 0 || search.isProvided && state.given == nil):
+		outcome.NotRendered = true
+		if !p.DryRun {
+			state.patchUnknown(step, p.Target.String(), p.arguments(search.query))
+		}
+	}
+	var failure error
+	for _, found := range search.found {
+		old := found.current
+		if search.resource.builtIn && p.Target.APIVersion != "" && old.apiVersion() != search.resource.APIVersion {
+			old = old.lifted("")
+		}
+		next, err := old.patch(p.Type, p.Body)
+		if err != nil {
+			failure = cmp.Or(failure, err)
+			continue
+		}
+		changed := !next.stored().Equal(old.stored())
+		outcome.Results = append(outcome.Results, Result{Changed: changed, version: next})
+		if !p.DryRun {
+			state.commit(found, next, step)
+		}
+	}
+	return outcome, failure
+}
+
+func (p Patch) arguments(target Query) *manifest.Node {
+	arguments := target.Arguments()
+	arguments.Set("type", manifest.NewString(p.Type.String()))
+	arguments.Set("patch", p.Body)
+	return arguments
+}
+
+// patchUnknown records a patch of an object of which nothing is known.
+func (s *State) patchUnknown(step *Step, target string, arguments *manifest.Node) {
+	unknown := *step
+	unknown.Action = NotRendered{
+		Reason:    "it patches " + target + ", which the run did not make",
+		Hint:      "give the object with --cluster",
+		Arguments: arguments,
+	}
+	s.notRendered = append(s.notRendered, unknown)
+}
+
+func (v *version) patch(patchType PatchType, body *manifest.Node) (*version, error) {
+	root := v.stored().Clone()
+	var err error
+	switch {
+	case patchType == JSONPatch:
+		root, err = patch.JSON(root, body.Clone())
+	case !body.Is(manifest.Map):
+		err = errors.New("a " + patchType.String() + " patch must be a map")
+	case patchType == MergePatch:
+		root = patch.Merge(root, body.Clone())
+	case !v.resource.builtIn:
+		return nil, v.refuse(ErrUnsupportedPatch, errors.New("a custom resource takes no strategic patch; use merge"))
+	default:
+		root, err = patch.Strategic(root, body.Clone(), v.builtInType())
+	}
+	if err == nil && root.Get("apiVersion").Str() != v.apiVersion() {
+		err = errors.New("a patch cannot change the apiVersion")
+	}
+	if err != nil {
+		return nil, v.refuse(ErrInvalid, err)
+	}
+	return v.updatedTo(v.patched(root))
+}
