@@ -23,13 +23,11 @@ type Builtin struct {
 	Takes render.Shape
 	// SeesMarkers passes markers to Run. Otherwise a marker among the arguments is the result.
 	SeesMarkers bool
+	Marks       MarkHandling
 
 	// takesUndefined passes an undefined subject to Run, in a dialect that does not defer failures.
 	takesUndefined bool
-	// direct, unless nil, answers the common calls that cannot fail, which spares binding and catching. For any
-	// other call it gives nil.
-	direct    func(s *State, subject Value, args []Value) Value
-	signature py.Signature
+	signature      py.Signature
 }
 
 // Define returns a builtin.
@@ -52,11 +50,6 @@ func (b *Builtin) Of(shape render.Shape) *Builtin {
 // WithMarkers sets SeesMarkers and returns the builtin.
 func (b *Builtin) WithMarkers() *Builtin {
 	b.SeesMarkers = true
-	return b
-}
-
-func (b *Builtin) withDirect(answer func(s *State, subject Value, args []Value) Value) *Builtin {
-	b.direct = answer
 	return b
 }
 
@@ -153,11 +146,6 @@ func (s *State) applyNamed(table *Table, name string, subject Value, args []Valu
 
 // Apply calls a builtin. It binds the arguments, passes markers through and catches failures.
 func (s *State) Apply(builtin *Builtin, subject Value, args []Value, keywords []py.Keyword) Value {
-	if builtin.direct != nil && len(keywords) == 0 {
-		if result := builtin.direct(s, subject, args); result != nil {
-			return result
-		}
-	}
 	var stopped *py.Marker
 	if !builtin.SeesMarkers {
 		stopped = markerAmong(args, keywords)
@@ -167,13 +155,19 @@ func (s *State) Apply(builtin *Builtin, subject Value, args []Value, keywords []
 	}
 	if stopped == nil {
 		var result Value
-		if result, stopped = s.attempt(func() Value { return s.Invoke(builtin, subject, args, keywords) }); stopped == nil {
+		invoke := func() Value { return s.Invoke(builtin, subject, args, keywords) }
+		tracked := s.HasMarks()
+		result, stopped = s.attempt(invoke)
+		if !tracked && s.HasMarks() && builtin.Marks == DerivesMarks {
+			result, stopped = s.attempt(invoke) // the first marked value came to light as it read an item
+		}
+		if stopped == nil {
 			return result
 		}
 	}
 	return s.WithStandIn(s.settle(stopped), func() Value {
-		standIns := s.WithPlaceholders(py.NewList(args...)).(*py.List)
-		return s.Invoke(builtin, s.WithPlaceholders(subject), standIns.Items(), keywords)
+		standIns := s.FillPlaceholders(py.NewList(args...)).(*py.List)
+		return s.Invoke(builtin, s.FillPlaceholders(subject), standIns.Items(), keywords)
 	})
 }
 
@@ -201,27 +195,23 @@ func markerAmong(args []Value, keywords []py.Keyword) (found *py.Marker) {
 
 // Invoke binds the arguments and runs a builtin, and leaves markers and failures to the caller.
 func (s *State) Invoke(builtin *Builtin, subject Value, args []Value, keywords []py.Keyword) Value {
+	if !s.HasMarks() || builtin.Marks.takes(subject, args, keywords) {
+		return s.invoke(builtin, subject, args, keywords)
+	}
+	return s.deriveCall(subject, args, keywords, func(subject Value, args []Value, keywords []py.Keyword) Value {
+		return s.invoke(builtin, subject, args, keywords)
+	})
+}
+
+func (s *State) invoke(builtin *Builtin, subject Value, args []Value, keywords []py.Keyword) Value {
 	s.Enter() // map can call map
 	s.Step(4)
-	s.chargeReading(subject)
-	for _, arg := range args {
-		s.chargeReading(arg)
-	}
-	for _, keyword := range keywords {
-		s.chargeReading(keyword.Value)
-	}
 	call := s.spareCalls.take()
 	call.State, call.Self, call.Args = s, subject, builtin.signature.Bind(builtin.Name, args, keywords)
 	result := builtin.Run(call)
 	s.spareCalls = append(s.spareCalls, call)
 	s.Leave()
 	return result
-}
-
-func (s *State) chargeReading(v Value) {
-	if text, ok := v.(string); ok {
-		s.Scan(len(text))
-	}
 }
 
 // function is a builtin as a value.
@@ -237,7 +227,7 @@ func (s *State) Bind(name string, builtin *Builtin) Value { return &function{bui
 
 // closure returns a function as a value.
 func (s *State) closure(name, parameters string, run func(*Call) Value) Value {
-	return s.Bind(name, Define(name, parameters, "", run))
+	return s.Bind(name, Define(name, parameters, "", run).With(SeesMarks))
 }
 
 // asVariable returns the variable that was meant where a function is used as data: one such as namespace, which

@@ -127,7 +127,17 @@ func (s *State) callWith(callee Value, args []Value, keywords []py.Keyword, call
 	if stopped != nil && stopped.Kind != py.Unknown && s.DeferFailures {
 		return s.refused(callee, stopped)
 	}
-	result, stopped := s.attempt(func() Value { return callable.Call(s.Runtime, args, keywords) })
+	var result Value
+	tracked := s.HasMarks() || s.chosenBy != 0
+	if !tracked {
+		result, stopped = s.attempt(func() Value { return callable.Call(s.Runtime, args, keywords) })
+		// The first marked value may have come to light only as a method read an item.
+		_, _, isMethod := py.MethodOf(callee)
+		tracked = s.HasMarks() && isMethod && !py.ChangesInPlace(callee)
+	}
+	if tracked {
+		result, stopped = s.attempt(func() Value { return s.callMarked(callable, args, keywords) })
+	}
 	if stopped == nil {
 		return result
 	} else if stopped.Kind == py.Unknown && s.Mutations != mutations {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
@@ -71,12 +72,12 @@ func (s *State) dict(e *syntax.Dict) Value {
 		key, value := s.eval(e.Keys[i]), s.eval(e.Values[i])
 		s.at = e.Keys[i].Where()
 		if marker := s.needAll(render.ShapeText, key); marker != nil {
-			missing, key = missing.Join(marker), s.Str(marker.Placeholder())
+			missing, key = missing.Join(marker), s.MarkedText(s.FillPlaceholders(marker))
 		}
 		dict.Set(s.Key(key), value)
 	}
 	if missing != nil {
-		return s.WithStandIn(missing.Join(s.Markers(dict)), func() Value { return s.WithPlaceholders(dict) })
+		return s.WithStandIn(missing.Join(s.Markers(dict)), func() Value { return s.FillPlaceholders(dict) })
 	}
 	return dict
 }
@@ -90,7 +91,12 @@ func (s *State) slice(e *syntax.Slice) Value {
 	} else if missing != nil {
 		return missing
 	}
-	return s.Slice(subject, bounds[0], bounds[1], bounds[2])
+	if MovesItems.takes(subject, bounds, nil) {
+		return s.Slice(subject, bounds[0], bounds[1], bounds[2])
+	}
+	return s.Derive(append([]Value{subject}, bounds...), func(plain []Value) Value {
+		return s.Slice(plain[0], plain[1], plain[2], plain[3])
+	})
 }
 
 // attribute is subject.name: an attribute, or else an item. The key is the name as a value.
@@ -98,7 +104,12 @@ func (s *State) attribute(subject Value, name string, key Value) Value {
 	if marker, ok := subject.(*py.Marker); ok {
 		return marker.Field(name)
 	}
-	s.Step(1)
+	if marked, ok := subject.(*py.Marked); ok {
+		if py.FindMethod(marked.Value, name) != nil {
+			return &markedMethod{state: s, self: marked, name: name}
+		}
+		return s.Mark(s.attribute(marked.Value, name, key), marked.Marks)
+	}
 	if current, ok := subject.(*loop); ok { // by far the most common owner of attributes that is no dictionary
 		if v, ok := current.Attr(s.Runtime, name); ok {
 			return v
@@ -138,9 +149,15 @@ func (s *State) GetItem(subject, key Value) Value {
 	}
 	if marker := s.needAll(render.ShapeText, key); marker != nil {
 		return marker
-	} else if v, ok := s.Item(subject, key); ok {
-		return v
-	} else if v, ok := s.visibleAttr(subject, name); ok {
+	}
+	marks := py.MarksOf(subject) | py.MarksOf(key)
+	if v, ok := s.Item(py.Plain(subject), py.Plain(key)); ok {
+		return s.MarkInPlace(v, marks)
+	}
+	if isName && marks != 0 {
+		return s.attribute(subject, name, key)
+	}
+	if v, ok := s.visibleAttr(subject, name); ok {
 		return v
 	}
 	return s.lacking(subject, key)
@@ -149,7 +166,7 @@ func (s *State) GetItem(subject, key Value) Value {
 // shapeOf returns the shape that an operand implies for the other.
 func shapeOf(operands ...Value) render.Shape {
 	for _, v := range operands {
-		switch v.(type) {
+		switch py.Plain(v).(type) {
 		case string:
 			return render.ShapeText
 		case bool:
@@ -166,22 +183,23 @@ func shapeOf(operands ...Value) render.Shape {
 func (s *State) binary(e *syntax.Binary) Value {
 	left, right := s.eval(e.Left), s.eval(e.Right)
 	s.at = e.Span
-	if py.Is[*py.Marker](left) || py.Is[*py.Marker](right) {
+	operation := func(plain []Value) Value { return s.Binary(e.Operator, plain[0], plain[1]) }
+	switch {
+	case py.Is[*py.Marker](left) || py.Is[*py.Marker](right):
 		return s.WithStandIn(s.needAll(shapeOf(left, right), left, right), func() Value {
-			return s.Binary(e.Operator, s.WithPlaceholders(left), s.WithPlaceholders(right))
+			return s.Derive([]Value{s.FillPlaceholders(left), s.FillPlaceholders(right)}, operation)
 		})
-	}
-	if e.Operator == "%" && isContainer(right) {
-		return s.guarded(func() Value { return s.Binary(e.Operator, left, right) })
+	case e.Operator == "%" && isContainer(right), py.Is[*py.Marked](left), py.Is[*py.Marked](right):
+		return s.guarded([]Value{left, right}, operation)
 	}
 	return s.Binary(e.Operator, left, right)
 }
 
 func isContainer(v Value) bool { return py.Is[*py.List](v) || py.Is[*py.Dict](v) }
 
-// guarded runs an operation that may meet a marker inside a list or dictionary.
-func (s *State) guarded(operation func() Value) Value {
-	result, stopped := s.attempt(operation)
+// guarded runs an operation that may meet a marked value, or a marker inside a list or dictionary.
+func (s *State) guarded(operands []Value, operation func(plain []Value) Value) Value {
+	result, stopped := s.derive(operands, operation)
 	if stopped != nil {
 		return s.need(stopped, render.ShapeAny)
 	}
@@ -191,21 +209,25 @@ func (s *State) guarded(operation func() Value) Value {
 func (s *State) compare(e *syntax.Compare) Value {
 	left := s.eval(e.Operands[0])
 	var missing *py.Marker
+	var marks rendered.Marks
 	for i, operator := range e.Operators {
 		right := s.eval(e.Operands[i+1])
 		s.at = e.Span
 		result := s.holds(operator, left, right)
+		if py.Is[*py.Marked](result) && !asksIfEmpty(e) {
+			marks |= py.MarksOf(result)
+		}
 		if marker, ok := result.(*py.Marker); ok {
 			missing = missing.Join(marker)
-		} else if result == false && missing == nil {
-			return false
+		} else if py.Plain(result) == false && missing == nil {
+			return s.Mark(false, marks)
 		}
 		left = right
 	}
 	if missing != nil {
 		return missing.Computed(render.ShapeAny)
 	}
-	return true
+	return s.Mark(true, marks)
 }
 
 func (s *State) holds(operator string, left, right Value) Value {
@@ -222,8 +244,10 @@ func (s *State) holds(operator string, left, right Value) Value {
 		return s.needAll(render.ShapeText, left)
 	case py.Is[*py.Marker](left) || py.Is[*py.Marker](right):
 		return s.needAll(shapeOf(left, right), left, right)
-	case isContainer(right):
-		return s.guarded(func() Value { return s.Holds(operator, left, right) })
+	case membership && py.Is[*py.Dict](right) && py.Is[string](left):
+		// This reads no item, and a view of a large dictionary would cost more than the answer.
+	case isContainer(right), py.Is[*py.Marked](left), py.Is[*py.Marked](right):
+		return s.guarded([]Value{left, right}, func(plain []Value) Value { return s.Holds(operator, plain[0], plain[1]) })
 	}
 	return s.Holds(operator, left, right)
 }
@@ -235,7 +259,7 @@ func (s *State) logical(e *syntax.Logical) Value {
 	} else if py.Truth(left) != e.And {
 		return left
 	}
-	return s.eval(e.Right)
+	return s.evalChosen(e.Right, left)
 }
 
 func (s *State) choice(e *syntax.Choice) Value {
@@ -244,11 +268,11 @@ func (s *State) choice(e *syntax.Choice) Value {
 		return s.undecided(e, marker, render.ShapeBool, e.Then, e.Else)
 	}
 	if py.Truth(condition) {
-		return s.eval(e.Then)
+		return s.evalChosen(e.Then, condition)
 	} else if e.Else == nil {
 		return py.Blank{}
 	}
-	return s.eval(e.Else)
+	return s.evalChosen(e.Else, condition)
 }
 
 func (s *State) unary(e *syntax.Unary) Value {
@@ -261,11 +285,13 @@ func (s *State) unary(e *syntax.Unary) Value {
 	case isMarker:
 		return s.need(marker, render.ShapeNumber)
 	case e.Operator == "not":
-		return !py.Truth(operand)
-	case e.Operator == "+":
-		operand = s.Negate(operand)
+		return s.Mark(!py.Truth(operand), py.ChoiceMarks(operand))
 	}
-	return s.Negate(operand)
+	result := s.Negate(py.Plain(operand))
+	if e.Operator == "+" {
+		result = s.Negate(result)
+	}
+	return s.Mark(result, py.MarksOf(operand))
 }
 
 func (s *State) concat(e *syntax.Concat) Value {
@@ -280,15 +306,16 @@ func (s *State) concat(e *syntax.Concat) Value {
 	parts := s.arguments[base:]
 	s.at = e.Span
 	var result Value
+	join := func(plain []Value) Value { return s.Join("", plain, s.Str) }
 	switch {
 	case slices.ContainsFunc(parts, py.Is[*py.Marker]):
 		result = s.WithStandIn(s.needAll(render.ShapeText, parts...), func() Value {
-			return s.Join("", parts, func(v Value) string { return s.Str(s.WithPlaceholders(v)) })
+			return s.Derive(py.AsList(s.FillPlaceholders(py.NewList(parts...))).Items(), join)
 		})
-	case slices.ContainsFunc(parts, isContainer):
-		result = s.guarded(func() Value { return s.Join("", parts, s.Str) })
+	case slices.ContainsFunc(parts, isContainer), s.HasMarks():
+		result = s.guarded(parts, join)
 	default:
-		result = s.Join("", parts, s.Str)
+		result = join(parts)
 	}
 	s.arguments = s.arguments[:base]
 	return result

@@ -10,9 +10,9 @@ import (
 
 func listFilters() []*Builtin {
 	return append(AllOf(render.ShapeList,
-		Define("list", "", "The items as a list.", func(c *Call) Value { return py.NewList(c.knownItems()...) }),
-		Define("first", "", "The first item.", func(c *Call) Value { return c.end(0) }),
-		Define("last", "", "The last item.", func(c *Call) Value { return c.end(-1) }),
+		Define("list", "", "The items as a list.", func(c *Call) Value { return py.NewList(c.knownItems()...) }).With(MovesItems),
+		Define("first", "", "The first item.", func(c *Call) Value { return c.end(0) }).With(MovesItems),
+		Define("last", "", "The last item.", func(c *Call) Value { return c.end(-1) }).With(MovesItems),
 		Define("reverse", "", "In reverse order.", func(c *Call) Value {
 			if py.Is[string](c.Self) {
 				return py.Reverse(c.copied())
@@ -33,7 +33,7 @@ func listFilters() []*Builtin {
 		Define("batch", "linecount, fill_with?", "In lists of one length.", batch),
 		Define("slice", "slices, fill_with?", "In a number of lists.", sliceInto),
 	),
-		Define("length", "", "The number of items or characters.", func(c *Call) Value { return c.Len(c.Self) }).Alias("count"),
+		Define("length", "", "The number of items or characters.", func(c *Call) Value { return c.Len(c.Self) }).Alias("count").With(MovesItems),
 		Define("items", "", "The pairs of a dictionary.", func(c *Call) Value {
 			if py.IsUndefined(c.Self) {
 				return py.NewList()

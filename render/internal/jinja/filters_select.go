@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -11,14 +12,14 @@ import (
 func selectionFilters() []*Builtin {
 	const byTest, byAttribute = "*test, **options", "attribute, *test, **options"
 	return append(AllOf(render.ShapeList,
-		Define("map", "*filter, **options", "Each item through a filter, or its `attribute`.", mapItems),
-		Define("select", byTest, "The items that pass a test.", func(c *Call) Value { return c.choose(true) }),
-		Define("reject", byTest, "The items that fail a test.", func(c *Call) Value { return c.choose(false) }),
-		Define("selectattr", byAttribute, "The items whose attribute passes a test.", func(c *Call) Value { return c.choose(true) }),
-		Define("rejectattr", byAttribute, "The items whose attribute fails a test.", func(c *Call) Value { return c.choose(false) }),
+		Define("map", "*filter, **options", "Each item through a filter, or its `attribute`.", mapItems).With(MovesItems),
+		Define("select", byTest, "The items that pass a test.", func(c *Call) Value { return c.choose(true) }).With(MovesItems),
+		Define("reject", byTest, "The items that fail a test.", func(c *Call) Value { return c.choose(false) }).With(MovesItems),
+		Define("selectattr", byAttribute, "The items whose attribute passes a test.", func(c *Call) Value { return c.choose(true) }).With(MovesItems),
+		Define("rejectattr", byAttribute, "The items whose attribute fails a test.", func(c *Call) Value { return c.choose(false) }).With(MovesItems),
 	),
 		Define("default", "default_value?, boolean?", "The default for an undefined value, or for any false one.", orDefault).
-			Alias("d").WithMarkers(),
+			Alias("d").WithMarkers().With(SeesMarks),
 		Define("attr", "name", "An attribute, and never an item.", func(c *Call) Value {
 			if v, ok := c.visibleAttr(c.Self, c.Str(c.Arg(0))); ok {
 				return v
@@ -29,12 +30,12 @@ func selectionFilters() []*Builtin {
 }
 
 func orDefault(c *Call) Value {
-	if c.Native && !py.Is[bool](c.Or(1, false)) {
+	if c.Native && !py.Is[bool](py.Plain(c.Or(1, false))) {
 		py.Expected("a boolean as the second argument of default", c.Arg(1))
 	}
 	// Where failures are deferred, default knows only markers as undefined.
 	if !isDefined(c.Self) && (!c.DeferFailures || !py.Is[py.Blank](c.Self)) || c.Flag(1) && !py.Truth(c.Self) {
-		return c.Or(0, "")
+		return c.MarkInPlace(c.Or(0, ""), py.ChoiceMarks(c.Self))
 	}
 	return c.Self
 }
@@ -115,15 +116,17 @@ func mapItems(c *Call) Value {
 
 func (c *Call) choose(wanted bool) Value {
 	get, chosen := c.getter(c.Arg(0), nil), py.NewList()
+	var marks rendered.Marks
 	for _, item := range c.Items(c.orNothing()) {
 		verdict := get(item)
 		if len(c.Rest) > 0 {
 			verdict = c.applyNamed(&c.Tests, py.AsText(c.Rest[0]), verdict, c.Rest[1:], c.Keywords)
 		}
+		marks |= py.ChoiceMarks(verdict)
 		if py.Truth(verdict) == wanted {
 			c.AllocItems(2)
 			chosen.Append(item)
 		}
 	}
-	return chosen
+	return c.MarkInPlace(chosen, marks)
 }

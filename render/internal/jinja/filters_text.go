@@ -18,11 +18,11 @@ func Filters() []*Builtin {
 func textFilters() []*Builtin {
 	return AllOf(render.ShapeText,
 		Define("string", "", "The value as text.", func(c *Call) Value { return c.Str(c.Self) }),
-		Define("lower", "", "In lower case.", func(c *Call) Value { return py.Lower(c.copied()) }).withDirect(onText(py.Lower)),
-		Define("upper", "", "In upper case.", func(c *Call) Value { return py.Upper(c.copied()) }).withDirect(onText(py.Upper)),
+		Define("lower", "", "In lower case.", func(c *Call) Value { return py.Lower(c.copied()) }),
+		Define("upper", "", "In upper case.", func(c *Call) Value { return py.Upper(c.copied()) }),
 		Define("capitalize", "", "With one capital, at the start.", textMethod("capitalize")),
 		Define("title", "", "With a capital at the start of each word.", title),
-		Define("trim", "chars?", "Without white space, or the characters, at both ends.", textMethod("strip")).withDirect(onText(py.TrimSpace)),
+		Define("trim", "chars?", "Without white space, or the characters, at both ends.", textMethod("strip")),
 		Define("center", "width?", "In the middle of a width.", func(c *Call) Value {
 			return c.CallMethod(c.Str(c.Self), "center", c.Or(0, 80))
 		}),
@@ -32,7 +32,7 @@ func textFilters() []*Builtin {
 				count = py.AsInt(c.Arg(2))
 			}
 			return c.Replace(c.Str(c.Self), c.Str(c.Arg(0)), c.Str(c.Arg(1)), count)
-		}).withDirect(replaceAll),
+		}),
 		Define("format", "*args, **kwargs", "As the operator `%`.", func(c *Call) Value {
 			if len(c.Keywords) == 0 {
 				return c.Interpolate(c.Str(c.Self), py.NewTuple(c.Rest...))
@@ -64,29 +64,6 @@ func (c *Call) copied() string {
 	c.Alloc(len(text))
 	c.Step(len(text) / 2)
 	return text
-}
-
-// onText answers a call on a short text without arguments.
-func onText(change func(string) string) func(*State, Value, []Value) Value {
-	const short = 256
-	return func(s *State, subject Value, args []Value) Value {
-		text, ok := subject.(string)
-		if !ok || len(args) > 0 || len(text) > short {
-			return nil
-		}
-		s.Step(4 + len(text)/2)
-		s.Alloc(len(text))
-		return change(text)
-	}
-}
-
-func replaceAll(s *State, subject Value, args []Value) Value {
-	if len(args) != 2 || !py.Is[string](subject) || !py.Is[string](args[0]) || !py.Is[string](args[1]) {
-		return nil
-	}
-	s.Step(4)
-	s.chargeReading(args[0])
-	return s.Replace(subject.(string), args[0].(string), args[1].(string), -1)
 }
 
 func isWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) }

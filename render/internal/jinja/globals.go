@@ -15,11 +15,11 @@ func Functions() []*Builtin {
 		Define("range", "start, stop?, step?", "Integers from start up to stop.", newRange),
 		Define("dict", "*pairs, **entries", "A dictionary.", func(c *Call) Value {
 			return c.MakeDict(c.Rest, c.Keywords)
-		}),
+		}).With(SeesMarks),
 		Define("namespace", "*pairs, **entries", "An object whose attributes `set` can change.", func(c *Call) Value {
 			return &namespace{c.MakeDict(c.Rest, c.Keywords)}
-		}),
-		Define("cycler", "*items", "An object whose `next()` yields the items in turn.", newCycler),
+		}).With(SeesMarks),
+		Define("cycler", "*items", "An object whose `next()` yields the items in turn.", newCycler).With(SeesMarks),
 		Define("joiner", "sep?", "A function that gives the separator on each call but the first.", func(c *Call) Value {
 			next, separator := Value(""), c.Or(0, ", ")
 			return c.closure("joiner", "", func(c *Call) (result Value) {
@@ -27,7 +27,7 @@ func Functions() []*Builtin {
 				result, next = next, separator
 				return result
 			})
-		}),
+		}).With(SeesMarks),
 		Define("lipsum", "*args, **options", "Not known offline: it is random.", func(c *Call) Value {
 			return c.Unknowable("lipsum()", "it is random")
 		}),

@@ -49,9 +49,13 @@ func (s *State) loop(statement *syntax.For, items Value, depth int) {
 	default:
 		l.list = py.NewList(slices.Clone(s.Items(items))...)
 	}
-	if l.run(); l.index < 0 {
+	outer := s.chosenBy
+	s.chosenBy |= py.MarksOf(items)
+	l.run()
+	if l.index < 0 {
 		s.scoped(func() { s.execute(statement.Else) })
 	}
+	s.chosenBy = outer
 	if statement.Contained {
 		s.spareLoops = append(s.spareLoops, l)
 	}
@@ -135,6 +139,7 @@ func (l *loop) passes(item Value) bool {
 		s.record(marker, render.ShapeBool)
 		return true
 	}
+	s.chosenBy |= py.ChoiceMarks(condition) // until the loop ends
 	return py.Truth(condition)
 }
 

@@ -20,7 +20,8 @@ type log struct {
 	kind    py.MarkerKind
 	entries int
 	uses    []render.Unknown
-	seen    map[useKey]bool
+	// seen has the position of each use.
+	seen map[useKey]int
 }
 
 type useKey struct {
@@ -33,6 +34,7 @@ func (s *State) Missing(kind py.MarkerKind, use render.Unknown) *py.Marker {
 	s.Step(24)
 	s.AllocItems(2)
 	use.Range, use.Notes = s.Here(), s.notes()
+	use.Printed = true // until it decides something
 	return &py.Marker{Kind: kind, Uses: []render.Unknown{use}}
 }
 
@@ -59,6 +61,7 @@ func (s *State) Undefined(name, hint string) *py.Marker {
 
 // lacking returns the undefined value for an attribute or item that the owner does not have.
 func (s *State) lacking(owner, key Value) *py.Marker {
+	key = py.Masked(key)
 	spelt := s.Repr(key)
 	hint := fmt.Sprintf("the value of type %s has no attribute or item %s", py.TypeName(owner), spelt)
 	marker := s.Undefined(s.template.Text[s.at.Start:min(s.at.End, s.at.Start+200)], hint)
@@ -67,7 +70,7 @@ func (s *State) lacking(owner, key Value) *py.Marker {
 		use.Name += " (" + name + ")"
 	}
 	use.Name = strings.Join(strings.Fields(use.Name), " ")
-	if dict, ok := owner.(*py.Dict); ok && py.Is[string](key) && dict.Len() <= 30 {
+	if dict, ok := owner.(*py.Dict); ok && py.Is[string](key) && dict.KeyMarks == 0 && dict.Len() <= 30 {
 		// Most of these markers end in `default`, so the search for a near key waits until one is reported.
 		marker.Advice = func() string { return nearestKey(dict, key.(string)) }
 	}
@@ -87,33 +90,47 @@ func nearestKey(dict *py.Dict, name string) string {
 	return ""
 }
 
-// record notes that the marker reached the output or decided a branch.
-func (s *State) record(marker *py.Marker, shape render.Shape) {
+// record notes that the marker decided something, such as a branch.
+func (s *State) record(marker *py.Marker, shape render.Shape) { s.recordUse(marker, shape, false) }
+
+// recordPrinted notes that the marker was printed or computed with.
+func (s *State) recordPrinted(marker *py.Marker, shape render.Shape) {
+	s.recordUse(marker, shape, true)
+}
+
+func (s *State) recordUse(marker *py.Marker, shape render.Shape, printed bool) {
 	if marker.Kind == py.Failed {
 		marker.Trip()
 	}
-	l := s.log
-	if l.entries++; l.entries == 1 {
-		l.kind, l.seen = marker.Kind, map[useKey]bool{}
+	log := s.log
+	log.entries++
+	if log.entries == 1 {
+		log.kind = marker.Kind
+		log.seen = map[useKey]int{}
 	}
 	for _, use := range marker.Shaped(shape) {
-		s.Step(4 + len(use.Path))
-		if key := (useKey{use.Name + "." + strings.Join(use.Path, "."), use.Range}); !l.seen[key] {
-			if len(l.uses) == maxMissing {
-				py.Check(py.LimitError("limit of %d missing values", maxMissing))
-			}
-			if s.AllocItems(32); marker.Advice != nil {
-				use.Hint = marker.Advised()[0].Hint
-			}
-			l.seen[key], l.uses = true, append(l.uses, use)
+		s.Step(1)
+		use.Printed = use.Printed && printed
+		key := useKey{use.Name + "." + strings.Join(use.Path, "."), use.Range}
+		if i, seen := log.seen[key]; seen {
+			log.uses[i].Printed = log.uses[i].Printed && use.Printed
+			continue
 		}
+		if len(log.uses) == maxMissing {
+			py.Check(py.LimitError("limit of %d missing values", maxMissing))
+		}
+		if marker.Advice != nil {
+			use.Hint = marker.Advised()[0].Hint
+		}
+		log.seen[key] = len(log.uses)
+		log.uses = append(log.uses, use)
 	}
 }
 
 // need returns the result of computing with a marker. For an undefined value, a real run would stop here.
 func (s *State) need(marker *py.Marker, shape render.Shape) *py.Marker {
 	if marker.Kind != py.Unknown {
-		s.record(marker, shape)
+		s.recordPrinted(marker, shape)
 	}
 	return &py.Marker{Kind: py.Unknown, Uses: marker.Shaped(shape), Derived: true, StandIn: marker.StandIn}
 }
@@ -136,7 +153,7 @@ func (s *State) WithStandIn(marker *py.Marker, compute func() Value) *py.Marker 
 	}
 	result := *marker.Computed(render.ShapeAny)
 	s.Attempt(func() Value {
-		if v := compute(); strings.Contains(s.Str(v), render.PlaceholderPrefix) {
+		if v := compute(); strings.Contains(s.Str(s.Unmarked(v)), render.PlaceholderPrefix) {
 			result.StandIn = v
 		}
 		return nil
@@ -218,5 +235,5 @@ func (s *State) standIn(printed Value) Value {
 	case printed == nil:
 		return ""
 	}
-	return s.WithPlaceholders(printed)
+	return s.FillPlaceholders(printed)
 }

@@ -15,7 +15,8 @@ const lineCost = 48
 
 // output collects what a template, macro or block prints.
 type output struct {
-	text strings.Builder
+	text  strings.Builder
+	spans []rendered.Span
 	// pieces counts the texts and values, other than None, that were printed.
 	pieces int
 	// held is the first piece, which stays a value until a second one comes.
@@ -50,6 +51,10 @@ func (s *State) write(text string) {
 		s.Fit(needed)
 		s.Alloc(needed)
 		out.Grow(max(len(text), 32)) // doubles, where appending would add a quarter
+	}
+	if s.chosenBy != 0 {
+		span := rendered.Span{Start: out.Len(), End: out.Len() + len(text), Marks: s.chosenBy}
+		s.out.spans = append(s.out.spans, span)
 	}
 	if len(text) == 1 {
 		out.WriteByte(text[0])
@@ -97,11 +102,11 @@ func (s *State) printExpression(print *syntax.Print) {
 // print adds a value to the output. The serial is that of the captured text before the value was computed.
 func (s *State) print(v Value, print *syntax.Print, serial int) {
 	out := s.out
-	if v == nil {
+	if py.Plain(v) == nil {
 		return
 	}
-	if out.pieces++; out.pieces == 1 && (s.Native || out.bare || py.Is[*py.Marker](v)) && !py.Is[string](v) {
-		out.held = heldValue{s.detached(v), s.template, print}
+	if out.pieces++; out.pieces == 1 && (s.Native || out.bare || py.Is[*py.Marker](v)) && !py.Is[string](py.Plain(v)) {
+		out.held = heldValue{s.Mark(s.detached(v), s.chosenBy), s.template, print}
 		return
 	}
 	s.flush()
@@ -130,7 +135,13 @@ func (s *State) printValue(v Value, line int, fresh bool) {
 		s.write(string(strconv.AppendInt(digits[:0], int64(n), 10)))
 		return
 	}
-	text := s.printed(v)
+	printed := s.printed(v)
+	text := py.Plain(printed).(string)
+	for _, span := range py.SpansOf(printed, len(text)) {
+		span.Start += out.text.Len()
+		span.End += out.text.Len()
+		out.spans = append(out.spans, span)
+	}
 	if s.write(text); !out.mapped || text == "" || out.claimed && strings.IndexByte(text, '\n') < 0 {
 		return
 	}
@@ -148,22 +159,34 @@ func (s *State) printValue(v Value, line int, fresh bool) {
 	out.breaks, out.claimed = out.breaks+breaks, text[len(text)-1] != '\n'
 }
 
-func (s *State) printed(v Value) string {
+// printed returns the text of a value, which may be marked.
+func (s *State) printed(v Value) Value {
 	switch v := v.(type) {
 	case string:
 		return v
+	case *py.Marked:
+		if py.Is[string](v.Value) {
+			return v
+		}
+		return s.Mark(s.printed(v.Value), v.Marks)
 	case *function:
 		return s.printed(v.asVariable())
+	case *module:
+		if v.printed != nil {
+			return s.printed(v.printed)
+		}
 	case *py.Marker:
-		s.record(v, render.ShapeText)
-		return s.Text(v.Placeholder())
+		s.recordPrinted(v, render.ShapeText)
+		return s.MarkedText(s.FillPlaceholders(v))
 	case *py.List, *py.Dict, py.Object:
 		if marker := s.Markers(v); marker != nil {
-			s.record(marker, render.ShapeAny)
-			return s.Text(s.WithPlaceholders(v))
-		} else if s.Printable != nil {
-			return s.Text(s.Printable(s.Runtime, v))
+			s.recordPrinted(marker, render.ShapeAny)
+			return s.MarkedText(s.FillPlaceholders(v))
 		}
+		if s.Printable != nil {
+			return s.MarkedText(s.Printable(s.Runtime, v))
+		}
+		return s.MarkedText(v)
 	case *py.Range:
 		if !s.Native {
 			return s.Text(py.NewList(s.Items(v)...))
@@ -178,7 +201,7 @@ func (s *State) finish() Value {
 	if v := out.held.value; v != nil && !py.Is[*function](v) {
 		if s.log.entries > 0 { // the result will be the log, which must have this value's markers too
 			if marker := s.Markers(v); marker != nil {
-				s.record(marker, render.ShapeText)
+				s.recordPrinted(marker, render.ShapeText)
 			}
 		}
 		return v
@@ -189,5 +212,5 @@ func (s *State) finish() Value {
 	if s.Fit(out.text.Len()); out.mapped {
 		s.captured = capturedText{s.captured.serial + 1, out.breaks, out.lines}
 	}
-	return out.text.String()
+	return s.MarkText(out.text.String(), out.spans)
 }

@@ -91,6 +91,8 @@ type place struct {
 	log *log
 	// hiddenBy is the condition that keeps it from being known whether this code runs.
 	hiddenBy *py.Marker
+	// chosenBy has the marks of the conditions that chose this code. What it prints or sets takes them.
+	chosenBy rendered.Marks
 }
 
 // home is where code was written: its template and the names that it sees.
@@ -149,6 +151,7 @@ func (s *State) Evaluate(expression *syntax.Template, context Context) Value {
 func (s *State) render(template *syntax.Template, context Context, out *output) Value {
 	return s.capture(out, func() {
 		s.hiddenBy = nil
+		s.chosenBy = 0
 		s.enter(template, "used", func() { s.runTemplate(template, &run{context: context}, nil) })
 	})
 }
@@ -189,6 +192,9 @@ func (s *State) enter(template *syntax.Template, verb string, code func()) {
 	before := s.place
 	s.chain = append(s.chain, link{s.template, s.at, verb})
 	s.template, s.at = template, syntax.Span{}
+	if template.Protected {
+		s.chosenBy |= rendered.Protected
+	}
 	code()
 	s.place, s.chain = before, s.chain[:len(s.chain)-1]
 	s.Leave()

@@ -81,6 +81,7 @@ func (s *State) filtered(body syntax.Capture) Value {
 }
 
 func (s *State) branch(branches []syntax.Branch) {
+	outer := s.chosenBy
 	for i, branch := range branches {
 		var condition Value = true
 		if branch.Condition != nil {
@@ -89,12 +90,15 @@ func (s *State) branch(branches []syntax.Branch) {
 		if marker, ok := condition.(*py.Marker); ok {
 			s.record(marker, render.ShapeBool)
 			s.hidden(branch.Condition, marker, func() { s.execute(branch.Body) }, func() { s.branch(branches[i+1:]) })
-			return
-		} else if py.Truth(condition) {
+			break
+		}
+		s.chosenBy |= py.ChoiceMarks(condition)
+		if py.Truth(condition) {
 			s.execute(branch.Body)
-			return
+			break
 		}
 	}
+	s.chosenBy = outer
 }
 
 // hidden searches both sides of an unknown condition for missing values. With placeholders, the first side is
@@ -130,7 +134,7 @@ func (s *State) set(statement *syntax.Set) {
 		other, _ := v.(*py.Marker)
 		v = (&py.Marker{Kind: py.Unknown, Uses: s.hiddenBy.Uses, Derived: true}).Join(other)
 	}
-	s.assign(statement.Target, v)
+	s.assign(statement.Target, s.MarkInPlace(v, s.chosenBy))
 }
 
 func (s *State) assign(target syntax.Expr, v Value) {

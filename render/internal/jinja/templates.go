@@ -72,13 +72,14 @@ func (s *State) load(e syntax.Expr, optional bool) *syntax.Template {
 			return nil
 		}
 		s.Step(20)
-		template, err := s.run.context.Template(py.AsText(name))
+		template, err := s.run.context.Template(py.AsText(py.Plain(name)))
 		if py.Check(err); template != nil {
 			return template
 		}
 	}
 	if !optional {
-		py.Check(render.Errorf(render.Range{}, render.CodeFile, "cannot find the template %s", s.Join(" or ", names, s.Str)).
+		spell := func(name Value) string { return s.Str(py.Masked(name)) }
+		py.Check(render.Errorf(render.Range{}, render.CodeFile, "cannot find the template %s", s.Join(" or ", names, spell)).
 			WithHint("name the folder that holds it with --template-path"))
 	}
 	return nil

@@ -15,28 +15,18 @@ func Tests() []*Builtin {
 		return c.Equal(c.Binary("%", c.Self, divisor), wanted)
 	}
 	return append(typeTests(),
-		Define("defined", "", "Has a value.", func(c *Call) Value { return isDefined(c.Self) }).WithMarkers(),
-		Define("undefined", "", "Has no value.", func(c *Call) Value { return !isDefined(c.Self) }).WithMarkers(),
+		Define("defined", "", "Has a value.", func(c *Call) Value { return isDefined(c.Self) }).WithMarkers().With(SeesMarks),
+		Define("undefined", "", "Has no value.", func(c *Call) Value { return !isDefined(c.Self) }).WithMarkers().With(SeesMarks),
 		compare("eq", "==", "== equalto"), compare("ne", "!=", "!="), compare("lt", "<", "< lessthan"),
 		compare("le", "<=", "<="), compare("gt", ">", "> greaterthan"), compare("ge", ">=", ">="), compare("in", "in", ""),
-		Define("odd", "", "An odd number.", func(c *Call) Value { return remainder(c, 2, 1) }).withDirect(hasParity(1)),
-		Define("even", "", "An even number.", func(c *Call) Value { return remainder(c, 2, 0) }).withDirect(hasParity(0)),
+		Define("odd", "", "An odd number.", func(c *Call) Value { return remainder(c, 2, 1) }),
+		Define("even", "", "An even number.", func(c *Call) Value { return remainder(c, 2, 0) }),
 		Define("divisibleby", "num", "A multiple of the number.", func(c *Call) Value { return remainder(c, c.Arg(0), 0) }),
 		Define("lower", "", "All in lower case.", textMethod("islower")),
 		Define("upper", "", "All in upper case.", textMethod("isupper")),
 		Define("filter", "", "The name of a filter.", func(c *Call) Value { return c.Filters.Find(c.Str(c.Self)) != nil }),
 		Define("test", "", "The name of a test.", func(c *Call) Value { return c.Tests.Find(c.Str(c.Self)) != nil }),
 	)
-}
-
-func hasParity(wanted int) func(*State, Value, []Value) Value {
-	return func(s *State, subject Value, args []Value) Value {
-		if n, ok := subject.(int); ok && len(args) == 0 {
-			s.Step(4)
-			return n&1 == wanted
-		}
-		return nil
-	}
 }
 
 // isDefined trips a marker whose value may or may not be there in a real run.
@@ -49,12 +39,12 @@ func isDefined(v Value) bool {
 
 func typeTests() []*Builtin {
 	is := func(name, summary string, holds func(Value) bool) *Builtin {
-		return Define(name, "", summary, func(c *Call) Value { return holds(c.Self) })
+		return Define(name, "", summary, func(c *Call) Value { return holds(py.Plain(c.Self)) }).With(SeesMarks)
 	}
 	tests := []*Builtin{
 		is("none", "Is None.", func(v Value) bool { return v == nil }),
-		is("true", "Is the boolean true.", func(v Value) bool { return v == true }),
-		is("false", "Is the boolean false.", func(v Value) bool { return v == false }),
+		Define("true", "", "Is the boolean true.", func(c *Call) Value { return c.Self == true }),
+		Define("false", "", "Is the boolean false.", func(c *Call) Value { return c.Self == false }),
 		is("boolean", "A boolean.", py.Is[bool]),
 		is("integer", "An integer, and no boolean.", func(v Value) bool { return py.IsInteger(v) && !py.Is[bool](v) }),
 		is("float", "A float.", py.Is[float64]),
@@ -67,7 +57,7 @@ func typeTests() []*Builtin {
 		}),
 		is("callable", "Can be called.", py.Is[py.Callable]),
 		is("escaped", "Never true: there is no automatic escaping.", func(Value) bool { return false }),
-		Define("sameas", "other", "The same object.", func(c *Call) Value { return c.Self == c.Arg(0) }),
+		Define("sameas", "other", "The same object.", func(c *Call) Value { return c.Self == c.Arg(0) }).With(MovesItems),
 	}
 	for _, test := range tests {
 		test.lenient()

@@ -16,7 +16,7 @@ func dictFilters() []*builtin {
 		jinja.Define("items2dict", "key_name?, value_name?", "The reverse of `dict2items`.", itemsToDict).Of(render.ShapeList),
 		jinja.Define("rekey_on_member", "key, duplicates?", "A dictionary of the items, by one of their keys.", rekey),
 		jinja.Define("subelements", "subelements, skip_missing?", "Pairs of each item and each of its sub-items.", subelements).Of(render.ShapeList),
-		jinja.Define("extract", "container, morekeys?", "The container's item for this key.", extract),
+		jinja.Define("extract", "container, morekeys?", "The container's item for this key.", extract).With(jinja.MovesItems),
 		jinja.Define("community.general.lists_mergeby", "*lists, **options", "Lists of dictionaries merged by the key that is named last.", mergeLists).
 			Alias("lists_mergeby").Of(render.ShapeList),
 		jinja.Define("community.general.groupby_as_dict", "attribute", "A dictionary of the items, by one of their keys.", rekey).

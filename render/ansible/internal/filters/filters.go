@@ -37,9 +37,9 @@ func early(c *call) bool { return templar.Of(c.State).Engine.Early }
 func logicFilters() []*builtin {
 	return []*builtin{
 		jinja.Define("bool", "", "True for `yes`, `on`, `true` and `1`.", toBool).Of(render.ShapeBool),
-		jinja.Define("ternary", "true_val, false_val, none_val?", "One value or the other, by the truth of the subject.", ternary).WithMarkers(),
-		jinja.Define("mandatory", "msg?", "The value, which must be defined.", mandatory).WithMarkers(),
-		jinja.Define("type_debug", "", "The name of the Python type.", typeName).WithMarkers(),
+		jinja.Define("ternary", "true_val, false_val, none_val?", "One value or the other, by the truth of the subject.", ternary).WithMarkers().With(jinja.SeesMarks),
+		jinja.Define("mandatory", "msg?", "The value, which must be defined.", mandatory).WithMarkers().With(jinja.SeesMarks),
+		jinja.Define("type_debug", "", "The name of the Python type.", typeName).WithMarkers().With(jinja.SeesMarks),
 	}
 }
 
@@ -61,12 +61,12 @@ func ternary(c *call) value {
 			}
 		}
 		marker.Computed(render.ShapeBool).Trip()
-	case c.Self == nil && c.Arg(2) != nil:
-		return c.Arg(2)
+	case py.Plain(c.Self) == nil && c.Arg(2) != nil:
+		return c.MarkInPlace(c.Arg(2), py.ChoiceMarks(c.Self))
 	case py.Truth(c.Self):
-		return c.Arg(0)
+		return c.MarkInPlace(c.Arg(0), py.ChoiceMarks(c.Self))
 	}
-	return c.Arg(1)
+	return c.MarkInPlace(c.Arg(1), py.ChoiceMarks(c.Self))
 }
 
 // mandatory names the value as missing, in a way that no default can hide.
@@ -78,7 +78,7 @@ func mandatory(c *call) value {
 	uses := slices.Clone(marker.Uses)
 	for i := range uses {
 		if c.Arg(0) != nil {
-			uses[i].Hint = c.Str(c.Arg(0))
+			uses[i].Hint = c.Str(py.Masked(c.Arg(0)))
 		}
 	}
 	return templar.Of(c.State).Mandatory(uses, marker.Derived)

@@ -123,7 +123,7 @@ func decrypt(c *call) value {
 	text, err := vault.Decrypt(py.AsText(c.Self), []string{py.AsText(c.Arg(0))})
 	py.Check(err)
 	templar.Of(c.State).Engine.Secrets.Add(text)
-	return text
+	return templar.Of(c.State).Protect(text)
 }
 
 func resourceName(c *call) value {

@@ -80,10 +80,11 @@ func drive(p string) string {
 
 func expandUser(c *call, p string) value {
 	first, _, _ := strings.Cut(p, "/")
-	home, known := templar.Of(c.State).Engine.Env.Visible["HOME"]
-	switch {
-	case !strings.HasPrefix(first, "~"):
+	if !strings.HasPrefix(first, "~") {
 		return p
+	}
+	home, known := templar.Of(c.State).Getenv("HOME")
+	switch {
 	case first != "~" || !known:
 		return c.Unknowable("the home folder "+first, "it is not in the environment")
 	case p == "~":
@@ -107,9 +108,11 @@ func expandVariables(c *call, text string) value {
 				name = ""
 			}
 		}
-		setting, ok := templar.Of(c.State).Engine.Env.Visible[name]
-		if !ok {
-			setting = "$" + after[:len(after)-len(text)]
+		setting := "$" + after[:len(after)-len(text)]
+		if name != "" {
+			if found, isSet := templar.Of(c.State).Getenv(name); isSet {
+				setting = found
+			}
 		}
 		out = c.Grow(out, setting)
 	}

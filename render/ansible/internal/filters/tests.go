@@ -22,7 +22,7 @@ func valueTests() []*builtin {
 		jinja.Define("superset", "b", "Has all items of the other.", func(c *call) value { return subset(c, c.Arg(0), c.Self) }).Alias("issuperset"),
 		jinja.Define("vault_encrypted", "", "A `!vault` value.", func(c *call) value {
 			return templar.Of(c.State).WasEncrypted(c.Self)
-		}).WithMarkers(),
+		}).WithMarkers().With(jinja.SeesMarks),
 		jinja.Define("nan", "", "The float that is not a number.", func(c *call) value {
 			f, _ := c.Self.(float64)
 			return math.IsNaN(f)

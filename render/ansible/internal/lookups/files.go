@@ -14,11 +14,11 @@ import (
 
 func fileLookups() []*jinja.Builtin {
 	return []*jinja.Builtin{
-		templar.DefineLookup("file", "*paths, lstrip?, rstrip?", "The text of files.", eachTerm(file)),
+		templar.DefineLookup("file", "*paths, lstrip?, rstrip?", "The text of files.", eachTerm(file)).With(jinja.MovesItems),
 		templar.DefineLookup("unvault", "*paths", "The text of files, decrypted.", eachTerm(func(t *templar.Templar, _ *call, name string) value {
 			return read(t, name)
-		})),
-		templar.DefineLookup("template", "*paths, template_vars?, **delimiters", "Rendered templates.", eachTerm(template)),
+		})).With(jinja.MovesItems),
+		templar.DefineLookup("template", "*paths, template_vars?, **delimiters", "Rendered templates.", eachTerm(template)).With(jinja.MovesItems),
 		templar.DefineLookup("fileglob", "*patterns", "The files that match, in order of name.", fileglob),
 		templar.DefineLookup("first_found", "*files, paths?, skip?", "The first file that exists.", func(t *templar.Templar, c *call) []value {
 			return FirstFound(t, c, "files")
@@ -30,21 +30,19 @@ func find(t *templar.Templar, subfolder, name string) string {
 	return t.MustFind(subfolder, name, "name the folder that holds it with --template-path")
 }
 
-func read(t *templar.Templar, name string) string {
-	text := t.ReadDocument(find(t, "files", name)).Text
-	t.Scan(len(text))
-	return text
-}
+func read(t *templar.Templar, name string) value { return t.ReadValue(find(t, "files", name)) }
 
 func file(t *templar.Templar, c *call, name string) value {
-	text := read(t, name)
-	if flag(c.Option("lstrip", false)) {
-		text = strings.TrimLeftFunc(text, py.IsSpace)
-	}
-	if flag(c.Option("rstrip", true)) {
-		text = strings.TrimRightFunc(text, py.IsSpace)
-	}
-	return text
+	return c.Derive([]value{read(t, name)}, func(plain []value) value {
+		text := py.AsText(plain[0])
+		if flag(c.Option("lstrip", false)) {
+			text = strings.TrimLeftFunc(text, py.IsSpace)
+		}
+		if flag(c.Option("rstrip", true)) {
+			text = strings.TrimRightFunc(text, py.IsSpace)
+		}
+		return text
+	})
 }
 
 func template(t *templar.Templar, c *call, name string) value {

@@ -22,7 +22,7 @@ type (
 func All() []*jinja.Builtin {
 	return slices.Concat(fileLookups(), listLookups(), tableLookups(), worldLookups(), []*jinja.Builtin{
 		templar.DefineLookup("env", "*names, default?", "Environment variables.", eachTerm(environment)),
-		templar.DefineLookup("vars", "*names, default?", "Variables by name.", eachTerm(variable)),
+		templar.DefineLookup("vars", "*names, default?", "Variables by name.", eachTerm(variable)).With(jinja.MovesItems),
 		templar.DefineLookup("varnames", "*patterns", "The names of the variables that match.", variableNames),
 		unknowable("pipe", "it runs a program"), unknowable("lines", "it runs a program"),
 		unknowable("url", "it reads from the network"), unknowable("password", "it is random or kept on the controller"),
@@ -32,7 +32,9 @@ func All() []*jinja.Builtin {
 
 func unknowable(name, reason string) *jinja.Builtin {
 	return templar.DefineLookup(name, "", "Not known offline: "+reason+".", func(_ *templar.Templar, c *call) []value {
-		c.Unknowable("lookup('"+name+"')", reason).Trip()
+		marker := c.Unknowable("lookup('"+name+"')", reason)
+		marker.Uses[0].Secret = name == "password"
+		marker.Trip()
 		return nil
 	})
 }
@@ -59,7 +61,7 @@ func flag(option value) bool {
 
 func environment(t *templar.Templar, c *call, term string) value {
 	name, _, _ := strings.Cut(strings.TrimSpace(term), " ")
-	if text, ok := t.Engine.Env.Visible[name]; ok {
+	if text, ok := t.Getenv(name); ok {
 		return text
 	}
 	fallback := c.Option("default", "")

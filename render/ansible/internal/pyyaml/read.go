@@ -40,6 +40,8 @@ type Node struct {
 	Unsafe, Vault bool
 	// Block says that the scalar is a literal block, whose lines are those of the file from the next one on.
 	Block bool
+	// Protected is set on the root of a file that was vault data.
+	Protected bool
 }
 
 // Get returns the value of a key, or nil.

@@ -39,7 +39,7 @@ func (e *Engine) omit() py.Value {
 }
 
 // IsOmit reports whether the value is omit, in either dialect.
-func IsOmit(v py.Value) bool { return v == omitted{} || v == earlyOmit }
+func IsOmit(v py.Value) bool { return v == omitted{} || py.Plain(v) == earlyOmit }
 
 // storable returns a value as the later dialect stores it: with lists for tuples, and without omit.
 func storable(r *py.Runtime, v py.Value) py.Value { return withLists(r, v, true) }
@@ -63,7 +63,7 @@ func printable(r *py.Runtime, v py.Value) py.Value {
 
 // trackVerbatim follows the results of the filters whose text the earlier dialect never turns into data.
 func trackVerbatim(s *jinja.State, filter *jinja.Builtin, result py.Value) {
-	text, ok := result.(string)
+	text, ok := py.Plain(result).(string)
 	if !ok || !looksLikeData(text) || filter.SeesMarkers {
 		return
 	}
@@ -81,7 +81,7 @@ func looksLikeData(text string) bool {
 
 // keepAsText keeps the earlier dialect from turning this text into data.
 func (s *Session) keepAsText(v py.Value) {
-	if text, ok := v.(string); ok && s.Engine.Early {
+	if text, ok := py.Plain(v).(string); ok && s.Engine.Early {
 		s.verbatim[text] = true
 	}
 }
@@ -94,19 +94,20 @@ func (s *Session) ForgetWords() {
 
 // asData is what the earlier dialect makes of a template's text: a list, dictionary or boolean if it reads as one.
 func (s *Session) asData(v py.Value, template *parsed) py.Value {
-	text, ok := v.(string)
+	text, ok := py.Plain(v).(string)
 	if !ok || !s.Engine.Early || !looksLikeData(text) || s.verbatim[text] && !hasOwnText(template) {
 		return v
 	}
-	if text == "True" || text == "False" {
-		return text == "True"
-	}
-	s.Step(len(text))
-	s.AllocEach(len(text)/8, 64)
-	if data, valid := PythonLiteral(text, true, s.Budget().Limits()); valid {
-		return data
-	}
-	return v
+	return s.Derive([]py.Value{v}, func(plain []py.Value) py.Value {
+		text := py.AsText(plain[0])
+		if text == "True" || text == "False" {
+			return text == "True"
+		}
+		if data, valid := PythonLiteral(text, true, s.Budget().Limits()); valid {
+			return data
+		}
+		return text
+	})
 }
 
 // hasOwnText reports whether a template always prints text that no expression gave, so its result is no filter's.
@@ -125,8 +126,13 @@ func (t *Templar) passThrough(text string) (py.Value, bool) {
 	if !t.Engine.Early || !opens || !closes {
 		return nil, false
 	}
-	raw, ok := t.scope.Lookup(strings.TrimSpace(inner))
-	return raw, ok && (raw == nil || py.IsNumber(raw))
+	name := strings.TrimSpace(inner)
+	raw, ok := t.scope.Lookup(name)
+	if !ok || py.Plain(raw) != nil && !py.IsNumber(py.Plain(raw)) {
+		return nil, false
+	}
+	t.variables[name] = true
+	return t.resolve(raw), true
 }
 
 // unsafeScalar returns a scalar with the tag !unsafe, which the later dialect reads as if it had no quotes.
@@ -153,5 +159,5 @@ func (t *Templar) settled(v py.Value) py.Value {
 	if spoilt == nil {
 		return v
 	}
-	return t.WithStandIn(spoilt.Computed(""), func() py.Value { return t.WithPlaceholders(v) })
+	return t.WithStandIn(spoilt.Computed(""), func() py.Value { return t.FillPlaceholders(v) })
 }

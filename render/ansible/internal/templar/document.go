@@ -41,20 +41,22 @@ func (t *Templar) Document(file File) (rendered.Document, *py.Marker) {
 		var v py.Value
 		v, document.Lines = t.renderFile(file, includes, false)
 		if missing = t.Markers(v); missing != nil {
-			v = t.WithPlaceholders(v)
+			v = t.FillPlaceholders(v)
 		}
 		switch {
 		case v == omitted{}:
 			py.Fail("the whole template is omit")
-		case v != nil:
-			document.Text = t.Text(storable(t.Runtime, v))
+		case py.Plain(v) != nil:
+			text := t.MarkedText(storable(t.Runtime, v))
+			document.Text = py.AsText(py.Plain(text))
+			document.Spans = py.SpansOf(text, len(document.Text))
 		}
 		return nil
 	})
 	if marker, ok := stopped.(*py.Marker); ok {
 		missing = marker
 	} else if missing != nil && t.Placeholders {
-		document.Text = fitPlaceholders(document.Text)
+		fitPlaceholders(&document)
 	}
 	return document, missing
 }
@@ -64,8 +66,8 @@ func (t *Templar) Document(file File) (rendered.Document, *py.Marker) {
 func (t *Templar) LookupFile(file File, asData bool) py.Value {
 	includes := append([]string{filepath.Dir(file.Path)}, t.Folders("templates")...)
 	v, lines := t.renderFile(file, includes, asData)
-	if text, ok := v.(string); ok && t.OnRead != nil {
-		t.OnRead(rendered.Document{Text: text, Lines: lines})
+	if text, ok := py.Plain(v).(string); ok && t.OnRead != nil {
+		t.OnRead(rendered.Document{Text: text, Lines: lines, Spans: py.SpansOf(v, len(text))})
 	}
 	if !asData {
 		t.keepAsText(v)
@@ -84,12 +86,15 @@ func (t *Templar) renderFile(file File, includes []string, asData bool) (py.Valu
 	}
 	if file.Text != nil {
 		t.use(file.Path)
-		template, err = t.parse(syntax.Source{Text: *file.Text, At: render.Range{File: name, Line: 1}}, file.Settings)
+		template, err = t.parse(t.sourceAt(file.Path, *file.Text), file.Settings)
 	} else {
 		template, err = t.parseFile(templateKey{path: file.Path, settings: file.Settings})
 	}
 	if py.Check(err); template.template == nil {
 		lines.Copy(1, name, 1)
+		if template.protected {
+			return t.Protect(template.text), lines
+		}
 		return template.text, lines
 	}
 	inner := t.Templar(t.fileScope(file), t.Paths)
@@ -127,7 +132,7 @@ func (t *Templar) fileScope(file File) Scope {
 	if t.Engine.Early {
 		strong.Set("ansible_managed", weak.At(0))
 	}
-	layers := Layers{Vars{weak}, t.scope, Vars{strong}}
+	layers := Layers{Vars{Dict: weak}, t.scope, Vars{Dict: strong}}
 	if file.Vars != nil {
 		layers = append(layers, file.Vars)
 	}

@@ -9,12 +9,7 @@
 package templar
 
 import (
-	"errors"
-	"fmt"
 	"io/fs"
-	"math/big"
-	"strconv"
-	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
@@ -23,7 +18,7 @@ import (
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/vault"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
-	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
 )
 
 // Config are the settings of an [Engine].
@@ -49,7 +44,6 @@ type Engine struct {
 	lookups     jinja.Table
 	functions   jinja.Table
 
-	texts     Cache[string, string]
 	nodes     Cache[string, *pyyaml.Node]
 	variables Cache[string, Vars]
 	templates Cache[templateKey, *parsed]
@@ -93,82 +87,28 @@ func (e *Engine) Mode(path string) (fs.FileMode, error) {
 	})
 }
 
-// readText returns a source file, decrypted if it is vault data.
-func (e *Engine) readText(path string) (string, error) {
-	return e.texts.Get(path, func() (string, error) {
-		text, err := e.Files.ReadText(path)
-		if err != nil || !vault.IsEncrypted(text) {
-			return text, err
-		}
-		if text, err = e.decrypt(text, render.Range{File: e.Files.Name(path)}); err != nil {
-			return "", err
-		}
-		return rootfs.Text([]byte(text))
-	})
-}
-
-// decrypt opens vault data, and registers what it held as secret.
-func (e *Engine) decrypt(data string, at render.Range) (string, error) {
-	text, err := e.secrets.Get(data, func() (string, error) {
-		passwords := make([]string, len(e.VaultPasswords))
-		for i, password := range e.VaultPasswords {
-			passwords[i] = strings.TrimSpace(password)
-		}
-		text, err := vault.Decrypt(data, passwords)
-		e.Secrets.Add(text)
-		return text, err
-	})
-	if err == nil {
-		return text, nil
-	}
-	failure := render.Errorf(at, CodeVault, "%v", err)
-	if errors.Is(err, vault.ErrPassword) {
-		failure.Hint = "give the password with --vault-password-file"
-	}
-	return "", failure
-}
-
-// CodeVault is the code of the error for vault data that cannot be opened.
-const CodeVault = "vault"
-
-// parseData reads YAML or JSON. If the text was vault data, each of its strings and long numbers is a secret.
-func (e *Engine) parseData(name, text string) (*pyyaml.Node, error) {
-	if !vault.IsEncrypted(text) {
-		return pyyaml.ReadOne(name, text)
-	}
-	text, err := e.decrypt(text, render.Range{File: name})
-	if err != nil {
-		return nil, err
-	}
-	node, err := pyyaml.ReadOne(name, text)
-	if err == nil {
-		node.Data(func(scalar *pyyaml.Node, _ bool) py.Value {
-			switch secret := scalar.Value.(type) {
-			case string:
-				e.Secrets.Add(secret)
-			case int, *big.Int:
-				e.addNumber(fmt.Sprint(secret))
-			case float64:
-				e.addNumber(strconv.FormatFloat(secret, 'f', -1, 64))
-			}
-			return nil
-		})
-	}
-	return node, err
-}
-
-// addNumber leaves out ports and the like, which would make every object that has the same one secret.
-func (e *Engine) addNumber(digits string) {
-	if len(digits) > len("65535") {
-		e.Secrets.Add(digits)
-	}
-}
-
 // ParseVars reads a variables file that was given as text.
 func (e *Engine) ParseVars(file render.VarFile) (Vars, error) {
 	node, err := e.parseData(file.Name, file.Text)
 	if err != nil {
-		return Vars{}, err
+		return e.lockedVars(file.Name, err)
 	}
 	return NewRawFile(file.Name).Vars(node)
+}
+
+// readSource returns a template file, decrypted if it is vault data.
+func (e *Engine) readSource(path string) (syntax.Source, error) {
+	source := syntax.Source{At: render.Range{File: e.Files.Name(path), Line: 1}}
+	text, err := e.Files.ReadText(path)
+	if err != nil || !vault.IsEncrypted(text) {
+		source.Text = text
+		return source, err
+	}
+	text, err = e.decrypt(text, render.Range{File: source.At.File})
+	if err != nil {
+		return source, err
+	}
+	source.Protected = true
+	source.Text, err = rootfs.Text([]byte(text))
+	return source, err
 }

@@ -96,7 +96,7 @@ func (c *context) Template(name string) (*syntax.Template, error) {
 	}
 	if text, ok := c.written(path); ok {
 		c.Step(parseCost + len(text))
-		return syntax.Parse(syntax.Source{Text: text, At: render.Range{File: c.Engine.Files.Name(path), Line: 1}}, c.settings, c.Budget().Limits())
+		return syntax.Parse(c.sourceAt(path, text), c.settings, c.Budget().Limits())
 	}
 	file, err := c.parseFile(templateKey{path, c.settings, true})
 	if err != nil {

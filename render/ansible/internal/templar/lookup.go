@@ -28,7 +28,12 @@ func (t *Templar) query(name string, terms []py.Value, options []py.Keyword) py.
 	if lookup == nil {
 		return t.NotFound(&t.Engine.lookups, name)
 	}
-	return t.Invoke(lookup, t, terms, options)
+	tracked := t.HasMarks()
+	result := t.Attempt(func() py.Value { return t.Invoke(lookup, t, terms, options) })
+	if !tracked && t.HasMarks() && lookup.Marks == jinja.DerivesMarks {
+		return t.Invoke(lookup, t, terms, options) // the first marked value came to light as it read an item
+	}
+	return py.Known(result)
 }
 
 func functions() []*jinja.Builtin {
@@ -36,10 +41,10 @@ func functions() []*jinja.Builtin {
 	return []*jinja.Builtin{
 		jinja.Define("lookup", parameters, "The results of a lookup, joined by commas.", func(c *jinja.Call) py.Value {
 			return callLookup(c, py.Truth(c.Option("wantlist", false)))
-		}),
+		}).With(jinja.SeesMarks),
 		jinja.Define("query", parameters, "The results of a lookup, as a list.", func(c *jinja.Call) py.Value {
 			return callLookup(c, true)
-		}).Alias("q"),
+		}).Alias("q").With(jinja.SeesMarks),
 		jinja.Define("now", "utc?, fmt?", "Not known offline.", func(c *jinja.Call) py.Value {
 			return c.Unknowable("now()", "it is the time of the run")
 		}),
@@ -65,7 +70,7 @@ func callLookup(c *jinja.Call, wantList bool) py.Value {
 	for i, term := range c.Rest {
 		terms[i] = py.Known(t.embedded(term))
 	}
-	result := c.Attempt(func() py.Value { return t.query(py.AsText(c.Arg(0)), terms, options) })
+	result := c.Attempt(func() py.Value { return t.query(py.AsText(py.Plain(c.Arg(0))), terms, options) })
 	if marker, ok := result.(*py.Marker); ok {
 		switch mode := c.Option("errors", "strict"); {
 		case marker.Kind != py.Failed:
@@ -83,10 +88,10 @@ func callLookup(c *jinja.Call, wantList bool) py.Value {
 		return result
 	case len(items) == 1:
 		return items[0]
-	case slices.ContainsFunc(items, func(item py.Value) bool { return !py.Is[string](py.Known(item)) }):
+	case slices.ContainsFunc(items, func(item py.Value) bool { return !py.Is[string](py.Plain(py.Known(item))) }):
 		return result
 	}
-	return c.Join(",", items, py.AsText)
+	return c.Derive(items, func(plain []py.Value) py.Value { return c.Join(",", plain, py.AsText) })
 }
 
 // embedded templates a term that is written with markup inside its quotes: lookup('file', '{{ dir }}/a').

@@ -69,7 +69,7 @@ func (s *Session) LoadNamedVars(path string, bareFirst bool) (layers Layers, err
 	for i := 0; i < len(paths) && err == nil; i++ {
 		if _, found := s.Optional(paths[i]); found {
 			var vars Vars
-			vars, err = s.LoadVars(paths[i])
+			vars, err = s.LoadLayer(paths[i])
 			layers = append(layers, vars)
 		}
 	}

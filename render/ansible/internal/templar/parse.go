@@ -21,9 +21,10 @@ func DefaultSettings() syntax.Settings {
 // parsed is a template with what Ansible does around it.
 type parsed struct {
 	// template is nil for a text without markup, which Ansible leaves as it is.
-	template *syntax.Template
-	text     string
-	settings syntax.Settings
+	template  *syntax.Template
+	text      string
+	protected bool
+	settings  syntax.Settings
 	// newline ends the lines that are put back at the end.
 	newline string
 }
@@ -39,7 +40,7 @@ type sourceKey struct{ early, expression, literalBackslashes bool }
 
 // parse reads the header, if there is one, and the template.
 func (s *Session) parse(source syntax.Source, settings syntax.Settings) (*parsed, error) {
-	result := &parsed{text: source.Text, newline: settings.Newline}
+	result := &parsed{text: source.Text, protected: source.Protected, newline: settings.Newline}
 	header, hasHeader := strings.CutPrefix(source.Text, headerPrefix)
 	if hasHeader {
 		var complete bool
@@ -119,11 +120,10 @@ func CheckSettings(settings syntax.Settings) error {
 func (s *Session) parseFile(key templateKey) (*parsed, error) {
 	key.path = s.use(key.path)
 	return s.Engine.templates.Get(key, func() (*parsed, error) {
-		text, err := s.Engine.readText(key.path)
+		source, err := s.Engine.readSource(key.path)
 		if err != nil {
 			return nil, err
 		}
-		source := syntax.Source{Text: text, At: render.Range{File: s.Engine.Files.Name(key.path), Line: 1}}
 		if !key.included {
 			return s.parse(source, key.settings)
 		}

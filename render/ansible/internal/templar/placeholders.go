@@ -1,15 +1,19 @@
 package templar
 
 import (
+	"slices"
+	"sort"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 )
 
 // fitPlaceholders makes YAML of each placeholder that has a line to itself. It stands for lines of a list or
 // dictionary, as from to_nice_yaml, so it takes the form of its neighbours. No line is added or removed.
-func fitPlaceholders(text string) string {
-	lines := strings.Split(text, "\n")
+func fitPlaceholders(document *rendered.Document) {
+	lines := strings.Split(document.Text, "\n")
+	original := slices.Clone(lines)
 	for i, line := range lines {
 		margin, word := cutMargin(line)
 		if !isPlaceholder(word) {
@@ -28,7 +32,36 @@ func fitPlaceholders(text string) string {
 			lines[i] = "# " + word
 		}
 	}
-	return strings.Join(lines, "\n")
+	document.Text = strings.Join(lines, "\n")
+	document.Spans = movedSpans(document.Spans, original, lines)
+}
+
+// movedSpans returns the spans of a text after some lines were changed. One that touches such a line covers it.
+func movedSpans(spans []rendered.Span, before, after []string) []rendered.Span {
+	oldStarts := lineStarts(before)
+	newStarts := lineStarts(after)
+	moved := slices.Clone(spans)
+	for i, span := range spans {
+		first := sort.SearchInts(oldStarts, span.Start+1) - 1
+		moved[i].Start = newStarts[first]
+		if before[first] == after[first] {
+			moved[i].Start += span.Start - oldStarts[first]
+		}
+		last := sort.SearchInts(oldStarts, span.End+1) - 1
+		moved[i].End = newStarts[last] + span.End - oldStarts[last]
+		if before[last] != after[last] {
+			moved[i].End = newStarts[last] + len(after[last])
+		}
+	}
+	return moved
+}
+
+func lineStarts(lines []string) []int {
+	starts := make([]int, len(lines))
+	for i := 1; i < len(lines); i++ {
+		starts[i] = starts[i-1] + len(lines[i-1]) + 1
+	}
+	return starts
 }
 
 func isPlaceholder(text string) bool {

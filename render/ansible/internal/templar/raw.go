@@ -20,9 +20,13 @@ type RawFile struct {
 func (f RawFile) Vars(node *pyyaml.Node) (Vars, error) {
 	switch raw := f.Raw(node).(type) {
 	case nil:
-		return Vars{&py.Dict{}}, nil
+		return Vars{Dict: &py.Dict{}}, nil
 	case *py.Dict:
-		return Vars{raw}, nil
+		if node.Protected {
+			raw = py.AsDict(ProtectRaw(raw))
+			raw.KeyMarks = 0 // the sources spell out the names of variables
+		}
+		return Vars{Dict: raw}, nil
 	}
 	return Vars{}, render.Errorf(render.Range{File: f.name, Line: node.Line}, render.CodeSyntax, "variables must be a dictionary of names and values")
 }

@@ -28,7 +28,11 @@ func (s *Session) Load(path string) (*pyyaml.Node, error) {
 	e := s.Engine
 	if text, ok := s.written(path); ok {
 		pyyaml.Charge(s.Runtime, text)
-		return e.parseData(e.Files.Name(path), text)
+		node, err := e.parseData(e.Files.Name(path), text)
+		if err == nil && s.writtenProtected(path) {
+			node.Protected = true
+		}
+		return node, err
 	}
 	path = s.use(path)
 	return e.nodes.Get(path, func() (*pyyaml.Node, error) {
@@ -55,6 +59,16 @@ func (s *Session) LoadVars(path string) (Vars, error) {
 	return s.Engine.variables.Get(s.use(path), load)
 }
 
+// LoadLayer is [Session.LoadVars] for variables that are only looked up by name, among [Layers]. A vault file then
+// needs no password: any variable that it may set is unknown.
+func (s *Session) LoadLayer(path string) (Vars, error) {
+	vars, err := s.LoadVars(path)
+	if err != nil {
+		return s.Engine.lockedVars(s.Engine.Files.Name(path), err)
+	}
+	return vars, nil
+}
+
 // ReadBytes returns a file's bytes as they are.
 func (s *Session) ReadBytes(path string) (string, error) {
 	if text, ok := s.written(path); ok {
@@ -73,18 +87,40 @@ func (s *Session) ReadData(path string) (string, error) {
 	return s.Engine.decrypt(text, render.Range{File: s.Engine.Files.Name(path)})
 }
 
-// ReadDocument is [Session.ReadData] with the lines' sources. It can unwind.
+// ReadDocument is [Session.ReadData] with the lines' sources and the marks. It can unwind.
 func (s *Session) ReadDocument(path string) rendered.Document {
-	text, err := s.ReadData(path)
+	document, err := s.readDocument(path)
 	py.Check(err)
+	return document
+}
+
+// ReadValue returns the text of a file with its marks, for a lookup. It can unwind.
+func (s *Session) ReadValue(path string) py.Value {
+	document, err := s.readDocument(path)
+	if s.Engine.NeedsPassword(err) {
+		name := s.Engine.Files.Name(path)
+		s.Locked("the content of "+name, name).Trip()
+	}
+	py.Check(err)
+	return s.MarkText(document.Text, document.Spans)
+}
+
+func (s *Session) readDocument(path string) (rendered.Document, error) {
+	name := s.Engine.Files.Name(path)
+	text, err := s.ReadBytes(path)
 	document := rendered.Document{Text: text}
 	if written := s.Written[path]; written != nil {
 		document.Lines = written.Lines
+		document.Spans = written.Spans
 	} else {
-		document.Lines.Copy(1, s.Engine.Files.Name(path), 1)
+		document.Lines.Copy(1, name, 1)
 	}
-	if s.OnRead != nil {
+	if err == nil && vault.IsEncrypted(text) {
+		document.Text, err = s.Engine.decrypt(text, render.Range{File: name})
+		document.Spans = []rendered.Span{{End: len(document.Text), Marks: rendered.Protected}}
+	}
+	if err == nil && s.OnRead != nil {
 		s.OnRead(document)
 	}
-	return document
+	return document, err
 }

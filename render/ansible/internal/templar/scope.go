@@ -14,10 +14,19 @@ type Scope interface {
 }
 
 // Vars is a scope of the entries of a dictionary.
-type Vars struct{ *py.Dict }
+type Vars struct {
+	*py.Dict
+	// lockedFile names the vault file that has the variables, if there is no password for it.
+	lockedFile string
+}
 
 // Lookup implements [Scope].
-func (v Vars) Lookup(name string) (py.Value, bool) { return v.Named(name) }
+func (v Vars) Lookup(name string) (py.Value, bool) {
+	if v.lockedFile != "" {
+		return lockedVariable{name: name, file: v.lockedFile}, true
+	}
+	return v.Named(name)
+}
 
 // Names implements [Scope].
 func (v Vars) Names() (names []string) {
@@ -34,8 +43,15 @@ type Layers []Scope
 
 // Lookup implements [Scope].
 func (layers Layers) Lookup(name string) (py.Value, bool) {
-	for _, layer := range slices.Backward(layers) {
-		if v, ok := layer.Lookup(name); ok {
+	for i, layer := range slices.Backward(layers) {
+		v, ok := layer.Lookup(name)
+		if locked, isLocked := v.(lockedVariable); isLocked && !locked.overrides {
+			lower, isSet := layers[:i].Lookup(name)
+			other, isLocked := lower.(lockedVariable)
+			locked.overrides = isSet && (!isLocked || other.overrides)
+			return locked, true
+		}
+		if ok {
 			return v, true
 		}
 	}

@@ -1,6 +1,7 @@
 package templar
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
@@ -8,7 +9,6 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/k8s"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyregex"
-	"github.com/kubeplain/kubeplain/render/ansible/internal/vault"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -20,6 +20,8 @@ type Session struct {
 	// Diagnostics and Unknowns are what [Session.Report] and [Session.Warn] have collected.
 	Diagnostics render.Diagnostics
 	Unknowns    []render.Unknown
+	// UnsetEnv has the environment variables that were read and are not set.
+	UnsetEnv []render.Unknown
 	overlay
 	// OnRead, unless nil, sees the text of each file that a lookup reads or renders.
 	OnRead func(rendered.Document)
@@ -30,8 +32,11 @@ type Session struct {
 	// AdvisedEarlier says that the hint of an error has named the earlier dialect.
 	AdvisedEarlier bool
 
-	used   map[string]bool
-	opened map[*Encrypted]bool
+	used map[string]bool
+	// variables has the names that were looked up.
+	variables map[string]bool
+	// encrypted has the values of the !vault scalars that were used.
+	encrypted map[py.Value]bool
 	// sources has the templates that were cut out or computed during the work.
 	sources map[textAt]*Source
 	// verbatim has the texts that the earlier dialect does not turn into data.
@@ -51,7 +56,7 @@ type World interface {
 func (e *Engine) NewSession(budget *budget.Budget) *Session {
 	return &Session{
 		State: jinja.NewState(&e.environment, budget), Engine: e, Patterns: pyregex.Compiler{Shared: &e.patterns},
-		used: map[string]bool{}, opened: map[*Encrypted]bool{}, verbatim: map[string]bool{}, sources: map[textAt]*Source{},
+		used: map[string]bool{}, variables: map[string]bool{}, encrypted: map[py.Value]bool{}, verbatim: map[string]bool{}, sources: map[textAt]*Source{},
 	}
 }
 
@@ -64,7 +69,15 @@ func (s *Session) guard(operations func() py.Value) (result py.Value) {
 }
 
 // Report adds a marker that mattered to Diagnostics or Unknowns. An error without a place takes the one given.
-func (s *Session) Report(marker *py.Marker, at render.Range) {
+func (s *Session) Report(marker *py.Marker, at render.Range) { s.report(marker, at, false) }
+
+// ReportPrinted is [Session.Report] for a marker whose placeholder only goes into objects.
+func (s *Session) ReportPrinted(marker *py.Marker, at render.Range) { s.report(marker, at, true) }
+
+// Variables returns the names of the variables that were looked up, set or not.
+func (s *Session) Variables() []string { return slices.Collect(maps.Keys(s.variables)) }
+
+func (s *Session) report(marker *py.Marker, at render.Range, printed bool) {
 	if marker.Kind == py.Failed {
 		s.Diagnostics = append(s.Diagnostics, render.Diagnose(marker.Err, at, render.CodeEvaluation))
 		return
@@ -73,6 +86,7 @@ func (s *Session) Report(marker *py.Marker, at render.Range) {
 		if use.Range.File == "" {
 			use.Range = at
 		}
+		use.Printed = use.Printed && printed
 		s.Unknowns = append(s.Unknowns, use)
 	}
 }
@@ -125,32 +139,6 @@ func (s *Session) SourceOf(text string, at render.Range) *Source {
 		s.sources[key] = NewSource(text, at)
 	}
 	return s.sources[key]
-}
-
-func (s *Session) open(secret *Encrypted) py.Value {
-	if !s.opened[secret] {
-		s.opened[secret] = true
-		s.Step(vault.Cost * len(s.Engine.VaultPasswords) / 10)
-	}
-	text, err := s.Engine.decrypt(secret.data, secret.at)
-	if err != nil {
-		return failed(err)
-	}
-	return text
-}
-
-// WasEncrypted reports whether the value is that of a !vault variable, opened or not. It trips other markers.
-func (s *Session) WasEncrypted(v py.Value) bool {
-	if marker, ok := v.(*py.Marker); ok && marker.Kind == py.Failed && marker.Err.Code == CodeVault {
-		return true
-	}
-	py.Known(v)
-	for secret := range s.opened {
-		if s.Step(4); s.open(secret) == v {
-			return true
-		}
-	}
-	return false
 }
 
 func failed(err error) *py.Marker {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -34,9 +35,33 @@ func (s *Session) Templar(scope Scope, paths Paths) *Templar {
 // Scope returns the templar's variables.
 func (t *Templar) Scope() Scope { return t.scope }
 
-// Value templates raw data to any depth, as Ansible does with the arguments of a task. Items that are omit are
-// left out. The result is a copy, and may have markers inside; [py.Runtime.Markers] finds them.
+// Value is [Templar.MarkedValue] without the marks, for a value that is not stored and reaches no object.
 func (t *Templar) Value(raw py.Value) py.Value {
+	v := t.MarkedValue(raw)
+	if !t.HasMarks() {
+		return v
+	}
+	return t.guard(func() py.Value {
+		return t.Transform(v, func(item py.Value) (py.Value, bool) {
+			t.maskInMessages(item)
+			return py.Plain(item), true
+		})
+	})
+}
+
+// maskInMessages registers the protected parts of a text that loses its marks.
+func (s *Session) maskInMessages(v py.Value) {
+	text, _ := py.Plain(v).(string)
+	for _, span := range py.SpansOf(v, len(text)) {
+		if span.Marks.Has(rendered.Protected) {
+			s.Engine.Secrets.Add(text[span.Start:span.End])
+		}
+	}
+}
+
+// MarkedValue templates raw data to any depth, as Ansible does with the arguments of a task. Items that are omit are
+// left out. The result is a copy, and may have markers inside; [py.Runtime.Markers] finds them.
+func (t *Templar) MarkedValue(raw py.Value) py.Value {
 	return t.guard(func() py.Value {
 		v := t.resolve(raw)
 		if !t.Engine.Early {
@@ -61,7 +86,7 @@ func (t *Templar) evaluate(source *Source) py.Value {
 // To spare parsing it again, pass a string as a *[Source].
 func (t *Templar) Condition(raw py.Value, at render.Range) py.Value {
 	return t.guard(func() py.Value {
-		v := t.condition(raw, at)
+		v := py.Plain(t.condition(raw, at))
 		if marker, ok := v.(*py.Marker); ok && marker.Kind != py.Failed {
 			return marker.Computed(render.ShapeBool)
 		} else if ok || py.Is[bool](v) {
@@ -96,7 +121,8 @@ func (t *Templar) condition(raw py.Value, at render.Range) py.Value {
 	}
 	// A condition with markup is a template first, and its text, if it gives one, is the expression.
 	v := t.resolve(t.SourceOf(text, source.At))
-	if text, ok := v.(string); ok {
+	if text, ok := py.Plain(v).(string); ok {
+		t.maskInMessages(v)
 		return t.evaluate(t.SourceOf(text, source.At))
 	}
 	return v
@@ -107,6 +133,7 @@ func (t *Templar) condition(raw py.Value, at render.Range) py.Value {
 func (t *Templar) Variable(name string) (py.Value, bool) {
 	v, known := t.values[name]
 	if !known {
+		t.variables[name] = true
 		raw, ok := t.scope.Lookup(name)
 		if !ok {
 			return nil, false
@@ -145,6 +172,13 @@ func (t *Templar) resolve(raw py.Value) py.Value {
 		return t.Attempt(func() py.Value { return t.renderSource(raw) })
 	case *Encrypted:
 		return t.open(raw)
+	case lockedVariable:
+		return t.resolveLocked(raw)
+	case *py.Marked:
+		if raw.Spans != nil {
+			return t.MarkText(py.AsText(raw.Value), raw.Spans)
+		}
+		return t.Mark(t.resolve(raw.Value), raw.Marks)
 	case Computed:
 		return raw(t)
 	case *py.Marker:
@@ -189,12 +223,16 @@ func (t *Templar) withFinalNewlines(v py.Value, template *parsed) py.Value {
 		mended.StandIn = t.withFinalNewlines(marker.StandIn, template)
 		return &mended
 	}
-	text, ok := v.(string)
+	text, ok := py.Plain(v).(string)
 	if !ok {
 		return v
 	}
 	trailing := func(text string) int { return len(text) - len(strings.TrimRight(text, "\n")) }
-	return text + t.Repeat(template.newline, trailing(template.text)-trailing(text))
+	newlines := t.Repeat(template.newline, trailing(template.text)-trailing(text))
+	if newlines == "" {
+		return v
+	}
+	return t.MarkText(text+newlines, py.SpansOf(v, len(text)))
 }
 
 // context is the variables of one render.
@@ -218,6 +256,11 @@ func (c *context) Variable(name string) (py.Value, bool) {
 		return v, true
 	}
 	v, ok := c.Templar.Variable(name)
+	if py.Is[*py.Marker](v) && c.isBuiltIn(name) {
+		if raw, _ := c.scope.Lookup(name); py.Is[lockedVariable](raw) {
+			return nil, false
+		}
+	}
 	if !ok && name == "vars" {
 		v, ok = c.All(), true
 	}
@@ -237,4 +280,9 @@ func (c *context) Global(name string) (py.Value, bool) {
 		return c.Bind(name, function), true
 	}
 	return nil, false
+}
+
+// isBuiltIn reports whether a name is one that no variables file would set. A variable namespace is common.
+func (c *context) isBuiltIn(name string) bool {
+	return name == "omit" || name == "range" || name == "dict" || c.Engine.functions.Find(name) != nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
 )
 
 // CodePassedOver is the code of a warning about something that Ansible would heed, and that is left out here.
@@ -171,4 +172,19 @@ func (s *Session) List(folder string) ([]string, error) {
 	names = slices.AppendSeq(names, maps.Keys(e.names))
 	slices.Sort(names)
 	return slices.Compact(names), err
+}
+
+// writtenProtected reports whether a task would have written a protected value to a file.
+func (s *Session) writtenProtected(path string) bool {
+	isProtected := func(span rendered.Span) bool { return span.Marks.Has(rendered.Protected) }
+	return s.Written[path] != nil && slices.ContainsFunc(s.Written[path].Spans, isProtected)
+}
+
+// sourceAt returns a template that is not on the disk.
+func (s *Session) sourceAt(path, text string) syntax.Source {
+	return syntax.Source{
+		Text:      text,
+		At:        render.Range{File: s.Engine.Files.Name(path), Line: 1},
+		Protected: s.writtenProtected(path),
+	}
 }

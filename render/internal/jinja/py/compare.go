@@ -12,6 +12,8 @@ import (
 func (r *Runtime) Equal(a, b Value) bool { return r.equal(a, b, 0) }
 
 func (r *Runtime) equal(a, b Value, depth int) bool {
+	a = r.Reveal(a)
+	b = r.Reveal(b)
 	switch a := a.(type) {
 	case string:
 		if b, ok := b.(string); ok {
@@ -93,6 +95,8 @@ func (r *Runtime) Compare(a, b Value) int {
 }
 
 func (r *Runtime) compare(a, b Value, depth int) (order int, ordered bool) {
+	a = r.Reveal(a)
+	b = r.Reveal(b)
 	r.Nest(depth)
 	switch a := a.(type) {
 	case int:

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 )
 
 // indexFrom is the size from which a hash table beats a search of the keys.
@@ -24,6 +25,8 @@ type Dict struct {
 	borrowed bool
 	// Literal is as for a [List].
 	Literal bool
+	// KeyMarks are the marks of the keys, which are stored without them.
+	KeyMarks rendered.Marks
 	// source, unless nil, finds the entries of a view, which has no values until it is changed.
 	source func(key Value) (Value, bool)
 }
@@ -31,7 +34,7 @@ type Dict struct {
 // View returns a dictionary with the keys of this one, which must never change, and the values that a function finds
 // when they are read. It may also find keys that are not listed. Making or copying a view costs the same at any size.
 func (d *Dict) View(source func(key Value) (Value, bool)) *Dict {
-	return &Dict{keys: d.keys, index: d.index, borrowed: true, source: source}
+	return &Dict{keys: d.keys, index: d.index, borrowed: true, source: source, KeyMarks: d.KeyMarks}
 }
 
 // slots returns the values, of which some may be deferred.
@@ -95,7 +98,7 @@ func (d *Dict) Get(key Value) (Value, bool) {
 	if i := d.find(key); i >= 0 {
 		return d.At(i), true
 	} else if d.source != nil {
-		return d.source(key)
+		return d.source(Plain(key))
 	}
 	return nil, false
 }
@@ -118,6 +121,8 @@ func (d *Dict) Has(key Value) bool { return d.find(key) >= 0 }
 
 // Set adds or replaces an entry. The value may be [Deferred].
 func (d *Dict) Set(key, value Value) {
+	d.KeyMarks |= MarksOf(key)
+	key = Plain(key)
 	d.values = d.slots()
 	if i := d.find(key); i >= 0 {
 		d.values[i] = value
@@ -146,6 +151,7 @@ func (d *Dict) Delete(key Value) {
 
 // Update sets each entry of another dictionary, without computing deferred values.
 func (d *Dict) Update(other *Dict) {
+	d.KeyMarks |= other.KeyMarks
 	for i, key := range other.keys {
 		d.Set(key, other.slots()[i])
 	}
@@ -153,7 +159,7 @@ func (d *Dict) Update(other *Dict) {
 
 // Clone returns a shallow copy.
 func (d *Dict) Clone() *Dict {
-	return &Dict{keys: slices.Clone(d.keys), values: slices.Clone(d.slots()), index: maps.Clone(d.index)}
+	return &Dict{keys: slices.Clone(d.keys), values: slices.Clone(d.slots()), index: maps.Clone(d.index), KeyMarks: d.KeyMarks}
 }
 
 func (d *Dict) own() {
@@ -208,6 +214,8 @@ func (r *Runtime) Key(key Value) Value {
 func hashKey(key Value) any {
 	switch v := key.(type) {
 	case string, int:
+	case *Marked:
+		return hashKey(v.Value)
 	case bool:
 		return AsInt(v)
 	case float64:
@@ -293,6 +301,6 @@ func (r *Runtime) update(dict *Dict, source []Value, keywords []Keyword) {
 func (r *Runtime) Pairs(d *Dict) []Value {
 	r.AllocItems(4 * d.Len())
 	return r.generate(d.Len(), func(i int) Value {
-		return &List{items: []Value{d.keys[i], d.At(i)}, Tuple: true, Literal: d.Literal}
+		return &List{items: []Value{r.Mark(d.keys[i], d.KeyMarks), d.At(i)}, Tuple: true, Literal: d.Literal}
 	})
 }

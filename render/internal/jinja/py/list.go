@@ -71,7 +71,9 @@ func (r *Runtime) Items(v Value) []Value {
 		return v.Items()
 	case *Dict:
 		r.Step(v.Len())
-		return v.Keys()
+		return r.markedKeys(v)
+	case *Marked:
+		return r.Mark(NewList(r.Items(v.Value)...), v.Marks).(*List).Items()
 	case Blank:
 		return nil
 	case *Range:
@@ -149,13 +151,14 @@ func (r *Runtime) Lazily(v Value, resolve func(Value) Value) Value {
 	case *List:
 		return &List{items: wrap(v.items), pending: true, Tuple: v.Tuple, Fields: v.Fields}
 	case *Dict:
+		r.hasMarks = r.hasMarks || v.KeyMarks != 0
 		if len(v.values) < len(v.keys) {
 			return v.View(func(key Value) (Value, bool) {
 				item, found := v.source(key)
 				return resolve(item), found
 			})
 		}
-		return &Dict{keys: v.keys, values: wrap(v.values), index: v.index, borrowed: true, source: v.source}
+		return &Dict{keys: v.keys, values: wrap(v.values), index: v.index, borrowed: true, source: v.source, KeyMarks: v.KeyMarks}
 	}
 	return v
 }
@@ -187,6 +190,7 @@ func (r *Runtime) Transform(v Value, change func(Value) (changed Value, keep boo
 		case *Dict:
 			charge(3*v.Len() + 4)
 			dict := NewDict(v.Len())
+			dict.KeyMarks = v.KeyMarks
 			for key, item := range v.All() {
 				if item, keep := visit(item, depth+1); keep {
 					dict.Set(r.Key(key), item)

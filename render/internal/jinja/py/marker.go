@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -108,8 +109,12 @@ func (m *Marker) Join(other *Marker) *Marker {
 	uses := slices.Clip(m.Uses)
 	for _, use := range other.Uses {
 		same := func(u render.Unknown) bool { return u.Name == use.Name && u.Range == use.Range }
-		if len(uses) < maxUses && !slices.ContainsFunc(m.Uses, same) {
+		switch i := slices.IndexFunc(m.Uses, same); {
+		case i < 0 && len(uses) < maxUses:
 			uses = append(uses, use)
+		case i >= 0 && uses[i].Printed && !use.Printed:
+			uses = slices.Clone(uses)
+			uses[i].Printed = false
 		}
 	}
 	return &Marker{Kind: m.Kind, Uses: uses, Derived: true}
@@ -119,7 +124,7 @@ func (m *Marker) Join(other *Marker) *Marker {
 func (m *Marker) Placeholder() Value {
 	switch {
 	case m.StandIn != nil:
-		return m.StandIn
+		return Plain(m.StandIn)
 	case len(m.Uses) > 0:
 		return m.Uses[0].Placeholder()
 	}
@@ -148,12 +153,36 @@ func (r *Runtime) Markers(v Value) (found *Marker) {
 	return found
 }
 
-// WithPlaceholders returns a copy of the value with the placeholder in place of each marker.
+// FillPlaceholders returns a copy of the value with a marked placeholder in place of each marker.
+func (r *Runtime) FillPlaceholders(v Value) Value {
+	return r.Transform(v, func(v Value) (Value, bool) {
+		marker, ok := v.(*Marker)
+		switch {
+		case !ok:
+			return v, true
+		case marker.StandIn != nil && r.MarksIn(marker.StandIn).Has(rendered.Placeholder):
+			return marker.StandIn, true
+		case marker.StandIn != nil:
+			return r.Mark(marker.StandIn, marker.Marks()), true
+		}
+		return r.Mark(marker.Placeholder(), marker.Marks()), true
+	})
+}
+
+// Marks returns those of the marker's placeholder.
+func (m *Marker) Marks() rendered.Marks {
+	if slices.ContainsFunc(m.Uses, func(use render.Unknown) bool { return use.Secret }) {
+		return rendered.Placeholder | rendered.Protected
+	}
+	return rendered.Placeholder
+}
+
+// WithPlaceholders is [Runtime.FillPlaceholders] without any marks, for a value that reaches no object.
 func (r *Runtime) WithPlaceholders(v Value) Value {
 	return r.Transform(v, func(v Value) (Value, bool) {
 		if marker, ok := v.(*Marker); ok {
 			return marker.Placeholder(), true
 		}
-		return v, true
+		return Plain(v), true
 	})
 }

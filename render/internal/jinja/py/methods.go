@@ -87,6 +87,15 @@ type boundMethod struct {
 	method *Method
 }
 
+// MethodOf returns the value that a method belongs to, and the method's name.
+func MethodOf(v Value) (self Value, name string, isMethod bool) {
+	bound, ok := v.(*boundMethod)
+	if !ok {
+		return nil, "", false
+	}
+	return bound.self, bound.method.name, true
+}
+
 // ChangesInPlace reports whether the value is a method such as append.
 func ChangesInPlace(v Value) bool {
 	bound, ok := v.(*boundMethod)
@@ -231,7 +240,7 @@ func addDictMethods(table methodTable) {
 		return item
 	}
 	add("get", "key, default?", get)
-	add("keys", "", func(r *Runtime, d *Dict, _ *Args) Value { return r.Slice(NewList(d.keys...), nil, nil, nil) })
+	add("keys", "", func(r *Runtime, d *Dict, _ *Args) Value { return r.Slice(NewList(r.markedKeys(d)...), nil, nil, nil) })
 	add("values", "", func(r *Runtime, d *Dict, _ *Args) Value {
 		return &List{items: r.generate(d.Len(), d.At), Literal: d.Literal}
 	})
@@ -260,7 +269,7 @@ func addDictMethods(table methodTable) {
 		if r.Contains(d, a.Arg(0)) {
 			return pop(r, d, a.Arg(0))
 		} else if !a.Has(1) {
-			Fail("the dictionary has no key %s", r.Repr(a.Arg(0)))
+			Fail("the dictionary has no key %s", r.Repr(Masked(a.Arg(0))))
 		}
 		return a.Arg(1)
 	})
@@ -269,7 +278,7 @@ func addDictMethods(table methodTable) {
 			Fail("the dictionary is empty")
 		}
 		key := d.keys[d.Len()-1]
-		return NewTuple(key, pop(r, d, key))
+		return NewTuple(r.Mark(key, d.KeyMarks), pop(r, d, key))
 	})
 	change("clear", "", func(_ *Runtime, d *Dict, _ *Args) Value {
 		*d = Dict{}

@@ -17,6 +17,8 @@ func (r *Runtime) Str(v Value) string {
 		return v
 	case int:
 		return strconv.Itoa(v)
+	case *Marked:
+		return r.Str(r.Reveal(v))
 	case interface{ Str() string }:
 		return v.Str()
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -23,6 +24,9 @@ type Runtime struct {
 	steps, bytes int
 	// Mutations counts the changes made in place to lists, dictionaries and namespaces.
 	Mutations int
+	hasMarks  bool
+	// revealed has the marks of the values that were printed or compared inside objects.
+	revealed rendered.Marks
 }
 
 // NewRuntime returns a runtime that draws on the budget.

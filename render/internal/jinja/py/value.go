@@ -11,7 +11,7 @@ import (
 )
 
 // Value is one of: nil (None), bool, int, *big.Int (only beyond int), float64, string, [Bytes], *[List], *[Dict],
-// *[Range], *[Marker] or an [Object].
+// *[Range], *[Marker], *[Marked] or an [Object].
 type Value = any
 
 // Bytes is Python's bytes.
@@ -125,6 +125,8 @@ func Truth(v Value) bool {
 		return v.Len() > 0
 	case duration:
 		return time.Duration(v) != 0
+	case *Marked:
+		return Truth(v.Value)
 	case *Marker:
 		v.Trip()
 	}
@@ -165,6 +167,8 @@ func SmallInt(v Value) (int, bool) {
 	switch v := v.(type) {
 	case int:
 		return v, true
+	case *Marked:
+		return SmallInt(v.Value)
 	case bool:
 		if v {
 			return 1, true

@@ -19,6 +19,8 @@ type Source struct {
 	At render.Range
 	// Folded says that the lines of the text are not the file's lines, as in a quoted YAML value.
 	Folded bool
+	// Protected says that the text was vault data, so that all that it prints is protected.
+	Protected bool
 }
 
 // Span is a part of a source, in bytes.
