@@ -163,7 +163,7 @@ func (g *reading) restore(result Value, depth int) Value {
 
 // withoutQuotes returns a marker whose message and hints quote no protected value. The probe's marker may be nil.
 func (g *reading) withoutQuotes(marker, probed *Marker) *Marker {
-	if !(g.marks | g.keyMarks).Has(rendered.Protected) {
+	if marker == probed || !(g.marks | g.keyMarks).Has(rendered.Protected) {
 		return marker
 	}
 	if probed == nil || probed.Kind != marker.Kind || marker.Kind == Failed && g.keyMarks != 0 {

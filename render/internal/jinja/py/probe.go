@@ -41,8 +41,14 @@ func (g *reading) compare(result, probed Value, depth int) Value {
 	r := g.runtime
 	r.Nest(depth)
 	switch actual := result.(type) {
-	case Deferred, *Marked, *Marker:
+	case Deferred, *Marked:
 		return result
+	case *Marker:
+		other, _ := probed.(*Marker)
+		if other == nil {
+			return result // it was there before, and the probe did not read it
+		}
+		return g.withoutQuotes(actual, other)
 	case *List:
 		other, ok := probed.(*List)
 		if ok && other.Len() == actual.Len() {
