@@ -121,7 +121,6 @@ func (t *Table) Builtins() (builtins []*Builtin) {
 
 // NotFound returns the marker for a name that the table lacks. It may be that of a plugin, which is never run.
 func (s *State) NotFound(table *Table, name string) *py.Marker {
-	s.Step(20 * len(table.entries))
 	marker := s.Unknowable("the "+table.Kind+" "+name, "it is not built in, and plugins are never run")
 	if nearest := suggest.Nearest(name, maps.Keys(table.entries)); nearest != "" {
 		marker.Uses[0].Hint = "did you mean " + nearest + "? Otherwise " + marker.Uses[0].Hint
@@ -205,7 +204,6 @@ func (s *State) Invoke(builtin *Builtin, subject Value, args []Value, keywords [
 
 func (s *State) invoke(builtin *Builtin, subject Value, args []Value, keywords []py.Keyword) Value {
 	s.Enter() // map can call map
-	s.Step(4)
 	call := s.spareCalls.take()
 	call.State, call.Self, call.Args = s, subject, builtin.signature.Bind(builtin.Name, args, keywords)
 	result := builtin.Run(call)

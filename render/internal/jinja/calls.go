@@ -22,7 +22,7 @@ func (s *State) pushArguments(a *syntax.Arguments) (keywords []py.Keyword, missi
 		list := s.eval(a.Star)
 		if missing = s.needAll(render.ShapeList, list); missing == nil {
 			items := s.Items(list)
-			s.AllocItems(len(items))
+			s.ReserveItems(len(items))
 			s.arguments = append(s.arguments, items...)
 		}
 	}
@@ -32,7 +32,6 @@ func (s *State) pushArguments(a *syntax.Arguments) (keywords []py.Keyword, missi
 			return nil, missing.Join(marker)
 		}
 		for key, value := range py.AsDict(dict).All() {
-			s.AllocItems(2)
 			keywords = append(keywords, py.Keyword{Name: py.AsText(key), Value: value})
 		}
 	}
@@ -121,7 +120,7 @@ func (s *State) callWith(callee Value, args []Value, keywords []py.Keyword, call
 	if !ok {
 		py.Fail("a value of type %s cannot be called", py.TypeName(callee))
 	}
-	s.Step(16)
+	s.Budget().Step()
 	mutations := s.Mutations
 	// Otherwise list.append and dict.get take the marker, and a method that needs its value trips it.
 	if stopped != nil && stopped.Kind != py.Unknown && s.DeferFailures {

@@ -11,7 +11,7 @@ import (
 )
 
 func (s *State) eval(e syntax.Expr) Value {
-	s.Step(1)
+	s.Budget().Step()
 	switch e := e.(type) {
 	case *syntax.Literal:
 		return e.Value
@@ -55,7 +55,6 @@ func (s *State) eval(e syntax.Expr) Value {
 }
 
 func (s *State) evalAll(expressions []syntax.Expr) []Value {
-	s.AllocItems(len(expressions) + 2)
 	values := make([]Value, len(expressions))
 	for i, e := range expressions {
 		values[i] = s.eval(e)
@@ -64,7 +63,6 @@ func (s *State) evalAll(expressions []syntax.Expr) []Value {
 }
 
 func (s *State) dict(e *syntax.Dict) Value {
-	s.AllocItems(2*len(e.Keys) + 4)
 	dict := py.NewDict(len(e.Keys))
 	dict.Literal = s.CopiesLiterals
 	var missing *py.Marker
@@ -74,7 +72,7 @@ func (s *State) dict(e *syntax.Dict) Value {
 		if marker := s.needAll(render.ShapeText, key); marker != nil {
 			missing, key = missing.Join(marker), s.MarkedText(s.FillPlaceholders(marker))
 		}
-		dict.Set(s.Key(key), value)
+		dict.Set(key, value)
 	}
 	if missing != nil {
 		return s.WithStandIn(missing.Join(s.Markers(dict)), func() Value { return s.FillPlaceholders(dict) })

@@ -15,7 +15,7 @@ func listFilters() []*Builtin {
 		Define("last", "", "The last item.", func(c *Call) Value { return c.end(-1) }).With(MovesItems),
 		Define("reverse", "", "In reverse order.", func(c *Call) Value {
 			if py.Is[string](c.Self) {
-				return py.Reverse(c.copied())
+				return py.Reverse(c.Str(c.Self))
 			}
 			items := c.knownItems()
 			slices.Reverse(items)
@@ -47,7 +47,6 @@ func listFilters() []*Builtin {
 // OwnItems returns the items of a value in a new slice.
 func (s *State) OwnItems(v Value) []Value {
 	items := s.Items(v)
-	s.AllocItems(len(items) + 2)
 	return slices.Clone(items)
 }
 
@@ -118,7 +117,7 @@ func sortItems(c *Call) Value {
 	return py.NewList(c.Sorted(c.Items(c.Self), func(item Value) Value {
 		key := py.NewList()
 		for _, part := range keys {
-			c.AllocItems(4)
+			c.Budget().Step()
 			key.Append(part(item))
 		}
 		return key
@@ -139,13 +138,13 @@ func (s *State) Distinct(items []Value, key func(Value) Value) (distinct []Value
 	var seen py.Dict
 	var unhashable []Value
 	for _, item := range items {
-		s.AllocItems(4)
+		s.Budget().Step()
 		identity, before := item, seen.Len()+len(unhashable)
 		if key != nil {
 			identity = key(item)
 		}
 		if key != nil || py.IsHashable(identity) {
-			seen.Set(s.Key(identity), nil)
+			seen.Set(identity, nil)
 		} else if s.Index(unhashable, identity) < 0 {
 			unhashable = append(unhashable, identity)
 		}
@@ -162,7 +161,6 @@ func groupBy(c *Call) Value {
 	var members *py.List
 	for _, item := range c.Sorted(c.Items(c.Self), key, false) {
 		if members == nil || !c.Equal(key(members.At(0)), key(item)) {
-			c.AllocItems(8)
 			members = py.NewList()
 			group := py.NewTuple(shown(item), members)
 			group.Fields = []string{"grouper", "list"}
@@ -187,8 +185,8 @@ func batch(c *Call) Value {
 		py.Fail("the size of a batch must be above 0")
 	}
 	for items := range slices.Chunk(c.OwnItems(c.Self), size) {
-		if c.AllocItems(4); c.Arg(1) != nil {
-			c.AllocItems(size - len(items))
+		if c.Arg(1) != nil {
+			c.ReserveItems(size - len(items))
 			items = append(items, slices.Repeat([]Value{c.Arg(1)}, size-len(items))...)
 		}
 		batches.Append(py.NewList(items...))
@@ -201,9 +199,10 @@ func sliceInto(c *Call) Value {
 	if count == 0 {
 		py.Fail("division by zero")
 	}
-	c.AllocEach(count, 5*budget.ItemSize)
+	c.Budget().ReserveEach(count, budget.ItemSize)
 	size, longer := len(items)/count, len(items)%count
 	for i := range count {
+		c.Budget().Step()
 		length := size
 		if i < longer {
 			length++

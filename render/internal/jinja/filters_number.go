@@ -55,7 +55,6 @@ func round(c *Call) Value {
 		py.Expected("a number", c.Self)
 	}
 	digits, toward := py.AsInt(c.Or(0, 0)), math.Ceil
-	c.Step(100 + min(max(digits, -digits), 5000))
 	switch c.Or(1, "common") {
 	case "common":
 		return py.Round(c.Self, digits)

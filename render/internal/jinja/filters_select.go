@@ -56,7 +56,7 @@ func (c *Call) getter(attribute, fallback Value) func(Value) Value {
 	}
 	return func(item Value) Value {
 		for _, key := range path {
-			c.Step(1)
+			c.Budget().Step()
 			if item = c.GetItem(item, key); fallback != nil && py.IsUndefined(item) {
 				item = fallback
 			}
@@ -70,7 +70,6 @@ func (c *Call) sortKey(attribute, fallback Value, caseSensitive bool) func(Value
 	return func(item Value) Value {
 		key := py.Known(get(item))
 		if text, ok := key.(string); ok && !caseSensitive {
-			c.Scan(len(text))
 			return py.Lower(text)
 		}
 		return key
@@ -124,7 +123,7 @@ func (c *Call) choose(wanted bool) Value {
 		}
 		marks |= py.ChoiceMarks(verdict)
 		if py.Truth(verdict) == wanted {
-			c.AllocItems(2)
+			c.Budget().Step()
 			chosen.Append(item)
 		}
 	}

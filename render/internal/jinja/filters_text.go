@@ -18,8 +18,8 @@ func Filters() []*Builtin {
 func textFilters() []*Builtin {
 	return AllOf(render.ShapeText,
 		Define("string", "", "The value as text.", func(c *Call) Value { return c.Str(c.Self) }),
-		Define("lower", "", "In lower case.", func(c *Call) Value { return py.Lower(c.copied()) }),
-		Define("upper", "", "In upper case.", func(c *Call) Value { return py.Upper(c.copied()) }),
+		Define("lower", "", "In lower case.", func(c *Call) Value { return py.Lower(c.Str(c.Self)) }),
+		Define("upper", "", "In upper case.", func(c *Call) Value { return py.Upper(c.Str(c.Self)) }),
 		Define("capitalize", "", "With one capital, at the start.", textMethod("capitalize")),
 		Define("title", "", "With a capital at the start of each word.", title),
 		Define("trim", "chars?", "Without white space, or the characters, at both ends.", textMethod("strip")),
@@ -44,7 +44,7 @@ func textFilters() []*Builtin {
 		Define("indent", "width?, first?, blank?", "With each line but the first indented.", indent),
 		Define("truncate", "length?, killwords?, end?, leeway?", "Cut to a length.", truncate),
 		Define("wordcount", "", "The number of words.", func(c *Call) Value {
-			return len(strings.FieldsFunc(c.copied(), func(r rune) bool { return !isWord(r) }))
+			return len(strings.FieldsFunc(c.Str(c.Self), func(r rune) bool { return !isWord(r) }))
 		}),
 		Define("wordwrap", "width?, break_long_words?, wrapstring?, break_on_hyphens?", "Wrapped to a width.", wordwrap),
 	)
@@ -58,26 +58,17 @@ func AllOf(shape render.Shape, builtins ...*Builtin) []*Builtin {
 	return builtins
 }
 
-// copied returns the subject as text, and charges for a copy of it.
-func (c *Call) copied() string {
-	text := c.Str(c.Self)
-	c.Alloc(len(text))
-	c.Step(len(text) / 2)
-	return text
-}
-
 func isWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) }
 
 func title(c *Call) Value {
 	var out strings.Builder
-	for text := c.copied(); text != ""; {
+	for text := c.Str(c.Self); text != ""; {
 		end := strings.IndexFunc(text, func(r rune) bool { return py.IsSpace(r) || strings.ContainsRune("-({[<", r) })
 		if end < 0 {
 			end = len(text)
 		}
 		_, first := utf8.DecodeRuneInString(text)
 		end = max(end, first)
-		c.Step(4)
 		out.WriteString(py.Upper(text[:first]) + py.Lower(text[first:end]))
 		text = text[end:]
 	}

@@ -20,7 +20,7 @@ func webFilters() []*Builtin {
 		Define("urlize", "trim_url_limit?, nofollow?, target?, rel?, extra_schemes?", "With addresses as HTML links.", urlize),
 		Define("tojson", "indent?", "JSON with sorted keys, safe in HTML.", func(c *Call) Value {
 			text := c.JSON(c.Whole(c.Self), py.JSONOptions{Indent: c.Arg(0), SortKeys: true})
-			c.Alloc(2 * len(text))
+			c.Budget().Reserve(2 * len(text))
 			return strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`, "'", `\u0027`).Replace(text)
 		}),
 		Define("pprint", "", "As Python's pprint writes it.", func(c *Call) Value {
@@ -34,12 +34,12 @@ func webFilters() []*Builtin {
 
 func (c *Call) escapeHTML(v Value) string {
 	text := c.Str(v)
-	c.Alloc(2 * len(text))
+	c.Budget().Reserve(2 * len(text))
 	return html.EscapeString(text)
 }
 
 func striptags(c *Call) Value {
-	text := c.copied()
+	text := c.Str(c.Self)
 	for _, pair := range [][2]string{{"<!--", "-->"}, {"<", ">"}} {
 		var kept []byte
 		for {
@@ -74,7 +74,7 @@ func xmlattr(c *Call) Value {
 func urlencode(c *Call) Value {
 	escape := func(v Value) string {
 		text := c.Text(v)
-		c.Alloc(3 * len(text))
+		c.Budget().Reserve(3 * len(text))
 		return url.QueryEscape(text)
 	}
 	var pairs []Value

@@ -33,7 +33,6 @@ type loop struct {
 
 func (s *State) loop(statement *syntax.For, items Value, depth int) {
 	s.at = statement.Items.Where()
-	s.Step(8)
 	l := s.spareLoops.take()
 	*l = loop{state: s, statement: statement, home: s.home, depth: depth, index: -1}
 	l.scope, l.trial = frame{parent: s.frame, bindings: l.room[:0:2]}, frame{parent: s.frame, bindings: l.room[2:2]}
@@ -115,7 +114,7 @@ func (l *loop) left() int {
 // take returns the next item of the source that passes the condition.
 func (l *loop) take() (item Value, ok bool) {
 	for l.left() > 0 {
-		l.state.Step(4)
+		l.state.Budget().Step()
 		if l.list != nil {
 			item = l.list.At(l.taken)
 		} else {
@@ -147,7 +146,6 @@ func (l *loop) passes(item Value) bool {
 func (l *loop) lookAhead() bool {
 	item, ok := l.take()
 	if ok {
-		l.state.AllocItems(1)
 		l.ahead = append(l.ahead, item)
 	}
 	return ok

@@ -62,8 +62,6 @@ func (m *macro) bindDefaults(scope *frame) {
 
 func (m *macro) bind(scope *frame, args []Value, keywords []py.Keyword) {
 	named := min(len(args), len(m.Parameters))
-	m.state.AllocItems(8 + 2*len(m.Parameters) + len(args))
-	m.state.Step(len(keywords) * len(m.Parameters))
 	for i, arg := range args[:named] {
 		scope.set(m.Parameters[i].Name, arg)
 	}

@@ -31,8 +31,6 @@ type useKey struct {
 
 // Missing returns a marker for a value that is missing at the current place.
 func (s *State) Missing(kind py.MarkerKind, use render.Unknown) *py.Marker {
-	s.Step(24)
-	s.AllocItems(2)
 	use.Range, use.Notes = s.Here(), s.notes()
 	use.Printed = true // until it decides something
 	return &py.Marker{Kind: kind, Uses: []render.Unknown{use}}
@@ -109,7 +107,7 @@ func (s *State) recordUse(marker *py.Marker, shape render.Shape, printed bool) {
 		log.seen = map[useKey]int{}
 	}
 	for _, use := range marker.Shaped(shape) {
-		s.Step(1)
+		s.Budget().Step()
 		use.Printed = use.Printed && printed
 		key := useKey{use.Name + "." + strings.Join(use.Path, "."), use.Range}
 		if i, seen := log.seen[key]; seen {
@@ -164,7 +162,7 @@ func (s *State) WithStandIn(marker *py.Marker, compute func() Value) *py.Marker 
 // explore runs code that an unknown condition hides, and returns the missing values that it would need, or nil.
 // Its output and its errors are dropped.
 func (s *State) explore(condition syntax.Expr, hiddenBy *py.Marker, code func()) *py.Marker {
-	if s.Step(len(s.exploring)); slices.Contains(s.exploring, condition) {
+	if slices.Contains(s.exploring, condition) {
 		return nil // a recursion that the condition would have ended
 	}
 	s.exploring = append(s.exploring, condition)

@@ -10,9 +10,6 @@ import (
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
 )
 
-// lineCost is what one entry of a line map counts in bytes, with room for the map's growth.
-const lineCost = 48
-
 // output collects what a template, macro or block prints.
 type output struct {
 	text  strings.Builder
@@ -45,11 +42,10 @@ type capturedText struct {
 }
 
 func (s *State) write(text string) {
-	s.Step(2)
+	s.Budget().Step()
 	out := &s.out.text
 	if needed := out.Len() + len(text); needed > out.Cap() {
-		s.Fit(needed)
-		s.Alloc(needed)
+		s.Budget().Reserve(needed)
 		out.Grow(max(len(text), 32)) // doubles, where appending would add a quarter
 	}
 	if s.chosenBy != 0 {
@@ -76,7 +72,6 @@ func (s *State) printText(text *syntax.Text) {
 		first = 1
 	}
 	if text.Breaks >= first {
-		s.Alloc(lineCost)
 		if s.template.Folded {
 			out.lines.Point(out.breaks+1+first, s.template.At.File, text.Line)
 		} else {
@@ -150,10 +145,8 @@ func (s *State) printValue(v Value, line int, fresh bool) {
 		first = 2
 	}
 	if extra := s.captured.breaks - breaks; fresh && breaks > 0 && -1 <= extra && extra <= 1 {
-		s.AllocEach(breaks, lineCost)
 		out.lines.Embed(out.breaks+1, s.captured.lines)
 	} else if breaks+1 >= first {
-		s.Alloc(lineCost)
 		out.lines.Point(out.breaks+first, s.template.At.File, line)
 	}
 	out.breaks, out.claimed = out.breaks+breaks, text[len(text)-1] != '\n'
@@ -209,7 +202,8 @@ func (s *State) finish() Value {
 		return nil
 	}
 	s.flush()
-	if s.Fit(out.text.Len()); out.mapped {
+	s.CheckSize(out.text.Len())
+	if out.mapped {
 		s.captured = capturedText{s.captured.serial + 1, out.breaks, out.lines}
 	}
 	return s.MarkText(out.text.String(), out.spans)

@@ -156,22 +156,27 @@ func (s *State) render(template *syntax.Template, context Context, out *output) 
 	})
 }
 
+// Run does work, and returns the error of the limit that ended it, with the place in the template if there is one.
+func (s *State) Run(work func()) *render.Diagnostic {
+	exceeded := s.Budget().Run(work)
+	if exceeded != nil && exceeded.Range.File == "" {
+		// A limit does not restore the place as it unwinds.
+		exceeded.Range = s.Here()
+		exceeded.Notes = s.notes()
+	}
+	return exceeded
+}
+
 // Attempt returns the result of the operation, or the marker that stopped it. Only a limit unwinds.
 func (s *State) Attempt(operation func() Value) Value {
 	result, _ := s.attempt(operation)
 	return result
 }
 
-// unwindCost is the work of a failure that is caught, in steps.
-const unwindCost = 80
-
 func (s *State) attempt(operation func() Value) (result Value, stopped *py.Marker) {
 	before, links, arguments := s.place, len(s.chain), len(s.arguments)
-	if stopped = s.TryAll(func() { result = operation() }); stopped == nil {
+	if stopped = s.Try(func() { result = operation() }); stopped == nil {
 		return result, nil
-	}
-	if !stopped.IsLimit() {
-		s.Step(unwindCost)
 	}
 	if stopped.Kind == py.Failed && stopped.Err.Range.File == "" && s.template != nil {
 		located := *stopped.Err
@@ -179,16 +184,12 @@ func (s *State) attempt(operation func() Value) (result Value, stopped *py.Marke
 		stopped = &py.Marker{Kind: py.Failed, Err: &located}
 	}
 	s.place, s.chain, s.arguments = before, s.chain[:links], s.arguments[:arguments]
-	if stopped.IsLimit() {
-		stopped.Trip()
-	}
 	return stopped, stopped
 }
 
 // enter runs code of another template, one level deeper.
 func (s *State) enter(template *syntax.Template, verb string, code func()) {
 	s.Enter()
-	s.Step(16)
 	before := s.place
 	s.chain = append(s.chain, link{s.template, s.at, verb})
 	s.template, s.at = template, syntax.Span{}
@@ -262,9 +263,9 @@ func (f *frame) clear() { f.bindings, f.index = f.bindings[:0], nil }
 
 func (s *State) variable(name string) Value {
 	var border *frame
-	for f, depth := s.frame, 0; f != nil; f, depth = f.parent, depth+1 {
+	for f := s.frame; f != nil; f = f.parent {
 		if bound := f.find(name); bound != nil {
-			if s.Step(depth / 4); border != nil {
+			if border != nil {
 				border.set(name, s.detached(bound.value))
 				return border.find(name).value
 			}

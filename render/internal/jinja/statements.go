@@ -27,7 +27,7 @@ func (s *State) execute(body []syntax.Statement) {
 			s.set(statement)
 		default:
 			s.at = statement.Where()
-			s.Step(4)
+			s.Budget().Step()
 			s.executeRare(statement)
 		}
 	}
@@ -40,7 +40,6 @@ func (s *State) executeRare(statement syntax.Statement) {
 	}
 	switch statement := statement.(type) {
 	case *syntax.Macro:
-		s.AllocItems(8)
 		s.frame.set(statement.Name, &macro{statement, s, s.home})
 	case *syntax.CallBlock:
 		printAt(s.call(statement.Call, &macro{statement.Caller, s, s.home}))

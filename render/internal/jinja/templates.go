@@ -33,7 +33,6 @@ type blockVersion struct {
 
 // runTemplate runs the current template, which sees the names of an outer frame.
 func (s *State) runTemplate(template *syntax.Template, r *run, outer *frame) {
-	s.AllocItems(16)
 	r.root.parent, r.first = outer, cmp.Or(r.first, r)
 	s.run, s.frame = r, &r.root
 	s.addBlocks(template)
@@ -50,7 +49,7 @@ func (s *State) runLevel() {
 
 func (s *State) addBlocks(template *syntax.Template) {
 	for _, block := range template.Blocks {
-		if s.AllocItems(4); s.run.blocks == nil {
+		if s.run.blocks == nil {
 			s.run.blocks = map[string][]blockVersion{}
 		}
 		s.run.blocks[block.Name] = append(s.run.blocks[block.Name], blockVersion{block, template})
@@ -71,7 +70,6 @@ func (s *State) load(e syntax.Expr, optional bool) *syntax.Template {
 			s.record(marker, render.ShapeText)
 			return nil
 		}
-		s.Step(20)
 		template, err := s.run.context.Template(py.AsText(py.Plain(name)))
 		if py.Check(err); template != nil {
 			return template

@@ -36,7 +36,7 @@ func urlize(c *Call) Value {
 		attributes += ` target="` + c.escapeHTML(c.Arg(2)) + `"`
 	}
 	return links().word.ReplaceAllStringFunc(c.escapeHTML(c.Self), func(word string) string {
-		c.Step(20 + 8*len(word))
+		c.Budget().Step()
 		parts := links().parts.FindStringSubmatch(word)
 		middle, tail := parts[2], parts[3]
 		for _, pair := range [][2]string{{"(", ")"}, {"&lt;", "&gt;"}} {
@@ -47,7 +47,6 @@ func urlize(c *Call) Value {
 			}
 		}
 		word = parts[1] + c.link(middle, attributes) + tail
-		c.Alloc(len(word))
 		return word
 	})
 }

@@ -25,7 +25,7 @@ func wordwrap(c *Call) Value {
 	}
 	var lines []Value
 	for _, paragraph := range c.SplitLines(py.AsText(c.Self), false) {
-		c.AllocItems(len(paragraph))
+		c.ReserveItems(len(paragraph))
 		lines = append(lines, c.Join(separator, w.wrap(w.chunks([]rune(paragraph))), py.AsText))
 	}
 	return c.Join(separator, lines, py.AsText)

@@ -28,13 +28,11 @@ func Check(r *py.Runtime, options, values *py.Dict) *Report {
 }
 
 func (c *Report) problem(format string, args ...any) {
-	c.runtime.AllocItems(8)
 	c.Problems = append(c.Problems, fmt.Sprintf(format, args...))
 }
 
 func (c *Report) options(prefix string, options, values *py.Dict) {
 	r, rest := c.runtime, values.Clone()
-	r.Step(8*options.Len() + values.Len()*min(options.Len(), values.Len()))
 	for key, spec := range options.All() {
 		names := []py.Value{key}
 		if aliases, ok := py.Field(spec, "aliases").(*py.List); ok {
@@ -97,7 +95,8 @@ func (c *Report) isChoice(v py.Value, choices []py.Value) bool {
 
 // convert returns the value as the type. It is not valid if that fails, or if nothing is known of it.
 func (c *Report) convert(name string, kind, v py.Value) (converted py.Value, valid bool) {
-	if c.runtime.Step(4); py.Is[*py.Marker](v) {
+	c.runtime.Budget().Step()
+	if py.Is[*py.Marker](v) {
 		return nil, false
 	} else if kind == nil {
 		kind = "str"
@@ -133,7 +132,6 @@ func (c *Report) as(kind, v py.Value) (py.Value, bool) {
 		return v, py.Is[*py.List](v)
 	case "dict":
 		if strings.HasPrefix(text, "{") {
-			pyyaml.Charge(c.runtime, text)
 			if node, err := pyyaml.ReadOne("", text); err == nil {
 				return node.Data(nil), true
 			}

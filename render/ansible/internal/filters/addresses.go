@@ -21,7 +21,7 @@ func utility(name, parameters, summary string, run func(*call) value) *builtin {
 // onNetwork is utility for a filter that gives False for what is no address.
 func onNetwork(name, parameters, summary string, run func(*call, network) value) *builtin {
 	return utility(name, parameters, summary, func(c *call) value {
-		c.Step(addressCost)
+		c.Budget().Step()
 		n, valid := parseNetwork(c.Str(c.Self), 0)
 		if !valid {
 			return false
@@ -90,7 +90,7 @@ func integer(v value) *big.Int {
 }
 
 func mustNetwork(c *call, v value) network {
-	c.Step(addressCost)
+	c.Budget().Step()
 	n, valid := parseNetwork(c.Str(v), 0)
 	if !valid {
 		py.Fail("%s is not an IP address or network", c.Repr(v))
@@ -198,7 +198,7 @@ func mergeNetworks(c *call) value {
 func addressTests() []*builtin {
 	is := func(name, parameters, summary string, holds func(*call, network) bool) *builtin {
 		return jinja.Define("ansible.utils."+name, parameters, summary, func(c *call) value {
-			c.Step(addressCost)
+			c.Budget().Step()
 			text := c.Str(c.Self)
 			if address, zone, _ := strings.Cut(text, "%"); zone != "" && strings.Contains(address, ":") && !strings.ContainsAny(zone, "%/") {
 				text = address

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/crypto/blowfish" //nolint:staticcheck // bcrypt is built on it, and package bcrypt takes no salt
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -41,8 +42,7 @@ func passwordHash(c *call) value {
 		if c.Flag(3) {
 			py.Fail("md5 takes no rounds")
 		}
-		c.Step(plainRounds + 100*len(password))
-		return md5Crypt(password, fitSalt(salt, 8))
+		return md5Crypt(c, password, fitSalt(salt, 8))
 	case "sha256", "sha256_crypt":
 		return shaCrypt(c, "5", newHash("sha256"), password, fitSalt(salt, 16), rounds(535_000))
 	case "sha512", "sha512_crypt":
@@ -66,8 +66,9 @@ func fitSalt(salt string, most int) []byte {
 func cycled(data []byte, length int) []byte { return bytes.Repeat(data, length/len(data)+1)[:length] }
 
 // stretch is the loop that the MD5 and SHA schemes share.
-func stretch(h hash.Hash, sum, password, salt []byte, rounds int) []byte {
+func stretch(b *budget.Budget, h hash.Hash, sum, password, salt []byte, rounds int) []byte {
 	for i := range rounds {
+		b.Step()
 		first, last := sum, password
 		if i%2 == 1 {
 			first, last = password, sum
@@ -112,23 +113,22 @@ func cryptText(sum []byte, groups [][]int) (text []byte) {
 	return text
 }
 
-func md5Crypt(password, salt []byte) string {
+func md5Crypt(c *call, password, salt []byte) string {
 	h := newHash("md5")
 	other := cycled(digest(h, password, salt, password), len(password))
 	sum := digest(h, password, []byte("$1$"), salt, other, lengthBits(len(password), []byte{0}, password[:min(1, len(password))]))
 	groups := [][]int{{0, 6, 12}, {1, 7, 13}, {2, 8, 14}, {3, 9, 15}, {4, 10, 5}, {11}}
-	return fmt.Sprintf("$1$%s$%s", salt, cryptText(stretch(h, sum, password, salt, 1000), groups))
+	return fmt.Sprintf("$1$%s$%s", salt, cryptText(stretch(c.Budget(), h, sum, password, salt, 1000), groups))
 }
 
 func shaCrypt(c *call, id string, h hash.Hash, password, salt []byte, rounds int) string {
 	if rounds < 1000 || rounds > 999_999_999 {
 		py.Fail("the rounds must be from 1000 to 999999999")
 	}
-	c.Step((rounds + len(password)) * (5 + len(password)/16))
 	other := digest(h, password, salt, password)
 	sum := digest(h, password, salt, cycled(other, len(password)), lengthBits(len(password), other, password))
 	key := cycled(digest(h, bytes.Repeat(password, len(password))), len(password))
-	sum = stretch(h, sum, key, cycled(digest(h, bytes.Repeat(salt, 16+int(sum[0]))), len(salt)), rounds)
+	sum = stretch(c.Budget(), h, sum, key, cycled(digest(h, bytes.Repeat(salt, 16+int(sum[0]))), len(salt)), rounds)
 	third, turn, rest := 21, 1, []int{63}
 	if id == "5" {
 		third, turn, rest = 10, 2, []int{31, 30}
@@ -150,7 +150,6 @@ func bcrypt(c *call, password []byte, salt string, cost int) string {
 	if err != nil || len(raw) != 16 || cost < 4 || cost > 31 {
 		py.Fail("bcrypt needs a salt of 22 characters, and from 4 to 31 rounds")
 	}
-	c.Step(1000 << cost)
 	ident := "2b"
 	if c.Flag(4) {
 		ident = strings.Trim(py.AsText(c.Arg(4)), "$")
@@ -164,6 +163,7 @@ func bcrypt(c *call, password []byte, salt string, cost int) string {
 	cipher, err := blowfish.NewSaltedCipher(key, raw)
 	py.Check(err)
 	for range 1 << cost {
+		c.Budget().Step()
 		blowfish.ExpandKey(key, cipher)
 		blowfish.ExpandKey(raw, cipher)
 	}

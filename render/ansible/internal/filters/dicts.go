@@ -65,8 +65,7 @@ func (m merger) dicts(lower, higher *py.Dict, depth int) *py.Dict {
 	if !slices.Contains([]string{"replace", "keep", "append", "prepend", "append_rp", "prepend_rp"}, m.lists) {
 		py.Fail("list_merge must be replace, keep, append, prepend, append_rp or prepend_rp")
 	}
-	m.Nest(depth)
-	m.AllocItems(3 * (lower.Len() + higher.Len()))
+	m.Budget().Descend(depth)
 	if m.Attempt(func() value { return m.Equal(lower, higher) }) == true {
 		return higher.Clone()
 	}
@@ -147,7 +146,6 @@ func entry(c *call, container, key value) value {
 func dictToItems(c *call) value {
 	items := py.NewList()
 	for key, item := range py.AsDict(c.Self).All() {
-		c.AllocItems(10)
 		items.Append(py.DictOf(c.Or(0, "key"), key, c.Or(1, "value"), item))
 	}
 	return items
@@ -156,7 +154,6 @@ func dictToItems(c *call) value {
 func itemsToDict(c *call) value {
 	dict := &py.Dict{}
 	for _, item := range py.AsList(c.Self).Items() {
-		c.AllocItems(4)
 		dict.Set(entry(c, item, c.Or(0, "key")), entry(c, item, c.Or(1, "value")))
 	}
 	return dict
@@ -177,7 +174,7 @@ func rekey(c *call) value {
 	}
 	for _, item := range members(c) {
 		key := entry(c, py.AsDict(item), c.Arg(0))
-		if c.AllocItems(4); duplicates == "error" && dict.Has(key) {
+		if duplicates == "error" && dict.Has(key) {
 			py.Fail("the key %s is not unique", c.Repr(key))
 		}
 		dict.Set(key, item)
@@ -200,7 +197,7 @@ func subelements(c *call) value {
 			below = entry(c, below, key)
 		}
 		for _, member := range py.AsList(below).Items() {
-			c.AllocItems(8)
+			c.Budget().Step()
 			pairs.Append(py.NewTuple(item, member))
 		}
 	}

@@ -119,7 +119,6 @@ func fromJSON(c *call) value {
 	if !ok {
 		text = py.Bytes(py.AsText(c.Self))
 	}
-	pyyaml.Charge(c.Runtime, string(text))
 	node, err := pyyaml.ReadJSON(string(text))
 	if err != nil {
 		py.Fail("the text is not valid JSON: %v", err)
@@ -141,7 +140,6 @@ func fromYAML(c *call) value {
 }
 
 func documents(c *call) (values []value) {
-	pyyaml.Charge(c.Runtime, py.AsText(c.Self))
 	nodes, err := pyyaml.Read("", py.AsText(c.Self))
 	if err != nil {
 		var failure *render.Diagnostic

@@ -81,7 +81,6 @@ func newHash(name string) hash.Hash {
 
 func hexDigest(c *call, algorithm string) string {
 	text := c.Text(c.Self)
-	c.Step(20 + len(text)/4)
 	return hex.EncodeToString(digest(newHash(algorithm), []byte(text)))
 }
 
@@ -108,8 +107,7 @@ func encrypt(c *call) value {
 	if c.Arg(1) == nil {
 		return c.Unknowable("vault", "its salt is random")
 	}
-	c.Step(vault.Cost)
-	c.AllocEach(c.Len(c.Self), 5)
+	c.Budget().ReserveEach(c.Len(c.Self), 5)
 	text, err := vault.Encrypt(c.Text(c.Self), py.AsText(c.Arg(0)), c.Text(c.Arg(1)), py.AsText(c.Or(2, "filter_default")))
 	py.Check(err)
 	return text
@@ -119,7 +117,6 @@ func decrypt(c *call) value {
 	if !vault.IsEncrypted(py.AsText(c.Self)) {
 		return c.Self
 	}
-	c.Step(vault.Cost)
 	text, err := vault.Decrypt(py.AsText(c.Self), []string{py.AsText(c.Arg(0))})
 	py.Check(err)
 	templar.Of(c.State).Engine.Secrets.Add(text)

@@ -11,12 +11,9 @@ import (
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
-// addressCost is the work of one question about an address, in steps.
-const addressCost = 60
-
 // ipaddr answers a query about an address, or about each of a list. It is False for what is no address.
 func ipaddr(c *call, subject value, query string, version int) value {
-	c.Step(addressCost)
+	c.Budget().Step()
 	if list, ok := subject.(*py.List); ok {
 		c.Enter()
 		answers := py.NewList()

@@ -37,11 +37,10 @@ func listFilters() []*builtin {
 
 func flatten(c *call, items []value, levels int, skipNulls bool, depth int) (flat []value) {
 	for _, item := range items {
-		c.Nest(depth)
+		c.Budget().Descend(depth)
 		if list, ok := py.Known(item).(*py.List); ok && levels > 0 {
 			inner := flatten(c, list.Items(), levels-1, skipNulls, depth+1)
-			c.AllocItems(len(inner))
-			c.Fit(budget.ItemSize * (len(flat) + len(inner)))
+			c.CheckSize(budget.ItemSize * (len(flat) + len(inner)))
 			flat = append(flat, inner...)
 		} else if !skipNulls || item != nil && item != "None" && item != "null" {
 			flat = append(flat, item)
@@ -69,7 +68,7 @@ func columnLengths(c *call) []int {
 func zip(c *call, length int) value {
 	all, rows := columns(c), py.NewList()
 	for i := range length {
-		c.AllocItems(len(all) + 5)
+		c.Budget().Step()
 		row := slices.Repeat([]value{c.Option("fillvalue", nil)}, len(all))
 		for j, column := range all {
 			if i < len(column) {
@@ -86,7 +85,7 @@ func product(c *call) value {
 	if repeat < 0 {
 		py.Fail("repeat cannot be negative")
 	}
-	c.AllocEach(repeat, 2*budget.ItemSize*(1+len(c.Rest)))
+	c.Budget().ReserveEach(repeat, budget.ItemSize*(1+len(c.Rest)))
 	return py.NewList(c.Product(slices.Repeat(columns(c), repeat))...)
 }
 
@@ -102,14 +101,14 @@ func arrange(c *call, ordered bool) value {
 	}
 	var pick func(chosen []value, from int)
 	pick = func(chosen []value, from int) {
-		if c.Nest(len(chosen)); len(chosen) == size {
-			c.AllocItems(size + 5)
-			c.Fit(results.Len() * budget.ItemSize * (size + 5))
+		if c.Budget().Descend(len(chosen)); len(chosen) == size {
+			c.CheckSize(results.Len() * budget.ItemSize * max(size, 1))
 			results.Append(py.NewTuple(slices.Clone(chosen)...))
 			return
 		}
 		for i := from; i < len(items) && size-len(chosen) <= len(items)-from; i++ {
-			if c.Step(1); !ordered {
+			c.Budget().Step()
+			if !ordered {
 				pick(append(chosen, items[i]), i+1)
 			} else if !taken[i] && size <= len(items) {
 				taken[i] = true

@@ -28,7 +28,6 @@ func numberFilters() []*builtin {
 }
 
 func logarithm(c *call) value {
-	c.Step(py.PreciseCost)
 	x, base := py.AsFloat(c.Self), py.AsFloat(c.Or(0, math.E))
 	if base == 10 {
 		return py.Log(x, true)

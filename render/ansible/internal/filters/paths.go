@@ -146,7 +146,7 @@ func commonPath(c *call) value {
 	var common []string
 	first := py.AsText(entry(c, py.AsList(c.Self), 0))
 	for i, item := range c.Items(c.Self) {
-		if c.Scan(c.Len(item)); path.IsAbs(py.AsText(item)) != path.IsAbs(first) {
+		if path.IsAbs(py.AsText(item)) != path.IsAbs(first) {
 			py.Fail("absolute and relative paths have no common folder")
 		}
 		parts := slices.DeleteFunc(strings.Split(py.AsText(item), "/"), func(part string) bool { return part == "" || part == "." })
@@ -190,7 +190,7 @@ func pathTests() []*builtin {
 
 // probe returns the mode of a path, if it exists. Whether one outside the root does is not known.
 func probe(c *call, p string) (mode fs.FileMode, found bool) {
-	c.Step(100)
+	c.Budget().Step()
 	mode, err := templar.Of(c.State).Probe(files(c).Abs(p))
 	if py.Is[*render.Diagnostic](err) {
 		c.Unknowable("whether "+p+" exists", "it lies outside the root").Trip()
@@ -208,7 +208,6 @@ func isLink(c *call, p string) bool {
 		return false
 	}
 	entries, _ := files(c).ReadDir(filepath.Dir(p)) // what is no folder has no links
-	c.Step(20 * len(entries))
 	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == filepath.Base(p) && e.Type()&fs.ModeSymlink != 0 })
 }
 

@@ -76,7 +76,6 @@ func newTwister(c *call, seed value) *twister {
 	for i := range data {
 		key[i/4] |= uint32(data[len(data)-1-i]) << (i % 4 * 8)
 	}
-	c.Step(200 + len(key))
 	t := &twister{}
 	t.state[0] = 19650218
 	spread := func(i int) uint32 { return t.state[i-1] ^ t.state[i-1]>>30 }

@@ -3,7 +3,6 @@ package filters
 import (
 	"strings"
 
-	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyregex"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
@@ -18,7 +17,8 @@ func regexFilters() []*builtin {
 		jinja.Define("regex_findall", "regex, multiline?, ignorecase?", "All matches.", regexFindAll),
 		jinja.Define("regex_escape", "re_type?", "With the special characters escaped.", func(c *call) value {
 			text := c.Text(c.Self)
-			if c.Alloc(2 * len(text)); c.Arg(0) == "posix_basic" {
+			c.Budget().Reserve(2 * len(text))
+			if c.Arg(0) == "posix_basic" {
 				return pyregex.EscapeOnly(text, `].[^$*\`)
 			} else if c.Or(0, "python") != "python" {
 				py.Fail("re_type must be python or posix_basic")
@@ -94,7 +94,7 @@ func regexFindAll(c *call) value {
 		groups := py.NewTuple()
 		for number := min(1, re.Groups); number <= re.Groups; number++ {
 			text, _ := match.Group(number).(string)
-			c.Alloc(len(text) + 4*budget.ItemSize)
+			c.Budget().Step()
 			groups.Append(text)
 		}
 		if groups.Len() == 1 {

@@ -102,7 +102,8 @@ func (s *intSet) insert(item value) {
 	}
 	for perturb, i := uint(hash), uint(hash)&mask; ; i = (i*5 + 1 + perturb) & mask {
 		for j := i; j == i || j <= i+linearProbes && i+linearProbes <= mask; j++ {
-			if s.Step(1); s.slots[j] == nil {
+			s.Budget().Step()
+			if s.slots[j] == nil {
 				s.slots[j], s.used = item, s.used+1
 			}
 			if s.slots[j] == item {
@@ -118,7 +119,6 @@ func (s *intSet) resize(least int) {
 	for size <= least {
 		size *= 2
 	}
-	s.AllocItems(size)
 	s.slots, s.used = make([]value, size), 0
 	for _, item := range items {
 		s.insert(item)

@@ -67,7 +67,6 @@ var (
 
 // versionKey returns a list that sorts as the version does.
 func versionKey(c *call, scheme value, text string) value {
-	c.Step(20 + 4*len(text))
 	groups := func(pattern func() *regexp.Regexp, text string) []string {
 		found := pattern().FindStringSubmatch(text)
 		if found == nil {

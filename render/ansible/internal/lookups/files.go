@@ -110,7 +110,7 @@ type candidates struct {
 }
 
 func (c *candidates) add(term value, depth int) {
-	c.Nest(depth)
+	c.Budget().Descend(depth)
 	switch term := term.(type) {
 	case *py.List:
 		for _, item := range term.Items() {
@@ -131,7 +131,8 @@ func (c *candidates) add(term value, depth int) {
 	}
 	for _, folder := range folders {
 		for _, name := range c.split(files, ",;", 0) {
-			if c.AllocItems(4); !filepath.IsAbs(name) {
+			c.Budget().Step()
+			if !filepath.IsAbs(name) {
 				name = filepath.Join(folder, name)
 			}
 			c.names = append(c.names, name)
@@ -140,11 +141,11 @@ func (c *candidates) add(term value, depth int) {
 }
 
 func (c *candidates) split(v value, separators string, depth int) (parts []string) {
-	c.Nest(depth)
+	c.Budget().Descend(depth)
 	if list, ok := v.(*py.List); ok {
 		for _, item := range list.Items() {
 			parts = slices.Concat(parts, c.split(item, separators, depth+1))
-			c.AllocItems(len(parts))
+			c.ReserveItems(len(parts))
 		}
 		return parts
 	} else if v == nil {

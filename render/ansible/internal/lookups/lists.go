@@ -48,7 +48,7 @@ func filter(c *call, name string, subject value, args ...value) value {
 // spread flattens by one level.
 func spread(c *call, terms []value) (items []value) {
 	for _, term := range terms {
-		if c.AllocItems(6); py.Is[*py.List](py.Known(term)) {
+		if py.Is[*py.List](py.Known(term)) {
 			items = append(items, c.OwnItems(term)...)
 		} else {
 			items = append(items, term)
@@ -97,10 +97,10 @@ func cartesian(c *call) []value {
 // flattened keeps None, trims texts, and ends a list at the text None or null, even if that is alone in a list.
 func flattened(c *call, terms []value, depth int) (items []value) {
 	for _, term := range terms {
-		c.Nest(depth)
+		c.Budget().Descend(depth)
 		list, isList := py.Known(term).(*py.List)
 		for ; isList && list.Len() == 1; list, isList = py.Known(term).(*py.List) {
-			c.Step(1)
+			c.Budget().Step()
 			term = list.At(0)
 		}
 		switch text, isText := term.(string); {
@@ -110,10 +110,9 @@ func flattened(c *call, terms []value, depth int) (items []value) {
 			items = append(items, flattened(c, []value{py.TrimSpace(text)}, depth+1)...)
 		case isList:
 			inner := flattened(c, list.Items(), depth+1)
-			c.AllocItems(len(inner))
+			c.ReserveItems(len(inner))
 			items = append(items, inner...)
 		default:
-			c.AllocItems(2)
 			items = append(items, term)
 		}
 	}

@@ -85,12 +85,9 @@ func variable(t *templar.Templar, c *call, name string) value {
 func variableNames(t *templar.Templar, c *call) (names []value) {
 	all := t.Scope().Names()
 	for _, term := range c.Rest {
-		c.Step(40 * len(all))
-		c.AllocItems(2 * len(all))
 		re, found := t.Patterns.Compile(c.Runtime, pyregex.Pattern{Text: py.AsText(term)}), map[string]bool{}
 		for _, name := range all {
 			if _, matches := re.Search(c.Runtime, name); matches && !found[name] {
-				c.Step(30)
 				names, found[name] = append(names, name), true
 			}
 		}

@@ -33,7 +33,6 @@ func keyed(search func(t *templar.Templar, key string, options *py.Args) []value
 
 func readTable(t *templar.Templar, options *py.Args, defaultFile string) string {
 	text := t.Decode(py.Bytes(py.AsText(t.Reveal(read(t, py.AsText(options.Option("file", defaultFile)))))), py.AsText(options.Option("encoding", "utf-8")))
-	t.Step(len(text) / 4)
 	return text
 }
 

@@ -16,11 +16,6 @@ import (
 const (
 	// timeout ends one search that backtracks without end.
 	timeout = 2 * time.Second
-	// Once the slow searches of an input have used up freeTime, stepTime turns their time into steps, so that many
-	// of them meet the work limit too. An honest input stays below that, and costs the same on each run.
-	slowSearch = 20 * time.Microsecond
-	freeTime   = time.Second
-	stepTime   = 80 * time.Nanosecond
 	// maxPattern bounds the cost of compiling.
 	maxPattern = 64 << 10
 	// maxCached bounds the patterns that are kept.
@@ -66,14 +61,11 @@ func (c *Cache) get(pattern Pattern) *program {
 type Compiler struct {
 	Shared *Cache
 	own    map[Pattern]*program
-	// slow is the time of all slow searches.
-	slow time.Duration
 }
 
 // Regexp is a compiled pattern in the use of one input.
 type Regexp struct {
 	*program
-	slow *time.Duration
 }
 
 type program struct {
@@ -90,16 +82,15 @@ func (c *Compiler) Compile(r *py.Runtime, pattern Pattern) *Regexp {
 	if len(pattern.Text) > maxPattern {
 		py.Check(py.LimitError("size limit of %d KiB for a regular expression", maxPattern>>10))
 	}
-	r.Step(len(pattern.Text))
 	compiled := c.own[pattern]
 	if compiled == nil {
-		if r.Step(1000 + 20*len(pattern.Text)); c.own == nil || len(c.own) >= maxCached {
+		if c.own == nil || len(c.own) >= maxCached {
 			c.own = map[Pattern]*program{}
 		}
 		compiled = c.Shared.get(pattern)
 		c.own[pattern] = compiled
 	}
-	return &Regexp{compiled, &c.slow}
+	return &Regexp{compiled}
 }
 
 func compile(pattern Pattern) *program {
@@ -153,7 +144,7 @@ func (m Match) Group(key py.Value) py.Value {
 	if group == nil || len(group.Captures) == 0 {
 		return nil
 	}
-	m.runtime.Step(group.RuneLength / 2) // a group in a lookahead can be far longer than its match
+	m.runtime.Budget().Reserve(group.RuneLength) // a group in a lookahead can be far longer than its match
 	return group.String()
 }
 
@@ -170,7 +161,6 @@ func (re *Regexp) number(key py.Value) int {
 
 // Each calls visit with each match, until it returns false.
 func (re *Regexp) Each(r *py.Runtime, text []rune, visit func(Match) bool) {
-	r.Scan(4 * len(text))
 	for at, afterEmpty := 0, false; at <= len(text); {
 		engine := re.engine
 		if afterEmpty {
@@ -189,17 +179,11 @@ func (re *Regexp) Each(r *py.Runtime, text []rune, visit func(Match) bool) {
 }
 
 func (re *Regexp) find(r *py.Runtime, engine *regexp2.Regexp, text []rune, at int) *regexp2.Match {
-	start := time.Now()
 	match, err := engine.FindRunesMatchStartingAt(text, at)
 	if err != nil {
 		py.Check(py.LimitError("limit of %v, or of memory, for one search with a regular expression", timeout))
 	}
-	if spent := time.Since(start); spent > slowSearch {
-		if *re.slow += spent; *re.slow > freeTime {
-			r.Step(int(spent / stepTime))
-		}
-	}
-	r.Step(40)
+	r.Budget().Step()
 	return match
 }
 

@@ -78,7 +78,7 @@ func (d *dumper) children(v py.Value) (items []py.Value, isCollection bool) {
 }
 
 func (d *dumper) findAnchors(v py.Value, depth int) {
-	d.Nest(depth)
+	d.Budget().Descend(depth)
 	if list, ok := v.(*py.List); ok && list.Tuple && list.Len() == 0 || !ok && !py.Is[*py.Dict](v) {
 		return
 	}
@@ -97,7 +97,6 @@ func (d *dumper) findAnchors(v py.Value, depth int) {
 }
 
 func (d *dumper) node(v py.Value, inMapping, simpleKey bool) {
-	d.Step(8)
 	items, isCollection := d.children(v)
 	if !isCollection {
 		d.scalar(d.represent(v), simpleKey)

@@ -65,8 +65,6 @@ func (w *writer) style(s scalar, text []rune, simpleKey bool) byte {
 }
 
 func (w *writer) scalar(s scalar, simpleKey bool) {
-	w.Alloc(len(s.text))
-	w.Step(len(s.text) / 2)
 	text, outer := []rune(s.text), w.margin
 	style := w.style(s, text, simpleKey)
 	if s.tag == tagBinary {

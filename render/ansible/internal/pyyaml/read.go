@@ -112,15 +112,6 @@ func mostNodes(text string) (count int) {
 	return count
 }
 
-// NodeSteps is the cost of reading one node.
-const NodeSteps = 40
-
-// Charge charges for reading a text, where the result is not kept for the next time. It can unwind.
-func Charge(r *py.Runtime, text string) {
-	r.Step(100 + len(text)/2 + NodeSteps*mostNodes(text))
-	r.Alloc(len(text))
-}
-
 func checkSize(file, text string) error {
 	if len(text) > maxNodes && mostNodes(text) > maxNodes {
 		return new(render.Diagnose(py.LimitError("limit of %d values in one YAML or JSON text", maxNodes), render.Range{File: file}, ""))

@@ -29,7 +29,6 @@ func Search(r *py.Runtime, expression string, data value) value {
 	if len(expression) > maxLength {
 		py.Check(py.LimitError("size limit of %d KiB for a JMESPath expression", maxLength>>10))
 	}
-	r.Step(20 + 4*len(expression))
 	tree, err := parsing.NewParser().Parse(wrapLiterals(expression))
 	if err != nil {
 		py.Fail("the JMESPath expression is not valid: %v", err)
@@ -76,7 +75,6 @@ func (e evaluator) literal(parsed any) value {
 		return parsed
 	}
 	text := wrapped[0].(string)
-	e.Step(20 + len(text))
 	tree, err := pyyaml.ReadJSON(text)
 	if err != nil {
 		tree, err = pyyaml.ReadJSON(`"` + strings.TrimLeft(text, " \t\n") + `"`)
@@ -88,7 +86,7 @@ func (e evaluator) literal(parsed any) value {
 func truth(v value) bool { return py.IsNumber(v) && v != false || py.Truth(v) }
 
 func (e evaluator) eval(n node, v value) value {
-	e.Step(2)
+	e.Budget().Step()
 	switch n.NodeType {
 	case parsing.ASTIdentity, parsing.ASTCurrentNode:
 		return v
@@ -153,7 +151,7 @@ func (e evaluator) project(n node, source value) value {
 		if n.NodeType == parsing.ASTFilterProjection && !truth(e.eval(n.Children[2], item)) {
 			continue
 		} else if result := e.eval(n.Children[1], item); result != nil {
-			e.AllocItems(2)
+			e.Budget().Step()
 			results.Append(result)
 		}
 	}
@@ -191,7 +189,6 @@ func (e evaluator) multiSelect(n node, v value) value {
 	if v == nil {
 		return nil
 	}
-	e.AllocItems(4 + 2*len(n.Children))
 	list, dict := py.NewList(), &py.Dict{}
 	for _, child := range n.Children {
 		if child.NodeType == parsing.ASTKeyValPair {

@@ -37,7 +37,7 @@ func (t *Templar) Document(file File) (rendered.Document, *py.Marker) {
 	folder := filepath.Dir(t.Engine.Files.Abs(file.Path))
 	includes := slices.Concat(t.Folders("templates"), []string{filepath.Join(folder, "templates"), folder})
 	var missing *py.Marker
-	stopped := t.guard(func() py.Value {
+	stopped := t.TryAll(func() {
 		var v py.Value
 		v, document.Lines = t.renderFile(file, includes, false)
 		if missing = t.Markers(v); missing != nil {
@@ -51,10 +51,9 @@ func (t *Templar) Document(file File) (rendered.Document, *py.Marker) {
 			document.Text = py.AsText(py.Plain(text))
 			document.Spans = py.SpansOf(text, len(document.Text))
 		}
-		return nil
 	})
-	if marker, ok := stopped.(*py.Marker); ok {
-		missing = marker
+	if stopped != nil {
+		missing = stopped
 	} else if missing != nil && t.Placeholders {
 		fitPlaceholders(&document)
 	}
@@ -81,7 +80,6 @@ func (t *Templar) renderFile(file File, includes []string, asData bool) (py.Valu
 	var lines rendered.LineMap
 	name := t.Engine.Files.Name(file.Path)
 	if text, ok := t.written(file.Path); ok {
-		t.Step(parseCost + len(text))
 		file.Text = &text
 	}
 	if file.Text != nil {

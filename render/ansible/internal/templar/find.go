@@ -53,9 +53,7 @@ func (t *Templar) MustFind(subfolder, name, hint string) string {
 func (t *Templar) firstOf(folders []string, name string) (string, error) {
 	var refusal error
 	for _, folder := range folders {
-		if err := t.Budget().ChargeStep(100); err != nil {
-			return "", err
-		}
+		t.Budget().Step()
 		path := filepath.Join(folder, name)
 		if _, err := t.Mode(path); err == nil {
 			return path, nil
@@ -95,7 +93,6 @@ func (c *context) Template(name string) (*syntax.Template, error) {
 		c.found[name] = path
 	}
 	if text, ok := c.written(path); ok {
-		c.Step(parseCost + len(text))
 		return syntax.Parse(c.sourceAt(path, text), c.settings, c.Budget().Limits())
 	}
 	file, err := c.parseFile(templateKey{path, c.settings, true})

@@ -23,15 +23,13 @@ func (t *Templar) Glob(folder, pattern string) (paths []string) {
 		if names, err = t.List(t.Engine.Files.Abs(folder)); py.Is[*render.Diagnostic](err) {
 			py.Check(err)
 		}
-		t.Step(len(part))
 		matches := Fnmatch(part)
 		names = slices.DeleteFunc(names, func(name string) bool {
-			t.Step(10 + len(part))
 			return !matches(name) || name[0] == '.' && part[0] != '.'
 		})
 	}
 	for _, name := range names {
-		t.Step(100)
+		t.Budget().Step()
 		if found := folder + name; deeper {
 			t.Enter()
 			paths = append(paths, t.Glob(found, rest)...)

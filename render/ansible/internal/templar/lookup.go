@@ -20,7 +20,7 @@ func DefineLookup(name, terms, summary string, run func(t *Templar, c *jinja.Cal
 
 // Query runs a lookup on terms that are templated already, as a with_ loop does. The result is a list or a marker.
 func (t *Templar) Query(name string, terms []py.Value) py.Value {
-	return t.guard(func() py.Value { return t.query(name, terms, nil) })
+	return t.Attempt(func() py.Value { return t.query(name, terms, nil) })
 }
 
 func (t *Templar) query(name string, terms []py.Value, options []py.Keyword) py.Value {

@@ -19,7 +19,7 @@ func (e *Engine) managed(name string) py.Value {
 			strings.Contains(fields, "{host}") || strings.Contains(fields, "{uid}") {
 			t.Warn(CodePassedOver, "the host, user and time in the setting ansible_managed are not filled in: they differ from run to run")
 		}
-		t.AllocEach(strings.Count(e.Managed, "{file}"), len(name))
+		t.Budget().ReserveEach(strings.Count(e.Managed, "{file}"), len(name))
 		text := strings.NewReplacer("{{", "{", "}}", "}", "%%", "%", "{file}", name).Replace(e.Managed)
 		if e.Early {
 			return text

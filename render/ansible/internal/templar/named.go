@@ -37,9 +37,6 @@ func Extensions(bareFirst bool) []string {
 func (s *Session) Optional(path string) (mode fs.FileMode, found bool) {
 	mode, err := s.Mode(path)
 	for refusal := err; refusal != nil && !errors.Is(refusal, fs.ErrNotExist) && path != filepath.Dir(path); path = filepath.Dir(path) {
-		if s.Budget().ChargeStep(len(path)) != nil {
-			break // the next charge reports it
-		}
 		_, above := s.Engine.Mode(filepath.Dir(path))
 		if above == nil {
 			s.warn(Absent(refusal, render.Range{File: s.Engine.Files.Name(path)}))
@@ -65,7 +62,13 @@ type namedVars struct {
 // [Extensions], or of all files in the folder of that name. There may be none.
 func (s *Session) LoadNamedVars(path string, bareFirst bool) (layers Layers, err error) {
 	key := namedVars{path, bareFirst}
-	paths, err := s.Engine.named.Get(key, func() ([]string, error) { return s.Engine.findNamedVars(key, s.Budget().Fresh()) })
+	paths, err := s.Engine.named.Get(key, func() (paths []string, err error) {
+		shared := s.Budget().Fresh()
+		if exceeded := shared.Run(func() { paths, err = s.Engine.findNamedVars(key, shared) }); exceeded != nil {
+			return nil, exceeded
+		}
+		return paths, err
+	})
 	for i := 0; i < len(paths) && err == nil; i++ {
 		if _, found := s.Optional(paths[i]); found {
 			var vars Vars
@@ -96,7 +99,8 @@ func (e *Engine) findNamedVars(key namedVars, budget *budget.Budget) (paths []st
 
 func (e *Engine) varsFilesIn(folder string, depth int, budget *budget.Budget) (paths []string, err error) {
 	entries, err := e.Files.ReadDir(folder)
-	err = cmp.Or(err, CheckFolders(depth), budget.ChargeStep(500*len(entries)))
+	err = cmp.Or(err, CheckFolders(depth))
+	budget.Step()
 	for i := 0; i < len(entries) && err == nil; i++ {
 		name := entries[i].Name()
 		path, extension := filepath.Join(folder, name), filepath.Ext(name)

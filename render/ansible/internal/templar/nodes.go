@@ -20,7 +20,7 @@ func (s *Session) Protect(v py.Value) py.Value { return s.Mark(v, rendered.Prote
 func (s *Session) ToNode(v py.Value, at render.Range) *manifest.Node { return s.toNode(v, at, 0) }
 
 func (s *Session) toNode(v py.Value, at render.Range, depth int) *manifest.Node {
-	s.Nest(depth)
+	s.Budget().Descend(depth)
 	var node *manifest.Node
 	switch v := v.(type) {
 	case *py.Marker:
@@ -85,7 +85,7 @@ func (s *Session) scalarNode(v py.Value) *manifest.Node {
 func (s *Session) FromNode(node *manifest.Node) py.Value { return s.fromNode(node, 0) }
 
 func (s *Session) fromNode(node *manifest.Node, depth int) py.Value {
-	s.Nest(depth)
+	s.Budget().Descend(depth)
 	if node == nil {
 		return nil
 	}

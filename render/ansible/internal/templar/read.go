@@ -1,7 +1,6 @@
 package templar
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -18,7 +17,12 @@ func (s *Session) Used() []string { return slices.Sorted(maps.Keys(s.used)) }
 // use notes that a file takes part, and returns its absolute path.
 func (s *Session) use(path string) string {
 	path = s.Engine.Files.Abs(path)
-	s.used[path] = true
+	if !s.used[path] {
+		s.used[path] = true
+		if info, err := s.Engine.Files.Stat(path); err == nil {
+			s.Budget().Admit(int(min(info.Size(), s.Budget().Limits().Size)))
+		}
+	}
 	s.warnOfEdits(path, true, true)
 	return path
 }
@@ -27,7 +31,6 @@ func (s *Session) use(path string) string {
 func (s *Session) Load(path string) (*pyyaml.Node, error) {
 	e := s.Engine
 	if text, ok := s.written(path); ok {
-		pyyaml.Charge(s.Runtime, text)
 		node, err := e.parseData(e.Files.Name(path), text)
 		if err == nil && s.writtenProtected(path) {
 			node.Protected = true
@@ -75,7 +78,7 @@ func (s *Session) ReadBytes(path string) (string, error) {
 		return text, nil
 	}
 	data, err := s.Engine.Files.ReadData(s.use(path))
-	return string(data), cmp.Or(err, s.Budget().Alloc(len(data)))
+	return string(data), err
 }
 
 // ReadData returns a file's bytes, decrypted if need be.

@@ -54,18 +54,13 @@ type World interface {
 
 // NewSession returns a session that draws on the budget.
 func (e *Engine) NewSession(budget *budget.Budget) *Session {
+	for _, file := range slices.Concat(e.Defaults, e.VarFiles) {
+		budget.Admit(len(file.Text))
+	}
 	return &Session{
 		State: jinja.NewState(&e.environment, budget), Engine: e, Patterns: pyregex.Compiler{Shared: &e.patterns},
 		used: map[string]bool{}, variables: map[string]bool{}, encrypted: map[py.Value]bool{}, verbatim: map[string]bool{}, sources: map[textAt]*Source{},
 	}
-}
-
-// guard runs operations of package py and returns their result, or the marker that stopped them, even a limit's.
-func (s *Session) guard(operations func() py.Value) (result py.Value) {
-	if stopped := s.TryAll(func() { result = s.Attempt(operations) }); stopped != nil {
-		return stopped
-	}
-	return result
 }
 
 // Report adds a marker that mattered to Diagnostics or Unknowns. An error without a place takes the one given.
@@ -128,14 +123,10 @@ type textAt struct {
 	at   render.Range
 }
 
-// parseCost is what it counts in steps to parse even the shortest template.
-const parseCost = 500
-
 // SourceOf is [NewSource] for a text that may come again, as in a loop, and is then not parsed anew. It can unwind.
 func (s *Session) SourceOf(text string, at render.Range) *Source {
 	key := textAt{text, at}
-	if s.Scan(len(text)); s.sources[key] == nil {
-		s.Step(parseCost + len(text))
+	if s.sources[key] == nil {
 		s.sources[key] = NewSource(text, at)
 	}
 	return s.sources[key]

@@ -41,7 +41,7 @@ func (t *Templar) Value(raw py.Value) py.Value {
 	if !t.HasMarks() {
 		return v
 	}
-	return t.guard(func() py.Value {
+	return t.Attempt(func() py.Value {
 		return t.Transform(v, func(item py.Value) (py.Value, bool) {
 			t.maskInMessages(item)
 			return py.Plain(item), true
@@ -62,7 +62,7 @@ func (s *Session) maskInMessages(v py.Value) {
 // MarkedValue templates raw data to any depth, as Ansible does with the arguments of a task. Items that are omit are
 // left out. The result is a copy, and may have markers inside; [py.Runtime.Markers] finds them.
 func (t *Templar) MarkedValue(raw py.Value) py.Value {
-	return t.guard(func() py.Value {
+	return t.Attempt(func() py.Value {
 		v := t.resolve(raw)
 		if !t.Engine.Early {
 			return storable(t.Runtime, v)
@@ -73,7 +73,7 @@ func (t *Templar) MarkedValue(raw py.Value) py.Value {
 
 // Expression evaluates a bare expression.
 func (t *Templar) Expression(source *Source) py.Value {
-	return t.guard(func() py.Value { return t.evaluate(source) })
+	return t.Attempt(func() py.Value { return t.evaluate(source) })
 }
 
 func (t *Templar) evaluate(source *Source) py.Value {
@@ -85,7 +85,7 @@ func (t *Templar) evaluate(source *Source) py.Value {
 // Condition evaluates one condition of when, until or assert, which is raw data. The result is a bool or a marker.
 // To spare parsing it again, pass a string as a *[Source].
 func (t *Templar) Condition(raw py.Value, at render.Range) py.Value {
-	return t.guard(func() py.Value {
+	return t.Attempt(func() py.Value {
 		v := py.Plain(t.condition(raw, at))
 		if marker, ok := v.(*py.Marker); ok && marker.Kind != py.Failed {
 			return marker.Computed(render.ShapeBool)
@@ -154,8 +154,6 @@ func (t *Templar) copyOf(v py.Value) py.Value { return t.Lazily(v, t.copyOf) }
 // hostvars. It can unwind like [Templar.Variable].
 func (t *Templar) All() *py.Dict {
 	names := t.scope.Names()
-	t.AllocItems(6 * len(names))
-	t.Step(4 * len(names))
 	all := py.NewDict(len(names))
 	for _, name := range names {
 		all.Set(name, py.Deferred(func() py.Value {

@@ -100,7 +100,7 @@ func protectRaw(raw py.Value, done map[py.Value]py.Value) py.Value {
 
 // open returns the value of a !vault scalar.
 func (t *Templar) open(encrypted *Encrypted) py.Value {
-	t.Step(1)
+	t.Budget().Step()
 	text, err := t.Engine.decrypt(encrypted.data, encrypted.at)
 	if t.Engine.NeedsPassword(err) {
 		name := "a vault value"

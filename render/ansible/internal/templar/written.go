@@ -59,10 +59,8 @@ func (s *Session) touch(path string) (chain []*entry) {
 		s.entries = map[string]*entry{}
 	}
 	for below := ""; below != path; below, path = path, filepath.Dir(path) {
-		s.Scan(8 * len(path))
 		e := s.entries[path]
 		if e == nil {
-			s.AllocItems(16)
 			e = &entry{names: map[string]bool{}}
 			s.entries[path] = e
 		}
@@ -107,7 +105,6 @@ func (s *Session) warnOfEdits(path string, removals, changes bool) {
 		since = e.writtenAt
 	}
 	for below, at := "", path; below != at; below, at = at, filepath.Dir(at) {
-		s.Scan(len(at))
 		e := s.entries[at]
 		if e != nil && removals && e.removal.at > since {
 			e.removal.Warn(path)
@@ -127,7 +124,6 @@ func (s *Session) written(path string) (string, bool) {
 		document.Missing.Trip()
 	}
 	s.warnOfEdits(path, true, true)
-	s.Alloc(len(document.Text))
 	return document.Text, true
 }
 
@@ -168,7 +164,6 @@ func (s *Session) List(folder string) ([]string, error) {
 		}
 		err = nil
 	}
-	s.Step(10 * (len(names) + len(e.names)))
 	names = slices.AppendSeq(names, maps.Keys(e.names))
 	slices.Sort(names)
 	return slices.Compact(names), err

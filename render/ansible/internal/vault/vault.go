@@ -18,8 +18,6 @@ const (
 	header     = "$ANSIBLE_VAULT;"
 	iterations = 10_000
 	lineLength = 80
-	// Cost is the work of trying one password, in steps of a budget.
-	Cost = 10 * iterations
 )
 
 // The errors of [Decrypt].

@@ -34,7 +34,7 @@ func codec(name string) (encoding.Encoding, rune) {
 
 // Encode is Python's str.encode.
 func (r *Runtime) Encode(text, name, onError string) Bytes {
-	r.Alloc(2 * len(text))
+	r.budget.Reserve(2 * len(text))
 	target, last := codec(name)
 	if last < utf8.MaxRune {
 		text = strings.Map(func(c rune) rune {
@@ -56,7 +56,6 @@ func (r *Runtime) Encode(text, name, onError string) Bytes {
 
 // Decode is Python's bytes.decode. Bytes that are not UTF-8 stay as they are, like Ansible's surrogate escapes.
 func (r *Runtime) Decode(data Bytes, name string) string {
-	r.Alloc(2 * len(data))
 	source, _ := codec(name)
 	text, err := source.NewDecoder().String(string(data))
 	Check(err)
@@ -88,7 +87,7 @@ func addBytesMethods(table methodTable) {
 		return r.Decode(data, name)
 	})
 	add("hex", "", func(r *Runtime, data Bytes, _ *Args) Value {
-		r.Alloc(2 * len(data))
+		r.budget.Reserve(2 * len(data))
 		return hex.EncodeToString([]byte(data))
 	})
 }

@@ -17,7 +17,6 @@ func (r *Runtime) equal(a, b Value, depth int) bool {
 	switch a := a.(type) {
 	case string:
 		if b, ok := b.(string); ok {
-			r.Scan(min(len(a), len(b)))
 			return a == b
 		}
 	case int:
@@ -26,8 +25,8 @@ func (r *Runtime) equal(a, b Value, depth int) bool {
 		}
 	case *List:
 		if b, ok := b.(*List); ok {
-			r.Nest(depth)
-			r.Step(a.Len())
+			r.budget.Descend(depth)
+			r.budget.Step()
 			same := func(x, y Value) bool { return r.equal(x, y, depth+1) }
 			return a == b || a.Tuple == b.Tuple && a.Len() == b.Len() && slices.EqualFunc(a.Items(), b.Items(), same)
 		}
@@ -57,8 +56,8 @@ func (r *Runtime) equalDicts(a, b *Dict, depth int) bool {
 		return false
 	}
 	for key, item := range a.All() {
-		r.Nest(depth)
-		if other, ok := b.Get(r.Key(key)); !ok || !r.equal(item, other, depth+1) {
+		r.budget.Descend(depth)
+		if other, ok := b.Get(key); !ok || !r.equal(item, other, depth+1) {
 			return false
 		}
 	}
@@ -97,7 +96,7 @@ func (r *Runtime) Compare(a, b Value) int {
 func (r *Runtime) compare(a, b Value, depth int) (order int, ordered bool) {
 	a = r.Reveal(a)
 	b = r.Reveal(b)
-	r.Nest(depth)
+	r.budget.Descend(depth)
 	switch a := a.(type) {
 	case int:
 		if b, ok := b.(int); ok {
@@ -105,7 +104,6 @@ func (r *Runtime) compare(a, b Value, depth int) (order int, ordered bool) {
 		}
 	case string:
 		if b, ok := b.(string); ok {
-			r.Scan(min(len(a), len(b)))
 			return cmp.Compare(a, b), true
 		}
 	case Bytes:
@@ -123,7 +121,8 @@ func (r *Runtime) compare(a, b Value, depth int) (order int, ordered bool) {
 	case *List:
 		if b, ok := b.(*List); ok && a.Tuple == b.Tuple {
 			for i := range min(a.Len(), b.Len()) {
-				if r.Step(1); !r.equal(a.At(i), b.At(i), depth+1) {
+				r.budget.Step()
+				if !r.equal(a.At(i), b.At(i), depth+1) {
 					return r.compare(a.At(i), b.At(i), depth+1)
 				}
 			}
@@ -167,10 +166,9 @@ func Satisfies(operator string, order int) bool {
 func (r *Runtime) Contains(container, item Value) bool {
 	switch container := container.(type) {
 	case string:
-		r.Scan(len(container))
 		return strings.Contains(container, AsText(item))
 	case *Dict:
-		return container.Has(r.Key(item))
+		return container.Has(item)
 	case *Range:
 		if n, ok := item.(int); ok {
 			i := (n - container.Start) / container.Step
@@ -186,14 +184,13 @@ func (r *Runtime) Contains(container, item Value) bool {
 
 // Index returns the position of the first equal item, or -1.
 func (r *Runtime) Index(items []Value, item Value) int {
-	r.Step(len(items))
+	r.budget.Step()
 	return slices.IndexFunc(items, func(candidate Value) bool { return r.Equal(candidate, item) })
 }
 
 // Sorted is Python's sorted(). The key function may be nil.
 func (r *Runtime) Sorted(items []Value, key func(Value) Value, reverse bool) []Value {
 	type entry struct{ key, item Value }
-	r.AllocItems(3 * len(items))
 	entries := make([]entry, len(items))
 	for i, item := range items {
 		entries[i] = entry{item, item}

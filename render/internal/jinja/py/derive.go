@@ -154,7 +154,7 @@ func (g *reading) restore(result Value, depth int) Value {
 	if original, ok := g.originals[result]; ok {
 		return original
 	}
-	g.runtime.Nest(depth)
+	g.runtime.budget.Descend(depth)
 	for i := 0; g.originals != nil && i < len(slots); i++ {
 		slots[i] = g.restore(slots[i], depth+1)
 	}

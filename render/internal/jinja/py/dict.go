@@ -197,19 +197,6 @@ func (d *Dict) find(key Value) int {
 // compound is the hash key of a tuple or a large integer.
 type compound string
 
-// Key returns a value that is about to serve as a key, and charges for hashing it.
-func (r *Runtime) Key(key Value) Value {
-	switch v := key.(type) {
-	case string:
-		r.Scan(len(v))
-	case Bytes:
-		r.Scan(len(v))
-	case *List, *big.Int:
-		r.Step(len(hashKey(key).(compound)))
-	}
-	return key
-}
-
 // hashKey returns a comparable value that is the same for values that Python finds equal.
 func hashKey(key Value) any {
 	switch v := key.(type) {
@@ -275,11 +262,7 @@ func (r *Runtime) update(dict *Dict, source []Value, keywords []Keyword) {
 		Fail("expected at most 1 positional argument, but there are %d", len(source))
 	}
 	for _, from := range source {
-		r.AllocItems(3 * r.Len(from))
 		if other, ok := from.(*Dict); ok {
-			for _, key := range other.keys {
-				r.Key(key)
-			}
 			dict.Update(other)
 			continue
 		}
@@ -288,10 +271,9 @@ func (r *Runtime) update(dict *Dict, source []Value, keywords []Keyword) {
 			if len(pair) != 2 {
 				Fail("a dictionary is made of pairs, but an item has length %d", len(pair))
 			}
-			dict.Set(r.Key(pair[0]), pair[1])
+			dict.Set(pair[0], pair[1])
 		}
 	}
-	r.AllocItems(3 * len(keywords))
 	for _, keyword := range keywords {
 		dict.Set(keyword.Name, keyword.Value)
 	}
@@ -299,7 +281,6 @@ func (r *Runtime) update(dict *Dict, source []Value, keywords []Keyword) {
 
 // Pairs returns the entries as tuples of key and value.
 func (r *Runtime) Pairs(d *Dict) []Value {
-	r.AllocItems(4 * d.Len())
 	return r.generate(d.Len(), func(i int) Value {
 		return &List{items: []Value{r.Mark(d.keys[i], d.KeyMarks), d.At(i)}, Tuple: true, Literal: d.Literal}
 	})

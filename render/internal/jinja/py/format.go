@@ -107,7 +107,7 @@ func (r *Runtime) formatInteger(n *big.Int, s spec) string {
 }
 
 func (r *Runtime) formatFloat(f float64, s spec) string {
-	r.Alloc(max(s.precision, 0))
+	r.budget.Reserve(max(s.precision, 0))
 	var text string
 	size, precision := math.Abs(f), s.precision
 	if precision < 0 {

@@ -48,8 +48,8 @@ func (r *Runtime) Interpolate(format string, values Value) string {
 
 // Grow appends to a text that is being built, within the budget.
 func (r *Runtime) Grow(text []byte, more string) []byte {
-	r.Alloc(len(more))
-	r.Fit(len(text) + len(more))
+	r.budget.Step()
+	r.CheckSize(len(text) + len(more))
 	return append(text, more...)
 }
 

@@ -12,7 +12,7 @@ func (r *Runtime) Item(container, key Value) (Value, bool) {
 		if !IsHashable(key) {
 			return nil, false
 		}
-		return dict.Get(r.Key(key))
+		return dict.Get(key)
 	}
 	i, ok := SmallInt(key)
 	if !ok || !IsIterable(container) {
@@ -44,19 +44,16 @@ func (r *Runtime) Slice(v, start, stop, step Value) Value {
 	picked := sliceRange(r.Len(v), start, stop, step)
 	switch v := v.(type) {
 	case *List:
-		r.AllocItems(picked.Len())
 		return &List{items: pick(v.items, picked), pending: v.pending, Tuple: v.Tuple, Literal: v.Literal}
 	case *Range:
 		return &Range{v.At(picked.Start), v.At(picked.Stop), v.Step * picked.Step}
 	case Bytes:
-		r.Alloc(picked.Len())
 		return Bytes(pick([]byte(v), picked))
 	}
 	text := v.(string)
 	if picked.Step == 1 && utf8.RuneCountInString(text) == len(text) {
 		return text[picked.Start:max(picked.Start, picked.Stop)]
 	}
-	r.Alloc(len(text))
 	return string(pick([]rune(text), picked))
 }
 

@@ -46,7 +46,7 @@ func (r *Runtime) JSON(v Value, options JSONOptions) string {
 }
 
 func (w *jsonWriter) value(v Value, depth int) {
-	w.Nest(depth)
+	w.budget.Descend(depth)
 	switch v := v.(type) {
 	case string:
 		w.text(v)
@@ -113,8 +113,7 @@ func (w *jsonWriter) collection(brackets string, items []Value, depth int, write
 }
 
 func (w *jsonWriter) text(text string) {
-	w.Alloc(len(text))
-	w.Step(len(text) / 8)
+	w.budget.Step()
 	w.out = append(w.out, '"')
 	for _, c := range text {
 		if c >= ' ' && c != '"' && c != '\\' && (c < 0x7f || w.Unicode) {

@@ -67,10 +67,10 @@ func (l *List) Append(items ...Value) { l.items = append(l.items, items...) }
 func (r *Runtime) Items(v Value) []Value {
 	switch v := v.(type) {
 	case *List:
-		r.Step(v.Len())
+		r.budget.Step()
 		return v.Items()
 	case *Dict:
-		r.Step(v.Len())
+		r.budget.Step()
 		return r.markedKeys(v)
 	case *Marked:
 		return r.Mark(NewList(r.Items(v.Value)...), v.Marks).(*List).Items()
@@ -93,10 +93,10 @@ func (r *Runtime) Items(v Value) []Value {
 }
 
 func (r *Runtime) generate(count int, item func(int) Value) []Value {
-	r.AllocItems(count)
-	r.AllocItems(count) // each item is a new value too
+	r.ReserveItems(count)
 	items := make([]Value, count)
 	for i := range items {
+		r.budget.Step()
 		items[i] = item(i)
 	}
 	return items
@@ -115,7 +115,6 @@ func IsIterable(v Value) bool {
 func (r *Runtime) Len(v Value) int {
 	switch v := v.(type) {
 	case string:
-		r.Scan(len(v))
 		return utf8.RuneCountInString(v)
 	case Bytes:
 		return len(v)
@@ -130,18 +129,15 @@ func (r *Runtime) Len(v Value) int {
 // numbers and the like do not, and neither is the original read before then. Other values come back as they are.
 func (r *Runtime) Lazily(v Value, resolve func(Value) Value) Value {
 	wrap := func(source []Value) []Value {
-		r.Step(32)
-		r.AllocItems(len(source) + 8)
+		r.budget.Step()
 		items := make([]Value, len(source))
 		for i, item := range source {
 			switch item.(type) {
 			case nil, string, int, bool, float64:
 				items[i] = item
 			case Deferred:
-				r.Step(8)
 				items[i] = Deferred(func() Value { return resolve(force(&source[i])) })
 			default:
-				r.Step(8)
 				items[i] = Deferred(func() Value { return resolve(item) })
 			}
 		}
@@ -167,19 +163,17 @@ func (r *Runtime) Lazily(v Value, resolve func(Value) Value) Value {
 // or dictionary if change says so.
 func (r *Runtime) Transform(v Value, change func(Value) (changed Value, keep bool)) Value {
 	size := 0
-	charge := func(items int) {
+	grow := func(items int) {
 		size += items * budget.ItemSize
-		r.Fit(size) // a value that shares its parts can be far larger as a copy
-		r.AllocItems(items)
+		r.CheckSize(size) // a value that shares its parts can be far larger as a copy
 	}
 	var visit func(v Value, depth int) (Value, bool)
 	visit = func(v Value, depth int) (Value, bool) {
-		r.Nest(depth)
-		r.Step(3)
+		r.budget.Descend(depth)
 		v, keep := change(v)
 		switch v := v.(type) {
 		case *List:
-			charge(v.Len() + 4)
+			grow(v.Len())
 			list := &List{items: make([]Value, 0, v.Len()), Tuple: v.Tuple, Fields: v.Fields}
 			for _, item := range v.Items() {
 				if item, keep := visit(item, depth+1); keep {
@@ -188,12 +182,12 @@ func (r *Runtime) Transform(v Value, change func(Value) (changed Value, keep boo
 			}
 			return list, keep
 		case *Dict:
-			charge(3*v.Len() + 4)
+			grow(2 * v.Len())
 			dict := NewDict(v.Len())
 			dict.KeyMarks = v.KeyMarks
 			for key, item := range v.All() {
 				if item, keep := visit(item, depth+1); keep {
-					dict.Set(r.Key(key), item)
+					dict.Set(key, item)
 				}
 			}
 			return dict, keep
@@ -210,7 +204,7 @@ func (r *Runtime) Product(columns [][]Value) []Value {
 	for _, column := range columns {
 		count = min(count*len(column), 1<<31)
 	}
-	r.AllocEach(count, budget.ItemSize*(len(columns)+5))
+	r.budget.ReserveEach(count, budget.ItemSize*len(columns))
 	return r.generate(count, func(index int) Value {
 		row := make([]Value, len(columns))
 		for i := len(columns) - 1; i >= 0; i-- {

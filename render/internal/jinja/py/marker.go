@@ -41,9 +41,6 @@ type Marker struct {
 // Trip unwinds, because the value was needed.
 func (m *Marker) Trip() { panic(m) }
 
-// IsLimit reports whether the marker is the error of a limit.
-func (m *Marker) IsLimit() bool { return m.Kind == Failed && m.Err.Code == render.CodeLimit }
-
 // IsUndefined reports whether the value is Jinja's undefined.
 func IsUndefined(v Value) bool {
 	marker, ok := v.(*Marker)
@@ -135,7 +132,7 @@ func (m *Marker) Placeholder() Value {
 func (r *Runtime) Markers(v Value) (found *Marker) {
 	var visit func(v Value, depth int)
 	visit = func(v Value, depth int) {
-		r.Nest(depth)
+		r.budget.Descend(depth)
 		switch v := v.(type) {
 		case *Marker:
 			found = found.Join(v)

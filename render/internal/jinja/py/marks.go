@@ -101,7 +101,7 @@ func (r *Runtime) mark(v Value, marks rendered.Marks, markItem func(Value, rende
 		return v // a marker, omit or a function holds no data
 	}
 	for i, item := range slots {
-		r.Step(1)
+		r.budget.Step()
 		slots[i] = Deferred(func() Value { return markItem(force(&item), marks) })
 	}
 	return v

@@ -170,23 +170,20 @@ func addListMethods(table methodTable) {
 		add(name, parameters, func(r *Runtime, l *List, a *Args) Value {
 			r.Mutations++
 			run(r, l, a)
-			r.Fit(budget.ItemSize * l.Len())
+			r.CheckSize(budget.ItemSize * l.Len())
 			return nil
 		})
 		table[name].inPlace = true
 	}
 	change("append", "object", func(r *Runtime, l *List, a *Args) {
-		r.AllocItems(2)
 		l.Append(a.Arg(0))
 	})
 	change("extend", "iterable", func(r *Runtime, l *List, a *Args) {
 		items := r.Items(a.Arg(0))
-		r.AllocItems(len(items))
+		r.ReserveItems(len(items))
 		l.Append(items...)
 	})
 	change("insert", "index, object", func(r *Runtime, l *List, a *Args) {
-		r.AllocItems(2)
-		r.Scan(l.Len())
 		l.items = slices.Insert(l.items, sliceRange(l.Len(), AsInt(a.Arg(0)), nil, nil).Start, a.Arg(1))
 	})
 	change("remove", "value", func(r *Runtime, l *List, a *Args) {
@@ -209,7 +206,6 @@ func addListMethods(table methodTable) {
 	add("pop", "index?", func(r *Runtime, l *List, a *Args) Value {
 		r.Mutations++
 		i := position(l, a.Or(0, -1))
-		r.Scan(l.Len() - i)
 		item := l.At(i)
 		l.items = slices.Delete(l.items, i, i+1)
 		return item
@@ -222,19 +218,17 @@ func addDictMethods(table methodTable) {
 	change := func(name, parameters string, run func(*Runtime, *Dict, *Args) Value) {
 		add(name, parameters, func(r *Runtime, d *Dict, a *Args) Value {
 			r.Mutations++
-			r.AllocItems(4)
 			return run(r, d, a)
 		})
 		table[name].inPlace = true
 	}
 	get := func(r *Runtime, d *Dict, a *Args) Value {
-		if item, ok := d.Get(r.Key(a.Arg(0))); ok {
+		if item, ok := d.Get(a.Arg(0)); ok {
 			return item
 		}
 		return a.Arg(1)
 	}
 	pop := func(r *Runtime, d *Dict, key Value) Value {
-		r.Step(d.Len())
 		item, _ := d.Get(key)
 		d.Delete(key)
 		return item
@@ -257,7 +251,7 @@ func addDictMethods(table methodTable) {
 		return nil
 	})
 	change("__setitem__", "key, value", func(r *Runtime, d *Dict, a *Args) Value {
-		d.Set(r.Key(a.Arg(0)), a.Arg(1))
+		d.Set(a.Arg(0), a.Arg(1))
 		return nil
 	})
 	change("setdefault", "key, default?", func(r *Runtime, d *Dict, a *Args) Value {
@@ -290,8 +284,8 @@ func addDictMethods(table methodTable) {
 func (r *Runtime) FromKeys(keys, value Value) *Dict {
 	dict := &Dict{}
 	for _, key := range r.Items(keys) {
-		r.AllocItems(4)
-		dict.Set(r.Key(key), value)
+		r.budget.Step()
+		dict.Set(key, value)
 	}
 	return dict
 }

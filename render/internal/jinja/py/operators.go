@@ -24,9 +24,6 @@ func (r *Runtime) Binary(operator string, a, b Value) Value {
 	case IsInteger(a) && IsInteger(b):
 		return r.bigArithmetic(operator, BigInt(a), BigInt(b))
 	case IsNumber(a) && IsNumber(b):
-		if operator == "**" {
-			r.Step(PreciseCost)
-		}
 		return floatArithmetic(operator, AsFloat(a), AsFloat(b))
 	}
 	var result Value
@@ -98,8 +95,6 @@ func checkBits(bits float64) {
 }
 
 func (r *Runtime) bigArithmetic(operator string, x, y *big.Int) Value {
-	r.Step(16 + (len(x.Bits())+1)*(len(y.Bits())+1)/16)
-	r.Alloc((x.BitLen() + y.BitLen()) / 8)
 	z := new(big.Int)
 	switch operator {
 	case "+":
@@ -115,7 +110,6 @@ func (r *Runtime) bigArithmetic(operator string, x, y *big.Int) Value {
 		exponent, _ := y.Float64()
 		bits := max(0, float64(x.BitLen()-1)*exponent)
 		checkBits(bits)
-		r.Step(int(bits))
 		return Integer(z.Exp(x, y, nil))
 	}
 	if y.Sign() == 0 {
@@ -177,17 +171,17 @@ func (r *Runtime) concatenate(a, b Value) Value {
 	switch a := a.(type) {
 	case string:
 		if b, ok := b.(string); ok {
-			r.Alloc(len(a) + len(b))
+			r.budget.Reserve(len(a) + len(b))
 			return a + b
 		}
 	case Bytes:
 		if b, ok := b.(Bytes); ok {
-			r.Alloc(len(a) + len(b))
+			r.budget.Reserve(len(a) + len(b))
 			return a + b
 		}
 	case *List:
 		if b, ok := b.(*List); ok && a.Tuple == b.Tuple {
-			r.AllocItems(a.Len() + b.Len())
+			r.ReserveItems(a.Len() + b.Len())
 			items := slices.Concat(a.items, b.items)
 			return &List{items: items, pending: a.pending || b.pending, Tuple: a.Tuple, Literal: a.Literal && b.Literal}
 		}
@@ -204,7 +198,7 @@ func (r *Runtime) repeat(v, times Value) Value {
 		if v.Len() == 0 {
 			count = 0
 		}
-		r.AllocEach(count, budget.ItemSize*v.Len())
+		r.budget.ReserveEach(count, budget.ItemSize*v.Len())
 		return &List{items: slices.Repeat(v.Items(), count), Tuple: v.Tuple}
 	}
 	return nil
@@ -212,7 +206,7 @@ func (r *Runtime) repeat(v, times Value) Value {
 
 // Repeat returns the text count times, or "" for a count below 1.
 func (r *Runtime) Repeat(text string, count int) string {
-	r.AllocEach(count, len(text))
+	r.budget.ReserveEach(count, len(text))
 	return strings.Repeat(text, max(count, 0))
 }
 

@@ -9,9 +9,6 @@ import (
 // the last digit, where the C library that Python calls is not.
 const workingBits = 128
 
-// PreciseCost is the work of one power or logarithm, in steps.
-const PreciseCost = 1000
-
 func precise(f float64) *big.Float { return new(big.Float).SetPrec(workingBits).SetFloat64(f) }
 
 // power is Python's ** for floats.

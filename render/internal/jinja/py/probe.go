@@ -39,7 +39,7 @@ func withTokens(v *Marked) string {
 // compare marks the parts of a result that differ from the probe's.
 func (g *reading) compare(result, probed Value, depth int) Value {
 	r := g.runtime
-	r.Nest(depth)
+	r.budget.Descend(depth)
 	switch actual := result.(type) {
 	case Deferred, *Marked:
 		return result

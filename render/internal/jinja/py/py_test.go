@@ -80,9 +80,9 @@ func TestTryCatchesAllButLimits(t *testing.T) {
 	if stopped := r.Try(func() { r.Binary("/", 1, 0) }); stopped == nil || stopped.Err.Message != "division by zero" {
 		t.Errorf("got %v", stopped)
 	}
-	stopped := r.TryAll(func() { r.Try(func() { r.Repeat("x", 1<<40) }) })
-	if stopped == nil || !stopped.IsLimit() || !strings.Contains(stopped.Err.Message, "size limit") {
-		t.Errorf("got %v", stopped)
+	exceeded := r.Budget().Run(func() { r.Try(func() { r.Repeat("x", 1<<40) }) })
+	if exceeded == nil || !strings.Contains(exceeded.Message, "size limit") {
+		t.Errorf("got %v", exceeded)
 	}
 }
 

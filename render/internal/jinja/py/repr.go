@@ -37,7 +37,6 @@ func (r *Runtime) Text(v Value) string {
 func (r *Runtime) Repr(v Value) string {
 	p := printer{Runtime: r}
 	p.value(v)
-	r.Alloc(p.text.Len())
 	return p.text.String()
 }
 
@@ -49,8 +48,8 @@ type printer struct {
 }
 
 func (p *printer) value(v Value) {
-	p.Nest(len(p.open))
-	p.Fit(p.text.Len())
+	p.budget.Descend(len(p.open))
+	p.CheckSize(p.text.Len())
 	switch v := v.(type) {
 	case *List:
 		opening, closing := "[", "]"
@@ -74,7 +73,6 @@ func (p *printer) value(v Value) {
 		p.Leave()
 	default:
 		text := scalarRepr(v)
-		p.Step(len(text) / 8)
 		p.text.WriteString(text)
 	}
 }

@@ -8,20 +8,11 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 )
 
-const (
-	// bytesPerStep is how much text can be scanned or copied in the time of one step.
-	bytesPerStep = 32
-	// Steps and bytes are drawn from the budget this far ahead, so that charging a few is one subtraction.
-	stepsAhead, bytesAhead = 64, 1024
-)
-
-// Runtime does the operations whose cost depends on their operands, and charges them to a budget.
+// Runtime does the operations whose cost depends on their operands, within a budget.
 // It belongs to one goroutine.
 type Runtime struct {
 	budget *budget.Budget
 	calls  int
-	// steps and bytes are paid for and not yet used.
-	steps, bytes int
 	// Mutations counts the changes made in place to lists, dictionaries and namespaces.
 	Mutations int
 	hasMarks  bool
@@ -35,59 +26,19 @@ func NewRuntime(budget *budget.Budget) *Runtime { return &Runtime{budget: budget
 // Budget returns the budget that the runtime draws on.
 func (r *Runtime) Budget() *budget.Budget { return r.budget }
 
-// Step charges steps of work.
-func (r *Runtime) Step(n int) {
-	if r.steps -= n; r.steps < 0 {
-		r.drawSteps()
+// ReserveItems checks that a list or dictionary of this many items may be made.
+func (r *Runtime) ReserveItems(count int) { r.budget.ReserveEach(count, budget.ItemSize) }
+
+// CheckSize checks the size in bytes of a value that is still growing.
+func (r *Runtime) CheckSize(bytes int) {
+	if int64(bytes) > r.budget.Limits().Size {
+		r.budget.Reserve(bytes)
 	}
-}
-
-func (r *Runtime) drawSteps() {
-	owed := -r.steps
-	r.steps = stepsAhead
-	Check(r.budget.ChargeStep(owed + stepsAhead))
-}
-
-// Scan charges for reading this many bytes.
-func (r *Runtime) Scan(bytes int) { r.Step(1 + bytes/bytesPerStep) }
-
-// Alloc charges for a text of this many bytes.
-func (r *Runtime) Alloc(bytes int) {
-	if r.bytes -= bytes; r.bytes < 0 || bytes < 0 {
-		r.bytes = bytesAhead
-		Check(r.budget.Alloc(bytes))
-		Check(r.budget.Alloc(bytesAhead))
-	}
-	r.Scan(bytes)
-}
-
-// AllocEach charges for count pieces of one size.
-func (r *Runtime) AllocEach(count, bytes int) {
-	if uint(count|bytes) < bytesAhead {
-		r.Alloc(count * bytes)
-		return
-	}
-	Check(r.budget.AllocEach(count, bytes))
-	r.Scan(max(count, 0) * bytes)
-}
-
-// AllocItems charges for the items of a list or dictionary.
-func (r *Runtime) AllocItems(count int) { r.AllocEach(count, budget.ItemSize) }
-
-// Fit checks the size of a value that is still growing.
-func (r *Runtime) Fit(bytes int) { Check(r.budget.Fit(bytes)) }
-
-// Nest charges a step for visiting a value at this depth, and checks the depth.
-func (r *Runtime) Nest(depth int) {
-	if depth > budget.MaxNesting {
-		Check(budget.Nest(depth))
-	}
-	r.Step(1)
 }
 
 // Enter counts one more level of calls, until [Runtime.Leave] or a failure.
 func (r *Runtime) Enter() {
-	Check(r.budget.ChargeEnter())
+	r.budget.Enter()
 	r.calls++
 }
 
@@ -117,30 +68,27 @@ func raise(err error) {
 	panic(&Marker{Kind: Failed, Err: diagnostic})
 }
 
-// Try runs the operation and returns the marker that stopped it, or nil. A limit is not caught.
-func (r *Runtime) Try(operation func()) *Marker {
-	stopped := r.TryAll(operation)
-	if stopped != nil && stopped.IsLimit() {
-		stopped.Trip()
-	}
-	return stopped
-}
-
-// TryAll is [Runtime.Try] for entry points: it also catches a limit.
-func (r *Runtime) TryAll(operation func()) (stopped *Marker) {
-	calls, finished := r.calls, false
+// Try runs the operation and returns the marker that stopped it, or nil. It hands the error of a limit to the budget,
+// so that only [budget.Budget.Run] catches one.
+func (r *Runtime) Try(operation func()) (stopped *Marker) {
+	calls := r.calls
+	finished := false
 	defer func() {
 		if finished {
 			return
 		}
 		cause := recover()
-		var ours bool
-		if stopped, ours = cause.(*Marker); !ours {
+		marker, ok := cause.(*Marker)
+		if !ok {
 			panic(cause)
+		}
+		if marker.Kind == Failed && marker.Err.Code == render.CodeLimit {
+			r.budget.Exceed(marker.Err)
 		}
 		for r.calls > calls {
 			r.Leave()
 		}
+		stopped = marker
 	}()
 	operation()
 	finished = true

@@ -16,9 +16,8 @@ func TrimSpace(text string) string { return strings.TrimFunc(text, IsSpace) }
 
 // SplitLines is Python's str.splitlines. That of pystring cuts a line break of several bytes in two.
 func (r *Runtime) SplitLines(text string, keepEnds bool) (lines []string) {
-	r.Scan(len(text))
 	for text != "" {
-		r.AllocItems(2)
+		r.budget.Step()
 		end := strings.IndexFunc(text, func(c rune) bool {
 			return '\n' <= c && c <= '\r' || 0x1c <= c && c <= 0x1e || c == 0x85 || c == 0x2028 || c == 0x2029
 		})
@@ -42,21 +41,19 @@ func (r *Runtime) SplitLines(text string, keepEnds bool) (lines []string) {
 func (r *Runtime) Replace(text, old, replacement string, count int) string {
 	found := strings.Count(text, old)
 	if found == 0 {
-		r.Scan(len(text))
 		return text
 	}
 	if count >= 0 {
 		found = min(found, count)
 	}
-	r.Step(found)
-	r.AllocEach(found, len(replacement))
-	r.Alloc(len(text))
+	r.budget.ReserveEach(found, len(replacement))
+	r.CheckSize(len(text) + found*(len(replacement)-len(old)))
 	return strings.Replace(text, old, replacement, found)
 }
 
 // Join is Python's str.join, with text to turn each item into a string.
 func (r *Runtime) Join(separator string, items []Value, text func(Value) string) string {
-	r.AllocEach(len(items), len(separator))
+	r.budget.ReserveEach(len(items), len(separator))
 	var joined strings.Builder
 	joined.Grow(8 * min(len(items), 8))
 	for i, item := range items {
@@ -64,8 +61,8 @@ func (r *Runtime) Join(separator string, items []Value, text func(Value) string)
 			joined.WriteString(separator)
 		}
 		part := text(item)
-		r.Alloc(len(part))
-		r.Fit(joined.Len() + len(part))
+		r.budget.Step()
+		r.CheckSize(joined.Len() + len(part))
 		joined.WriteString(part)
 	}
 	return joined.String()
@@ -130,7 +127,6 @@ func addTextMethods(table methodTable) {
 func textAdder(table methodTable) func(name, parameters string, run func(*Runtime, string, *Args) Value) {
 	return func(name, parameters string, run func(*Runtime, string, *Args) Value) {
 		methodAdder[string](table)(name, parameters, func(r *Runtime, text string, a *Args) Value {
-			r.Step(1 + len(text)/8)
 			return run(r, text, a)
 		})
 	}
@@ -159,7 +155,7 @@ func addPaddingMethods(table methodTable) {
 		if size <= 0 {
 			return strings.ReplaceAll(s, "\t", "")
 		}
-		r.AllocEach(strings.Count(s, "\t"), size)
+		r.budget.ReserveEach(strings.Count(s, "\t"), size)
 		return pystring.ExpandTabs(s, &size)
 	})
 }

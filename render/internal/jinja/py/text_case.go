@@ -89,19 +89,15 @@ func swapCase(text string) string {
 }
 
 func addCaseMethods(table methodTable) {
-	add := func(name string, change func(string) string, stepsBeyondASCII int) {
-		textAdder(table)(name, "", func(r *Runtime, s string, _ *Args) Value {
-			r.Alloc(len(s))
-			if r.Step(len(s) / 2); !pystring.IsASCII(s) {
-				r.Step(stepsBeyondASCII * len(s))
-			}
+	add := func(name string, change func(string) string) {
+		textAdder(table)(name, "", func(_ *Runtime, s string, _ *Args) Value {
 			return change(s)
 		})
 	}
-	add("lower", Lower, 0)
-	add("upper", Upper, 0)
-	add("casefold", pystring.Casefold, 0)
-	add("capitalize", capitalize, 0)
-	add("title", title, 6)
-	add("swapcase", swapCase, 3)
+	add("lower", Lower)
+	add("upper", Upper)
+	add("casefold", pystring.Casefold)
+	add("capitalize", capitalize)
+	add("title", title)
+	add("swapcase", swapCase)
 }

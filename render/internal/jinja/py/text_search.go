@@ -94,11 +94,11 @@ func (r *Runtime) split(text string, separator Value, limit int) (parts []string
 		if limit >= 0 {
 			count = min(count, limit)
 		}
-		r.AllocItems(3 * count)
+		r.ReserveItems(3 * count)
 		return strings.SplitN(text, asSeparator(separator), count+1)
 	}
 	for {
-		r.AllocItems(3)
+		r.budget.Step()
 		if text = strings.TrimLeftFunc(text, IsSpace); text == "" {
 			return parts
 		}
