@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/kubeplain/kubeplain/internal/cluster/patch"
+	"github.com/kubeplain/kubeplain/internal/kube/field"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
@@ -66,6 +67,11 @@ func (s *State) patchUnknown(step *Step, target string, arguments *manifest.Node
 
 func (v *version) patch(patchType PatchType, body *manifest.Node) (*version, error) {
 	root := v.stored().Clone()
+	if v.lastApplied != nil {
+		// The annotation makes the map of annotations exist, and a patch can remove it.
+		field.Set(root, "metadata.annotations", cmp.Or(root.Get("metadata", "annotations"), manifest.NewMap()))
+		root.Get("metadata", "annotations").Set(manifest.LastApplied, manifest.NewString(""))
+	}
 	var err error
 	switch {
 	case patchType == JSONPatch:
@@ -85,5 +91,10 @@ func (v *version) patch(patchType PatchType, body *manifest.Node) (*version, err
 	if err != nil {
 		return nil, v.refuse(ErrInvalid, err)
 	}
-	return v.updatedTo(v.patched(root))
+	annotation := root.Get("metadata", "annotations").Delete(manifest.LastApplied)
+	next := v.patched(root)
+	if annotation == nil {
+		next.lastApplied = nil
+	}
+	return v.updatedTo(next)
 }

@@ -24,6 +24,12 @@ var immutable = map[groupKind][]string{
 	{"storage.k8s.io", "StorageClass"}:                  {"provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"},
 }
 
+// createsOnUpdate reports whether the server creates an absent object of the kind when it is asked to replace one.
+func createsOnUpdate(kind groupKind) bool {
+	return kind.group == "rbac.authorization.k8s.io" ||
+		kind.group == "" && slices.Contains([]string{"Endpoints", "LimitRange", "Service"}, kind.kind)
+}
+
 // checkUpdate returns the error with which the server refuses to go from one version to the next.
 func checkUpdate(old, next *version) error {
 	before := &manifest.Object{Root: old.stored()}

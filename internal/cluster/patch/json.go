@@ -77,8 +77,11 @@ func (d *jsonDocument) take(from *manifest.Node, move bool) (*manifest.Node, err
 		return nil, err
 	}
 	value := at.get()
-	if value == nil {
+	if value == nil && (move || at.parent.Kind == manifest.List) {
 		return nil, errNoTarget
+	}
+	if value == nil {
+		return new(manifest.Node).From(from), nil // the server copies a key that a map lacks as null
 	}
 	if move {
 		err = at.remove()

@@ -130,6 +130,9 @@ func (s *strategic) mergeList(target, patch *manifest.Node, at place) *manifest.
 		}
 	}
 	if !target.Is(manifest.List) {
+		for i, item := range changes {
+			changes[i] = cmp.Or(s.value(nil, item, at.item()), item)
+		}
 		patch.Items = changes
 		return patch
 	}
