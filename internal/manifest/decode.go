@@ -14,6 +14,8 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 )
 
+var errSyntax = errors.New("the library refuses the text")
+
 // lineError is a fault at a line of the rendered text.
 type lineError struct {
 	line int
@@ -25,8 +27,11 @@ func (e *lineError) Unwrap() error { return e.err }
 
 // duplicate is a key that a map has twice.
 type duplicate struct {
-	key           string
-	first, second int
+	parent *Node
+	key    string
+	// first and second are lines.
+	first  int
+	second int
 }
 
 // decoder reads one YAML document of any form. The library supplies syntax and lines; types and merges follow
@@ -45,9 +50,17 @@ type decoder struct {
 }
 
 func (d *decoder) document(text string) (*Node, error) {
+	value, err := d.parse(text)
+	if errors.Is(err, errSyntax) {
+		return d.askKubectl(text)
+	}
+	return value, err
+}
+
+func (d *decoder) parse(text string) (*Node, error) {
 	var document yaml.Node
 	if yaml.Unmarshal([]byte(text), &document) != nil {
-		return d.askKubectl(text)
+		return nil, errSyntax
 	}
 	if len(document.Content) == 0 {
 		return &Node{}, nil
@@ -179,9 +192,9 @@ func (d *decoder) fields(node *Node, source *yaml.Node, depth int) error {
 			return err
 		}
 		value.Line = int32(d.line(keyNode))
-		keyMarks |= d.marks[keyNode]
+		keyMarks |= d.marks[keyNode] | d.marks[keyNode.Alias]
 		if earlier := fields.write(key, value); earlier != nil && d.aliased == 0 {
-			d.duplicates = append(d.duplicates, duplicate{key, int(earlier.Line), int(value.Line)})
+			d.duplicates = append(d.duplicates, duplicate{node, key, int(earlier.Line), int(value.Line)})
 		}
 	}
 	node.Mark(keyMarks | node.Marks)

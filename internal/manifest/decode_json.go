@@ -93,7 +93,7 @@ func (r *jsonReader) members(node *Node, depth int) error {
 		value.Line = first.Line
 		node.Marks |= first.Marks
 		if earlier := fields.write(first.Text, value); earlier != nil {
-			r.duplicates = append(r.duplicates, duplicate{first.Text, int(earlier.Line), int(value.Line)})
+			r.duplicates = append(r.duplicates, duplicate{node, first.Text, int(earlier.Line), int(value.Line)})
 		}
 	}
 	node.Mark(node.Marks)

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	kubeyaml "sigs.k8s.io/yaml"
+
+	"github.com/kubeplain/kubeplain/internal/budget"
 )
 
 func addSeeds(f *testing.F) {
@@ -34,7 +36,7 @@ func asKubectl(text string) (*Node, error) {
 func FuzzQuickParser(f *testing.F) {
 	addSeeds(f)
 	f.Fuzz(func(t *testing.T, text string) {
-		got := (&quickParser{}).document(text, 1)
+		got := (&quickParser{budget: budget.New(t.Context(), budget.DefaultLimits())}).document(text, 1)
 		if got == nil {
 			return
 		}

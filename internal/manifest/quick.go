@@ -4,13 +4,15 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/kubeplain/kubeplain/internal/budget"
 )
 
 const (
 	// maxQuickDepth leaves deep nesting, and its limit, to the decoder.
 	maxQuickDepth = 100
-	// maxQuickNodes does the same for a document of very many values.
-	maxQuickNodes = 2_000_000
+	// itemsDepth is the depth of a list in the top map, such as the items of a List.
+	itemsDepth = 2
 	// maxKeyLength is below the 1024 characters at which YAML stops taking text for a key.
 	maxKeyLength = 1000
 )
@@ -21,12 +23,12 @@ const (
 //
 // Between values, the parser stands on the first character of the next content. A nil node means it gave up.
 type quickParser struct {
+	budget    *budget.Budget
 	text      string
 	pos       int
 	lineStart int
 	line      int32
 	depth     int
-	made      int
 
 	spare  []Node
 	fields []Field
@@ -38,7 +40,8 @@ func (p *quickParser) document(text string, firstLine int) *Node {
 	if !isOrdinary(text) {
 		return nil
 	}
-	*p = quickParser{text: text, line: int32(firstLine), spare: p.spare, fields: p.fields[:0], items: p.items[:0]}
+	p.text = text
+	p.restore(quickPosition{line: int32(firstLine)})
 	p.skipBlank()
 	if p.atEnd() {
 		return p.newNode(Null, "")
@@ -81,7 +84,7 @@ func (p *quickParser) newNode(kind Kind, text string) *Node {
 	}
 	node := &p.spare[0]
 	p.spare = p.spare[1:]
-	p.made++
+	p.budget.Step()
 	node.Kind, node.Line, node.Text = kind, p.line, text
 	return node
 }
@@ -165,6 +168,7 @@ func (p *quickParser) block(parent int) *Node {
 func (p *quickParser) list(column int) *Node {
 	node, first := p.newNode(List, ""), len(p.items)
 	for p.column() == column && p.atItem() {
+		dash := p.position()
 		p.pos++
 		var item *Node
 		if p.atLineEnd() {
@@ -172,7 +176,10 @@ func (p *quickParser) list(column int) *Node {
 		} else {
 			item = p.block(column)
 		}
-		if item == nil || p.column() > column || p.made > maxQuickNodes {
+		if (item == nil || p.column() > column) && dash.depth == itemsDepth {
+			item = p.itemByLibrary(dash)
+		}
+		if item == nil || p.column() > column {
 			return nil
 		}
 		p.items = append(p.items, item)
@@ -190,7 +197,7 @@ func (p *quickParser) mapping(column int, key string) *Node {
 		} else {
 			value = p.inline(column)
 		}
-		if value == nil || p.column() > column || p.made > maxQuickNodes {
+		if value == nil || p.column() > column {
 			return nil
 		}
 		value.Line = line
@@ -238,7 +245,7 @@ func (p *quickParser) flow(kind Kind, closer byte) *Node {
 	node, firstField, firstItem := p.newNode(kind, ""), len(p.fields), len(p.items)
 	p.pos++
 	for p.skipBlank(); p.peek(0) != closer; p.skipBlank() {
-		if !p.flowEntry(kind) || p.made > maxQuickNodes {
+		if !p.flowEntry(kind) {
 			return nil
 		}
 		if p.skipBlank(); p.peek(0) == ',' {

@@ -3,6 +3,7 @@ package manifest
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"unique"
 
@@ -72,7 +73,7 @@ type reader struct {
 
 func newReader(b *budget.Budget, document *rendered.Document) *reader {
 	text, spans := withPlainLineEnds(document.Text, document.Spans)
-	return &reader{budget: b, document: document, text: text, spans: spans}
+	return &reader{budget: b, document: document, text: text, spans: spans, quick: quickParser{budget: b}}
 }
 
 func (r *reader) run(work func()) {
@@ -84,6 +85,9 @@ func (r *reader) run(work func()) {
 func (r *reader) all() {
 	title, line, text := CutTitle(strings.TrimPrefix(r.text, "\ufeff"))
 	if title != "" {
+		if marksIn(r.spans, 0, strings.Index(r.text, title)+len(title)).Has(rendered.Protected) {
+			title = Masked
+		}
 		r.diagnostics = append(r.diagnostics, TitleWarning(title, r.document.Source(line)))
 	}
 	r.spans = shifted(r.spans, len(text)-len(r.text))
@@ -177,11 +181,15 @@ func (r *reader) warnOf(duplicates []duplicate) {
 		if r.repeatedKeys > maxRepeatedKeys {
 			return
 		}
+		key := strconv.Quote(d.key)
+		if d.parent.Marks.Has(rendered.Protected) {
+			key = Masked
+		}
 		r.diagnostics = append(r.diagnostics, render.Diagnostic{
 			Severity: render.Warning,
 			Code:     CodeDuplicateKey,
 			Range:    r.document.Source(d.second),
-			Message:  fmt.Sprintf("the key %q is given twice, and the last value wins", d.key),
+			Message:  fmt.Sprintf("the key %s is given twice, and the last value wins", key),
 			Hint:     "remove one of them",
 			Notes:    []render.Note{{Message: "first given here", Range: r.document.Source(d.first)}},
 		})

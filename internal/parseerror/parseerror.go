@@ -29,7 +29,11 @@ var ofTheParser = []string{
 	"found undefined tag handle",
 }
 
-// YAML returns the line and the cause of an error that version 2 or 3 of the library gave for the text.
+// quoting are the starts of the errors that go on to quote the text.
+var quoting = []string{"invalid map key", "unsupported map key", "cannot decode"}
+
+// YAML returns the line and the cause of an error that version 2 or 3 of the library gave for the text. The cause
+// quotes no value, since that may be secret.
 func YAML(err error, text string) (line int, cause error) {
 	line, message := split(err)
 	if slices.Contains(ofTheParser, message) {
@@ -43,6 +47,11 @@ func YAML(err error, text string) (line int, cause error) {
 		anchor, _, _ = strings.Cut(anchor, "'")
 		before, _, _ := strings.Cut(text, "*"+anchor)
 		line, message = 1+strings.Count(before, "\n"), "a value starts with * but names no anchor"
+	}
+	for _, start := range quoting {
+		if strings.HasPrefix(message, start) {
+			message = start
+		}
 	}
 	lastLine := 1 + strings.Count(strings.TrimRight(text, "\n"), "\n")
 	return min(max(line, 1), lastLine), errors.New(message) // the library leaves out the number of the first line
