@@ -35,21 +35,31 @@ type validation struct {
 
 // Validate returns what a server of the target version would refuse. It leaves the objects as they are. Past a limit
 // it stops, with a diagnostic of [render.CodeLimit] that is no finding.
-func (c *Catalog) Validate(budget *budget.Budget, objects []*manifest.Object, target Version) render.Diagnostics {
-	v := validation{Catalog: c, target: target, custom: rules.Custom{Budget: budget}, unchecked: map[string]int{}}
+func (c *Catalog) Validate(limits *budget.Budget, objects []*manifest.Object, target Version) render.Diagnostics {
+	v := validation{Catalog: c, target: target, custom: rules.Custom{Budget: limits}, unchecked: map[string]int{}}
 	var found render.Diagnostics
 	for _, object := range objects {
 		if field.HasPlaceholder(object.Root.Get("apiVersion")) || field.HasPlaceholder(object.Root.Get("kind")) {
 			continue
 		}
-		more := v.object(object.Clone())
-		if err := v.custom.Err(); err != nil {
-			return append(found.Sorted(), render.Diagnose(err, object.Range(nil), render.CodeLimit))
+		if exceeded := limits.Run(func() { found = append(found, v.object(object.Clone())...) }); exceeded != nil {
+			return append(found.Sorted(), render.Diagnose(exceeded, object.Range(nil), render.CodeLimit))
 		}
-		found = append(found, more...)
 	}
 	found = append(found, c.duplicates(objects)...)
 	return append(found.Sorted(), v.notice()...)
+}
+
+// Placeholders returns a finding for each place where an object holds a placeholder. [Catalog.Validate] passes over
+// those.
+func Placeholders(objects []*manifest.Object) render.Diagnostics {
+	var found render.Diagnostics
+	for _, object := range objects {
+		if field.HasPlaceholder(object.Root) {
+			found = append(found, rules.Placeholders(object)...)
+		}
+	}
+	return found.Sorted()
 }
 
 func (v *validation) object(object *manifest.Object) render.Diagnostics {
@@ -136,25 +146,40 @@ func (v *validation) unknownKind(object *manifest.Object) *render.Diagnostic {
 	return finding.WithHint("a custom resource needs its group in apiVersion, as in example.com/v1")
 }
 
-func (c *Catalog) duplicates(objects []*manifest.Object) (found render.Diagnostics) {
-	seen := make(map[manifest.Identity]*manifest.Object, len(objects))
+func (c *Catalog) duplicates(objects []*manifest.Object) render.Diagnostics {
+	type name struct {
+		manifest.Identity
+		cluster string
+	}
+	var found render.Diagnostics
+	seen := make(map[name]*manifest.Object, len(objects))
 	for _, object := range objects {
-		id := object.Identity()
+		id := name{object.Identity(), object.Cluster}
 		if !c.Namespaced(object) {
 			id.Namespace = ""
 		}
 		switch first := seen[id]; {
-		case id.Name == "" || strings.Contains(id.Group+id.Kind+id.Namespace+id.Name, render.PlaceholderPrefix):
+		case id.Name == "" || hasUnknownIdentity(object):
 		case first == nil:
 			seen[id] = object
 		default:
-			finding := render.Errorf(object.Range(object.Root.Get("metadata", "name")), rules.DuplicateObject, "%s is given twice", object).
-				WithHint("rename or remove one; applied together, the later replaces the earlier")
-			finding.Notes = []render.Note{{Message: "first given here", Range: first.Range(first.Root.Get("metadata", "name"))}}
+			finding := render.Errorf(rangeOfName(object), rules.DuplicateObject, "%s is given twice", object)
+			finding.Hint = "rename or remove one; applied together, the later replaces the earlier"
+			finding.Notes = []render.Note{{Message: "first given here", Range: rangeOfName(first)}}
 			found = append(found, *finding)
 		}
 	}
 	return found
+}
+
+func hasUnknownIdentity(object *manifest.Object) bool {
+	return slices.ContainsFunc([]string{"apiVersion", "kind", "metadata.namespace", "metadata.name"}, func(path string) bool {
+		return field.HasPlaceholder(field.Get(object.Root, path))
+	})
+}
+
+func rangeOfName(object *manifest.Object) render.Range {
+	return object.Range(object.Root.Get("metadata", "name"))
 }
 
 func (v *validation) notice() render.Diagnostics {

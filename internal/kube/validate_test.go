@@ -17,7 +17,7 @@ func TestFindings(t *testing.T) {
 	kite := func(spec string) string {
 		return "{apiVersion: example.com/v1, kind: Kite, metadata: {name: a}, spec: {colour: red, " + spec + "}}"
 	}
-	catalog, seen := kube.NewCatalog(corpus(t)), map[string]bool{"duplicate-key": true}
+	catalog, seen := kube.NewCatalog(corpus(t)), map[string]bool{"duplicate-key": true, "placeholder": true}
 	for _, c := range []struct{ target, text, want string }{
 		{"", pod("imagePullPolcy: Never"), "error unknown-field: Pod a: spec.containers[0].imagePullPolcy is not a known field; did you mean imagePullPolicy?"},
 		{"", pod("nodeSelector: {}"), "error unknown-field: Pod a: spec.containers[0].nodeSelector is not a known field; check its indentation"},

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -66,6 +67,7 @@ func (d *defaulter) fill(node, schema *manifest.Node) {
 	}
 	if isUnwantedNull(node, schema) {
 		if given := d.value(schema); given != nil {
+			given.Mark(node.Marks)
 			*node = *given
 		}
 	}
@@ -105,7 +107,7 @@ func (d *defaulter) reduce(node, schema *manifest.Node) {
 		required[name.Text] = true
 	}
 	node.Fields = slices.DeleteFunc(node.Fields, func(entry manifest.Field) bool {
-		if given := d.value(named(entry.Key)); given != nil && !required[entry.Key] {
+		if given := d.value(named(entry.Key)); given != nil && !required[entry.Key] && !entry.Value.Contains(rendered.Placeholder) {
 			if d.fill(given, named(entry.Key)); d.allowance >= 0 && given.Equal(entry.Value) {
 				return true
 			}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -62,9 +63,14 @@ func IsBlank(node *manifest.Node) bool {
 	return node == nil || node.Text == "" && len(node.Items)+len(node.Fields) == 0
 }
 
+// IsPlaceholder reports whether a value itself stands for something that was not supplied.
+func IsPlaceholder(node *manifest.Node) bool {
+	return node.Marks.Has(rendered.Placeholder) || strings.Contains(node.Text, render.PlaceholderPrefix)
+}
+
 // HasPlaceholder reports whether any part of a value stands for something that was not supplied.
 func HasPlaceholder(node *manifest.Node) bool {
-	return node != nil && (strings.Contains(node.Text, render.PlaceholderPrefix) ||
+	return node != nil && (IsPlaceholder(node) ||
 		slices.ContainsFunc(node.Items, HasPlaceholder) ||
 		slices.ContainsFunc(node.Fields, func(f manifest.Field) bool {
 			return strings.Contains(f.Key, render.PlaceholderPrefix) || HasPlaceholder(f.Value)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/kube/field"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 )
 
 func admissionRules() table {
@@ -77,8 +78,14 @@ func nameIs(first, second string) check {
 		if p.get(first).isUnknown() || p.get(second).isUnknown() {
 			return
 		}
-		wanted := field.Get(p.node, first).Str() + "." + field.Get(p.node, second).Str()
-		at("metadata.name", format(invalidName, first+" and "+second+" joined by a dot: "+wanted, func(name string) bool { return name == wanted }))(p)
+		head := field.Get(p.node, first)
+		tail := field.Get(p.node, second)
+		wanted := head.Str() + "." + tail.Str()
+		description := first + " and " + second + " joined by a dot"
+		if !head.Contains(rendered.Protected) && !tail.Contains(rendered.Protected) {
+			description += ": " + wanted
+		}
+		at("metadata.name", format(invalidName, description, func(name string) bool { return name == wanted }))(p)
 	}
 }
 

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -8,7 +9,6 @@ import (
 	"github.com/kubeplain/kubeplain/internal/kube/field"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/suggest"
-	"github.com/kubeplain/kubeplain/render"
 )
 
 // required refuses an absent value or an empty text at each of the paths.
@@ -54,7 +54,7 @@ func atMostOne(fields string) check {
 		first := ""
 		for name := range strings.FieldsSeq(fields) {
 			switch value := p.node.Get(name); {
-			case value == nil || strings.Contains(value.Text, render.PlaceholderPrefix):
+			case value == nil || field.IsPlaceholder(value):
 			case first == "":
 				first = name
 			default:
@@ -83,7 +83,7 @@ func oneOf(values string) check {
 			return
 		}
 		finding := p.mustBe(unsupportedValue, "%s", either(shown))
-		if nearest := suggest.Nearest(p.node.Text, slices.Values(shown)); nearest != "" {
+		if nearest := suggest.Nearest(p.node.Text, slices.Values(shown)); nearest != "" && !p.isSecret() {
 			finding.Hint = "did you mean " + nearest + "?"
 		}
 	}
@@ -119,7 +119,7 @@ func notAbove(lower, upper string) check {
 	return func(p *place) {
 		low, hasLow := field.Get(p.node, lower).Int()
 		if high, hasHigh := field.Get(p.node, upper).Int(); hasLow && hasHigh && low > high {
-			p.get(lower).mustBe(outOfRange, "at most %s, which is %d", upper, high)
+			p.get(lower).mustBe(outOfRange, "at most %s, which is %s", upper, unquoted(field.Get(p.node, upper)))
 		}
 	}
 }
@@ -160,14 +160,14 @@ func unique(paths string, fields ...string) check {
 // refersTo refuses a text at the paths that is not among those at the targets.
 func refersTo(paths, targets, what string) check {
 	return func(p *place) {
-		names := map[string]bool{}
+		names := map[string]*manifest.Node{}
 		for target := range strings.FieldsSeq(targets) {
 			if !gather(p.node, target, names) {
 				return
 			}
 		}
 		at(paths, func(reference *place) {
-			if !names[reference.node.Text] {
+			if names[reference.node.Text] == nil {
 				reference.refuse(unknownReference, "is %s, but there is no %s of that name", reference.quoted(), what)
 			}
 		})(p)
@@ -175,7 +175,7 @@ func refersTo(paths, targets, what string) check {
 }
 
 // gather adds the texts at a path with one list in it, and reports whether all are known.
-func gather(node *manifest.Node, path string, texts map[string]bool) bool {
+func gather(node *manifest.Node, path string, texts map[string]*manifest.Node) bool {
 	list, inItem, _ := strings.Cut(path, "[].")
 	if isUnknownAt(node, list) {
 		return false
@@ -184,7 +184,8 @@ func gather(node *manifest.Node, path string, texts map[string]bool) bool {
 		if isUnknownAt(item, inItem) {
 			return false
 		}
-		texts[field.Get(item, inItem).Str()] = true
+		name := cmp.Or(field.Get(item, inItem), manifest.NewString(""))
+		texts[name.Str()] = name
 	}
 	return true
 }

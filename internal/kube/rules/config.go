@@ -67,14 +67,13 @@ func configRules() table {
 
 func countsAreWhole(p *place) {
 	isCount := !strings.ContainsAny(p.key, "./-") && p.key != "cpu" && p.key != "memory" && p.key != "storage" || strings.HasPrefix(p.key, "count/")
-	if amount, ok := quantity.Parse(p.node.Text); ok && isCount && !amount.IsWhole() {
+	if amount, ok := quantity.Parse(p.node.Text); ok && isCount && !quantity.IsWhole(amount) {
 		p.mustBe(invalidQuantity, "a whole number")
 	}
 }
 
 func atLeastOneUnit(p *place) {
-	one, _ := quantity.Parse("1")
-	if amount, ok := quantity.Parse(p.node.Text); ok && amount.Compare(one) < 0 {
+	if amount, ok := quantity.Parse(p.node.Text); ok && amount.CmpInt64(1) < 0 {
 		p.mustBe(invalidQuantity, "at least 1")
 	}
 }
@@ -112,7 +111,7 @@ func holdsKey(names ...string) check {
 				}
 			}
 		}
-		p.get("data").refuse(requiredField, "needs the key %s in a Secret of type %s", either(names), p.node.Get("type").Text)
+		p.get("data").refuse(requiredField, "needs the key %s in a Secret of type %s", either(names), unquoted(p.node.Get("type")))
 	}
 }
 

@@ -128,7 +128,7 @@ func resourceName(plain string) check {
 func containerResources(p *place) {
 	keys(resourceName("cpu memory ephemeral-storage"))(p)
 	at("{}", notNegative, func(value *place) {
-		if amount, ok := quantity.Parse(value.node.Text); ok && isExtended(value.key) && !amount.IsWhole() {
+		if amount, ok := quantity.Parse(value.node.Text); ok && isExtended(value.key) && !quantity.IsWhole(amount) {
 			value.mustBe(invalidQuantity, "a whole number")
 		}
 	})(p)
@@ -159,8 +159,8 @@ func entriesNotAbove(lower, upper string) check {
 		at(lower+"{}", func(entry *place) {
 			if limit := bound(entry.key); limit.Is(manifest.String) {
 				low, hasLow := quantity.Parse(entry.node.Text)
-				if high, hasHigh := quantity.Parse(limit.Text); hasLow && hasHigh && low.Compare(high) > 0 {
-					entry.mustBe(invalidQuantity, "at most %s, which is %s", field.Join(upper, entry.key), limit.Text)
+				if high, hasHigh := quantity.Parse(limit.Text); hasLow && hasHigh && low.Cmp(high) > 0 {
+					entry.mustBe(invalidQuantity, "at most %s, which is %s", p.get(upper).pathOf(entry.key), unquoted(limit))
 				}
 			}
 		})(p)

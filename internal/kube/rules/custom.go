@@ -15,14 +15,15 @@ import (
 	"github.com/kubeplain/kubeplain/internal/kube/field"
 	"github.com/kubeplain/kubeplain/internal/kube/schema"
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 )
 
 // Custom checks custom resources against the schemas of their CRDs. It is for one goroutine.
 type Custom struct {
-	// Budget pays for all checks, whose work can be the product of a schema's size and a resource's.
+	// Budget bounds the checks, whose work can be the product of a schema's size and a resource's. Call them inside
+	// its Run.
 	Budget *budget.Budget
-	spent  error
 	// patterns has nil for one that cannot be compiled.
 	patterns map[string]*regexp.Regexp
 }
@@ -43,7 +44,8 @@ func (c *Custom) Check(object *manifest.Object, openAPI *manifest.Node) render.D
 // value checks a value against a schema. Unknown fields count only where the schema gives the structure, and not
 // under allOf and its like.
 func (c *Custom) value(p *place, s *manifest.Node, isStructure bool) {
-	if !s.Is(manifest.Map) || c.spent != nil || !c.afford(cost(p.node, s)) || p.isUnknown() || p.node.Kind == manifest.Null && s.Get("nullable").IsTrue() {
+	c.Budget.Step()
+	if !s.Is(manifest.Map) || p.isUnknown() || p.node.Kind == manifest.Null && s.Get("nullable").IsTrue() {
 		return
 	}
 	if wanted := mismatch(p.node, s); wanted != "" {
@@ -105,6 +107,9 @@ func checkEnum(p *place, enum *manifest.Node) {
 	if len(enum.Items) > mostShown {
 		shown = append(shown, "another that the CRD lists")
 	}
+	if enum.Contains(rendered.Protected) {
+		shown = []string{"one that the CRD lists"}
+	}
 	p.mustBe(unsupportedValue, "%s", either(shown))
 }
 
@@ -148,7 +153,7 @@ func (c *Custom) text(p *place, s *manifest.Node) {
 	checkCount(p, s, utf8.RuneCountInString(p.node.Text), "Length", "characters")
 	if pattern := s.Get("pattern"); pattern.Str() != "" && !field.HasPlaceholder(pattern) {
 		if compiled := c.compile(pattern.Text); compiled != nil && !compiled.MatchString(p.node.Text) {
-			p.mustBe(invalidValue, "a match of %s", pattern.Text)
+			p.mustBe(invalidValue, "a match of %s", unquoted(pattern))
 		}
 	}
 	if name := s.Get("format").Str(); !hasFormat(p.node.Text, name) {
@@ -256,13 +261,10 @@ func keysOf(node *manifest.Node) iter.Seq[string] {
 
 func (c *Custom) combinations(p *place, s *manifest.Node) {
 	allOf, anyOf, oneOf, not := s.Get("allOf").Elements(), s.Get("anyOf").Elements(), s.Get("oneOf").Elements(), s.Get("not")
-	if !c.afford(len(allOf)) {
-		return
-	}
 	for _, part := range allOf {
 		c.value(p, part, false)
 	}
-	if len(anyOf)+len(oneOf) == 0 && not == nil || !c.afford(p.node.Size().Nodes+s.Size().Nodes) || field.HasPlaceholder(p.node) || field.HasPlaceholder(s) {
+	if len(anyOf)+len(oneOf) == 0 && not == nil || field.HasPlaceholder(p.node) || field.HasPlaceholder(s) {
 		return
 	}
 	matching := func(schemas ...*manifest.Node) (count int) {
@@ -270,7 +272,7 @@ func (c *Custom) combinations(p *place, s *manifest.Node) {
 			trial := *p
 			trial.report = &report{object: p.object}
 			c.value(&trial, alternative, false)
-			if c.afford(findingCost*len(trial.found)) && len(trial.found) == 0 {
+			if len(trial.found) == 0 {
 				count++
 			}
 		}

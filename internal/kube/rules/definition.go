@@ -20,9 +20,7 @@ const (
 
 func definitionRules() table {
 	const d = "apiextensions."
-	kindName := folded(invalidName, "letters, digits and inner hyphens, starting with a letter", func(text string) bool {
-		return isDNSLabel(text) && !only(text[:1], digits)
-	})
+	kindName := folded(invalidName, "letters, digits and inner hyphens, starting with a letter", isLetterLabel)
 	return table{
 		d + "CustomResourceDefinition": {nameIs("spec.names.plural", "spec.group"), approvedIfProtected},
 		d + "CustomResourceDefinitionSpec": {

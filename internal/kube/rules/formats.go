@@ -7,11 +7,13 @@ import (
 	"strconv"
 	"strings"
 
+	apipath "k8s.io/apimachinery/pkg/api/validation/path"
+	"k8s.io/apimachinery/pkg/util/validation"
+	netutils "k8s.io/utils/net"
+
 	"github.com/kubeplain/kubeplain/internal/kube/quantity"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
-
-// These agree with k8s.io/apimachinery's util/validation, which compiles its patterns when a program starts.
 
 const (
 	digits       = "0123456789"
@@ -21,62 +23,33 @@ const (
 
 func only(text, allowed string) bool { return strings.Trim(text, allowed) == "" }
 
-// isWord reports whether a text is made of some characters, with others allowed inside.
-func isWord(text, outer, inner string) bool {
-	return text != "" && only(text, outer+inner) && strings.Trim(text, inner) == text
-}
+func isDNSLabel(text string) bool { return len(validation.IsDNS1123Label(text)) == 0 }
 
-func isDNSLabel(text string) bool { return len(text) <= 63 && isWord(text, lowerCase+digits, "-") }
+func isLetterLabel(text string) bool { return len(validation.IsDNS1035Label(text)) == 0 }
 
-func isSubdomain(text string) bool {
-	for part := range strings.SplitSeq(text, ".") {
-		if !isWord(part, lowerCase+digits, "-") {
-			return false
-		}
-	}
-	return len(text) <= 253
-}
+func isSubdomain(text string) bool { return len(validation.IsDNS1123Subdomain(text)) == 0 }
 
-func isLabelValue(text string) bool {
-	return text == "" || len(text) <= 63 && isWord(text, alphanumeric, "-_.")
-}
+func isLabelValue(text string) bool { return len(validation.IsValidLabelValue(text)) == 0 }
 
-func isQualifiedName(text string) bool {
-	prefix, name, hasPrefix := strings.Cut(text, "/")
-	if !hasPrefix {
-		name = text
-	}
-	return (!hasPrefix || isSubdomain(prefix)) && name != "" && isLabelValue(name)
-}
+func isQualifiedName(text string) bool { return len(validation.IsQualifiedName(text)) == 0 }
 
-func isPortName(text string) bool {
-	return len(text) <= 15 && isDNSLabel(text) && strings.ContainsAny(text, lowerCase) && !strings.Contains(text, "--")
-}
+func isPortName(text string) bool { return len(validation.IsValidPortName(text)) == 0 }
 
-func isConfigKey(text string) bool {
-	return text != "" && len(text) <= 253 && only(text, alphanumeric+"-_.") && text != "." && !strings.HasPrefix(text, "..")
-}
+func isConfigKey(text string) bool { return len(validation.IsConfigMapKey(text)) == 0 }
 
 // parseIP allows leading zeros, as the server does in its older fields.
 func parseIP(text string) (netip.Addr, bool) {
-	parts := strings.Split(text, ".")
-	for i, part := range parts {
-		if number, err := strconv.ParseUint(part, 10, 8); err == nil && len(parts) == 4 {
-			parts[i] = strconv.FormatUint(number, 10)
-		}
-	}
-	address, err := netip.ParseAddr(strings.Join(parts, "."))
-	return address.Unmap(), err == nil && address.Zone() == ""
+	address, ok := netip.AddrFromSlice(netutils.ParseIPSloppy(text))
+	return address.Unmap(), ok
 }
 
 func parseCIDR(text string) (netip.Prefix, bool) {
-	host, length, _ := strings.Cut(text, "/")
-	address, isAddress := parseIP(host)
-	bits, err := strconv.ParseUint(length, 10, 8)
-	if address.Is4() && strings.Contains(host, ":") {
-		bits -= min(bits, 96)
+	_, network, err := netutils.ParseCIDRSloppy(text)
+	if err != nil {
+		return netip.Prefix{}, false
 	}
-	return netip.PrefixFrom(address, int(bits)), isAddress && err == nil && int(bits) <= address.BitLen()
+	prefix, err := netip.ParsePrefix(network.String())
+	return prefix, err == nil
 }
 
 func isIP(text string) bool { _, ok := parseIP(text); return ok }
@@ -98,7 +71,7 @@ func dnsLabel(p *place) {
 
 func letterLabel(p *place) {
 	format(invalidName, "at most 63 lower-case letters, digits and inner hyphens, starting with a letter",
-		func(text string) bool { return isDNSLabel(text) && !only(text[:1], digits) })(p)
+		isLetterLabel)(p)
 }
 
 func subdomain(p *place) {
@@ -114,7 +87,7 @@ func domain(parts int) check {
 
 func pathSegment(p *place) {
 	format(invalidName, "free of / and %, and neither . nor ..", func(text string) bool {
-		return text != "." && text != ".." && !strings.ContainsAny(text, "/%")
+		return len(apipath.IsValidPathSegmentName(text)) == 0
 	})(p)
 }
 
@@ -141,8 +114,7 @@ func driverName(p *place) { all(atMost(63), folded(invalidName, "a domain name",
 
 func prefixedPath(p *place) {
 	format(invalidName, "a domain, a / and a path, such as example.com/name", func(text string) bool {
-		host, path, _ := strings.Cut(text, "/")
-		return isSubdomain(host) && path != "" && only(path, alphanumeric+`/-._~%!$&'()*+,;=:`)
+		return len(validation.IsDomainPrefixedPath(nil, text)) == 0
 	})(p)
 }
 

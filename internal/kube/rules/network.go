@@ -120,6 +120,6 @@ func isCleanURLPath(path string) bool {
 func insideBlock(p *place) {
 	block, hasBlock := parseCIDR(p.parent.parent.node.Get("cidr").Str())
 	if part, ok := parseCIDR(p.node.Text); ok && hasBlock && (!block.Contains(part.Masked().Addr()) || part.Bits() <= block.Bits()) {
-		p.mustBe(invalidValue, "a smaller range inside %s", block)
+		p.mustBe(invalidValue, "a smaller range inside %s", unquoted(p.parent.parent.node.Get("cidr")))
 	}
 }

@@ -137,7 +137,7 @@ func isSearchDomain(text string) bool {
 
 func isSysctl(text string) bool {
 	for part := range strings.SplitSeq(strings.ReplaceAll(text, "/", "."), ".") {
-		if !isWord(part, lowerCase+digits, "-_") {
+		if part == "" || !only(part, lowerCase+digits+"-_") || strings.Trim(part, "-_") != part {
 			return false
 		}
 	}

@@ -4,13 +4,15 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/kube/field"
+	"github.com/kubeplain/kubeplain/internal/kube/schema"
 	"github.com/kubeplain/kubeplain/internal/manifest"
-	"github.com/kubeplain/kubeplain/internal/secret"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -19,6 +21,7 @@ const (
 	UnknownKind       = "unknown-kind"
 	RemovedAPI        = "removed-api"
 	DuplicateObject   = "duplicate-object"
+	Placeholder       = "placeholder"
 	UnknownField      = "unknown-field"
 	wrongType         = "wrong-type"
 	requiredField     = "required-field"
@@ -43,8 +46,9 @@ func All() []Rule {
 	return []Rule{
 		{UnknownKind, "The target version has no such kind in this API version."},
 		{RemovedAPI, "The API version was removed in or before the target version."},
-		{DuplicateObject, "Two objects have the same group, kind, namespace and name."},
+		{DuplicateObject, "Two objects for one cluster have the same group, kind, namespace and name."},
 		{manifest.CodeDuplicateKey, "A map has the same key twice."},
+		{Placeholder, "A value or key stands for a value that was not supplied."},
 		{UnknownField, "The kind has no such field in this place."},
 		{wrongType, "A value is of another type than its field takes."},
 		{requiredField, "A field that must be set is absent or empty."},
@@ -123,7 +127,15 @@ func (p *place) path() string {
 	case p.index >= 0:
 		return field.Index(p.parent.path(), p.index)
 	}
-	return field.Join(p.parent.path(), p.key)
+	return p.parent.pathOf(p.key)
+}
+
+// pathOf spells the path of a map's entry. It masks a protected key, unless Kubernetes has a field of that name.
+func (p *place) pathOf(key string) string {
+	if p.node != nil && p.node.Marks.Has(rendered.Protected) && !schema.IsFieldName(key) {
+		return p.path() + "[" + manifest.Masked + "]"
+	}
+	return field.Join(p.path(), key)
 }
 
 // isUnknown reports whether the value, or one around it, is a placeholder or had the wrong type.
@@ -131,18 +143,14 @@ func (p *place) isUnknown() bool {
 	if p.node == nil {
 		return p.parent.isUnknown()
 	}
-	return strings.Contains(p.node.Text, render.PlaceholderPrefix)
+	return field.IsPlaceholder(p.node)
 }
 
 // quoted spells the value for a message, unless it may be secret.
 func (p *place) quoted() string {
-	top := p
-	for top.parent != nil && top.parent.parent != nil {
-		top = top.parent
-	}
 	switch {
-	case p.object.IsSecret() && top.key != "metadata" && top.key != "type":
-		return secret.Masked
+	case p.isSecret():
+		return manifest.Masked
 	case p.node.Kind == manifest.String && len(p.node.Text) > maxQuoted:
 		return fmt.Sprintf("a text of %d bytes", len(p.node.Text))
 	case p.node.Kind == manifest.String:
@@ -153,26 +161,45 @@ func (p *place) quoted() string {
 	return "a " + p.node.Kind.String()
 }
 
-// refuse reports a finding, whose message goes on from the path. It returns the finding so that it can take a hint.
+func (p *place) isSecret() bool {
+	top := p
+	for top.parent != nil && top.parent.parent != nil {
+		top = top.parent
+	}
+	return p.node.Marks.Has(rendered.Protected) || p.object.IsSecret() && top.key != "metadata" && top.key != "type"
+}
+
+// unquoted spells a scalar that a message compares with, unless it is protected.
+func unquoted(node *manifest.Node) string {
+	if node.Marks.Has(rendered.Protected) {
+		return manifest.Masked
+	}
+	return node.Text
+}
+
+// refuse reports a finding, unless the value is unknown. The message goes on from the path. It returns the finding so
+// that it can take a hint.
 func (p *place) refuse(rule, format string, args ...any) *finding {
 	if p.isUnknown() {
 		return &finding{}
 	}
+	return p.add(rule, fmt.Sprintf(format, args...))
+}
+
+func (p *place) add(rule, message string) *finding {
 	if p.ofRule == nil {
 		p.ofRule = map[string]int{}
 	}
-	if p.ofRule[rule]++; p.ofRule[rule] > maxOfRule {
+	p.ofRule[rule]++
+	if p.ofRule[rule] > maxOfRule {
 		return &finding{}
 	}
 	written := p
 	for written.parent != nil && (written.node == nil || written.node.Line == 0) {
 		written = written.parent
 	}
-	subject := p.path()
-	if subject == "" {
-		subject = "the object"
-	}
-	p.found = append(p.found, *render.Errorf(p.object.Range(written.node), rule, "%s: %s %s", p.object, subject, fmt.Sprintf(format, args...)))
+	subject := cmp.Or(p.path(), "the object")
+	p.found = append(p.found, *render.Errorf(p.object.Range(written.node), rule, "%s: %s %s", p.object, subject, message))
 	return (*finding)(&p.found[len(p.found)-1])
 }
 

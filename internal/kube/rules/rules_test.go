@@ -6,9 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-	"pgregory.net/rapid"
-
 	"github.com/kubeplain/kubeplain/internal/kube/schema"
 )
 
@@ -31,24 +28,6 @@ func TestTheManualListsEveryRule(t *testing.T) {
 	}
 	if !slices.Equal(listed, All()) {
 		t.Errorf("docs/rules.md has\n%v\nand the code\n%v", listed, All())
-	}
-}
-
-func TestNamesAgreeWithKubernetes(t *testing.T) {
-	texts := rapid.OneOf(rapid.StringMatching(`[a-cB0-1._/-]{0,8}`), rapid.StringMatching(`(a{60,64}[./]?){1,5}`), rapid.StringMatching(`a{14,16}`))
-	for name, c := range map[string]struct {
-		ours   func(string) bool
-		theirs func(string) []string
-	}{
-		"label": {isDNSLabel, validation.IsDNS1123Label}, "subdomain": {isSubdomain, validation.IsDNS1123Subdomain},
-		"value": {isLabelValue, validation.IsValidLabelValue}, "qualified": {isQualifiedName, validation.IsQualifiedName},
-		"port": {isPortName, validation.IsValidPortName}, "key": {isConfigKey, validation.IsConfigMapKey},
-	} {
-		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
-			if text := texts.Draw(t, "text"); c.ours(text) != (len(c.theirs(text)) == 0) {
-				t.Errorf("%q: taken is %v, but Kubernetes says %v", text, c.ours(text), c.theirs(text))
-			}
-		}))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/kube/quantity"
 	"github.com/kubeplain/kubeplain/internal/kube/schema"
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/suggest"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -118,7 +119,8 @@ func (p *place) refuseField(known iter.Seq[string]) *finding {
 	// The key is at fault whatever its value, even a placeholder.
 	key := p.parent.entry(p.key, new(manifest.Node).At(p.node.Range()))
 	unknown := key.refuse(UnknownField, "is not a known field")
-	if unknown.Hint = "remove it"; len(p.found) <= mostSuggestions {
+	unknown.Hint = "remove it"
+	if len(p.found) <= mostSuggestions && !p.parent.node.Marks.Has(rendered.Protected) {
 		if nearest := suggest.Nearest(p.key, known); nearest != "" {
 			unknown.Hint = "did you mean " + nearest + "?"
 		}

@@ -22,7 +22,7 @@ func workloadRules() table {
 		"apps.DeploymentSpec": {at("revisionHistoryLimit progressDeadlineSeconds", atLeast(0)), func(p *place) {
 			ready, _ := p.node.Get("minReadySeconds").Int()
 			at("progressDeadlineSeconds", when(func(deadline *manifest.Node) bool { seconds, _ := deadline.Int(); return seconds <= ready },
-				func(deadline *place) { deadline.mustBe(outOfRange, "more than minReadySeconds, which is %d", ready) }))(p)
+				func(deadline *place) { deadline.mustBe(outOfRange, "more than minReadySeconds") }))(p)
 		}},
 		"apps.DeploymentStrategy": {at("type", oneOf("RollingUpdate Recreate")), onlyWhen("rollingUpdate", "type", "RollingUpdate")},
 		"apps.RollingUpdateDeployment": {
@@ -60,15 +60,17 @@ func asControllerMakesIt(pod *place) {
 	if claims.node == nil || pod.node.Kind != manifest.Map || volumes.isUnknown() {
 		return
 	}
-	names := map[string]bool{}
+	names := map[string]*manifest.Node{}
 	if !gather(claims.parent.node, "volumeClaimTemplates[].metadata.name", names) {
 		pod.node.Set("volumes", manifest.NewString(render.PlaceholderPrefix))
 		return
 	}
-	list := slices.DeleteFunc(volumes.node.Elements(), func(volume *manifest.Node) bool { return names[volume.Get("name").Str()] })
+	list := slices.DeleteFunc(volumes.node.Elements(), func(volume *manifest.Node) bool {
+		return names[volume.Get("name").Str()] != nil
+	})
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		volume := field.FromJSON(`{"persistentVolumeClaim": {"claimName": "own"}}`)
-		volume.Set("name", manifest.NewString(name))
+		volume.Set("name", manifest.NewString(name).From(names[name]))
 		list = append(list, volume)
 	}
 	pod.node.Set("volumes", manifest.NewList(list...))

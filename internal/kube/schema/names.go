@@ -79,3 +79,16 @@ var bySpelling = sync.OnceValue(func() map[string][]*Kind {
 	}
 	return index
 })
+
+// IsFieldName reports whether any built-in type has a field of that name.
+func IsFieldName(name string) bool { return fieldNames()[name] }
+
+var fieldNames = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for _, t := range load().types {
+		for name := range t.FieldNames() {
+			names[name] = true
+		}
+	}
+	return names
+})

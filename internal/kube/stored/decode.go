@@ -8,9 +8,12 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/resource"
+
 	"github.com/kubeplain/kubeplain/internal/kube/quantity"
 	"github.com/kubeplain/kubeplain/internal/kube/schema"
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 )
 
 // Decode drops the fields that the server cannot tell from absent ones, and gives equal values one spelling.
@@ -23,9 +26,9 @@ func Decode(node *manifest.Node, t *schema.Type) {
 	case schema.Quantity, schema.MilliQuantity:
 		if amount, ok := quantity.Parse(node.Text); ok {
 			if t.Shape == schema.MilliQuantity {
-				amount = amount.RoundToMilli()
+				amount.RoundUp(resource.Milli)
 			}
-			node.Kind, node.Text = manifest.String, amount.String()
+			node.Kind, node.Text = manifest.String, quantity.Format(amount)
 		}
 	case schema.Bytes:
 		if data, err := base64.StdEncoding.DecodeString(node.Text); err == nil {
@@ -52,6 +55,9 @@ func dropZeros(node *manifest.Node, t *schema.Type) {
 	}
 	node.Fields = slices.DeleteFunc(node.Fields, func(entry manifest.Field) bool {
 		value := entry.Value
+		if value.Marks.Has(rendered.Placeholder) {
+			return false
+		}
 		if len(value.Items)+len(value.Fields) > 0 || value.Text != "" && value.Text != "0" && value.Text != "false" {
 			return false
 		}

@@ -77,6 +77,7 @@ func foldStringData(secret *manifest.Node) {
 		data = manifest.NewMap().From(texts)
 		secret.Set("data", data)
 	}
+	data.Marks |= texts.Marks
 	overriding := texts.Finder()
 	data.Fields = slices.DeleteFunc(data.Fields, func(f manifest.Field) bool { return overriding(f.Key).Is(manifest.String) })
 	texts.Fields = slices.DeleteFunc(texts.Fields, func(f manifest.Field) bool {
@@ -150,7 +151,7 @@ func isKnownDataSource(spec *manifest.Node) bool {
 func fromKind(path string, derive func(kind string) string) rule {
 	return computed(path, func(names *manifest.Node) *manifest.Node {
 		if kind := names.Get("kind"); kind.Str() != "" && !field.HasPlaceholder(kind) {
-			return manifest.NewString(derive(kind.Text))
+			return manifest.NewString(derive(kind.Text)).From(kind)
 		}
 		return nil
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/kube/field"
 	"github.com/kubeplain/kubeplain/internal/kube/schema"
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 )
 
 // table has the rules of each struct, in the order in which the server applies them. A key names one type, or
@@ -106,7 +107,8 @@ func computed(path string, value func(*manifest.Node) *manifest.Node) rule {
 			}
 		},
 		drop: func(node *manifest.Node) {
-			if written := field.Get(node, path); written != nil && written.Equal(value(node)) {
+			written := field.Get(node, path)
+			if written != nil && written.Equal(value(node)) && !written.Contains(rendered.Placeholder) {
 				deleteWithParents(node, path)
 			}
 		},
@@ -125,6 +127,7 @@ func copiesEntries(path, source string) rule {
 			present := target.Finder()
 			for _, entry := range entries {
 				if target.Is(manifest.Map) && present(entry.Key) == nil {
+					target.Marks |= field.Get(node, source).Marks
 					target.Fields = append(target.Fields, manifest.Field{Key: entry.Key, Value: entry.Value.Clone()})
 				}
 			}

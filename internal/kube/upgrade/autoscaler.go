@@ -57,10 +57,12 @@ func behaviorFromAnnotation(root *manifest.Node) {
 
 // takeAnnotation removes and returns the JSON value of an annotation, if it is of the kind.
 func takeAnnotation(root *manifest.Node, name string, kind manifest.Kind) *manifest.Node {
-	value := field.FromJSON(root.Get("metadata", "annotations", name).Str())
+	annotation := root.Get("metadata", "annotations", name)
+	value := field.FromJSON(annotation.Str())
 	if !value.Is(kind) {
 		return nil
 	}
+	value.From(annotation)
 	root.Get("metadata", "annotations").Delete(name)
 	dropIfBlank("metadata.annotations")(root)
 	return value
