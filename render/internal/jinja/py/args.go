@@ -7,22 +7,25 @@ import (
 
 // Signature lists the parameters of a function.
 type Signature struct {
-	names              []string
-	required           int
-	variadic, keywords bool
+	names    []string
+	required int
+	variadic bool
+	keywords bool
 }
 
 // NewSignature reads parameters such as "old, new, count?, *items, **options": a name with ? may be left out.
 func NewSignature(parameters string) Signature {
 	var s Signature
 	for name := range strings.SplitSeq(parameters, ", ") {
-		switch short, optional := strings.CutSuffix(name, "?"); {
+		short, optional := strings.CutSuffix(name, "?")
+		switch {
 		case strings.HasPrefix(name, "**"):
 			s.keywords = true
 		case strings.HasPrefix(name, "*"):
 			s.variadic = true
 		case name != "":
-			if s.names = append(s.names, short); !optional {
+			s.names = append(s.names, short)
+			if !optional {
 				s.required++
 			}
 		}
@@ -49,7 +52,8 @@ func (s *Signature) Bind(function string, values []Value, keywords []Keyword) (a
 		if !s.variadic {
 			Fail("%s takes at most %d arguments, but was given %d", function, len(s.names), len(values))
 		}
-		args.values, args.Rest = values[:len(s.names)], values[len(s.names):]
+		args.values = values[:len(s.names)]
+		args.Rest = values[len(s.names):]
 	}
 	if len(keywords) > 0 {
 		args.values = append(make([]Value, 0, len(s.names)), args.values...)

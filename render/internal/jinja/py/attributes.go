@@ -47,9 +47,10 @@ func unsupportedAttrs(v Value) string {
 		"strptime timetuple today toordinal"
 	switch v := v.(type) {
 	case Bytes:
-		return "capitalize center count endswith expandtabs find fromhex index isalnum isalpha isascii isdigit islower " +
-			"isspace istitle isupper join ljust lower lstrip maketrans partition removeprefix removesuffix replace rfind " +
-			"rindex rjust rpartition rsplit rstrip split splitlines startswith strip swapcase title translate upper zfill"
+		return "capitalize center count endswith expandtabs find fromhex index isalnum isalpha isascii isdigit " +
+			"islower isspace istitle isupper join ljust lower lstrip maketrans partition removeprefix " +
+			"removesuffix replace rfind rindex rjust rpartition rsplit rstrip split splitlines startswith " +
+			"strip swapcase title translate upper zfill"
 	case int, *big.Int:
 		return "as_integer_ratio bit_count conjugate denominator from_bytes imag is_integer numerator to_bytes"
 	case float64:
@@ -62,7 +63,8 @@ func unsupportedAttrs(v Value) string {
 		if v.DateOnly {
 			return ofDates
 		}
-		return ofDates + " astimezone combine dst fold now time timetz tzinfo tzname utcfromtimestamp utcnow utcoffset utctimetuple"
+		return ofDates +
+			" astimezone combine dst fold now time timetz tzinfo tzname utcfromtimestamp utcnow utcoffset utctimetuple"
 	}
 	return ""
 }

@@ -75,12 +75,14 @@ func compareNumbers(a, b Value) (order int, ordered bool) {
 		f, ok := v.(float64)
 		if !ok {
 			return new(big.Float).SetInt(BigInt(v))
-		} else if math.IsNaN(f) {
+		}
+		if math.IsNaN(f) {
 			return nil
 		}
 		return big.NewFloat(f)
 	}
-	x, y := exact(a), exact(b)
+	x := exact(a)
+	y := exact(b)
 	if x == nil || y == nil {
 		return 0, false
 	}
@@ -190,7 +192,10 @@ func (r *Runtime) Index(items []Value, item Value) int {
 
 // Sorted is Python's sorted(). The key function may be nil.
 func (r *Runtime) Sorted(items []Value, key func(Value) Value, reverse bool) []Value {
-	type entry struct{ key, item Value }
+	type entry struct {
+		key  Value
+		item Value
+	}
 	entries := make([]entry, len(items))
 	for i, item := range items {
 		entries[i] = entry{item, item}

@@ -57,6 +57,7 @@ type reading struct {
 	// revealed says that a marked value was read where the probe would see it too.
 	revealed  bool
 	originals map[Value]Value
+	views     map[Value]Value
 	// foundToken says that the comparison has met a token in the probe's result.
 	foundToken bool
 }
@@ -107,9 +108,14 @@ func (g *reading) read(v Value) Value {
 func (g *reading) view(original Value) Value {
 	if g.originals == nil {
 		g.originals = map[Value]Value{}
+		g.views = map[Value]Value{}
+	}
+	if view, ok := g.views[original]; ok {
+		return view // to_yaml writes an alias for what is there twice
 	}
 	view := g.runtime.Lazily(original, g.read)
 	g.originals[view] = original
+	g.views[original] = view
 	return view
 }
 

@@ -19,8 +19,9 @@ const indexFrom = 12
 // Dict is a dictionary that keeps its keys in order of insertion. The zero value is empty. Reading one that has no
 // deferred items changes nothing, so it can be shared.
 type Dict struct {
-	keys, values []Value
-	index        map[any]int
+	keys   []Value
+	values []Value
+	index  map[any]int
 	// borrowed says that keys and index belong to another dictionary, which never changes.
 	borrowed bool
 	// Literal is as for a [List].
@@ -97,7 +98,8 @@ func (d *Dict) All() iter.Seq2[Value, Value] {
 func (d *Dict) Get(key Value) (Value, bool) {
 	if i := d.find(key); i >= 0 {
 		return d.At(i), true
-	} else if d.source != nil {
+	}
+	if d.source != nil {
 		return d.source(Plain(key))
 	}
 	return nil, false
@@ -129,7 +131,8 @@ func (d *Dict) Set(key, value Value) {
 		return
 	}
 	d.own()
-	d.keys, d.values = append(d.keys, key), append(d.values, value)
+	d.keys = append(d.keys, key)
+	d.values = append(d.values, value)
 	if d.index != nil {
 		d.index[hashKey(key)] = len(d.keys) - 1
 	} else if len(d.keys) >= indexFrom {
@@ -159,12 +162,19 @@ func (d *Dict) Update(other *Dict) {
 
 // Clone returns a shallow copy.
 func (d *Dict) Clone() *Dict {
-	return &Dict{keys: slices.Clone(d.keys), values: slices.Clone(d.slots()), index: maps.Clone(d.index), KeyMarks: d.KeyMarks}
+	return &Dict{
+		keys:     slices.Clone(d.keys),
+		values:   slices.Clone(d.slots()),
+		index:    maps.Clone(d.index),
+		KeyMarks: d.KeyMarks,
+	}
 }
 
 func (d *Dict) own() {
 	if d.borrowed {
-		d.keys, d.index, d.borrowed = slices.Clone(d.keys), maps.Clone(d.index), false
+		d.keys = slices.Clone(d.keys)
+		d.index = maps.Clone(d.index)
+		d.borrowed = false
 	}
 }
 

@@ -11,11 +11,14 @@ import (
 
 // spec says how to format one value, for both of Python's format languages.
 type spec struct {
-	fill             string
-	align, sign      byte
-	alternate        bool
-	grouping, verb   byte
-	width, precision int
+	fill      string
+	align     byte
+	sign      byte
+	alternate bool
+	grouping  byte
+	verb      byte
+	width     int
+	precision int
 }
 
 // cursor reads a format from the left.
@@ -42,25 +45,33 @@ func (c *cursor) number() (n int) {
 func (r *Runtime) Format(v Value, format string) string {
 	if moment, ok := v.(Time); ok && format != "" {
 		return r.Strftime(moment, format)
-	} else if format == "" {
+	}
+	if format == "" {
 		return r.Str(v)
 	}
-	s, c := spec{precision: -1}, cursor{format}
+	s := spec{precision: -1}
+	c := cursor{format}
 	if _, size := utf8.DecodeRuneInString(format); len(format) > size && strings.IndexByte("<>^=", format[size]) >= 0 {
-		s.fill, c.rest = format[:size], format[size:]
+		s.fill = format[:size]
+		c.rest = format[size:]
 	}
-	s.align, s.sign, s.alternate = c.take("<>^="), c.take("+- "), c.take("#") != 0
+	s.align = c.take("<>^=")
+	s.sign = c.take("+- ")
+	s.alternate = c.take("#") != 0
 	if c.take("0") != 0 && s.fill == "" {
-		if s.fill = "0"; IsNumber(v) {
+		s.fill = "0"
+		if IsNumber(v) {
 			s.align = cmp.Or(s.align, '=')
 		}
 	}
-	s.width, s.grouping = c.number(), c.take(",_")
+	s.width = c.number()
+	s.grouping = c.take(",_")
 	if c.take(".") != 0 {
 		s.precision = c.number()
 	}
 	s.verb = c.take("bcdeEfFgGnosxX%")
-	switch integral := strings.IndexByte("bcdoxX", s.verb) >= 0; {
+	integral := strings.IndexByte("bcdoxX", s.verb) >= 0
+	switch {
 	case c.rest != "":
 	case Is[string](v) && (s.verb == 0 || s.verb == 's') && s.sign == 0 && s.align != '=' && s.grouping == 0:
 		return r.formatText(v.(string), s)
@@ -83,7 +94,9 @@ func (r *Runtime) formatText(text string, s spec) string {
 }
 
 func (r *Runtime) formatInteger(n *big.Int, s spec) string {
-	base, prefix, group := 10, "", 3
+	base := 10
+	prefix := ""
+	group := 3
 	switch s.verb {
 	case 'c':
 		return r.pad(string(rune(n.Int64())), s.width, cmp.Or(s.align, '>'), cmp.Or(s.fill, " "))
@@ -95,7 +108,8 @@ func (r *Runtime) formatInteger(n *big.Int, s spec) string {
 		base = 16
 	}
 	if base != 10 {
-		if group = 4; s.alternate {
+		group = 4
+		if s.alternate {
 			prefix = "0" + string(s.verb)
 		}
 	}
@@ -109,7 +123,8 @@ func (r *Runtime) formatInteger(n *big.Int, s spec) string {
 func (r *Runtime) formatFloat(f float64, s spec) string {
 	r.budget.Reserve(max(s.precision, 0))
 	var text string
-	size, precision := math.Abs(f), s.precision
+	size := math.Abs(f)
+	precision := s.precision
 	if precision < 0 {
 		precision = 6
 	}
@@ -137,12 +152,15 @@ func (r *Runtime) formatFloat(f float64, s spec) string {
 // generalFloat is the format g, and the format with a precision but no type, which always shows a fraction.
 func generalFloat(size float64, precision int, s spec) string {
 	digits, exponentText, _ := strings.Cut(strconv.FormatFloat(size, 'e', precision-1, 64), "e")
-	exponent, suffix, fixedBelow := ToInt(exponentText), "e"+exponentText, precision
+	exponent := ToInt(exponentText)
+	suffix := "e" + exponentText
+	fixedBelow := precision
 	if s.verb == 0 {
 		fixedBelow--
 	}
 	if -4 <= exponent && exponent < fixedBelow {
-		digits, suffix = strconv.FormatFloat(size, 'f', precision-1-exponent, 64), ""
+		digits = strconv.FormatFloat(size, 'f', precision-1-exponent, 64)
+		suffix = ""
 	}
 	if strings.Contains(digits, ".") && !s.alternate {
 		digits = strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")

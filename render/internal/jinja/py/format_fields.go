@@ -23,10 +23,12 @@ func (r *Runtime) Interpolate(format string, values Value) string {
 	var out []byte
 	for c := (cursor{format}); c.rest != ""; {
 		literal, rest, found := strings.Cut(c.rest, "%")
-		out, c.rest = r.Grow(out, literal), rest
+		out = r.Grow(out, literal)
+		c.rest = rest
 		if !found {
 			break
-		} else if c.take("%") != 0 {
+		}
+		if c.take("%") != 0 {
 			out = append(out, '%')
 			continue
 		}
@@ -72,21 +74,26 @@ func (c *cursor) percentSpec(next func() Value) spec {
 		}
 		return c.number()
 	}
-	if s.width = number(); s.width < 0 || strings.Contains(flags, "-") {
-		s.align, s.width = '<', max(s.width, -s.width)
+	s.width = number()
+	if s.width < 0 || strings.Contains(flags, "-") {
+		s.align = '<'
+		s.width = max(s.width, -s.width)
 	} else if strings.Contains(flags, "0") {
-		s.align, s.fill = '=', "0"
+		s.align = '='
+		s.fill = "0"
 	}
 	for _, sign := range []byte(" +") {
 		if strings.IndexByte(flags, sign) >= 0 {
 			s.sign = sign
 		}
 	}
-	if s.alternate = strings.Contains(flags, "#"); c.take(".") != 0 {
+	s.alternate = strings.Contains(flags, "#")
+	if c.take(".") != 0 {
 		s.precision = max(number(), 0)
 	}
 	c.take("hlL")
-	if s.verb = c.take("sracdiuoxXeEfFgG"); s.verb == 0 {
+	s.verb = c.take("sracdiuoxXeEfFgG")
+	if s.verb == 0 {
 		Fail("the format has a %% that starts no conversion; for a percent sign, write %%%%")
 	}
 	return s
@@ -96,7 +103,8 @@ func (r *Runtime) formatPercent(v Value, s spec) string {
 	switch s.verb {
 	case 's', 'r', 'a', 'c':
 		if s.align == '=' {
-			s.align, s.fill = '>', ""
+			s.align = '>'
+			s.fill = ""
 		}
 		if s.verb == 'c' && !Is[string](v) {
 			v = string(rune(AsInt(v)))
@@ -153,10 +161,12 @@ func (f *fieldFormatter) expand(format string, depth int) string {
 			return string(f.Grow(out, format))
 		}
 		if at+1 < len(format) && format[at+1] == format[at] {
-			out, format = f.Grow(out, format[:at+1]), format[at+2:]
+			out = f.Grow(out, format[:at+1])
+			format = format[at+2:]
 			continue
 		}
-		end, open := at, 0
+		end := at
+		open := 0
 		for ; end < len(format) && (end == at || open > 0); end++ {
 			open += strings.Count(format[end:end+1], "{") - strings.Count(format[end:end+1], "}")
 		}
@@ -190,7 +200,8 @@ func (f *fieldFormatter) replace(field string, depth int) string {
 	steps := fieldSteps(field)
 	var v Value
 	if index, err := strconv.Atoi(steps[0]); err == nil {
-		v, f.numbered = f.field(f.positional, index), true
+		v = f.field(f.positional, index)
+		f.numbered = true
 	} else if steps[0] == "" {
 		v = f.field(f.positional, f.automatic)
 		f.automatic++
@@ -205,7 +216,8 @@ func (f *fieldFormatter) replace(field string, depth int) string {
 		if index, err := strconv.Atoi(key); err == nil {
 			v = f.field(v, index)
 		} else if object, ok := v.(hasAttrs); ok && !isItem {
-			if v, ok = object.Attr(f.Runtime, key); !ok {
+			v, ok = object.Attr(f.Runtime, key)
+			if !ok {
 				Fail("there is no attribute %s for the format", key)
 			}
 		} else {

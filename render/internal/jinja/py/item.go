@@ -68,14 +68,18 @@ func pick[T any](items []T, picked Range) []T {
 func sliceRange(length int, start, stop, step Value) Range {
 	picked := Range{0, length, 1}
 	if step != nil {
-		if picked.Step = clamped(step); picked.Step == 0 {
+		picked.Step = clamped(step)
+		if picked.Step == 0 {
 			Fail("the step of a slice cannot be zero")
 		}
 	}
-	low, high := 0, length
+	low := 0
+	high := length
 	if picked.Step < 0 {
-		low, high = -1, length-1
-		picked.Start, picked.Stop = high, low
+		low = -1
+		high = length - 1
+		picked.Start = high
+		picked.Stop = low
 	}
 	place := func(bound Value, otherwise int) int {
 		if bound == nil {

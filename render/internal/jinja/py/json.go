@@ -13,15 +13,19 @@ type JSONOptions struct {
 	// Indent is None, a number of spaces or a text.
 	Indent Value
 	// Separators is None or a pair.
-	Separators                    Value
-	SortKeys, Unicode, RefusesNaN bool
+	Separators Value
+	SortKeys   bool
+	Unicode    bool
+	RefusesNaN bool
 }
 
 type jsonWriter struct {
 	*Runtime
 	JSONOptions
-	out                  []byte
-	indent, comma, colon string
+	out    []byte
+	indent string
+	comma  string
+	colon  string
 }
 
 // JSON is Python's json.dumps, with dates and bytes as Ansible writes them.
@@ -30,7 +34,8 @@ func (r *Runtime) JSON(v Value, options JSONOptions) string {
 	if options.Indent != nil {
 		var isText bool
 		w.comma = ","
-		if w.indent, isText = options.Indent.(string); !isText {
+		w.indent, isText = options.Indent.(string)
+		if !isText {
 			w.indent = r.Repeat(" ", AsInt(options.Indent))
 		}
 	}
@@ -39,7 +44,8 @@ func (r *Runtime) JSON(v Value, options JSONOptions) string {
 		if len(pair) != 2 {
 			Fail("the separators must be a pair")
 		}
-		w.comma, w.colon = AsText(pair[0]), AsText(pair[1])
+		w.comma = AsText(pair[0])
+		w.colon = AsText(pair[1])
 	}
 	w.value(v, 0)
 	return string(w.out)
@@ -77,7 +83,8 @@ func (w *jsonWriter) value(v Value, depth int) {
 }
 
 func (w *jsonWriter) scalar(v Value) string {
-	switch f, _ := v.(float64); {
+	f, _ := v.(float64)
+	switch {
 	case v == nil:
 		return "null"
 	case !IsNumber(v):

@@ -154,7 +154,14 @@ func (r *Runtime) Lazily(v Value, resolve func(Value) Value) Value {
 				return resolve(item), found
 			})
 		}
-		return &Dict{keys: v.keys, values: wrap(v.values), index: v.index, borrowed: true, source: v.source, KeyMarks: v.KeyMarks}
+		return &Dict{
+			keys:     v.keys,
+			values:   wrap(v.values),
+			index:    v.index,
+			borrowed: true,
+			source:   v.source,
+			KeyMarks: v.KeyMarks,
+		}
 	}
 	return v
 }
@@ -208,7 +215,8 @@ func (r *Runtime) Product(columns [][]Value) []Value {
 	return r.generate(count, func(index int) Value {
 		row := make([]Value, len(columns))
 		for i := len(columns) - 1; i >= 0; i-- {
-			row[i], index = columns[i][index%len(columns[i])], index/len(columns[i])
+			row[i] = columns[i][index%len(columns[i])]
+			index = index / len(columns[i])
 		}
 		return NewTuple(row...)
 	})

@@ -106,7 +106,8 @@ func (m *Marker) Join(other *Marker) *Marker {
 	uses := slices.Clip(m.Uses)
 	for _, use := range other.Uses {
 		same := func(u render.Unknown) bool { return u.Name == use.Name && u.Range == use.Range }
-		switch i := slices.IndexFunc(m.Uses, same); {
+		i := slices.IndexFunc(m.Uses, same)
+		switch {
 		case i < 0 && len(uses) < maxUses:
 			uses = append(uses, use)
 		case i >= 0 && uses[i].Printed && !use.Printed:

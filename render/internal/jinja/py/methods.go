@@ -113,7 +113,8 @@ func StoresItself(callee Value, args []Value, keywords []Keyword) bool {
 	bound, ok := callee.(*boundMethod)
 	if !ok || !bound.method.inPlace {
 		return false
-	} else if name := bound.method.name; name == "extend" || name == "update" {
+	}
+	if name := bound.method.name; name == "extend" || name == "update" {
 		return slices.ContainsFunc(keywords, func(keyword Keyword) bool { return keyword.Value == bound.self })
 	}
 	return slices.Contains(args, bound.self)
@@ -123,7 +124,8 @@ func (*boundMethod) TypeName() string { return "builtin_function_or_method" }
 
 // Repr fails, because Python's answer holds a memory address and is never what the author meant.
 func (b *boundMethod) Repr(*Runtime) string {
-	Fail("%s is a method of the %s and was not called; for a key of that name, write ['%[1]s']", b.method.name, TypeName(b.self))
+	Fail("%s is a method of the %s and was not called; for a key of that name, write ['%[1]s']",
+		b.method.name, TypeName(b.self))
 	return ""
 }
 
@@ -201,7 +203,9 @@ func addListMethods(table methodTable) {
 		}
 		l.items = r.Sorted(slices.Clone(l.Items()), key, a.Flag(1))
 	})
-	change("__setitem__", "index, value", func(_ *Runtime, l *List, a *Args) { l.items[position(l, a.Arg(0))] = a.Arg(1) })
+	change("__setitem__", "index, value", func(_ *Runtime, l *List, a *Args) {
+		l.items[position(l, a.Arg(0))] = a.Arg(1)
+	})
 	add("copy", "", func(r *Runtime, l *List, _ *Args) Value { return r.Slice(l, nil, nil, nil) })
 	add("pop", "index?", func(r *Runtime, l *List, a *Args) Value {
 		r.Mutations++
@@ -234,7 +238,9 @@ func addDictMethods(table methodTable) {
 		return item
 	}
 	add("get", "key, default?", get)
-	add("keys", "", func(r *Runtime, d *Dict, _ *Args) Value { return r.Slice(NewList(r.markedKeys(d)...), nil, nil, nil) })
+	add("keys", "", func(r *Runtime, d *Dict, _ *Args) Value {
+		return r.Slice(NewList(r.markedKeys(d)...), nil, nil, nil)
+	})
 	add("values", "", func(r *Runtime, d *Dict, _ *Args) Value {
 		return &List{items: r.generate(d.Len(), d.At), Literal: d.Literal}
 	})
@@ -245,7 +251,9 @@ func addDictMethods(table methodTable) {
 		return copied
 	})
 	add("__contains__", "key", func(r *Runtime, d *Dict, a *Args) Value { return r.Contains(d, a.Arg(0)) })
-	add("fromkeys", "iterable, value?", func(r *Runtime, _ *Dict, a *Args) Value { return r.FromKeys(a.Arg(0), a.Arg(1)) })
+	add("fromkeys", "iterable, value?", func(r *Runtime, _ *Dict, a *Args) Value {
+		return r.FromKeys(a.Arg(0), a.Arg(1))
+	})
 	change("update", "*other, **entries", func(r *Runtime, d *Dict, a *Args) Value {
 		r.update(d, a.Rest, a.Keywords)
 		return nil
@@ -262,7 +270,8 @@ func addDictMethods(table methodTable) {
 	change("pop", "key, default?", func(r *Runtime, d *Dict, a *Args) Value {
 		if r.Contains(d, a.Arg(0)) {
 			return pop(r, d, a.Arg(0))
-		} else if !a.Has(1) {
+		}
+		if !a.Has(1) {
 			Fail("the dictionary has no key %s", r.Repr(Masked(a.Arg(0))))
 		}
 		return a.Arg(1)

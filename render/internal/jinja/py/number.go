@@ -19,16 +19,20 @@ func ParseInt(text string, base int) (Value, bool) {
 	}
 	digits, sign := cutSign(text)
 	if len(digits) > 2 && digits[0] == '0' {
-		if named := [...]int{0, 2, 8, 16}[1+strings.IndexByte("box", digits[1])]; named != 0 && (base == 0 || base == named) {
-			digits, base = strings.TrimPrefix(digits[2:], "_"), named
+		if named := [...]int{0, 2, 8, 16}[1+strings.IndexByte("box", digits[1])]; named != 0 &&
+			(base == 0 || base == named) {
+			digits = strings.TrimPrefix(digits[2:], "_")
+			base = named
 		}
 	}
 	if base == 0 {
-		if base = 10; strings.HasPrefix(digits, "0") && strings.Trim(digits, "0_") != "" {
+		base = 10
+		if strings.HasPrefix(digits, "0") && strings.Trim(digits, "0_") != "" {
 			return nil, false
 		}
 	}
-	if base < 2 || base > 36 || len(digits) > maxDigits || strings.ContainsAny(digits, "+-") || strings.Contains("_"+digits+"_", "__") {
+	if base < 2 || base > 36 || len(digits) > maxDigits || strings.ContainsAny(digits, "+-") ||
+		strings.Contains("_"+digits+"_", "__") {
 		return nil, false
 	}
 	n, ok := new(big.Int).SetString(sign+strings.ReplaceAll(digits, "_", ""), base)
@@ -43,7 +47,8 @@ func numeral(text string) string {
 	return strings.Map(func(c rune) rune {
 		if c <= unicode.MaxASCII {
 			return unicode.ToLower(c)
-		} else if !unicode.IsDigit(c) {
+		}
+		if !unicode.IsDigit(c) {
 			return c
 		}
 		zero := c // Unicode has digits only in whole runs from 0 to 9
@@ -119,7 +124,8 @@ func Truncate(f float64) Value {
 
 // FormatFloat is Python's repr() of a float.
 func FormatFloat(f float64) string {
-	switch size := math.Abs(f); {
+	size := math.Abs(f)
+	switch {
 	case isInf(f) || math.IsNaN(f):
 		return strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(f, 'g', -1, 64), "+"))
 	case size >= 1e16 || size < 1e-4 && size != 0:

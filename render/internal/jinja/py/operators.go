@@ -15,7 +15,8 @@ func (r *Runtime) Binary(operator string, a, b Value) Value {
 		if y, ok := b.(int); ok {
 			if result, fits := smallArithmetic(operator, x, y); fits {
 				return result
-			} else if operator == "/" && max(x, y) <= 1<<53 && min(x, y) >= -1<<53 {
+			}
+			if operator == "/" && max(x, y) <= 1<<53 && min(x, y) >= -1<<53 {
 				return floatArithmetic(operator, float64(x), float64(y))
 			}
 		}
@@ -45,7 +46,8 @@ func (r *Runtime) Binary(operator string, a, b Value) Value {
 		result = timeArithmetic(operator, a, b)
 	}
 	if result == nil {
-		Fail("cannot apply %s to a value of type %s and one of type %s", operator, TypeName(Known(a)), TypeName(Known(b)))
+		Fail("cannot apply %s to a value of type %s and one of type %s",
+			operator, TypeName(Known(a)), TypeName(Known(b)))
 	}
 	return result
 }
@@ -150,7 +152,8 @@ func floatArithmetic(operator string, x, y float64) float64 {
 	remainder := math.Mod(x, y)
 	quotient := (x - remainder) / y
 	if remainder != 0 && (y < 0) != (remainder < 0) {
-		remainder, quotient = remainder+y, quotient-1
+		remainder = remainder + y
+		quotient = quotient - 1
 	}
 	if operator == "%" {
 		return math.Copysign(remainder, y)

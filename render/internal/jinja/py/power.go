@@ -50,7 +50,8 @@ func Log(x float64, decimal bool) float64 {
 func logarithm(x float64) *big.Float {
 	fraction, exponent := math.Frexp(x)
 	if fraction < math.Sqrt2/2 {
-		fraction, exponent = 2*fraction, exponent-1
+		fraction = 2 * fraction
+		exponent = exponent - 1
 	}
 	whole := logSeries(2)
 	return whole.Add(whole.Mul(whole, precise(float64(exponent))), logSeries(fraction))
@@ -58,7 +59,8 @@ func logarithm(x float64) *big.Float {
 
 // logSeries sums 2·atanh((x-1)/(x+1)), for an x between 1/2 and 2.
 func logSeries(x float64) *big.Float {
-	term, sum := precise(x), precise(0)
+	term := precise(x)
+	sum := precise(0)
 	term.Quo(term.Sub(term, precise(1)), sum.Add(precise(x), precise(1)))
 	square := precise(0).Mul(term, term)
 	sum.SetInt64(0)

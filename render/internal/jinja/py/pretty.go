@@ -76,7 +76,8 @@ func (p *prettyPrinter) items(opening, closing string, count, column, room int, 
 func (p *prettyPrinter) longText(text string, column, room int) {
 	outermost := column == 0
 	if outermost {
-		column, room = 1, room+1
+		column = 1
+		room = room + 1
 	}
 	var chunks []string
 	lines := p.SplitLines(text, true)
@@ -84,12 +85,15 @@ func (p *prettyPrinter) longText(text string, column, room int) {
 		current := ""
 		for rest != "" {
 			after := strings.TrimLeftFunc(strings.TrimLeftFunc(rest, func(c rune) bool { return !IsSpace(c) }), IsSpace)
-			word, width := rest[:len(rest)-len(after)], prettyWidth-column
-			if rest = after; rest == "" && i == len(lines)-1 {
+			word := rest[:len(rest)-len(after)]
+			width := prettyWidth - column
+			rest = after
+			if rest == "" && i == len(lines)-1 {
 				width -= room
 			}
 			if current != "" && p.Len(Quote(current+word)) > width {
-				chunks, current = append(chunks, Quote(current)), ""
+				chunks = append(chunks, Quote(current))
+				current = ""
 			}
 			current += word
 		}

@@ -25,7 +25,10 @@ func TestResults(t *testing.T) {
 		got  Value
 		want string
 	}{
-		{NewList(nil, true, 1e16, 1e-5, 2.0, "it's\n", Bytes("é"), NewTuple(1)), `[None, True, 1e+16, 1e-05, 2.0, "it's\n", b'\xc3\xa9', (1,)]`},
+		{
+			NewList(nil, true, 1e16, 1e-5, 2.0, "it's\n", Bytes("é"), NewTuple(1)),
+			`[None, True, 1e+16, 1e-05, 2.0, "it's\n", b'\xc3\xa9', (1,)]`,
+		},
 		{cycle, "[1, [...]]"},
 		{DictOf(1, "a", 1.0, "b", true, "c", NewTuple(1, "x"), 1, NewTuple(1.0, "x"), 2), "{1: 'c', (1, 'x'): 2}"},
 		{r.Binary("+", math.MaxInt64, 1), "9223372036854775808"},
@@ -50,7 +53,8 @@ func TestResults(t *testing.T) {
 
 func TestDivisionAgreesWithMultiplication(t *testing.T) {
 	seeded.Check(t, func(q *rapid.T) {
-		r, a := newRuntime(t), rapid.Int().Draw(q, "a")
+		r := newRuntime(t)
+		a := rapid.Int().Draw(q, "a")
 		b := rapid.Int().Filter(func(n int) bool { return n != 0 }).Draw(q, "b")
 		remainder := r.Binary("%", a, b)
 		if back := r.Binary("+", r.Binary("*", r.Binary("//", a, b), b), remainder); back != a {
@@ -63,7 +67,8 @@ func TestDivisionAgreesWithMultiplication(t *testing.T) {
 }
 
 func TestDictKeepsOrderAtAnySize(t *testing.T) {
-	r, dict := newRuntime(t), &Dict{}
+	r := newRuntime(t)
+	dict := &Dict{}
 	for i := range 3 * indexFrom {
 		dict.Set(i, i)
 	}
@@ -91,7 +96,8 @@ func TestChangingAViewLeavesItsKeysAlone(t *testing.T) {
 	view := keys.View(func(key Value) (Value, bool) { return key.(string) + "!", true })
 	view.Delete("a")
 	view.Set("c", 1)
-	if unlisted, _ := view.Get("z"); view.Len() != 2 || view.At(0) != "b!" || view.At(1) != 1 || unlisted != "z!" || keys.Keys()[0] != "a" {
+	if unlisted, _ := view.Get("z"); view.Len() != 2 || view.At(0) != "b!" || view.At(1) != 1 || unlisted != "z!" ||
+		keys.Keys()[0] != "a" {
 		t.Errorf("the view has %v, and the original %v", view.Keys(), keys.Keys())
 	}
 }

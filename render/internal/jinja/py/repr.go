@@ -52,12 +52,15 @@ func (p *printer) value(v Value) {
 	p.CheckSize(p.text.Len())
 	switch v := v.(type) {
 	case *List:
-		opening, closing := "[", "]"
+		opening := "["
+		closing := "]"
 		if v.Tuple {
-			opening, closing = "(", ")"
+			opening = "("
+			closing = ")"
 		}
 		p.container(v, opening, closing, v.Len(), func(i int) {
-			if p.value(v.At(i)); v.Tuple && v.Len() == 1 {
+			p.value(v.At(i))
+			if v.Tuple && v.Len() == 1 {
 				p.text.WriteByte(',')
 			}
 		})
@@ -138,7 +141,8 @@ func quote(text string, ascii bool) string {
 	}
 	out := append(make([]byte, 0, len(text)+2), byte(delimiter))
 	for _, c := range text {
-		switch short := strings.IndexRune("\t\n\r", c); {
+		short := strings.IndexRune("\t\n\r", c)
+		switch {
 		case c == delimiter || c == '\\':
 			out = append(out, '\\', byte(c))
 		case short >= 0:

@@ -32,7 +32,8 @@ func (r *Runtime) SplitLines(text string, keepEnds bool) (lines []string) {
 		if keepEnds {
 			end = next
 		}
-		lines, text = append(lines, text[:end]), text[next:]
+		lines = append(lines, text[:end])
+		text = text[next:]
 	}
 	return lines
 }
@@ -85,16 +86,25 @@ func addTextMethods(table methodTable) {
 	add := textAdder(table)
 	addCaseMethods(table)
 	for name, holds := range map[string]func(string) bool{
-		"isalnum": pystring.IsAlnum, "isalpha": pystring.IsAlpha, "isascii": pystring.IsASCII,
-		"isdecimal": pystring.IsDecimal, "isdigit": pystring.IsDigit, "isnumeric": pystring.IsNumeric,
-		"islower": pystring.IsLower, "isupper": pystring.IsUpper, "isprintable": pystring.IsPrintable,
-		"isspace": pystring.IsSpace, "isidentifier": IsIdentifier,
-		"istitle": func(s string) bool { return strings.ContainsFunc(s, isCased) && title(s) == s },
+		"isalnum":      pystring.IsAlnum,
+		"isalpha":      pystring.IsAlpha,
+		"isascii":      pystring.IsASCII,
+		"isdecimal":    pystring.IsDecimal,
+		"isdigit":      pystring.IsDigit,
+		"isnumeric":    pystring.IsNumeric,
+		"islower":      pystring.IsLower,
+		"isupper":      pystring.IsUpper,
+		"isprintable":  pystring.IsPrintable,
+		"isspace":      pystring.IsSpace,
+		"isidentifier": IsIdentifier,
+		"istitle":      func(s string) bool { return strings.ContainsFunc(s, isCased) && title(s) == s },
 	} {
 		add(name, "", func(_ *Runtime, s string, _ *Args) Value { return holds(s) })
 	}
 	for name, trim := range map[string]func(string, func(rune) bool) string{
-		"strip": strings.TrimFunc, "lstrip": strings.TrimLeftFunc, "rstrip": strings.TrimRightFunc,
+		"strip":  strings.TrimFunc,
+		"lstrip": strings.TrimLeftFunc,
+		"rstrip": strings.TrimRightFunc,
 	} {
 		add(name, "chars?", func(r *Runtime, s string, a *Args) Value {
 			if a.Arg(0) == nil {
@@ -105,17 +115,25 @@ func addTextMethods(table methodTable) {
 		})
 	}
 	addPaddingMethods(table)
-	add("removeprefix", "prefix", func(_ *Runtime, s string, a *Args) Value { return pystring.RemovePrefix(s, AsText(a.Arg(0))) })
-	add("removesuffix", "suffix", func(_ *Runtime, s string, a *Args) Value { return pystring.RemoveSuffix(s, AsText(a.Arg(0))) })
+	add("removeprefix", "prefix", func(_ *Runtime, s string, a *Args) Value {
+		return pystring.RemovePrefix(s, AsText(a.Arg(0)))
+	})
+	add("removesuffix", "suffix", func(_ *Runtime, s string, a *Args) Value {
+		return pystring.RemoveSuffix(s, AsText(a.Arg(0)))
+	})
 	add("replace", "old, new, count?", func(r *Runtime, s string, a *Args) Value {
 		return r.Replace(s, AsText(a.Arg(0)), AsText(a.Arg(1)), AsInt(a.Or(2, -1)))
 	})
 	add("join", "iterable", func(r *Runtime, s string, a *Args) Value { return r.Join(s, r.Items(a.Arg(0)), AsText) })
-	add("splitlines", "keepends?", func(r *Runtime, s string, a *Args) Value { return ListOf(r.SplitLines(s, a.Flag(0))) })
+	add("splitlines", "keepends?", func(r *Runtime, s string, a *Args) Value {
+		return ListOf(r.SplitLines(s, a.Flag(0)))
+	})
 	add("format", "*args, **kwargs", func(r *Runtime, s string, a *Args) Value {
 		return r.formatFields(s, a.Rest, r.MakeDict(nil, a.Keywords))
 	})
-	add("format_map", "mapping", func(r *Runtime, s string, a *Args) Value { return r.formatFields(s, nil, AsDict(a.Arg(0))) })
+	add("format_map", "mapping", func(r *Runtime, s string, a *Args) Value {
+		return r.formatFields(s, nil, AsDict(a.Arg(0)))
+	})
 	add("encode", "encoding?, errors?", func(r *Runtime, s string, a *Args) Value {
 		return r.Encode(s, AsText(a.Or(0, "utf-8")), AsText(a.Or(1, "strict")))
 	})
@@ -136,7 +154,8 @@ func addPaddingMethods(table methodTable) {
 	add := textAdder(table)
 	for name, align := range map[string]byte{"ljust": '<', "rjust": '>', "center": '^'} {
 		add(name, "width, fillchar?", func(r *Runtime, s string, a *Args) Value {
-			width, fill := AsInt(a.Arg(0)), AsText(a.Or(1, " "))
+			width := AsInt(a.Arg(0))
+			fill := AsText(a.Or(1, " "))
 			if r.Len(fill) != 1 {
 				Fail("the fill must be one character")
 			}
@@ -173,7 +192,8 @@ func IsIdentifier(text string) bool {
 func translate(r *Runtime, s string, a *Args) Value {
 	return r.Join("", r.Items(s), func(character Value) string {
 		replacement, found := r.Item(a.Arg(0), codePoint(character))
-		switch code, isCode := replacement.(int); {
+		code, isCode := replacement.(int)
+		switch {
 		case !found:
 			return AsText(character)
 		case isCode:
@@ -201,7 +221,8 @@ func makeTranslation(r *Runtime, _ string, a *Args) Value {
 		}
 		return table
 	}
-	from, to := r.Items(AsText(a.Arg(0))), r.Items(AsText(a.Arg(1)))
+	from := r.Items(AsText(a.Arg(0)))
+	to := r.Items(AsText(a.Arg(1)))
 	if len(from) != len(to) {
 		Fail("the first two arguments of maketrans must have the same length")
 	}

@@ -11,29 +11,39 @@ import (
 func addSearchMethods(table methodTable) {
 	add := textAdder(table)
 	for name, search := range map[string]func(string, string) int{
-		"find": strings.Index, "index": strings.Index, "rfind": strings.LastIndex, "rindex": strings.LastIndex,
+		"find":   strings.Index,
+		"index":  strings.Index,
+		"rfind":  strings.LastIndex,
+		"rindex": strings.LastIndex,
 	} {
 		add(name, "sub, start?, end?", func(r *Runtime, s string, a *Args) Value {
 			part, start, exists := window(r, s, a)
 			if at := search(part, AsText(a.Arg(0))); at >= 0 && exists {
 				return start + utf8.RuneCountInString(part[:at])
-			} else if strings.HasSuffix(name, "index") {
+			}
+			if strings.HasSuffix(name, "index") {
 				Fail("the substring is not in the text")
 			}
 			return -1
 		})
 	}
-	for name, has := range map[string]func(string, string) bool{"startswith": strings.HasPrefix, "endswith": strings.HasSuffix} {
+	for name, has := range map[string]func(string, string) bool{
+		"startswith": strings.HasPrefix,
+		"endswith":   strings.HasSuffix,
+	} {
 		add(name, "affix, start?, end?", func(r *Runtime, s string, a *Args) Value {
 			part, _, exists := window(r, s, a)
 			if choices, ok := a.Arg(0).(*List); ok && choices.Tuple {
-				return slices.ContainsFunc(r.Items(choices), func(choice Value) bool { return has(part, AsText(choice)) }) && exists
+				return slices.ContainsFunc(r.Items(choices), func(choice Value) bool {
+					return has(part, AsText(choice))
+				}) && exists
 			}
 			return has(part, AsText(a.Arg(0))) && exists
 		})
 	}
 	for name, cut := range map[string]func(string, string) (string, string, string){
-		"partition": pystring.Partition, "rpartition": pystring.RPartition,
+		"partition":  pystring.Partition,
+		"rpartition": pystring.RPartition,
 	} {
 		add(name, "sep", func(_ *Runtime, s string, a *Args) Value {
 			before, separator, after := cut(s, asSeparator(a.Arg(0)))
@@ -99,13 +109,15 @@ func (r *Runtime) split(text string, separator Value, limit int) (parts []string
 	}
 	for {
 		r.budget.Step()
-		if text = strings.TrimLeftFunc(text, IsSpace); text == "" {
+		text = strings.TrimLeftFunc(text, IsSpace)
+		if text == "" {
 			return parts
 		}
 		end := strings.IndexFunc(text, IsSpace)
 		if end < 0 || len(parts) == limit {
 			return append(parts, text)
 		}
-		parts, text = append(parts, text[:end]), text[end:]
+		parts = append(parts, text[:end])
+		text = text[end:]
 	}
 }

@@ -13,7 +13,8 @@ const day = 24 * time.Hour
 // Time is Python's datetime or date. One that is not Aware is kept in UTC.
 type Time struct {
 	time.Time
-	DateOnly, Aware bool
+	DateOnly bool
+	Aware    bool
 }
 
 // TypeName implements [Object].
@@ -69,7 +70,9 @@ func (t Time) fields() []Value {
 
 // Attr implements [hasAttrs].
 func (t Time) Attr(_ *Runtime, name string) (Value, bool) {
-	if i, fields := slices.Index(strings.Fields(timeFields), name), t.fields(); i >= 0 && i < len(fields) {
+	i := slices.Index(strings.Fields(timeFields), name)
+	fields := t.fields()
+	if i >= 0 && i < len(fields) {
 		return fields[i], true
 	}
 	return nil, false
@@ -135,13 +138,15 @@ func timeArithmetic(operator string, a, b Value) Value {
 		span = duration(time.Duration(days) * day)
 	}
 	if isSpan && operator == "-" {
-		operator, span = "+", -span
+		operator = "+"
+		span = -span
 	}
 	switch a := a.(type) {
 	case Time:
 		if other, ok := b.(Time); ok && operator == "-" && a.comparable(other) {
 			return nanoseconds(float64(a.UnixMicro()-other.UnixMicro()) * 1000)
-		} else if isSpan && operator == "+" {
+		}
+		if isSpan && operator == "+" {
 			a.Time = a.Add(time.Duration(span))
 			return a
 		}
@@ -182,13 +187,15 @@ func addTimeMethods(table methodTable) {
 			if a.Arg(len(fields)) != nil || t.DateOnly {
 				Fail("tzinfo can only be none, and only for a datetime")
 			}
-			zone, t.Aware = time.UTC, false
+			zone = time.UTC
+			t.Aware = false
 		}
 		for i, field := range t.fields() {
 			fields[i] = AsInt(a.Or(i, field))
 		}
 		var valid bool
-		if t.Time, valid = MakeTime(fields, zone); !valid {
+		t.Time, valid = MakeTime(fields, zone)
+		if !valid {
 			Fail("there is no such date or time")
 		}
 		return t
@@ -198,7 +205,8 @@ func addTimeMethods(table methodTable) {
 // MakeTime returns the moment of a year, month, day, hour, minute, second and microsecond, if there is one.
 func MakeTime(f [7]int, zone *time.Location) (time.Time, bool) {
 	t := time.Date(f[0], time.Month(f[1]), f[2], f[3], f[4], f[5], f[6]*1000, zone)
-	return t, f[0] > 0 && f == [7]int{t.Year(), int(t.Month()), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond() / 1000}
+	return t, f[0] > 0 &&
+		f == [7]int{t.Year(), int(t.Month()), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond() / 1000}
 }
 
 func addDurationMethods(table methodTable) {

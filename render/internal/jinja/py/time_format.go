@@ -12,7 +12,16 @@ import (
 func shorthand(directive byte) string {
 	const directives = "cDFrRTxXh"
 	return [...]string{
-		"", "%a %b %e %H:%M:%S %Y", "%m/%d/%y", "%Y-%m-%d", "%I:%M:%S %p", "%H:%M", "%H:%M:%S", "%m/%d/%y", "%H:%M:%S", "%b",
+		"",
+		"%a %b %e %H:%M:%S %Y",
+		"%m/%d/%y",
+		"%Y-%m-%d",
+		"%I:%M:%S %p",
+		"%H:%M",
+		"%H:%M:%S",
+		"%m/%d/%y",
+		"%H:%M:%S",
+		"%b",
 	}[1+strings.IndexByte(directives, directive)]
 }
 
@@ -33,7 +42,8 @@ func (r *Runtime) Strftime(t Time, format string) string {
 		if flag == '^' {
 			text = strings.ToUpper(text)
 		}
-		out, format = r.Grow(out, literal+text), c.rest[1:]
+		out = r.Grow(out, literal+text)
+		format = c.rest[1:]
 	}
 }
 
@@ -50,7 +60,8 @@ func (r *Runtime) directive(t Time, directive, flag byte) string {
 	if directive == 'z' || directive == 'Z' {
 		if !t.Aware {
 			return ""
-		} else if directive == 'z' {
+		}
+		if directive == 'z' {
 			return t.Format("-0700")
 		}
 		if name, _ := t.Zone(); name != "" {
@@ -59,12 +70,16 @@ func (r *Runtime) directive(t Time, directive, flag byte) string {
 		return "UTC" + strings.TrimSuffix(t.Format("Z07:00"), "Z")
 	}
 	isoYear, isoWeek := t.ISOWeek()
-	weekday, hour := int(t.Weekday()), (t.Hour()+11)%12+1
+	weekday := int(t.Weekday())
+	hour := (t.Hour()+11)%12 + 1
 	i := strings.IndexByte("CdefGgHIjklmMsSuUVwWyY", directive)
 	if i < 0 {
 		return "%" + string(directive)
 	}
-	field := [...]struct{ value, width int }{
+	field := [...]struct {
+		value int
+		width int
+	}{
 		{t.Year() / 100, 2}, {t.Day(), 2}, {t.Day(), 2}, {t.Nanosecond() / 1000, 6}, {isoYear, 4}, {isoYear % 100, 2},
 		{t.Hour(), 2}, {hour, 2}, {t.YearDay(), 3}, {t.Hour(), 2}, {hour, 2}, {int(t.Month()), 2}, {t.Minute(), 2},
 		{int(t.Unix()), 1}, {t.Second(), 2}, {(weekday+6)%7 + 1, 1}, {(t.YearDay() + 6 - weekday) / 7, 2}, {isoWeek, 2},
@@ -82,10 +97,11 @@ func (r *Runtime) directive(t Time, directive, flag byte) string {
 // timeParser is one call of strptime.
 type timeParser struct {
 	cursor
-	fields           [7]int
-	yearDay          int
-	clock, afternoon bool
-	zone             *time.Location
+	fields    [7]int
+	yearDay   int
+	clock     bool
+	afternoon bool
+	zone      *time.Location
 }
 
 // Strptime is Python's datetime.strptime, in the C locale.
@@ -93,7 +109,8 @@ func Strptime(text, format string) Time {
 	p := timeParser{cursor: cursor{text}, fields: [7]int{1900, 1, 1}}
 	matches := p.read(format) && p.rest == ""
 	if p.clock {
-		if p.fields[3] %= 12; p.afternoon {
+		p.fields[3] %= 12
+		if p.afternoon {
 			p.fields[3] += 12
 		}
 	}
@@ -113,7 +130,8 @@ func (p *timeParser) read(format string) bool {
 		case format[i] == ' ':
 			p.rest = strings.TrimLeftFunc(p.rest, IsSpace)
 		case format[i] == '%' && i+1 < len(format):
-			if i++; !p.directive(format[i]) {
+			i++
+			if !p.directive(format[i]) {
 				return false
 			}
 		case p.take(strings.ToLower(format[i:i+1])+strings.ToUpper(format[i:i+1])) == 0:
@@ -165,7 +183,8 @@ func (p *timeParser) name(directive byte) bool {
 	for i := range 12 {
 		name := time.Weekday(i % 7).String()
 		if directive|0x20 == 'b' {
-			name, p.fields[1] = time.Month(i+1).String(), i+1
+			name = time.Month(i + 1).String()
+			p.fields[1] = i + 1
 		}
 		if directive >= 'a' {
 			name = name[:3]
@@ -178,14 +197,17 @@ func (p *timeParser) name(directive byte) bool {
 }
 
 func (p *timeParser) offset() bool {
-	if p.zone = time.UTC; p.word("Z") {
+	p.zone = time.UTC
+	if p.word("Z") {
 		return true
 	}
 	var hours, minutes int
-	sign, count := p.take("+-"), p.digits(&hours, 2)
+	sign := p.take("+-")
+	count := p.digits(&hours, 2)
 	p.take(":")
 	count += p.digits(&minutes, 2)
-	if minutes += 60 * hours; sign == '-' {
+	minutes += 60 * hours
+	if sign == '-' {
 		minutes = -minutes
 	}
 	p.zone = time.FixedZone("", 60*minutes)
@@ -203,7 +225,8 @@ func (p *timeParser) word(word string) bool {
 // digits reads a number of at most so many digits, and returns how many there were.
 func (p *timeParser) digits(into *int, most int) (count int) {
 	for *into = 0; count < most && p.rest != "" && isDigit(p.rest[0]); count++ {
-		*into, p.rest = *into*10+int(p.rest[0]-'0'), p.rest[1:]
+		*into = *into*10 + int(p.rest[0]-'0')
+		p.rest = p.rest[1:]
 	}
 	return count
 }

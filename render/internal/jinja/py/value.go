@@ -55,13 +55,19 @@ func (Blank) Str() string { return "" }
 func (Blank) Len() int { return 0 }
 
 // Range is Python's range.
-type Range struct{ Start, Stop, Step int }
+type Range struct {
+	Start int
+	Stop  int
+	Step  int
+}
 
 // Len returns the number of items.
 func (r *Range) Len() int {
-	span, step := uint(r.Stop-r.Start), uint(r.Step)
+	span := uint(r.Stop - r.Start)
+	step := uint(r.Step)
 	if r.Step < 0 {
-		span, step = uint(r.Start-r.Stop), uint(-r.Step)
+		span = uint(r.Start - r.Stop)
+		step = uint(-r.Step)
 	}
 	if r.Start == r.Stop || (r.Start < r.Stop) != (r.Step > 0) {
 		return 0
