@@ -27,7 +27,8 @@ func (p *parser) expression() Expr {
 		if p.accept("else") {
 			choice.Else = p.expression()
 		}
-		choice.Span, result = p.since(start), choice
+		choice.Span = p.since(start)
+		result = choice
 	}
 	return result
 }
@@ -94,7 +95,8 @@ func (p *parser) operation(least precedence) (left Expr) {
 			left = p.concat(start, left)
 		default:
 			p.deeper()
-			operator, right := p.advance().text, p.operation(binds+1)
+			operator := p.advance().text
+			right := p.operation(binds + 1)
 			if binds <= bindsAnd {
 				left = &Logical{p.since(start), binds == bindsAnd, left, right}
 			} else {
@@ -108,7 +110,8 @@ func (p *parser) operation(least precedence) (left Expr) {
 func (p *parser) prefixed(operand func() Expr) Expr {
 	defer p.restore(p.depth)
 	p.deeper()
-	operator, result := p.advance(), operand()
+	operator := p.advance()
+	result := operand()
 	return &Unary{p.since(operator.Start), operator.text, result}
 }
 
@@ -188,7 +191,8 @@ func (p *parser) postfix() Expr {
 func (p *parser) subscript(start int32, subject Expr) Expr {
 	var bounds [3]Expr
 	if !p.token.is(":") {
-		if bounds[0] = p.tuple(p.expression, "]"); p.accept("]") {
+		bounds[0] = p.tuple(p.expression, "]")
+		if p.accept("]") {
 			return &Item{p.since(start), subject, bounds[0]}
 		}
 	}
@@ -235,7 +239,8 @@ func (p *parser) primary() Expr {
 
 func (p *parser) dict(start int32) Expr {
 	if p.token.is("{") {
-		p.template.fail(Span{start, p.token.End}, "inside a tag, write the name alone", "{{ }} cannot stand inside another tag")
+		p.template.fail(Span{start, p.token.End}, "inside a tag, write the name alone",
+			"{{ }} cannot stand inside another tag")
 	}
 	dict := &Dict{}
 	p.list("}", func() {
@@ -254,7 +259,8 @@ func (p *parser) word(t token) Expr {
 	case "none", "None":
 		return &Literal{t.Span, nil}
 	case "loop":
-		if p.mentions.loop++; !p.token.is(".") || p.ahead.is("cycle") || p.ahead.is("changed") {
+		p.mentions.loop++
+		if !p.token.is(".") || p.ahead.is("cycle") || p.ahead.is("changed") {
 			p.leaks++
 		}
 	case "varargs":
@@ -275,17 +281,20 @@ func (p *parser) call(start int32, callee Expr) *Call {
 func (p *parser) arguments() (a Arguments) {
 	seen := map[string]bool{}
 	p.list(")", func() {
-		at, named := p.token.Span, p.token.kind == kindName && p.ahead.is("=")
+		at := p.token.Span
+		named := p.token.kind == kindName && p.ahead.is("=")
 		misplaced := a.StarStar != nil
 		switch {
 		case p.accept("**"):
 			a.StarStar = p.expression()
 		case p.accept("*"):
-			misplaced, a.Star = misplaced || a.Star != nil, p.expression()
+			misplaced = misplaced || a.Star != nil
+			a.Star = p.expression()
 		case named:
 			name := p.advance().text
 			p.advance()
-			misplaced, seen[name] = misplaced || seen[name], true
+			misplaced = misplaced || seen[name]
+			seen[name] = true
 			a.Named = append(a.Named, Binding{name, p.expression()})
 		default:
 			misplaced = misplaced || a.Star != nil || a.Named != nil

@@ -40,35 +40,45 @@ func Unescape(body string) (text string, ok bool) {
 	var out []byte
 	for {
 		literal, rest, found := strings.Cut(body, `\`)
-		if out = append(out, literal...); !found {
+		out = append(out, literal...)
+		if !found {
 			return string(out), true
-		} else if rest == "" {
+		}
+		if rest == "" {
 			return "", false
 		}
 		digits := len(rest[:min(3, len(rest))]) - len(strings.TrimLeft(rest[:min(3, len(rest))], "01234567"))
-		start, base := 0, 8
+		start := 0
+		base := 8
 		if i := strings.IndexByte("xuU", rest[0]); i >= 0 {
-			start, digits, base = 1, 2<<i, 16
+			start = 1
+			digits = 2 << i
+			base = 16
 		}
-		switch short := strings.IndexByte(`abfnrtv\'"`, rest[0]); {
+		short := strings.IndexByte(`abfnrtv\'"`, rest[0])
+		switch {
 		case digits > 0:
 			code, err := strconv.ParseUint(rest[start:min(start+digits, len(rest))], base, 32)
 			if err != nil || start+digits > len(rest) || code > utf8.MaxRune {
 				return "", false
 			}
-			out, body = utf8.AppendRune(out, rune(code)), rest[start+digits:]
+			out = utf8.AppendRune(out, rune(code))
+			body = rest[start+digits:]
 		case short >= 0:
-			out, body = append(out, "\a\b\f\n\r\t\v\\'\""[short]), rest[1:]
+			out = append(out, "\a\b\f\n\r\t\v\\'\""[short])
+			body = rest[1:]
 		case rest[0] == '\n':
 			body = rest[1:]
 		case rest[0] >= utf8.RuneSelf:
 			// Jinja spells the character as an escape first, whose backslash this one then escapes.
 			c, size := utf8.DecodeRuneInString(rest)
-			out, body = append(out, py.EscapeRune(c)...), rest[size:]
+			out = append(out, py.EscapeRune(c)...)
+			body = rest[size:]
 		case rest[0] == 'N':
 			return "", false
 		default:
-			out, body = append(out, '\\'), rest
+			out = append(out, '\\')
+			body = rest
 		}
 	}
 }

@@ -12,7 +12,8 @@ import (
 // code copies the code of a tag up to its closer, or up to the end for a bare expression, which has none. The copy
 // keeps each byte's place, and hides what gonja's lexer and Jinja's would disagree on.
 func (s *scanner) code(kind kind, closer string, opener Span) {
-	start, masked := s.at, len(s.masked)
+	start := s.at
+	masked := len(s.masked)
 	open := make([]byte, 0, 8)
 	for at := start; ; {
 		for ; at < len(s.text) && (closer == "" || s.text[at] != closer[0]); at++ {
@@ -84,7 +85,8 @@ func (s *scanner) mask(at int) int {
 	case size > 1 && (unicode.IsLetter(c) || unicode.IsDigit(c)), // gonja steps back wrongly from a wide character
 		'0' <= c && c <= '9' && s.isIndex(): // as a name, so that a.0.1 has no float in it
 		s.fill('x', size)
-	case isLetter(s.text[at]), strings.ContainsRune("0123456789+-*/%~[](){}=<>.:|,", c), strings.HasPrefix(s.text[at:], "!="):
+	case isLetter(s.text[at]), strings.ContainsRune("0123456789+-*/%~[](){}=<>.:|,", c),
+		strings.HasPrefix(s.text[at:], "!="):
 		s.masked = append(s.masked, s.text[at])
 	default:
 		s.template.fail(span(at, at+size), rawHint, "unexpected character %s", py.Quote(string(c)))

@@ -13,13 +13,19 @@ const bytesPerCode = 64
 
 type parser struct {
 	tokenizer
-	token, ahead token
+	token token
+	ahead token
 	// end is where the last token ended.
 	end     int32
 	depth   int
 	inPrint bool
 	// mentions counts the uses so far of the names that change how a loop or macro is set up.
-	mentions struct{ loop, varargs, kwargs, caller int }
+	mentions struct {
+		loop    int
+		varargs int
+		kwargs  int
+		caller  int
+	}
 	// leaks counts the places so far that can keep a scope or a loop beyond its end.
 	leaks      int
 	blockNames map[string]bool
@@ -64,7 +70,8 @@ func parse(source Source, settings Settings, limits budget.Limits, scan func(*sc
 	}
 	scan(s)
 	if int64(len(s.masked))*bytesPerCode > limits.Memory {
-		panic(render.Errorf(template.Range(Span{}), render.CodeLimit, "the template's code is past the memory limit of %d MiB", limits.Memory>>20))
+		panic(render.Errorf(template.Range(Span{}), render.CodeLimit,
+			"the template's code is past the memory limit of %d MiB", limits.Memory>>20))
 	}
 	p := &parser{tokenizer: tokenizer{scanner: s}}
 	p.token = p.next()
@@ -82,7 +89,9 @@ func (t *Template) fail(at Span, hint, format string, args ...any) {
 
 func (p *parser) advance() token {
 	taken := p.token
-	p.end, p.token, p.ahead = taken.End, p.ahead, p.next()
+	p.end = taken.End
+	p.token = p.ahead
+	p.ahead = p.next()
 	return taken
 }
 
@@ -120,7 +129,8 @@ func (p *parser) closeTag() {
 }
 
 func (p *parser) unexpected(wanted string) {
-	found, hint := fmt.Sprintf("'%s'", p.token.text), ""
+	found := fmt.Sprintf("'%s'", p.token.text)
+	hint := ""
 	switch {
 	case p.token.kind == kindClose:
 		found = "the end of the tag"
@@ -157,7 +167,8 @@ func (p *parser) restore(depth int) { p.depth = depth }
 func (p *parser) list(closing string, item func()) {
 	for first := true; !p.accept(closing); first = false {
 		if !first {
-			if p.expect(","); p.accept(closing) {
+			p.expect(",")
+			if p.accept(closing) {
 				return
 			}
 		}

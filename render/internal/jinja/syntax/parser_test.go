@@ -43,9 +43,10 @@ func TestErrorsHaveTheirPlace(t *testing.T) {
 
 func TestWhitespaceControl(t *testing.T) {
 	for _, test := range []struct {
-		text         string
-		trim, lstrip bool
-		want         string
+		text   string
+		trim   bool
+		lstrip bool
+		want   string
 	}{
 		{text: "a \n{{- x -}}\n b\n", want: "ab"},
 		{text: "{% set x = 1 %}\na", want: "\na"},
@@ -56,7 +57,8 @@ func TestWhitespaceControl(t *testing.T) {
 		{text: "{{ '}}' }}{{ {'a': {}} }}a", want: "a"},
 	} {
 		settings := DefaultSettings()
-		settings.TrimBlocks, settings.LstripBlocks = test.trim, test.lstrip
+		settings.TrimBlocks = test.trim
+		settings.LstripBlocks = test.lstrip
 		template, err := parseFile(test.text, settings)
 		if err != nil {
 			t.Fatalf("%q: %v", test.text, err)
@@ -99,10 +101,14 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, other bool) {
 		settings := DefaultSettings()
 		if other {
-			settings.LstripBlocks, settings.TrimBlocks, settings.VariableStart, settings.VariableEnd = true, true, "[", "e]"
+			settings.LstripBlocks = true
+			settings.TrimBlocks = true
+			settings.VariableStart = "["
+			settings.VariableEnd = "e]"
 		}
 		_, asTemplate := parseFile(text, settings)
-		_, asExpression := ParseExpression(Source{Text: text, At: render.Range{File: "t.j2", Line: 1}}, settings, budget.DefaultLimits())
+		_, asExpression := ParseExpression(Source{Text: text, At: render.Range{File: "t.j2", Line: 1}}, settings,
+			budget.DefaultLimits())
 		for _, err := range []error{asTemplate, asExpression} {
 			var diagnostic *render.Diagnostic
 			if err != nil && (!errors.As(err, &diagnostic) || diagnostic.Range.Line < 1) {

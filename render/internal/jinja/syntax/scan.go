@@ -8,9 +8,16 @@ import (
 
 // Settings are those of a Jinja environment that bear on parsing.
 type Settings struct {
-	BlockStart, BlockEnd, VariableStart, VariableEnd, CommentStart, CommentEnd string
-	TrimBlocks, LstripBlocks, KeepTrailingNewline                              bool
-	Newline                                                                    string
+	BlockStart          string
+	BlockEnd            string
+	VariableStart       string
+	VariableEnd         string
+	CommentStart        string
+	CommentEnd          string
+	TrimBlocks          bool
+	LstripBlocks        bool
+	KeepTrailingNewline bool
+	Newline             string
 	// LiteralBackslashes keeps the backslashes in the strings of {{ }} as they are.
 	LiteralBackslashes bool
 }
@@ -18,14 +25,20 @@ type Settings struct {
 // DefaultSettings returns Jinja's defaults.
 func DefaultSettings() Settings {
 	return Settings{
-		BlockStart: "{%", BlockEnd: "%}", VariableStart: "{{", VariableEnd: "}}", CommentStart: "{#", CommentEnd: "#}",
-		Newline: "\n",
+		BlockStart:    "{%",
+		BlockEnd:      "%}",
+		VariableStart: "{{",
+		VariableEnd:   "}}",
+		CommentStart:  "{#",
+		CommentEnd:    "#}",
+		Newline:       "\n",
 	}
 }
 
 // HasMarkup reports whether the text has the start of a tag.
 func (s *Settings) HasMarkup(text string) bool {
-	return strings.Contains(text, s.VariableStart) || strings.Contains(text, s.BlockStart) || strings.Contains(text, s.CommentStart)
+	return strings.Contains(text, s.VariableStart) || strings.Contains(text, s.BlockStart) ||
+		strings.Contains(text, s.CommentStart)
 }
 
 // scanner finds the tags of a template and applies whitespace control, comments and raw blocks. It leaves the code
@@ -54,14 +67,16 @@ func span(start, end int) Span { return Span{int32(start), int32(end)} }
 func (s *scanner) scan() {
 	s.starts = [3]int{-1, -1, -1}
 	tags := min(strings.Count(s.text, s.VariableStart)+strings.Count(s.text, s.BlockStart), 1<<20)
-	s.pieces, s.masked = make([]piece, 0, 2*tags+1), make([]byte, 0, 24*tags)
+	s.pieces = make([]piece, 0, 2*tags+1)
+	s.masked = make([]byte, 0, 24*tags)
 	for {
 		start, opener := s.nextTag()
 		if opener == "" {
 			s.addText(s.text[s.at:])
 			return
 		}
-		data, code := s.text[s.at:start], start+len(opener)
+		data := s.text[s.at:start]
+		code := start + len(opener)
 		control := s.control(code)
 		s.addText(s.trimBefore(data, control, opener != s.VariableStart))
 		s.at = code + len(control)
@@ -90,7 +105,8 @@ func (s *scanner) nextTag() (start int, opener string) {
 			}
 		}
 		if s.starts[i] < start || s.starts[i] == start && opener != "" && len(candidate) > len(opener) {
-			start, opener = s.starts[i], candidate
+			start = s.starts[i]
+			opener = candidate
 		}
 	}
 	return start, opener
@@ -151,7 +167,8 @@ func (s *scanner) comment(opener Span) {
 
 // wordTag matches the rest of a block tag that holds one word.
 func (s *scanner) wordTag(at int, word string) (end int, control string, ok bool) {
-	if at = s.skipSpace(at); !strings.HasPrefix(s.text[at:], word) {
+	at = s.skipSpace(at)
+	if !strings.HasPrefix(s.text[at:], word) {
 		return 0, "", false
 	}
 	at = s.skipSpace(at + len(word))

@@ -12,7 +12,8 @@ import (
 // Without names it parses to the end.
 func (p *parser) body(opener token, ends ...string) (body []Statement) {
 	defer p.restore(p.depth)
-	if p.deeper(); ends != nil {
+	p.deeper()
+	if ends != nil {
 		p.accept(":")
 		p.closeTag()
 	}
@@ -50,7 +51,13 @@ func (p *parser) closedBody(opener token) []Statement {
 func (p *parser) literalText(t token) *Text {
 	text := strings.ReplaceAll(t.text, "\n", p.Newline)
 	lastLine := text[strings.LastIndexByte(text, '\n')+1:]
-	return &Text{t.Span, text, p.template.Line(t.Start), strings.Count(text, "\n"), strings.TrimLeft(lastLine, " ") == ""}
+	return &Text{
+		t.Span,
+		text,
+		p.template.Line(t.Start),
+		strings.Count(text, "\n"),
+		strings.TrimLeft(lastLine, " ") == "",
+	}
 }
 
 func (p *parser) print() *Print {
@@ -100,8 +107,10 @@ func (p *parser) statement(tag token, ends []string) Statement {
 }
 
 func tagHint(name string, ends []string) string {
-	known := slices.Concat(ends, strings.Fields("if for set with filter macro call include import from extends block raw"))
-	switch nearest := suggest.Nearest(name, slices.Values(known)); {
+	known := slices.Concat(ends,
+		strings.Fields("if for set with filter macro call include import from extends block raw"))
+	nearest := suggest.Nearest(name, slices.Values(known))
+	switch {
 	case name == "do":
 		return "Ansible does not enable it; write {% set _ = ... %}"
 	case name == "break" || name == "continue":
@@ -140,7 +149,8 @@ func (p *parser) forStatement(tag token) Statement {
 	}
 	loop.Recursive = p.accept("recursive")
 	loop.Constant = constantList(loop.Items)
-	before, leaks := p.mentions.loop, p.leaks
+	before := p.mentions.loop
+	leaks := p.leaks
 	loop.Body = p.body(tag, "endfor", "else")
 	loop.UsesLoop = loop.Recursive || p.mentions.loop > before
 	loop.Contained = p.leaks == leaks
@@ -241,7 +251,8 @@ func (p *parser) parameters() (parameters []Binding) {
 func (p *parser) macroBody(tag token, macro *Macro) *Macro {
 	before := p.mentions
 	macro.Body = p.closedBody(tag)
-	macro.UsesVarargs, macro.UsesKwargs = p.mentions.varargs > before.varargs, p.mentions.kwargs > before.kwargs
+	macro.UsesVarargs = p.mentions.varargs > before.varargs
+	macro.UsesKwargs = p.mentions.kwargs > before.kwargs
 	macro.UsesCaller = p.mentions.caller > before.caller
 	return macro
 }

@@ -44,7 +44,8 @@ const batchSize = 32 << 10
 // blankLexer is copied for each batch, because making a lexer compiles regular expressions.
 var blankLexer = sync.OnceValue(func() *tokens.Lexer {
 	const never = "\x00"
-	return tokens.NewLexer("", &config.Config{VariableStartString: "{{", VariableEndString: never, BlockEndString: never})
+	return tokens.NewLexer("",
+		&config.Config{VariableStartString: "{{", VariableEndString: never, BlockEndString: never})
 })
 
 // tokenizer yields the tokens of the scanner's pieces.
@@ -79,12 +80,15 @@ func (t *tokenizer) next() token {
 	}
 	masked := strings.TrimLeft(lexed.Val, string(maskSpace))
 	if masked[0] == maskClose {
-		t.pieces, t.inside = t.pieces[1:], false
+		t.pieces = t.pieces[1:]
+		t.inside = false
 		return token{Span: Span{current.End, current.End}, kind: kindClose}
 	}
 	end := at + len(lexed.Val)
-	start, kind := end-len(masked), kindOperator
-	switch first := t.text[start]; {
+	start := end - len(masked)
+	kind := kindOperator
+	first := t.text[start]
+	switch {
 	case masked[0] == maskString:
 		kind = kindString
 	case '0' <= first && first <= '9':
@@ -96,7 +100,8 @@ func (t *tokenizer) next() token {
 }
 
 func (t *tokenizer) lexBatch() {
-	t.from, t.to = t.to, len(t.masked)
+	t.from = t.to
+	t.to = len(t.masked)
 	for _, later := range t.pieces[1:] {
 		if later.kind != kindText && int(later.masked) > t.from+batchSize {
 			t.to = int(later.masked)

@@ -24,7 +24,10 @@ type Source struct {
 }
 
 // Span is a part of a source, in bytes.
-type Span struct{ Start, End int32 }
+type Span struct {
+	Start int32
+	End   int32
+}
 
 // Where returns the span itself, and makes each node an [Expr] or a [Statement].
 func (s Span) Where() Span { return s }
@@ -94,7 +97,8 @@ type (
 	// Dict is a dictionary.
 	Dict struct {
 		Span
-		Keys, Values []Expr
+		Keys   []Expr
+		Values []Expr
 	}
 	// Attr is subject.name. Key is the name as a value.
 	Attr struct {
@@ -106,7 +110,8 @@ type (
 	// Item is subject[key].
 	Item struct {
 		Span
-		Subject, Key Expr
+		Subject Expr
+		Key     Expr
 	}
 	// Slice is subject[start:stop:step].
 	Slice struct {
@@ -138,14 +143,16 @@ type (
 	// Binary is arithmetic.
 	Binary struct {
 		Span
-		Operator    string
-		Left, Right Expr
+		Operator string
+		Left     Expr
+		Right    Expr
 	}
 	// Logical is and, or else or.
 	Logical struct {
 		Span
-		And         bool
-		Left, Right Expr
+		And   bool
+		Left  Expr
+		Right Expr
 	}
 	// Concat joins its parts with ~.
 	Concat struct {
@@ -161,7 +168,9 @@ type (
 	// Choice is "then if condition else otherwise".
 	Choice struct {
 		Span
-		Then, Condition, Else Expr
+		Then      Expr
+		Condition Expr
+		Else      Expr
 	}
 )
 
@@ -184,8 +193,9 @@ type (
 	// Text is literal output.
 	Text struct {
 		Span
-		Text         string
-		Line, Breaks int
+		Text   string
+		Line   int
+		Breaks int
 		// Blank says that the last line of the text has only spaces.
 		Blank bool
 	}
@@ -203,9 +213,13 @@ type (
 	// For is a loop.
 	For struct {
 		Span
-		Target, Items, Condition Expr
-		Body, Else               []Statement
-		Recursive, UsesLoop      bool
+		Target    Expr
+		Items     Expr
+		Condition Expr
+		Body      []Statement
+		Else      []Statement
+		Recursive bool
+		UsesLoop  bool
 		// Contained says that nothing can refer to the loop or its scope once it has ended.
 		Contained bool
 		// Constant has the items, where they are a list of literals.
@@ -214,7 +228,8 @@ type (
 	// Set assigns a value or, without one, the text of a body after its filters.
 	Set struct {
 		Span
-		Target, Value Expr
+		Target Expr
+		Value  Expr
 		Capture
 	}
 	// FilterBlock writes the text of a body after its filters.
@@ -225,16 +240,19 @@ type (
 	// With runs a body in a scope of its own.
 	With struct {
 		Span
-		Targets, Values []Expr
-		Body            []Statement
+		Targets []Expr
+		Values  []Expr
+		Body    []Statement
 	}
 	// Macro defines a macro. A parameter's value is its default.
 	Macro struct {
 		Span
-		Name                                string
-		Parameters                          []Binding
-		Body                                []Statement
-		UsesVarargs, UsesKwargs, UsesCaller bool
+		Name        string
+		Parameters  []Binding
+		Body        []Statement
+		UsesVarargs bool
+		UsesKwargs  bool
+		UsesCaller  bool
 	}
 	// CallBlock calls a macro with a body as its caller.
 	CallBlock struct {
@@ -245,16 +263,18 @@ type (
 	// Include renders another template in place.
 	Include struct {
 		Span
-		Template                   Expr
-		IgnoreMissing, WithContext bool
+		Template      Expr
+		IgnoreMissing bool
+		WithContext   bool
 	}
 	// Import binds another template to a name, or some of its names to others.
 	Import struct {
 		Span
-		Template       Expr
-		Module         string
-		Names, Aliases []string
-		WithContext    bool
+		Template    Expr
+		Module      string
+		Names       []string
+		Aliases     []string
+		WithContext bool
 	}
 	// Extends names the parent template.
 	Extends struct {
@@ -264,9 +284,10 @@ type (
 	// Block is a part that a child template can replace.
 	Block struct {
 		Span
-		Name             string
-		Body             []Statement
-		Scoped, Required bool
+		Name     string
+		Body     []Statement
+		Scoped   bool
+		Required bool
 	}
 )
 
