@@ -32,7 +32,13 @@ type Builtin struct {
 
 // Define returns a builtin.
 func Define(name, parameters, summary string, run func(c *Call) Value) *Builtin {
-	return &Builtin{Name: name, Parameters: parameters, Summary: summary, Run: run, signature: py.NewSignature(parameters)}
+	return &Builtin{
+		Name:       name,
+		Parameters: parameters,
+		Summary:    summary,
+		Run:        run,
+		signature:  py.NewSignature(parameters),
+	}
 }
 
 // Alias sets the builtin's Aliases and returns it.
@@ -148,7 +154,8 @@ func (s *State) Apply(builtin *Builtin, subject Value, args []Value, keywords []
 	var stopped *py.Marker
 	if !builtin.SeesMarkers {
 		stopped = markerAmong(args, keywords)
-		if marker, ok := subject.(*py.Marker); ok && (s.DeferFailures || !builtin.takesUndefined || marker.Kind != py.Undefined) {
+		if marker, ok := subject.(*py.Marker); ok &&
+			(s.DeferFailures || !builtin.takesUndefined || marker.Kind != py.Undefined) {
 			stopped = marker.Computed(builtin.Takes).Join(stopped)
 		}
 	}
@@ -205,7 +212,9 @@ func (s *State) Invoke(builtin *Builtin, subject Value, args []Value, keywords [
 func (s *State) invoke(builtin *Builtin, subject Value, args []Value, keywords []py.Keyword) Value {
 	s.Enter() // map can call map
 	call := s.spareCalls.take()
-	call.State, call.Self, call.Args = s, subject, builtin.signature.Bind(builtin.Name, args, keywords)
+	call.State = s
+	call.Self = subject
+	call.Args = builtin.signature.Bind(builtin.Name, args, keywords)
 	result := builtin.Run(call)
 	s.spareCalls = append(s.spareCalls, call)
 	s.Leave()

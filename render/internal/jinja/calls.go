@@ -20,7 +20,8 @@ func (s *State) pushArguments(a *syntax.Arguments) (keywords []py.Keyword, missi
 	}
 	if a.Star != nil {
 		list := s.eval(a.Star)
-		if missing = s.needAll(render.ShapeList, list); missing == nil {
+		missing = s.needAll(render.ShapeList, list)
+		if missing == nil {
 			items := s.Items(list)
 			s.ReserveItems(len(items))
 			s.arguments = append(s.arguments, items...)
@@ -104,7 +105,8 @@ func (s *State) callWith(callee Value, args []Value, keywords []py.Keyword, call
 	if py.StoresItself(callee, args, keywords) {
 		py.Check(budget.Nest(budget.MaxNesting + 1)) // in either dialect, whether or not it would store a copy
 	}
-	if s.detachAll(args, keywords); caller != nil {
+	s.detachAll(args, keywords)
+	if caller != nil {
 		keywords = append(keywords, py.Keyword{Name: "caller", Value: caller})
 	}
 	stopped := markerAmong(args, keywords)
@@ -139,7 +141,8 @@ func (s *State) callWith(callee Value, args []Value, keywords []py.Keyword, call
 	}
 	if stopped == nil {
 		return result
-	} else if stopped.Kind == py.Unknown && s.Mutations != mutations {
+	}
+	if stopped.Kind == py.Unknown && s.Mutations != mutations {
 		s.record(stopped, render.ShapeAny) // what was to change is now wrong, whether or not the result is used
 	}
 	return s.settle(stopped)

@@ -23,7 +23,8 @@ func (s *State) eval(e syntax.Expr) Value {
 		s.at = e.Span
 		return s.attribute(subject, e.Name, e.Key)
 	case *syntax.Item:
-		subject, key := s.eval(e.Subject), s.eval(e.Key)
+		subject := s.eval(e.Subject)
+		key := s.eval(e.Key)
 		s.at = e.Span
 		return s.GetItem(subject, key)
 	case *syntax.Filter:
@@ -44,7 +45,8 @@ func (s *State) eval(e syntax.Expr) Value {
 		return s.concat(e)
 	case *syntax.Sequence:
 		list := py.NewList(s.evalAll(e.Items)...)
-		list.Tuple, list.Literal = e.Tuple, s.CopiesLiterals
+		list.Tuple = e.Tuple
+		list.Literal = s.CopiesLiterals
 		return list
 	case *syntax.Dict:
 		return s.dict(e)
@@ -67,10 +69,12 @@ func (s *State) dict(e *syntax.Dict) Value {
 	dict.Literal = s.CopiesLiterals
 	var missing *py.Marker
 	for i := range e.Keys {
-		key, value := s.eval(e.Keys[i]), s.eval(e.Values[i])
+		key := s.eval(e.Keys[i])
+		value := s.eval(e.Values[i])
 		s.at = e.Keys[i].Where()
 		if marker := s.needAll(render.ShapeText, key); marker != nil {
-			missing, key = missing.Join(marker), s.MarkedText(s.FillPlaceholders(marker))
+			missing = missing.Join(marker)
+			key = s.MarkedText(s.FillPlaceholders(marker))
 		}
 		dict.Set(key, value)
 	}
@@ -81,12 +85,14 @@ func (s *State) dict(e *syntax.Dict) Value {
 }
 
 func (s *State) slice(e *syntax.Slice) Value {
-	subject, bounds := s.eval(e.Subject), s.evalAll(e.Bounds[:])
+	subject := s.eval(e.Subject)
+	bounds := s.evalAll(e.Bounds[:])
 	s.at = e.Span
 	missing := s.needAll(render.ShapeNumber, bounds...)
 	if marker, ok := subject.(*py.Marker); ok {
 		return marker.Computed(render.ShapeAny).Join(missing)
-	} else if missing != nil {
+	}
+	if missing != nil {
 		return missing
 	}
 	if MovesItems.takes(subject, bounds, nil) {
@@ -115,7 +121,8 @@ func (s *State) attribute(subject Value, name string, key Value) Value {
 	}
 	if v, ok := s.visibleAttr(subject, name); ok {
 		return v
-	} else if v, ok := s.Item(subject, key); ok {
+	}
+	if v, ok := s.Item(subject, key); ok {
 		return v
 	}
 	return s.lacking(subject, key)
@@ -136,7 +143,8 @@ func (s *State) visibleAttr(subject Value, name string) (Value, bool) {
 func (s *State) GetItem(subject, key Value) Value {
 	name, isName := key.(string)
 	if marker, ok := subject.(*py.Marker); ok {
-		switch unknownKey, _ := key.(*py.Marker); {
+		unknownKey, _ := key.(*py.Marker)
+		switch {
 		case isName:
 			return marker.Field(name)
 		case py.IsInteger(key):
@@ -179,7 +187,8 @@ func shapeOf(operands ...Value) render.Shape {
 }
 
 func (s *State) binary(e *syntax.Binary) Value {
-	left, right := s.eval(e.Left), s.eval(e.Right)
+	left := s.eval(e.Left)
+	right := s.eval(e.Right)
 	s.at = e.Span
 	operation := func(plain []Value) Value { return s.Binary(e.Operator, plain[0], plain[1]) }
 	switch {
@@ -233,7 +242,8 @@ func (s *State) holds(operator string, left, right Value) Value {
 		return s.Holds(operator, left, right)
 	}
 	list, isList := right.(*py.List)
-	switch membership := strings.HasSuffix(operator, "in"); {
+	membership := strings.HasSuffix(operator, "in")
+	switch {
 	case membership && py.IsUndefined(left) && isList && list.Len() == 0:
 		return operator != "in" // nothing is compared
 	case membership && py.Is[*py.Marker](right):
@@ -245,7 +255,9 @@ func (s *State) holds(operator string, left, right Value) Value {
 	case membership && py.Is[*py.Dict](right) && py.Is[string](left):
 		// This reads no item, and a view of a large dictionary would cost more than the answer.
 	case isContainer(right), py.Is[*py.Marked](left), py.Is[*py.Marked](right):
-		return s.guarded([]Value{left, right}, func(plain []Value) Value { return s.Holds(operator, plain[0], plain[1]) })
+		return s.guarded([]Value{left, right}, func(plain []Value) Value {
+			return s.Holds(operator, plain[0], plain[1])
+		})
 	}
 	return s.Holds(operator, left, right)
 }
@@ -254,7 +266,8 @@ func (s *State) logical(e *syntax.Logical) Value {
 	left := s.eval(e.Left)
 	if marker, ok := left.(*py.Marker); ok {
 		return s.undecided(e, marker, render.ShapeAny, e.Right)
-	} else if py.Truth(left) != e.And {
+	}
+	if py.Truth(left) != e.And {
 		return left
 	}
 	return s.evalChosen(e.Right, left)
@@ -267,7 +280,8 @@ func (s *State) choice(e *syntax.Choice) Value {
 	}
 	if py.Truth(condition) {
 		return s.evalChosen(e.Then, condition)
-	} else if e.Else == nil {
+	}
+	if e.Else == nil {
 		return py.Blank{}
 	}
 	return s.evalChosen(e.Else, condition)

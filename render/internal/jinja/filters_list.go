@@ -10,7 +10,8 @@ import (
 
 func listFilters() []*Builtin {
 	return append(AllOf(render.ShapeList,
-		Define("list", "", "The items as a list.", func(c *Call) Value { return py.NewList(c.knownItems()...) }).With(MovesItems),
+		Define("list", "", "The items as a list.", func(c *Call) Value { return py.NewList(c.knownItems()...) }).
+			With(MovesItems),
 		Define("first", "", "The first item.", func(c *Call) Value { return c.end(0) }).With(MovesItems),
 		Define("last", "", "The last item.", func(c *Call) Value { return c.end(-1) }).With(MovesItems),
 		Define("reverse", "", "In reverse order.", func(c *Call) Value {
@@ -25,22 +26,27 @@ func listFilters() []*Builtin {
 			return c.Join(c.Str(c.Or(0, "")), c.Items(c.Whole(py.NewList(c.pluck(c.Arg(1))...))), c.Str)
 		}),
 		Define("sum", "attribute?, start?", "The sum of the items.", sum),
-		Define("min", "case_sensitive?, attribute?", "The smallest item.", func(c *Call) Value { return c.extreme(-1) }),
+		Define("min", "case_sensitive?, attribute?", "The smallest item.", func(c *Call) Value {
+			return c.extreme(-1)
+		}),
 		Define("max", "case_sensitive?, attribute?", "The largest item.", func(c *Call) Value { return c.extreme(1) }),
 		Define("sort", "reverse?, case_sensitive?, attribute?", "In order.", sortItems),
 		Define("unique", "case_sensitive?, attribute?", "Without repeats.", unique),
-		Define("groupby", "attribute, default?, case_sensitive?", "Pairs of a value and the items that have it.", groupBy),
+		Define("groupby", "attribute, default?, case_sensitive?", "Pairs of a value and the items that have it.",
+			groupBy),
 		Define("batch", "linecount, fill_with?", "In lists of one length.", batch),
 		Define("slice", "slices, fill_with?", "In a number of lists.", sliceInto),
 	),
-		Define("length", "", "The number of items or characters.", func(c *Call) Value { return c.Len(c.Self) }).Alias("count").With(MovesItems),
+		Define("length", "", "The number of items or characters.", func(c *Call) Value { return c.Len(c.Self) }).
+			Alias("count").With(MovesItems),
 		Define("items", "", "The pairs of a dictionary.", func(c *Call) Value {
 			if py.IsUndefined(c.Self) {
 				return py.NewList()
 			}
 			return py.NewList(c.Pairs(py.AsDict(c.Self))...)
 		}).Of(render.ShapeMap).lenient(),
-		Define("dictsort", "case_sensitive?, by?, reverse?", "The pairs of a dictionary, in order.", dictSort).Of(render.ShapeMap),
+		Define("dictsort", "case_sensitive?, by?, reverse?", "The pairs of a dictionary, in order.", dictSort).
+			Of(render.ShapeMap),
 	)
 }
 
@@ -60,7 +66,8 @@ func (c *Call) knownItems() []Value {
 }
 
 func (c *Call) empty() Value {
-	return c.Undefined("the result of "+c.template.Text[c.at.Start:c.at.End], "the list is empty; give a fallback with `default`")
+	return c.Undefined("the result of "+c.template.Text[c.at.Start:c.at.End],
+		"the list is empty; give a fallback with `default`")
 }
 
 func (c *Call) end(index int) Value {
@@ -76,14 +83,16 @@ func (c *Call) end(index int) Value {
 
 // sum compensates for rounding as Python's does.
 func sum(c *Call) Value {
-	total, lost := c.Or(1, 0), 0.0
+	total := c.Or(1, 0)
+	lost := 0.0
 	if py.Is[string](total) {
 		py.Fail("sum cannot add texts; use join")
 	}
 	for _, item := range c.pluck(c.Arg(0)) {
 		next := c.Binary("+", total, item)
 		if before, ok := total.(float64); ok && py.IsNumber(item) {
-			larger, smaller := before, py.AsFloat(item)
+			larger := before
+			smaller := py.AsFloat(item)
 			if max(larger, -larger) < max(smaller, -smaller) {
 				larger, smaller = smaller, larger
 			}
@@ -98,7 +107,8 @@ func sum(c *Call) Value {
 }
 
 func (c *Call) extreme(sign int) Value {
-	items, key := c.Items(c.Self), c.sortKey(c.Arg(1), nil, c.Flag(0))
+	items := c.Items(c.Self)
+	key := c.sortKey(c.Arg(1), nil, c.Flag(0))
 	if len(items) == 0 {
 		return c.empty()
 	}
@@ -139,7 +149,8 @@ func (s *State) Distinct(items []Value, key func(Value) Value) (distinct []Value
 	var unhashable []Value
 	for _, item := range items {
 		s.Budget().Step()
-		identity, before := item, seen.Len()+len(unhashable)
+		identity := item
+		before := seen.Len() + len(unhashable)
 		if key != nil {
 			identity = key(item)
 		}
@@ -156,7 +167,8 @@ func (s *State) Distinct(items []Value, key func(Value) Value) (distinct []Value
 }
 
 func groupBy(c *Call) Value {
-	key, shown := c.sortKey(c.Arg(0), c.Arg(1), c.Flag(2)), c.getter(c.Arg(0), c.Arg(1))
+	key := c.sortKey(c.Arg(0), c.Arg(1), c.Flag(2))
+	shown := c.getter(c.Arg(0), c.Arg(1))
 	groups := py.NewList()
 	var members *py.List
 	for _, item := range c.Sorted(c.Items(c.Self), key, false) {
@@ -180,7 +192,8 @@ func dictSort(c *Call) Value {
 }
 
 func batch(c *Call) Value {
-	size, batches := py.AsInt(c.Arg(0)), py.NewList()
+	size := py.AsInt(c.Arg(0))
+	batches := py.NewList()
 	if size <= 0 {
 		py.Fail("the size of a batch must be above 0")
 	}
@@ -195,12 +208,15 @@ func batch(c *Call) Value {
 }
 
 func sliceInto(c *Call) Value {
-	count, items, columns := py.AsInt(c.Arg(0)), c.OwnItems(c.Self), py.NewList()
+	count := py.AsInt(c.Arg(0))
+	items := c.OwnItems(c.Self)
+	columns := py.NewList()
 	if count == 0 {
 		py.Fail("division by zero")
 	}
 	c.Budget().ReserveEach(count, budget.ItemSize)
-	size, longer := len(items)/count, len(items)%count
+	size := len(items) / count
+	longer := len(items) % count
 	for i := range count {
 		c.Budget().Step()
 		length := size
@@ -208,7 +224,8 @@ func sliceInto(c *Call) Value {
 			length++
 		}
 		column := py.NewList(items[:length:length]...)
-		if items = items[length:]; c.Arg(1) != nil && i >= longer {
+		items = items[length:]
+		if c.Arg(1) != nil && i >= longer {
 			column.Append(c.Arg(1))
 		}
 		columns.Append(column)

@@ -20,7 +20,8 @@ func numberFilters() []*Builtin {
 		Define("abs", "", "Without its sign.", func(c *Call) Value {
 			if f, ok := c.Self.(float64); ok {
 				return math.Abs(f)
-			} else if negated := c.Negate(c.Self); c.Compare(negated, c.Self) > 0 {
+			}
+			if negated := c.Negate(c.Self); c.Compare(negated, c.Self) > 0 {
 				return negated
 			}
 			return c.Negate(c.Negate(c.Self))
@@ -54,7 +55,8 @@ func round(c *Call) Value {
 	if !py.IsNumber(c.Self) {
 		py.Expected("a number", c.Self)
 	}
-	digits, toward := py.AsInt(c.Or(0, 0)), math.Ceil
+	digits := py.AsInt(c.Or(0, 0))
+	toward := math.Ceil
 	switch c.Or(1, "common") {
 	case "common":
 		return py.Round(c.Self, digits)
@@ -77,16 +79,22 @@ func fileSize(c *Call) Value {
 	if !ok {
 		py.Expected("a number", c.Self)
 	}
-	base, prefixes, unit := 1000.0, "kMGTPEZY", "B"
+	base := 1000.0
+	prefixes := "kMGTPEZY"
+	unit := "B"
 	if c.Flag(0) {
-		base, prefixes, unit = 1024, "KMGTPEZY", "iB"
+		base = 1024
+		prefixes = "KMGTPEZY"
+		unit = "iB"
 	}
 	if size == 1 {
 		return "1 Byte"
-	} else if size < base {
+	}
+	if size < base {
 		return c.Str(py.Truncate(size)) + " Bytes"
 	}
-	i, bound := 0, base*base
+	i := 0
+	bound := base * base
 	for ; size >= bound && i < len(prefixes)-1; i++ {
 		bound *= base
 	}

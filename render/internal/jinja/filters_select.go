@@ -12,13 +12,21 @@ import (
 func selectionFilters() []*Builtin {
 	const byTest, byAttribute = "*test, **options", "attribute, *test, **options"
 	return append(AllOf(render.ShapeList,
-		Define("map", "*filter, **options", "Each item through a filter, or its `attribute`.", mapItems).With(MovesItems),
-		Define("select", byTest, "The items that pass a test.", func(c *Call) Value { return c.choose(true) }).With(MovesItems),
-		Define("reject", byTest, "The items that fail a test.", func(c *Call) Value { return c.choose(false) }).With(MovesItems),
-		Define("selectattr", byAttribute, "The items whose attribute passes a test.", func(c *Call) Value { return c.choose(true) }).With(MovesItems),
-		Define("rejectattr", byAttribute, "The items whose attribute fails a test.", func(c *Call) Value { return c.choose(false) }).With(MovesItems),
+		Define("map", "*filter, **options", "Each item through a filter, or its `attribute`.", mapItems).
+			With(MovesItems),
+		Define("select", byTest, "The items that pass a test.", func(c *Call) Value { return c.choose(true) }).
+			With(MovesItems),
+		Define("reject", byTest, "The items that fail a test.", func(c *Call) Value { return c.choose(false) }).
+			With(MovesItems),
+		Define("selectattr", byAttribute, "The items whose attribute passes a test.", func(c *Call) Value {
+			return c.choose(true)
+		}).With(MovesItems),
+		Define("rejectattr", byAttribute, "The items whose attribute fails a test.", func(c *Call) Value {
+			return c.choose(false)
+		}).With(MovesItems),
 	),
-		Define("default", "default_value?, boolean?", "The default for an undefined value, or for any false one.", orDefault).
+		Define("default", "default_value?, boolean?", "The default for an undefined value, or for any false one.",
+			orDefault).
 			Alias("d").WithMarkers().With(SeesMarks),
 		Define("attr", "name", "An attribute, and never an item.", func(c *Call) Value {
 			if v, ok := c.visibleAttr(c.Self, c.Str(c.Arg(0))); ok {
@@ -57,7 +65,8 @@ func (c *Call) getter(attribute, fallback Value) func(Value) Value {
 	return func(item Value) Value {
 		for _, key := range path {
 			c.Budget().Step()
-			if item = c.GetItem(item, key); fallback != nil && py.IsUndefined(item) {
+			item = c.GetItem(item, key)
+			if fallback != nil && py.IsUndefined(item) {
 				item = fallback
 			}
 		}
@@ -114,7 +123,8 @@ func mapItems(c *Call) Value {
 }
 
 func (c *Call) choose(wanted bool) Value {
-	get, chosen := c.getter(c.Arg(0), nil), py.NewList()
+	get := c.getter(c.Arg(0), nil)
+	chosen := py.NewList()
 	var marks rendered.Marks
 	for _, item := range c.Items(c.orNothing()) {
 		verdict := get(item)

@@ -36,7 +36,8 @@ func textFilters() []*Builtin {
 		Define("format", "*args, **kwargs", "As the operator `%`.", func(c *Call) Value {
 			if len(c.Keywords) == 0 {
 				return c.Interpolate(c.Str(c.Self), py.NewTuple(c.Rest...))
-			} else if len(c.Rest) > 0 {
+			}
+			if len(c.Rest) > 0 {
 				py.Fail("format takes positional or keyword arguments, not both")
 			}
 			return c.Interpolate(c.Str(c.Self), c.MakeDict(nil, c.Keywords))
@@ -46,7 +47,8 @@ func textFilters() []*Builtin {
 		Define("wordcount", "", "The number of words.", func(c *Call) Value {
 			return len(strings.FieldsFunc(c.Str(c.Self), func(r rune) bool { return !isWord(r) }))
 		}),
-		Define("wordwrap", "width?, break_long_words?, wrapstring?, break_on_hyphens?", "Wrapped to a width.", wordwrap),
+		Define("wordwrap", "width?, break_long_words?, wrapstring?, break_on_hyphens?", "Wrapped to a width.",
+			wordwrap),
 	)
 }
 
@@ -78,7 +80,8 @@ func title(c *Call) Value {
 func indent(c *Call) Value {
 	text, ok := c.Self.(string)
 	if !ok {
-		py.Check(render.Errorf(render.Range{}, render.CodeEvaluation, "indent needs text, but the value is of type %s", py.TypeName(c.Self)).
+		py.Check(render.Errorf(render.Range{}, render.CodeEvaluation, "indent needs text, but the value is of type %s",
+			py.TypeName(c.Self)).
 			WithHint("turn it into text first, with to_nice_yaml, to_json or string"))
 	}
 	margin, ok := c.Arg(0).(string)
@@ -86,7 +89,8 @@ func indent(c *Call) Value {
 		margin = c.Repeat(" ", py.AsInt(c.Or(0, 4)))
 	}
 	var out []byte
-	first, blank := c.Flag(1), c.Flag(2)
+	first := c.Flag(1)
+	blank := c.Flag(2)
 	for i, line := range c.SplitLines(text+"\n", false) {
 		if i > 0 {
 			out = append(out, '\n')
@@ -100,7 +104,9 @@ func indent(c *Call) Value {
 }
 
 func truncate(c *Call) Value {
-	length, end, leeway := py.AsInt(c.Or(0, 255)), py.AsText(c.Or(2, "...")), 5
+	length := py.AsInt(c.Or(0, 255))
+	end := py.AsText(c.Or(2, "..."))
+	leeway := 5
 	if c.Arg(3) != nil {
 		leeway = py.AsInt(c.Arg(3))
 	}

@@ -17,7 +17,8 @@ func webFilters() []*Builtin {
 		Define("striptags", "", "Without HTML tags, and with single spaces.", striptags),
 		Define("xmlattr", "autospace?", "A dictionary as XML attributes.", xmlattr),
 		Define("urlencode", "", "Quoted for a URL; a dictionary becomes a query.", urlencode),
-		Define("urlize", "trim_url_limit?, nofollow?, target?, rel?, extra_schemes?", "With addresses as HTML links.", urlize),
+		Define("urlize", "trim_url_limit?, nofollow?, target?, rel?, extra_schemes?", "With addresses as HTML links.",
+			urlize),
 		Define("tojson", "indent?", "JSON with sorted keys, safe in HTML.", func(c *Call) Value {
 			text := c.JSON(c.Whole(c.Self), py.JSONOptions{Indent: c.Arg(0), SortKeys: true})
 			c.Budget().Reserve(2 * len(text))
@@ -48,7 +49,8 @@ func striptags(c *Call) Value {
 			if !opens || !closes {
 				break
 			}
-			kept, text = append(kept, before...), after
+			kept = append(kept, before...)
+			text = after
 		}
 		text = string(kept) + text
 	}
@@ -60,7 +62,8 @@ func xmlattr(c *Call) Value {
 	for key, value := range py.AsDict(c.Self).All() {
 		if value == nil || py.IsUndefined(value) {
 			continue
-		} else if strings.ContainsAny(py.AsText(key), " \t\n\r\f\v/>=") {
+		}
+		if strings.ContainsAny(py.AsText(key), " \t\n\r\f\v/>=") {
 			py.Fail("%s cannot be the name of an attribute", c.Repr(key))
 		}
 		out = c.Grow(out, " "+c.escapeHTML(key)+`="`+c.escapeHTML(value)+`"`)

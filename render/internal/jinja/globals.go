@@ -20,14 +20,17 @@ func Functions() []*Builtin {
 			return &namespace{c.MakeDict(c.Rest, c.Keywords)}
 		}).With(SeesMarks),
 		Define("cycler", "*items", "An object whose `next()` yields the items in turn.", newCycler).With(SeesMarks),
-		Define("joiner", "sep?", "A function that gives the separator on each call but the first.", func(c *Call) Value {
-			next, separator := Value(""), c.Or(0, ", ")
-			return c.closure("joiner", "", func(c *Call) (result Value) {
-				c.Mutations++
-				result, next = next, separator
-				return result
-			})
-		}).With(SeesMarks),
+		Define("joiner", "sep?",
+			"A function that gives the separator on each call but the first.", func(c *Call) Value {
+				next := Value("")
+				separator := c.Or(0, ", ")
+				return c.closure("joiner", "", func(c *Call) (result Value) {
+					c.Mutations++
+					result = next
+					next = separator
+					return result
+				})
+			}).With(SeesMarks),
 		Define("lipsum", "*args, **options", "Not known offline: it is random.", func(c *Call) Value {
 			return c.Unknowable("lipsum()", "it is random")
 		}),
@@ -37,7 +40,8 @@ func Functions() []*Builtin {
 func newRange(c *Call) Value {
 	numbers := &py.Range{Stop: py.AsInt(c.Arg(0)), Step: py.AsInt(c.Or(2, 1))}
 	if c.Has(1) {
-		numbers.Start, numbers.Stop = numbers.Stop, py.AsInt(c.Arg(1))
+		numbers.Start = numbers.Stop
+		numbers.Stop = py.AsInt(c.Arg(1))
 	}
 	if numbers.Step == 0 {
 		py.Fail("the step of a range cannot be zero")
@@ -75,10 +79,12 @@ func (y *cycler) Attr(_ *py.Runtime, name string) (Value, bool) {
 		return y.items[y.position], name == "current"
 	}
 	return y.state.closure(name, "", func(c *Call) (item Value) {
-		if c.Mutations++; name == "reset" {
+		c.Mutations++
+		if name == "reset" {
 			y.position = 0
 		} else {
-			item, y.position = y.items[y.position], (y.position+1)%len(y.items)
+			item = y.items[y.position]
+			y.position = (y.position + 1) % len(y.items)
 		}
 		return item
 	}), true

@@ -24,14 +24,17 @@ func (l library) Template(name string) (*syntax.Template, error) {
 	if !ok {
 		return nil, nil
 	}
-	return syntax.Parse(syntax.Source{Text: text, At: render.Range{File: name, Line: 1}}, syntax.DefaultSettings(), budget.DefaultLimits())
+	return syntax.Parse(syntax.Source{Text: text, At: render.Range{File: name, Line: 1}}, syntax.DefaultSettings(),
+		budget.DefaultLimits())
 }
 
 func renderText(t *testing.T, text string) Value {
 	t.Helper()
 	templates := library{
-		"main": text, "base": "[{% block a %}base{% endblock %}]", "show": "{{ x | default('unseen') }}",
-		"lib": "{% set v = 1 %}{% macro m() %}{{ x | default('unseen') }}{% endmacro %}",
+		"main": text,
+		"base": "[{% block a %}base{% endblock %}]",
+		"show": "{{ x | default('unseen') }}",
+		"lib":  "{% set v = 1 %}{% macro m() %}{{ x | default('unseen') }}{% endmacro %}",
 	}
 	template, err := templates.Template("main")
 	if err != nil {

@@ -21,11 +21,14 @@ type loop struct {
 	numbers *py.Range
 	taken   int
 	// ahead has the items that passed the condition and are still to come.
-	ahead             []Value
-	index, length     int
-	previous, current Value
-	lastChanged       *py.List
-	scope, trial      frame
+	ahead       []Value
+	index       int
+	length      int
+	previous    Value
+	current     Value
+	lastChanged *py.List
+	scope       frame
+	trial       frame
 	// room spares small loops the allocation of their bindings and of one item ahead.
 	room      [3]binding
 	roomAhead [1]Value
@@ -35,7 +38,8 @@ func (s *State) loop(statement *syntax.For, items Value, depth int) {
 	s.at = statement.Items.Where()
 	l := s.spareLoops.take()
 	*l = loop{state: s, statement: statement, home: s.home, depth: depth, index: -1}
-	l.scope, l.trial = frame{parent: s.frame, bindings: l.room[:0:2]}, frame{parent: s.frame, bindings: l.room[2:2]}
+	l.scope = frame{parent: s.frame, bindings: l.room[:0:2]}
+	l.trial = frame{parent: s.frame, bindings: l.room[2:2]}
 	l.ahead = l.roomAhead[:0]
 	switch items := items.(type) {
 	case *py.Marker:
@@ -80,10 +84,13 @@ func (l *loop) run() {
 		if !ok {
 			return
 		}
-		l.index, l.previous, l.current = l.index+1, l.current, item
+		l.index = l.index + 1
+		l.previous = l.current
+		l.current = item
 		l.scope.clear()
 		s.frame = &l.scope
-		if s.assign(l.statement.Target, item); l.statement.UsesLoop {
+		s.assign(l.statement.Target, item)
+		if l.statement.UsesLoop {
 			l.scope.set("loop", l)
 		}
 		s.execute(l.statement.Body)
@@ -120,7 +127,8 @@ func (l *loop) take() (item Value, ok bool) {
 		} else {
 			item = l.numbers.At(l.taken)
 		}
-		if l.taken++; l.statement.Condition == nil || l.passes(item) {
+		l.taken++
+		if l.statement.Condition == nil || l.passes(item) {
 			return item, true
 		}
 	}
@@ -130,7 +138,8 @@ func (l *loop) take() (item Value, ok bool) {
 func (l *loop) passes(item Value) bool {
 	s := l.state
 	caller := s.home
-	s.home, s.frame = l.home, &l.trial
+	s.home = l.home
+	s.frame = &l.trial
 	s.assign(l.statement.Target, item)
 	condition := s.eval(l.statement.Condition)
 	s.home = caller

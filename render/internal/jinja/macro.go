@@ -25,12 +25,22 @@ func (m *macro) Attr(_ *py.Runtime, name string) (Value, bool) {
 		names.Append(parameter.Name)
 	}
 	return py.DictOf(
-		"name", m.Name, "arguments", names, "catch_kwargs", m.UsesKwargs, "catch_varargs", m.UsesVarargs, "caller", m.UsesCaller,
+		"name",
+		m.Name,
+		"arguments",
+		names,
+		"catch_kwargs",
+		m.UsesKwargs,
+		"catch_varargs",
+		m.UsesVarargs,
+		"caller",
+		m.UsesCaller,
 	).Get(name)
 }
 
 func (m *macro) Call(_ *py.Runtime, args []Value, keywords []py.Keyword) Value {
-	s, scope := m.state, &frame{parent: m.home.frame}
+	s := m.state
+	scope := &frame{parent: m.home.frame}
 	m.bind(scope, args, keywords)
 	return s.callBody(m.home, scope, func() {
 		m.bindDefaults(scope)
@@ -45,7 +55,8 @@ func (m *macro) bindDefaults(scope *frame) {
 	for _, parameter := range m.Parameters {
 		if scope.find(parameter.Name) != nil {
 			continue
-		} else if literal, ok := parameter.Value.(*syntax.Literal); ok && computed == nil {
+		}
+		if literal, ok := parameter.Value.(*syntax.Literal); ok && computed == nil {
 			scope.set(parameter.Name, literal.Value)
 			continue
 		}
@@ -94,7 +105,8 @@ func (m *macro) bind(scope *frame, args []Value, keywords []py.Keyword) {
 func (s *State) callBody(home home, scope *frame, code func()) Value {
 	return s.captureBody(func() {
 		s.enter(home.template, "called", func() {
-			s.run, s.frame = home.run, scope
+			s.run = home.run
+			s.frame = scope
 			code()
 		})
 	})

@@ -31,7 +31,8 @@ type useKey struct {
 
 // Missing returns a marker for a value that is missing at the current place.
 func (s *State) Missing(kind py.MarkerKind, use render.Unknown) *py.Marker {
-	use.Range, use.Notes = s.Here(), s.notes()
+	use.Range = s.Here()
+	use.Notes = s.notes()
 	use.Printed = true // until it decides something
 	return &py.Marker{Kind: kind, Uses: []render.Unknown{use}}
 }
@@ -42,7 +43,8 @@ func (s *State) Relocate(marker *py.Marker) *py.Marker {
 		return marker
 	}
 	placed := s.Missing(marker.Kind, marker.Uses[0])
-	placed.Fields, placed.Derived = marker.Fields, marker.Derived
+	placed.Fields = marker.Fields
+	placed.Derived = marker.Derived
 	return placed
 }
 
@@ -168,13 +170,16 @@ func (s *State) explore(condition syntax.Expr, hiddenBy *py.Marker, code func())
 	s.exploring = append(s.exploring, condition)
 	inner := &log{}
 	before := s.place
-	s.log, s.out, s.hiddenBy = inner, &output{}, hiddenBy
+	s.log = inner
+	s.out = &output{}
+	s.hiddenBy = hiddenBy
 	s.Attempt(func() Value {
 		code()
 		s.flush()
 		return nil
 	})
-	s.place, s.exploring = before, s.exploring[:len(s.exploring)-1]
+	s.place = before
+	s.exploring = s.exploring[:len(s.exploring)-1]
 	if inner.entries == 0 {
 		return nil
 	}
@@ -183,7 +188,8 @@ func (s *State) explore(condition syntax.Expr, hiddenBy *py.Marker, code func())
 
 // undecided returns the result of an expression whose condition is a marker.
 func (s *State) undecided(condition syntax.Expr, marker *py.Marker, shape render.Shape, branches ...syntax.Expr) Value {
-	result, mutations := s.need(marker, shape).Computed(render.ShapeAny), s.Mutations
+	result := s.need(marker, shape).Computed(render.ShapeAny)
+	mutations := s.Mutations
 	for _, branch := range branches {
 		if branch == nil {
 			continue
@@ -202,8 +208,10 @@ func (s *State) undecided(condition syntax.Expr, marker *py.Marker, shape render
 
 // capture runs code with an output and a log of its own, and returns what it printed.
 func (s *State) capture(out *output, code func()) Value {
-	before, inner := s.place, &log{}
-	s.out, s.log = out, inner
+	before := s.place
+	inner := &log{}
+	s.out = out
+	s.log = inner
 	result, stopped := s.attempt(func() Value {
 		code()
 		return s.finish()
@@ -223,7 +231,10 @@ func (s *State) capture(out *output, code func()) Value {
 		return stopped
 	}
 	last := inner.uses[len(inner.uses)-1]
-	return &py.Marker{Kind: py.Failed, Err: render.Errorf(last.Range, render.CodeMissing, "no placeholder can stand for %s here", last.Name)}
+	return &py.Marker{
+		Kind: py.Failed,
+		Err:  render.Errorf(last.Range, render.CodeMissing, "no placeholder can stand for %s here", last.Name),
+	}
 }
 
 func (s *State) standIn(printed Value) Value {

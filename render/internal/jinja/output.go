@@ -37,8 +37,9 @@ type heldValue struct {
 // capturedText remembers the last mapped text that was finished, so that its lines keep their sources when an
 // expression prints it, indented or not.
 type capturedText struct {
-	serial, breaks int
-	lines          rendered.LineMap
+	serial int
+	breaks int
+	lines  rendered.LineMap
 }
 
 func (s *State) write(text string) {
@@ -77,7 +78,8 @@ func (s *State) printText(text *syntax.Text) {
 		} else {
 			out.lines.Copy(out.breaks+1+first, s.template.At.File, text.Line+first)
 		}
-		out.breaks, out.claimed = out.breaks+text.Breaks, !text.Blank
+		out.breaks = out.breaks + text.Breaks
+		out.claimed = !text.Blank
 	}
 }
 
@@ -85,7 +87,8 @@ func (s *State) printExpression(print *syntax.Print) {
 	serial := s.captured.serial
 	v := s.eval(print.Value)
 	// Most values are texts that leave the map of lines as it is.
-	if text, ok := v.(string); ok && s.out.held.value == nil && (!s.out.mapped || s.out.claimed && strings.IndexByte(text, '\n') < 0) {
+	if text, ok := v.(string); ok && s.out.held.value == nil &&
+		(!s.out.mapped || s.out.claimed && strings.IndexByte(text, '\n') < 0) {
 		s.out.pieces++
 		s.at = print.Span
 		s.write(text)
@@ -100,7 +103,8 @@ func (s *State) print(v Value, print *syntax.Print, serial int) {
 	if py.Plain(v) == nil {
 		return
 	}
-	if out.pieces++; out.pieces == 1 && (s.Native || out.bare || py.Is[*py.Marker](v)) && !py.Is[string](py.Plain(v)) {
+	out.pieces++
+	if out.pieces == 1 && (s.Native || out.bare || py.Is[*py.Marker](v)) && !py.Is[string](py.Plain(v)) {
 		out.held = heldValue{s.Mark(s.detached(v), s.chosenBy), s.template, print}
 		return
 	}
@@ -117,8 +121,11 @@ func (s *State) flush() {
 }
 
 func (s *State) printHeld() {
-	held, template := s.out.held, s.template
-	s.out.held, s.template, s.at = heldValue{}, held.template, held.print.Span
+	held := s.out.held
+	template := s.template
+	s.out.held = heldValue{}
+	s.template = held.template
+	s.at = held.print.Span
 	s.printValue(held.value, held.print.Line, false)
 	s.template = template
 }
@@ -137,10 +144,12 @@ func (s *State) printValue(v Value, line int, fresh bool) {
 		span.End += out.text.Len()
 		out.spans = append(out.spans, span)
 	}
-	if s.write(text); !out.mapped || text == "" || out.claimed && strings.IndexByte(text, '\n') < 0 {
+	s.write(text)
+	if !out.mapped || text == "" || out.claimed && strings.IndexByte(text, '\n') < 0 {
 		return
 	}
-	breaks, first := strings.Count(text, "\n"), 1
+	breaks := strings.Count(text, "\n")
+	first := 1
 	if out.claimed {
 		first = 2
 	}
@@ -149,7 +158,8 @@ func (s *State) printValue(v Value, line int, fresh bool) {
 	} else if breaks+1 >= first {
 		out.lines.Point(out.breaks+first, s.template.At.File, line)
 	}
-	out.breaks, out.claimed = out.breaks+breaks, text[len(text)-1] != '\n'
+	out.breaks = out.breaks + breaks
+	out.claimed = text[len(text)-1] != '\n'
 }
 
 // printed returns the text of a value, which may be marked.
@@ -198,7 +208,8 @@ func (s *State) finish() Value {
 			}
 		}
 		return v
-	} else if out.pieces == 0 && (s.Native || out.bare) {
+	}
+	if out.pieces == 0 && (s.Native || out.bare) {
 		return nil
 	}
 	s.flush()

@@ -41,7 +41,8 @@ type Dialect struct {
 // Environment is what all renders share. It does not change once it is in use.
 type Environment struct {
 	Dialect
-	Filters, Tests Table
+	Filters Table
+	Tests   Table
 	// Placeholders makes markers carry the text to print in their place.
 	Placeholders bool
 }
@@ -174,16 +175,22 @@ func (s *State) Attempt(operation func() Value) Value {
 }
 
 func (s *State) attempt(operation func() Value) (result Value, stopped *py.Marker) {
-	before, links, arguments := s.place, len(s.chain), len(s.arguments)
-	if stopped = s.Try(func() { result = operation() }); stopped == nil {
+	before := s.place
+	links := len(s.chain)
+	arguments := len(s.arguments)
+	stopped = s.Try(func() { result = operation() })
+	if stopped == nil {
 		return result, nil
 	}
 	if stopped.Kind == py.Failed && stopped.Err.Range.File == "" && s.template != nil {
 		located := *stopped.Err
-		located.Range, located.Notes = s.Here(), append(s.notes(), located.Notes...)
+		located.Range = s.Here()
+		located.Notes = append(s.notes(), located.Notes...)
 		stopped = &py.Marker{Kind: py.Failed, Err: &located}
 	}
-	s.place, s.chain, s.arguments = before, s.chain[:links], s.arguments[:arguments]
+	s.place = before
+	s.chain = s.chain[:links]
+	s.arguments = s.arguments[:arguments]
 	return stopped, stopped
 }
 
@@ -192,12 +199,14 @@ func (s *State) enter(template *syntax.Template, verb string, code func()) {
 	s.Enter()
 	before := s.place
 	s.chain = append(s.chain, link{s.template, s.at, verb})
-	s.template, s.at = template, syntax.Span{}
+	s.template = template
+	s.at = syntax.Span{}
 	if template.Protected {
 		s.chosenBy |= rendered.Protected
 	}
 	code()
-	s.place, s.chain = before, s.chain[:len(s.chain)-1]
+	s.place = before
+	s.chain = s.chain[:len(s.chain)-1]
 	s.Leave()
 }
 
@@ -259,7 +268,10 @@ func (f *frame) set(name string, value Value) {
 	}
 }
 
-func (f *frame) clear() { f.bindings, f.index = f.bindings[:0], nil }
+func (f *frame) clear() {
+	f.bindings = f.bindings[:0]
+	f.index = nil
+}
 
 func (s *State) variable(name string) Value {
 	var border *frame
@@ -270,7 +282,8 @@ func (s *State) variable(name string) Value {
 				return border.find(name).value
 			}
 			return bound.value
-		} else if f.border && border == nil {
+		}
+		if f.border && border == nil {
 			border = f
 		}
 	}
@@ -281,9 +294,11 @@ func (s *State) variable(name string) Value {
 	}
 	if v, ok := s.run.context.Global(name); ok {
 		return v
-	} else if name == "self" {
+	}
+	if name == "self" {
 		return templateSelf{s, s.run}
-	} else if function := globals()[name]; function != nil {
+	}
+	if function := globals()[name]; function != nil {
 		return s.Bind(name, function)
 	}
 	return s.Missing(py.Undefined, render.Unknown{Name: name, Key: name})

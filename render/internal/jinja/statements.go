@@ -129,7 +129,8 @@ func (s *State) set(statement *syntax.Set) {
 		v = s.filtered(statement.Capture)
 	}
 	// Whichever hidden branch ran last must not decide what a name holds afterwards.
-	if name, ok := statement.Target.(*syntax.Name); s.hiddenBy != nil && !s.Placeholders && (!ok || s.frame.find(name.Name) != nil) {
+	if name, ok := statement.Target.(*syntax.Name); s.hiddenBy != nil && !s.Placeholders &&
+		(!ok || s.frame.find(name.Name) != nil) {
 		other, _ := v.(*py.Marker)
 		v = (&py.Marker{Kind: py.Unknown, Uses: s.hiddenBy.Uses, Derived: true}).Join(other)
 	}
@@ -147,7 +148,8 @@ func (s *State) assign(target syntax.Expr, v Value) {
 		}
 		space, ok := owner.(*namespace)
 		if !ok {
-			py.Check(render.Errorf(render.Range{}, render.CodeEvaluation, "only the attributes of a namespace can be set").
+			py.Check(render.Errorf(render.Range{}, render.CodeEvaluation,
+				"only the attributes of a namespace can be set").
 				WithHint("for a dictionary, write {%% set _ = d.update(...) %%}"))
 		}
 		s.Mutations++
@@ -162,7 +164,8 @@ func (s *State) assign(target syntax.Expr, v Value) {
 		}
 		items := s.Items(v)
 		if len(items) != len(target.Items) {
-			failure := render.Errorf(render.Range{}, render.CodeEvaluation, "cannot unpack %d values into %d names", len(items), len(target.Items))
+			failure := render.Errorf(render.Range{}, render.CodeEvaluation, "cannot unpack %d values into %d names",
+				len(items), len(target.Items))
 			if py.Is[string](v) {
 				failure.Hint = "to loop over the keys and values of a dictionary, call its .items()"
 			}

@@ -33,8 +33,10 @@ type blockVersion struct {
 
 // runTemplate runs the current template, which sees the names of an outer frame.
 func (s *State) runTemplate(template *syntax.Template, r *run, outer *frame) {
-	r.root.parent, r.first = outer, cmp.Or(r.first, r)
-	s.run, s.frame = r, &r.root
+	r.first = cmp.Or(r.first, r)
+	r.root.parent = outer
+	s.run = r
+	s.frame = &r.root
 	s.addBlocks(template)
 	s.runLevel()
 }
@@ -42,7 +44,9 @@ func (s *State) runTemplate(template *syntax.Template, r *run, outer *frame) {
 func (s *State) runLevel() {
 	s.execute(s.template.Body)
 	if parent := s.run.parent; parent != nil {
-		s.out, s.run.parent, s.run.dropped = s.run.kept, nil, nil
+		s.out = s.run.kept
+		s.run.parent = nil
+		s.run.dropped = nil
 		s.enter(parent, "extended", s.runLevel)
 	}
 }
@@ -71,13 +75,15 @@ func (s *State) load(e syntax.Expr, optional bool) *syntax.Template {
 			return nil
 		}
 		template, err := s.run.context.Template(py.AsText(py.Plain(name)))
-		if py.Check(err); template != nil {
+		py.Check(err)
+		if template != nil {
 			return template
 		}
 	}
 	if !optional {
 		spell := func(name Value) string { return s.Str(py.Masked(name)) }
-		py.Check(render.Errorf(render.Range{}, render.CodeFile, "cannot find the template %s", s.Join(" or ", names, spell)).
+		py.Check(render.Errorf(render.Range{}, render.CodeFile, "cannot find the template %s",
+			s.Join(" or ", names, spell)).
 			WithHint("name the folder that holds it with --template-path"))
 	}
 	return nil
@@ -85,7 +91,8 @@ func (s *State) load(e syntax.Expr, optional bool) *syntax.Template {
 
 // runOther runs an included or imported template, and returns its run.
 func (s *State) runOther(template *syntax.Template, verb string, withContext bool) *run {
-	other, outer := &run{context: s.run.context, first: s.run.first, isolated: s.run.isolated || !withContext}, s.frame
+	other := &run{context: s.run.context, first: s.run.first, isolated: s.run.isolated || !withContext}
+	outer := s.frame
 	if !withContext {
 		outer = nil
 	} else if s.CopiesLiterals {
@@ -170,9 +177,11 @@ func (s *State) extend(statement *syntax.Extends) {
 	if s.run.parent != nil || s.frame != &s.run.root {
 		py.Fail("a template extends only one other, and does so at its top level")
 	}
-	if s.run.parent = s.load(statement.Template, false); s.run.parent != nil {
+	s.run.parent = s.load(statement.Template, false)
+	if s.run.parent != nil {
 		s.addBlocks(s.run.parent)
-		s.run.kept, s.run.dropped = s.out, &output{}
+		s.run.kept = s.out
+		s.run.dropped = &output{}
 		s.out = s.run.dropped
 	}
 }
@@ -181,7 +190,8 @@ func (s *State) block(statement *syntax.Block) {
 	if s.out == s.run.dropped {
 		return
 	}
-	versions, outer := s.run.blocks[statement.Name], &s.run.root
+	versions := s.run.blocks[statement.Name]
+	outer := &s.run.root
 	if statement.Required && len(versions) == 1 {
 		py.Fail("the block %s is required, and no template fills it", statement.Name)
 	}
@@ -201,7 +211,8 @@ type blockCall struct {
 
 func (s *State) runBlock(b *blockCall) {
 	s.enter(b.versions[0].template, "called", func() {
-		s.run, s.frame = b.run, &frame{parent: b.outer}
+		s.run = b.run
+		s.frame = &frame{parent: b.outer}
 		if super, ok := b.Attr(s.Runtime, "super"); ok {
 			s.frame.set("super", super)
 		}

@@ -15,16 +15,27 @@ func Tests() []*Builtin {
 		return c.Equal(c.Binary("%", c.Self, divisor), wanted)
 	}
 	return append(typeTests(),
-		Define("defined", "", "Has a value.", func(c *Call) Value { return isDefined(c.Self) }).WithMarkers().With(SeesMarks),
-		Define("undefined", "", "Has no value.", func(c *Call) Value { return !isDefined(c.Self) }).WithMarkers().With(SeesMarks),
-		compare("eq", "==", "== equalto"), compare("ne", "!=", "!="), compare("lt", "<", "< lessthan"),
-		compare("le", "<=", "<="), compare("gt", ">", "> greaterthan"), compare("ge", ">=", ">="), compare("in", "in", ""),
+		Define("defined", "", "Has a value.", func(c *Call) Value { return isDefined(c.Self) }).WithMarkers().
+			With(SeesMarks),
+		Define("undefined", "", "Has no value.", func(c *Call) Value { return !isDefined(c.Self) }).WithMarkers().
+			With(SeesMarks),
+		compare("eq", "==", "== equalto"),
+		compare("ne", "!=", "!="),
+		compare("lt", "<", "< lessthan"),
+		compare("le", "<=", "<="),
+		compare("gt", ">", "> greaterthan"),
+		compare("ge", ">=", ">="),
+		compare("in", "in", ""),
 		Define("odd", "", "An odd number.", func(c *Call) Value { return remainder(c, 2, 1) }),
 		Define("even", "", "An even number.", func(c *Call) Value { return remainder(c, 2, 0) }),
-		Define("divisibleby", "num", "A multiple of the number.", func(c *Call) Value { return remainder(c, c.Arg(0), 0) }),
+		Define("divisibleby", "num", "A multiple of the number.", func(c *Call) Value {
+			return remainder(c, c.Arg(0), 0)
+		}),
 		Define("lower", "", "All in lower case.", textMethod("islower")),
 		Define("upper", "", "All in upper case.", textMethod("isupper")),
-		Define("filter", "", "The name of a filter.", func(c *Call) Value { return c.Filters.Find(c.Str(c.Self)) != nil }),
+		Define("filter", "", "The name of a filter.", func(c *Call) Value {
+			return c.Filters.Find(c.Str(c.Self)) != nil
+		}),
 		Define("test", "", "The name of a test.", func(c *Call) Value { return c.Tests.Find(c.Str(c.Self)) != nil }),
 	)
 }
@@ -57,7 +68,8 @@ func typeTests() []*Builtin {
 		}),
 		is("callable", "Can be called.", py.Is[py.Callable]),
 		is("escaped", "Never true: there is no automatic escaping.", func(Value) bool { return false }),
-		Define("sameas", "other", "The same object.", func(c *Call) Value { return c.Self == c.Arg(0) }).With(MovesItems),
+		Define("sameas", "other", "The same object.", func(c *Call) Value { return c.Self == c.Arg(0) }).
+			With(MovesItems),
 	}
 	for _, test := range tests {
 		test.lenient()

@@ -9,7 +9,12 @@ import (
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
-type linkPatterns struct{ word, parts, web, mail *regexp.Regexp }
+type linkPatterns struct {
+	word  *regexp.Regexp
+	parts *regexp.Regexp
+	web   *regexp.Regexp
+	mail  *regexp.Regexp
+}
 
 var links = sync.OnceValue(func() linkPatterns {
 	const (
@@ -38,7 +43,8 @@ func urlize(c *Call) Value {
 	return links().word.ReplaceAllStringFunc(c.escapeHTML(c.Self), func(word string) string {
 		c.Budget().Step()
 		parts := links().parts.FindStringSubmatch(word)
-		middle, tail := parts[2], parts[3]
+		middle := parts[2]
+		tail := parts[3]
 		for _, pair := range [][2]string{{"(", ")"}, {"&lt;", "&gt;"}} {
 			if opened := strings.Count(middle, pair[0]); opened > strings.Count(middle, pair[1]) {
 				pieces := strings.SplitAfterN(tail, pair[1], opened+1)
@@ -53,7 +59,8 @@ func urlize(c *Call) Value {
 
 // link returns the word as an HTML link if it is an address.
 func (c *Call) link(word, attributes string) string {
-	target, label := word, word
+	target := word
+	label := word
 	mailbox := strings.TrimPrefix(word, "mailto:")
 	switch {
 	case links().web.MatchString(word):
@@ -63,8 +70,11 @@ func (c *Call) link(word, attributes string) string {
 		if c.Arg(0) != nil && c.Len(word) > py.AsInt(c.Arg(0)) {
 			label = py.AsText(c.Slice(word, nil, c.Arg(0), nil)) + "..."
 		}
-	case links().mail.MatchString(mailbox) && (mailbox != word || !strings.HasPrefix(word, "www.") && word[0] != '@' && !strings.Contains(word, ":")):
-		target, label, attributes = "mailto:"+mailbox, mailbox, ""
+	case links().mail.MatchString(mailbox) &&
+		(mailbox != word || !strings.HasPrefix(word, "www.") && word[0] != '@' && !strings.Contains(word, ":")):
+		target = "mailto:" + mailbox
+		label = mailbox
+		attributes = ""
 	case !c.Flag(4) || !slices.ContainsFunc(c.Items(c.Arg(4)), func(scheme Value) bool {
 		return scheme != word && strings.HasPrefix(word, py.AsText(scheme))
 	}):

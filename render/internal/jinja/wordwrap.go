@@ -10,8 +10,9 @@ import (
 
 // wrapper is Python's textwrap, as Jinja sets it up.
 type wrapper struct {
-	width                int
-	longWords, atHyphens bool
+	width     int
+	longWords bool
+	atHyphens bool
 }
 
 func wordwrap(c *Call) Value {
@@ -53,18 +54,21 @@ func (w wrapper) chunks(text []rune) (chunks [][]rune) {
 		}
 		return end
 	}
-	start, afterDash := 0, 0
+	start := 0
+	afterDash := 0
 	for i := 1; i <= len(text); i++ {
 		cut := i == len(text) || isBlank(at(i)) != isBlank(at(i-1)) || i == afterDash
 		if w.atHyphens {
 			if end := dashEnd(i); end > 0 {
-				cut, afterDash = true, end
+				cut = true
+				afterDash = end
 			}
 			cut = cut || at(i-1) == '-' && letter(i-2) && (letter(i-3) || at(i-3) == '-' && letter(i-4)) &&
 				letter(i) && (letter(i+1) || at(i+1) == '-' && letter(i+2))
 		}
 		if cut {
-			chunks, start = append(chunks, text[start:i]), i
+			chunks = append(chunks, text[start:i])
+			start = i
 		}
 	}
 	return chunks
@@ -81,14 +85,18 @@ func (w wrapper) wrap(chunks [][]rune) (lines []Value) {
 		var line [][]rune
 		room := w.width
 		for len(chunks) > 0 && len(chunks[0]) <= room {
-			line, room, chunks = append(line, chunks[0]), room-len(chunks[0]), chunks[1:]
+			line = append(line, chunks[0])
+			room = room - len(chunks[0])
+			chunks = chunks[1:]
 		}
 		if len(chunks) > 0 && len(chunks[0]) > w.width {
 			if w.longWords {
 				end := w.cutLong(chunks[0][:room])
-				line, chunks[0] = append(line, chunks[0][:end]), chunks[0][end:]
+				line = append(line, chunks[0][:end])
+				chunks[0] = chunks[0][end:]
 			} else if line == nil {
-				line, chunks = append(line, chunks[0]), chunks[1:]
+				line = append(line, chunks[0])
+				chunks = chunks[1:]
 			}
 		}
 		if last := len(line) - 1; last >= 0 && blank(line[last]) {
