@@ -40,7 +40,8 @@ func (t *Templar) Document(file File) (rendered.Document, *py.Marker) {
 	stopped := t.TryAll(func() {
 		var v py.Value
 		v, document.Lines = t.renderFile(file, includes, false)
-		if missing = t.Markers(v); missing != nil {
+		missing = t.Markers(v)
+		if missing != nil {
 			v = t.FillPlaceholders(v)
 		}
 		switch {
@@ -88,7 +89,8 @@ func (t *Templar) renderFile(file File, includes []string, asData bool) (py.Valu
 	} else {
 		template, err = t.parseFile(templateKey{path: file.Path, settings: file.Settings})
 	}
-	if py.Check(err); template.template == nil {
+	py.Check(err)
+	if template.template == nil {
 		lines.Copy(1, name, 1)
 		if template.protected {
 			return t.Protect(template.text), lines
@@ -123,7 +125,13 @@ func (t *Templar) fileScope(file File) Scope {
 		})
 	}
 	weak := py.DictOf("ansible_managed", t.Engine.managed(file.Name))
-	for _, name := range []string{"template_host", "template_uid", "template_mtime", "template_run_date", "template_destpath"} {
+	for _, name := range []string{
+		"template_host",
+		"template_uid",
+		"template_mtime",
+		"template_run_date",
+		"template_destpath",
+	} {
 		weak.Set(name, unknowable(name))
 	}
 	strong := py.DictOf("template_path", file.Name, "template_fullpath", t.Engine.Files.Abs(file.Path))
@@ -155,5 +163,7 @@ func (e *Engine) HasOmit(document *rendered.Document) bool {
 
 func dropOmitted(node *manifest.Node) {
 	node.Items = slices.DeleteFunc(node.Items, func(item *manifest.Node) bool { return item.Str() == earlyOmit })
-	node.Fields = slices.DeleteFunc(node.Fields, func(field manifest.Field) bool { return field.Value.Str() == earlyOmit })
+	node.Fields = slices.DeleteFunc(node.Fields, func(field manifest.Field) bool {
+		return field.Value.Str() == earlyOmit
+	})
 }

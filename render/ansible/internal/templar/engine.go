@@ -31,7 +31,8 @@ type Config struct {
 	// TemplatePaths are searched after the folders that Ansible would search.
 	TemplatePaths  []string
 	VaultPasswords []string
-	Filters, Tests []*jinja.Builtin
+	Filters        []*jinja.Builtin
+	Tests          []*jinja.Builtin
 	// Lookups come from [DefineLookup]. A later one replaces an earlier one of the same name.
 	Lookups []*jinja.Builtin
 }
@@ -72,7 +73,10 @@ func NewEngine(config Config) *Engine {
 // Tables returns all that templates can call.
 func (e *Engine) Tables() []jinja.Table {
 	return []jinja.Table{
-		e.environment.Filters, e.environment.Tests, e.lookups, jinja.NewTable("function", nil, jinja.Functions(), functions()),
+		e.environment.Filters,
+		e.environment.Tests,
+		e.lookups,
+		jinja.NewTable("function", nil, jinja.Functions(), functions()),
 	}
 }
 

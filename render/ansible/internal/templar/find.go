@@ -55,9 +55,11 @@ func (t *Templar) firstOf(folders []string, name string) (string, error) {
 	for _, folder := range folders {
 		t.Budget().Step()
 		path := filepath.Join(folder, name)
-		if _, err := t.Mode(path); err == nil {
+		_, err := t.Mode(path)
+		if err == nil {
 			return path, nil
-		} else if refusal == nil && !errors.Is(err, fs.ErrNotExist) {
+		}
+		if refusal == nil && !errors.Is(err, fs.ErrNotExist) {
 			refusal = err
 		}
 	}
@@ -83,11 +85,14 @@ func (c *context) Template(name string) (*syntax.Template, error) {
 	path, known := c.found[name]
 	if !known {
 		var err error
-		if path, err = c.firstOf(slices.Concat(c.includes, c.Engine.TemplatePaths), name); errors.Is(err, fs.ErrNotExist) {
+		path, err = c.firstOf(slices.Concat(c.includes, c.Engine.TemplatePaths), name)
+		if errors.Is(err, fs.ErrNotExist) {
 			return nil, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
-		} else if c.found == nil {
+		}
+		if c.found == nil {
 			c.found = map[string]string{}
 		}
 		c.found[name] = path

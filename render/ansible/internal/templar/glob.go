@@ -14,13 +14,15 @@ func (t *Templar) Glob(folder, pattern string) (paths []string) {
 	part, rest, deeper := strings.Cut(strings.TrimLeft(pattern, "/"), "/")
 	if part == "" {
 		return nil // a pattern that ends in a slash matches only folders
-	} else if folder != "" && !strings.HasSuffix(folder, "/") {
+	}
+	if folder != "" && !strings.HasSuffix(folder, "/") {
 		folder += "/" // the paths keep the pattern's spelling
 	}
 	names := []string{part}
 	if strings.ContainsAny(part, "*?[") {
 		var err error
-		if names, err = t.List(t.Engine.Files.Abs(folder)); py.Is[*render.Diagnostic](err) {
+		names, err = t.List(t.Engine.Files.Abs(folder))
+		if py.Is[*render.Diagnostic](err) {
 			py.Check(err)
 		}
 		matches := Fnmatch(part)
@@ -56,11 +58,14 @@ func matchPattern(pattern string) string {
 	var out strings.Builder
 	lastClose := strings.LastIndexByte(pattern, ']')
 	for i := 0; i < len(pattern); i++ {
-		first, opening := i+1, "["
+		first := i + 1
+		opening := "["
 		if strings.HasPrefix(pattern[i:], "[!") {
-			first, opening = i+2, "[^"
+			first = i + 2
+			opening = "[^"
 		}
-		switch c := pattern[i]; {
+		c := pattern[i]
+		switch {
 		case c == '[' && first < lastClose:
 			i = first + 1 + strings.IndexByte(pattern[first+1:], ']')
 			out.WriteString(opening + matchSet([]rune(pattern[first:i])) + "]")
@@ -77,8 +82,11 @@ func matchPattern(pattern string) string {
 func matchSet(members []rune) string {
 	var out []rune
 	for len(members) > 0 {
-		if out, members = append(out, '\\', members[0]), members[1:]; len(members) > 1 && members[0] == '-' {
-			out, members = append(out, '-', '\\', members[1]), members[2:]
+		out = append(out, '\\', members[0])
+		members = members[1:]
+		if len(members) > 1 && members[0] == '-' {
+			out = append(out, '-', '\\', members[1])
+			members = members[2:]
 		}
 	}
 	return string(out)

@@ -20,13 +20,15 @@ func PythonLiteral(text string, json bool, limits budget.Limits) (v py.Value, va
 		written := template.Text[e.Where().Start:e.Where().End]
 		switch e := e.(type) {
 		case *syntax.Literal:
-			valid = valid && written != "none" && !strings.Contains(written, "\n") && (json || written != "true" && written != "false")
+			valid = valid && written != "none" && !strings.Contains(written, "\n") &&
+				(json || written != "true" && written != "false")
 			return e.Value
 		case *syntax.Unary:
 			if _, ok := e.Operand.(*syntax.Literal); ok && e.Operator != "not" {
 				if n, ok := py.ParseInt(written, 0); ok {
 					return n
-				} else if f, ok := py.ParseFloat(written); ok {
+				}
+				if f, ok := py.ParseFloat(written); ok {
 					return f
 				}
 			}
@@ -62,9 +64,11 @@ func respell(text string) string {
 	var quote byte
 	raw := false
 	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
+		c := text[i]
+		switch {
 		case quote != 0 && c == '\\' && i+1 < len(text):
-			if i++; raw {
+			i++
+			if raw {
 				out = append(out, c, c)
 			}
 			if !raw || among(i, `\'"`) {
@@ -72,11 +76,14 @@ func respell(text string) string {
 			}
 			out = append(out, text[i])
 		case quote != 0:
-			if out = append(out, c); c == quote {
-				quote, raw = 0, false
+			out = append(out, c)
+			if c == quote {
+				quote = 0
+				raw = false
 			}
 		case c == '"' || c == '\'':
-			out, quote = append(out, c), c
+			out = append(out, c)
+			quote = c
 		case among(i, "uUrR") && among(i+1, `'"`) && (i == 0 || among(i-1, " \t\n([{,:")):
 			raw = among(i, "rR")
 		case c == '.' && among(i+1, digits) && !among(i-1, digits):

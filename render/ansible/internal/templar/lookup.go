@@ -54,7 +54,8 @@ func functions() []*jinja.Builtin {
 				use.Hint = c.Str(c.Arg(0))
 			}
 			if t := Of(c.State); len(t.names) > 0 {
-				use.Name, use.Key = t.names[len(t.names)-1], t.names[len(t.names)-1]
+				use.Name = t.names[len(t.names)-1]
+				use.Key = t.names[len(t.names)-1]
 			}
 			return c.Missing(py.Undefined, use)
 		}),
@@ -72,7 +73,8 @@ func callLookup(c *jinja.Call, wantList bool) py.Value {
 	}
 	result := c.Attempt(func() py.Value { return t.query(py.AsText(py.Plain(c.Arg(0))), terms, options) })
 	if marker, ok := result.(*py.Marker); ok {
-		switch mode := c.Option("errors", "strict"); {
+		mode := c.Option("errors", "strict")
+		switch {
 		case marker.Kind != py.Failed:
 			return marker
 		case marker.Err.Code == CodeVault || marker.Err.Code == render.CodeFile || mode != "ignore" && mode != "warn":

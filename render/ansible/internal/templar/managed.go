@@ -17,7 +17,8 @@ func (e *Engine) managed(name string) py.Value {
 		// It mostly stands in a comment, where an unknown value would refuse a template for nothing.
 		if fields := strings.NewReplacer("{{", "", "%%", "").Replace(e.Managed); strings.Contains(fields, "%") ||
 			strings.Contains(fields, "{host}") || strings.Contains(fields, "{uid}") {
-			t.Warn(CodePassedOver, "the host, user and time in the setting ansible_managed are not filled in: they differ from run to run")
+			t.Warn(CodePassedOver,
+				"the host, user and time in the setting ansible_managed are not filled in: they differ from run to run")
 		}
 		t.Budget().ReserveEach(strings.Count(e.Managed, "{file}"), len(name))
 		text := strings.NewReplacer("{{", "{", "}}", "}", "%%", "%", "{file}", name).Replace(e.Managed)

@@ -36,7 +36,8 @@ func Extensions(bareFirst bool) []string {
 // if a link is the cause: a search may well pass through folders that lie outside the root.
 func (s *Session) Optional(path string) (mode fs.FileMode, found bool) {
 	mode, err := s.Mode(path)
-	for refusal := err; refusal != nil && !errors.Is(refusal, fs.ErrNotExist) && path != filepath.Dir(path); path = filepath.Dir(path) {
+	for refusal := err; refusal != nil && !errors.Is(refusal, fs.ErrNotExist) &&
+		path != filepath.Dir(path); path = filepath.Dir(path) {
 		_, above := s.Engine.Mode(filepath.Dir(path))
 		if above == nil {
 			s.warn(Absent(refusal, render.Range{File: s.Engine.Files.Name(path)}))
@@ -49,7 +50,9 @@ func (s *Session) Optional(path string) (mode fs.FileMode, found bool) {
 // Absent returns the warning for a file that Ansible would read if it exists, and that cannot be read here.
 func Absent(refusal error, at render.Range) render.Diagnostic {
 	warning := render.Diagnose(refusal, at, "")
-	warning.Severity, warning.Code, warning.Message = render.Warning, CodePassedOver, warning.Message+"; it is taken not to exist"
+	warning.Severity = render.Warning
+	warning.Code = CodePassedOver
+	warning.Message = warning.Message + "; it is taken not to exist"
 	return warning
 }
 
@@ -103,11 +106,14 @@ func (e *Engine) varsFilesIn(folder string, depth int, budget *budget.Budget) (p
 	budget.Step()
 	for i := 0; i < len(entries) && err == nil; i++ {
 		name := entries[i].Name()
-		path, extension := filepath.Join(folder, name), filepath.Ext(name)
-		if strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~") || !slices.Contains(Extensions(true), extension) {
+		path := filepath.Join(folder, name)
+		extension := filepath.Ext(name)
+		if strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~") ||
+			!slices.Contains(Extensions(true), extension) {
 			continue
 		}
-		switch mode, refusal := e.Mode(path); {
+		mode, refusal := e.Mode(path)
+		switch {
 		case refusal != nil || mode.IsRegular():
 			paths = append(paths, path)
 		case mode.IsDir() && extension == "":

@@ -24,7 +24,8 @@ func ParsePairs(text string) (pairs []py.Keyword, free string, err error) {
 			continue
 		}
 		value := strings.TrimSpace(decoded[at+1:])
-		if n := len(value); n > 1 && value[0] == value[n-1] && (value[0] == '"' || value[0] == '\'') && value[n-2] != '\\' {
+		if n := len(value); n > 1 && value[0] == value[n-1] && (value[0] == '"' || value[0] == '\'') &&
+			value[n-2] != '\\' {
 			value = value[1 : n-1]
 		}
 		pairs = append(pairs, py.Keyword{Name: strings.TrimSpace(decoded[:at]), Value: value})
@@ -45,7 +46,8 @@ func separator(word string) int {
 // splitWords cuts at the spaces and line breaks that are neither in quotes nor in Jinja's tags.
 func splitWords(text string) (words []string, err error) {
 	var quote byte
-	start, depth := 0, 0
+	start := 0
+	depth := 0
 	for i := 0; i <= len(text); i++ {
 		rest := text[i:]
 		switch {
@@ -62,13 +64,16 @@ func splitWords(text string) (words []string, err error) {
 				quote = 0
 			}
 		case len(rest) > 1 && rest[0] == '{' && strings.IndexByte("{%#", rest[1]) >= 0:
-			depth, i = depth+1, i+1
+			depth = depth + 1
+			i = i + 1
 		case len(rest) > 1 && rest[1] == '}' && strings.IndexByte("}%#", rest[0]) >= 0 && depth > 0:
-			depth, i = depth-1, i+1
+			depth = depth - 1
+			i = i + 1
 		}
 	}
 	if quote != 0 || depth != 0 {
-		return nil, render.Errorf(render.Range{}, render.CodeSyntax, "the name=value pairs have a quote or a Jinja tag that is never closed")
+		return nil, render.Errorf(render.Range{}, render.CodeSyntax,
+			"the name=value pairs have a quote or a Jinja tag that is never closed")
 	}
 	return words, nil
 }

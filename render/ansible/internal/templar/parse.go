@@ -36,7 +36,11 @@ type templateKey struct {
 	included bool
 }
 
-type sourceKey struct{ early, expression, literalBackslashes bool }
+type sourceKey struct {
+	early              bool
+	expression         bool
+	literalBackslashes bool
+}
 
 // parse reads the header, if there is one, and the template.
 func (s *Session) parse(source syntax.Source, settings syntax.Settings) (*parsed, error) {
@@ -44,8 +48,10 @@ func (s *Session) parse(source syntax.Source, settings syntax.Settings) (*parsed
 	header, hasHeader := strings.CutPrefix(source.Text, headerPrefix)
 	if hasHeader {
 		var complete bool
-		if header, source.Text, complete = strings.Cut(header, "\n"); !complete {
-			return nil, render.Errorf(source.At, render.CodeSyntax, "the %s header needs a line of its own", headerPrefix)
+		header, source.Text, complete = strings.Cut(header, "\n")
+		if !complete {
+			return nil, render.Errorf(source.At, render.CodeSyntax, "the %s header needs a line of its own",
+				headerPrefix)
 		}
 		if err := s.applyHeader(header, &settings); err != nil {
 			return nil, new(render.Diagnose(err, source.At, render.CodeSyntax))
@@ -57,7 +63,8 @@ func (s *Session) parse(source syntax.Source, settings syntax.Settings) (*parsed
 	if s.Engine.Early {
 		result.newline = settings.Newline
 	}
-	if !settings.HasMarkup(source.Text) && (!hasHeader || s.Engine.Early) { // the earlier dialect then keeps the header too
+	// the earlier dialect then keeps the header too
+	if !settings.HasMarkup(source.Text) && (!hasHeader || s.Engine.Early) {
 		return result, nil
 	}
 	var err error
@@ -71,13 +78,18 @@ func (s *Session) applyHeader(header string, settings *syntax.Settings) error {
 		return render.Errorf(render.Range{}, render.CodeSyntax, "the "+headerPrefix+" header "+format, args...)
 	}
 	texts := map[string]*string{
-		"block_start_string": &settings.BlockStart, "block_end_string": &settings.BlockEnd,
-		"variable_start_string": &settings.VariableStart, "variable_end_string": &settings.VariableEnd,
-		"comment_start_string": &settings.CommentStart, "comment_end_string": &settings.CommentEnd,
-		"newline_sequence": &settings.Newline,
+		"block_start_string":    &settings.BlockStart,
+		"block_end_string":      &settings.BlockEnd,
+		"variable_start_string": &settings.VariableStart,
+		"variable_end_string":   &settings.VariableEnd,
+		"comment_start_string":  &settings.CommentStart,
+		"comment_end_string":    &settings.CommentEnd,
+		"newline_sequence":      &settings.Newline,
 	}
 	flags := map[string]*bool{
-		"trim_blocks": &settings.TrimBlocks, "lstrip_blocks": &settings.LstripBlocks, "keep_trailing_newline": &settings.KeepTrailingNewline,
+		"trim_blocks":           &settings.TrimBlocks,
+		"lstrip_blocks":         &settings.LstripBlocks,
+		"keep_trailing_newline": &settings.KeepTrailingNewline,
 	}
 	for pair := range strings.SplitSeq(header, ",") {
 		name, written, _ := strings.Cut(pair, ":")
@@ -109,8 +121,10 @@ func CheckSettings(settings syntax.Settings) error {
 	starts := []string{settings.BlockStart, settings.VariableStart, settings.CommentStart}
 	slices.Sort(starts)
 	switch {
-	case slices.Contains([]string{starts[0], settings.BlockEnd, settings.VariableEnd, settings.CommentEnd}, "") || len(slices.Compact(starts)) < 3:
-		return render.Errorf(render.Range{}, render.CodeSyntax, "blocks, variables and comments each need delimiters of their own")
+	case slices.Contains([]string{starts[0], settings.BlockEnd, settings.VariableEnd, settings.CommentEnd}, "") ||
+		len(slices.Compact(starts)) < 3:
+		return render.Errorf(render.Range{}, render.CodeSyntax,
+			"blocks, variables and comments each need delimiters of their own")
 	case settings.Newline != "\n" && settings.Newline != "\r\n" && settings.Newline != "\r":
 		return render.Errorf(render.Range{}, render.CodeSyntax, `newline_sequence must be \n, \r or \r\n`)
 	}
@@ -135,7 +149,8 @@ func (s *Session) parseFile(key templateKey) (*parsed, error) {
 func (s *Session) parseSource(source *Source, expression, literalBackslashes bool) (*parsed, error) {
 	return source.parsed.Get(sourceKey{s.Engine.Early, expression, literalBackslashes}, func() (*parsed, error) {
 		settings := DefaultSettings()
-		if settings.LiteralBackslashes = literalBackslashes; !expression {
+		settings.LiteralBackslashes = literalBackslashes
+		if !expression {
 			return s.parse(source.Source, settings)
 		}
 		template, err := syntax.ParseExpression(source.Source, settings, s.Budget().Limits())

@@ -26,7 +26,8 @@ func fitPlaceholders(document *rendered.Document) {
 		switch {
 		case neighbour == "-" || strings.HasPrefix(neighbour, "- "):
 			lines[i] = margin + "- " + word
-		case strings.HasSuffix(neighbour, ":") || strings.Contains(neighbour, ": ") || isPlaceholder(neighbour) && margin != "":
+		case strings.HasSuffix(neighbour, ":") || strings.Contains(neighbour, ": ") ||
+			isPlaceholder(neighbour) && margin != "":
 			lines[i] = margin + word + ": " + word
 		case margin == "":
 			lines[i] = "# " + word
@@ -65,7 +66,8 @@ func lineStarts(lines []string) []int {
 }
 
 func isPlaceholder(text string) bool {
-	return strings.HasPrefix(text, render.PlaceholderPrefix) && strings.HasSuffix(text, "__") && !strings.ContainsAny(text, " :")
+	return strings.HasPrefix(text, render.PlaceholderPrefix) && strings.HasSuffix(text, "__") &&
+		!strings.ContainsAny(text, " :")
 }
 
 func cutMargin(line string) (margin, content string) {

@@ -28,7 +28,8 @@ func (f RawFile) Vars(node *pyyaml.Node) (Vars, error) {
 		}
 		return Vars{Dict: raw}, nil
 	}
-	return Vars{}, render.Errorf(render.Range{File: f.name, Line: node.Line}, render.CodeSyntax, "variables must be a dictionary of names and values")
+	return Vars{}, render.Errorf(render.Range{File: f.name, Line: node.Line}, render.CodeSyntax,
+		"variables must be a dictionary of names and values")
 }
 
 // NewRawFile returns the converter for the named file. It belongs to one goroutine.

@@ -58,8 +58,14 @@ func (e *Engine) NewSession(budget *budget.Budget) *Session {
 		budget.Admit(len(file.Text))
 	}
 	return &Session{
-		State: jinja.NewState(&e.environment, budget), Engine: e, Patterns: pyregex.Compiler{Shared: &e.patterns},
-		used: map[string]bool{}, variables: map[string]bool{}, encrypted: map[py.Value]bool{}, verbatim: map[string]bool{}, sources: map[textAt]*Source{},
+		State:     jinja.NewState(&e.environment, budget),
+		Engine:    e,
+		Patterns:  pyregex.Compiler{Shared: &e.patterns},
+		used:      map[string]bool{},
+		variables: map[string]bool{},
+		encrypted: map[py.Value]bool{},
+		verbatim:  map[string]bool{},
+		sources:   map[textAt]*Source{},
 	}
 }
 
@@ -92,7 +98,9 @@ func (s *Session) Warn(code, message string) {
 }
 
 func (s *Session) warn(warning render.Diagnostic) {
-	if !slices.ContainsFunc(s.Diagnostics, func(d render.Diagnostic) bool { return d.Code == warning.Code && d.Range == warning.Range }) {
+	if !slices.ContainsFunc(s.Diagnostics, func(d render.Diagnostic) bool {
+		return d.Code == warning.Code && d.Range == warning.Range
+	}) {
 		s.Diagnostics = append(s.Diagnostics, warning)
 	}
 }

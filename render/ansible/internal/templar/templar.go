@@ -29,7 +29,13 @@ type Templar struct {
 
 // Templar returns a templar for the scope.
 func (s *Session) Templar(scope Scope, paths Paths) *Templar {
-	return &Templar{Session: s, scope: scope, Paths: paths, includes: []string{paths.Base}, values: map[string]py.Value{}}
+	return &Templar{
+		Session:  s,
+		scope:    scope,
+		Paths:    paths,
+		includes: []string{paths.Base},
+		values:   map[string]py.Value{},
+	}
 }
 
 // Scope returns the templar's variables.
@@ -95,7 +101,8 @@ func (t *Templar) Condition(raw py.Value, at render.Range) py.Value {
 			return py.Truth(v)
 		}
 		t.AdvisedEarlier = true
-		return failed(render.Errorf(at, render.CodeEvaluation, "a condition must be a boolean, but this one is of type %s", py.TypeName(v)).
+		return failed(render.Errorf(at, render.CodeEvaluation,
+			"a condition must be a boolean, but this one is of type %s", py.TypeName(v)).
 			WithHint("add `| bool` or a comparison, or choose the earlier rules with --ansible-version 2.18"))
 	})
 }
@@ -103,7 +110,8 @@ func (t *Templar) Condition(raw py.Value, at render.Range) py.Value {
 func (t *Templar) condition(raw py.Value, at render.Range) py.Value {
 	source, ok := raw.(*Source)
 	if text, isText := raw.(string); isText {
-		source, ok = t.SourceOf(text, at), true
+		source = t.SourceOf(text, at)
+		ok = true
 	}
 	if !ok {
 		if raw == nil && t.Engine.Early {
@@ -139,10 +147,12 @@ func (t *Templar) Variable(name string) (py.Value, bool) {
 			return nil, false
 		}
 		t.names = append(t.names, name)
-		if v = t.resolve(raw); !py.Is[Computed](raw) {
+		v = t.resolve(raw)
+		if !py.Is[Computed](raw) {
 			v = t.settled(v)
 		}
-		t.values[name], t.names = v, t.names[:len(t.names)-1]
+		t.values[name] = v
+		t.names = t.names[:len(t.names)-1]
 	}
 	return t.copyOf(v), true
 }
@@ -188,11 +198,13 @@ func (t *Templar) resolve(raw py.Value) py.Value {
 func (t *Templar) renderSource(source *Source) py.Value {
 	if slices.Contains(t.active, source) {
 		return t.recursion(source)
-	} else if v, ok := t.passThrough(source.Text); ok {
+	}
+	if v, ok := t.passThrough(source.Text); ok {
 		return v
 	}
 	template, err := t.parseSource(source, false, true)
-	if py.Check(err); template.template == nil {
+	py.Check(err)
+	if template.template == nil {
 		return template.text
 	}
 	t.active = append(t.active, source)
@@ -210,7 +222,8 @@ func (t *Templar) recursion(source *Source) py.Value {
 	if len(chain) > 1 {
 		message = "the variable " + chain[0] + " refers to itself: " + strings.Join(chain, " -> ")
 	}
-	return failed(render.Errorf(render.Range{File: source.At.File, Line: source.At.Line}, render.CodeEvaluation, "%s", message).
+	return failed(render.Errorf(render.Range{File: source.At.File, Line: source.At.Line}, render.CodeEvaluation, "%s",
+		message).
 		WithHint("give the inner value another name"))
 }
 
@@ -260,7 +273,8 @@ func (c *context) Variable(name string) (py.Value, bool) {
 		}
 	}
 	if !ok && name == "vars" {
-		v, ok = c.All(), true
+		v = c.All()
+		ok = true
 	}
 	if py.Is[*py.List](v) || py.Is[*py.Dict](v) {
 		if c.copies == nil {
@@ -274,7 +288,8 @@ func (c *context) Variable(name string) (py.Value, bool) {
 func (c *context) Global(name string) (py.Value, bool) {
 	if name == "omit" {
 		return c.Engine.omit(), true
-	} else if function := c.Engine.functions.Find(name); function != nil {
+	}
+	if function := c.Engine.functions.Find(name); function != nil {
 		return c.Bind(name, function), true
 	}
 	return nil, false

@@ -3,6 +3,7 @@ package templar
 import (
 	"errors"
 	"io/fs"
+	"iter"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -53,20 +54,33 @@ type Edit struct {
 	at   int
 }
 
+// upwards yields a path and each folder above it.
+func upwards(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for at := path; yield(at) && at != filepath.Dir(at); {
+			at = filepath.Dir(at)
+		}
+	}
+}
+
 // touch returns the entries of a path and of the folders above it.
 func (s *Session) touch(path string) (chain []*entry) {
-	if s.clock++; s.entries == nil {
+	s.clock++
+	if s.entries == nil {
 		s.entries = map[string]*entry{}
 	}
-	for below := ""; below != path; below, path = path, filepath.Dir(path) {
+	below := ""
+	for path := range upwards(path) {
 		e := s.entries[path]
 		if e == nil {
 			e = &entry{names: map[string]bool{}}
 			s.entries[path] = e
 		}
-		if chain = append(chain, e); below != "" {
+		chain = append(chain, e)
+		if below != "" {
 			e.names[filepath.Base(below)] = true
 		}
+		below = path
 	}
 	return chain
 }
@@ -82,13 +96,16 @@ func (s *Session) Write(path string, content *WrittenFile, doubt *py.Marker) {
 	for _, e := range chain {
 		e.writtenAt = s.clock
 	}
-	s.Written[path], chain[0].doubt = content, doubt
+	s.Written[path] = content
+	chain[0].doubt = doubt
 }
 
 // Edit notes what a task that is not run would do to a path. It can unwind.
 func (s *Session) Edit(path string, edit Edit) {
 	e := s.touch(path)[0]
-	if edit.at, s.edited = s.clock, true; edit.Removes {
+	edit.at = s.clock
+	s.edited = true
+	if edit.Removes {
 		e.removal = edit
 	} else {
 		e.change = edit
@@ -104,7 +121,7 @@ func (s *Session) warnOfEdits(path string, removals, changes bool) {
 	if e := s.entries[path]; e != nil {
 		since = e.writtenAt
 	}
-	for below, at := "", path; below != at; below, at = at, filepath.Dir(at) {
+	for at := range upwards(path) {
 		e := s.entries[at]
 		if e != nil && removals && e.removal.at > since {
 			e.removal.Warn(path)
@@ -120,7 +137,8 @@ func (s *Session) written(path string) (string, bool) {
 	document := s.Written[path]
 	if document == nil {
 		return "", false
-	} else if document.Missing != nil {
+	}
+	if document.Missing != nil {
 		document.Missing.Trip()
 	}
 	s.warnOfEdits(path, true, true)
@@ -131,7 +149,8 @@ func (s *Session) written(path string) (string, bool) {
 func (s *Session) Mode(path string) (fs.FileMode, error) {
 	if s.Written[path] != nil {
 		return 0, nil
-	} else if e := s.entries[path]; e != nil && e.writtenAt > 0 {
+	}
+	if e := s.entries[path]; e != nil && e.writtenAt > 0 {
 		return fs.ModeDir, nil
 	}
 	return s.Engine.Mode(path)
@@ -160,7 +179,9 @@ func (s *Session) List(folder string) ([]string, error) {
 	}
 	if e.writtenAt > 0 && err != nil {
 		if !errors.Is(err, fs.ErrNotExist) && e.removal.at == 0 {
-			s.Warn(CodePassedOver, "only the files that tasks write are seen in "+s.Engine.Files.Name(folder)+": "+render.Diagnose(err, render.Range{}, "").Message)
+			s.Warn(CodePassedOver,
+				"only the files that tasks write are seen in "+s.Engine.Files.Name(folder)+": "+
+					render.Diagnose(err, render.Range{}, "").Message)
 		}
 		err = nil
 	}
