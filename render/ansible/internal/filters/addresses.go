@@ -15,7 +15,8 @@ import (
 
 // utility defines a filter of ansible.utils, with the names that it had before it moved there.
 func utility(name, parameters, summary string, run func(*call) value) *builtin {
-	return jinja.Define("ansible.utils."+name, parameters, summary, run).Alias(name + " ansible.netcommon." + name).Of(render.ShapeText)
+	return jinja.Define("ansible.utils."+name, parameters, summary, run).Alias(name + " ansible.netcommon." + name).
+		Of(render.ShapeText)
 }
 
 // onNetwork is utility for a filter that gives False for what is no address.
@@ -48,23 +49,28 @@ func addressFilters() []*builtin {
 			return offset(mustNetwork(c, c.Self).Addr(), integer(c.Arg(0))).String()
 		}),
 		utility("ip4_hex", "delimiter?", "An IPv4 address in hexadecimal.", func(c *call) value {
-			return c.Join(py.AsText(c.Or(0, "")), c.Items(py.Bytes(mustNetwork(c, c.Self).Addr().AsSlice())), func(b value) string {
-				return fmt.Sprintf("%02x", b)
-			})
+			return c.Join(py.AsText(c.Or(0, "")),
+				c.Items(py.Bytes(mustNetwork(c, c.Self).Addr().AsSlice())), func(b value) string {
+					return fmt.Sprintf("%02x", b)
+				})
 		}),
 		utility("network_in_network", "test", "Whether the other lies in this network.", func(c *call) value {
 			return mustNetwork(c, c.Self).covers(mustNetwork(c, c.Arg(0)))
 		}),
-		utility("network_in_usable", "test", "Whether the other lies in this network's usable range.", func(c *call) value {
-			first, last := mustNetwork(c, c.Self).usable()
-			inner := mustNetwork(c, c.Arg(0))
-			return !inner.first().Less(first) && !last.Less(inner.last())
-		}),
+		utility("network_in_usable", "test",
+			"Whether the other lies in this network's usable range.", func(c *call) value {
+				first, last := mustNetwork(c, c.Self).usable()
+				inner := mustNetwork(c, c.Arg(0))
+				return !inner.first().Less(first) && !last.Less(inner.last())
+			}),
 		utility("reduce_on_network", "network", "The addresses that lie in a network.", func(c *call) value {
 			outer := mustNetwork(c, c.Arg(0))
-			return py.NewList(slices.DeleteFunc(c.OwnItems(c.Self), func(item value) bool { return !outer.covers(mustNetwork(c, item)) })...)
+			return py.NewList(slices.DeleteFunc(c.OwnItems(c.Self), func(item value) bool {
+				return !outer.covers(mustNetwork(c, item))
+			})...)
 		}).Of(render.ShapeList),
-		utility("cidr_merge", "action?", "The fewest networks that cover these, or with `span` one.", mergeNetworks).Of(render.ShapeList),
+		utility("cidr_merge", "action?", "The fewest networks that cover these, or with `span` one.", mergeNetworks).
+			Of(render.ShapeList),
 		onNetwork("nthhost", "query?", "The address at an index of a network.", func(c *call, n network) value {
 			if index, ok := py.ParseInt(c.Str(c.Arg(0)), 10); ok {
 				if address, ok := n.at(py.BigInt(index)); ok {
@@ -73,7 +79,9 @@ func addressFilters() []*builtin {
 			}
 			return false
 		}),
-		onNetwork("next_nth_usable", "offset", "A later usable address.", func(c *call, n network) value { return n.usableAt(integer(c.Arg(0))) }),
+		onNetwork("next_nth_usable", "offset", "A later usable address.", func(c *call, n network) value {
+			return n.usableAt(integer(c.Arg(0)))
+		}),
 		onNetwork("previous_nth_usable", "offset", "An earlier usable address.", func(c *call, n network) value {
 			return n.usableAt(new(big.Int).Neg(integer(c.Arg(0))))
 		}),
@@ -120,10 +128,12 @@ func wrapAddresses(c *call) value {
 }
 
 func subnet(c *call, n network) value {
-	query, width := c.Str(c.Or(0, "")), n.Addr().BitLen()
+	query := c.Str(c.Or(0, ""))
+	width := n.Addr().BitLen()
 	if query == "" {
 		return n.Masked().String()
-	} else if strings.Trim(query, "0123456789") != "" {
+	}
+	if strings.Trim(query, "0123456789") != "" {
 		outer := mustNetwork(c, query)
 		if !outer.covers(n) {
 			py.Fail("%s is not in the subnet %s", n.Masked(), outer.Masked())
@@ -139,7 +149,8 @@ func subnet(c *call, n network) value {
 		index := py.ToInt(c.Or(1, 0))
 		if 2*index > width+1 || index < bits-width {
 			return false
-		} else if index < 0 {
+		}
+		if index < 0 {
 			bits = width
 		}
 		if bits+index >= width {
@@ -166,7 +177,8 @@ func mergeNetworks(c *call) value {
 	}
 	slices.SortFunc(all, func(a, b network) int { return cmp.Or(a.Addr().Compare(b.Addr()), a.Bits()-b.Bits()) })
 	wider := func(n network) network { return network{Prefix: netip.PrefixFrom(n.Addr(), n.Bits()-1).Masked()} }
-	if action := c.Or(0, "merge"); action == "span" && len(all) > 0 {
+	action := c.Or(0, "merge")
+	if action == "span" && len(all) > 0 {
 		span := all[0]
 		for _, n := range all {
 			for span.Bits() > 0 && !span.covers(n) {
@@ -174,9 +186,11 @@ func mergeNetworks(c *call) value {
 			}
 		}
 		return span.String()
-	} else if action == "span" {
+	}
+	if action == "span" {
 		return nil
-	} else if action != "merge" {
+	}
+	if action != "merge" {
 		py.Fail("the action must be merge or span")
 	}
 	for _, n := range all {
@@ -184,7 +198,8 @@ func mergeNetworks(c *call) value {
 			continue
 		}
 		for len(merged) > 0 && wider(merged[len(merged)-1]) == wider(n) && n.Bits() > 0 {
-			merged, n = merged[:len(merged)-1], wider(n)
+			merged = merged[:len(merged)-1]
+			n = wider(n)
 		}
 		merged = append(merged, n)
 	}
@@ -200,11 +215,13 @@ func addressTests() []*builtin {
 		return jinja.Define("ansible.utils."+name, parameters, summary, func(c *call) value {
 			c.Budget().Step()
 			text := c.Str(c.Self)
-			if address, zone, _ := strings.Cut(text, "%"); zone != "" && strings.Contains(address, ":") && !strings.ContainsAny(zone, "%/") {
+			if address, zone, _ := strings.Cut(text, "%"); zone != "" && strings.Contains(address, ":") &&
+				!strings.ContainsAny(zone, "%/") {
 				text = address
 			}
 			n, valid := parseNetwork(text, 0)
-			return valid && (strings.ContainsAny(text, ".:") || py.IsInteger(c.Self)) && n.Addr() == n.first() && holds(c, n)
+			return valid && (strings.ContainsAny(text, ".:") || py.IsInteger(c.Self)) && n.Addr() == n.first() &&
+				holds(c, n)
 		})
 	}
 	inside := func(c *call, n network) func(value) bool {
@@ -215,15 +232,25 @@ func addressTests() []*builtin {
 		is("ipv4", "", "An IPv4 address or network.", func(_ *call, n network) bool { return n.version() == 4 }),
 		is("ipv6", "", "An IPv6 address or network.", func(_ *call, n network) bool { return n.version() == 6 }),
 		is("ip_address", "", "An address.", func(_ *call, n network) bool { return !n.masked }),
-		is("ipv4_address", "", "An IPv4 address.", func(_ *call, n network) bool { return !n.masked && n.version() == 4 }),
-		is("ipv6_address", "", "An IPv6 address.", func(_ *call, n network) bool { return !n.masked && n.version() == 6 }),
+		is("ipv4_address", "", "An IPv4 address.", func(_ *call, n network) bool {
+			return !n.masked && n.version() == 4
+		}),
+		is("ipv6_address", "", "An IPv6 address.", func(_ *call, n network) bool {
+			return !n.masked && n.version() == 6
+		}),
 		is("loopback", "", "A loopback address.", func(_ *call, n network) bool { return !n.masked && n.isLoopback() }),
-		is("multicast", "", "A multicast address.", func(_ *call, n network) bool { return !n.masked && n.isMulticast() }),
-		is("in_network", "network", "Lies in the network.", func(c *call, n network) bool { return inside(c, n)(c.Arg(0)) }).
+		is("multicast", "", "A multicast address.", func(_ *call, n network) bool {
+			return !n.masked && n.isMulticast()
+		}),
+		is("in_network", "network", "Lies in the network.", func(c *call, n network) bool {
+			return inside(c, n)(c.Arg(0))
+		}).
 			Alias("ansible.utils.subnet_of"),
 		is("in_any_network", "networks", "Lies in one of the networks.", func(c *call, n network) bool {
 			return slices.ContainsFunc(c.Items(c.Arg(0)), inside(c, n))
 		}),
-		is("supernet_of", "network_b", "Holds the network.", func(c *call, n network) bool { return n.covers(mustNetwork(c, c.Arg(0))) }),
+		is("supernet_of", "network_b", "Holds the network.", func(c *call, n network) bool {
+			return n.covers(mustNetwork(c, c.Arg(0)))
+		}),
 	}
 }

@@ -25,7 +25,8 @@ func passwordHash(c *call) value {
 	if !c.Flag(1) {
 		return c.Unknowable("password_hash", "its salt is random")
 	}
-	password, salt := []byte(py.AsText(c.Self)), c.Text(c.Arg(1))
+	password := []byte(py.AsText(c.Self))
+	salt := c.Text(c.Arg(1))
 	if strings.Trim(salt, cryptDigits) != "" || len(password) > maxPassword {
 		py.Fail("a salt has only letters, digits, . and /, and a password at most %d bytes", maxPassword)
 	} else if bytes.Contains(password, []byte{0}) {
@@ -37,7 +38,8 @@ func passwordHash(c *call) value {
 		}
 		return otherwise
 	}
-	switch kind := py.AsText(c.Or(0, "sha512")); kind {
+	kind := py.AsText(c.Or(0, "sha512"))
+	switch kind {
 	case "md5", "md5_crypt":
 		if c.Flag(3) {
 			py.Fail("md5 takes no rounds")
@@ -69,9 +71,11 @@ func cycled(data []byte, length int) []byte { return bytes.Repeat(data, length/l
 func stretch(b *budget.Budget, h hash.Hash, sum, password, salt []byte, rounds int) []byte {
 	for i := range rounds {
 		b.Step()
-		first, last := sum, password
+		first := sum
+		last := password
 		if i%2 == 1 {
-			first, last = password, sum
+			first = password
+			last = sum
 		}
 		h.Reset()
 		h.Write(first)
@@ -107,7 +111,8 @@ func cryptText(sum []byte, groups [][]int) (text []byte) {
 			bits = bits<<8 | int(sum[i])
 		}
 		for range len(group) + 1 {
-			text, bits = append(text, cryptDigits[bits&63]), bits>>6
+			text = append(text, cryptDigits[bits&63])
+			bits = bits >> 6
 		}
 	}
 	return text
@@ -116,7 +121,8 @@ func cryptText(sum []byte, groups [][]int) (text []byte) {
 func md5Crypt(c *call, password, salt []byte) string {
 	h := newHash("md5")
 	other := cycled(digest(h, password, salt, password), len(password))
-	sum := digest(h, password, []byte("$1$"), salt, other, lengthBits(len(password), []byte{0}, password[:min(1, len(password))]))
+	sum := digest(h, password, []byte("$1$"), salt, other,
+		lengthBits(len(password), []byte{0}, password[:min(1, len(password))]))
 	groups := [][]int{{0, 6, 12}, {1, 7, 13}, {2, 8, 14}, {3, 9, 15}, {4, 10, 5}, {11}}
 	return fmt.Sprintf("$1$%s$%s", salt, cryptText(stretch(c.Budget(), h, sum, password, salt, 1000), groups))
 }
@@ -129,9 +135,13 @@ func shaCrypt(c *call, id string, h hash.Hash, password, salt []byte, rounds int
 	sum := digest(h, password, salt, cycled(other, len(password)), lengthBits(len(password), other, password))
 	key := cycled(digest(h, bytes.Repeat(password, len(password))), len(password))
 	sum = stretch(c.Budget(), h, sum, key, cycled(digest(h, bytes.Repeat(salt, 16+int(sum[0]))), len(salt)), rounds)
-	third, turn, rest := 21, 1, []int{63}
+	third := 21
+	turn := 1
+	rest := []int{63}
 	if id == "5" {
-		third, turn, rest = 10, 2, []int{31, 30}
+		third = 10
+		turn = 2
+		rest = []int{31, 30}
 	}
 	var groups [][]int
 	for i := range third {
@@ -145,7 +155,8 @@ func shaCrypt(c *call, id string, h hash.Hash, password, salt []byte, rounds int
 }
 
 func bcrypt(c *call, password []byte, salt string, cost int) string {
-	encoding := base64.NewEncoding("./ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789").WithPadding(base64.NoPadding)
+	encoding := base64.NewEncoding("./ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789").
+		WithPadding(base64.NoPadding)
 	raw, err := encoding.DecodeString(salt)
 	if err != nil || len(raw) != 16 || cost < 4 || cost > 31 {
 		py.Fail("bcrypt needs a salt of 22 characters, and from 4 to 31 rounds")

@@ -11,22 +11,31 @@ import (
 
 func dictFilters() []*builtin {
 	return []*builtin{
-		jinja.Define("combine", "*others, **options", "Dictionaries merged; takes `recursive` and `list_merge`.", combine).Of(render.ShapeMap),
-		jinja.Define("dict2items", "key_name?, value_name?", "A list of `key` and `value` dictionaries.", dictToItems).Of(render.ShapeMap),
-		jinja.Define("items2dict", "key_name?, value_name?", "The reverse of `dict2items`.", itemsToDict).Of(render.ShapeList),
+		jinja.Define("combine", "*others, **options", "Dictionaries merged; takes `recursive` and `list_merge`.",
+			combine).Of(render.ShapeMap),
+		jinja.Define("dict2items", "key_name?, value_name?", "A list of `key` and `value` dictionaries.", dictToItems).
+			Of(render.ShapeMap),
+		jinja.Define("items2dict", "key_name?, value_name?", "The reverse of `dict2items`.", itemsToDict).
+			Of(render.ShapeList),
 		jinja.Define("rekey_on_member", "key, duplicates?", "A dictionary of the items, by one of their keys.", rekey),
-		jinja.Define("subelements", "subelements, skip_missing?", "Pairs of each item and each of its sub-items.", subelements).Of(render.ShapeList),
-		jinja.Define("extract", "container, morekeys?", "The container's item for this key.", extract).With(jinja.MovesItems),
-		jinja.Define("community.general.lists_mergeby", "*lists, **options", "Lists of dictionaries merged by the key that is named last.", mergeLists).
+		jinja.Define("subelements", "subelements, skip_missing?", "Pairs of each item and each of its sub-items.",
+			subelements).Of(render.ShapeList),
+		jinja.Define("extract", "container, morekeys?", "The container's item for this key.", extract).
+			With(jinja.MovesItems),
+		jinja.Define("community.general.lists_mergeby", "*lists, **options",
+			"Lists of dictionaries merged by the key that is named last.", mergeLists).
 			Alias("lists_mergeby").Of(render.ShapeList),
-		jinja.Define("community.general.groupby_as_dict", "attribute", "A dictionary of the items, by one of their keys.", rekey).
+		jinja.Define("community.general.groupby_as_dict", "attribute",
+			"A dictionary of the items, by one of their keys.", rekey).
 			Alias("groupby_as_dict").Of(render.ShapeList),
-		jinja.Define("community.general.json_query", "expr", "What a JMESPath expression selects.", func(c *call) value {
-			return query.Search(c.Runtime, py.AsText(c.Arg(0)), c.Self)
-		}).Alias("json_query"),
-		jinja.Define("community.general.dict_kv", "key", "A dictionary with the value under the key.", func(c *call) value {
-			return py.DictOf(c.Arg(0), c.Self)
-		}).Alias("dict_kv"),
+		jinja.Define("community.general.json_query", "expr",
+			"What a JMESPath expression selects.", func(c *call) value {
+				return query.Search(c.Runtime, py.AsText(c.Arg(0)), c.Self)
+			}).Alias("json_query"),
+		jinja.Define("community.general.dict_kv", "key",
+			"A dictionary with the value under the key.", func(c *call) value {
+				return py.DictOf(c.Arg(0), c.Self)
+			}).Alias("dict_kv"),
 		jinja.Define("community.general.dict", "", "A dictionary of pairs.", func(c *call) value {
 			return c.MakeDict([]value{c.Self}, nil)
 		}).Alias("dict"),
@@ -50,7 +59,8 @@ func newMerger(c *call) merger {
 }
 
 func combine(c *call) value {
-	m, dicts := newMerger(c), flatten(c, append([]value{c.Self}, c.Rest...), 1, true, 0)
+	m := newMerger(c)
+	dicts := flatten(c, append([]value{c.Self}, c.Rest...), 1, true, 0)
 	if len(dicts) == 0 {
 		return &py.Dict{}
 	}
@@ -70,7 +80,8 @@ func (m merger) dicts(lower, higher *py.Dict, depth int) *py.Dict {
 		return higher.Clone()
 	}
 	merged := lower.Clone()
-	if merged.Update(higher); !m.recursive && m.lists == "replace" {
+	merged.Update(higher)
+	if !m.recursive && m.lists == "replace" {
 		return merged
 	}
 	for i, key := range higher.Keys() {
@@ -84,11 +95,14 @@ func (m merger) dicts(lower, higher *py.Dict, depth int) *py.Dict {
 func (m merger) values(lower, higher value, depth int) value {
 	if m.recursive && py.Is[*py.Dict](lower) && py.Is[*py.Dict](higher) {
 		return m.dicts(py.AsDict(lower), py.AsDict(higher), depth+1)
-	} else if py.TypeName(lower) != "list" || py.TypeName(higher) != "list" {
+	}
+	if py.TypeName(lower) != "list" || py.TypeName(higher) != "list" {
 		return higher
 	}
 	if m.lists == "append_rp" || m.lists == "prepend_rp" {
-		lower = py.NewList(slices.DeleteFunc(m.OwnItems(lower), func(item value) bool { return m.Contains(higher, item) })...)
+		lower = py.NewList(slices.DeleteFunc(m.OwnItems(lower), func(item value) bool {
+			return m.Contains(higher, item)
+		})...)
 	}
 	switch m.lists {
 	case "keep":
@@ -105,10 +119,12 @@ func mergeLists(c *call) value {
 	if len(c.Rest) == 0 {
 		py.Fail("lists_mergeby needs the name of a key")
 	}
-	m, key := newMerger(c), py.AsText(c.Rest[len(c.Rest)-1])
+	m := newMerger(c)
+	key := py.AsText(c.Rest[len(c.Rest)-1])
 	var lists []value
 	for _, term := range append([]value{c.Self}, c.Rest[:len(c.Rest)-1]...) {
-		if items := py.AsList(term).Items(); !slices.ContainsFunc(items, func(item value) bool { return !py.Is[*py.List](item) }) {
+		if items := py.AsList(term).
+			Items(); !slices.ContainsFunc(items, func(item value) bool { return !py.Is[*py.List](item) }) {
 			lists = append(lists, items...)
 		} else {
 			lists = append(lists, term)
@@ -168,7 +184,8 @@ func members(c *call) []value {
 }
 
 func rekey(c *call) value {
-	duplicates, dict := c.Or(1, "error"), &py.Dict{}
+	duplicates := c.Or(1, "error")
+	dict := &py.Dict{}
 	if duplicates != "error" && duplicates != "overwrite" {
 		py.Fail("duplicates must be error or overwrite")
 	}
@@ -183,7 +200,8 @@ func rekey(c *call) value {
 }
 
 func subelements(c *call) value {
-	path, pairs := c.Arg(0), py.NewList()
+	path := c.Arg(0)
+	pairs := py.NewList()
 	if py.Is[string](path) {
 		path = c.CallMethod(path, "split", ".")
 	}

@@ -24,7 +24,8 @@ func encodingFilters() []*builtin {
 		jinja.Define("from_yaml_all", "", "The values of all documents of a YAML text.", func(c *call) value {
 			if c.Self == nil && !early(c) {
 				return py.NewList()
-			} else if !py.Is[string](c.Self) {
+			}
+			if !py.Is[string](c.Self) {
 				return c.Self
 			}
 			return py.NewList(documents(c)...)
@@ -36,12 +37,14 @@ func encodingFilters() []*builtin {
 		jinja.Define("to_nice_yaml", "indent?, **options", "As YAML in block style.", func(c *call) value {
 			return toYAML(c, c.Or(0, 4), c.Option("default_flow_style", false))
 		}),
-		jinja.Define("to_json", "**options", "As JSON; takes the options of Python's `json.dumps`.", func(c *call) value {
-			return toJSON(c, c.Option("indent", nil), c.Option("sort_keys", false), c.Option("separators", nil))
-		}),
-		jinja.Define("to_nice_json", "indent?, sort_keys?, **options", "As indented JSON with sorted keys.", func(c *call) value {
-			return toJSON(c, c.Or(0, 4), c.Or(1, true), py.NewTuple(",", ": "))
-		}),
+		jinja.Define("to_json", "**options",
+			"As JSON; takes the options of Python's `json.dumps`.", func(c *call) value {
+				return toJSON(c, c.Option("indent", nil), c.Option("sort_keys", false), c.Option("separators", nil))
+			}),
+		jinja.Define("to_nice_json", "indent?, sort_keys?, **options",
+			"As indented JSON with sorted keys.", func(c *call) value {
+				return toJSON(c, c.Or(0, 4), c.Or(1, true), py.NewTuple(",", ": "))
+			}),
 	)
 }
 
@@ -62,11 +65,13 @@ func decodeBase64(c *call) value {
 	var digits []byte
 	padding := 0
 	for i := 0; i < len(text) && (padding == 0 || len(digits)%4+padding < 4); i++ {
-		switch b := text[i]; {
+		b := text[i]
+		switch {
 		case b == '=' && len(digits)%4 >= 2:
 			padding++
 		case b == '+' || b == '/' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z':
-			digits, padding = append(digits, b), 0
+			digits = append(digits, b)
+			padding = 0
 		}
 	}
 	data, err := base64.RawStdEncoding.DecodeString(string(digits))
@@ -86,18 +91,25 @@ func knownOptions(c *call, names string) {
 }
 
 func toJSON(c *call, indent, sortKeys, separators value) value {
-	knownOptions(c, "indent sort_keys separators ensure_ascii allow_nan skipkeys check_circular vault_to_text preprocess_unsafe profile")
+	knownOptions(c, "indent sort_keys separators ensure_ascii allow_nan skipkeys "+
+		"check_circular vault_to_text preprocess_unsafe profile")
 	return c.JSON(c.Whole(c.Self), py.JSONOptions{
-		Indent: indent, Separators: separators, SortKeys: py.Truth(sortKeys),
-		Unicode: !py.Truth(c.Option("ensure_ascii", true)), RefusesNaN: !py.Truth(c.Option("allow_nan", true)),
+		Indent:     indent,
+		Separators: separators,
+		SortKeys:   py.Truth(sortKeys),
+		Unicode:    !py.Truth(c.Option("ensure_ascii", true)),
+		RefusesNaN: !py.Truth(c.Option("allow_nan", true)),
 	})
 }
 
 func toYAML(c *call, indent, flow value) value {
 	knownOptions(c, "indent width default_flow_style default_style sort_keys explicit_start explicit_end line_break")
 	options := pyyaml.DumpOptions{
-		Flow: flow, SortKeys: py.Truth(c.Option("sort_keys", true)), LineBreak: "\n",
-		ExplicitStart: py.Truth(c.Option("explicit_start", false)), ExplicitEnd: py.Truth(c.Option("explicit_end", false)),
+		Flow:          flow,
+		SortKeys:      py.Truth(c.Option("sort_keys", true)),
+		LineBreak:     "\n",
+		ExplicitStart: py.Truth(c.Option("explicit_start", false)),
+		ExplicitEnd:   py.Truth(c.Option("explicit_end", false)),
 	}
 	if indent != nil {
 		options.Indent = py.ToInt(py.AsFloat(indent))
@@ -132,7 +144,8 @@ func fromYAML(c *call) value {
 	}
 	all := documents(c)
 	if len(all) > 1 {
-		py.Check(render.Errorf(render.Range{}, render.CodeEvaluation, "the text has %d YAML documents", len(all)).WithHint("use from_yaml_all"))
+		py.Check(render.Errorf(render.Range{}, render.CodeEvaluation, "the text has %d YAML documents", len(all)).
+			WithHint("use from_yaml_all"))
 	} else if len(all) == 0 {
 		return nil
 	}

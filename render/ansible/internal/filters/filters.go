@@ -22,13 +22,20 @@ type (
 func Filters() []*builtin {
 	return slices.Concat(
 		logicFilters(), dictFilters(), listFilters(), encodingFilters(), regexFilters(), textFilters(),
-		numberFilters(), hashFilters(), randomFilters(), pathFilters(), urlFilters(), versionFilters(), addressFilters(),
+		numberFilters(),
+		hashFilters(),
+		randomFilters(),
+		pathFilters(),
+		urlFilters(),
+		versionFilters(),
+		addressFilters(),
 	)
 }
 
 // Tests returns the tests that Ansible adds to Jinja's.
 func Tests() []*builtin {
-	return slices.Concat(valueTests(), resultTests(), regexTests(), pathTests(), urlTests(), versionTests(), addressTests())
+	return slices.Concat(valueTests(), resultTests(), regexTests(), pathTests(), urlTests(), versionTests(),
+		addressTests())
 }
 
 // early reports whether the call is in the dialect before ansible-core 2.19.
@@ -37,8 +44,10 @@ func early(c *call) bool { return templar.Of(c.State).Engine.Early }
 func logicFilters() []*builtin {
 	return []*builtin{
 		jinja.Define("bool", "", "True for `yes`, `on`, `true` and `1`.", toBool).Of(render.ShapeBool),
-		jinja.Define("ternary", "true_val, false_val, none_val?", "One value or the other, by the truth of the subject.", ternary).WithMarkers().With(jinja.SeesMarks),
-		jinja.Define("mandatory", "msg?", "The value, which must be defined.", mandatory).WithMarkers().With(jinja.SeesMarks),
+		jinja.Define("ternary", "true_val, false_val, none_val?",
+			"One value or the other, by the truth of the subject.", ternary).WithMarkers().With(jinja.SeesMarks),
+		jinja.Define("mandatory", "msg?", "The value, which must be defined.", mandatory).WithMarkers().
+			With(jinja.SeesMarks),
 		jinja.Define("type_debug", "", "The name of the Python type.", typeName).WithMarkers().With(jinja.SeesMarks),
 	}
 }
@@ -46,14 +55,16 @@ func logicFilters() []*builtin {
 func toBool(c *call) value {
 	if text, ok := c.Self.(string); ok {
 		return slices.Contains([]string{"yes", "on", "true", "1"}, py.Lower(text))
-	} else if c.Self == nil && early(c) {
+	}
+	if c.Self == nil && early(c) {
 		return nil
 	}
 	return c.Equal(c.Self, 1)
 }
 
 func ternary(c *call) value {
-	switch marker, _ := c.Self.(*py.Marker); {
+	marker, _ := c.Self.(*py.Marker)
+	switch {
 	case marker != nil:
 		for _, branch := range c.Given() {
 			if other, ok := branch.(*py.Marker); ok {

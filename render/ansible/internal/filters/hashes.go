@@ -30,14 +30,18 @@ func hashFilters() []*builtin {
 		jinja.Define("hash", "hashtype?", "A digest, by default SHA-1.", func(c *call) value {
 			return hexDigest(c, py.AsText(c.Or(0, "sha1")))
 		}),
-		jinja.Define("sha1", "", "The SHA-1 digest.", func(c *call) value { return hexDigest(c, "sha1") }).Alias("checksum"),
+		jinja.Define("sha1", "", "The SHA-1 digest.", func(c *call) value { return hexDigest(c, "sha1") }).
+			Alias("checksum"),
 		jinja.Define("md5", "", "The MD5 digest.", func(c *call) value { return hexDigest(c, "md5") }),
 		jinja.Define("to_uuid", "namespace?", "The UUID of version 5 for the name.", toUUID),
-		jinja.Define("password_hash", "hashtype?, salt?, salt_size?, rounds?, ident?", "A crypt hash. Not known offline without `salt`.", passwordHash),
-		jinja.Define("vault", "secret, salt?, vault_id?, wrap_object?", "Encrypted. Not known offline without `salt`.", encrypt),
+		jinja.Define("password_hash", "hashtype?, salt?, salt_size?, rounds?, ident?",
+			"A crypt hash. Not known offline without `salt`.", passwordHash),
+		jinja.Define("vault", "secret, salt?, vault_id?, wrap_object?", "Encrypted. Not known offline without `salt`.",
+			encrypt),
 		jinja.Define("unvault", "secret, vault_id?", "Decrypted.", decrypt),
 	),
-		jinja.Define("kubernetes.core.k8s_config_resource_name", "", "The name of a ConfigMap or Secret with the hash of its data.", resourceName).
+		jinja.Define("kubernetes.core.k8s_config_resource_name", "",
+			"The name of a ConfigMap or Secret with the hash of its data.", resourceName).
 			Alias("k8s_config_resource_name community.kubernetes.k8s_config_resource_name").Of(render.ShapeMap),
 	)
 }
@@ -93,13 +97,15 @@ func digest(h hash.Hash, parts ...[]byte) []byte {
 }
 
 func toUUID(c *call) value {
-	digits := strings.NewReplacer("urn:", "", "uuid:", "", "-", "", "{", "", "}", "").Replace(py.AsText(c.Or(0, ansibleNamespace)))
+	digits := strings.NewReplacer("urn:", "", "uuid:", "", "-", "", "{", "", "}", "").
+		Replace(py.AsText(c.Or(0, ansibleNamespace)))
 	namespace, err := hex.DecodeString(digits)
 	if err != nil || len(namespace) != 16 {
 		py.Fail("the namespace is not a UUID")
 	}
 	id := digest(sha1.New(), namespace, []byte(c.Text(c.Self)))
-	id[6], id[8] = id[6]&0x0f|0x50, id[8]&0x3f|0x80
+	id[6] = id[6]&0x0f | 0x50 // version 5
+	id[8] = id[8]&0x3f | 0x80 // the variant of RFC 4122
 	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:16])
 }
 
@@ -108,7 +114,8 @@ func encrypt(c *call) value {
 		return c.Unknowable("vault", "its salt is random")
 	}
 	c.Budget().ReserveEach(c.Len(c.Self), 5)
-	text, err := vault.Encrypt(c.Text(c.Self), py.AsText(c.Arg(0)), c.Text(c.Arg(1)), py.AsText(c.Or(2, "filter_default")))
+	text, err := vault.Encrypt(c.Text(c.Self), py.AsText(c.Arg(0)), c.Text(c.Arg(1)),
+		py.AsText(c.Or(2, "filter_default")))
 	py.Check(err)
 	return text
 }
@@ -125,7 +132,8 @@ func decrypt(c *call) value {
 
 func resourceName(c *call) value {
 	resource := py.AsDict(c.Whole(c.Self))
-	name, kind := entry(c, entry(c, resource, "metadata"), "name"), entry(c, resource, "kind")
+	name := entry(c, entry(c, resource, "metadata"), "name")
+	kind := entry(c, resource, "kind")
 	if kind != "Secret" && kind != "ConfigMap" {
 		py.Fail("only a ConfigMap or a Secret has such a name")
 	}

@@ -29,10 +29,16 @@ func ipaddr(c *call, subject value, query string, version int) value {
 	n, valid := parseNetwork(text, version)
 	if !valid || !py.Truth(subject) || version != 0 && n.version() != version {
 		return false
-	} else if !strings.ContainsAny(text, ".:") {
+	}
+	if !strings.ContainsAny(text, ".:") {
 		text = n.String()
 	}
-	for _, answer := range []func(network, string, string) (value, bool){describeNetwork, describeHost, describeRange, classify} {
+	for _, answer := range []func(network, string, string) (value, bool){
+		describeNetwork,
+		describeHost,
+		describeRange,
+		classify,
+	} {
 		if result, known := answer(n, query, text); known {
 			return result
 		}
@@ -103,7 +109,8 @@ func describeNetwork(n network, query, _ string) (value, bool) {
 }
 
 func describeHost(n network, query, text string) (value, bool) {
-	address, pair := n.Addr(), n.hostBits() == 1
+	address := n.Addr()
+	pair := n.hostBits() == 1
 	switch query {
 	case "address", "ip":
 		return when(n.isHost() || pair || address.Is6(), address.String()), true
@@ -128,7 +135,8 @@ func describeHost(n network, query, text string) (value, bool) {
 	case "wrap":
 		if address.Is4() {
 			return text, true
-		} else if n.masked {
+		}
+		if n.masked {
 			return fmt.Sprintf("[%s]/%d", address, n.Bits()), true
 		}
 		return "[" + address.String() + "]", true
@@ -139,9 +147,11 @@ func describeHost(n network, query, text string) (value, bool) {
 }
 
 func reverseName(address netip.Addr) string {
-	parts, zone := strings.Split(address.String(), "."), ".in-addr.arpa."
+	parts := strings.Split(address.String(), ".")
+	zone := ".in-addr.arpa."
 	if address.Is6() {
-		parts, zone = strings.Split(hex.EncodeToString(address.AsSlice()), ""), ".ip6.arpa."
+		parts = strings.Split(hex.EncodeToString(address.AsSlice()), "")
+		zone = ".ip6.arpa."
 	}
 	slices.Reverse(parts)
 	return strings.Join(parts, ".") + zone
@@ -180,7 +190,8 @@ func describeRange(n network, query, _ string) (answer value, known bool) {
 	case "previous_usable":
 		answer = n.usableAt(big.NewInt(-1))
 	case "peer":
-		if answer = first.String(); n.Addr() == first {
+		answer = first.String()
+		if n.Addr() == first {
 			answer = last.String()
 		}
 		if first.Next() != last || n.Addr() != first && n.Addr() != last {
@@ -206,7 +217,10 @@ func classify(n network, query, text string) (value, bool) {
 	case "private":
 		return when(!n.isGlobal(), text), true
 	case "public":
-		return when(n.isGlobal() && !n.isMulticast() && prefixLength(n.Addr().String(), n.Addr().BitLen()) < 0, text), true
+		return when(
+			n.isGlobal() && !n.isMulticast() && prefixLength(n.Addr().String(), n.Addr().BitLen()) < 0,
+			text,
+		), true
 	}
 	return nil, false
 }

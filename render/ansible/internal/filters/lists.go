@@ -30,8 +30,12 @@ func listFilters() []*builtin {
 			return zip(c, slices.Max(columnLengths(c)))
 		}),
 		jinja.Define("product", "*others, **options", "Each way to take one item from each list.", product),
-		jinja.Define("permutations", "r?", "Each order of `r` of the items.", func(c *call) value { return arrange(c, true) }),
-		jinja.Define("combinations", "r", "Each choice of `r` of the items.", func(c *call) value { return arrange(c, false) }),
+		jinja.Define("permutations", "r?", "Each order of `r` of the items.", func(c *call) value {
+			return arrange(c, true)
+		}),
+		jinja.Define("combinations", "r", "Each choice of `r` of the items.", func(c *call) value {
+			return arrange(c, false)
+		}),
 	)...)
 }
 
@@ -66,7 +70,8 @@ func columnLengths(c *call) []int {
 }
 
 func zip(c *call, length int) value {
-	all, rows := columns(c), py.NewList()
+	all := columns(c)
+	rows := py.NewList()
 	for i := range length {
 		c.Budget().Step()
 		row := slices.Repeat([]value{c.Option("fillvalue", nil)}, len(all))
@@ -92,7 +97,9 @@ func product(c *call) value {
 // arrange lists the ways to pick items, in the order of Python's itertools.
 func arrange(c *call, ordered bool) value {
 	items := c.Items(c.Self)
-	size, results, taken := len(items), py.NewList(), make([]bool, len(items))
+	size := len(items)
+	results := py.NewList()
+	taken := make([]bool, len(items))
 	if c.Arg(0) != nil || !ordered {
 		size = py.AsInt(c.Arg(0))
 	}
@@ -101,7 +108,8 @@ func arrange(c *call, ordered bool) value {
 	}
 	var pick func(chosen []value, from int)
 	pick = func(chosen []value, from int) {
-		if c.Budget().Descend(len(chosen)); len(chosen) == size {
+		c.Budget().Descend(len(chosen))
+		if len(chosen) == size {
 			c.CheckSize(results.Len() * budget.ItemSize * max(size, 1))
 			results.Append(py.NewTuple(slices.Clone(chosen)...))
 			return

@@ -23,7 +23,8 @@ func parseNetwork(text string, version int) (n network, valid bool) {
 	address, err := netip.ParseAddr(written)
 	valid = err == nil && address.Zone() == ""
 	if number, ok := new(big.Int).SetString(written[:min(len(written), 50)], 10); ok && written[0] != '+' {
-		if address, valid = addressOf(number, 32); !valid || version == 6 && !masked {
+		address, valid = addressOf(number, 32)
+		if !valid || version == 6 && !masked {
 			address, valid = addressOf(number, 128)
 		}
 	}
@@ -132,14 +133,20 @@ func (n network) covers(other network) bool {
 func (n network) isHost() bool { return n.hostBits() == 0 || n.Addr() != n.first() }
 
 func (n network) within(ranges string) bool {
-	return slices.ContainsFunc(strings.Fields(ranges), func(text string) bool { return netip.MustParsePrefix(text).Contains(n.Addr()) })
+	return slices.ContainsFunc(strings.Fields(ranges), func(text string) bool {
+		return netip.MustParsePrefix(text).Contains(n.Addr())
+	})
 }
 
 // isGlobal follows IANA's registries of special addresses.
 func (n network) isGlobal() bool {
-	return n.within("192.0.0.9/32 192.0.0.10/32 2001:1::1/128 2001:1::2/128 2001:3::/32 2001:4:112::/48 2001:20::/28 2001:30::/28") ||
-		!n.within("0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.0.2.0/24 "+
-			"192.168.0.0/16 198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 240.0.0.0/4 ::/127 ::ffff:0:0/96 64:ff9b:1::/48 100::/64 "+
+	return n.within(
+		"192.0.0.9/32 192.0.0.10/32 2001:1::1/128 2001:1::2/128 2001:3::/32 2001:4:112::/48 2001:20::/28 2001:30::/28",
+	) ||
+		!n.within("0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 "+
+			"172.16.0.0/12 192.0.0.0/24 192.0.2.0/24 "+
+			"192.168.0.0/16 198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 240.0.0.0/4 "+
+			"::/127 ::ffff:0:0/96 64:ff9b:1::/48 100::/64 "+
 			"2001::/23 2001:db8::/32 2002::/16 fc00::/7 fe80::/10")
 }
 

@@ -28,7 +28,8 @@ func numberFilters() []*builtin {
 }
 
 func logarithm(c *call) value {
-	x, base := py.AsFloat(c.Self), py.AsFloat(c.Or(0, math.E))
+	x := py.AsFloat(c.Self)
+	base := py.AsFloat(c.Or(0, math.E))
 	if base == 10 {
 		return py.Log(x, true)
 	}
@@ -36,9 +37,11 @@ func logarithm(c *call) value {
 }
 
 func humanReadable(c *call) value {
-	size, power := py.AsFloat(c.Self), len(sizePrefixes)-1
+	size := py.AsFloat(c.Self)
+	power := len(sizePrefixes) - 1
 	for ; power > 0; power-- {
-		if c.Arg(1) == nil && size >= math.Ldexp(1, 10*power) || c.Arg(1) != nil && py.Upper(py.AsText(c.Arg(1))) == sizePrefixes[power:power+1] {
+		if c.Arg(1) == nil && size >= math.Ldexp(1, 10*power) ||
+			c.Arg(1) != nil && py.Upper(py.AsText(c.Arg(1))) == sizePrefixes[power:power+1] {
 			break
 		}
 	}
@@ -55,22 +58,28 @@ func humanReadable(c *call) value {
 func humanToBytes(c *call) value {
 	text := c.Str(c.Self)
 	rest := strings.TrimLeft(text, "0123456789.")
-	digits, unit := text[:len(text)-len(rest)], py.TrimSpace(rest)
+	digits := text[:len(text)-len(rest)]
+	unit := py.TrimSpace(rest)
 	if unit == "" && c.Arg(0) != nil {
 		unit = py.AsText(c.Arg(0))
 	}
 	number, valid := py.ParseFloat(digits)
-	power, short, long := 0, "B", "byte"
+	power := 0
+	short := "B"
+	long := "byte"
 	if c.Flag(1) {
-		short, long = "b", "bit"
+		short = "b"
+		long = "bit"
 	}
 	if unit != "" {
 		power = strings.Index(sizePrefixes, strings.ToUpper(unit[:1]))
 	}
 	if power > 0 {
-		short, long = sizePrefixes[power:power+1]+short, strings.Fields("kilo mega giga tera peta exa zetta yotta")[power-1]+long
+		short = sizePrefixes[power:power+1] + short
+		long = strings.Fields("kilo mega giga tera peta exa zetta yotta")[power-1] + long
 	}
-	if !valid || strings.HasSuffix(digits, ".") || power < 0 || len(unit) > 1 && unit != short && strings.ToLower(unit) != long {
+	if !valid || strings.HasSuffix(digits, ".") || power < 0 ||
+		len(unit) > 1 && unit != short && strings.ToLower(unit) != long {
 		py.Fail("%s is not a size such as 10K or 1.5MB", py.Quote(text))
 	}
 	return py.Truncate(math.RoundToEven(math.Ldexp(number, 10*power)))

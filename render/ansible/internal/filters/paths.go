@@ -18,7 +18,8 @@ import (
 
 // onPath returns a builtin whose subject is a path.
 func onPath(name, parameters, summary string, run func(c *call, path string) value) *builtin {
-	return jinja.Define(name, parameters, summary, func(c *call) value { return run(c, py.AsText(c.Self)) }).Of(render.ShapeText)
+	return jinja.Define(name, parameters, summary, func(c *call) value { return run(c, py.AsText(c.Self)) }).
+		Of(render.ShapeText)
 }
 
 func pathFilters() []*builtin {
@@ -35,7 +36,9 @@ func pathFilters() []*builtin {
 			extension := path.Ext(strings.TrimLeft(base(p, "/"), "."))
 			return py.NewTuple(strings.TrimSuffix(p, extension), extension)
 		}),
-		onPath("realpath", "", "The absolute path. Links are not followed.", func(c *call, p string) value { return files(c).Abs(p) }),
+		onPath("realpath", "", "The absolute path. Links are not followed.", func(c *call, p string) value {
+			return files(c).Abs(p)
+		}),
 		onPath("relpath", "start?", "A path as seen from a folder.", func(c *call, p string) value {
 			relative, err := filepath.Rel(files(c).Abs(py.AsText(c.Or(0, "."))), files(c).Abs(p))
 			py.Check(err)
@@ -44,7 +47,9 @@ func pathFilters() []*builtin {
 		onPath("expanduser", "", "With `$HOME` for a leading `~`.", expandUser),
 		onPath("expandvars", "", "With environment variables put in.", expandVariables),
 		onPath("fileglob", "", "The files that match, in order of name.", globFiles),
-		onPath("win_basename", "", "The last part of a Windows path.", func(_ *call, p string) value { return base(p[len(drive(p)):], `\/`) }),
+		onPath("win_basename", "", "The last part of a Windows path.", func(_ *call, p string) value {
+			return base(p[len(drive(p)):], `\/`)
+		}),
 		onPath("win_dirname", "", "A Windows path without its last part.", func(_ *call, p string) value {
 			return drive(p) + folder(p[len(drive(p)):], `\/`)
 		}),
@@ -72,7 +77,8 @@ func drive(p string) string {
 	if uniform := strings.ReplaceAll(p, "/", `\`); strings.HasPrefix(uniform, `\\`) {
 		parts := strings.SplitN(uniform, `\`, 5)
 		return p[:len(strings.Join(parts[:min(4, len(parts))], `\`))]
-	} else if len(p) > 1 && p[1] == ':' {
+	}
+	if len(p) > 1 && p[1] == ':' {
 		return p[:2]
 	}
 	return ""
@@ -98,13 +104,15 @@ func expandVariables(c *call, text string) value {
 	var out []byte
 	for {
 		before, after, found := strings.Cut(text, "$")
-		if out = c.Grow(out, before); !found {
+		out = c.Grow(out, before)
+		if !found {
 			return string(out)
 		}
 		text = strings.TrimLeft(after, nameCharacters)
 		name := after[:len(after)-len(text)]
 		if inner, braced := strings.CutPrefix(after, "{"); braced {
-			if name, text, found = strings.Cut(inner, "}"); !found {
+			name, text, found = strings.Cut(inner, "}")
+			if !found {
 				name = ""
 			}
 		}
@@ -149,7 +157,9 @@ func commonPath(c *call) value {
 		if path.IsAbs(py.AsText(item)) != path.IsAbs(first) {
 			py.Fail("absolute and relative paths have no common folder")
 		}
-		parts := slices.DeleteFunc(strings.Split(py.AsText(item), "/"), func(part string) bool { return part == "" || part == "." })
+		parts := slices.DeleteFunc(strings.Split(py.AsText(item), "/"), func(part string) bool {
+			return part == "" || part == "."
+		})
 		shared := 0
 		for shared < len(parts) && (i == 0 || shared < len(common) && common[shared] == parts[shared]) {
 			shared++
@@ -174,8 +184,11 @@ func pathTests() []*builtin {
 		is("exists", "", "A path that exists.", func(fs.FileMode) bool { return true }),
 		is("file", "is_file", "The path of a file.", fs.FileMode.IsRegular),
 		is("directory", "is_dir", "The path of a folder.", fs.FileMode.IsDir),
-		onPath("link", "", "The path of a symbolic link.", func(c *call, p string) value { return isLink(c, p) }).Alias("is_link"),
-		onPath("link_exists", "", "A path that exists, or a broken link.", func(c *call, p string) value { return isLink(c, p) || exists(c, p) }),
+		onPath("link", "", "The path of a symbolic link.", func(c *call, p string) value { return isLink(c, p) }).
+			Alias("is_link"),
+		onPath("link_exists", "", "A path that exists, or a broken link.", func(c *call, p string) value {
+			return isLink(c, p) || exists(c, p)
+		}),
 		onPath("same_file", "other", "The same file as another path.", sameFile).Alias("is_same_file"),
 		onPath("mount", "", "Not known offline.", func(c *call, _ string) value {
 			return c.Unknowable("the test mount", "it depends on the machine")
@@ -208,7 +221,9 @@ func isLink(c *call, p string) bool {
 		return false
 	}
 	entries, _ := files(c).ReadDir(filepath.Dir(p)) // what is no folder has no links
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == filepath.Base(p) && e.Type()&fs.ModeSymlink != 0 })
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+		return e.Name() == filepath.Base(p) && e.Type()&fs.ModeSymlink != 0
+	})
 }
 
 func sameFile(c *call, p string) value {

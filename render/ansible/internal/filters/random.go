@@ -11,7 +11,8 @@ import (
 
 func randomFilters() []*builtin {
 	return []*builtin{
-		jinja.Define("random", "start?, step?, seed?", "An item, or a number below this one. Not known offline without `seed`.", random),
+		jinja.Define("random", "start?, step?, seed?",
+			"An item, or a number below this one. Not known offline without `seed`.", random),
 		jinja.Define("shuffle", "seed?", "In random order. Not known offline without `seed`.", shuffle),
 	}
 }
@@ -42,10 +43,12 @@ func random(c *call) value {
 func shuffle(c *call) value {
 	if !py.IsIterable(c.Self) {
 		return c.Self
-	} else if !c.Flag(0) {
+	}
+	if !c.Flag(0) {
 		return c.Unknowable("shuffle", "it has no seed")
 	}
-	items, source := c.OwnItems(c.Self), newTwister(c, c.Arg(0))
+	items := c.OwnItems(c.Self)
+	source := newTwister(c, c.Arg(0))
 	for i := len(items) - 1; i > 0; i-- {
 		j := source.below(i + 1)
 		items[i], items[j] = items[j], items[i]
@@ -85,8 +88,10 @@ func newTwister(c *call, seed value) *twister {
 	i := 1
 	mix := func(factor, addend uint32) {
 		t.state[i] = (t.state[i] ^ spread(i)*factor) + addend
-		if i++; i == twisterSize {
-			t.state[0], i = t.state[twisterSize-1], 1
+		i++
+		if i == twisterSize {
+			t.state[0] = t.state[twisterSize-1]
+			i = 1
 		}
 	}
 	for k := range max(twisterSize, len(key)) {
@@ -101,7 +106,8 @@ func newTwister(c *call, seed value) *twister {
 
 // floatHash is Python's hash() of a float, read as a number without a sign.
 func floatHash(f float64) *big.Int {
-	exact, prime := new(big.Rat).SetFloat64(f), big.NewInt(1<<61-1)
+	exact := new(big.Rat).SetFloat64(f)
+	prime := big.NewInt(1<<61 - 1)
 	if exact == nil {
 		py.Fail("the seed must be finite")
 	}
@@ -129,7 +135,8 @@ func (t *twister) word() uint32 {
 func (t *twister) below(n int) int {
 	for {
 		number := 0
-		for done, wanted := 0, bits.Len(uint(n)); done < wanted; done += 32 {
+		wanted := bits.Len(uint(n))
+		for done := 0; done < wanted; done += 32 {
 			number |= int(t.word()>>max(0, 32-wanted+done)) << done
 		}
 		if number < n {

@@ -12,15 +12,18 @@ import (
 
 func regexFilters() []*builtin {
 	return jinja.AllOf(render.ShapeText,
-		jinja.Define("regex_replace", "pattern?, replacement?, ignorecase?, multiline?, count?, mandatory_count?", "With the matches replaced.", regexReplace),
-		jinja.Define("regex_search", "regex, *groups, **options", "The first match, or a list of its groups, or None.", regexSearch),
+		jinja.Define("regex_replace", "pattern?, replacement?, ignorecase?, multiline?, count?, mandatory_count?",
+			"With the matches replaced.", regexReplace),
+		jinja.Define("regex_search", "regex, *groups, **options", "The first match, or a list of its groups, or None.",
+			regexSearch),
 		jinja.Define("regex_findall", "regex, multiline?, ignorecase?", "All matches.", regexFindAll),
 		jinja.Define("regex_escape", "re_type?", "With the special characters escaped.", func(c *call) value {
 			text := c.Text(c.Self)
 			c.Budget().Reserve(2 * len(text))
 			if c.Arg(0) == "posix_basic" {
 				return pyregex.EscapeOnly(text, `].[^$*\`)
-			} else if c.Or(0, "python") != "python" {
+			}
+			if c.Or(0, "python") != "python" {
 				py.Fail("re_type must be python or posix_basic")
 			}
 			return pyregex.Escape(text)
@@ -31,7 +34,11 @@ func regexFilters() []*builtin {
 func regexTests() []*builtin {
 	const parameters = "pattern?, ignorecase?, multiline?"
 	matches := func(c *call, kind value) value {
-		anchor, ok := map[value]pyregex.Anchor{"search": pyregex.Anywhere, "match": pyregex.AtStart, "fullmatch": pyregex.Whole}[kind]
+		anchor, ok := map[value]pyregex.Anchor{
+			"search":    pyregex.Anywhere,
+			"match":     pyregex.AtStart,
+			"fullmatch": pyregex.Whole,
+		}[kind]
 		if !ok {
 			py.Fail("match_type must be search, match or fullmatch")
 		}
@@ -39,16 +46,23 @@ func regexTests() []*builtin {
 		return found
 	}
 	return jinja.AllOf(render.ShapeText,
-		jinja.Define("match", parameters, "Matches from its start.", func(c *call) value { return matches(c, "match") }),
+		jinja.Define("match", parameters, "Matches from its start.", func(c *call) value {
+			return matches(c, "match")
+		}),
 		jinja.Define("search", parameters, "Matches anywhere.", func(c *call) value { return matches(c, "search") }),
-		jinja.Define("regex", parameters+", match_type?", "Matches in the chosen way.", func(c *call) value { return matches(c, c.Or(3, "search")) }),
+		jinja.Define("regex", parameters+", match_type?", "Matches in the chosen way.", func(c *call) value {
+			return matches(c, c.Or(3, "search"))
+		}),
 	)
 }
 
 // compile returns the pattern that is the first argument.
 func compile(c *call, ignoreCase, multiline value, anchor pyregex.Anchor) *pyregex.Regexp {
 	return templar.Of(c.State).Patterns.Compile(c.Runtime, pyregex.Pattern{
-		Text: py.AsText(c.Or(0, "")), IgnoreCase: py.Truth(ignoreCase), Multiline: py.Truth(multiline), Anchor: anchor,
+		Text:       py.AsText(c.Or(0, "")),
+		IgnoreCase: py.Truth(ignoreCase),
+		Multiline:  py.Truth(multiline),
+		Anchor:     anchor,
 	})
 }
 
@@ -79,7 +93,8 @@ func regexSearch(c *call) value {
 	match, found := re.Search(c.Runtime, c.Text(c.Self))
 	if !found {
 		return nil
-	} else if keys == nil {
+	}
+	if keys == nil {
 		return match.Group(0)
 	}
 	for i, key := range keys {
@@ -89,7 +104,8 @@ func regexSearch(c *call) value {
 }
 
 func regexFindAll(c *call) value {
-	re, found := compile(c, c.Arg(2), c.Arg(1), pyregex.Anywhere), py.NewList()
+	re := compile(c, c.Arg(2), c.Arg(1), pyregex.Anywhere)
+	found := py.NewList()
 	re.Each(c.Runtime, []rune(c.Text(c.Self)), func(match pyregex.Match) bool {
 		groups := py.NewTuple()
 		for number := min(1, re.Groups); number <= re.Groups; number++ {

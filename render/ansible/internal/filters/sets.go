@@ -10,8 +10,10 @@ import (
 func setFilters() []*builtin {
 	operation := func(name, summary string, keep func(inFirst, inSecond bool) bool) *builtin {
 		return jinja.Define(name, "b", summary, func(c *call) value {
-			first, second := c.Items(c.Self), c.Items(c.Arg(0))
-			inFirst, inSecond := membership(c, first), membership(c, second)
+			first := c.Items(c.Self)
+			second := c.Items(c.Arg(0))
+			inFirst := membership(c, first)
+			inSecond := membership(c, second)
 			kept := slices.DeleteFunc(c.Distinct(slices.Concat(first, second), nil), func(item value) bool {
 				return !keep(inFirst(item), inSecond(item))
 			})
@@ -22,7 +24,9 @@ func setFilters() []*builtin {
 		operation("union", "The items of either list.", func(a, b bool) bool { return a || b }),
 		operation("intersect", "The items of both lists.", func(a, b bool) bool { return a && b }),
 		operation("difference", "The items of only the first list.", func(a, b bool) bool { return a && !b }),
-		operation("symmetric_difference", "The items of only one of the lists.", func(a, b bool) bool { return a != b }),
+		operation("symmetric_difference", "The items of only one of the lists.", func(a, b bool) bool {
+			return a != b
+		}),
 	}
 }
 
@@ -39,10 +43,13 @@ func unhashable(v value) bool { return !py.IsHashable(v) }
 // setOrder puts the result of a set operation in the order that Python gives it, where that is the same on each
 // run: for integers. For texts it changes from run to run, and the order of first appearance stands in.
 func setOrder(c *call, operation string, kept, first, second []value) []value {
-	if len(kept) < 2 || slices.ContainsFunc(slices.Concat(first, second), func(item value) bool { return !py.Is[int](item) }) {
+	if len(kept) < 2 ||
+		slices.ContainsFunc(slices.Concat(first, second), func(item value) bool { return !py.Is[int](item) }) {
 		return kept
 	}
-	a, b, result := newIntSet(c, first), newIntSet(c, second), newIntSet(c, nil)
+	a := newIntSet(c, first)
+	b := newIntSet(c, second)
+	result := newIntSet(c, nil)
 	switch {
 	case operation == "union":
 		result.merge(a)
@@ -89,22 +96,26 @@ func (s *intSet) items() []value {
 }
 
 func (s *intSet) add(item value) {
-	if s.insert(item); s.used*5 >= (len(s.slots)-1)*3 {
+	s.insert(item)
+	if s.used*5 >= (len(s.slots)-1)*3 {
 		s.resize(s.used * 4)
 	}
 }
 
 func (s *intSet) insert(item value) {
 	const linearProbes, modulus = 9, 1<<61 - 1
-	hash, mask := item.(int)%modulus, uint(len(s.slots)-1)
+	hash := item.(int) % modulus
+	mask := uint(len(s.slots) - 1)
 	if hash == -1 {
 		hash = -2
 	}
-	for perturb, i := uint(hash), uint(hash)&mask; ; i = (i*5 + 1 + perturb) & mask {
+	perturb := uint(hash)
+	for i := perturb & mask; ; i = (i*5 + 1 + perturb) & mask {
 		for j := i; j == i || j <= i+linearProbes && i+linearProbes <= mask; j++ {
 			s.Budget().Step()
 			if s.slots[j] == nil {
-				s.slots[j], s.used = item, s.used+1
+				s.slots[j] = item
+				s.used = s.used + 1
 			}
 			if s.slots[j] == item {
 				return
@@ -115,11 +126,13 @@ func (s *intSet) insert(item value) {
 }
 
 func (s *intSet) resize(least int) {
-	size, items := 8, s.items()
+	size := 8
+	items := s.items()
 	for size <= least {
 		size *= 2
 	}
-	s.slots, s.used = make([]value, size), 0
+	s.slots = make([]value, size)
+	s.used = 0
 	for _, item := range items {
 		s.insert(item)
 	}
@@ -130,7 +143,8 @@ func (s *intSet) merge(other *intSet) {
 		s.resize((s.used + other.used) * 2)
 	}
 	if s.used == 0 && len(s.slots) == len(other.slots) {
-		s.slots, s.used = slices.Clone(other.slots), other.used
+		s.slots = slices.Clone(other.slots)
+		s.used = other.used
 		return
 	}
 	for _, item := range other.items() {

@@ -13,13 +13,19 @@ func valueTests() []*builtin {
 	return []*builtin{
 		jinja.Define("truthy", "convert_bool?", "True as Python sees it.", func(c *call) value { return truthy(c) }),
 		jinja.Define("falsy", "convert_bool?", "False as Python sees it.", func(c *call) value { return !truthy(c) }),
-		jinja.Define("any", "", "Has a true item.", func(c *call) value { return slices.ContainsFunc(c.Items(c.Self), py.Truth) }),
+		jinja.Define("any", "", "Has a true item.", func(c *call) value {
+			return slices.ContainsFunc(c.Items(c.Self), py.Truth)
+		}),
 		jinja.Define("all", "", "Has only true items.", func(c *call) value {
 			return !slices.ContainsFunc(c.Items(c.Self), func(item value) bool { return !py.Truth(item) })
 		}),
 		jinja.Define("contains", "value", "Has the item.", func(c *call) value { return c.Contains(c.Self, c.Arg(0)) }),
-		jinja.Define("subset", "b", "Has only items of the other.", func(c *call) value { return subset(c, c.Self, c.Arg(0)) }).Alias("issubset"),
-		jinja.Define("superset", "b", "Has all items of the other.", func(c *call) value { return subset(c, c.Arg(0), c.Self) }).Alias("issuperset"),
+		jinja.Define("subset", "b", "Has only items of the other.", func(c *call) value {
+			return subset(c, c.Self, c.Arg(0))
+		}).Alias("issubset"),
+		jinja.Define("superset", "b", "Has all items of the other.", func(c *call) value {
+			return subset(c, c.Arg(0), c.Self)
+		}).Alias("issuperset"),
 		jinja.Define("vault_encrypted", "", "A `!vault` value.", func(c *call) value {
 			return templar.Of(c.State).WasEncrypted(c.Self)
 		}).WithMarkers().With(jinja.SeesMarks),
@@ -50,7 +56,8 @@ func resultTests() []*builtin {
 	}
 	return []*builtin{
 		field("failed", "failed", "The result of a task that failed.", false, true).Alias("failure"),
-		field("succeeded", "failed", "The result of a task that did not fail.", false, false).Alias("success successful"),
+		field("succeeded", "failed", "The result of a task that did not fail.", false, false).
+			Alias("success successful"),
 		field("skipped", "skipped", "The result of a task that was skipped.", false, true).Alias("skip"),
 		field("unreachable", "unreachable", "The result for a host that was not reached.", false, true),
 		field("reachable", "unreachable", "The result for a host that was reached.", false, false),
@@ -60,7 +67,8 @@ func resultTests() []*builtin {
 		}).WithMarkers(),
 		field("started", "started", "The result of a job that has started.", true, true),
 		field("finished", "finished", "The result of a job that has finished.", true, true),
-		jinja.Define("changed", "", "The result of a task that changed something.", changed).Alias("change").WithMarkers(),
+		jinja.Define("changed", "", "The result of a task that changed something.", changed).Alias("change").
+			WithMarkers(),
 	}
 }
 

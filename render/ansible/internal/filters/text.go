@@ -20,7 +20,8 @@ func textFilters() []*builtin {
 		jinja.Define("to_datetime", "format?", "The date and time that the text spells.", func(c *call) value {
 			return py.Strptime(py.AsText(c.Self), py.AsText(c.Or(0, "%Y-%m-%d %H:%M:%S")))
 		}),
-		jinja.Define("strftime", "second?, utc?", "A time in this format, in UTC. Not known offline without `second`.", formatTime),
+		jinja.Define("strftime", "second?, utc?", "A time in this format, in UTC. Not known offline without `second`.",
+			formatTime),
 	)
 }
 
@@ -38,13 +39,18 @@ func shellQuote(c *call) value {
 
 func comment(c *call) value {
 	style, ok := map[value][3]string{
-		"plain": {"", "# ", ""}, "erlang": {"", "% ", ""}, "c": {"", "// ", ""}, "cblock": {"/*", " * ", " */"}, "xml": {"<!--", " - ", "-->"},
+		"plain":  {"", "# ", ""},
+		"erlang": {"", "% ", ""},
+		"c":      {"", "// ", ""},
+		"cblock": {"/*", " * ", " */"},
+		"xml":    {"<!--", " - ", "-->"},
 	}[c.Or(0, "plain")]
 	if !ok {
 		py.Fail("the style must be plain, erlang, c, cblock or xml")
 	}
 	option := func(name, otherwise string) string { return c.Str(c.Option(name, otherwise)) }
-	newline, decoration := option("newline", "\n"), option("decoration", style[1])
+	newline := option("newline", "\n")
+	decoration := option("decoration", style[1])
 	bare := strings.TrimRightFunc(decoration, py.IsSpace)
 	var parts []value
 	if beginning := option("beginning", style[0]); beginning != "" {
@@ -77,6 +83,7 @@ func formatTime(c *call) value {
 	if c.Flag(1) {
 		moment = moment.In(time.FixedZone("GMT", 0))
 	}
-	format := strings.NewReplacer("%%", "%%", "%f", "%%f").Replace(py.AsText(c.Self)) // time.strftime has no microseconds
+	// time.strftime has no microseconds
+	format := strings.NewReplacer("%%", "%%", "%f", "%%f").Replace(py.AsText(c.Self))
 	return c.Strftime(py.Time{Time: moment, Aware: true}, format)
 }

@@ -41,13 +41,23 @@ func urlTests() []*builtin {
 }
 
 // url is the result of Python's urlsplit, which unlike net/url refuses and decodes nothing.
-type url struct{ scheme, netloc, path, query, fragment string }
+type url struct {
+	scheme   string
+	netloc   string
+	path     string
+	query    string
+	fragment string
+}
 
 func splitURL(text string) (u url) {
-	text = strings.TrimLeftFunc(strings.NewReplacer("\t", "", "\r", "", "\n", "").Replace(text), func(c rune) bool { return c <= ' ' })
+	text = strings.TrimLeftFunc(strings.NewReplacer("\t", "", "\r", "", "\n", "").Replace(text), func(c rune) bool {
+		return c <= ' '
+	})
 	scheme, rest, found := strings.Cut(text, ":")
-	if scheme = strings.ToLower(scheme); found && scheme >= "a" && strings.Trim(scheme, "abcdefghijklmnopqrstuvwxyz0123456789+-.") == "" {
-		u.scheme, text = scheme, rest
+	scheme = strings.ToLower(scheme)
+	if found && scheme >= "a" && strings.Trim(scheme, "abcdefghijklmnopqrstuvwxyz0123456789+-.") == "" {
+		u.scheme = scheme
+		text = rest
 	}
 	text, u.fragment, _ = strings.Cut(text, "#")
 	u.path, u.query, _ = strings.Cut(text, "?")
@@ -63,7 +73,8 @@ func (u url) parts() *py.Dict {
 	at := strings.LastIndexByte(u.netloc, '@')
 	if at >= 0 {
 		name, secret, hasSecret := strings.Cut(u.netloc[:at], ":")
-		if username = name; hasSecret {
+		username = name
+		if hasSecret {
 			password = secret
 		}
 	}
@@ -81,7 +92,8 @@ func (u url) parts() *py.Dict {
 		}
 		port = py.ToInt(digits)
 	}
-	return py.DictOf("fragment", u.fragment, "hostname", hostname, "netloc", u.netloc, "password", password, "path", u.path,
+	return py.DictOf("fragment", u.fragment, "hostname", hostname, "netloc", u.netloc, "password", password, "path",
+		u.path,
 		"port", port, "query", u.query, "scheme", u.scheme, "username", username)
 }
 
@@ -106,7 +118,8 @@ func mended(data []byte) string {
 		for c == utf8.RuneError && size < len(data) && !utf8.FullRune(data[:size+1]) {
 			size++
 		}
-		text, data = utf8.AppendRune(text, c), data[size:]
+		text = utf8.AppendRune(text, c)
+		data = data[size:]
 	}
 	return string(text)
 }

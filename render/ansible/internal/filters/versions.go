@@ -14,22 +14,36 @@ import (
 func versionFilters() []*builtin {
 	return []*builtin{
 		jinja.Define("community.general.version_sort", "reverse?", "Versions in order.", func(c *call) value {
-			return py.NewList(c.Sorted(c.Items(c.Self), func(item value) value { return versionKey(c, "loose", py.AsText(item)) }, c.Flag(0))...)
+			return py.NewList(c.Sorted(c.Items(c.Self),
+				func(item value) value { return versionKey(c, "loose", py.AsText(item)) }, c.Flag(0))...)
 		}).Alias("version_sort").Of(render.ShapeList),
 	}
 }
 
 func versionTests() []*builtin {
 	return []*builtin{
-		jinja.Define("version", "version, operator?, strict?, version_type?", "Compares versions: loose, strict, semver or pep440.", compareVersions).
+		jinja.Define("version", "version, operator?, strict?, version_type?",
+			"Compares versions: loose, strict, semver or pep440.", compareVersions).
 			Alias("version_compare").Of(render.ShapeText),
 	}
 }
 
 func compareVersions(c *call) value {
 	operator, ok := map[value]string{
-		"==": "==", "=": "==", "eq": "==", "<": "<", "lt": "<", "<=": "<=", "le": "<=",
-		">": ">", "gt": ">", ">=": ">=", "ge": ">=", "!=": "!=", "<>": "!=", "ne": "!=",
+		"==": "==",
+		"=":  "==",
+		"eq": "==",
+		"<":  "<",
+		"lt": "<",
+		"<=": "<=",
+		"le": "<=",
+		">":  ">",
+		"gt": ">",
+		">=": ">=",
+		"ge": ">=",
+		"!=": "!=",
+		"<>": "!=",
+		"ne": "!=",
 	}[c.Or(1, "eq")]
 	var scheme value = "loose"
 	switch {
@@ -44,10 +58,12 @@ func compareVersions(c *call) value {
 	case c.Flag(3):
 		scheme = c.Arg(3)
 	}
-	first, second := versionKey(c, scheme, c.Text(c.Self)), versionKey(c, scheme, c.Text(c.Arg(0)))
+	first := versionKey(c, scheme, c.Text(c.Self))
+	second := versionKey(c, scheme, c.Text(c.Arg(0)))
 	var order int
 	if c.Try(func() { order = c.Compare(first, second) }) != nil {
-		py.Check(render.Errorf(render.Range{}, render.CodeEvaluation, "the versions have a number and a word at the same place").
+		py.Check(render.Errorf(render.Range{}, render.CodeEvaluation,
+			"the versions have a number and a word at the same place").
 			WithHint("write a leading v on both or on neither"))
 	}
 	return py.Satisfies(operator, order)
@@ -60,8 +76,10 @@ func lazyPattern(expression string) func() *regexp.Regexp {
 var (
 	loosePart     = lazyPattern(`\d+|[a-z]+|[^\da-z.]+`)
 	strictVersion = lazyPattern(`^(\d+)\.(\d+)(?:\.(\d+))?(?:([ab])(\d+))?$`)
-	semver        = lazyPattern(`^(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)(?:-([\w-]+(?:\.[\w-]+)*))?(?:\+[\w-]+(?:\.[\w-]+)*)?$`)
-	pep440        = lazyPattern(`^v?(?:(\d+)!)?(\d+(?:\.\d+)*)(?:[-_.]?(alpha|a|beta|b|preview|pre|c|rc)[-_.]?(\d*))?` +
+	semver        = lazyPattern(
+		`^(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)(?:-([\w-]+(?:\.[\w-]+)*))?(?:\+[\w-]+(?:\.[\w-]+)*)?$`,
+	)
+	pep440 = lazyPattern(`^v?(?:(\d+)!)?(\d+(?:\.\d+)*)(?:[-_.]?(alpha|a|beta|b|preview|pre|c|rc)[-_.]?(\d*))?` +
 		`(-\d+|[-_.]?(?:post|rev|r)[-_.]?\d*)?([-_.]?dev[-_.]?\d*)?(?:\+([a-z\d]+(?:[-_.][a-z\d]+)*))?$`)
 )
 
@@ -86,7 +104,8 @@ func versionKey(c *call, scheme value, text string) value {
 		return py.NewList(lastNumber(g[1]), lastNumber(g[2]), lastNumber(g[3]), g[4] == "", g[4], lastNumber(g[5]))
 	case "semver", "semantic":
 		g := groups(semver, text)
-		return py.NewList(lastNumber(g[1]), lastNumber(g[2]), lastNumber(g[3]), g[4] == "", identifiers(g[4], ".", false))
+		return py.NewList(lastNumber(g[1]), lastNumber(g[2]), lastNumber(g[3]), g[4] == "",
+			identifiers(g[4], ".", false))
 	case "pep440":
 		return pep440Key(groups(pep440, strings.ToLower(strings.TrimSpace(text))))
 	}
@@ -135,5 +154,6 @@ func pep440Key(g []string) value {
 	if g[6] != "" {
 		development = lastNumber(g[6])
 	}
-	return py.NewList(lastNumber(g[1]), py.NewList(release...), phase, lastNumber(g[4]), post, development, identifiers(g[7], "-_.", true))
+	return py.NewList(lastNumber(g[1]), py.NewList(release...), phase, lastNumber(g[4]), post, development,
+		identifiers(g[7], "-_.", true))
 }
