@@ -14,15 +14,19 @@ import (
 
 func fileLookups() []*jinja.Builtin {
 	return []*jinja.Builtin{
-		templar.DefineLookup("file", "*paths, lstrip?, rstrip?", "The text of files.", eachTerm(file)).With(jinja.MovesItems),
-		templar.DefineLookup("unvault", "*paths", "The text of files, decrypted.", eachTerm(func(t *templar.Templar, _ *call, name string) value {
-			return read(t, name)
-		})).With(jinja.MovesItems),
-		templar.DefineLookup("template", "*paths, template_vars?, **delimiters", "Rendered templates.", eachTerm(template)).With(jinja.MovesItems),
+		templar.DefineLookup("file", "*paths, lstrip?, rstrip?", "The text of files.", eachTerm(file)).
+			With(jinja.MovesItems),
+		templar.DefineLookup("unvault", "*paths", "The text of files, decrypted.",
+			eachTerm(func(t *templar.Templar, _ *call, name string) value {
+				return read(t, name)
+			})).With(jinja.MovesItems),
+		templar.DefineLookup("template", "*paths, template_vars?, **delimiters", "Rendered templates.",
+			eachTerm(template)).With(jinja.MovesItems),
 		templar.DefineLookup("fileglob", "*patterns", "The files that match, in order of name.", fileglob),
-		templar.DefineLookup("first_found", "*files, paths?, skip?", "The first file that exists.", func(t *templar.Templar, c *call) []value {
-			return FirstFound(t, c, "files")
-		}),
+		templar.DefineLookup("first_found", "*files, paths?, skip?",
+			"The first file that exists.", func(t *templar.Templar, c *call) []value {
+				return FirstFound(t, c, "files")
+			}),
 	}
 }
 
@@ -49,8 +53,10 @@ func template(t *templar.Templar, c *call, name string) value {
 	file := templar.File{Path: find(t, "templates", name), Name: name, Settings: templar.DefaultSettings()}
 	settings := &file.Settings
 	for option, setting := range map[string]*string{
-		"variable_start_string": &settings.VariableStart, "variable_end_string": &settings.VariableEnd,
-		"comment_start_string": &settings.CommentStart, "comment_end_string": &settings.CommentEnd,
+		"variable_start_string": &settings.VariableStart,
+		"variable_end_string":   &settings.VariableEnd,
+		"comment_start_string":  &settings.CommentStart,
+		"comment_end_string":    &settings.CommentEnd,
 	} {
 		*setting = py.AsText(c.Option(option, *setting))
 	}
@@ -148,7 +154,8 @@ func (c *candidates) split(v value, separators string, depth int) (parts []strin
 			c.ReserveItems(len(parts))
 		}
 		return parts
-	} else if v == nil {
+	}
+	if v == nil {
 		return nil
 	}
 	return strings.FieldsFunc(py.AsText(v), func(r rune) bool { return strings.ContainsRune(separators, r) })

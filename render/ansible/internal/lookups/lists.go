@@ -16,7 +16,9 @@ func listLookups() []*jinja.Builtin {
 	}
 	return []*jinja.Builtin{
 		define("list", "*items", "The terms as they are.", func(c *call) []value { return slices.Clone(c.Rest) }),
-		define("items", "*lists", "The terms, flattened by one level.", func(c *call) []value { return spread(c, c.Rest) }),
+		define("items", "*lists", "The terms, flattened by one level.", func(c *call) []value {
+			return spread(c, c.Rest)
+		}),
 		define("indexed_items", "*lists", "As `items`, each with its index.", func(c *call) []value {
 			items := spread(c, c.Rest)
 			for i, item := range items {
@@ -24,15 +26,19 @@ func listLookups() []*jinja.Builtin {
 			}
 			return items
 		}),
-		define("dict", "*dictionaries", "A `key` and `value` dictionary for each entry.", func(c *call) (entries []value) {
-			for _, term := range c.Rest {
-				entries = append(entries, c.Items(filter(c, "dict2items", term))...)
-			}
-			return entries
+		define("dict", "*dictionaries",
+			"A `key` and `value` dictionary for each entry.", func(c *call) (entries []value) {
+				for _, term := range c.Rest {
+					entries = append(entries, c.Items(filter(c, "dict2items", term))...)
+				}
+				return entries
+			}),
+		define("together", "*lists", "The items at each position.", func(c *call) []value {
+			return rows(c, "zip_longest", c.Rest)
 		}),
-		define("together", "*lists", "The items at each position.", func(c *call) []value { return rows(c, "zip_longest", c.Rest) }),
 		define("nested", "*lists", "Each way to take one item from each list.", nested),
-		define("community.general.cartesian", "*lists", "As `nested`, but a term that is no list is one item.", cartesian).Alias("cartesian"),
+		define("community.general.cartesian", "*lists", "As `nested`, but a term that is no list is one item.",
+			cartesian).Alias("cartesian"),
 		define("community.general.flattened", "*lists", "The terms, flattened all the way.", func(c *call) []value {
 			return flattened(c, c.Rest, 0)
 		}).Alias("flattened"),
@@ -87,7 +93,8 @@ func cartesian(c *call) []value {
 	return rows(c, "product", lists.Map(c.Rest, func(term value) value {
 		if text, ok := term.(string); ok {
 			return py.NewList(py.TrimSpace(text))
-		} else if !py.IsIterable(term) {
+		}
+		if !py.IsIterable(term) {
 			return py.NewList(term)
 		}
 		return term
@@ -103,7 +110,8 @@ func flattened(c *call, terms []value, depth int) (items []value) {
 			c.Budget().Step()
 			term = list.At(0)
 		}
-		switch text, isText := term.(string); {
+		text, isText := term.(string)
+		switch {
 		case text == "None" || text == "null":
 			return items
 		case isText && py.TrimSpace(text) != text:
@@ -124,7 +132,8 @@ func subelements(c *call) (pairs []value) {
 		py.Fail("subelements takes a list, a key and perhaps flags")
 	}
 	skipMissing := len(c.Rest) == 3 && flag(c.CallMethod(py.AsDict(c.Rest[2]), "get", "skip_missing"))
-	items, path := c.Rest[0], strings.Split(py.AsText(c.Rest[1]), ".")
+	items := c.Rest[0]
+	path := strings.Split(py.AsText(c.Rest[1]), ".")
 	if py.Is[*py.Dict](items) {
 		items = c.CallMethod(items, "values")
 	}
@@ -200,7 +209,9 @@ func sequenceRange(options *py.Dict) *py.Range {
 			py.Fail("sequence has no option %s", name)
 		}
 	}
-	start, end, stride := numbers["start"], numbers["end"], numbers["stride"]
+	start := numbers["start"]
+	end := numbers["end"]
+	stride := numbers["stride"]
 	if options.Has("count") == options.Has("end") {
 		py.Fail("sequence needs either count or end")
 	} else if options.Has("count") {

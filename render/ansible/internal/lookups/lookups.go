@@ -22,10 +22,12 @@ type (
 func All() []*jinja.Builtin {
 	return slices.Concat(fileLookups(), listLookups(), tableLookups(), worldLookups(), []*jinja.Builtin{
 		templar.DefineLookup("env", "*names, default?", "Environment variables.", eachTerm(environment)),
-		templar.DefineLookup("vars", "*names, default?", "Variables by name.", eachTerm(variable)).With(jinja.MovesItems),
+		templar.DefineLookup("vars", "*names, default?", "Variables by name.", eachTerm(variable)).
+			With(jinja.MovesItems),
 		templar.DefineLookup("varnames", "*patterns", "The names of the variables that match.", variableNames),
 		unknowable("pipe", "it runs a program"), unknowable("lines", "it runs a program"),
-		unknowable("url", "it reads from the network"), unknowable("password", "it is random or kept on the controller"),
+		unknowable("url", "it reads from the network"),
+		unknowable("password", "it is random or kept on the controller"),
 		unknowable("random_choice", "it is random"), unknowable("config", "it reads Ansible's configuration"),
 	})
 }
@@ -67,7 +69,8 @@ func environment(t *templar.Templar, c *call, term string) value {
 	fallback := c.Option("default", "")
 	if marker, ok := fallback.(*py.Marker); ok && marker.Kind == py.Undefined && marker.Uses[0].Hint != "" {
 		return c.Undefined("the environment variable "+name, "set it in the environment")
-	} else if fallback == nil {
+	}
+	if fallback == nil {
 		return ""
 	}
 	return fallback
@@ -76,7 +79,8 @@ func environment(t *templar.Templar, c *call, term string) value {
 func variable(t *templar.Templar, c *call, name string) value {
 	if v, ok := t.Variable(name); ok {
 		return v
-	} else if fallback := c.Option("default", nil); fallback != nil {
+	}
+	if fallback := c.Option("default", nil); fallback != nil {
 		return fallback
 	}
 	return c.Missing(py.Undefined, render.Unknown{Name: name, Key: name})
@@ -85,10 +89,12 @@ func variable(t *templar.Templar, c *call, name string) value {
 func variableNames(t *templar.Templar, c *call) (names []value) {
 	all := t.Scope().Names()
 	for _, term := range c.Rest {
-		re, found := t.Patterns.Compile(c.Runtime, pyregex.Pattern{Text: py.AsText(term)}), map[string]bool{}
+		re := t.Patterns.Compile(c.Runtime, pyregex.Pattern{Text: py.AsText(term)})
+		found := map[string]bool{}
 		for _, name := range all {
 			if _, matches := re.Search(c.Runtime, name); matches && !found[name] {
-				names, found[name] = append(names, name), true
+				names = append(names, name)
+				found[name] = true
 			}
 		}
 	}

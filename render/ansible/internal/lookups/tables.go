@@ -14,13 +14,17 @@ import (
 
 func tableLookups() []*jinja.Builtin {
 	return []*jinja.Builtin{
-		templar.DefineLookup("csvfile", "*keys, file?, delimiter?, col?, keycol?, default?", "A cell of the row that has the key.", keyed(csvCell)),
-		templar.DefineLookup("ini", "*keys, file?, section?, type?, re?, default?", "Values of an INI or properties file.", keyed(iniValues)),
+		templar.DefineLookup("csvfile", "*keys, file?, delimiter?, col?, keycol?, default?",
+			"A cell of the row that has the key.", keyed(csvCell)),
+		templar.DefineLookup("ini", "*keys, file?, section?, type?, re?, default?",
+			"Values of an INI or properties file.", keyed(iniValues)),
 	}
 }
 
 // keyed makes a lookup whose terms are keys, each perhaps with options after it: "user section=db file=a.ini".
-func keyed(search func(t *templar.Templar, key string, options *py.Args) []value) func(*templar.Templar, *call) []value {
+func keyed(
+	search func(t *templar.Templar, key string, options *py.Args) []value,
+) func(*templar.Templar, *call) []value {
 	return func(t *templar.Templar, c *call) (results []value) {
 		for _, term := range c.Rest {
 			pairs, key, err := templar.ParsePairs(py.AsText(term))
@@ -32,7 +36,8 @@ func keyed(search func(t *templar.Templar, key string, options *py.Args) []value
 }
 
 func readTable(t *templar.Templar, options *py.Args, defaultFile string) string {
-	text := t.Decode(py.Bytes(py.AsText(t.Reveal(read(t, py.AsText(options.Option("file", defaultFile)))))), py.AsText(options.Option("encoding", "utf-8")))
+	text := t.Decode(py.Bytes(py.AsText(t.Reveal(read(t, py.AsText(options.Option("file", defaultFile)))))),
+		py.AsText(options.Option("encoding", "utf-8")))
 	return text
 }
 
@@ -49,7 +54,9 @@ func csvCell(t *templar.Templar, key string, options *py.Args) []value {
 	if len(delimiter) != 1 {
 		py.Fail("the delimiter must be one character, or TAB")
 	}
-	reader.Comma, reader.LazyQuotes, reader.FieldsPerRecord = delimiter[0], true, -1
+	reader.Comma = delimiter[0]
+	reader.LazyQuotes = true
+	reader.FieldsPerRecord = -1
 	for {
 		row, err := reader.Read()
 		if errors.Is(err, io.EOF) {
@@ -70,12 +77,19 @@ func csvCell(t *templar.Templar, key string, options *py.Args) []value {
 }
 
 func iniValues(t *templar.Templar, key string, options *py.Args) (values []value) {
-	text, section := readTable(t, options, "ansible.ini"), py.AsText(options.Option("section", "global"))
+	text := readTable(t, options, "ansible.ini")
+	section := py.AsText(options.Option("section", "global"))
 	if options.Option("type", "ini") == "properties" {
-		text, section = "[properties]\n"+text, "properties"
+		text = "[properties]\n" + text
+		section = "properties"
 	}
-	file := iniFile{Templar: t, keepsCase: flag(options.Option("case_sensitive", false)), sections: map[string]*py.Dict{"DEFAULT": {}}}
-	if file.parse(text, flag(options.Option("allow_no_value", options.Option("allow_none", false)))); file.sections[section] == nil {
+	file := iniFile{
+		Templar:   t,
+		keepsCase: flag(options.Option("case_sensitive", false)),
+		sections:  map[string]*py.Dict{"DEFAULT": {}},
+	}
+	file.parse(text, flag(options.Option("allow_no_value", options.Option("allow_none", false))))
+	if file.sections[section] == nil {
 		py.Fail("the file has no section %s", section)
 	}
 	entries := file.sections["DEFAULT"].Clone()
@@ -94,7 +108,8 @@ func iniValues(t *templar.Templar, key string, options *py.Args) (values []value
 			}
 		}
 		return values
-	} else if v, ok := entries.Get(file.name(key)); ok {
+	}
+	if v, ok := entries.Get(file.name(key)); ok {
 		return orNothing(expand(v))
 	}
 	return orNothing(options.Option("default", ""))
@@ -108,7 +123,8 @@ type iniFile struct {
 }
 
 func (f *iniFile) name(key string) string {
-	if key = py.TrimSpace(key); !f.keepsCase {
+	key = py.TrimSpace(key)
+	if !f.keepsCase {
 		return py.Lower(key)
 	}
 	return key
@@ -116,11 +132,14 @@ func (f *iniFile) name(key string) string {
 
 func (f *iniFile) parse(text string, bareKeys bool) {
 	var section *py.Dict
-	key, keyIndent, blanks := "", 0, 0
+	key := ""
+	keyIndent := 0
+	blanks := 0
 	for _, line := range f.SplitLines(text, false) {
 		content := py.TrimSpace(line)
 		indent := len(line) - len(strings.TrimLeftFunc(line, py.IsSpace))
-		switch at := strings.IndexAny(content, "=:"); {
+		at := strings.IndexAny(content, "=:")
+		switch {
 		case content == "":
 			blanks++
 			continue
@@ -134,14 +153,17 @@ func (f *iniFile) parse(text string, bareKeys bool) {
 			if f.sections[title] == nil {
 				f.sections[title] = &py.Dict{}
 			}
-			section, key = f.sections[title], ""
+			section = f.sections[title]
+			key = ""
 		case section == nil || at == 0 || at < 0 && !bareKeys:
 			py.Fail("the file has a line that is neither a section nor a key in one")
 		case at < 0:
 			section.Set(f.name(content), nil)
 			key = ""
 		default:
-			if key, keyIndent = f.name(content[:at]), indent; section.Has(key) {
+			key = f.name(content[:at])
+			keyIndent = indent
+			if section.Has(key) {
 				py.Fail("the file has the key %s twice in one section", key)
 			}
 			section.Set(key, py.TrimSpace(content[at+1:]))
@@ -156,14 +178,18 @@ func (f *iniFile) interpolate(text string, entries *py.Dict) string {
 	var out []byte
 	for text != "" {
 		literal, rest, found := strings.Cut(text, "%")
-		out, text = f.Grow(out, literal), rest
+		out = f.Grow(out, literal)
+		text = rest
 		name, after, closed := strings.Cut(rest, ")s")
-		switch other, known := entries.Get(f.name(strings.TrimPrefix(name, "("))); {
+		other, known := entries.Get(f.name(strings.TrimPrefix(name, "(")))
+		switch {
 		case !found:
 		case strings.HasPrefix(rest, "%"):
-			out, text = append(out, '%'), rest[1:]
+			out = append(out, '%')
+			text = rest[1:]
 		case closed && known && rest[0] == '(':
-			out, text = f.Grow(out, f.interpolate(py.AsText(other), entries)), after
+			out = f.Grow(out, f.interpolate(py.AsText(other), entries))
+			text = after
 		default:
 			py.Fail("a %% in a value must be doubled or name a key; or pass interpolation=false")
 		}

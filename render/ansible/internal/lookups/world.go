@@ -14,8 +14,10 @@ import (
 func worldLookups() []*jinja.Builtin {
 	return []*jinja.Builtin{
 		templar.DefineLookup("k8s", "kind, api_version?, namespace?, resource_name?, label_selector?, field_selector?",
-			"The objects of --cluster; without it, none.", objects).Alias("kubernetes.core.k8s community.kubernetes.k8s"),
-		templar.DefineLookup("inventory_hostnames", "*patterns", "The hosts that match. A lone template needs `-i` for it.", hostNames),
+			"The objects of --cluster; without it, none.", objects).
+			Alias("kubernetes.core.k8s community.kubernetes.k8s"),
+		templar.DefineLookup("inventory_hostnames", "*patterns",
+			"The hosts that match. A lone template needs `-i` for it.", hostNames),
 	}
 }
 
@@ -25,17 +27,31 @@ func hostNames(t *templar.Templar, c *call) []value {
 			return py.ListOf(names).Items()
 		}
 	}
-	c.Missing(py.Unknown, render.Unknown{Name: "lookup('inventory_hostnames')", Reason: "there is no inventory", Hint: "give one with -i"}).Trip()
+	c.Missing(py.Unknown, render.Unknown{
+		Name:   "lookup('inventory_hostnames')",
+		Reason: "there is no inventory",
+		Hint:   "give one with -i",
+	}).Trip()
 	return nil
 }
 
 func objects(t *templar.Templar, c *call) []value {
 	text := func(name string) string { return c.Str(py.Known(cmp.Or[value](c.Option(name, nil), ""))) }
 	if text("cluster_info") != "" {
-		c.Unknowable("lookup('k8s', cluster_info="+py.Quote(text("cluster_info"))+")", "only a real cluster can tell").Trip()
+		c.Unknowable("lookup('k8s', cluster_info="+py.Quote(text("cluster_info"))+")", "only a real cluster can tell").
+			Trip()
 	} else if t.World == nil {
 		return nil
 	}
-	id := k8s.Identity{APIVersion: cmp.Or(text("api_version"), "v1"), Kind: text("kind"), Namespace: text("namespace"), Name: text("resource_name")}
-	return t.World.Objects(k8s.Query{Identity: id, Labels: []string{text("label_selector")}, Fields: []string{text("field_selector")}})
+	id := k8s.Identity{
+		APIVersion: cmp.Or(text("api_version"), "v1"),
+		Kind:       text("kind"),
+		Namespace:  text("namespace"),
+		Name:       text("resource_name"),
+	}
+	return t.World.Objects(k8s.Query{
+		Identity: id,
+		Labels:   []string{text("label_selector")},
+		Fields:   []string{text("field_selector")},
+	})
 }
