@@ -14,10 +14,12 @@ type DumpOptions struct {
 	// Flow is default_flow_style: true, false, or None for flow style where a collection has only scalars.
 	Flow py.Value
 	// Style is default_style: 0 or one of ' " | >.
-	Style                      byte
-	Indent, Width              int
-	SortKeys                   bool
-	ExplicitStart, ExplicitEnd bool
+	Style         byte
+	Indent        int
+	Width         int
+	SortKeys      bool
+	ExplicitStart bool
+	ExplicitEnd   bool
 	// LineBreak ends each line.
 	LineBreak string
 }
@@ -43,13 +45,17 @@ func Dump(r *py.Runtime, v py.Value, options DumpOptions) string {
 	} else if options.Width <= 2*options.Indent {
 		options.Width = 80
 	}
-	d := &dumper{writer: writer{Runtime: r, DumpOptions: options, margin: -1, spaced: true, indenting: true}, anchors: map[py.Value]int{}}
+	d := &dumper{
+		writer:  writer{Runtime: r, DumpOptions: options, margin: -1, spaced: true, indenting: true},
+		anchors: map[py.Value]int{},
+	}
 	d.findAnchors(v, 0)
 	if options.ExplicitStart {
 		d.indicator("---", true)
 	}
 	d.node(v, false, false)
-	if d.margin = 0; options.ExplicitEnd || d.openEnded {
+	d.margin = 0
+	if options.ExplicitEnd || d.openEnded {
 		d.newLine()
 		d.indicator("...", true)
 	}
@@ -102,19 +108,23 @@ func (d *dumper) node(v py.Value, inMapping, simpleKey bool) {
 		d.scalar(d.represent(v), simpleKey)
 		return
 	}
-	if number := d.anchors[v]; number < 0 {
+	number := d.anchors[v]
+	if number < 0 {
 		d.indicator(fmt.Sprintf("*id%03d", -number), true)
 		return
-	} else if number > 0 {
+	}
+	if number > 0 {
 		d.anchors[v] = -number
 		d.indicator(fmt.Sprintf("&id%03d", number), true)
 	}
 	flow := py.Truth(d.Flow)
 	if d.Flow == nil {
-		flow = d.Style == 0 && !slices.ContainsFunc(items, func(item py.Value) bool { return py.IsIterable(item) && !py.Is[string](item) })
+		flow = d.Style == 0 &&
+			!slices.ContainsFunc(items, func(item py.Value) bool { return py.IsIterable(item) && !py.Is[string](item) })
 	}
 	outer := d.margin
-	switch isMapping := py.Is[*py.Dict](v); {
+	isMapping := py.Is[*py.Dict](v)
+	switch {
 	case flow || d.flowLevel > 0 || len(items) == 0:
 		d.flowCollection(items, isMapping)
 	case isMapping:
@@ -143,7 +153,8 @@ func (d *dumper) isSimpleKey(key py.Value) bool {
 
 func (d *dumper) blockMapping(items []py.Value) {
 	for pair := range slices.Chunk(items, 2) {
-		if d.newLine(); d.isSimpleKey(pair[0]) {
+		d.newLine()
+		if d.isSimpleKey(pair[0]) {
 			d.node(pair[0], true, true)
 			d.indicator(":", false)
 		} else {
@@ -157,9 +168,11 @@ func (d *dumper) blockMapping(items []py.Value) {
 }
 
 func (d *dumper) flowCollection(items []py.Value, isMapping bool) {
-	brackets, size := "[]", 1
+	brackets := "[]"
+	size := 1
 	if isMapping {
-		brackets, size = "{}", 2
+		brackets = "{}"
+		size = 2
 	}
 	d.indicator(brackets[:1], true)
 	d.spaced = true
@@ -169,7 +182,8 @@ func (d *dumper) flowCollection(items []py.Value, isMapping bool) {
 		if i > 0 {
 			d.indicator(",", false)
 		}
-		if d.wrap(); isMapping && d.isSimpleKey(items[i]) {
+		d.wrap()
+		if isMapping && d.isSimpleKey(items[i]) {
 			d.node(items[i], true, true)
 			d.indicator(":", false)
 		} else if isMapping {
@@ -185,7 +199,10 @@ func (d *dumper) flowCollection(items []py.Value, isMapping bool) {
 }
 
 // scalar is a value as text, with the tag that must come back when it is read.
-type scalar struct{ text, tag string }
+type scalar struct {
+	text string
+	tag  string
+}
 
 func (d *dumper) represent(v py.Value) scalar {
 	switch v := v.(type) {

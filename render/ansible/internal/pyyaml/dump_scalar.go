@@ -14,7 +14,12 @@ func isPrintable(c rune) bool {
 }
 
 // allowed has the styles that can hold a text.
-type allowed struct{ flowPlain, blockPlain, singleQuoted, block bool }
+type allowed struct {
+	flowPlain    bool
+	blockPlain   bool
+	singleQuoted bool
+	block        bool
+}
 
 func analyze(text []rune) allowed {
 	if len(text) == 0 {
@@ -47,7 +52,8 @@ func analyze(text []rune) allowed {
 
 // style chooses one of 0 (plain) ' " | >.
 func (w *writer) style(s scalar, text []rune, simpleKey bool) byte {
-	can, style := analyze(text), w.Style
+	can := analyze(text)
+	style := w.Style
 	if s.tag == tagBinary {
 		style = '|'
 	}
@@ -58,14 +64,16 @@ func (w *writer) style(s scalar, text []rune, simpleKey bool) byte {
 		}
 		style = '\''
 	}
-	if style == '\'' && !can.singleQuoted || (style == '|' || style == '>') && (!can.block || w.flowLevel > 0 || simpleKey) {
+	if style == '\'' && !can.singleQuoted ||
+		(style == '|' || style == '>') && (!can.block || w.flowLevel > 0 || simpleKey) {
 		return '"'
 	}
 	return style
 }
 
 func (w *writer) scalar(s scalar, simpleKey bool) {
-	text, outer := []rune(s.text), w.margin
+	text := []rune(s.text)
+	outer := w.margin
 	style := w.style(s, text, simpleKey)
 	if s.tag == tagBinary {
 		w.indicator(tagBinary, true)
@@ -110,7 +118,8 @@ func (w *writer) folding(text []rune, quote rune, mayFold bool) {
 			if afterBreak {
 				w.newLine()
 			}
-			if w.character(c); c == quote {
+			w.character(c)
+			if c == quote {
 				w.character(c)
 			}
 		}
@@ -128,7 +137,8 @@ func (w *writer) doubleQuoted(text []rune, mayFold bool) {
 		case !isPrintable(c) || isBreak(c) || c == '"' || c == '\\':
 			w.write(escape(c))
 		case mayFold && w.foldsAt(text, i):
-			if w.newLine(); text[i+1] == ' ' {
+			w.newLine()
+			if text[i+1] == ' ' {
 				w.write(`\`)
 			}
 		default:
@@ -155,7 +165,8 @@ func escape(c rune) string {
 
 // block writes a literal or folded text, which is not empty.
 func (w *writer) block(text []rune, style byte) {
-	header, last := string(style), len(text)-1
+	header := string(style)
+	last := len(text) - 1
 	if text[0] == ' ' || isBreak(text[0]) {
 		header += strconv.Itoa(w.Indent)
 	}

@@ -29,8 +29,9 @@ func ReadJSON(text string) (*Node, error) {
 
 type jsonReader struct {
 	*json.Decoder
-	text          string
-	line, counted int
+	text    string
+	line    int
+	counted int
 }
 
 func (r *jsonReader) node(depth int) (*Node, error) {
@@ -39,12 +40,14 @@ func (r *jsonReader) node(depth int) (*Node, error) {
 		return nil, err
 	}
 	offset := int(r.InputOffset())
-	r.line, r.counted = r.line+strings.Count(r.text[r.counted:offset], "\n"), offset
+	r.line = r.line + strings.Count(r.text[r.counted:offset], "\n")
+	r.counted = offset
 	node := &Node{Line: r.line, Column: 1, Value: token}
 	switch token := token.(type) {
 	case json.Number:
 		var integer bool
-		if node.Value, integer = py.ParseInt(token.String(), 10); !integer {
+		node.Value, integer = py.ParseInt(token.String(), 10)
+		if !integer {
 			node.Value, _ = py.ParseFloat(token.String())
 		}
 	case json.Delim:
@@ -70,7 +73,8 @@ func (r *jsonReader) collection(node *Node, opening json.Delim, depth int) (*Nod
 		return nil, err
 	}
 	if opening == '[' {
-		node.Kind, node.Items = Sequence, items
+		node.Kind = Sequence
+		node.Items = items
 		return node, nil
 	}
 	entries := make([][2]*Node, len(items)/2)
@@ -78,7 +82,8 @@ func (r *jsonReader) collection(node *Node, opening json.Delim, depth int) (*Nod
 		entries[i] = [2]*Node(items[2*i:])
 	}
 	if len(entries) == 1 && py.Is[string](items[1].Value) {
-		items[1].Unsafe, items[1].Vault = items[0].Value == "__ansible_unsafe", items[0].Value == "__ansible_vault"
+		items[1].Unsafe = items[0].Value == "__ansible_unsafe"
+		items[1].Vault = items[0].Value == "__ansible_vault"
 		if items[1].Unsafe || items[1].Vault {
 			return items[1], nil
 		}

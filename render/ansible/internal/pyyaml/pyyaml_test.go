@@ -46,13 +46,31 @@ func TestNodesKeepTheirLines(t *testing.T) {
 }
 
 func values(depth int) *rapid.Generator[py.Value] {
-	words := rapid.SampledFrom([]string{"a", " ", "\n", ": ", " #", "-", "'", `"`, "\t", "é", "😀", "yes", "1", "[", strings.Repeat("long ", 9)})
+	words := rapid.SampledFrom([]string{
+		"a",
+		" ",
+		"\n",
+		": ",
+		" #",
+		"-",
+		"'",
+		`"`,
+		"\t",
+		"é",
+		"😀",
+		"yes",
+		"1",
+		"[",
+		strings.Repeat("long ", 9),
+	})
 	texts := rapid.Map(rapid.SliceOfN(words, 0, 8), func(parts []string) py.Value { return strings.Join(parts, "") })
 	if depth == 0 {
-		return rapid.OneOf(texts, rapid.Int().AsAny(), rapid.Bool().AsAny(), rapid.Float64().AsAny(), rapid.Just[py.Value](nil))
+		return rapid.OneOf(texts, rapid.Int().AsAny(), rapid.Bool().AsAny(), rapid.Float64().AsAny(),
+			rapid.Just[py.Value](nil))
 	}
 	return rapid.OneOf(values(0), rapid.Custom(func(t *rapid.T) py.Value {
-		items, dict := rapid.SliceOfN(values(depth-1), 0, 4).Draw(t, "items"), &py.Dict{}
+		items := rapid.SliceOfN(values(depth-1), 0, 4).Draw(t, "items")
+		dict := &py.Dict{}
 		if rapid.Bool().Draw(t, "list") {
 			return py.NewList(items...)
 		}
@@ -65,8 +83,13 @@ func values(depth int) *rapid.Generator[py.Value] {
 
 func TestDumpReadsBack(t *testing.T) {
 	seeded.Check(t, func(q *rapid.T) {
-		r, v := newRuntime(t), values(3).Draw(q, "value")
-		text := Dump(r, v, DumpOptions{Flow: rapid.SampledFrom([]py.Value{nil, true, false}).Draw(q, "flow"), Indent: 4, LineBreak: "\n"})
+		r := newRuntime(t)
+		v := values(3).Draw(q, "value")
+		text := Dump(r, v, DumpOptions{
+			Flow:      rapid.SampledFrom([]py.Value{nil, true, false}).Draw(q, "flow"),
+			Indent:    4,
+			LineBreak: "\n",
+		})
 		if nodes, err := Read("", text); err != nil || !r.Equal(nodes[0].Data(nil), v) {
 			q.Fatalf("%s was written as\n%s(%v)", r.Repr(v), text, err)
 		}

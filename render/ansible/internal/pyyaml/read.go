@@ -34,8 +34,9 @@ type Node struct {
 	// Value is that of a scalar.
 	Value py.Value
 	// Items are those of a sequence, or the values of a mapping. Keys are scalars.
-	Items, Keys  []*Node
-	Line, Column int
+	Items, Keys []*Node
+	Line        int
+	Column      int
 	// Unsafe and Vault are Ansible's tags. Unsafe holds for everything below the node.
 	Unsafe, Vault bool
 	// Block says that the scalar is a literal block, whose lines are those of the file from the next one on.
@@ -72,11 +73,14 @@ func Converter(scalar func(node *Node, unsafe bool) py.Value) func(*Node) py.Val
 	var convert func(n *Node, unsafe bool) py.Value
 	convert = func(n *Node, unsafe bool) py.Value {
 		unsafe = unsafe || n.Unsafe
-		if text, _ := n.Value.(string); n.Kind == Scalar && scalar == nil {
+		text, _ := n.Value.(string)
+		if n.Kind == Scalar && scalar == nil {
 			return n.Value
-		} else if n.Kind == Scalar && len(text) < longScalar {
+		}
+		if n.Kind == Scalar && len(text) < longScalar {
 			return scalar(n, unsafe)
-		} else if v, ok := done[visit{n, unsafe}]; ok {
+		}
+		if v, ok := done[visit{n, unsafe}]; ok {
 			return v
 		} else if n.Kind == Scalar {
 			v = scalar(n, unsafe)
@@ -114,7 +118,8 @@ func mostNodes(text string) (count int) {
 
 func checkSize(file, text string) error {
 	if len(text) > maxNodes && mostNodes(text) > maxNodes {
-		return new(render.Diagnose(py.LimitError("limit of %d values in one YAML or JSON text", maxNodes), render.Range{File: file}, ""))
+		return new(render.Diagnose(py.LimitError("limit of %d values in one YAML or JSON text", maxNodes),
+			render.Range{File: file}, ""))
 	}
 	return nil
 }
@@ -132,7 +137,8 @@ func ReadOne(file, text string) (*Node, error) {
 	case len(documents) == 0:
 		return &Node{Line: 1, Column: 1}, nil
 	case len(documents) > 1:
-		return nil, render.Errorf(render.Range{File: file, Line: documents[1].Line}, render.CodeSyntax, "expected one YAML document, but a second starts here")
+		return nil, render.Errorf(render.Range{File: file, Line: documents[1].Line}, render.CodeSyntax,
+			"expected one YAML document, but a second starts here")
 	}
 	return documents[0], nil
 }
@@ -184,7 +190,8 @@ func (r *reader) at(source *yaml.Node) render.Range {
 
 func (r *reader) node(source *yaml.Node, depth int) (node *Node, err error) {
 	if source.Kind == yaml.AliasNode {
-		if node = r.anchors[source.Alias]; node != nil {
+		node = r.anchors[source.Alias]
+		if node != nil {
 			return node, nil
 		}
 		depth = budget.MaxNesting + 1 // it contains itself
@@ -201,7 +208,8 @@ func (r *reader) node(source *yaml.Node, depth int) (node *Node, err error) {
 	case source.Kind == yaml.MappingNode:
 		err = r.mapping(source, node, depth)
 	default:
-		node.Kind, node.Items = Sequence, make([]*Node, len(source.Content))
+		node.Kind = Sequence
+		node.Items = make([]*Node, len(source.Content))
 		for i := 0; i < len(node.Items) && err == nil; i++ {
 			node.Items[i], err = r.node(source.Content[i], depth+1)
 		}
@@ -220,18 +228,25 @@ func (r *reader) unknownTag(source *yaml.Node) error {
 
 func (r *reader) scalar(source *yaml.Node, node *Node) error {
 	tag := source.Tag
-	if node.Block = source.Style&yaml.LiteralStyle != 0; source.Style == 0 {
+	node.Block = source.Style&yaml.LiteralStyle != 0
+	if source.Style == 0 {
 		tag = resolve(source.Value)
-	} else if node.Vault = tag == "!vault" || tag == "!vault-encrypted"; node.Vault || node.Unsafe {
-		tag = tagString
+	} else {
+		node.Vault = tag == "!vault" || tag == "!vault-encrypted"
+		if node.Vault || node.Unsafe {
+			tag = tagString
+		}
 	}
 	var valid bool
-	if node.Value, valid = construct(tag, source.Value); valid {
+	node.Value, valid = construct(tag, source.Value)
+	if valid {
 		return nil
-	} else if source.Style&yaml.TaggedStyle != 0 {
+	}
+	if source.Style&yaml.TaggedStyle != 0 {
 		return r.unknownTag(source)
 	}
-	return render.Errorf(r.at(source), render.CodeSyntax, "YAML reads this value as %s, but it is not a valid one", tag).
+	return render.Errorf(r.at(source), render.CodeSyntax, "YAML reads this value as %s, but it is not a valid one",
+		tag).
 		WithHint("if it is meant as text, put it in quotes")
 }
 
@@ -241,9 +256,11 @@ func (r *reader) mapping(source *yaml.Node, node *Node, depth int) error {
 		var key *Node
 		var err error
 		if written := source.Content[i]; written.Tag != tagMerge {
-			if key, err = r.node(written, depth+1); err != nil {
+			key, err = r.node(written, depth+1)
+			if err != nil {
 				return err
-			} else if key.Kind != Scalar {
+			}
+			if key.Kind != Scalar {
 				return render.Errorf(r.at(written), render.CodeSyntax, "a list or dictionary cannot be a key").
 					WithHint(`a value that starts with {{ needs quotes around it: "{{ name }}"`)
 			}
@@ -270,7 +287,9 @@ func (r *reader) merge(entries [][2]*Node, value *Node, at *yaml.Node) ([][2]*No
 	for i := len(sources) - 1; i >= 0; i-- {
 		if sources[i].Kind != Mapping {
 			return nil, render.Errorf(r.at(at), render.CodeSyntax, "<< needs a dictionary, or a list of them")
-		} else if r.merged += len(sources[i].Keys); r.merged > maxMerged {
+		}
+		r.merged += len(sources[i].Keys)
+		if r.merged > maxMerged {
 			return nil, new(render.Diagnose(py.LimitError("limit of %d merged keys", maxMerged), r.at(at), ""))
 		}
 		for j, key := range sources[i].Keys {
@@ -289,7 +308,8 @@ func (n *Node) setEntries(entries [][2]*Node) {
 			n.Items[place.(int)] = entry[1]
 		} else {
 			places.Set(entry[0].Value, len(n.Keys))
-			n.Keys, n.Items = append(n.Keys, entry[0]), append(n.Items, entry[1])
+			n.Keys = append(n.Keys, entry[0])
+			n.Items = append(n.Items, entry[1])
 		}
 	}
 }

@@ -42,7 +42,8 @@ func resolve(text string) string {
 	switch text {
 	case "", "~", "null", "Null", "NULL":
 		return tagNull
-	case "yes", "Yes", "YES", "no", "No", "NO", "true", "True", "TRUE", "false", "False", "FALSE", "on", "On", "ON", "off", "Off", "OFF":
+	case "yes", "Yes", "YES", "no", "No", "NO", "true", "True", "TRUE", "false", "False", "FALSE", "on", "On", "ON",
+		"off", "Off", "OFF":
 		return tagBool
 	case "<<":
 		return tagMerge

@@ -11,8 +11,10 @@ import (
 type writer struct {
 	*py.Runtime
 	DumpOptions
-	out                       []byte
-	column, margin, flowLevel int
+	out       []byte
+	column    int
+	margin    int
+	flowLevel int
 	// spaced says that the last character is white space, and indenting that the line has only indentation so far.
 	spaced, indenting bool
 	// openEnded says that the last scalar keeps its final line breaks, so the document needs an end.
@@ -20,13 +22,18 @@ type writer struct {
 }
 
 func (w *writer) write(text string) {
-	w.out, w.column = w.Grow(w.out, text), w.column+utf8.RuneCountInString(text)
-	w.spaced, w.indenting, w.openEnded = false, false, false
+	w.out = w.Grow(w.out, text)
+	w.column = w.column + utf8.RuneCountInString(text)
+	w.spaced = false
+	w.indenting = false
+	w.openEnded = false
 }
 
 func (w *writer) character(c rune) {
-	w.out, w.column = utf8.AppendRune(w.out, c), w.column+1
-	w.spaced, w.indenting = false, false
+	w.out = utf8.AppendRune(w.out, c)
+	w.column = w.column + 1
+	w.spaced = false
+	w.indenting = false
 }
 
 // lineBreak writes a character that ends a line.
@@ -36,7 +43,9 @@ func (w *writer) lineBreak(c rune) {
 	} else {
 		w.character(c)
 	}
-	w.column, w.indenting, w.spaced = 0, true, true
+	w.column = 0
+	w.indenting = true
+	w.spaced = true
 }
 
 func (w *writer) indicator(text string, needsSpace bool) {
@@ -60,7 +69,9 @@ func (w *writer) newLine() {
 		w.lineBreak('\n')
 	}
 	w.out = w.Grow(w.out, strings.Repeat(" ", margin-w.column))
-	w.column, w.spaced, w.indenting = margin, true, true
+	w.column = margin
+	w.spaced = true
+	w.indenting = true
 }
 
 func (w *writer) wrap() {
