@@ -34,9 +34,10 @@ const (
 
 // Pattern is an expression with its flags.
 type Pattern struct {
-	Text                  string
-	IgnoreCase, Multiline bool
-	Anchor                Anchor
+	Text       string
+	IgnoreCase bool
+	Multiline  bool
+	Anchor     Anchor
 }
 
 // Cache keeps compiled patterns. The zero value is ready, and it is safe for concurrent use.
@@ -114,8 +115,12 @@ func compile(pattern Pattern) *program {
 		flags = "(?" + t.flags + ")"
 	}
 	return &program{
-		engine: compileTranslated(flags + text), Groups: t.groups, names: t.names,
-		advancing: sync.OnceValue(func() *regexp2.Regexp { return compileTranslated(flags + `\G(?:` + text + `)(?!\G)`) }),
+		engine: compileTranslated(flags + text),
+		Groups: t.groups,
+		names:  t.names,
+		advancing: sync.OnceValue(func() *regexp2.Regexp {
+			return compileTranslated(flags + `\G(?:` + text + `)(?!\G)`)
+		}),
 	}
 }
 
@@ -161,7 +166,8 @@ func (re *Regexp) number(key py.Value) int {
 
 // Each calls visit with each match, until it returns false.
 func (re *Regexp) Each(r *py.Runtime, text []rune, visit func(Match) bool) {
-	for at, afterEmpty := 0, false; at <= len(text); {
+	afterEmpty := false
+	for at := 0; at <= len(text); {
 		engine := re.engine
 		if afterEmpty {
 			engine = re.advancing() // Python tries the same place again, where .NET would move on
@@ -169,11 +175,13 @@ func (re *Regexp) Each(r *py.Runtime, text []rune, visit func(Match) bool) {
 		match := re.find(r, engine, text, at)
 		switch {
 		case match == nil && afterEmpty:
-			at, afterEmpty = at+1, false
+			at = at + 1
+			afterEmpty = false
 		case match == nil || !visit(Match{re, match, r}):
 			return
 		default:
-			at, afterEmpty = match.RuneIndex+match.RuneLength, match.RuneLength == 0
+			at = match.RuneIndex + match.RuneLength
+			afterEmpty = match.RuneLength == 0
 		}
 	}
 }
@@ -190,7 +198,8 @@ func (re *Regexp) find(r *py.Runtime, engine *regexp2.Regexp, text []rune, at in
 // Search returns the first match.
 func (re *Regexp) Search(r *py.Runtime, text string) (first Match, found bool) {
 	re.Each(r, []rune(text), func(m Match) bool {
-		first, found = m, true
+		first = m
+		found = true
 		return false
 	})
 	return first, found
@@ -198,7 +207,9 @@ func (re *Regexp) Search(r *py.Runtime, text string) (first Match, found bool) {
 
 // Replace is Python's subn. A limit of 0 replaces all, and one below 0 nothing.
 func (re *Regexp) Replace(r *py.Runtime, text, replacement string, limit int) (result string, count int) {
-	parts, characters, copied := re.parseReplacement(replacement), []rune(text), 0
+	parts := re.parseReplacement(replacement)
+	characters := []rune(text)
+	copied := 0
 	if limit < 0 {
 		return text, 0
 	}
@@ -212,7 +223,8 @@ func (re *Regexp) Replace(r *py.Runtime, text, replacement string, limit int) (r
 			piece, _ := part.(string)
 			out = r.Grow(out, piece)
 		}
-		copied, count = m.match.RuneIndex+m.match.RuneLength, count+1
+		copied = m.match.RuneIndex + m.match.RuneLength
+		count = count + 1
 		return count != limit
 	})
 	return string(r.Grow(out, string(characters[copied:]))), count
@@ -222,17 +234,21 @@ func (re *Regexp) Replace(r *py.Runtime, text, replacement string, limit int) (r
 func (re *Regexp) parseReplacement(replacement string) (parts []py.Value) {
 	for {
 		literal, rest, found := strings.Cut(replacement, `\`)
-		if parts = append(parts, literal); !found {
+		parts = append(parts, literal)
+		if !found {
 			return parts
-		} else if rest == "" {
+		}
+		if rest == "" {
 			py.Fail("the replacement ends in a backslash")
 		}
 		var part py.Value = `\` + rest[:1]
 		length := 1
 		name, _, closed := strings.Cut(strings.TrimPrefix(rest, "g<"), ">")
-		switch digits, octal := leadingNumber(rest); {
+		digits, octal := leadingNumber(rest)
+		switch {
 		case strings.HasPrefix(rest, "g<") && closed:
-			part, length = name, len("g<>")+len(name)
+			part = name
+			length = len("g<>") + len(name)
 			if number, err := strconv.ParseUint(name, 10, 31); err == nil {
 				part = int(number)
 			}
@@ -241,11 +257,13 @@ func (re *Regexp) parseReplacement(replacement string) (parts []py.Value) {
 			length = max(len(digits), 1)
 			part, _ = syntax.Unescape(`\` + rest[:length])
 		case digits != "":
-			part, length = re.number(py.ToInt(digits)), len(digits)
+			part = re.number(py.ToInt(digits))
+			length = len(digits)
 		case isLetter(rest[0]):
 			py.Fail(`the replacement has the escape \%c, which Python does not know`, rest[0])
 		}
-		parts, replacement = append(parts, part), rest[length:]
+		parts = append(parts, part)
+		replacement = rest[length:]
 	}
 }
 

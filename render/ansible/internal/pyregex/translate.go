@@ -14,12 +14,13 @@ import (
 
 // translator rewrites a pattern. Named groups become numbered ones, which .NET would count last.
 type translator struct {
-	rest           string
-	out            []byte
-	flags          string
-	verbose, ascii bool
-	groups         int
-	names          map[string]int
+	rest    string
+	out     []byte
+	flags   string
+	verbose bool
+	ascii   bool
+	groups  int
+	names   map[string]int
 	// open has where each open group starts in the output, and atom where the last thing to repeat does.
 	open []int
 	atom int
@@ -33,7 +34,8 @@ func leadingNumber(text string) (digits string, octal bool) {
 		head := text[:min(most, len(text))]
 		return head[:len(head)-len(strings.TrimLeft(head, set))]
 	}
-	if digits = run("01234567", 3); len(digits) == 3 || strings.HasPrefix(digits, "0") {
+	digits = run("01234567", 3)
+	if len(digits) == 3 || strings.HasPrefix(digits, "0") {
 		return digits, true
 	}
 	return run("0123456789", 2), false
@@ -46,7 +48,8 @@ func (t *translator) accept(prefix string) (found bool) {
 
 func (t *translator) until(end string) (text string) {
 	var found bool
-	if text, t.rest, found = strings.Cut(t.rest, end); !found {
+	text, t.rest, found = strings.Cut(t.rest, end)
+	if !found {
 		invalid("a " + end + " is missing")
 	}
 	return text
@@ -56,7 +59,8 @@ func (t *translator) emit(format string, args ...any) { t.out = fmt.Appendf(t.ou
 
 func (t *translator) next() rune {
 	c, size := utf8.DecodeRuneInString(t.rest)
-	if t.rest = t.rest[size:]; size == 0 {
+	t.rest = t.rest[size:]
+	if size == 0 {
 		invalid("it ends too early")
 	}
 	return c
@@ -65,7 +69,8 @@ func (t *translator) next() rune {
 func (t *translator) translate() {
 	for t.rest != "" {
 		start := len(t.out)
-		switch c := t.next(); {
+		c := t.next()
+		switch {
 		case t.verbose && py.IsSpace(c):
 			continue
 		case t.verbose && c == '#':
@@ -79,7 +84,8 @@ func (t *translator) translate() {
 			t.group()
 			continue
 		case c == ')' && len(t.open) > 0:
-			start, t.open = t.open[len(t.open)-1], t.open[:len(t.open)-1]
+			start = t.open[len(t.open)-1]
+			t.open = t.open[:len(t.open)-1]
 			t.emit(")")
 		case c == ')':
 			invalid("a ) has no (")
@@ -105,14 +111,16 @@ func (t *translator) bounds() (string, bool) {
 	if inside == "" || strings.Count(inside, ",") > 1 || !strings.HasPrefix(rest, "}") {
 		return "", false
 	}
-	if t.rest = rest[1:]; inside[0] == ',' {
+	t.rest = rest[1:]
+	if inside[0] == ',' {
 		inside = "0" + inside
 	}
 	return "{" + inside + "}", true
 }
 
 func (t *translator) repeat(quantifier string) {
-	if t.emit("%s", quantifier); t.accept("?") {
+	t.emit("%s", quantifier)
+	if t.accept("?") {
 		t.emit("?")
 	} else if t.accept("+") {
 		t.out = append(slices.Insert(t.out, t.atom, []byte("(?>")...), ')')
@@ -122,7 +130,8 @@ func (t *translator) repeat(quantifier string) {
 func (t *translator) groupNumber(name string) string {
 	if number, ok := t.names[name]; ok {
 		return strconv.Itoa(number)
-	} else if name == "" || strings.Trim(name, "0123456789") != "" {
+	}
+	if name == "" || strings.Trim(name, "0123456789") != "" {
 		invalid("there is no group " + name)
 	}
 	return name
@@ -184,11 +193,13 @@ func (t *translator) extension() bool {
 }
 
 func (t *translator) class() {
-	if t.emit("["); t.accept("^") {
+	t.emit("[")
+	if t.accept("^") {
 		t.emit("^")
 	}
 	for first := true; ; first = false {
-		switch c := t.next(); {
+		c := t.next()
+		switch {
 		case c == ']' && !first:
 			t.emit("]")
 			return
@@ -204,7 +215,8 @@ func (t *translator) class() {
 
 func (t *translator) escape(inClass bool) {
 	if digits, octal := leadingNumber(t.rest); digits != "" {
-		if t.accept(digits); octal || inClass {
+		t.accept(digits)
+		if octal || inClass {
 			t.character(digits)
 		} else {
 			t.emit(`(?:\%s)`, digits)
@@ -255,7 +267,8 @@ func (t *translator) members(class rune) string {
 	}
 	return [...]string{
 		`\d`, `\D`, `\x1c-\x1f\s`, `\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\p{L}\p{M}\p{N}\p{P}\p{S}\p{Cf}\p{Co}\p{Cn}`,
-		`_\p{L}\p{N}`, `\u203f\u2040\u2054\ufe33\ufe34\ufe4d-\ufe4f\uff3f\p{M}\p{S}\p{Z}\p{C}\p{Pd}\p{Ps}\p{Pe}\p{Pi}\p{Pf}\p{Po}`,
+		`_\p{L}\p{N}`,
+		`\u203f\u2040\u2054\ufe33\ufe34\ufe4d-\ufe4f\uff3f\p{M}\p{S}\p{Z}\p{C}\p{Pd}\p{Ps}\p{Pe}\p{Pi}\p{Pf}\p{Po}`,
 	}[i]
 }
 
