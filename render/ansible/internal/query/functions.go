@@ -80,8 +80,11 @@ func (e evaluator) arguments(function string, expressions []node, v value) []val
 	for i, expression := range expressions {
 		if expression.NodeType == parsing.ASTExpRef && types[i] == "expression" {
 			args[i] = reference(func(item value) value { return e.eval(expression.Children[0], item) })
-		} else if args[i] = e.eval(expression, v); types[i] != "any" && !strings.Contains(types[i], typeOf(args[i])) {
-			py.Fail("the JMESPath function %s cannot take a value of type %s", function, typeOf(args[i]))
+		} else {
+			args[i] = e.eval(expression, v)
+			if types[i] != "any" && !strings.Contains(types[i], typeOf(args[i])) {
+				py.Fail("the JMESPath function %s cannot take a value of type %s", function, typeOf(args[i]))
+			}
 		}
 	}
 	return args
@@ -89,7 +92,8 @@ func (e evaluator) arguments(function string, expressions []node, v value) []val
 
 func (e evaluator) function(name string, expressions []node, v value) value {
 	args := e.arguments(name, expressions, v)
-	switch first := args[0]; name {
+	first := args[0]
+	switch name {
 	case "abs":
 		return e.Sorted([]value{first, e.Negate(first)}, nil, true)[0]
 	case "ceil":
@@ -125,7 +129,8 @@ func (e evaluator) function(name string, expressions []node, v value) value {
 }
 
 func (e evaluator) convert(function string, v value) value {
-	switch kind := typeOf(v); {
+	kind := typeOf(v)
+	switch {
 	case function == "type":
 		return kind
 	case function == "to_"+kind:
@@ -137,7 +142,8 @@ func (e evaluator) convert(function string, v value) value {
 	case kind == "string":
 		if n, ok := py.ParseInt(v.(string), 10); ok {
 			return n
-		} else if f, ok := py.ParseFloat(v.(string)); ok {
+		}
+		if f, ok := py.ParseFloat(v.(string)); ok {
 			return f
 		}
 	}
@@ -153,7 +159,8 @@ func (e evaluator) aggregate(function string, args []value) value {
 		}
 		if function == "sum" {
 			return total
-		} else if len(items) == 0 {
+		}
+		if len(items) == 0 {
 			return nil
 		}
 		return e.Binary("/", total, len(items))

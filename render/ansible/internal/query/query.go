@@ -133,7 +133,11 @@ func (e evaluator) compare(token any, a, b value) value {
 			return nil
 		}
 	}
-	return e.Holds(map[any]string{parsing.TOKLT: "<", parsing.TOKLTE: "<=", parsing.TOKGT: ">", parsing.TOKGTE: ">="}[token], a, b)
+	return e.Holds(
+		map[any]string{parsing.TOKLT: "<", parsing.TOKLTE: "<=", parsing.TOKGT: ">", parsing.TOKGTE: ">="}[token],
+		a,
+		b,
+	)
 }
 
 func (e evaluator) project(n node, source value) value {
@@ -150,7 +154,8 @@ func (e evaluator) project(n node, source value) value {
 	for _, item := range e.Items(source) {
 		if n.NodeType == parsing.ASTFilterProjection && !truth(e.eval(n.Children[2], item)) {
 			continue
-		} else if result := e.eval(n.Children[1], item); result != nil {
+		}
+		if result := e.eval(n.Children[1], item); result != nil {
 			e.Budget().Step()
 			results.Append(result)
 		}
@@ -189,7 +194,8 @@ func (e evaluator) multiSelect(n node, v value) value {
 	if v == nil {
 		return nil
 	}
-	list, dict := py.NewList(), &py.Dict{}
+	list := py.NewList()
+	dict := &py.Dict{}
 	for _, child := range n.Children {
 		if child.NodeType == parsing.ASTKeyValPair {
 			dict.Set(child.Value, e.eval(child.Children[0], v))
