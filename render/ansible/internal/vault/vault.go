@@ -39,7 +39,8 @@ func Decrypt(text string, passwords []string) (string, error) {
 	}
 	var parts [3][]byte // the salt, the signature and the data
 	for i, field := range fields {
-		if parts[i], err = hex.DecodeString(field); err != nil {
+		parts[i], err = hex.DecodeString(field)
+		if err != nil {
 			return "", errDamaged
 		}
 	}
@@ -47,7 +48,8 @@ func Decrypt(text string, passwords []string) (string, error) {
 		stream, sign, err := derive(password, parts[0])
 		if err != nil {
 			return "", err
-		} else if data := parts[2]; hmac.Equal(sign(data), parts[1]) {
+		}
+		if data := parts[2]; hmac.Equal(sign(data), parts[1]) {
 			stream.XORKeyStream(data, data)
 			if padding := int(data[len(data)-1]); padding <= len(data) {
 				return string(data[:len(data)-padding]), nil
@@ -71,7 +73,8 @@ func Encrypt(text, password, salt, label string) (string, error) {
 	if label != "" && label != "default" {
 		out = []byte(header + "1.2;AES256;" + label + "\n")
 	}
-	for line := range slices.Chunk(hex.AppendEncode(nil, fmt.Appendf(nil, "%x\n%x\n%x", salt, sign(data), data)), lineLength) {
+	for line := range slices.Chunk(hex.AppendEncode(nil, fmt.Appendf(nil, "%x\n%x\n%x", salt, sign(data), data)),
+		lineLength) {
 		out = append(append(out, line...), '\n')
 	}
 	return string(out), nil
