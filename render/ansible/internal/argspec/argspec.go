@@ -32,20 +32,24 @@ func (c *Report) problem(format string, args ...any) {
 }
 
 func (c *Report) options(prefix string, options, values *py.Dict) {
-	r, rest := c.runtime, values.Clone()
+	r := c.runtime
+	rest := values.Clone()
 	for key, spec := range options.All() {
 		names := []py.Value{key}
 		if aliases, ok := py.Field(spec, "aliases").(*py.List); ok {
 			names = append(names, aliases.Items()...)
 		}
-		v, given := py.Field(spec, "default"), false
+		v := py.Field(spec, "default")
+		given := false
 		for _, name := range names {
 			if found, ok := values.Get(name); ok {
-				v, given = found, true
+				v = found
+				given = true
 				rest.Delete(name)
 			}
 		}
-		name, required := prefix+r.Str(key), py.Truth(py.Field(spec, "required"))
+		name := prefix + r.Str(key)
+		required := py.Truth(py.Field(spec, "required"))
 		switch {
 		case required && py.Field(spec, "default") != nil:
 			c.problem("%s cannot be required and have a default", name)
@@ -73,7 +77,8 @@ func (c *Report) value(name string, spec, v py.Value) {
 	}
 	for _, item := range items {
 		if kind := py.Field(spec, "elements"); kind != nil {
-			if item, valid = c.convert("an item of "+name, kind, item); !valid {
+			item, valid = c.convert("an item of "+name, kind, item)
+			if !valid {
 				continue
 			}
 		}
@@ -98,10 +103,12 @@ func (c *Report) convert(name string, kind, v py.Value) (converted py.Value, val
 	c.runtime.Budget().Step()
 	if py.Is[*py.Marker](v) {
 		return nil, false
-	} else if kind == nil {
+	}
+	if kind == nil {
 		kind = "str"
 	}
-	if converted, valid = c.as(kind, v); !valid {
+	converted, valid = c.as(kind, v)
+	if !valid {
 		c.problem("%s must be of type %s, but is of type %s", name, c.runtime.Str(kind), py.TypeName(v))
 	}
 	return converted, valid

@@ -17,7 +17,11 @@ func TestCheck(t *testing.T) {
 		}
 		return py.AsDict(node.Data(nil))
 	}
-	for _, c := range []struct{ options, values, want string }{
+	for _, c := range []struct {
+		options string
+		values  string
+		want    string
+	}{
 		{"a: {required: true}", "{}", "a"},
 		{"a: {required: true, aliases: [b]}", "b: 1", ""},
 		{"a: {type: int, choices: [3]}", "a: '3'", ""},
@@ -26,9 +30,14 @@ func TestCheck(t *testing.T) {
 		{"a: {type: bool}", "a: maybe", "a must be of type bool, but is of type str"},
 		{"a: {choices: [yes, no]}", "a: true", ""},
 		{"a: {type: list, choices: [x, z]}", "a: x,w", "a must be one of x, z"},
-		{"a: {type: list, elements: dict, options: {b: {required: true}}}", "a: [{c: 1}]", "a.b is required; a.c is not one of the options"},
+		{
+			"a: {type: list, elements: dict, options: {b: {required: true}}}",
+			"a: [{c: 1}]",
+			"a.b is required; a.c is not one of the options",
+		},
 	} {
-		report := Check(py.NewRuntime(budget.New(t.Context(), budget.DefaultLimits())), parse(c.options), parse(c.values))
+		report := Check(py.NewRuntime(budget.New(t.Context(), budget.DefaultLimits())), parse(c.options),
+			parse(c.values))
 		if got := strings.Join(append(report.Missing, report.Problems...), "; "); got != c.want {
 			t.Errorf("%s against %s gives %q, want %q", c.values, c.options, got, c.want)
 		}
