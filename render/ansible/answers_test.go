@@ -9,7 +9,6 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
-	"github.com/kubeplain/kubeplain/render/ansible"
 )
 
 // answer is a template with the text that ansible-core 2.20.3 and 2.16.3 made of it, or null where they refused.
@@ -30,28 +29,48 @@ func readFile(t *testing.T, path string) string {
 	return string(data)
 }
 
+var answerTopics = []string{"expressions", "probes", "yaml", "collections"}
+
+// readAnswers returns the answers of a topic, with the variables that they share.
+func readAnswers(t *testing.T, topic string) (shared string, answers []answer) {
+	t.Helper()
+	path := filepath.Join("testdata", "answers", topic)
+	for line := range strings.Lines(readFile(t, path+".jsonl")) {
+		var a answer
+		if err := json.Unmarshal([]byte(line), &a); err != nil {
+			t.Fatal(err)
+		}
+		answers = append(answers, a)
+	}
+	return readFile(t, path+".yml"), answers
+}
+
 func TestRecordedAnswers(t *testing.T) {
-	for _, topic := range []string{"expressions", "probes", "yaml", "collections"} {
+	for _, topic := range answerTopics {
 		t.Run(topic, func(t *testing.T) {
 			t.Parallel()
-			path, dir := filepath.Join("testdata", "answers", topic), t.TempDir()
-			shared := readFile(t, path+".yml")
-			for line := range strings.Lines(readFile(t, path+".jsonl")) {
-				var a answer
-				if err := json.Unmarshal([]byte(line), &a); err != nil {
-					t.Fatal(err)
-				}
-				files := []render.VarFile{{Name: "shared.yml", Text: shared}, {Name: "own.yml", Text: a.Vars}}
+			dir := t.TempDir()
+			shared, answers := readAnswers(t, topic)
+			for _, a := range answers {
+				options := withVars(shared)
+				options.VarFiles = append(options.VarFiles, render.VarFile{Name: "own.yml", Text: a.Vars})
 				for version, want := range a.Answers {
-					result := renderText(t, newRenderer(t, dir, ansible.Options{Version: version, Options: renderer.Options{VarFiles: files}}), a.Template)
-					switch refused := result.Diagnostics.HasErrors() || len(result.Unknowns) > 0; {
-					case refused != (want == nil):
-						t.Errorf("%s in %s: refused is %v: %v %v", a.Template, version, refused, result.Diagnostics, result.Unknowns)
-					case !refused && result.Documents[0].Text != *want:
-						t.Errorf("%s in %s:\n got %q\nwant %q", a.Template, version, result.Documents[0].Text, *want)
-					}
+					options.Version = version
+					checkAnswer(t, renderText(t, newRenderer(t, dir, options), a.Template), a.Template+" in "+version,
+						want)
 				}
 			}
 		})
+	}
+}
+
+func checkAnswer(t *testing.T, result renderer.Result, name string, want *string) {
+	t.Helper()
+	refused := result.Diagnostics.HasErrors() || len(result.Unknowns) > 0
+	switch {
+	case refused != (want == nil):
+		t.Errorf("%s: refused is %v: %v %v", name, refused, result.Diagnostics, result.Unknowns)
+	case !refused && result.Documents[0].Text != *want:
+		t.Errorf("%s:\n got %q\nwant %q", name, result.Documents[0].Text, *want)
 	}
 }

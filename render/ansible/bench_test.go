@@ -36,7 +36,9 @@ spec:
 
 func benchmark(b *testing.B, template string) {
 	vars := "{app: {name: shop}, labels: {team: a, tier: web}, registry: example.com, image: '{{ registry }}/shop:1'}"
-	engine := newRenderer(b, b.TempDir(), ansible.Options{Options: renderer.Options{VarFiles: []render.VarFile{{Name: "vars.yml", Text: vars}}}})
+	engine := newRenderer(b, b.TempDir(), ansible.Options{
+		Options: renderer.Options{VarFiles: []render.VarFile{{Name: "vars.yml", Text: vars}}},
+	})
 	b.ReportAllocs()
 	for b.Loop() {
 		if result := renderText(b, engine, template); result.Diagnostics != nil || result.Unknowns != nil {
@@ -50,7 +52,8 @@ func BenchmarkLoop(b *testing.B) { benchmark(b, loopTemplate) }
 func BenchmarkDeployment(b *testing.B) { benchmark(b, deploymentTemplate) }
 
 func BenchmarkCounting(b *testing.B) {
-	benchmark(b, "{% set ns = namespace(n=0) %}{% for i in range(100000) %}{% set ns.n = ns.n + 1 %}{% endfor %}{{ ns.n }}")
+	benchmark(b,
+		"{% set ns = namespace(n=0) %}{% for i in range(100000) %}{% set ns.n = ns.n + 1 %}{% endfor %}{{ ns.n }}")
 }
 
 func BenchmarkManyTags(b *testing.B) {

@@ -33,9 +33,11 @@ func TestManual(t *testing.T) {
 	written, _, _ := strings.Cut(string(page), mark)
 	want := []byte(written + mark)
 	for _, table := range engine.engine.Tables() {
-		want = fmt.Appendf(want, "\n### The %ss\n\n| %[1]s | other names | parameters | gives |\n|---|---|---|---|\n", table.Kind)
+		want = fmt.Appendf(want, "\n### The %ss\n\n| %[1]s | other names | parameters | gives |\n|---|---|---|---|\n",
+			table.Kind)
 		for _, b := range table.Builtins() {
-			want = fmt.Appendf(want, "| %s | %s | %s | %s |\n", code(b.Name), code(strings.ReplaceAll(b.Aliases, " ", ", ")), code(b.Parameters), b.Summary)
+			want = fmt.Appendf(want, "| %s | %s | %s | %s |\n", code(b.Name),
+				code(strings.ReplaceAll(b.Aliases, " ", ", ")), code(b.Parameters), b.Summary)
 		}
 	}
 	if *updateManual {

@@ -81,7 +81,10 @@ func TestProtectionFollowsValues(t *testing.T) {
 		{"{% for k, v in users.items() %}{{ k }}={{ v }};{% endfor %}", "«ann»=«a1»;"},
 		{"{{ users | list | first }} {{ users | sort | join }} {{ words | sort | last }}", "«ann» «ann» «z»"},
 		{"{% for c in pw %}{{ c }}{% endfor %}.", "«p@ss»."},
-		{"{% if pw == 'p@ss' %}yes{% endif %} {{ 'a' if debug else 'b' }} {{ debug | ternary(1, 2) }}", "«yes» «a» «1»"},
+		{
+			"{% if pw == 'p@ss' %}yes{% endif %} {{ 'a' if debug else 'b' }} {{ debug | ternary(1, 2) }}",
+			"«yes» «a» «1»",
+		},
 		{"{% if pin > 50 %}{% set x = 1 %}{% else %}{% set x = 2 %}{% endif %}x {{ x }}", "x «2»"},
 		{"{% if pw and pw is string and pw is defined and pw | length > 0 and pw != '' %}set{% endif %}", "set"},
 		{"{{ db.host | default(pw) }} {{ none_such | default(pw) }}", "h «p@ss»"},
@@ -178,4 +181,32 @@ func TestAHiddenEnvironmentVariableIsMissing(t *testing.T) {
 			t.Errorf("%s: %v", template, unknowns)
 		}
 	}
+}
+
+func TestProtectionChangesNoAnswer(t *testing.T) {
+	for _, topic := range answerTopics {
+		shared, answers := readAnswers(t, topic)
+		files := []render.VarFile{{Name: "vault.yml", Text: encrypted(t, shared)}}
+		for _, version := range []string{"2.16", "2.20"} {
+			options := withVars(shared)
+			options.Version = version
+			plain := newRenderer(t, t.TempDir(), options)
+			options.VarFiles = files
+			options.VaultPasswords = []string{"open"}
+			protected := newRenderer(t, t.TempDir(), options)
+			for _, a := range answers {
+				want := outcome(renderText(t, plain, a.Template))
+				if got := outcome(renderText(t, protected, a.Template)); got != want {
+					t.Errorf("%s in %s:\n got %q\nwant %q", a.Template, version, got, want)
+				}
+			}
+		}
+	}
+}
+
+func outcome(result renderer.Result) string {
+	if result.Diagnostics.HasErrors() || len(result.Unknowns) > 0 {
+		return "(refused)"
+	}
+	return result.Documents[0].Text
 }

@@ -50,8 +50,17 @@ value {{ 'a\nb' }}
 last
 `)
 	want := map[string]string{
-		"first": "t.j2:3", "loop 1": "t.j2:5", "loop 2": "t.j2:5", "included": "part.j2:2", "macro one": "lib.j2:2", "macro two": "lib.j2:3",
-		"value a": "t.j2:10", "b": "t.j2:10", "looked up": "inner.j2:2", "and more": "inner.j2:3", "last": "t.j2:12",
+		"first":     "t.j2:3",
+		"loop 1":    "t.j2:5",
+		"loop 2":    "t.j2:5",
+		"included":  "part.j2:2",
+		"macro one": "lib.j2:2",
+		"macro two": "lib.j2:3",
+		"value a":   "t.j2:10",
+		"b":         "t.j2:10",
+		"looked up": "inner.j2:2",
+		"and more":  "inner.j2:3",
+		"last":      "t.j2:12",
 	}
 	got := map[string]string{}
 	for i, line := range strings.Split(textOf(t, result), "\n") {
@@ -121,7 +130,8 @@ func TestPlaceholdersKeepTheYAMLValid(t *testing.T) {
 }
 
 func TestASCIIClassesIgnoreCaseAsInPython(t *testing.T) {
-	result := renderText(t, newRenderer(t, t.TempDir(), ansible.Options{}), `{{ 'Kiosk-1' | regex_replace('(?a)[\\W]', '_', ignorecase=true) }}`)
+	result := renderText(t, newRenderer(t, t.TempDir(), ansible.Options{}),
+		`{{ 'Kiosk-1' | regex_replace('(?a)[\\W]', '_', ignorecase=true) }}`)
 	if got := textOf(t, result); got != "Kiosk_1" {
 		t.Errorf("got %s", got)
 	}
@@ -164,20 +174,25 @@ func TestErrors(t *testing.T) {
 }
 
 func TestWorkIsBounded(t *testing.T) {
-	limits, template := budget.DefaultLimits(), "{% for i in range(10**12) %}{% endfor %}"
+	limits := budget.DefaultLimits()
+	template := "{% for i in range(10**12) %}{% endfor %}"
 	limits.Work = 10_000
-	result := newRenderer(t, t.TempDir(), withVars("{}")).Template(budget.New(t.Context(), limits), renderer.Input{Raw: true, Path: "t.j2", Text: &template})
-	if len(result.Diagnostics) != 1 || result.Diagnostics[0].Code != render.CodeLimit || result.Diagnostics[0].Range.Line != 1 {
+	result := newRenderer(t, t.TempDir(), withVars("{}")).
+		Template(budget.New(t.Context(), limits), renderer.Input{Raw: true, Path: "t.j2", Text: &template})
+	if len(result.Diagnostics) != 1 || result.Diagnostics[0].Code != render.CodeLimit ||
+		result.Diagnostics[0].Range.Line != 1 {
 		t.Errorf("got %v", result.Diagnostics)
 	}
 }
 
 func TestVaultIsOpenedOnUse(t *testing.T) {
 	options := withVars(readFile(t, "testdata/vaulted.yml"))
-	options.VaultPasswords, options.Secrets = []string{"other", "pw\n"}, &secret.Set{}
+	options.VaultPasswords = []string{"other", "pw\n"}
+	options.Secrets = &secret.Set{}
 	engine := newRenderer(t, t.TempDir(), options)
 	const plain = "hunter2-secret"
-	if renderText(t, engine, "{{ 1 }}"); options.Secrets.Mask(plain) != plain {
+	renderText(t, engine, "{{ 1 }}")
+	if options.Secrets.Mask(plain) != plain {
 		t.Error("the secret was opened without being used")
 	}
 	if got := textOf(t, renderText(t, engine, "{{ token }} {{ token is vault_encrypted }}")); got != plain+" True" {
@@ -190,17 +205,25 @@ func TestVaultIsOpenedOnUse(t *testing.T) {
 
 func TestFilesAndRoles(t *testing.T) {
 	dir := folderWith(t, map[string]string{
-		"roles/web/defaults/main/a.yml": "a: default\nb: default", "roles/web/vars/main.yml": "b: vars",
-		"roles/web/files/one.txt": "one\n", "roles/web/files/two.txt": "two\n",
-		"roles/web/files/t.csv":       "k,\"x,y\"\n",
-		"roles/web/files/t.ini":       "[db]\nUser = me\nurl = %(user)s@db\n  more\n",
-		"roles/web/templates/base.j2": "<{% block body %}base{% endblock %}>",
+		"roles/web/defaults/main/a.yml": "a: default\nb: default",
+		"roles/web/vars/main.yml":       "b: vars",
+		"roles/web/files/one.txt":       "one\n",
+		"roles/web/files/two.txt":       "two\n",
+		"roles/web/files/t.csv":         "k,\"x,y\"\n",
+		"roles/web/files/t.ini":         "[db]\nUser = me\nurl = %(user)s@db\n  more\n",
+		"roles/web/templates/base.j2":   "<{% block body %}base{% endblock %}>",
 		"roles/web/templates/t.j2": `{% extends 'base.j2' %}dropped{% block body %}{{ super() }} {{ a }} {{ b }} {{ role_name }} ` +
 			`{{ query('fileglob', '*.txt') | map('basename') | list }} {{ lookup('file', lookup('first_found', ['no', 'two.txt'])) }} ` +
 			`{{ lookup('csvfile', 'k file=t.csv delimiter=,') }} {{ lookup('ini', 'url', section='db', file='t.ini') }}{% endblock %}`,
 	})
-	result := newRenderer(t, dir, withVars("{}")).Template(budget.New(t.Context(), budget.DefaultLimits()), renderer.Input{Raw: true, Path: "roles/web/templates/t.j2"})
-	if got, want := textOf(t, result), "<base default vars web ['one.txt', 'two.txt'] two x,y me@db\nmore>"; got != want {
+	result := newRenderer(t, dir, withVars("{}")).
+		Template(budget.New(
+			t.Context(),
+			budget.DefaultLimits(),
+		), renderer.Input{Raw: true, Path: "roles/web/templates/t.j2"})
+	got := textOf(t, result)
+	want := "<base default vars web ['one.txt', 'two.txt'] two x,y me@db\nmore>"
+	if got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -238,19 +261,24 @@ func TestInlineVars(t *testing.T) {
 
 func FuzzTemplate(f *testing.F) {
 	for _, seed := range []string{
-		"{{ d | combine({'b': l[::-1]}) | to_nice_yaml | indent(2) }}", "{{ '%5s' % s.split('a', 1)[0] ~ '{:>4}'.format(n) }}",
-		"{% for k, v in d | dictsort if v %}{{ loop.last }}{{ nope.a | d(k) }}{% endfor %}", "{{ s | regex_replace('(a)[b-c]', '\\\\1') }}",
+		"{{ d | combine({'b': l[::-1]}) | to_nice_yaml | indent(2) }}",
+		"{{ '%5s' % s.split('a', 1)[0] ~ '{:>4}'.format(n) }}",
+		"{% for k, v in d | dictsort if v %}{{ loop.last }}{{ nope.a | d(k) }}{% endfor %}",
+		"{{ s | regex_replace('(a)[b-c]', '\\\\1') }}",
 		"{{ l | map('int') | batch(n, 0) | flatten | sum }} {{ '10.0.0.0/8' | ipaddr(n) }} {{ d | json_query('a[0]') }}",
 	} {
 		f.Add(seed, false)
 	}
-	limits, dir := budget.Limits{Work: 200_000, Size: 1 << 20, Memory: 16 << 20, Count: 100}, f.TempDir()
+	limits := budget.Limits{Work: 200_000, Size: 1 << 20, Memory: 16 << 20, Count: 100}
+	dir := f.TempDir()
 	options := withVars("{s: banana, n: 3, l: [1, '2', [3.5]], d: {a: ['{{ n }}'], b: null}}")
 	later := newRenderer(f, dir, options)
-	options.Version, options.Placeholders = "2.16", true
+	options.Version = "2.16"
+	options.Placeholders = true
 	renderers := map[bool]*ansible.Renderer{false: later, true: newRenderer(f, dir, options)}
 	f.Fuzz(func(t *testing.T, template string, early bool) {
-		result := renderers[early].Template(budget.New(t.Context(), limits), renderer.Input{Raw: true, Path: "t.j2", Text: &template})
+		result := renderers[early].Template(budget.New(t.Context(), limits),
+			renderer.Input{Raw: true, Path: "t.j2", Text: &template})
 		for _, d := range result.Diagnostics {
 			if d.Range.File == "" || d.Message == "" {
 				t.Errorf("a message lacks its place or text: %+v", d)
