@@ -52,7 +52,7 @@ type decoder struct {
 func (d *decoder) document(text string) (*Node, error) {
 	value, err := d.parse(text)
 	if errors.Is(err, errSyntax) {
-		return d.askKubectl(text)
+		return d.parseAsKubectl(text)
 	}
 	return value, err
 }
@@ -69,8 +69,8 @@ func (d *decoder) parse(text string) (*Node, error) {
 	return d.node(document.Content[0], 0)
 }
 
-// askKubectl gives the verdict of kubectl's own parser on a text that the other refused.
-func (d *decoder) askKubectl(text string) (*Node, error) {
+// parseAsKubectl gives the verdict of kubectl's own parser on a text that the other refused.
+func (d *decoder) parseAsKubectl(text string) (*Node, error) {
 	converted, err := kubeyaml.YAMLToJSON([]byte(text))
 	if err == nil {
 		values, _, err := readJSON(d.budget, string(converted), d.lineOffset+1, nil)
@@ -107,7 +107,8 @@ func (d *decoder) node(source *yaml.Node, depth int) (*Node, error) {
 		}
 		return d.node(source.Alias, depth+1)
 	case yaml.SequenceNode:
-		node.Kind, node.Items = List, make([]*Node, len(source.Content))
+		node.Kind = List
+		node.Items = make([]*Node, len(source.Content))
 		for i, item := range source.Content {
 			var err error
 			if node.Items[i], err = d.node(item, depth+1); err != nil {
@@ -125,27 +126,32 @@ func (d *decoder) node(source *yaml.Node, depth int) (*Node, error) {
 
 // count applies kubectl's limit on the share of copies, which falls from 99% to 10% as a document grows.
 func (d *decoder) count() error {
-	const small, large = 400_000, 4_000_000
-	if d.made++; d.aliased == 0 {
+	const small = 400_000
+	const large = 4_000_000
+	d.made++
+	if d.aliased == 0 {
 		return nil
 	}
 	d.copied++
 	share := 0.99 - 0.89*float64(min(max(d.made, small), large)-small)/(large-small)
 	if d.made > 1000 && float64(d.copied) > share*float64(d.made) {
-		return render.Errorf(render.Range{}, render.CodeLimit, "the document is past kubectl's limit on what aliases may copy").
+		return render.Errorf(render.Range{}, render.CodeLimit,
+			"the document is past kubectl's limit on what aliases may copy").
 			WithHint("write out some of the aliases that stand inside anchored values")
 	}
 	return nil
 }
 
 func (d *decoder) scalar(node *Node, source *yaml.Node) error {
-	node.Kind, node.Text = String, source.Value
+	node.Kind = String
+	node.Text = source.Value
 	tagged := source.Style&yaml.TaggedStyle != 0
 	switch wanted, typed := kindOfTag(source.Tag); {
 	case source.Style == 0:
 		node.Kind, node.Text = resolve(source.Value)
 	case tagged && typed:
-		if node.Kind, node.Text = resolve(source.Value); node.Kind != wanted {
+		node.Kind, node.Text = resolve(source.Value)
+		if node.Kind != wanted {
 			return d.fail(source, "the value does not fit its tag "+source.Tag)
 		}
 	case tagged && source.Tag == "!!binary":
@@ -176,7 +182,8 @@ func (d *decoder) fields(node *Node, source *yaml.Node, depth int) error {
 	fields := fieldSet{node: node}
 	var keyMarks rendered.Marks
 	for i := 0; i < len(source.Content); i += 2 {
-		keyNode, valueNode := source.Content[i], source.Content[i+1]
+		keyNode := source.Content[i]
+		valueNode := source.Content[i+1]
 		value, err := d.node(valueNode, depth+1)
 		if err != nil {
 			return err
@@ -243,7 +250,8 @@ func (s *fieldSet) write(key string, value *Node) (earlier *Node) {
 		s.node.Fields = append(s.node.Fields, Field{key, value})
 		return nil
 	}
-	earlier, s.node.Fields[at].Value = s.node.Fields[at].Value, value
+	earlier = s.node.Fields[at].Value
+	s.node.Fields[at].Value = value
 	if s.merged[key] {
 		delete(s.merged, key)
 		return nil

@@ -23,7 +23,13 @@ type jsonReader struct {
 
 // readJSON returns the values of a JSON stream whose first line has the given number.
 func readJSON(budget *budget.Budget, text string, firstLine int, spans []rendered.Span) ([]*Node, []duplicate, error) {
-	r := &jsonReader{budget: budget, text: text, tokens: json.NewDecoder(strings.NewReader(text)), line: firstLine, spans: spans}
+	r := &jsonReader{
+		budget: budget,
+		text:   text,
+		tokens: json.NewDecoder(strings.NewReader(text)),
+		line:   firstLine,
+		spans:  spans,
+	}
 	r.tokens.UseNumber()
 	var values []*Node
 	for r.tokens.More() {
@@ -57,11 +63,14 @@ func (r *jsonReader) value(depth int) (*Node, error) {
 	node := &Node{Line: int32(r.line)}
 	switch token := token.(type) {
 	case string:
-		node.Kind, node.Text = String, token
+		node.Kind = String
+		node.Text = token
 	case bool:
-		node.Kind, node.Text = Bool, NewBool(token).Text
+		node.Kind = Bool
+		node.Text = NewBool(token).Text
 	case json.Number:
-		if node.Kind, node.Text = resolve(string(token)); node.Kind != Number {
+		node.Kind, node.Text = resolve(string(token))
+		if node.Kind != Number {
 			return nil, errors.New("the number is too large")
 		}
 	case json.Delim:

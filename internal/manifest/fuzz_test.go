@@ -12,8 +12,10 @@ import (
 
 func addSeeds(f *testing.F) {
 	for _, seed := range []string{
-		"a: 1\nb:\n- x\n- y: [1, {z: 'q''r'}]\n", "a: |+\n  text\n\n   more\n\nb: \"\\u00e9\\n\"\n", "- - 0x1f\n  - 1e3\n- ~\n",
-		"a: >-\n  folded\n  text\n", "a: &x {b: 1}\nc:\n  <<: *x\n", "? a\n: b # note\n", `{"a": [1.0, "\/"], "b": null}`, "a: b\n  c\non: off\n",
+		"a: 1\nb:\n- x\n- y: [1, {z: 'q''r'}]\n", "a: |+\n  text\n\n   more\n\nb: \"\\u00e9\\n\"\n",
+		"- - 0x1f\n  - 1e3\n- ~\n",
+		"a: >-\n  folded\n  text\n", "a: &x {b: 1}\nc:\n  <<: *x\n", "? a\n: b # note\n",
+		`{"a": [1.0, "\/"], "b": null}`, "a: b\n  c\non: off\n",
 	} {
 		f.Add(seed)
 	}

@@ -192,7 +192,8 @@ func (n *Node) Clone() *Node {
 		return nil
 	}
 	clone := *n
-	clone.Items, clone.Fields = slices.Clone(n.Items), slices.Clone(n.Fields)
+	clone.Items = slices.Clone(n.Items)
+	clone.Fields = slices.Clone(n.Fields)
 	for i, item := range clone.Items {
 		clone.Items[i] = item.Clone()
 	}

@@ -37,7 +37,7 @@ type quickParser struct {
 
 // document returns the value of a text whose first line has the given number, or nil.
 func (p *quickParser) document(text string, firstLine int) *Node {
-	if !isOrdinary(text) {
+	if !isPlainText(text) {
 		return nil
 	}
 	p.text = text
@@ -52,9 +52,10 @@ func (p *quickParser) document(text string, firstLine int) *Node {
 	return nil
 }
 
-// isOrdinary reports whether a text has no control characters, no unusual line breaks and no document markers.
-func isOrdinary(text string) bool {
-	for i, previous := 0, byte('\n'); i < len(text); i++ {
+// isPlainText reports whether a text has no control characters, no unusual line breaks and no document markers.
+func isPlainText(text string) bool {
+	previous := byte('\n')
+	for i := 0; i < len(text); i++ {
 		c := text[i]
 		switch {
 		case c >= utf8.RuneSelf-1:
@@ -85,7 +86,9 @@ func (p *quickParser) newNode(kind Kind, text string) *Node {
 	node := &p.spare[0]
 	p.spare = p.spare[1:]
 	p.budget.Step()
-	node.Kind, node.Line, node.Text = kind, p.line, text
+	node.Kind = kind
+	node.Line = p.line
+	node.Text = text
 	return node
 }
 
@@ -150,14 +153,16 @@ func (p *quickParser) atItem() bool { return p.peek(0) == '-' && p.blankAt(1) }
 
 // block reads a value that may be a block map or list, inside a block at the parent column.
 func (p *quickParser) block(parent int) *Node {
-	if p.depth++; p.depth > maxQuickDepth {
+	p.depth++
+	if p.depth > maxQuickDepth {
 		return nil
 	}
 	defer func() { p.depth-- }()
 	if p.atItem() {
 		return p.list(p.column())
 	}
-	start, column := p.pos, p.column()
+	start := p.pos
+	column := p.column()
 	if key, ok := p.key(false); ok {
 		return p.mapping(column, key)
 	}
@@ -166,7 +171,8 @@ func (p *quickParser) block(parent int) *Node {
 }
 
 func (p *quickParser) list(column int) *Node {
-	node, first := p.newNode(List, ""), len(p.items)
+	node := p.newNode(List, "")
+	first := len(p.items)
 	for p.column() == column && p.atItem() {
 		dash := p.position()
 		p.pos++
@@ -188,7 +194,8 @@ func (p *quickParser) list(column int) *Node {
 }
 
 func (p *quickParser) mapping(column int, key string) *Node {
-	node, first := p.newNode(Map, ""), len(p.fields)
+	node := p.newNode(Map, "")
+	first := len(p.fields)
 	for {
 		line := p.line
 		var value *Node
@@ -206,7 +213,8 @@ func (p *quickParser) mapping(column int, key string) *Node {
 			return p.closeMap(node, first)
 		}
 		var ok bool
-		if key, ok = p.key(false); !ok {
+		key, ok = p.key(false)
+		if !ok {
 			return nil
 		}
 	}
@@ -235,51 +243,6 @@ func (p *quickParser) inline(parent int) *Node {
 	}
 	p.skipBlank()
 	return node
-}
-
-// flow reads a list in brackets or a map in braces.
-func (p *quickParser) flow(kind Kind, closer byte) *Node {
-	if p.depth++; p.depth > maxQuickDepth {
-		return nil
-	}
-	node, firstField, firstItem := p.newNode(kind, ""), len(p.fields), len(p.items)
-	p.pos++
-	for p.skipBlank(); p.peek(0) != closer; p.skipBlank() {
-		if !p.flowEntry(kind) {
-			return nil
-		}
-		if p.skipBlank(); p.peek(0) == ',' {
-			p.pos++
-		} else if p.peek(0) != closer {
-			return nil
-		}
-	}
-	p.pos++
-	p.depth--
-	if kind == List {
-		return p.closeList(node, firstItem)
-	}
-	return p.closeMap(node, firstField)
-}
-
-func (p *quickParser) flowEntry(kind Kind) bool {
-	if kind == List {
-		item := p.value(true)
-		p.items = append(p.items, item)
-		return item != nil
-	}
-	line := p.line
-	key, ok := p.key(true)
-	if !ok {
-		return false
-	}
-	p.skipSpaces()
-	value := p.value(true)
-	if value != nil {
-		value.Line = line
-		p.fields = append(p.fields, Field{key, value})
-	}
-	return value != nil
 }
 
 func (p *quickParser) closeList(node *Node, first int) *Node {

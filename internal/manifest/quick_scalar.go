@@ -58,7 +58,8 @@ func (p *quickParser) scalar(inFlow bool) (text string, quoted, ok bool) {
 }
 
 func (p *quickParser) plain(inFlow bool) (string, bool) {
-	start, end := p.pos, p.pos
+	start := p.pos
+	end := p.pos
 scan:
 	for ; p.pos < len(p.text); p.pos++ {
 		switch p.text[p.pos] {
@@ -90,7 +91,8 @@ func (p *quickParser) singleQuoted() (string, bool) {
 		if p.peek(length) != '\'' {
 			continue
 		}
-		if length++; p.peek(length) != '\'' {
+		length++
+		if p.peek(length) != '\'' {
 			text := p.text[p.pos+1 : p.pos+length-1]
 			p.pos += length
 			return strings.ReplaceAll(text, "''", "'"), true
@@ -105,7 +107,8 @@ func (p *quickParser) doubleQuoted() (string, bool) {
 		switch p.peek(length) {
 		case '\\':
 			// These escapes mean the same in Go.
-			if length++; strings.IndexByte(`"\nrtu`, p.peek(length)) < 0 {
+			length++
+			if strings.IndexByte(`"\nrtu`, p.peek(length)) < 0 {
 				return "", false
 			}
 			escaped = true
@@ -124,7 +127,8 @@ func (p *quickParser) doubleQuoted() (string, bool) {
 
 // literal reads a block scalar that starts with |, |- or |+.
 func (p *quickParser) literal(parent int) *Node {
-	node, chomping := p.newNode(String, ""), p.peek(1)
+	node := p.newNode(String, "")
+	chomping := p.peek(1)
 	p.pos++
 	if chomping == '-' || chomping == '+' {
 		p.pos++

@@ -1,9 +1,6 @@
 package manifest
 
 import (
-	"errors"
-	"fmt"
-	"strconv"
 	"strings"
 	"unique"
 
@@ -20,11 +17,11 @@ const (
 	codeTitleLine    = "title-line"
 )
 
-// maxFaults is the most broken documents that are reported of one text, since a loop repeats its fault.
-const maxFaults = 20
+// maxErrors is the most broken documents that are reported of one text, since a loop repeats its fault.
+const maxErrors = 20
 
-// maxRepeatedKeys is the same for duplicate keys.
-const maxRepeatedKeys = 100
+// maxDuplicateKeys is the same for duplicate keys.
+const maxDuplicateKeys = 100
 
 // Read returns the objects of a document as kubectl reads them, with lists flattened. An error names the line of the
 // rendered text under [render.Diagnostic.Rendered], and quotes nothing.
@@ -36,7 +33,10 @@ func Read(b *budget.Budget, document *rendered.Document) ([]*Object, render.Diag
 
 // ReadFirstValue returns the first document of a YAML stream, or nil if it has none. No final newline is added.
 // Next is where a further document starts, or the zero Range.
-func ReadFirstValue(b *budget.Budget, document *rendered.Document) (value *Node, next render.Range, problems render.Diagnostics) {
+func ReadFirstValue(
+	b *budget.Budget,
+	document *rendered.Document,
+) (value *Node, next render.Range, problems render.Diagnostics) {
 	r := newReader(b, document)
 	r.run(func() { value, next = r.first() })
 	r.locate(value)
@@ -44,7 +44,10 @@ func ReadFirstValue(b *budget.Budget, document *rendered.Document) (value *Node,
 }
 
 // ReadFirstObject is [ReadFirstValue] for a document that must be an object. A list is not flattened.
-func ReadFirstObject(b *budget.Budget, document *rendered.Document) (object *Object, next render.Range, problems render.Diagnostics) {
+func ReadFirstObject(
+	b *budget.Budget,
+	document *rendered.Document,
+) (object *Object, next render.Range, problems render.Diagnostics) {
 	r := newReader(b, document)
 	var value *Node
 	r.run(func() { value, next = r.first() })
@@ -66,9 +69,9 @@ type reader struct {
 	quick       quickParser
 	objects     []*Object
 	diagnostics render.Diagnostics
-	faults      int
-	// repeatedKeys counts the duplicate keys that are reported.
-	repeatedKeys int
+	errorCount  int
+	// duplicateKeys counts the duplicate keys that are reported.
+	duplicateKeys int
 }
 
 func newReader(b *budget.Budget, document *rendered.Document) *reader {
@@ -106,20 +109,9 @@ func (r *reader) all() {
 		if err != nil {
 			r.fail(err)
 		}
-		if r.faults >= maxFaults {
+		if r.errorCount >= maxErrors {
 			return
 		}
-	}
-}
-
-// TitleWarning is the warning about a line that [CutTitle] skipped.
-func TitleWarning(title string, at render.Range) render.Diagnostic {
-	return render.Diagnostic{
-		Severity: render.Warning,
-		Code:     codeTitleLine,
-		Range:    at,
-		Message:  fmt.Sprintf("skipped the title line %q", title),
-		Hint:     "remove the line, or start it with #",
 	}
 }
 
@@ -162,7 +154,7 @@ func (r *reader) parse(part part) ([]*Node, error) {
 	if strings.HasPrefix(strings.TrimSpace(part.text), "{") {
 		values, duplicates, err := readJSON(r.budget, part.text, part.firstLine, spans)
 		if err == nil {
-			r.warnOf(duplicates)
+			r.warnDuplicates(duplicates)
 			return values, nil
 		}
 	}
@@ -171,29 +163,8 @@ func (r *reader) parse(part part) ([]*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.warnOf(d.duplicates)
+	r.warnDuplicates(d.duplicates)
 	return []*Node{value}, nil
-}
-
-func (r *reader) warnOf(duplicates []duplicate) {
-	for _, d := range duplicates {
-		r.repeatedKeys++
-		if r.repeatedKeys > maxRepeatedKeys {
-			return
-		}
-		key := strconv.Quote(d.key)
-		if d.parent.Marks.Has(rendered.Protected) {
-			key = Masked
-		}
-		r.diagnostics = append(r.diagnostics, render.Diagnostic{
-			Severity: render.Warning,
-			Code:     CodeDuplicateKey,
-			Range:    r.document.Source(d.second),
-			Message:  fmt.Sprintf("the key %s is given twice, and the last value wins", key),
-			Hint:     "remove one of them",
-			Notes:    []render.Note{{Message: "first given here", Range: r.document.Source(d.first)}},
-		})
-	}
 }
 
 func (r *reader) add(value *Node) {
@@ -246,50 +217,5 @@ func (r *reader) locate(root *Node) {
 		}
 		node.file = file
 		node.Line = int32(at.Line)
-	})
-}
-
-func (r *reader) isObject(value *Node) bool {
-	const hint = "a Kubernetes object is a map with apiVersion and kind"
-	if value.Kind != Map {
-		r.refuse(int(value.Line), CodeNotObject, "the document is a "+value.Kind.String()+", not an object", hint)
-		return false
-	}
-	var lacking []string
-	for _, key := range [...]string{"apiVersion", "kind"} {
-		if value.Get(key).Str() == "" {
-			lacking = append(lacking, key)
-		}
-	}
-	if lacking != nil {
-		r.refuse(int(value.Line), CodeNotObject, "the document has no "+strings.Join(lacking, " and no "), hint)
-	}
-	return lacking == nil
-}
-
-func (r *reader) fail(err error) {
-	at := &lineError{}
-	errors.As(err, &at)
-	if limit, isLimit := errors.AsType[*render.Diagnostic](err); isLimit {
-		r.diagnostics = append(r.diagnostics, render.Diagnose(limit, r.document.Source(at.line), render.CodeLimit))
-		r.faults = maxFaults
-		return
-	}
-	r.refuse(at.line, codeInvalidYAML, "not valid YAML: "+err.Error(),
-		"check the indentation (spaces, no tabs), and quote values that hold ': ' or start with a symbol")
-}
-
-func (r *reader) refuse(line int, code, message, hint string) {
-	r.faults++
-	if r.faults > maxFaults {
-		return
-	}
-	r.diagnostics = append(r.diagnostics, render.Diagnostic{
-		Severity: render.Error,
-		Code:     code,
-		Message:  message,
-		Hint:     hint,
-		Range:    r.document.Source(line),
-		Rendered: []render.RenderedLine{{Number: line, Culprit: true}},
 	})
 }

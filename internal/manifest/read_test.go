@@ -32,8 +32,10 @@ func readText(text string, firstOnly bool) ([]*Object, render.Diagnostics) {
 
 func TestScalarsResolveAsForKubectl(t *testing.T) {
 	for text, want := range map[string]string{
-		"yes": "true", "Off": "false", "y": "true", "~": "null", "0644": "420", "0x1F": "31", "1_000": "1000", "1e3": "1000",
-		"1.0": "1", "12:30": `"12:30"`, "2024-01-02": `"2024-01-02"`, "1.2.3": `"1.2.3"`, "'yes'": `"yes"`, "!!str 1": `"1"`,
+		"yes": "true", "Off": "false", "y": "true", "~": "null", "0644": "420", "0x1F": "31", "1_000": "1000",
+		"1e3": "1000",
+		"1.0": "1", "12:30": `"12:30"`, "2024-01-02": `"2024-01-02"`, "1.2.3": `"1.2.3"`, "'yes'": `"yes"`,
+		"!!str 1":             `"1"`,
 		"9223372036854775807": "9223372036854775807", "{on: 1, 0644: 2}": `{"true":1,"420":2}`,
 		"{a: 1, <<: {a: 2, b: 3}}": `{"a":2,"b":3}`, "[&x {a: 1}, *x]": `[{"a":1},{"a":1}]`, "|\n  last": `"last\n"`,
 	} {
@@ -46,13 +48,18 @@ func TestScalarsResolveAsForKubectl(t *testing.T) {
 
 func TestRead(t *testing.T) {
 	for _, c := range []struct {
-		name, text string
-		firstOnly  bool
-		objects    int
-		message    string
+		name      string
+		text      string
+		firstOnly bool
+		objects   int
+		message   string
 	}{
 		{name: "empty documents", text: "---\n# nothing\n---\nnull\n---\n" + header, objects: 1},
-		{name: "nested lists", text: "{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: PodList, items: [{}, {}]}]}", objects: 2},
+		{
+			name:    "nested lists",
+			text:    "{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: PodList, items: [{}, {}]}]}",
+			objects: 2,
+		},
 		{name: "JSON stream", text: `{"apiVersion":"v1","kind":"A"} {"apiVersion":"v1","kind":"B"}`, objects: 2},
 		{name: "CRLF and a mark", text: "\ufeffapiVersion: v1\r\nkind: A\r\n---\r\n" + header, objects: 2},
 		{name: "title", text: "roles/a/web.yml\n" + header, objects: 1, message: "m.yaml:1 title-line"},
@@ -62,7 +69,11 @@ func TestRead(t *testing.T) {
 		{name: "content after dashes", text: "--- {a: 1}\n", message: "m.yaml:1 invalid-yaml"},
 		{name: "infinity", text: header + "a: .inf\n", message: "m.yaml:3 invalid-yaml"},
 		{name: "alias to itself", text: header + "a: &a [*a]\n", message: "m.yaml:3 limit"},
-		{name: "deep", text: header + "a: " + strings.Repeat("[", 2000) + strings.Repeat("]", 2000), message: "m.yaml:3 limit"},
+		{
+			name:    "deep",
+			text:    header + "a: " + strings.Repeat("[", 2000) + strings.Repeat("]", 2000),
+			message: "m.yaml:3 limit",
+		},
 		{name: "the first alone", text: header + "---\n" + header, firstOnly: true, objects: 1},
 		{name: "no first", text: "# nothing\n", firstOnly: true},
 	} {
@@ -79,7 +90,8 @@ func TestRead(t *testing.T) {
 
 func TestUnknownAnchorIsNotQuoted(t *testing.T) {
 	_, problems := readText("apiVersion: v1\nkind: Secret\nstringData:\n  password: *hunter2\n", false)
-	if text := fmt.Sprintf("%+v", problems); len(problems) != 1 || problems[0].Range.Line != 4 || strings.Contains(text, "hunter2") {
+	if text := fmt.Sprintf("%+v", problems); len(problems) != 1 || problems[0].Range.Line != 4 ||
+		strings.Contains(text, "hunter2") {
 		t.Error(text)
 	}
 }

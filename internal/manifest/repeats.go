@@ -8,18 +8,23 @@ import (
 // WithoutRepeats keeps one of the objects that are equal: the first, unless a later one undoes another state of
 // that object. Applied in order, the list thus ends in the same state.
 func WithoutRepeats(objects []*Object) []*Object {
-	seed, seen, latest := maphash.MakeSeed(), map[uint64][]int{}, map[Identity]int{}
+	seed := maphash.MakeSeed()
+	seen := map[uint64][]int{}
+	latest := map[Identity]int{}
 	for i, object := range objects {
-		sum, id := object.Root.hash(seed), object.Identity()
+		sum := object.Root.hash(seed)
+		id := object.Identity()
 		at := slices.IndexFunc(seen[sum], func(k int) bool { return objects[k].Root.Equal(object.Root) })
 		switch {
 		case at < 0:
-			seen[sum], latest[id] = append(seen[sum], i), i
+			seen[sum] = append(seen[sum], i)
+			latest[id] = i
 		case id.Name == "" || latest[id] == seen[sum][at]:
 			objects[i] = nil
 		default:
 			objects[seen[sum][at]] = nil
-			seen[sum][at], latest[id] = i, i
+			seen[sum][at] = i
+			latest[id] = i
 		}
 	}
 	return slices.DeleteFunc(objects, func(object *Object) bool { return object == nil })

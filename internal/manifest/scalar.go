@@ -43,7 +43,8 @@ func parseInteger(text string) (string, bool) {
 	digits := strings.ReplaceAll(text, "_", "")
 	base := 0
 	if strings.HasPrefix(digits, "0b") {
-		digits, base = digits[2:], 2 // the library takes a sign after the prefix too
+		digits = digits[2:]
+		base = 2 // the library takes a sign after the prefix too
 	}
 	if value, err := strconv.ParseInt(digits, base, 64); err == nil {
 		return strconv.FormatInt(value, 10), true

@@ -17,7 +17,9 @@ import (
 func withPlainLineEnds(text string, spans []rendered.Span) (string, []rendered.Span) {
 	plain := strings.ReplaceAll(text, "\r\n", "\n")
 	var ordered []rendered.Span
-	for _, span := range slices.SortedFunc(slices.Values(spans), func(a, b rendered.Span) int { return cmp.Compare(a.Start, b.Start) }) {
+	for _, span := range slices.SortedFunc(slices.Values(spans), func(a, b rendered.Span) int {
+		return cmp.Compare(a.Start, b.Start)
+	}) {
 		span = trimmed(text, span)
 		last := len(ordered) - 1
 		switch {

@@ -13,7 +13,11 @@ func withSpans(text string) *rendered.Document {
 	for piece := range strings.SplitSeq(text, "«") {
 		if marked, rest, found := strings.Cut(piece, "»"); found {
 			start := len(document.Text)
-			document.Spans = append(document.Spans, rendered.Span{Start: start, End: start + len(marked), Marks: rendered.Protected})
+			document.Spans = append(document.Spans, rendered.Span{
+				Start: start,
+				End:   start + len(marked),
+				Marks: rendered.Protected,
+			})
 			piece = marked + rest
 		}
 		document.Text += piece

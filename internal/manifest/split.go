@@ -19,7 +19,9 @@ type part struct {
 // on such a line; a YAML parser, which the kubectl provider uses, takes it as the start of the document.
 func split(text string, asKubectl bool) iter.Seq2[part, error] {
 	return func(yield func(part, error) bool) {
-		start, firstLine, line := 0, 1, 1
+		start := 0
+		firstLine := 1
+		line := 1
 		for pos := 0; pos < len(text); line++ {
 			end := len(text)
 			if length := strings.IndexByte(text[pos:], '\n'); length >= 0 {
@@ -29,13 +31,16 @@ func split(text string, asKubectl bool) iter.Seq2[part, error] {
 				if !yield(part{text[start:pos], firstLine, start}, nil) {
 					return
 				}
-				start, firstLine = end, line+1
-				if rest = strings.TrimSpace(rest); rest != "" && rest[0] != '#' {
+				start = end
+				firstLine = line + 1
+				rest = strings.TrimSpace(rest)
+				if rest != "" && rest[0] != '#' {
 					if asKubectl {
 						yield(part{}, &lineError{line, errors.New("only a comment may follow --- on its line")})
 						return
 					}
-					start, firstLine = pos, line
+					start = pos
+					firstLine = line
 				}
 			}
 			pos = end

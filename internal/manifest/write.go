@@ -5,14 +5,15 @@ import "io"
 // flushSize is how much output is gathered before it is written.
 const flushSize = 64 << 10
 
-// WriteYAML writes objects as YAML documents parted by ---.
+// WriteYAML writes objects as YAML documents separated by ---.
 func WriteYAML(w io.Writer, objects []*Object) error {
 	return writeEach(w, objects, "", "---\n", "", AppendYAML)
 }
 
 // WriteJSON writes objects as one v1 List.
 func WriteJSON(w io.Writer, objects []*Object) error {
-	const head, tail = "{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"List\",\n  \"items\": [", "]\n}\n"
+	const head = "{\n  \"apiVersion\": \"v1\",\n  \"kind\": \"List\",\n  \"items\": ["
+	const tail = "]\n}\n"
 	if len(objects) == 0 {
 		return writeEach(w, nil, head, "", tail, nil)
 	}
@@ -34,7 +35,8 @@ func writeEach(w io.Writer, objects []*Object, head, between, tail string, write
 		if i > 0 {
 			out = append(out, between...)
 		}
-		if out = write(out, object.Root); len(out) >= flushSize {
+		out = write(out, object.Root)
+		if len(out) >= flushSize {
 			if _, err := w.Write(out); err != nil {
 				return err
 			}

@@ -26,7 +26,9 @@ func appendJSON(out []byte, node *Node, depth int) []byte {
 	case Bool, Number:
 		return append(out, node.Text...)
 	}
-	brackets, inner, count := "[]", depth, len(node.Items)+len(node.Fields)
+	brackets := "[]"
+	inner := depth
+	count := len(node.Items) + len(node.Fields)
 	if node.Kind == Map {
 		brackets = "{}"
 	}

@@ -23,8 +23,10 @@ func appendKYAML(out []byte, node *Node, indent int) []byte {
 		}
 		return append(appendSpaces(out, indent), ']')
 	case len(node.Items) > 0:
-		for i, separator := 0, "["; i < len(node.Items); i, separator = i+1, ", " {
-			out = appendKYAML(append(out, separator...), node.Items[i], indent)
+		separator := "["
+		for _, item := range node.Items {
+			out = appendKYAML(append(out, separator...), item, indent)
+			separator = ", "
 		}
 		return append(out, ']')
 	case node.Kind == String:

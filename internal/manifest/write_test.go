@@ -18,8 +18,10 @@ import (
 
 func TestStringsAreSpelledForEveryReader(t *testing.T) {
 	for text, want := range map[string]string{
-		"yes": `"yes"`, "0644": `"0644"`, "1e3": `"1e3"`, "null": `"null"`, "12:30": `"12:30"`, "2024-01-02": `"2024-01-02"`, "": `""`,
-		"0o17": `"0o17"`, "a: b": `"a: b"`, "=": `"="`, "1.2.3": "1.2.3", "500m": "500m", "--port=80": "--port=80", "a:b": "a:b",
+		"yes": `"yes"`, "0644": `"0644"`, "1e3": `"1e3"`, "null": `"null"`, "12:30": `"12:30"`,
+		"2024-01-02": `"2024-01-02"`, "": `""`,
+		"0o17": `"0o17"`, "a: b": `"a: b"`, "=": `"="`, "1.2.3": "1.2.3", "500m": "500m", "--port=80": "--port=80",
+		"a:b":        "a:b",
 		"one\ntwo\n": "|\n  one\n  two", " one\ntwo": "|2-\n   one\n  two", "one\r\ntwo": `"one\r\ntwo"`,
 	} {
 		if got := string(AppendYAML(nil, NewMap(Field{"v", NewString(text)}))); got != "v: "+want+"\n" {
@@ -29,11 +31,13 @@ func TestStringsAreSpelledForEveryReader(t *testing.T) {
 }
 
 func TestKYAMLHasTheLayoutOfKubectl(t *testing.T) {
-	const text = header + "metadata: {labels: {a.b/c: 'yes', 'on': x, 'a b': '', -a: 1.5}}\nlists: [[], [[1], {}], [{a: null}, {b: [true, x]}]]\n" +
+	const text = header + "metadata: {labels: {a.b/c: 'yes', 'on': x, 'a b': '', -a: 1.5}}\nlists: [[], [[1], {}], " +
+		"[{a: null}, {b: [true, x]}]]\n" +
 		"script: \"one\\n  two\\n\\nthree\"\nended: \"a\\n\"\n"
 	objects, _ := readText(text, false)
 	var got, want bytes.Buffer
-	if err := errors.Join(WriteKYAML(&got, objects), (&kyaml.Encoder{}).FromYAML(strings.NewReader(text), &want)); err != nil {
+	libraryErr := (&kyaml.Encoder{}).FromYAML(strings.NewReader(text), &want)
+	if err := errors.Join(WriteKYAML(&got, objects), libraryErr); err != nil {
 		t.Fatal(err)
 	}
 	if got.String() != want.String() {
@@ -43,8 +47,10 @@ func TestKYAMLHasTheLayoutOfKubectl(t *testing.T) {
 
 func texts() *rapid.Generator[string] {
 	piece := rapid.SampledFrom([]string{
-		"yes", "No", "~", "null", "0", "7", "0x", "e", ".", "_", "-", "+", ":", " ", "#", "\n", "\n", "\t", "\r", "'", `"`, `\`, "---", "...",
-		"a", "é", "\u0085", "\u2028", "\ufeff", "<<", "|", ">", "{", "[", ",", "&", "*", "!", "%", "?", ".inf", "2001-12-14",
+		"yes", "No", "~", "null", "0", "7", "0x", "e", ".", "_", "-", "+", ":", " ", "#", "\n", "\n", "\t", "\r", "'",
+		`"`, `\`, "---", "...",
+		"a", "é", "\u0085", "\u2028", "\ufeff", "<<", "|", ">", "{", "[", ",", "&", "*", "!", "%", "?", ".inf",
+		"2001-12-14",
 	})
 	joined := rapid.Map(rapid.SliceOfN(piece, 0, 6), func(pieces []string) string { return strings.Join(pieces, "") })
 	return rapid.OneOf(joined, joined, rapid.String())
@@ -53,7 +59,8 @@ func texts() *rapid.Generator[string] {
 func drawNode(t *rapid.T, depth int) *Node {
 	switch kind := rapid.IntRange(0, 6-2*min(depth/3, 1)).Draw(t, "kind"); kind {
 	case 0:
-		return rapid.SampledFrom([]*Node{{}, NewBool(true), NewBool(false), newInt(math.MaxInt64)}).Draw(t, "constant").Clone()
+		return rapid.SampledFrom([]*Node{{}, NewBool(true), NewBool(false), newInt(math.MaxInt64)}).Draw(t,
+			"constant").Clone()
 	case 1:
 		return newInt(rapid.Int64().Draw(t, "integer"))
 	case 2:
@@ -77,7 +84,10 @@ func drawNode(t *rapid.T, depth int) *Node {
 func TestOutputReadsBack(t *testing.T) {
 	writers := map[string]func(io.Writer, []*Object) error{"yaml": WriteYAML, "json": WriteJSON, "kyaml": WriteKYAML}
 	seeded.Check(t, func(t *rapid.T) {
-		root := NewMap(Field{"apiVersion", NewString("v1")}, Field{"kind", NewString("Thing")}, Field{"v", drawNode(t, 0)})
+		root := NewMap(Field{"apiVersion", NewString("v1")}, Field{"kind", NewString("Thing")}, Field{
+			"v",
+			drawNode(t, 0),
+		})
 		for name, write := range writers {
 			var first, second bytes.Buffer
 			if err := write(&first, []*Object{{Root: root}}); err != nil {
@@ -100,7 +110,8 @@ func TestOutputReadsBack(t *testing.T) {
 
 func TestStringsStayStringsInYAML12(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
-		text, got := texts().Draw(t, "text"), map[string]any{}
+		text := texts().Draw(t, "text")
+		got := map[string]any{}
 		written := AppendYAML(AppendComment(nil, text), NewMap(Field{"v", NewString(text)}))
 		if err := yaml.Unmarshal(written, &got); err != nil || len(got) != 1 || got["v"] != text {
 			t.Fatalf("%q reads as %#v, %v", written, got, err)

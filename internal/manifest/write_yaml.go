@@ -84,7 +84,8 @@ func appendBlock(out []byte, text string, indent int) []byte {
 	}
 	out = append(out, '\n')
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSuffix(line, "\n"); line != "" {
+		line = strings.TrimSuffix(line, "\n")
+		if line != "" {
 			out = append(appendSpaces(out, indent), line...)
 		}
 		out = append(out, '\n')
@@ -97,7 +98,8 @@ func suitsPlain(text string) bool {
 	if text == "" || strings.IndexByte("?:,[]{}#&*!|>'\"%@` ", text[0]) >= 0 || looksTyped(text) {
 		return false
 	}
-	if text == "-" || strings.HasPrefix(text, "- ") || strings.HasPrefix(text, "---") || strings.HasPrefix(text, "...") {
+	if text == "-" || strings.HasPrefix(text, "- ") || strings.HasPrefix(text, "---") ||
+		strings.HasPrefix(text, "...") {
 		return false
 	}
 	previous := rune(0)
