@@ -21,22 +21,22 @@ func JSONLine(err *json.SyntaxError, text string) int {
 	return 1 + strings.Count(text[:min(int(err.Offset), len(text))], "\n")
 }
 
-// ofTheParser are the errors of the stage after the scanner. Their line is counted from zero, and version 3 of the
+// parserErrors are the errors of the stage after the scanner. Their line is counted from zero, and version 3 of the
 // library gives that of the enclosing map or list.
-var ofTheParser = []string{
+var parserErrors = []string{
 	"did not find expected key", "did not find expected node content", "did not find expected '-' indicator",
 	"did not find expected ',' or ']'", "did not find expected ',' or '}'", "did not find expected <document start>",
 	"found undefined tag handle",
 }
 
-// quoting are the starts of the errors that go on to quote the text.
-var quoting = []string{"invalid map key", "unsupported map key", "cannot decode"}
+// quotingErrors are the starts of the errors that go on to quote the text.
+var quotingErrors = []string{"invalid map key", "unsupported map key", "cannot decode"}
 
 // YAML returns the line and the cause of an error that version 2 or 3 of the library gave for the text. The cause
 // quotes no value, since that may be secret.
 func YAML(err error, text string) (line int, cause error) {
 	line, message := split(err)
-	if slices.Contains(ofTheParser, message) {
+	if slices.Contains(parserErrors, message) {
 		if exact, same := split(firstErrorOfVersion2(text)); same == message {
 			line = exact
 		}
@@ -46,9 +46,10 @@ func YAML(err error, text string) (line int, cause error) {
 		// The name is left out, because it is often a password that starts with a star.
 		anchor, _, _ = strings.Cut(anchor, "'")
 		before, _, _ := strings.Cut(text, "*"+anchor)
-		line, message = 1+strings.Count(before, "\n"), "a value starts with * but names no anchor"
+		line = 1 + strings.Count(before, "\n")
+		message = "a value starts with * but names no anchor"
 	}
-	for _, start := range quoting {
+	for _, start := range quotingErrors {
 		if strings.HasPrefix(message, start) {
 			message = start
 		}

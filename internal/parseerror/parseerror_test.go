@@ -28,8 +28,13 @@ func TestBothVersionsGiveTheLineOfTheFault(t *testing.T) {
 }
 
 func TestEachLibraryIsKnownToGiveUpOnDepth(t *testing.T) {
-	for name, unmarshal := range map[string]func([]byte, any) error{"v2": yamlv2.Unmarshal, "v3": yamlv3.Unmarshal, "json": json.Unmarshal} {
-		deep, shallow := unmarshal([]byte(strings.Repeat("[", 20_000)), new(any)), unmarshal([]byte("["), new(any))
+	for name, unmarshal := range map[string]func([]byte, any) error{
+		"v2":   yamlv2.Unmarshal,
+		"v3":   yamlv3.Unmarshal,
+		"json": json.Unmarshal,
+	} {
+		deep := unmarshal([]byte(strings.Repeat("[", 20_000)), new(any))
+		shallow := unmarshal([]byte("["), new(any))
 		if !IsTooDeep(deep) || IsTooDeep(shallow) {
 			t.Errorf("%s: got %v and %v", name, deep, shallow)
 		}
