@@ -16,7 +16,8 @@ func Nearest(name string, candidates iter.Seq[string]) string {
 	if len(name) > maxLength {
 		return ""
 	}
-	best, bestDistance := "", max(2, len(name)/3)+1
+	best := ""
+	bestDistance := max(2, len(name)/3) + 1
 	lower := strings.ToLower(name)
 	for candidate := range candidates {
 		if len(candidate) > maxLength || candidate == name {
@@ -24,7 +25,8 @@ func Nearest(name string, candidates iter.Seq[string]) string {
 		}
 		distance := levenshtein.Distance(lower, strings.ToLower(candidate), nil)
 		if distance < len(name) && (distance < bestDistance || distance == bestDistance && candidate < best) {
-			best, bestDistance = candidate, distance
+			best = candidate
+			bestDistance = distance
 		}
 	}
 	return best
