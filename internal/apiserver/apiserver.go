@@ -28,26 +28,34 @@ contexts: [{name: test, context: {cluster: test, user: test}}]
 
 // Server is a running API server. Token and Kubeconfig are those of its administrator.
 type Server struct {
-	URL, Token, Kubeconfig string
-	Client                 *http.Client
+	URL        string
+	Token      string
+	Kubeconfig string
+	Client     *http.Client
 }
 
 // Start runs etcd and kube-apiserver from PATH until the test ends, the latter with any further flags.
 // It returns once the server is ready.
 func Start(t *testing.T, flags ...string) *Server {
-	dir, token, ports := t.TempDir(), rand.Text(), freePorts(t, 3)
+	dir := t.TempDir()
+	token := rand.Text()
+	ports := freePorts(t, 3)
 	url := fmt.Sprint("https://127.0.0.1:", ports[0])
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	check(t, err)
 	for name, content := range map[string][]byte{
-		"accounts.key": pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}),
-		"tokens.csv":   []byte(token + ",test,test,system:masters\n"),
-		"kubeconfig":   fmt.Appendf(nil, kubeconfig, url, token),
+		"accounts.key": pem.EncodeToMemory(&pem.Block{
+			Type:  "RSA PRIVATE KEY",
+			Bytes: x509.MarshalPKCS1PrivateKey(key),
+		}),
+		"tokens.csv": []byte(token + ",test,test,system:masters\n"),
+		"kubeconfig": fmt.Appendf(nil, kubeconfig, url, token),
 	} {
 		check(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 	}
 
-	clients, peers := fmt.Sprint("http://127.0.0.1:", ports[1]), fmt.Sprint("http://127.0.0.1:", ports[2])
+	clients := fmt.Sprint("http://127.0.0.1:", ports[1])
+	peers := fmt.Sprint("http://127.0.0.1:", ports[2])
 	start(t, dir, "etcd", "--unsafe-no-fsync", "--listen-client-urls="+clients, "--advertise-client-urls="+clients,
 		"--listen-peer-urls="+peers, "--initial-advertise-peer-urls="+peers, "--initial-cluster=default="+peers)
 	start(t, dir, "kube-apiserver", append([]string{
@@ -79,7 +87,10 @@ func (s *Server) connect(certificate string) error {
 	}
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(text)
-	s.Client = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}, Timeout: time.Minute}
+	s.Client = &http.Client{
+		Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}},
+		Timeout:   time.Minute,
+	}
 	response, err := s.Client.Get(s.URL + "/readyz")
 	if err != nil {
 		return err
@@ -96,7 +107,9 @@ func start(t *testing.T, dir, program string, args ...string) {
 	check(t, err)
 	defer log.Close()
 	process := exec.CommandContext(t.Context(), program, args...)
-	process.Dir, process.Stdout, process.Stderr = dir, log, log
+	process.Dir = dir
+	process.Stdout = log
+	process.Stderr = log
 	if err := process.Start(); err != nil {
 		t.Fatalf("%v; docs/testing.md says how to install it", err)
 	}
