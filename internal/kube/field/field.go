@@ -12,11 +12,12 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 )
 
-// Get follows a path of keys parted by dots. The empty path is the node itself.
+// Get follows a path of keys separated by dots. The empty path is the node itself.
 func Get(node *manifest.Node, path string) *manifest.Node {
 	for path != "" && node != nil {
 		key, rest, _ := strings.Cut(path, ".")
-		node, path = node.Get(key), rest
+		node = node.Get(key)
+		path = rest
 	}
 	return node
 }

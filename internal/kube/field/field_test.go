@@ -11,8 +11,12 @@ func TestPaths(t *testing.T) {
 	node := field.FromJSON(`{"a": null, "b": 1, "list": [{"m": {}}, {"m": 2}, {"m": {"gone": 1}}]}`)
 	field.Set(node, "a.made.c", field.FromJSON("3"))
 	field.Set(node, "b.blocked", field.FromJSON("4"))
-	field.EachMap(node, "list[].m", func(m *manifest.Node) { m.Set("seen", manifest.NewBool(field.Delete(m, "gone") != nil)) })
-	want := field.FromJSON(`{"a": {"made": {"c": 3}}, "b": 1, "list": [{"m": {"seen": false}}, {"m": 2}, {"m": {"seen": true}}]}`)
+	field.EachMap(node, "list[].m", func(m *manifest.Node) {
+		m.Set("seen", manifest.NewBool(field.Delete(m, "gone") != nil))
+	})
+	want := field.FromJSON(
+		`{"a": {"made": {"c": 3}}, "b": 1, "list": [{"m": {"seen": false}}, {"m": 2}, {"m": {"seen": true}}]}`,
+	)
 	if !node.Equal(want) {
 		t.Errorf("got %s", manifest.AppendJSON(nil, node))
 	}
@@ -23,7 +27,8 @@ func TestPaths(t *testing.T) {
 
 func TestAPlaceholderNeitherIsNorIsNot(t *testing.T) {
 	node := field.FromJSON(`{"known": "a", "unknown": "__MISSING_x__"}`)
-	if !field.All(field.Is("known", "a"), field.IsNot("known", "b"), field.IsNot("absent", "a"), field.Lacks("absent"))(node) {
+	if !field.All(field.Is("known", "a"), field.IsNot("known", "b"), field.IsNot("absent", "a"),
+		field.Lacks("absent"))(node) {
 		t.Error("a condition on known values does not hold")
 	}
 	if field.Any(field.Is("unknown", "a"), field.IsNot("unknown", "a"))(node) {
