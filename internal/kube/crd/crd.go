@@ -9,9 +9,10 @@ import (
 
 // Definition is one kind of custom resource.
 type Definition struct {
-	Group, Kind string
-	Namespaced  bool
-	versions    []*manifest.Node
+	Group      string
+	Kind       string
+	Namespaced bool
+	versions   []*manifest.Node
 }
 
 // Read reads a CRD of apiextensions.k8s.io/v1.
@@ -35,7 +36,9 @@ func (d *Definition) Served() (apiVersions []string) {
 
 // Schema returns the OpenAPI schema of an API version, or nil.
 func (d *Definition) Schema(apiVersion string) *manifest.Node {
-	index := slices.IndexFunc(d.versions, func(v *manifest.Node) bool { return d.Group+"/"+v.Get("name").Str() == apiVersion })
+	index := slices.IndexFunc(d.versions, func(v *manifest.Node) bool {
+		return d.Group+"/"+v.Get("name").Str() == apiVersion
+	})
 	if index < 0 {
 		return nil
 	}

@@ -77,7 +77,8 @@ func (d *defaulter) fill(node, schema *manifest.Node) {
 	if node.Kind != manifest.Map {
 		return
 	}
-	present, property := node.Finder(), Properties(schema)
+	present := node.Finder()
+	property := Properties(schema)
 	for _, known := range schema.Get("properties").Entries() {
 		if known.Value.Get("default") != nil && present(known.Key) == nil {
 			if given := d.value(known.Value); given != nil {
@@ -101,14 +102,17 @@ func (d *defaulter) reduce(node, schema *manifest.Node) {
 	if node.Kind != manifest.Map {
 		return
 	}
-	named, property := schema.Get("properties").Finder(), Properties(schema)
+	named := schema.Get("properties").Finder()
+	property := Properties(schema)
 	required := map[string]bool{}
 	for _, name := range schema.Get("required").Elements() {
 		required[name.Text] = true
 	}
 	node.Fields = slices.DeleteFunc(node.Fields, func(entry manifest.Field) bool {
-		if given := d.value(named(entry.Key)); given != nil && !required[entry.Key] && !entry.Value.Contains(rendered.Placeholder) {
-			if d.fill(given, named(entry.Key)); d.allowance >= 0 && given.Equal(entry.Value) {
+		if given := d.value(named(entry.Key)); given != nil && !required[entry.Key] &&
+			!entry.Value.Contains(rendered.Placeholder) {
+			d.fill(given, named(entry.Key))
+			if d.allowance >= 0 && given.Equal(entry.Value) {
 				return true
 			}
 		}
