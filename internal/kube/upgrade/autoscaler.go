@@ -36,13 +36,26 @@ func metricTargets(metric *manifest.Node) {
 	target := func(from, to, targetType string) step {
 		return when(field.Not(isBlank(from)), move(from, "target."+to), defaults("target.type", `"`+targetType+`"`))
 	}
-	average, value := target("targetAverageValue", "averageValue", "AverageValue"), target("targetValue", "value", "Value")
+	average := target("targetAverageValue", "averageValue", "AverageValue")
+	value := target("targetValue", "value", "Value")
 	resource := all(target("targetAverageUtilization", "averageUtilization", "Utilization"), average)
-	identifier := all(move("metricName", "metric.name"), move("selector", "metric.selector"), move("metricSelector", "metric.selector"))
+	identifier := all(
+		move("metricName", "metric.name"),
+		move("selector", "metric.selector"),
+		move("metricSelector", "metric.selector"),
+	)
 	all(
-		each("resource", resource), each("containerResource", resource),
-		each("pods", identifier, average), each("external", identifier, value, average),
-		each("object", move("target", "describedObject"), identifier, target("averageValue", "averageValue", "AverageValue"), value),
+		each("resource", resource),
+		each("containerResource", resource),
+		each("pods", identifier, average),
+		each("external", identifier, value, average),
+		each(
+			"object",
+			move("target", "describedObject"),
+			identifier,
+			target("averageValue", "averageValue", "AverageValue"),
+			value,
+		),
 	)(metric)
 }
 

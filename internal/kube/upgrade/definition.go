@@ -14,12 +14,18 @@ const maxVersions = 64
 
 func definition() conversion {
 	return conversion{
-		steps: []step{each("spec",
-			defaults("scope", `"Namespaced"`), listVersions, shareAmongVersions, keepUnknownFields,
+		steps: []step{each(
+			"spec",
+			defaults("scope", `"Namespaced"`),
+			listVersions,
+			shareAmongVersions,
+			keepUnknownFields,
 			each("versions[].additionalPrinterColumns[]", move("JSONPath", "jsonPath")),
-			each("conversion",
+			each(
+				"conversion",
 				when(field.Is("strategy", "Webhook"), defaults("conversionReviewVersions", `["v1beta1"]`)),
-				move("webhookClientConfig", "webhook.clientConfig"), move("conversionReviewVersions", "webhook.conversionReviewVersions"),
+				move("webhookClientConfig", "webhook.clientConfig"),
+				move("conversionReviewVersions", "webhook.conversionReviewVersions"),
 			),
 		)},
 		caveats: []caveat{{isNotStructural, "give every field of the schema a type"}},
@@ -41,8 +47,10 @@ func shareAmongVersions(spec *manifest.Node) {
 		return
 	}
 	for _, keys := range [...][2]string{
-		{"validation", "schema"}, {"subresources", "subresources"},
-		{"additionalPrinterColumns", "additionalPrinterColumns"}, {"selectableFields", "selectableFields"},
+		{"validation", "schema"},
+		{"subresources", "subresources"},
+		{"additionalPrinterColumns", "additionalPrinterColumns"},
+		{"selectableFields", "selectableFields"},
 	} {
 		shared := spec.Delete(keys[0])
 		field.EachMap(spec, "versions[]", func(version *manifest.Node) {
@@ -64,7 +72,8 @@ func keepUnknownFields(spec *manifest.Node) {
 			if schema.Get("type") == nil && schema.Get("properties") != nil {
 				schema.Set("type", manifest.NewString("object"))
 			}
-			isOpen := field.Is("type", "object")(schema) || schema.Get("type") == nil && !schema.Get("x-kubernetes-int-or-string").IsTrue()
+			isOpen := field.Is("type", "object")(schema) ||
+				schema.Get("type") == nil && !schema.Get("x-kubernetes-int-or-string").IsTrue()
 			if isOpen && !schema.Get("additionalProperties").Is(manifest.Map) {
 				schema.Set(preserveUnknown, manifest.NewBool(true))
 			}
@@ -90,7 +99,9 @@ func eachSchema(schema *manifest.Node, isRoot bool, visit func(*manifest.Node)) 
 func isNotStructural(root *manifest.Node) bool {
 	return slices.ContainsFunc(root.Get("spec", "versions").Elements(), func(version *manifest.Node) (untyped bool) {
 		eachSchema(version.Get("schema", "openAPIV3Schema"), true, func(schema *manifest.Node) {
-			untyped = untyped || schema.Get("type") == nil && schema.Get(preserveUnknown) == nil && schema.Get("x-kubernetes-int-or-string") == nil
+			untyped = untyped ||
+				schema.Get("type") == nil && schema.Get(preserveUnknown) == nil &&
+					schema.Get("x-kubernetes-int-or-string") == nil
 		})
 		return untyped
 	})

@@ -11,8 +11,10 @@ import (
 // copyIfUnset gives a workload the labels of its template at a path. An empty selector counts as set.
 func copyIfUnset(path, unless string) step {
 	return func(root *manifest.Node) {
-		labels, written := root.Get("spec", "template", "metadata", "labels"), field.Get(root, unless)
-		if !field.IsBlank(labels) && (written == nil || written.Kind == manifest.Null || path == unless && field.IsBlank(written)) {
+		labels := root.Get("spec", "template", "metadata", "labels")
+		written := field.Get(root, unless)
+		if !field.IsBlank(labels) &&
+			(written == nil || written.Kind == manifest.Null || path == unless && field.IsBlank(written)) {
 			field.Set(root, path, labels.Clone())
 		}
 	}
@@ -27,7 +29,8 @@ func ingress() conversion {
 		}
 	})
 	return conversion{steps: []step{
-		each("spec.backend", backend), move("spec.backend", "spec.defaultBackend"),
+		each("spec.backend", backend),
+		move("spec.backend", "spec.defaultBackend"),
 		each("spec.rules[].http.paths[]", each("backend", backend), defaults("pathType", `"ImplementationSpecific"`)),
 	}}
 }
@@ -54,14 +57,17 @@ func selectNothing(root *manifest.Node) {
 
 // noZeroShares drops a zero, which used to ask for the default and now is a value.
 func noZeroShares(root *manifest.Node) {
-	const path, keep = "spec.limited.nominalConcurrencyShares", "flowcontrol.k8s.io/v1beta3-preserve-zero-concurrency-shares"
+	const path = "spec.limited.nominalConcurrencyShares"
+	const keep = "flowcontrol.k8s.io/v1beta3-preserve-zero-concurrency-shares"
 	if root.Get("metadata", "annotations").Delete(keep) == nil && field.Is(path, "0")(root) {
 		field.Delete(root, path)
 	}
 }
 
 func exactRequest(request *manifest.Node) {
-	for _, key := range [...]string{"deviceClassName", "selectors", "allocationMode", "count", "adminAccess", "tolerations", "capacity"} {
+	for _, key := range [...]string{
+		"deviceClassName", "selectors", "allocationMode", "count", "adminAccess", "tolerations", "capacity",
+	} {
 		all(dropIfBlank(key), move(key, "exactly."+key))(request)
 	}
 }
@@ -78,11 +84,17 @@ func webhooks() conversion {
 		return slices.ContainsFunc(root.Get("webhooks").Elements(), field.IsNot("sideEffects", "None", "NoneOnDryRun"))
 	}
 	return conversion{
-		steps: []step{each("webhooks[]",
-			defaults("failurePolicy", `"Ignore"`), defaults("matchPolicy", `"Exact"`), defaults("timeoutSeconds", "30"),
-			defaults("admissionReviewVersions", `["v1beta1"]`), defaults("sideEffects", `"Unknown"`),
+		steps: []step{each(
+			"webhooks[]",
+			defaults("failurePolicy", `"Ignore"`),
+			defaults("matchPolicy", `"Exact"`),
+			defaults("timeoutSeconds", "30"),
+			defaults("admissionReviewVersions", `["v1beta1"]`),
+			defaults("sideEffects", `"Unknown"`),
 		)},
-		caveats: []caveat{{hasSideEffects, "set sideEffects of each webhook to None or NoneOnDryRun, whichever is true of it"}},
+		caveats: []caveat{
+			{hasSideEffects, "set sideEffects of each webhook to None or NoneOnDryRun, whichever is true of it"},
+		},
 	}
 }
 

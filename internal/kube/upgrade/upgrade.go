@@ -28,18 +28,31 @@ type caveat struct {
 
 // conversions has each "apiVersion kind" that needs more than a new apiVersion.
 var conversions = sync.OnceValue(func() map[string]conversion {
-	implied := []step{copyIfUnset("spec.selector.matchLabels", "spec.selector"), copyIfUnset("metadata.labels", "metadata.labels")}
-	onDelete, noRollback := defaults("spec.updateStrategy.type", `"OnDelete"`), drop("spec.rollbackTo")
+	implied := []step{
+		copyIfUnset("spec.selector.matchLabels", "spec.selector"),
+		copyIfUnset("metadata.labels", "metadata.labels"),
+	}
+	onDelete := defaults("spec.updateStrategy.type", `"OnDelete"`)
+	noRollback := drop("spec.rollbackTo")
 	workload := func(more ...step) conversion { return conversion{steps: append(more, implied...)} }
 	steps := func(list ...step) conversion { return conversion{steps: list} }
-	shares := steps(move("spec.limited.assuredConcurrencyShares", "spec.limited.nominalConcurrencyShares"), noZeroShares)
+	shares := steps(
+		move("spec.limited.assuredConcurrencyShares", "spec.limited.nominalConcurrencyShares"),
+		noZeroShares,
+	)
 	groups := steps(move("spec.group", "spec.groups"))
 	subjects := steps(each("subjects[]", drop("apiVersion")))
 	return map[string]conversion{
-		"extensions/v1beta1 Deployment": workload(noRollback,
-			defaults("spec.revisionHistoryLimit", "2147483647"), defaults("spec.progressDeadlineSeconds", "2147483647"),
-			when(field.Not(field.Is("spec.strategy.type", "Recreate")),
-				defaults("spec.strategy.rollingUpdate.maxSurge", "1"), defaults("spec.strategy.rollingUpdate.maxUnavailable", "1"))),
+		"extensions/v1beta1 Deployment": workload(
+			noRollback,
+			defaults("spec.revisionHistoryLimit", "2147483647"),
+			defaults("spec.progressDeadlineSeconds", "2147483647"),
+			when(
+				field.Not(field.Is("spec.strategy.type", "Recreate")),
+				defaults("spec.strategy.rollingUpdate.maxSurge", "1"),
+				defaults("spec.strategy.rollingUpdate.maxUnavailable", "1"),
+			),
+		),
 		"extensions/v1beta1 DaemonSet":  workload(onDelete, drop("spec.templateGeneration")),
 		"extensions/v1beta1 ReplicaSet": workload(),
 		"apps/v1beta1 Deployment":       workload(noRollback, defaults("spec.revisionHistoryLimit", "2")),
@@ -51,8 +64,11 @@ var conversions = sync.OnceValue(func() map[string]conversion {
 		"discovery.k8s.io/v1beta1 EndpointSlice":  steps(each("endpoints[]", splitTopology)),
 		"policy/v1beta1 PodDisruptionBudget":      steps(selectNothing),
 
-		"autoscaling/v1 HorizontalPodAutoscaler":      steps(autoscalerFromV1),
-		"autoscaling/v2beta1 HorizontalPodAutoscaler": steps(each("spec.metrics[]", metricTargets), behaviorFromAnnotation),
+		"autoscaling/v1 HorizontalPodAutoscaler": steps(autoscalerFromV1),
+		"autoscaling/v2beta1 HorizontalPodAutoscaler": steps(
+			each("spec.metrics[]", metricTargets),
+			behaviorFromAnnotation,
+		),
 
 		"admissionregistration.k8s.io/v1beta1 MutatingWebhookConfiguration":   webhooks(),
 		"admissionregistration.k8s.io/v1beta1 ValidatingWebhookConfiguration": webhooks(),
@@ -63,8 +79,12 @@ var conversions = sync.OnceValue(func() map[string]conversion {
 		"authorization.k8s.io/v1beta1 LocalSubjectAccessReview": groups,
 		"rbac.authorization.k8s.io/v1alpha1 RoleBinding":        subjects,
 		"rbac.authorization.k8s.io/v1alpha1 ClusterRoleBinding": subjects,
-		"node.k8s.io/v1alpha1 RuntimeClass": steps(move("spec.runtimeHandler", "handler"),
-			move("spec.overhead", "overhead"), move("spec.scheduling", "scheduling"), dropIfBlank("spec")),
+		"node.k8s.io/v1alpha1 RuntimeClass": steps(
+			move("spec.runtimeHandler", "handler"),
+			move("spec.overhead", "overhead"),
+			move("spec.scheduling", "scheduling"),
+			dropIfBlank("spec"),
+		),
 
 		"flowcontrol.apiserver.k8s.io/v1alpha1 PriorityLevelConfiguration": shares,
 		"flowcontrol.apiserver.k8s.io/v1beta1 PriorityLevelConfiguration":  shares,
