@@ -28,7 +28,8 @@ func Decode(node *manifest.Node, t *schema.Type) {
 			if t.Shape == schema.MilliQuantity {
 				amount.RoundUp(resource.Milli)
 			}
-			node.Kind, node.Text = manifest.String, quantity.Format(amount)
+			node.Kind = manifest.String
+			node.Text = quantity.Format(amount)
 		}
 	case schema.Bytes:
 		if data, err := base64.StdEncoding.DecodeString(node.Text); err == nil {
@@ -54,21 +55,26 @@ func dropZeros(node *manifest.Node, t *schema.Type) {
 		return
 	}
 	node.Fields = slices.DeleteFunc(node.Fields, func(entry manifest.Field) bool {
-		value := entry.Value
-		if value.Marks.Has(rendered.Placeholder) {
-			return false
-		}
-		if len(value.Items)+len(value.Fields) > 0 || value.Text != "" && value.Text != "0" && value.Text != "false" {
+		if !mayBeZero(entry.Value) {
 			return false
 		}
 		field := t.Field(entry.Key)
-		return field != nil && (value.Kind == manifest.Null || !field.Pointer && isZero(value, field.Type))
+		return field != nil && (entry.Value.Kind == manifest.Null || !field.Pointer && isZero(entry.Value, field.Type))
 	})
+}
+
+// mayBeZero spares most values the search for their field.
+func mayBeZero(value *manifest.Node) bool {
+	if len(value.Items)+len(value.Fields) > 0 || value.Marks.Has(rendered.Placeholder) {
+		return false
+	}
+	return value.Text == "" || value.Text == "0" || value.Text == "false"
 }
 
 func isZero(value *manifest.Node, t *schema.Type) bool {
 	kind, text := zero(t)
-	return value.Kind == kind && value.Text == text || t.Shape == schema.IntOrString && value.Is(manifest.String) && value.Text == ""
+	return value.Kind == kind && value.Text == text ||
+		t.Shape == schema.IntOrString && value.Is(manifest.String) && value.Text == ""
 }
 
 // zero returns Go's zero value of a type.

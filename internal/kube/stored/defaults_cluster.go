@@ -17,33 +17,55 @@ func clusterDefaults() table {
 	return table{
 		"Secret":    {always(foldStringData), is("type", `"Opaque"`)},
 		"Namespace": {nameLabel(), namespaceFinalizer()},
-		"NodeSpec":  {always(nameFirst("podCIDR", "podCIDRs")), onlyItem("podCIDRs", "podCIDR")},
-		"ServiceAccount": {each("secrets[]",
-			discards("apiVersion"), discards("kind"), discards("namespace"), discards("uid"), discards("resourceVersion"), discards("fieldPath"),
+		"NodeSpec":  {always(defaultFromFirstItem("podCIDR", "podCIDRs")), listFromField("podCIDRs", "podCIDR")},
+		"ServiceAccount": {each(
+			"secrets[]",
+			discards("apiVersion"),
+			discards("kind"),
+			discards("namespace"),
+			discards("uid"),
+			discards("resourceVersion"),
+			discards("fieldPath"),
 		)},
-		"LimitRangeItem": {when(field.Is("type", "Container"),
-			copiesEntries("default", "max"), copiesEntries("defaultRequest", "default"), requestsFromMinimum(),
+		"LimitRangeItem": {when(
+			field.Is("type", "Container"),
+			copiesEntries("default", "max"),
+			copiesEntries("defaultRequest", "default"),
+			requestsFromMinimum(),
 		)},
 		"rbac.RoleRef":             {rbacGroup},
 		"rbac.Subject":             {when(field.Is("kind", "User", "Group"), rbacGroup)},
 		"scheduling.PriorityClass": {is("preemptionPolicy", `"PreemptLowerPriority"`)},
 
-		"PersistentVolumeSpec":      {is("volumeMode", `"Filesystem"`), is("persistentVolumeReclaimPolicy", `"Retain"`)},
+		"PersistentVolumeSpec": {
+			is("volumeMode", `"Filesystem"`),
+			is("persistentVolumeReclaimPolicy", `"Retain"`),
+		},
 		"PersistentVolumeClaimSpec": {is("volumeMode", `"Filesystem"`)},
-		"PersistentVolumeClaim": {when(field.Has("kind"), each("spec", // not a claim template, whose kind is gone
-			when(field.Has("dataSourceRef"), always(nameDataSource)),
-			when(field.All(field.Lacks("dataSourceRef"), field.Not(isKnownDataSource), field.Not(field.HasPlaceholder)), discards("dataSource")),
+		"PersistentVolumeClaim": {when(field.Has("kind"), each(
+			"spec", // not a claim template, whose kind is gone
+			when(field.Has("dataSourceRef"), always(defaultDataSource)),
+			when(
+				field.All(field.Lacks("dataSourceRef"), field.Not(isKnownDataSource), field.Not(field.HasPlaceholder)),
+				discards("dataSource"),
+			),
 			when(isKnownDataSource, copies("dataSourceRef", "dataSource")),
 		))},
 		"storage.StorageClass": {is("reclaimPolicy", `"Delete"`), is("volumeBindingMode", `"Immediate"`)},
 		"storage.CSIDriverSpec": {
-			is("attachRequired", "true"), is("podInfoOnMount", "false"), is("requiresRepublish", "false"),
-			is("seLinuxMount", "false"), is("storageCapacity", "false"),
-			is("fsGroupPolicy", `"ReadWriteOnceWithFSType"`), is("volumeLifecycleModes", `["Persistent"]`),
+			is("attachRequired", "true"),
+			is("podInfoOnMount", "false"),
+			is("requiresRepublish", "false"),
+			is("seLinuxMount", "false"),
+			is("storageCapacity", "false"),
+			is("fsGroupPolicy", `"ReadWriteOnceWithFSType"`),
+			is("volumeLifecycleModes", `["Persistent"]`),
 		},
 
-		"admissionregistration.ValidatingWebhook":             webhook,
-		"admissionregistration.MutatingWebhook":               slices.Concat(webhook, []rule{is("reinvocationPolicy", `"Never"`)}),
+		"admissionregistration.ValidatingWebhook": webhook,
+		"admissionregistration.MutatingWebhook": slices.Concat(webhook, []rule{
+			is("reinvocationPolicy", `"Never"`),
+		}),
 		"admissionregistration.MatchResources":                matching,
 		"admissionregistration.ValidatingAdmissionPolicySpec": {failing},
 
@@ -53,15 +75,27 @@ func clusterDefaults() table {
 		},
 		"apiextensions.CustomResourceDefinitionSpec": {is("conversion", `{"strategy": "None"}`)},
 		"apiextensions.CustomResourceDefinitionNames": {
-			fromKind("singular", strings.ToLower), fromKind("listKind", func(kind string) string { return kind + "List" }),
+			fromKind("singular", strings.ToLower),
+			fromKind("listKind", func(kind string) string { return kind + "List" }),
 		},
 
-		"flowcontrol.FlowSchemaSpec":                    {is("matchingPrecedence", "1000")},
-		"flowcontrol.LimitedPriorityLevelConfiguration": {is("nominalConcurrencyShares", "30"), is("lendablePercent", "0")},
-		"flowcontrol.ExemptPriorityLevelConfiguration":  {is("nominalConcurrencyShares", "0"), is("lendablePercent", "0")},
-		"flowcontrol.QueuingConfiguration":              {is("queues", "64"), is("handSize", "8"), is("queueLengthLimit", "50")},
+		"flowcontrol.FlowSchemaSpec": {is("matchingPrecedence", "1000")},
+		"flowcontrol.LimitedPriorityLevelConfiguration": {
+			is("nominalConcurrencyShares", "30"),
+			is("lendablePercent", "0"),
+		},
+		"flowcontrol.ExemptPriorityLevelConfiguration": {
+			is("nominalConcurrencyShares", "0"),
+			is("lendablePercent", "0"),
+		},
+		"flowcontrol.QueuingConfiguration": {
+			is("queues", "64"),
+			is("handSize", "8"),
+			is("queueLengthLimit", "50"),
+		},
 		"resource.ExactDeviceRequest resource.DeviceSubRequest": {
-			is("allocationMode", `"ExactCount"`), when(field.Is("allocationMode", "ExactCount"), is("count", "1")),
+			is("allocationMode", `"ExactCount"`),
+			when(field.Is("allocationMode", "ExactCount"), is("count", "1")),
 		},
 		"resource.DeviceToleration": {is("operator", `"Equal"`)},
 	}
@@ -69,7 +103,8 @@ func clusterDefaults() table {
 
 // foldStringData encodes stringData into data. A placeholder stays readable, so that a search finds it.
 func foldStringData(secret *manifest.Node) {
-	texts, data := secret.Get("stringData"), secret.Get("data")
+	texts := secret.Get("stringData")
+	data := secret.Get("data")
 	if !texts.Is(manifest.Map) || data != nil && data.Kind != manifest.Map {
 		return
 	}
@@ -79,7 +114,9 @@ func foldStringData(secret *manifest.Node) {
 	}
 	data.Marks |= texts.Marks
 	overriding := texts.Finder()
-	data.Fields = slices.DeleteFunc(data.Fields, func(f manifest.Field) bool { return overriding(f.Key).Is(manifest.String) })
+	data.Fields = slices.DeleteFunc(data.Fields, func(f manifest.Field) bool {
+		return overriding(f.Key).Is(manifest.String)
+	})
 	texts.Fields = slices.DeleteFunc(texts.Fields, func(f manifest.Field) bool {
 		if f.Value.Kind != manifest.String || field.HasPlaceholder(f.Value) {
 			return false
@@ -113,30 +150,40 @@ func nameLabel() rule {
 // namespaceFinalizer is appended to whatever others a Namespace has.
 func namespaceFinalizer() rule {
 	alone := is("spec.finalizers", `["kubernetes"]`)
-	return rule{drop: alone.drop, fill: func(namespace *manifest.Node) {
-		alone.fill(namespace)
-		if list := namespace.Get("spec", "finalizers"); list.Is(manifest.List) && !slices.ContainsFunc(list.Items, field.Is("", "kubernetes")) {
-			list.Items = append(list.Items, manifest.NewString("kubernetes"))
-		}
-	}}
+	return rule{
+		drop: alone.drop,
+		fill: func(namespace *manifest.Node) {
+			alone.fill(namespace)
+			if list := namespace.Get("spec", "finalizers"); list.Is(manifest.List) &&
+				!slices.ContainsFunc(list.Items, field.Is("", "kubernetes")) {
+				list.Items = append(list.Items, manifest.NewString("kubernetes"))
+			}
+		},
+	}
 }
 
 // requestsFromMinimum gives a default request from min, but only for a resource that has no default limit.
 func requestsFromMinimum() rule {
 	copying := copiesEntries("defaultRequest", "min")
-	return rule{fill: copying.fill, drop: func(item *manifest.Node) {
-		minimum, limit := item.Get("min"), item.Get("default").Finder()
-		if minimum == nil {
-			return
-		}
-		all := minimum.Fields
-		minimum.Fields = slices.DeleteFunc(slices.Clone(all), func(f manifest.Field) bool { return limit(f.Key) != nil })
-		copying.drop(item)
-		minimum.Fields = all
-	}}
+	return rule{
+		fill: copying.fill,
+		drop: func(item *manifest.Node) {
+			minimum := item.Get("min")
+			limit := item.Get("default").Finder()
+			if minimum == nil {
+				return
+			}
+			all := minimum.Fields
+			minimum.Fields = slices.DeleteFunc(slices.Clone(all), func(f manifest.Field) bool {
+				return limit(f.Key) != nil
+			})
+			copying.drop(item)
+			minimum.Fields = all
+		},
+	}
 }
 
-func nameDataSource(spec *manifest.Node) {
+func defaultDataSource(spec *manifest.Node) {
 	if reference := spec.Get("dataSourceRef"); spec.Get("dataSource") == nil && reference.Get("namespace") == nil {
 		spec.Set("dataSource", reference.Clone())
 	}
@@ -144,8 +191,10 @@ func nameDataSource(spec *manifest.Node) {
 
 // isKnownDataSource holds for a claim or a snapshot. The server ignores any other dataSource that stands alone.
 func isKnownDataSource(spec *manifest.Node) bool {
-	group, kind := spec.Get("dataSource", "apiGroup").Str(), spec.Get("dataSource", "kind").Str()
-	return group == "" && kind == "PersistentVolumeClaim" || group == "snapshot.storage.k8s.io" && kind == "VolumeSnapshot"
+	group := spec.Get("dataSource", "apiGroup").Str()
+	kind := spec.Get("dataSource", "kind").Str()
+	return group == "" && kind == "PersistentVolumeClaim" ||
+		group == "snapshot.storage.k8s.io" && kind == "VolumeSnapshot"
 }
 
 func fromKind(path string, derive func(kind string) string) rule {

@@ -10,18 +10,24 @@ func networkDefaults() table {
 	isHeadlessAlone := field.All(field.Is("clusterIP", "None"), field.Lacks("selector"))
 	return table{
 		"ServiceSpec": {
-			is("type", `"ClusterIP"`), is("sessionAffinity", `"None"`),
+			is("type", `"ClusterIP"`),
+			is("sessionAffinity", `"None"`),
 			when(field.Is("sessionAffinity", "None"), discards("sessionAffinityConfig")),
 			when(field.Is("sessionAffinity", "ClientIP"), is("sessionAffinityConfig.clientIP.timeoutSeconds", "10800")),
-			always(nameFirst("clusterIP", "clusterIPs")), onlyItem("clusterIPs", "clusterIP"),
+			always(defaultFromFirstItem("clusterIP", "clusterIPs")),
+			listFromField("clusterIPs", "clusterIP"),
 			when(field.Is("type", "ExternalName"), discards("internalTrafficPolicy")),
-			when(field.Is("type", "ClusterIP", "NodePort", "LoadBalancer"),
+			when(
+				field.Is("type", "ClusterIP", "NodePort", "LoadBalancer"),
 				is("internalTrafficPolicy", `"Cluster"`),
 				when(isHeadlessAlone, is("ipFamilyPolicy", `"RequireDualStack"`)),
 				when(field.Not(isHeadlessAlone), is("ipFamilyPolicy", `"SingleStack"`)),
 			),
-			when(field.Any(field.Is("type", "NodePort", "LoadBalancer"), field.All(field.Is("type", "ClusterIP"), field.Has("externalIPs"))),
-				is("externalTrafficPolicy", `"Cluster"`)),
+			when(
+				field.Any(field.Is("type", "NodePort", "LoadBalancer"),
+					field.All(field.Is("type", "ClusterIP"), field.Has("externalIPs"))),
+				is("externalTrafficPolicy", `"Cluster"`),
+			),
 			when(field.Is("type", "LoadBalancer"), is("allocateLoadBalancerNodePorts", "true")),
 		},
 		"ServicePort": {tcp, copies("targetPort", "port")},
@@ -35,8 +41,8 @@ func networkDefaults() table {
 	}
 }
 
-// nameFirst gives a field the first item of the list that has replaced it.
-func nameFirst(single, list string) func(*manifest.Node) {
+// defaultFromFirstItem gives a field the first item of the list that has replaced it.
+func defaultFromFirstItem(single, list string) func(*manifest.Node) {
 	return func(spec *manifest.Node) {
 		if items := spec.Get(list).Elements(); len(items) > 0 && spec.Get(single) == nil {
 			spec.Set(single, items[0].Clone())
@@ -44,8 +50,8 @@ func nameFirst(single, list string) func(*manifest.Node) {
 	}
 }
 
-// onlyItem gives such a list the older field as its item.
-func onlyItem(list, single string) rule {
+// listFromField gives such a list the older field as its item.
+func listFromField(list, single string) rule {
 	return computed(list, func(spec *manifest.Node) *manifest.Node {
 		if item := spec.Get(single); item != nil {
 			return manifest.NewList(item)

@@ -11,25 +11,35 @@ func podDefaults() table {
 	requests := copiesEntries("resources.requests", "resources.limits")
 	hostPorts := each("ports[]", copies("hostPort", "containerPort"))
 	return table{
-		"Pod": {each("spec",
+		"Pod": {each(
+			"spec",
 			is("enableServiceLinks", "true"),
-			each("containers[]", requests), each("initContainers[]", requests),
+			each("containers[]", requests),
+			each("initContainers[]", requests),
 			when(requestsNothing, each("resources", copiesEntries("requests", "limits"))),
 			when(field.Is("hostNetwork", "true"), each("containers[]", hostPorts), each("initContainers[]", hostPorts)),
-			always(foldServiceAccount), is("serviceAccountName", `"default"`),
+			always(foldServiceAccount),
+			is("serviceAccountName", `"default"`),
 		)},
 		"PodSpec": {
 			always(foldServiceAccount),
-			is("restartPolicy", `"Always"`), is("dnsPolicy", `"ClusterFirst"`), is("schedulerName", `"default-scheduler"`),
-			is("terminationGracePeriodSeconds", "30"), is("securityContext", "{}"),
+			is("restartPolicy", `"Always"`),
+			is("dnsPolicy", `"ClusterFirst"`),
+			is("schedulerName", `"default-scheduler"`),
+			is("terminationGracePeriodSeconds", "30"),
+			is("securityContext", "{}"),
 		},
 		"Container EphemeralContainer": {
 			pullPolicy("imagePullPolicy", "image"),
-			is("terminationMessagePath", `"/dev/termination-log"`), is("terminationMessagePolicy", `"File"`),
+			is("terminationMessagePath", `"/dev/termination-log"`),
+			is("terminationMessagePolicy", `"File"`),
 		},
 		"ContainerPort": {is("protocol", `"TCP"`)},
 		"Probe": {
-			is("timeoutSeconds", "1"), is("periodSeconds", "10"), is("successThreshold", "1"), is("failureThreshold", "3"),
+			is("timeoutSeconds", "1"),
+			is("periodSeconds", "10"),
+			is("successThreshold", "1"),
+			is("failureThreshold", "3"),
 		},
 		"HTTPGetAction":       {is("path", `"/"`), is("scheme", `"HTTP"`)},
 		"GRPCAction":          {is("service", `""`)},
@@ -37,18 +47,28 @@ func podDefaults() table {
 		"FileKeySelector":     {is("optional", "false")},
 
 		"Volume": {when(hasNoOtherSource, is("emptyDir", "{}"))},
-		"SecretVolumeSource ConfigMapVolumeSource DownwardAPIVolumeSource ProjectedVolumeSource": {is("defaultMode", "420")},
+		"SecretVolumeSource ConfigMapVolumeSource DownwardAPIVolumeSource ProjectedVolumeSource": {
+			is("defaultMode", "420"),
+		},
 
 		"ServiceAccountTokenProjection": {is("expirationSeconds", "3600")},
 		"HostPathVolumeSource":          {is("type", `""`)},
 		"ImageVolumeSource":             {pullPolicy("pullPolicy", "reference")},
 		"AzureDiskVolumeSource": {
-			is("cachingMode", `"ReadWrite"`), is("fsType", `"ext4"`), is("kind", `"Shared"`), is("readOnly", "false"),
+			is("cachingMode", `"ReadWrite"`),
+			is("fsType", `"ext4"`),
+			is("kind", `"Shared"`),
+			is("readOnly", "false"),
 		},
-		"ISCSIVolumeSource ISCSIPersistentVolumeSource":     {is("iscsiInterface", `"default"`)},
-		"ScaleIOVolumeSource ScaleIOPersistentVolumeSource": {is("fsType", `"xfs"`), is("storageMode", `"ThinProvisioned"`)},
+		"ISCSIVolumeSource ISCSIPersistentVolumeSource": {is("iscsiInterface", `"default"`)},
+		"ScaleIOVolumeSource ScaleIOPersistentVolumeSource": {
+			is("fsType", `"xfs"`),
+			is("storageMode", `"ThinProvisioned"`),
+		},
 		"RBDVolumeSource RBDPersistentVolumeSource": {
-			is("pool", `"rbd"`), is("user", `"admin"`), is("keyring", `"/etc/ceph/keyring"`),
+			is("pool", `"rbd"`),
+			is("user", `"admin"`),
+			is("keyring", `"/etc/ceph/keyring"`),
 		},
 	}
 }
@@ -82,7 +102,8 @@ func hasNoOtherSource(volume *manifest.Node) bool {
 }
 
 func pullPolicy(path, imagePath string) rule {
-	always, ifNotPresent := manifest.NewString("Always"), manifest.NewString("IfNotPresent")
+	always := manifest.NewString("Always")
+	ifNotPresent := manifest.NewString("IfNotPresent")
 	return computed(path, func(node *manifest.Node) *manifest.Node {
 		switch image := node.Get(imagePath); {
 		case field.HasPlaceholder(image):
@@ -105,7 +126,8 @@ func isLatest(image string) bool {
 	} else if hasDigest {
 		return false
 	}
-	const lower, hostOnly = "abcdefghijklmnopqrstuvwxyz0123456789", "ABCDEFGHIJKLMNOPQRSTUVWXYZ:[]"
+	const lower = "abcdefghijklmnopqrstuvwxyz0123456789"
+	const hostOnly = "ABCDEFGHIJKLMNOPQRSTUVWXYZ:[]"
 	parts := strings.Split(name, "/")
 	for i, part := range parts {
 		allowed := lower + "._-"

@@ -12,7 +12,7 @@ import (
 )
 
 // table has the rules of each struct, in the order in which the server applies them. A key names one type, or
-// several parted by spaces.
+// several separated by spaces.
 type table map[string][]rule
 
 type byType map[*schema.Type]rules
@@ -61,13 +61,14 @@ func Reduce(node *manifest.Node, t *schema.Type) {
 	if t.Shape == schema.Struct && node.Kind == manifest.Map {
 		dropZeros(node, t)
 		defaults()[t].drop(node)
-		spelledOut()[t].fill(node)
+		requiredDefaults()[t].fill(node)
 	}
 }
 
 // rule is one default, with the way to undo it.
 type rule struct {
-	fill, drop func(*manifest.Node)
+	fill func(*manifest.Node)
+	drop func(*manifest.Node)
 }
 
 type rules []rule
@@ -133,11 +134,14 @@ func copiesEntries(path, source string) rule {
 			}
 		},
 		drop: func(node *manifest.Node) {
-			target, given := field.Get(node, path), field.Get(node, source).Finder()
+			target := field.Get(node, path)
+			given := field.Get(node, source).Finder()
 			if !target.Is(manifest.Map) {
 				return
 			}
-			target.Fields = slices.DeleteFunc(target.Fields, func(f manifest.Field) bool { return f.Value.Equal(given(f.Key)) })
+			target.Fields = slices.DeleteFunc(target.Fields, func(f manifest.Field) bool {
+				return f.Value.Equal(given(f.Key))
+			})
 			if len(target.Fields) == 0 {
 				deleteWithParents(node, path)
 			}
@@ -173,8 +177,8 @@ func each(path string, list ...rule) rule {
 	}
 }
 
-// keptUnless keeps a default whose absence would set off an earlier rule.
-func keptUnless(holds field.Condition, r rule) rule { return rule{r.fill, when(holds, r).drop} }
+// droppedOnlyIf keeps a default whose absence would set off an earlier rule.
+func droppedOnlyIf(holds field.Condition, r rule) rule { return rule{r.fill, when(holds, r).drop} }
 
 // always is a change that the server makes to what was written, and that is not undone.
 func always(change func(*manifest.Node)) rule { return rule{change, func(*manifest.Node) {}} }

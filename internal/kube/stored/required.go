@@ -2,9 +2,9 @@ package stored
 
 import "sync"
 
-// spelledOut has the zero values and defaults that stay in the reduced form. The server does without them, but its
-// OpenAPI schema calls them required, and kubectl holds the items of a List to that.
-var spelledOut = sync.OnceValue(func() byType {
+// requiredDefaults has the zero values and defaults that stay in the reduced form. The server does without them, but
+// its OpenAPI schema calls them required, and kubectl holds the items of a List to that.
+var requiredDefaults = sync.OnceValue(func() byType {
 	return index(table{
 		"HTTPHeader Sysctl":       {is("value", `""`)},
 		"SleepAction":             {is("seconds", "0")},

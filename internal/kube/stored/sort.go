@@ -59,10 +59,13 @@ func compare(a, b *manifest.Node) int {
 	if order := cmp.Or(cmp.Compare(a.Kind, b.Kind), strings.Compare(a.Text, b.Text)); order != 0 {
 		return order
 	}
-	return cmp.Or(slices.CompareFunc(a.Items, b.Items, compare), slices.CompareFunc(a.Fields, b.Fields, func(a, b manifest.Field) int {
-		if a.Key != b.Key {
-			return strings.Compare(a.Key, b.Key)
-		}
-		return compare(a.Value, b.Value)
-	}))
+	return cmp.Or(
+		slices.CompareFunc(a.Items, b.Items, compare),
+		slices.CompareFunc(a.Fields, b.Fields, func(a, b manifest.Field) int {
+			if a.Key != b.Key {
+				return strings.Compare(a.Key, b.Key)
+			}
+			return compare(a.Value, b.Value)
+		}),
+	)
 }
