@@ -14,15 +14,29 @@ import (
 // check looks at a value and reports what is wrong with it.
 type check func(*place)
 
-// table has the checks of each struct. A key names one type, or several parted by spaces.
+// table has the checks of each struct. A key names one type, or several separated by spaces.
 type table map[string][]check
 
 var tables = sync.OnceValue(func() map[string][]check {
 	byType := map[string][]check{}
 	for _, topic := range []table{
-		metadataRules(), podRules(), containerRules(), schedulingRules(), volumeRules(), workloadRules(), batchRules(),
-		autoscalingRules(), serviceRules(), networkRules(), storageRules(), configRules(), accessRules(), admissionRules(),
-		definitionRules(), flowRules(), deviceRules(),
+		metadataRules(),
+		podRules(),
+		containerRules(),
+		schedulingRules(),
+		volumeRules(),
+		workloadRules(),
+		batchRules(),
+		autoscalingRules(),
+		serviceRules(),
+		networkRules(),
+		storageRules(),
+		configRules(),
+		rbacRules(),
+		admissionRules(),
+		definitionRules(),
+		flowControlRules(),
+		deviceRules(),
 	} {
 		for names, checks := range topic {
 			for name := range strings.FieldsSeq(names) {
@@ -46,7 +60,8 @@ func BuiltIn(object *manifest.Object, kind *schema.Kind, release int, custom *Cu
 }
 
 func apply(p *place, t *schema.Type) {
-	switch t = t.For(p.node); {
+	t = t.For(p.node)
+	switch {
 	case t.Shape == schema.List && t.Item.Shape >= schema.List:
 		for i := range p.node.Items {
 			apply(p.item(i), t.Item)
@@ -74,10 +89,11 @@ func all(checks ...check) check {
 	}
 }
 
-// at applies checks to the values at some paths, parted by spaces. In a path, [] after a key stands for each item
+// at applies checks to the values at some paths, separated by spaces. In a path, [] after a key stands for each item
 // of that list and {} for each value of that map.
 func at(paths string, checks ...check) check {
-	list, each := strings.Fields(paths), all(checks...)
+	list := strings.Fields(paths)
+	each := all(checks...)
 	return func(p *place) {
 		for _, path := range list {
 			p.visit(path, each)

@@ -58,7 +58,8 @@ func atMostOne(fields string) check {
 			case first == "":
 				first = name
 			default:
-				p.get(name).refuse(conflictingFields, "must not be set beside %s", first).Hint = "keep one of them"
+				p.get(name).refuse(conflictingFields, "must not be set beside %s", first).
+					withHint("keep one of them")
 			}
 		}
 	}
@@ -75,11 +76,12 @@ func atLeastOne(fields string) check {
 
 func exactlyOne(fields string) check { return all(atLeastOne(fields), atMostOne(fields)) }
 
-// oneOf allows the values, which are parted by spaces. Two quotes stand for the empty text.
+// oneOf allows the values, which are separated by spaces. Two quotes stand for the empty text.
 func oneOf(values string) check {
 	shown := strings.Fields(values)
 	return func(p *place) {
-		if slices.Contains(shown, p.node.Text) && p.node.Text != `""` || p.node.Text == "" && slices.Contains(shown, `""`) {
+		if slices.Contains(shown, p.node.Text) && p.node.Text != `""` ||
+			p.node.Text == "" && slices.Contains(shown, `""`) {
 			return
 		}
 		finding := p.mustBe(unsupportedValue, "%s", either(shown))
@@ -139,7 +141,8 @@ func unique(paths string, fields ...string) check {
 				if value == nil && i == 0 || field.HasPlaceholder(value) {
 					return
 				}
-				if id = append(id, 0); value != nil {
+				id = append(id, 0)
+				if value != nil {
 					id = manifest.AppendJSON(id, value)
 				}
 			}
@@ -151,7 +154,8 @@ func unique(paths string, fields ...string) check {
 				item.refuse(duplicateItem, "repeats %s", first.path())
 			default:
 				culprit := item.get(fields[0])
-				culprit.refuse(duplicateItem, "is %s, so the item has the same %s as %s", culprit.quoted(), strings.Join(fields, " and "), first.path())
+				culprit.refuse(duplicateItem, "is %s, so the item has the same %s as %s", culprit.quoted(),
+					strings.Join(fields, " and "), first.path())
 			}
 		})(p)
 	}
@@ -162,7 +166,7 @@ func refersTo(paths, targets, what string) check {
 	return func(p *place) {
 		names := map[string]*manifest.Node{}
 		for target := range strings.FieldsSeq(targets) {
-			if !gather(p.node, target, names) {
+			if !collectNames(p.node, target, names) {
 				return
 			}
 		}
@@ -174,8 +178,8 @@ func refersTo(paths, targets, what string) check {
 	}
 }
 
-// gather adds the texts at a path with one list in it, and reports whether all are known.
-func gather(node *manifest.Node, path string, texts map[string]*manifest.Node) bool {
+// collectNames adds the texts at a path with one list in it, and reports whether all are known.
+func collectNames(node *manifest.Node, path string, texts map[string]*manifest.Node) bool {
 	list, inItem, _ := strings.Cut(path, "[].")
 	if isUnknownAt(node, list) {
 		return false

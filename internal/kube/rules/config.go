@@ -14,27 +14,49 @@ const maxDataBytes = 1 << 20
 
 func configRules() table {
 	const limitable = "cpu memory ephemeral-storage"
-	const countable = limitable + " storage requests.cpu requests.memory requests.ephemeral-storage requests.storage limits.cpu limits.memory " +
-		"limits.ephemeral-storage pods services services.nodeports services.loadbalancers replicationcontrollers resourcequotas " +
+	const countable = limitable +
+		" storage requests.cpu requests.memory requests.ephemeral-storage requests.storage limits.cpu limits.memory " +
+		"limits.ephemeral-storage pods services services.nodeports services.loadbalancers replicationcontrollers " +
+		"resourcequotas " +
 		"secrets configmaps persistentvolumeclaims"
 	const amounts = "min max default defaultRequest maxLimitRequestRatio"
-	scope := oneOf("Terminating NotTerminating BestEffort NotBestEffort PriorityClass CrossNamespacePodAffinity VolumeAttributesClass")
+	scope := oneOf(
+		"Terminating NotTerminating BestEffort NotBestEffort PriorityClass CrossNamespacePodAffinity " +
+			"VolumeAttributesClass",
+	)
 	return table{
-		"ConfigMap": {at("data binaryData", keys(configKey)), dataSize("data", "binaryData"), func(p *place) {
-			text := p.node.Get("data").Finder()
-			at("binaryData{}", func(entry *place) {
-				if text(entry.key) != nil {
-					entry.refuse(duplicateItem, "is also a key of data")
-				}
-			})(p)
-		}},
+		"ConfigMap": {
+			at("data binaryData", keys(configKey)),
+			dataSize("data", "binaryData"),
+			func(p *place) {
+				text := p.node.Get("data").Finder()
+				at("binaryData{}", func(entry *place) {
+					if text(entry.key) != nil {
+						entry.refuse(duplicateItem, "is also a key of data")
+					}
+				})(p)
+			},
+		},
 		"Secret": {
-			at("data stringData", keys(configKey)), dataSize("stringData", "data"),
-			when(field.Is("type", "kubernetes.io/tls"), holdsKey("tls.crt"), holdsKey("tls.key")),
-			when(field.Is("type", "kubernetes.io/basic-auth"), holdsKey("username", "password")),
-			when(field.Is("type", "kubernetes.io/ssh-auth"), holdsKey("ssh-privatekey"), inData("ssh-privatekey", notEmpty)),
-			when(field.Is("type", "kubernetes.io/dockercfg"), holdsKey(".dockercfg"), inData(".dockercfg", encodedJSON)),
-			when(field.Is("type", "kubernetes.io/dockerconfigjson"), holdsKey(".dockerconfigjson"), inData(".dockerconfigjson", encodedJSON)),
+			at("data stringData", keys(configKey)),
+			dataSize("stringData", "data"),
+			when(field.Is("type", "kubernetes.io/tls"), requiresKey("tls.crt"), requiresKey("tls.key")),
+			when(field.Is("type", "kubernetes.io/basic-auth"), requiresKey("username", "password")),
+			when(
+				field.Is("type", "kubernetes.io/ssh-auth"),
+				requiresKey("ssh-privatekey"),
+				inData("ssh-privatekey", notEmpty),
+			),
+			when(
+				field.Is("type", "kubernetes.io/dockercfg"),
+				requiresKey(".dockercfg"),
+				inData(".dockercfg", encodedJSON),
+			),
+			when(
+				field.Is("type", "kubernetes.io/dockerconfigjson"),
+				requiresKey(".dockerconfigjson"),
+				inData(".dockerconfigjson", encodedJSON),
+			),
 			when(field.Is("type", "kubernetes.io/service-account-token"), func(p *place) {
 				const account = "kubernetes.io/service-account.name"
 				if annotations := p.get("metadata.annotations"); field.IsBlank(annotations.node.Get(account)) {
@@ -42,11 +64,21 @@ func configRules() table {
 				}
 			}),
 		},
-		"NamespaceSpec":     {at("finalizers[]", qualifiedName, finalizerName)},
-		"ResourceQuotaSpec": {at("hard", keys(resourceName(countable)), at("{}", notNegative, countsAreWhole)), at("scopes[]", scope), scopesAgree()},
+		"NamespaceSpec": {at("finalizers[]", qualifiedName, finalizerName)},
+		"ResourceQuotaSpec": {
+			at("hard", keys(resourceName(countable)), at("{}", notNegative, countsAreWhole)),
+			at("scopes[]", scope),
+			scopesAgree(),
+		},
 		"ScopedResourceSelectorRequirement": {
-			needs("scopeName", scope), needs("operator", oneOf("In NotIn Exists DoesNotExist")), valuesFitOperator(),
-			when(field.Is("scopeName", "Terminating", "NotTerminating", "BestEffort", "NotBestEffort", "CrossNamespacePodAffinity"), at("operator", oneOf("Exists"))),
+			needs("scopeName", scope),
+			needs("operator", oneOf("In NotIn Exists DoesNotExist")),
+			valuesFitOperator(),
+			when(
+				field.Is("scopeName", "Terminating", "NotTerminating", "BestEffort", "NotBestEffort",
+					"CrossNamespacePodAffinity"),
+				at("operator", oneOf("Exists")),
+			),
 		},
 		"LimitRangeSpec": {unique("limits[]", "type")},
 		"LimitRangeItem": {
@@ -57,22 +89,30 @@ func configRules() table {
 			}),
 			when(field.Is("type", "Container", "Pod"), at(amounts, keys(resourceName(limitable)))),
 			when(field.Is("type", "Pod"), forbidden("default defaultRequest", "for the type Pod")),
-			when(field.Is("type", "PersistentVolumeClaim"), when(field.Not(field.HasPlaceholder), atLeastOne("min.storage max.storage"))),
-			entriesNotAbove("min", "max"), entriesNotAbove("min", "defaultRequest"), entriesNotAbove("min", "default"),
-			entriesNotAbove("default", "max"), entriesNotAbove("defaultRequest", "default"), at("maxLimitRequestRatio{}", atLeastOneUnit),
+			when(
+				field.Is("type", "PersistentVolumeClaim"),
+				when(field.Not(field.HasPlaceholder), atLeastOne("min.storage max.storage")),
+			),
+			entriesNotAbove("min", "max"),
+			entriesNotAbove("min", "defaultRequest"),
+			entriesNotAbove("min", "default"),
+			entriesNotAbove("default", "max"),
+			entriesNotAbove("defaultRequest", "default"),
+			at("maxLimitRequestRatio{}", atLeastOneQuantity),
 		},
 		"coordination.LeaseSpec": {at("leaseDurationSeconds", atLeast(1)), at("leaseTransitions", atLeast(0))},
 	}
 }
 
 func countsAreWhole(p *place) {
-	isCount := !strings.ContainsAny(p.key, "./-") && p.key != "cpu" && p.key != "memory" && p.key != "storage" || strings.HasPrefix(p.key, "count/")
+	isCount := !strings.ContainsAny(p.key, "./-") && p.key != "cpu" && p.key != "memory" && p.key != "storage" ||
+		strings.HasPrefix(p.key, "count/")
 	if amount, ok := quantity.Parse(p.node.Text); ok && isCount && !quantity.IsWhole(amount) {
 		p.mustBe(invalidQuantity, "a whole number")
 	}
 }
 
-func atLeastOneUnit(p *place) {
+func atLeastOneQuantity(p *place) {
 	if amount, ok := quantity.Parse(p.node.Text); ok && amount.CmpInt64(1) < 0 {
 		p.mustBe(invalidQuantity, "at least 1")
 	}
@@ -101,8 +141,8 @@ func dataSize(plain, encoded string) check {
 	}
 }
 
-// holdsKey needs one of the keys in a Secret.
-func holdsKey(names ...string) check {
+// requiresKey needs one of the keys in a Secret.
+func requiresKey(names ...string) check {
 	return func(p *place) {
 		for _, data := range [...]*manifest.Node{p.node.Get("data"), p.node.Get("stringData")} {
 			for _, name := range names {
@@ -111,7 +151,8 @@ func holdsKey(names ...string) check {
 				}
 			}
 		}
-		p.get("data").refuse(requiredField, "needs the key %s in a Secret of type %s", either(names), unquoted(p.node.Get("type")))
+		p.get("data").refuse(requiredField, "needs the key %s in a Secret of type %s", either(names),
+			unquoted(p.node.Get("type")))
 	}
 }
 
@@ -122,28 +163,5 @@ func encodedJSON(p *place) {
 	var object map[string]json.RawMessage
 	if json.Unmarshal(text, &object) != nil && !field.HasPlaceholder(manifest.NewString(string(text))) {
 		p.refuse(invalidValue, "does not hold a JSON object")
-	}
-}
-
-func accessRules() table {
-	const group = "rbac.authorization.k8s.io"
-	return table{
-		"rbac.PolicyRule": {
-			required("verbs"), when(field.Lacks("nonResourceURLs"), required("apiGroups resources")),
-			when(field.Has("nonResourceURLs"), forbidden("apiGroups resources resourceNames", "beside nonResourceURLs")),
-		},
-		"rbac.Role":               {forbidden("rules[].nonResourceURLs", "in a Role")},
-		"rbac.AggregationRule":    {required("clusterRoleSelectors")},
-		"rbac.RoleRef":            {needs("name", pathSegment), required("kind"), at("apiGroup", oneOf(group))},
-		"rbac.RoleBinding":        {at("roleRef.kind", oneOf("Role ClusterRole"))},
-		"rbac.ClusterRoleBinding": {at("roleRef.kind", oneOf("ClusterRole")), at("subjects[]", when(field.Is("kind", "ServiceAccount"), required("namespace")))},
-		"rbac.Subject": {
-			required("name"), needs("kind", oneOf("ServiceAccount User Group")),
-			when(field.Is("kind", "ServiceAccount"), at("name", subdomain), forbidden("apiGroup", "for a ServiceAccount")),
-			when(field.Is("kind", "User", "Group"), at("apiGroup", oneOf(group))),
-		},
-		"certificates.CertificateSigningRequestSpec": {
-			required("request usages"), needs("signerName", prefixedPath), unique("usages[]"), at("expirationSeconds", atLeast(600)),
-		},
 	}
 }

@@ -1,36 +1,56 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/kube/field"
-	"github.com/kubeplain/kubeplain/internal/kube/quantity"
-	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
 func containerRules() table {
 	const podFields = "metadata.name metadata.namespace metadata.uid "
 	return table{
 		"Container": {
-			needs("name", dnsLabel), required("image"), at("imagePullPolicy", pullPolicy),
+			needs("name", dnsLabel),
+			required("image"),
+			at("imagePullPolicy", pullPolicy),
 			at("terminationMessagePolicy", oneOf("File FallbackToLogsOnError")),
-			unique("ports[]", "name"), unique("volumeMounts[]", "mountPath"), unique("resizePolicy[]", "resourceName"),
-			unique("volumeDevices[]", "name"), unique("volumeDevices[]", "devicePath"),
+			unique("ports[]", "name"),
+			unique("volumeMounts[]", "mountPath"),
+			unique("resizePolicy[]", "resourceName"),
+			unique("volumeDevices[]", "name"),
+			unique("volumeDevices[]", "devicePath"),
 			at("livenessProbe.successThreshold startupProbe.successThreshold", oneOf("1")),
 			forbidden("readinessProbe.terminationGracePeriodSeconds", "in a readiness probe"),
-			when(field.IsNot("securityContext.privileged", "true"), at("volumeMounts[].mountPropagation", when(field.Is("", "Bidirectional"), func(p *place) {
-				if !isUnknownAt(p.parent.parent.parent.node, "securityContext") {
-					p.refuse(conflictingFields, "is Bidirectional, which needs a privileged container")
-				}
-			}))),
+			when(
+				field.IsNot("securityContext.privileged", "true"),
+				at("volumeMounts[].mountPropagation", when(field.Is("", "Bidirectional"), func(p *place) {
+					if !isUnknownAt(p.parent.parent.parent.node, "securityContext") {
+						p.refuse(conflictingFields, "is Bidirectional, which needs a privileged container")
+					}
+				})),
+			),
 		},
-		"ContainerPort":         {needs("containerPort", port), at("hostPort", port), at("name", portName), at("protocol", protocol)},
-		"ContainerResizePolicy": {needs("resourceName", oneOf("cpu memory")), needs("restartPolicy", oneOf("NotRequired RestartContainer"))},
+		"ContainerPort": {
+			needs("containerPort", port),
+			at("hostPort", port),
+			at("name", portName),
+			at("protocol", protocol),
+		},
+		"ContainerResizePolicy": {
+			needs("resourceName", oneOf("cpu memory")),
+			needs("restartPolicy", oneOf("NotRequired RestartContainer")),
+		},
 		"VolumeMount": {
-			required("name mountPath"), at("subPath subPathExpr", relativePath), atMostOne("subPath subPathExpr"),
-			at("mountPropagation", oneOf("None HostToContainer Bidirectional")), at("recursiveReadOnly", oneOf("Disabled IfPossible Enabled")),
-			when(field.Is("recursiveReadOnly", "IfPossible", "Enabled"), required("readOnly"), at("mountPropagation", oneOf("None"))),
+			required("name mountPath"),
+			at("subPath subPathExpr", relativePath),
+			atMostOne("subPath subPathExpr"),
+			at("mountPropagation", oneOf("None HostToContainer Bidirectional")),
+			at("recursiveReadOnly", oneOf("Disabled IfPossible Enabled")),
+			when(
+				field.Is("recursiveReadOnly", "IfPossible", "Enabled"),
+				required("readOnly"),
+				at("mountPropagation", oneOf("None")),
+			),
 		},
 		"VolumeDevice": {required("name"), needs("devicePath", noBackstep)},
 
@@ -38,30 +58,52 @@ func containerRules() table {
 		"EnvFromSource": {at("prefix", variableName), exactlyOne("configMapRef secretRef")},
 		"EnvVarSource": {
 			when(field.Lacks("fileKeyRef"), exactlyOne("fieldRef resourceFieldRef configMapKeyRef secretKeyRef")),
-			at("fieldRef.fieldPath", podField(podFields+"spec.nodeName spec.host spec.serviceAccountName status.hostIP status.hostIPs status.podIP status.podIPs")),
+			at(
+				"fieldRef.fieldPath",
+				podField(podFields+
+					"spec.nodeName spec.host spec.serviceAccountName status.hostIP status.hostIPs status.podIP "+
+					"status.podIPs"),
+			),
 		},
 		"DownwardAPIVolumeFile": {
-			needs("path", filePath), at("mode", fileMode), exactlyOne("fieldRef resourceFieldRef"),
-			at("fieldRef.fieldPath", podField(podFields+"metadata.labels metadata.annotations")), at("resourceFieldRef", required("containerName")),
+			needs("path", filePath),
+			at("mode", fileMode),
+			exactlyOne("fieldRef resourceFieldRef"),
+			at("fieldRef.fieldPath", podField(podFields+"metadata.labels metadata.annotations")),
+			at("resourceFieldRef", required("containerName")),
 		},
 		"ObjectFieldSelector":                    {required("fieldPath"), at("apiVersion", oneOf("v1"))},
 		"ResourceFieldSelector":                  {needs("resource", resourceField), divisor()},
 		"ConfigMapKeySelector SecretKeySelector": {needs("name", subdomain), needs("key", configKey)},
-		"ConfigMapEnvSource SecretEnvSource":     {needs("name", format(invalidName, "the name of an object", isNamePrefix))},
+		"ConfigMapEnvSource SecretEnvSource": {
+			needs("name", format(invalidName, "the name of an object", isNamePrefix)),
+		},
 
 		"Probe": {
-			exactlyOne("exec httpGet tcpSocket grpc"), at("terminationGracePeriodSeconds", atLeast(1)),
+			exactlyOne("exec httpGet tcpSocket grpc"),
+			at("terminationGracePeriodSeconds", atLeast(1)),
 			at("initialDelaySeconds timeoutSeconds periodSeconds successThreshold failureThreshold", atLeast(0)),
 		},
 		"LifecycleHandler": {exactlyOne("exec httpGet tcpSocket sleep")},
 		"ExecAction":       {required("command")},
 		"HTTPGetAction":    {at("scheme", oneOf("HTTP HTTPS"))},
-		"HTTPHeader":       {needs("name", format(invalidName, "letters, digits and -", func(text string) bool { return only(text, alphanumeric+"-") }))},
+		"HTTPHeader": {
+			needs(
+				"name",
+				format(invalidName, "letters, digits and -", func(text string) bool {
+					return only(text, alphanumeric+"-")
+				}),
+			),
+		},
 
 		"HTTPGetAction TCPSocketAction GRPCAction": {needs("port", port)},
 
-		"ResourceRequirements": {at("limits requests", containerResources), requestsFitLimits, unique("claims[]", "name", "request")},
-		"ResourceClaim":        {required("name"), at("request", dnsLabel)},
+		"ResourceRequirements": {
+			at("limits requests", containerResources),
+			requestsFitLimits,
+			unique("claims[]", "name", "request"),
+		},
+		"ResourceClaim": {required("name"), at("request", dnsLabel)},
 	}
 }
 
@@ -88,7 +130,8 @@ func podField(fields string) check {
 	return func(p *place) {
 		name, key, _ := strings.Cut(p.node.Text, "['")
 		key, isEntry := strings.CutSuffix(key, "']")
-		if isEntry && (name == "metadata.labels" && isQualifiedName(key) || name == "metadata.annotations" && isQualifiedName(strings.ToLower(key))) {
+		if isEntry && (name == "metadata.labels" && isQualifiedName(key) ||
+			name == "metadata.annotations" && isQualifiedName(strings.ToLower(key))) {
 			return
 		}
 		oneOf(fields + " metadata.labels['KEY'] metadata.annotations['KEY']")(p)
@@ -97,7 +140,9 @@ func podField(fields string) check {
 
 func resourceField(p *place) {
 	if !strings.HasPrefix(p.node.Text, "limits.hugepages-") && !strings.HasPrefix(p.node.Text, "requests.hugepages-") {
-		oneOf("limits.cpu limits.memory limits.ephemeral-storage requests.cpu requests.memory requests.ephemeral-storage")(p)
+		oneOf(
+			"limits.cpu limits.memory limits.ephemeral-storage requests.cpu requests.memory requests.ephemeral-storage",
+		)(p)
 	}
 }
 
@@ -105,64 +150,9 @@ func divisor() check {
 	isCPU := field.Is("resource", "limits.cpu", "requests.cpu")
 	return all(
 		when(isCPU, at("divisor", oneOf("1m 1"))),
-		when(field.IsNot("resource", "limits.cpu", "requests.cpu"), at("divisor", oneOf("1 1k 1M 1G 1T 1P 1E 1Ki 1Mi 1Gi 1Ti 1Pi 1Ei"))),
+		when(
+			field.IsNot("resource", "limits.cpu", "requests.cpu"),
+			at("divisor", oneOf("1 1k 1M 1G 1T 1P 1E 1Ki 1Mi 1Gi 1Ti 1Pi 1Ei")),
+		),
 	)
-}
-
-// isExtended reports whether a resource is a device that comes in whole units, such as example.com/gpu.
-func isExtended(resource string) bool {
-	return strings.Contains(resource, "/") && !strings.Contains(resource, "kubernetes.io/")
-}
-
-// resourceName allows some plain names, huge pages, and any name with a domain.
-func resourceName(plain string) check {
-	return func(p *place) {
-		if name := p.node.Text; strings.Contains(name, "/") || strings.HasPrefix(strings.TrimPrefix(name, "requests."), "hugepages-") {
-			qualifiedName(p)
-		} else if !slices.Contains(strings.Fields(plain), name) {
-			p.mustBe(unsupportedValue, "%s, hugepages-SIZE, or a name with a domain", strings.Join(strings.Fields(plain), ", "))
-		}
-	}
-}
-
-func containerResources(p *place) {
-	keys(resourceName("cpu memory ephemeral-storage"))(p)
-	at("{}", notNegative, func(value *place) {
-		if amount, ok := quantity.Parse(value.node.Text); ok && isExtended(value.key) && !quantity.IsWhole(amount) {
-			value.mustBe(invalidQuantity, "a whole number")
-		}
-	})(p)
-}
-
-func requestsFitLimits(p *place) {
-	entriesNotAbove("requests", "limits")(p)
-	if field.HasPlaceholder(p.node) {
-		return
-	}
-	limits, hasHugePages, hasMemory := p.node.Get("limits").Finder(), false, false
-	at("requests{} limits{}", func(amount *place) {
-		isHuge := strings.HasPrefix(amount.key, "hugepages-")
-		hasHugePages, hasMemory = hasHugePages || isHuge, hasMemory || amount.key == "cpu" || amount.key == "memory"
-		if (isHuge || isExtended(amount.key)) && !amount.node.Equal(limits(amount.key)) {
-			amount.refuse(invalidQuantity, "needs a limit that is equal to it, since the resource cannot be overcommitted")
-		}
-	})(p)
-	if hasHugePages && !hasMemory {
-		p.refuse(requiredField, "needs cpu or memory beside huge pages")
-	}
-}
-
-// entriesNotAbove compares the quantities of two maps, key by key.
-func entriesNotAbove(lower, upper string) check {
-	return func(p *place) {
-		bound := p.node.Get(upper).Finder()
-		at(lower+"{}", func(entry *place) {
-			if limit := bound(entry.key); limit.Is(manifest.String) {
-				low, hasLow := quantity.Parse(entry.node.Text)
-				if high, hasHigh := quantity.Parse(limit.Text); hasLow && hasHigh && low.Cmp(high) > 0 {
-					entry.mustBe(invalidQuantity, "at most %s, which is %s", p.get(upper).pathOf(entry.key), unquoted(limit))
-				}
-			}
-		})(p)
-	}
 }

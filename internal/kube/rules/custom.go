@@ -2,13 +2,9 @@ package rules
 
 import (
 	"iter"
-	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
-	"unicode/utf8"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/kube/crd"
@@ -71,23 +67,31 @@ func (c *Custom) value(p *place, s *manifest.Node, isStructure bool) {
 // mismatch describes the schema's type if the value is of another.
 func mismatch(node, s *manifest.Node) string {
 	isInteger := node.Kind == manifest.Number && !strings.ContainsAny(node.Text, ".e")
-	shape, fits := schema.Any, true
+	shape := schema.Any
+	fits := true
 	switch s.Get("type").Str() {
 	case "object":
-		shape, fits = schema.Map, node.Kind == manifest.Map
+		shape = schema.Map
+		fits = node.Kind == manifest.Map
 	case "array":
-		shape, fits = schema.List, node.Kind == manifest.List
+		shape = schema.List
+		fits = node.Kind == manifest.List
 	case "string":
-		shape, fits = schema.String, node.Kind == manifest.String
+		shape = schema.String
+		fits = node.Kind == manifest.String
 	case "boolean":
-		shape, fits = schema.Bool, node.Kind == manifest.Bool
+		shape = schema.Bool
+		fits = node.Kind == manifest.Bool
 	case "number":
-		shape, fits = schema.Number, node.Kind == manifest.Number
+		shape = schema.Number
+		fits = node.Kind == manifest.Number
 	case "integer":
-		shape, fits = schema.Int64, isInteger
+		shape = schema.Int64
+		fits = isInteger
 	}
 	if s.Get(intOrString).IsTrue() {
-		shape, fits = schema.IntOrString, isInteger || node.Kind == manifest.String
+		shape = schema.IntOrString
+		fits = isInteger || node.Kind == manifest.String
 	}
 	if fits {
 		return ""
@@ -99,44 +103,18 @@ func checkEnum(p *place, enum *manifest.Node) {
 	if slices.ContainsFunc(enum.Items, p.node.Equal) || field.HasPlaceholder(enum) {
 		return
 	}
-	const mostShown = 20
+	const maxShown = 20
 	var shown []string
-	for _, value := range enum.Items[:min(len(enum.Items), mostShown)] {
+	for _, value := range enum.Items[:min(len(enum.Items), maxShown)] {
 		shown = append(shown, string(manifest.AppendJSON(nil, value)))
 	}
-	if len(enum.Items) > mostShown {
+	if len(enum.Items) > maxShown {
 		shown = append(shown, "another that the CRD lists")
 	}
 	if enum.Contains(rendered.Protected) {
 		shown = []string{"one that the CRD lists"}
 	}
 	p.mustBe(unsupportedValue, "%s", either(shown))
-}
-
-func numberOf(node *manifest.Node) (float64, bool) {
-	if !node.Is(manifest.Number) {
-		return 0, false
-	}
-	value, err := strconv.ParseFloat(node.Text, 64)
-	return value, err == nil
-}
-
-func checkNumber(p *place, s *manifest.Node) {
-	value, _ := numberOf(p.node)
-	for _, bound := range [...]struct {
-		key, exclusive, atMost, below string
-		sign                          float64
-	}{{"maximum", "exclusiveMaximum", "at most", "less than", 1}, {"minimum", "exclusiveMinimum", "at least", "more than", -1}} {
-		switch limit, ok := numberOf(s.Get(bound.key)); {
-		case ok && s.Get(bound.exclusive).IsTrue() && bound.sign*value >= bound.sign*limit:
-			p.mustBe(outOfRange, "%s %s", bound.below, s.Get(bound.key).Text)
-		case ok && bound.sign*value > bound.sign*limit:
-			p.mustBe(outOfRange, "%s %s", bound.atMost, s.Get(bound.key).Text)
-		}
-	}
-	if factor, _ := numberOf(s.Get("multipleOf")); factor > 0 && math.Abs(value/factor-math.Round(value/factor)) > 1e-6 {
-		p.mustBe(outOfRange, "a multiple of %s", s.Get("multipleOf").Text)
-	}
 }
 
 // checkCount applies minLength and maxLength, or their like for items and properties.
@@ -147,61 +125,6 @@ func checkCount(p *place, s *manifest.Node, count int, suffix, unit string) {
 	if most, ok := s.Get("max" + suffix).Int(); ok && int64(count) > most {
 		p.refuse(outOfRange, "has %d %s, but may have at most %d", count, unit, most)
 	}
-}
-
-func (c *Custom) text(p *place, s *manifest.Node) {
-	checkCount(p, s, utf8.RuneCountInString(p.node.Text), "Length", "characters")
-	if pattern := s.Get("pattern"); pattern.Str() != "" && !field.HasPlaceholder(pattern) {
-		if compiled := c.compile(pattern.Text); compiled != nil && !compiled.MatchString(p.node.Text) {
-			p.mustBe(invalidValue, "a match of %s", unquoted(pattern))
-		}
-	}
-	if name := s.Get("format").Str(); !hasFormat(p.node.Text, name) {
-		p.refuse(invalidValue, "does not have the format %s", name)
-	}
-}
-
-func (c *Custom) compile(pattern string) *regexp.Regexp {
-	compiled, seen := c.patterns[pattern]
-	if !seen {
-		if c.patterns == nil {
-			c.patterns = map[string]*regexp.Regexp{}
-		}
-		compiled, _ = regexp.Compile(pattern) // that is a finding of the CRD
-		c.patterns[pattern] = compiled
-	}
-	return compiled
-}
-
-// hasFormat is no stricter than the server, and lets formats pass that it does not know.
-func hasFormat(text, name string) bool {
-	isDate := func(text string) bool { _, err := time.Parse(time.DateOnly, text); return err == nil }
-	switch name {
-	case "date":
-		return isDate(text)
-	case "date-time", "datetime":
-		date, clock, _ := strings.Cut(strings.ToLower(text), "t")
-		return isDate(date) && strings.Count(clock, ":") >= 2 && strings.ContainsAny(clock, "z+-")
-	case "byte":
-		return isBase64(text)
-	case "ipv4":
-		return isIP(text) && strings.Contains(text, ".")
-	case "ipv6":
-		return isIP(text) && strings.Contains(text, ":")
-	case "cidr":
-		_, ok := parseCIDR(text)
-		return ok
-	case "uuid", "uuid3", "uuid4", "uuid5":
-		hex := strings.ReplaceAll(strings.ToLower(text), "-", "")
-		return len(hex) == 32 && only(hex, digits+"abcdef")
-	case "email":
-		return strings.Contains(text, "@")
-	case "duration":
-		return strings.ContainsAny(text, digits)
-	case "uri":
-		return strings.ContainsAny(text, ":/*")
-	}
-	return true
 }
 
 func (c *Custom) list(p *place, s *manifest.Node, isStructure bool) {
@@ -224,11 +147,14 @@ func (c *Custom) list(p *place, s *manifest.Node, isStructure bool) {
 }
 
 func (c *Custom) object(p *place, s *manifest.Node, isStructure bool) {
-	if slices.ContainsFunc(p.node.Fields, func(f manifest.Field) bool { return strings.Contains(f.Key, render.PlaceholderPrefix) }) {
+	if slices.ContainsFunc(p.node.Fields, func(f manifest.Field) bool {
+		return strings.Contains(f.Key, render.PlaceholderPrefix)
+	}) {
 		return
 	}
 	checkCount(p, s, len(p.node.Fields), "Properties", "entries")
-	present, property := p.node.Finder(), crd.Properties(s)
+	present := p.node.Finder()
+	property := crd.Properties(s)
 	for _, name := range s.Get("required").Elements() {
 		if present(name.Text) == nil && !field.HasPlaceholder(name) && (p.parent != nil || name.Text != "status") {
 			p.entry(name.Text, nil).refuse(requiredField, "is required")
@@ -238,9 +164,11 @@ func (c *Custom) object(p *place, s *manifest.Node, isStructure bool) {
 	if isResource {
 		required("apiVersion kind")(p)
 	}
-	isClosed := isStructure && s.Get(preserveUnknown) == nil && s.Get("additionalProperties") == nil && !s.Get("properties").Is(manifest.String)
+	isClosed := isStructure && s.Get(preserveUnknown) == nil && s.Get("additionalProperties") == nil &&
+		!s.Get("properties").Is(manifest.String)
 	for _, entry := range p.node.Fields {
-		child, isOwn := p.entry(entry.Key, entry.Value), isResource && (entry.Key == "apiVersion" || entry.Key == "kind" || entry.Key == "metadata")
+		child := p.entry(entry.Key, entry.Value)
+		isOwn := isResource && (entry.Key == "apiVersion" || entry.Key == "kind" || entry.Key == "metadata")
 		if known := property(entry.Key); known != nil {
 			c.value(child, known, isStructure && !isOwn)
 		} else if isClosed && !isOwn {
@@ -260,7 +188,10 @@ func keysOf(node *manifest.Node) iter.Seq[string] {
 }
 
 func (c *Custom) combinations(p *place, s *manifest.Node) {
-	allOf, anyOf, oneOf, not := s.Get("allOf").Elements(), s.Get("anyOf").Elements(), s.Get("oneOf").Elements(), s.Get("not")
+	allOf := s.Get("allOf").Elements()
+	anyOf := s.Get("anyOf").Elements()
+	oneOf := s.Get("oneOf").Elements()
+	not := s.Get("not")
 	for _, part := range allOf {
 		c.value(p, part, false)
 	}

@@ -20,53 +20,99 @@ const (
 
 func definitionRules() table {
 	const d = "apiextensions."
-	kindName := folded(invalidName, "letters, digits and inner hyphens, starting with a letter", isLetterLabel)
+	kindName := caseInsensitive(invalidName, "letters, digits and inner hyphens, starting with a letter", isLetterLabel)
 	return table{
 		d + "CustomResourceDefinition": {nameIs("spec.names.plural", "spec.group"), approvedIfProtected},
 		d + "CustomResourceDefinitionSpec": {
-			needs("group", domain(2)), needs("scope", oneOf("Namespaced Cluster")), needs("versions", oneStorageVersion), unique("versions[]", "name"),
+			needs("group", domain(2)),
+			needs("scope", oneOf("Namespaced Cluster")),
+			needs("versions", oneStorageVersion),
+			unique("versions[]", "name"),
 			forbidden("preserveUnknownFields", "to true; use "+preserveUnknown+" in the schema"),
 		},
 		d + "CustomResourceDefinitionNames": {
-			required("plural kind"), at("plural singular shortNames[] categories[]", letterLabel), at("kind listKind", kindName), unique("kind listKind"),
+			required("plural kind"),
+			at("plural singular shortNames[] categories[]", letterLabel),
+			at("kind listKind", kindName),
+			unique("kind listKind"),
 		},
 		d + "CustomResourceDefinitionVersion": {
-			needs("name", letterLabel), required("schema.openAPIV3Schema"), onlyWhen("deprecationWarning", "deprecated", "true"),
-			at("schema.openAPIV3Schema", at("type", oneOf("object")), forbidden("nullable additionalProperties", "at the root"), structural,
-				at("properties.metadata.properties", keys(oneOf("name generateName")))),
+			needs("name", letterLabel),
+			required("schema.openAPIV3Schema"),
+			onlyWhen("deprecationWarning", "deprecated", "true"),
+			at(
+				"schema.openAPIV3Schema",
+				at("type", oneOf("object")),
+				forbidden("nullable additionalProperties", "at the root"),
+				structural,
+				at("properties.metadata.properties", keys(oneOf("name generateName"))),
+			),
 		},
 		d + "CustomResourceColumnDefinition": {
-			required("name"), needs("type", oneOf("string integer number boolean date")), needs("jsonPath", startsWith(".")),
+			required("name"),
+			needs("type", oneOf("string integer number boolean date")),
+			needs("jsonPath", startsWith(".")),
 			at("format", oneOf("int32 int64 float double byte date date-time password")),
 		},
-		d + "CustomResourceSubresourceScale": {needs("specReplicasPath", startsWith(".spec.")), needs("statusReplicasPath", startsWith(".status."))},
-		d + "CustomResourceConversion": {needs("strategy", oneOf("None Webhook")), when(field.Is("strategy", "Webhook"), required("webhook.clientConfig"),
-			needs("webhook.conversionReviewVersions", reviewVersions)), onlyWhen("webhook.clientConfig webhook.conversionReviewVersions", "strategy", "Webhook")},
-		d + "ValidationRule": {required("rule"), at("reason", oneOf("FieldValueInvalid FieldValueForbidden FieldValueRequired FieldValueDuplicate"))},
+		d + "CustomResourceSubresourceScale": {
+			needs("specReplicasPath", startsWith(".spec.")),
+			needs("statusReplicasPath", startsWith(".status.")),
+		},
+		d + "CustomResourceConversion": {
+			needs("strategy", oneOf("None Webhook")),
+			when(
+				field.Is("strategy", "Webhook"),
+				required("webhook.clientConfig"),
+				needs("webhook.conversionReviewVersions", reviewVersions),
+			),
+			onlyWhen("webhook.clientConfig webhook.conversionReviewVersions", "strategy", "Webhook"),
+		},
+		d + "ValidationRule": {
+			required("rule"),
+			at("reason", oneOf("FieldValueInvalid FieldValueForbidden FieldValueRequired FieldValueDuplicate")),
+		},
 		d + "JSONSchemaProps": {
 			at("type", oneOf("object array string integer number boolean")),
-			forbidden("id $schema $ref patternProperties definitions dependencies additionalItems uniqueItems", "in a CRD"),
-			when(field.All(field.Has("properties"), field.IsNot("additionalProperties", "true")), forbidden("additionalProperties", "beside properties")),
-			at(preserveUnknown, oneOf("true")), at(listType, oneOf("atomic set map")), at("x-kubernetes-map-type", oneOf("atomic granular")),
-			exactlyWhen(listMapKeys, listType, "map"), onlyWhen(listType, "type", "array"), onlyWhen("x-kubernetes-map-type "+embeddedResource, "type", "object"),
+			forbidden("id $schema $ref patternProperties definitions dependencies additionalItems uniqueItems",
+				"in a CRD"),
+			when(
+				field.All(field.Has("properties"), field.IsNot("additionalProperties", "true")),
+				forbidden("additionalProperties", "beside properties"),
+			),
+			at(preserveUnknown, oneOf("true")),
+			at(listType, oneOf("atomic set map")),
+			at("x-kubernetes-map-type", oneOf("atomic granular")),
+			exactlyWhen(listMapKeys, listType, "map"),
+			onlyWhen(listType, "type", "array"),
+			onlyWhen("x-kubernetes-map-type "+embeddedResource, "type", "object"),
 			at("items", func(p *place) {
 				if p.node.Kind == manifest.List && len(p.node.Items) > 0 {
 					p.refuseType("a map")
 				}
 			}),
-			at("pattern", format(invalidValue, "a regular expression in Go's syntax", func(text string) bool { _, err := regexp.Compile(text); return err == nil })),
+			at(
+				"pattern",
+				format(invalidValue, "a regular expression in Go's syntax", func(text string) bool {
+					_, err := regexp.Compile(text)
+					return err == nil
+				}),
+			),
 		},
 	}
 }
 
 func startsWith(prefix string) check {
-	return format(invalidValue, "a path that starts with "+prefix, func(text string) bool { return strings.HasPrefix(text, prefix) })
+	return format(invalidValue, "a path that starts with "+prefix, func(text string) bool {
+		return strings.HasPrefix(text, prefix)
+	})
 }
 
 func approvedIfProtected(p *place) {
 	const approval = "api-approved.kubernetes.io"
-	group, annotations := "."+p.node.Get("spec", "group").Str(), p.get("metadata.annotations")
-	if (strings.HasSuffix(group, ".k8s.io") || strings.HasSuffix(group, ".kubernetes.io")) && annotations.node.Get(approval) == nil {
+	group := "." + p.node.Get("spec", "group").Str()
+	annotations := p.get("metadata.annotations")
+	if (strings.HasSuffix(group, ".k8s.io") || strings.HasSuffix(group, ".kubernetes.io")) &&
+		annotations.node.Get(approval) == nil {
 		annotations.entry(approval, nil).refuse(requiredField, "is required in a group of Kubernetes' own")
 	}
 }
@@ -111,7 +157,8 @@ func structural(p *place) {
 	when(field.All(field.Has(embeddedResource), field.Lacks(preserveUnknown)), required("properties"))(p)
 	at(listMapKeys+"[]", func(key *place) {
 		items := p.node.Get("items")
-		if !field.HasPlaceholder(items) && items.Get("properties", key.node.Text, "default") == nil && !slices.ContainsFunc(items.Get("required").Elements(), key.node.Equal) {
+		if !field.HasPlaceholder(items) && items.Get("properties", key.node.Text, "default") == nil &&
+			!slices.ContainsFunc(items.Get("required").Elements(), key.node.Equal) {
 			key.mustBe(unknownReference, "a property of the items that is required or has a default")
 		}
 	})(p)

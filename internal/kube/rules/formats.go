@@ -52,7 +52,10 @@ func parseCIDR(text string) (netip.Prefix, bool) {
 	return prefix, err == nil
 }
 
-func isIP(text string) bool { _, ok := parseIP(text); return ok }
+func isIP(text string) bool {
+	_, ok := parseIP(text)
+	return ok
+}
 
 func hasBackstep(path string) bool { return slices.Contains(strings.Split(path, "/"), "..") }
 
@@ -80,9 +83,13 @@ func subdomain(p *place) {
 
 // domain needs some number of parts.
 func domain(parts int) check {
-	return format(invalidName, "a lower-case domain name of at least "+strconv.Itoa(parts)+" parts", func(text string) bool {
-		return isSubdomain(text) && strings.Count(text, ".") >= parts-1
-	})
+	return format(
+		invalidName,
+		"a lower-case domain name of at least "+strconv.Itoa(parts)+" parts",
+		func(text string) bool {
+			return isSubdomain(text) && strings.Count(text, ".") >= parts-1
+		},
+	)
 }
 
 func pathSegment(p *place) {
@@ -105,12 +112,14 @@ func labelValue(p *place) { format(invalidLabel, nameForm, isLabelValue)(p) }
 
 func labels(p *place) { all(keys(labelKey), at("{}", labelValue))(p) }
 
-// folded applies a check to a text in lower case.
-func folded(rule, description string, holds func(string) bool) check {
+// caseInsensitive applies a check to a text in lower case.
+func caseInsensitive(rule, description string, holds func(string) bool) check {
 	return format(rule, description, func(text string) bool { return holds(strings.ToLower(text)) })
 }
 
-func driverName(p *place) { all(atMost(63), folded(invalidName, "a domain name", isSubdomain))(p) }
+func driverName(p *place) {
+	all(atMost(63), caseInsensitive(invalidName, "a domain name", isSubdomain))(p)
+}
 
 func prefixedPath(p *place) {
 	format(invalidName, "a domain, a / and a path, such as example.com/name", func(text string) bool {
@@ -123,7 +132,8 @@ func configKey(p *place) {
 }
 
 func portName(p *place) {
-	format(invalidPort, "at most 15 lower-case letters, digits and single inner hyphens, with a letter among them", isPortName)(p)
+	format(invalidPort, "at most 15 lower-case letters, digits and single inner hyphens, with a letter among them",
+		isPortName)(p)
 }
 
 // port takes a number or a name.
@@ -131,7 +141,8 @@ func port(p *place) {
 	if number, ok := p.node.Int(); ok && (number < 1 || number > 65535) {
 		p.mustBe(invalidPort, "from 1 to 65535")
 	} else if p.node.Str() != "" && only(p.node.Text, digits) {
-		p.mustBe(invalidPort, "a number or a name with a letter in it").Hint = "write the number without quotes"
+		p.mustBe(invalidPort, "a number or a name with a letter in it").
+			withHint("write the number without quotes")
 	} else {
 		portName(p)
 	}
@@ -142,7 +153,10 @@ func protocol(p *place) { oneOf("TCP UDP SCTP")(p) }
 func ipAddress(p *place) { format(invalidValue, "an IP address", isIP)(p) }
 
 func cidr(p *place) {
-	format(invalidValue, "a range such as 10.0.0.0/8", func(text string) bool { _, ok := parseCIDR(text); return ok })(p)
+	format(invalidValue, "a range such as 10.0.0.0/8", func(text string) bool {
+		_, ok := parseCIDR(text)
+		return ok
+	})(p)
 }
 
 // routableIP refuses addresses that mean something else on each node.
@@ -162,7 +176,9 @@ func absolutePath(p *place) {
 }
 
 func relativePath(p *place) {
-	format(invalidValue, "a relative path without ..", func(text string) bool { return !strings.HasPrefix(text, "/") && !hasBackstep(text) })(p)
+	format(invalidValue, "a relative path without ..", func(text string) bool {
+		return !strings.HasPrefix(text, "/") && !hasBackstep(text)
+	})(p)
 }
 
 // filePath is that of a file in a projected volume, where names that start with two dots are the kubelet's.
@@ -174,7 +190,8 @@ func filePath(p *place) {
 
 func fileMode(p *place) {
 	if mode, ok := p.node.Int(); ok && (mode < 0 || mode > 0o777) {
-		p.mustBe(outOfRange, "from 0 to 511, which is 0777").Hint = "write an octal mode with a leading zero, such as 0644"
+		p.mustBe(outOfRange, "from 0 to 511, which is 0777").Hint = "write an octal mode with a leading zero, such " +
+			"as 0644"
 	}
 }
 
@@ -208,7 +225,7 @@ func countOrPercent(p *place) {
 	}
 }
 
-func share(p *place) {
+func boundedCountOrPercent(p *place) {
 	if amount, ok := amountOf(p.node); ok && p.node.Kind == manifest.String && amount > 100 {
 		p.mustBe(outOfRange, "at most 100%%")
 	}

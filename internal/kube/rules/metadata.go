@@ -15,7 +15,9 @@ func metadataRules() table {
 	return table{
 		"meta.LabelSelector": {at("matchLabels", labels)},
 		"meta.LabelSelectorRequirement": {
-			needs("key", labelKey), needs("operator", oneOf("In NotIn Exists DoesNotExist")), valuesFitOperator(),
+			needs("key", labelKey),
+			needs("operator", oneOf("In NotIn Exists DoesNotExist")),
+			valuesFitOperator(),
 			since(27, at("values[]", labelValue)),
 		},
 	}
@@ -60,36 +62,46 @@ func objectMetadata(name check) check {
 	if name != nil {
 		named = all(
 			when(field.Lacks("metadata.generateName"), required("metadata.name")),
-			at("metadata.name", name), at("metadata.generateName", namePrefix(name)),
+			at("metadata.name", name),
+			at("metadata.generateName", namePrefix(name)),
 		)
 	}
-	return all(named, at("metadata",
-		at("namespace", dnsLabel), labelsAndAnnotations, at("finalizers[]", qualifiedName),
-		at("ownerReferences[]", required("apiVersion kind name uid")), at("ownerReferences", oneController),
+	return all(named, at(
+		"metadata",
+		at("namespace", dnsLabel),
+		labelsAndAnnotations,
+		at("finalizers[]", qualifiedName),
+		at("ownerReferences[]", required("apiVersion kind name uid")),
+		at("ownerReferences", oneController),
 	))
 }
 
 // namePrefix checks a name as it would be with the suffix that the server adds.
 func namePrefix(name check) check {
-	const longestKept = 58
+	const maxPrefixLength = 58
 	return func(p *place) {
-		prefix := p.node.Text[:min(len(p.node.Text), longestKept)]
+		prefix := p.node.Text[:min(len(p.node.Text), maxPrefixLength)]
 		name(p.parent.entry(p.key, manifest.NewString(prefix+"xxxxx").From(p.node)))
 	}
 }
 
 func labelsAndAnnotations(metadata *place) {
 	at("labels", labels)(metadata)
-	at("annotations", keys(folded(invalidLabel, nameForm+", after an optional domain and /", isQualifiedName)), func(p *place) {
-		if size := bytesOf(p.node, true); size > maxAnnotationBytes {
-			p.refuse(outOfRange, "has %d bytes, but may have at most %d", size, maxAnnotationBytes)
-		}
-	})(metadata)
+	at(
+		"annotations",
+		keys(caseInsensitive(invalidLabel, nameForm+", after an optional domain and /", isQualifiedName)),
+		func(p *place) {
+			if size := bytesOf(p.node, true); size > maxAnnotationBytes {
+				p.refuse(outOfRange, "has %d bytes, but may have at most %d", size, maxAnnotationBytes)
+			}
+		},
+	)(metadata)
 }
 
 func bytesOf(node *manifest.Node, withKeys bool) (size int) {
 	for _, entry := range node.Entries() {
-		if size += len(entry.Value.Text); withKeys {
+		size += len(entry.Value.Text)
+		if withKeys {
 			size += len(entry.Key)
 		}
 	}
@@ -104,29 +116,33 @@ func oneController(p *place) {
 }
 
 func limitsFinalizers(kind *schema.Kind) bool {
-	switch group, _, _ := strings.Cut(kind.Group(), "."); group {
-	case "", "apps", "autoscaling", "batch", "discovery", "flowcontrol", "networking", "rbac", "resource", "scheduling", "storage":
-		return kind.Name != "Event"
-	}
-	return false
+	const groups = "apps autoscaling batch discovery flowcontrol networking rbac resource scheduling storage"
+	group, _, _ := strings.Cut(kind.Group(), ".")
+	return kind.Name != "Event" && (group == "" || slices.Contains(strings.Fields(groups), group))
 }
 
 // finalizerName allows a name without a domain only if it is one of Kubernetes' own.
 func finalizerName(p *place) {
-	if !strings.Contains(p.node.Text, "/") && !slices.Contains([]string{"kubernetes", "orphan", "foregroundDeletion"}, p.node.Text) {
+	if !strings.Contains(p.node.Text, "/") &&
+		!slices.Contains([]string{"kubernetes", "orphan", "foregroundDeletion"}, p.node.Text) {
 		p.mustBe(invalidName, "a name with a domain, such as example.com/cleanup")
 	}
 }
 
 // selectsTemplate checks that a workload's selector picks the pods of its own template.
 func selectsTemplate(spec *place) {
-	selector, templateLabels := spec.get("selector"), spec.get("template.metadata.labels")
-	if selector.node == nil || templateLabels.isUnknown() || field.HasPlaceholder(selector.node) || field.HasPlaceholder(templateLabels.node) {
+	selector := spec.get("selector")
+	templateLabels := spec.get("template.metadata.labels")
+	if selector.node == nil || templateLabels.isUnknown() {
+		return
+	}
+	if field.HasPlaceholder(selector.node) || field.HasPlaceholder(templateLabels.node) {
 		return
 	}
 	label := templateLabels.node.Finder()
 	mismatch := func(p *place) {
-		p.refuse(invalidSelector, "does not match %s", templateLabels.path()).Hint = "give the template every label that the selector asks for"
+		p.refuse(invalidSelector, "does not match %s", templateLabels.path()).
+			withHint("give the template every label that the selector asks for")
 	}
 	matchLabels := "matchLabels{}"
 	if spec.object.Kind() == "ReplicationController" {
@@ -138,17 +154,31 @@ func selectsTemplate(spec *place) {
 		}
 	})(selector)
 	at("matchExpressions[]", func(requirement *place) {
-		has := label(requirement.node.Get("key").Str())
-		isIn := has != nil && slices.ContainsFunc(requirement.node.Get("values").Elements(), field.Is("", has.Text))
-		holds, isKnown := map[string]bool{"In": isIn, "NotIn": !isIn, "Exists": has != nil, "DoesNotExist": has == nil}[requirement.node.Get("operator").Str()]
-		if isKnown && !holds {
+		if !meetsRequirement(label(requirement.node.Get("key").Str()), requirement.node) {
 			mismatch(requirement)
 		}
 	})(selector)
 }
 
+// meetsRequirement takes the value of a label, or nil. An unknown operator is left to another rule.
+func meetsRequirement(label, requirement *manifest.Node) bool {
+	isIn := label != nil && slices.ContainsFunc(requirement.Get("values").Elements(), field.Is("", label.Text))
+	switch requirement.Get("operator").Str() {
+	case "In":
+		return isIn
+	case "NotIn":
+		return !isIn
+	case "Exists":
+		return label != nil
+	case "DoesNotExist":
+		return label == nil
+	}
+	return true
+}
+
 func selectsSomething(selector *place) {
 	if len(selector.node.Fields) == 0 {
-		selector.refuse(invalidSelector, "is empty").Hint = "give it matchLabels"
+		selector.refuse(invalidSelector, "is empty").
+			withHint("give it matchLabels")
 	}
 }

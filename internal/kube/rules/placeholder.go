@@ -16,7 +16,8 @@ func Placeholders(object *manifest.Object) render.Diagnostics {
 
 func findPlaceholders(p *place) {
 	if p.isUnknown() || strings.Contains(p.key, render.PlaceholderPrefix) {
-		p.add(Placeholder, "holds a placeholder").Hint = "supply the value, or allow it with --missing placeholder"
+		p.add(Placeholder, "holds a placeholder").
+			withHint("supply the value, or allow it with --missing placeholder")
 		return
 	}
 	for i := range p.node.Items {

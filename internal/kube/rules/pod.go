@@ -21,35 +21,69 @@ func podRules() table {
 			at("spec", when(field.Has("schedulingGates"), forbidden("nodeName", "beside schedulingGates"))),
 		},
 		"PodTemplateSpec": {
-			at("metadata", labelsAndAnnotations), at("spec", forbidden("ephemeralContainers", "in a template")),
+			at("metadata", labelsAndAnnotations),
+			at("spec", forbidden("ephemeralContainers", "in a template")),
 		},
 		"PodSpec": {
-			required("containers"), unique(inContainers(""), "name"), unique("volumes[]", "name"),
+			required("containers"),
+			unique(inContainers(""), "name"),
+			unique("volumes[]", "name"),
 			at("restartPolicy", oneOf("Always OnFailure Never")),
 			at("dnsPolicy", oneOf("ClusterFirst ClusterFirstWithHostNet Default None")),
 			when(field.Is("dnsPolicy", "None"), required("dnsConfig.nameservers")),
-			at("activeDeadlineSeconds", between(1, math.MaxInt32)), at("nodeSelector", labels),
-			at("serviceAccountName nodeName priorityClassName runtimeClassName", subdomain), at("hostname subdomain", dnsLabel),
-			at("preemptionPolicy", oneOf("PreemptLowerPriority Never")), at("overhead", containerResources),
+			at("activeDeadlineSeconds", between(1, math.MaxInt32)),
+			at("nodeSelector", labels),
+			at("serviceAccountName nodeName priorityClassName runtimeClassName", subdomain),
+			at("hostname subdomain", dnsLabel),
+			at("preemptionPolicy", oneOf("PreemptLowerPriority Never")),
+			at("overhead", containerResources),
 			at("containers[]", before(34, forbidden("restartPolicy", "except in an init container"))),
-			at("initContainers[]", initContainer()), unique("containers[].ports[]", "hostPort", "protocol", "hostIP"),
+			at("initContainers[]", initContainer()),
+			unique("containers[].ports[]", "hostPort", "protocol", "hostIP"),
 			when(field.Is("hostNetwork", "true"), at("containers[].ports[]", hostPortIsContainerPort)),
-			when(field.Is("hostPID", "true"), when(field.Is("shareProcessNamespace", "true"), forbidden("shareProcessNamespace", "beside hostPID"))),
-			since(33, when(field.Is("hostUsers", "false"), forbidden("hostNetwork hostPID hostIPC", "when hostUsers is false"))),
+			when(
+				field.Is("hostPID", "true"),
+				when(field.Is("shareProcessNamespace", "true"), forbidden("shareProcessNamespace", "beside hostPID")),
+			),
+			since(
+				33,
+				when(
+					field.Is("hostUsers", "false"),
+					forbidden("hostNetwork hostPID hostIPC", "when hostUsers is false"),
+				),
+			),
 			unique("topologySpreadConstraints[]", "topologyKey", "whenUnsatisfiable"),
-			refersTo(inContainers(".volumeMounts[].name")+" "+inContainers(".volumeDevices[].name"), "volumes[].name", "volume"),
-			devicesAreClaims, sleepsFitGracePeriod, forbidden("resources.claims", "for the pod as a whole"),
-			when(field.Is("hostNetwork", "true"), at("securityContext.sysctls[].name", format(conflictingFields, "outside net., since the pod has hostNetwork",
-				func(name string) bool { return !strings.HasPrefix(name, "net.") }))),
-			unique("schedulingGates[]", "name"), unique("resourceClaims[]", "name"),
+			refersTo(inContainers(".volumeMounts[].name")+" "+inContainers(".volumeDevices[].name"), "volumes[].name",
+				"volume"),
+			devicesAreClaims,
+			sleepsFitGracePeriod,
+			forbidden("resources.claims", "for the pod as a whole"),
+			when(
+				field.Is("hostNetwork", "true"),
+				at(
+					"securityContext.sysctls[].name",
+					format(conflictingFields, "outside net., since the pod has hostNetwork",
+						func(name string) bool { return !strings.HasPrefix(name, "net.") }),
+				),
+			),
+			unique("schedulingGates[]", "name"),
+			unique("resourceClaims[]", "name"),
 			refersTo(inContainers(".resources.claims[].name"), "resourceClaims[].name", "resource claim"),
-			when(field.Is("os.name", "linux"), forbidden("securityContext.windowsOptions "+inContainers(".securityContext.windowsOptions"), "on Linux")),
+			when(
+				field.Is("os.name", "linux"),
+				forbidden("securityContext.windowsOptions "+inContainers(".securityContext.windowsOptions"),
+					"on Linux"),
+			),
 			when(field.Is("os.name", "windows"), notOnWindows()),
 		},
-		"PodOS":              {needs("name", oneOf("linux windows"))},
-		"PodReadinessGate":   {needs("conditionType", qualifiedName)},
-		"PodSchedulingGate":  {needs("name", qualifiedName)},
-		"PodResourceClaim":   {needs("name", dnsLabel), exactlyOne("resourceClaimName resourceClaimTemplateName"), at("resourceClaimName resourceClaimTemplateName", subdomain)},
+		"PodOS":             {needs("name", oneOf("linux windows"))},
+		"PodReadinessGate":  {needs("conditionType", qualifiedName)},
+		"PodSchedulingGate": {needs("name", qualifiedName)},
+		"PodResourceClaim": {
+			needs("name", dnsLabel),
+			exactlyOne("resourceClaimName resourceClaimTemplateName"),
+			at("resourceClaimName resourceClaimTemplateName", subdomain),
+		},
 		"HostAlias":          {needs("ip", ipAddress), at("hostnames[]", subdomain)},
 		"PodDNSConfigOption": {required("name")},
 		"PodDNSConfig": {
@@ -57,23 +91,33 @@ func podRules() table {
 			at("searches", atMost(32), at("[]", format(invalidName, "a domain name", isSearchDomain))),
 		},
 		"PodSecurityContext": {
-			at("runAsUser runAsGroup fsGroup supplementalGroups[]", id), unique("sysctls[]", "name"),
-			at("fsGroupChangePolicy", oneOf("OnRootMismatch Always")), at("supplementalGroupsPolicy", oneOf("Merge Strict")),
+			at("runAsUser runAsGroup fsGroup supplementalGroups[]", id),
+			unique("sysctls[]", "name"),
+			at("fsGroupChangePolicy", oneOf("OnRootMismatch Always")),
+			at("supplementalGroupsPolicy", oneOf("Merge Strict")),
 			at("seLinuxChangePolicy", oneOf("Recursive MountOption")),
 		},
 		"SecurityContext": {
-			at("runAsUser runAsGroup", id), at("procMount", oneOf("Default Unmasked")),
-			when(field.Is("allowPrivilegeEscalation", "false"), at("privileged", when(field.Is("", "true"), escalates)),
-				at("capabilities.add[]", when(field.Is("", "CAP_SYS_ADMIN"), escalates))),
+			at("runAsUser runAsGroup", id),
+			at("procMount", oneOf("Default Unmasked")),
+			when(
+				field.Is("allowPrivilegeEscalation", "false"),
+				at("privileged", when(field.Is("", "true"), refuseEscalation)),
+				at("capabilities.add[]", when(field.Is("", "CAP_SYS_ADMIN"), refuseEscalation)),
+			),
 		},
-		"Sysctl": {needs("name", format(invalidName, "lower-case words parted by . or /", isSysctl))},
+		"Sysctl": {needs("name", format(invalidName, "lower-case words separated by . or /", isSysctl))},
 		"SeccompProfile AppArmorProfile": {
-			needs("type", oneOf("RuntimeDefault Localhost Unconfined")), onlyWhen("localhostProfile", "type", "Localhost"),
+			needs("type", oneOf("RuntimeDefault Localhost Unconfined")),
+			onlyWhen("localhostProfile", "type", "Localhost"),
 			when(field.Is("type", "Localhost"), atLeastOne("localhostProfile")),
 		},
-		"SeccompProfile":                {at("localhostProfile", relativePath)},
-		"AppArmorProfile":               {at("localhostProfile", notEmpty, trimmed)},
-		"WindowsSecurityContextOptions": {at("gmsaCredentialSpecName", subdomain), at("gmsaCredentialSpec runAsUserName", notEmpty)},
+		"SeccompProfile":  {at("localhostProfile", relativePath)},
+		"AppArmorProfile": {at("localhostProfile", notEmpty, trimmed)},
+		"WindowsSecurityContextOptions": {
+			at("gmsaCredentialSpecName", subdomain),
+			at("gmsaCredentialSpec runAsUserName", notEmpty),
+		},
 	}
 }
 
@@ -83,9 +127,12 @@ func devicesAreClaims(spec *place) {
 	for _, volume := range spec.node.Get("volumes").Elements() {
 		isOther[volume.Get("name").Str()] = volume.Get("persistentVolumeClaim") == nil && volume.Get("ephemeral") == nil
 	}
-	at(inContainers(".volumeDevices[].name"), when(func(name *manifest.Node) bool { return isOther[name.Text] }, func(name *place) {
-		name.mustBe(conflictingFields, "a volume with a persistentVolumeClaim or an ephemeral one")
-	}))(spec)
+	at(
+		inContainers(".volumeDevices[].name"),
+		when(func(name *manifest.Node) bool { return isOther[name.Text] }, func(name *place) {
+			name.mustBe(conflictingFields, "a volume with a persistentVolumeClaim or an ephemeral one")
+		}),
+	)(spec)
 }
 
 func sleepsFitGracePeriod(spec *place) {
@@ -97,7 +144,11 @@ func sleepsFitGracePeriod(spec *place) {
 func initContainer() check {
 	return all(
 		before(34, at("restartPolicy", oneOf("Always"))),
-		when(field.Lacks("restartPolicy"), forbidden("lifecycle livenessProbe readinessProbe startupProbe", "in an init container without restartPolicy Always")),
+		when(
+			field.Lacks("restartPolicy"),
+			forbidden("lifecycle livenessProbe readinessProbe startupProbe",
+				"in an init container without restartPolicy Always"),
+		),
 		unique("ports[]", "hostPort", "protocol", "hostIP"),
 	)
 }
@@ -107,28 +158,35 @@ func notOnWindows() check {
 	for name := range strings.FieldsSeq("appArmorProfile seLinuxOptions seccompProfile runAsUser runAsGroup") {
 		paths += " securityContext." + name + " " + inContainers(".securityContext."+name)
 	}
-	for name := range strings.FieldsSeq("fsGroup fsGroupChangePolicy sysctls supplementalGroups supplementalGroupsPolicy seLinuxChangePolicy") {
+	for name := range strings.FieldsSeq(
+		"fsGroup fsGroupChangePolicy sysctls supplementalGroups supplementalGroupsPolicy seLinuxChangePolicy",
+	) {
 		paths += " securityContext." + name
 	}
-	for name := range strings.FieldsSeq("capabilities readOnlyRootFilesystem privileged allowPrivilegeEscalation procMount") {
+	for name := range strings.FieldsSeq(
+		"capabilities readOnlyRootFilesystem privileged allowPrivilegeEscalation procMount",
+	) {
 		paths += " " + inContainers(".securityContext."+name)
 	}
 	return forbidden(paths, "on Windows")
 }
 
 func hostPortIsContainerPort(p *place) {
-	host, container := p.get("hostPort"), p.node.Get("containerPort")
+	host := p.get("hostPort")
+	container := p.node.Get("containerPort")
 	if host.node != nil && container.Is(manifest.Number) && !host.node.Equal(container) {
 		host.mustBe(invalidPort, "the containerPort, since the pod has hostNetwork")
 	}
 }
 
-func escalates(p *place) {
+func refuseEscalation(p *place) {
 	p.refuse(conflictingFields, "is %s, which allowPrivilegeEscalation: false rules out", p.quoted())
 }
 
 func trimmed(p *place) {
-	format(invalidValue, "free of white space at either end", func(text string) bool { return strings.TrimSpace(text) == text })(p)
+	format(invalidValue, "free of white space at either end", func(text string) bool {
+		return strings.TrimSpace(text) == text
+	})(p)
 }
 
 func isSearchDomain(text string) bool {
@@ -143,44 +201,3 @@ func isSysctl(text string) bool {
 	}
 	return len(text) <= 253
 }
-
-func schedulingRules() table {
-	return table{
-		"Toleration": {
-			at("key", labelKey), before(35, at("operator", oneOf("Equal Exists"))), at("effect", taintEffect),
-			when(field.All(field.Lacks("key"), field.IsNot("operator", "Exists")), func(p *place) {
-				p.get("operator").refuse(conflictingFields, "must be Exists when there is no key")
-			}),
-			when(field.Is("operator", "Exists"), forbidden("value", "with Exists")), at("value", labelValue),
-			onlyWhen("tolerationSeconds", "effect", "NoExecute"),
-		},
-		"Taint":        {needs("key", labelKey), at("value", labelValue), needs("effect", taintEffect)},
-		"NodeSpec":     {unique("taints[]", "key", "effect"), at("podCIDR", cidr)},
-		"NodeSelector": {required("nodeSelectorTerms"), since(33, at("nodeSelectorTerms[].matchExpressions[].values[]", labelValue))},
-		"NodeSelectorTerm": {
-			at("matchExpressions[]", needs("key", labelKey), needs("operator", oneOf("In NotIn Exists DoesNotExist Gt Lt")),
-				valuesFitOperator(), when(field.Is("operator", "Gt", "Lt"), needs("values", atMost(1)))),
-			at("matchFields[]", needs("key", oneOf("metadata.name")), needs("operator", oneOf("In NotIn")),
-				needs("values", atMost(1), at("[]", subdomain))),
-		},
-		"PreferredSchedulingTerm WeightedPodAffinityTerm": {needs("weight", between(1, 100))},
-		"PodAffinityTerm": {
-			needs("topologyKey", labelKey), at("namespaces[]", dnsLabel), at("matchLabelKeys[] mismatchLabelKeys[]", labelKey),
-			when(field.Lacks("labelSelector"), forbidden("matchLabelKeys mismatchLabelKeys", "without labelSelector")),
-		},
-		"TopologySpreadConstraint": {
-			needs("maxSkew", atLeast(1)), required("topologyKey"), needs("whenUnsatisfiable", oneOf("DoNotSchedule ScheduleAnyway")),
-			at("minDomains", atLeast(1)), onlyWhen("minDomains", "whenUnsatisfiable", "DoNotSchedule"),
-			at("nodeAffinityPolicy nodeTaintsPolicy", oneOf("Honor Ignore")), at("matchLabelKeys[]", labelKey),
-			when(field.Lacks("labelSelector"), forbidden("matchLabelKeys", "without labelSelector")),
-		},
-		"scheduling.PriorityClass": {
-			at("preemptionPolicy", oneOf("PreemptLowerPriority Never")),
-			when(field.IsNot("metadata.name", "system-node-critical", "system-cluster-critical"), at("value", between(math.MinInt32, 1e9)),
-				at("metadata.name", format(invalidName, "free of the prefix system-", func(name string) bool { return !strings.HasPrefix(name, "system-") }))),
-		},
-		"node.RuntimeClass": {needs("handler", dnsLabel), at("overhead.podFixed", containerResources), at("scheduling.nodeSelector", labels), unique("scheduling.tolerations[]")},
-	}
-}
-
-func taintEffect(p *place) { oneOf("NoSchedule PreferNoSchedule NoExecute")(p) }

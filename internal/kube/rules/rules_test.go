@@ -23,7 +23,8 @@ func TestTheManualListsEveryRule(t *testing.T) {
 		t.Fatal(err)
 	}
 	var listed []Rule
-	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\| (.*?) \\|").FindAllStringSubmatch(string(manual), -1) {
+	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\| (.*?) \\|").FindAllStringSubmatch(string(manual),
+		-1) {
 		listed = append(listed, Rule{row[1], row[2]})
 	}
 	if !slices.Equal(listed, All()) {
@@ -33,8 +34,10 @@ func TestTheManualListsEveryRule(t *testing.T) {
 
 func TestSchedules(t *testing.T) {
 	for text, want := range map[string]bool{
-		"* * * * *": true, "*/5 0-23/2 1,15 JAN-jun sun": true, "0 0 ? * 6": true, "@hourly": true, "@every 90s": true, "5/10 * * * *": true,
-		"* * * *": false, "0 * * * * *": false, "60 * * * *": false, "* 24 * * *": false, "* * 0 * *": false, "* * * * 7": false,
+		"* * * * *": true, "*/5 0-23/2 1,15 JAN-jun sun": true, "0 0 ? * 6": true, "@hourly": true, "@every 90s": true,
+		"5/10 * * * *": true,
+		"* * * *":      false, "0 * * * * *": false, "60 * * * *": false, "* 24 * * *": false, "* * 0 * *": false,
+		"* * * * 7":   false,
 		"*/0 * * * *": false, "5-1 * * * *": false, "@reboot": false, "@every day": false, "* * L * *": false,
 	} {
 		if isSchedule(text) != want {

@@ -15,8 +15,8 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 )
 
-// mostSuggestions keeps the search for near names from growing with the square of an object.
-const mostSuggestions = 100
+// maxSuggestions keeps the search for near names from growing with the square of an object.
+const maxSuggestions = 100
 
 // Types finds unknown fields and values that cannot be decoded. It removes the former and turns the latter into
 // placeholders, so that no later rule reports them again. With no type, it looks at the metadata alone.
@@ -36,12 +36,13 @@ func decode(p *place, t, outer *schema.Type) {
 		p.ignoresUnknown = true
 		defer func() { p.ignoresUnknown = false }()
 	}
-	if t = t.For(p.node); p.node.Kind == manifest.Null || t.Shape == schema.Any || p.isUnknown() {
+	t = t.For(p.node)
+	if p.node.Kind == manifest.Null || t.Shape == schema.Any || p.isUnknown() {
 		return
 	}
 	if !t.Takes(p.node.Kind) {
 		p.refuseType(describe(t.Shape))
-		p.forget()
+		p.markUnknown()
 		return
 	}
 	switch t.Shape {
@@ -57,18 +58,20 @@ func decode(p *place, t, outer *schema.Type) {
 		decodeStruct(p, t, outer)
 	default:
 		before := len(p.found)
-		if decodeScalar(p, t.Shape); len(p.found) > before {
-			p.forget()
+		decodeScalar(p, t.Shape)
+		if len(p.found) > before {
+			p.markUnknown()
 		}
 	}
 }
 
-func (p *place) forget() {
+func (p *place) markUnknown() {
 	*p.node = *manifest.NewString(render.PlaceholderPrefix).From(p.node)
 }
 
 func decodeStruct(p *place, t, outer *schema.Type) {
-	known, isWhole := p.node.Fields[:0], true
+	known := p.node.Fields[:0]
+	isWhole := true
 	for _, entry := range p.node.Fields {
 		switch f := t.Field(entry.Key); {
 		case f != nil:
@@ -81,13 +84,15 @@ func decodeStruct(p *place, t, outer *schema.Type) {
 			isWhole = false
 		default:
 			finding := p.entry(entry.Key, entry.Value).refuseField(t.FieldNames())
-			if home := homeOf(entry.Key, t, outer); home != "" && !strings.Contains(strings.ToLower(finding.Hint), strings.ToLower(entry.Key)) {
+			if home := indentationHint(entry.Key, t, outer); home != "" &&
+				!strings.Contains(strings.ToLower(finding.Hint), strings.ToLower(entry.Key)) {
 				finding.Hint = home
 			}
 		}
 	}
-	if p.node.Fields = known; !isWhole && p.parent != nil {
-		p.forget()
+	p.node.Fields = known
+	if !isWhole && p.parent != nil {
+		p.markUnknown()
 	}
 }
 
@@ -102,8 +107,8 @@ func isUnchecked(typeName, key string) bool {
 	return false
 }
 
-// homeOf says where a field that stands one level off belongs.
-func homeOf(key string, t, outer *schema.Type) string {
+// indentationHint says where a field that stands one level off belongs.
+func indentationHint(key string, t, outer *schema.Type) string {
 	if outer != nil && outer.Field(key) != nil {
 		return "check its indentation: a field of that name belongs one level further out"
 	}
@@ -120,7 +125,7 @@ func (p *place) refuseField(known iter.Seq[string]) *finding {
 	key := p.parent.entry(p.key, new(manifest.Node).At(p.node.Range()))
 	unknown := key.refuse(UnknownField, "is not a known field")
 	unknown.Hint = "remove it"
-	if len(p.found) <= mostSuggestions && !p.parent.node.Marks.Has(rendered.Protected) {
+	if len(p.found) <= maxSuggestions && !p.parent.node.Marks.Has(rendered.Protected) {
 		if nearest := suggest.Nearest(p.key, known); nearest != "" {
 			unknown.Hint = "did you mean " + nearest + "?"
 		}
@@ -174,12 +179,14 @@ func decodeScalar(p *place, shape schema.Shape) {
 		}
 	case schema.Quantity, schema.MilliQuantity:
 		if _, ok := quantity.Parse(p.node.Text); !ok {
-			p.mustBe(invalidQuantity, "a quantity").Hint = "write a number with one of the suffixes m, k, M, G, T, Ki, Mi, Gi or Ti, or with none"
+			p.mustBe(invalidQuantity, "a quantity").Hint = "write a number with one of the suffixes m, k, M, G, T, " +
+				"Ki, Mi, Gi or Ti, or with none"
 		}
 	case schema.Bytes:
 		if !isBase64(p.node.Text) {
 			finding := p.refuse(invalidValue, "is not base64")
-			if finding.Hint = "encode it"; p.object.IsSecret() {
+			finding.Hint = "encode it"
+			if p.object.IsSecret() {
 				finding.Hint = "encode it, or move it to stringData"
 			}
 		}
