@@ -55,7 +55,8 @@ func (a Apply) send(state *State, step *Step, object *manifest.Object) (Result, 
 	switch {
 	case existing == nil && a.OnlyExisting:
 		return Result{}, nil
-	case existing == nil && a.Method == Replace && !createsOnUpdate(key.groupKind) && store.isKnownAbsent(next.resource, key):
+	case existing == nil && a.Method == Replace && !createsOnUpdate(key.groupKind) &&
+		store.isKnownAbsent(next.resource, key):
 		err = refuse(ErrNotFound, "%s is not found", object)
 	case existing == nil || a.Method == AsWritten:
 		next, err = a.create(next)

@@ -134,7 +134,7 @@ func (g generator) kite() string {
 	return `"spec": ` + braces(
 		g.maybe("size", "1", "2"),
 		g.maybe("tags", `["a"]`, `["b", "c"]`),
-		// The server refuses a server-side apply that empties a map of a custom resource, which the state does not copy.
+		// Never empty: the server refuses a server-side apply that empties this map, and the state takes it.
 		g.maybe("tail", `{"a": "1"}`, `{"a": "2", "b": "1"}`, `{"b": "2"}`),
 		g.maybe("lines", g.list(0, "a b c", line)),
 	)
@@ -184,7 +184,7 @@ func (g generator) action(target cluster.Query) cluster.Action {
 		apply.Method = cluster.ClientSideApply
 	case "server":
 		apply.Method = cluster.ServerSideApply
-		apply.Manager = g.oneOf("one", "two")
+		apply.Manager = g.oneOf("one", "two", "kubectl")
 		apply.Force = rapid.Bool().Draw(g.t, "")
 	case "strategic":
 		return cluster.Patch{Target: target, Type: cluster.StrategicPatch, Body: patch.object(target)}

@@ -103,7 +103,9 @@ func (s *store) search(query Query) (search, error) {
 		result.isComplete = s.isKnownAbsent(resource, result.key)
 	}
 	if len(query.Labels)+len(query.Fields) > 0 {
-		result.found = slices.DeleteFunc(result.found, func(found *entry) bool { return !matches(found.current.stored()) })
+		result.found = slices.DeleteFunc(result.found, func(found *entry) bool {
+			return !matches(found.current.stored())
+		})
 	}
 	return result, nil
 }

@@ -23,7 +23,7 @@ type Resource struct {
 
 func (r Resource) groupKind() groupKind {
 	if kind := schema.Find(r.APIVersion, r.Kind); kind != nil {
-		return groupKind{kind.LastingGroup(), r.Kind}
+		return groupKind{kind.CurrentGroup(), r.Kind}
 	}
 	return groupKind{groupOf(r.APIVersion), r.Kind}
 }
@@ -100,7 +100,7 @@ func (s *State) Resolve(cluster, apiVersion, kind string) (Resource, bool) {
 
 func (s *store) resolve(apiVersion, kind string) (Resource, bool) {
 	exact := s.resourceOf(apiVersion, kind)
-	if !exact.guessed || s.objects[exact.groupKind()] != nil {
+	if apiVersion != "" && (!exact.guessed || s.objects[exact.groupKind()] != nil) {
 		return exact, true
 	}
 	name, qualifier, _ := strings.Cut(strings.ToLower(kind), ".")

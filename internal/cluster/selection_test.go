@@ -5,8 +5,9 @@ import "testing"
 func TestMatches(t *testing.T) {
 	const instance = `module.a["x.y]"].helm_release.db[0]`
 	for _, c := range []struct {
-		pattern, name string
-		want          bool
+		pattern string
+		name    string
+		want    bool
 	}{
 		{instance, instance, true},
 		{"module.a.helm_release.db", instance, true},

@@ -68,8 +68,10 @@ func (s server) compare(t *testing.T, drawn sequence) {
 			accepted = append(accepted, cluster.Step{Action: action})
 		}
 		stored, _ := s.request(t, http.MethodGet, path(drawn.target)+"/it", "", nil) // nil if it is absent
-		if want, got := comparableJSON(stored), comparableJSON(get(t, state, drawn.target)); got != want {
-			t.Fatalf("the objects differ\nserver: %s\n state: %s", want, got)
+		onServer := comparableJSON(stored)
+		inState := comparableJSON(get(t, state, drawn.target))
+		if inState != onServer {
+			t.Fatalf("the objects differ\nserver: %s\n state: %s", onServer, inState)
 		}
 	}
 }
@@ -127,6 +129,10 @@ func (s server) do(t *testing.T, target cluster.Query, action cluster.Action) er
 		case cluster.Replace:
 			err = s.kubectl(root, "replace", "--validate=false")
 		case cluster.ServerSideApply:
+			if action.Manager == "kubectl" {
+				force := fmt.Sprint("--force-conflicts=", action.Force)
+				return s.kubectl(root, "apply", "--validate=false", "--server-side", force)
+			}
 			options := fmt.Sprintf("?fieldManager=%s&force=%v", action.Manager, action.Force)
 			_, err = s.request(t, http.MethodPatch, object+options, "apply-patch+yaml", root)
 		default:

@@ -99,7 +99,11 @@ func TestTheModulesApplyMergesOnlyListsThatItAppliedBefore(t *testing.T) {
 		Body:   value(t, "spec: {template: {spec: {containers: [{name: sidecar, image: a}]}}}"),
 	}}
 	for first, want := range map[cluster.Method]string{cluster.ModuleApply: "other sidecar", cluster.Create: "other"} {
-		end, _ := cluster.Fold([]cluster.Step{send(t, first, deployment), sidecar, send(t, cluster.ModuleApply, second)})
+		end, _ := cluster.Fold([]cluster.Step{
+			send(t, first, deployment),
+			sidecar,
+			send(t, cluster.ModuleApply, second),
+		})
 		var got []string
 		for _, container := range field.Get(end.Objects[0].Root, "spec.template.spec.containers").Items {
 			got = append(got, container.Get("name").Text)
@@ -225,6 +229,7 @@ func TestReads(t *testing.T) {
 		{cluster.Query{Kind: "Secret", Fields: []string{"type!=Opaque"}}, "b"},
 		{cluster.Query{Kind: "kites.example.com", Namespace: "lab"}, "c"},
 		{cluster.Query{APIVersion: "other.io/v1", Kind: "policies", Name: "d"}, "d"},
+		{cluster.Query{Kind: "Namespace", Namespace: "ignored", Name: "lab"}, "lab"},
 		{cluster.Query{Kind: "nodes"}, "unknown"},
 		{cluster.Query{Kind: "cm", Namespace: "kube-system", Name: "coredns"}, "unknown"},
 		{cluster.Query{Kind: "sa", Namespace: "lab", Name: "default"}, "unknown"},

@@ -67,9 +67,7 @@ func newStore(given []*manifest.Object) *store {
 		s.define(object.Root)
 	}
 	for _, object := range given {
-		first := s.newVersion(object)
-		first.lastApplied = lastAppliedOf(object.Root)
-		s.add(&entry{key: s.keyOf(object), current: first, given: true})
+		s.add(&entry{key: s.keyOf(object), current: s.newVersion(object), given: true})
 	}
 	return s
 }

@@ -21,7 +21,9 @@ var immutable = map[groupKind][]string{
 	{"rbac.authorization.k8s.io", "ClusterRoleBinding"}: {"roleRef"},
 	{"rbac.authorization.k8s.io", "RoleBinding"}:        {"roleRef"},
 	{"scheduling.k8s.io", "PriorityClass"}:              {"value"},
-	{"storage.k8s.io", "StorageClass"}:                  {"provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"},
+	{"storage.k8s.io", "StorageClass"}: {
+		"provisioner", "parameters", "reclaimPolicy", "volumeBindingMode",
+	},
 }
 
 // createsOnUpdate reports whether the server creates an absent object of the kind when it is asked to replace one.

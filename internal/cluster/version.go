@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kubeplain/kubeplain/internal/cluster/patch"
@@ -18,7 +19,7 @@ type version struct {
 	sent *manifest.Node
 	// filled is the object as the server stores it. It is made from sent only when something asks for it.
 	filled *manifest.Node
-	// lastApplied is what the annotation of that name would hold, or nil.
+	// lastApplied is what the annotation of that name would hold, or nil. It is complete once filled is.
 	lastApplied *manifest.Node
 	// owners is nil until the first server-side apply.
 	owners patch.Owners
@@ -41,7 +42,7 @@ func (s *store) newVersion(object *manifest.Object) *version {
 	return created
 }
 
-// lastAppliedOf reads the annotation of a given object.
+// lastAppliedOf reads the annotation, which a dump may have.
 func lastAppliedOf(root *manifest.Node) *manifest.Node {
 	annotation := root.Get("metadata", "annotations", manifest.LastApplied)
 	if annotation == nil {
@@ -68,6 +69,7 @@ func (v *version) mergeType() *schema.Type {
 func (v *version) stored() *manifest.Node {
 	if v.filled == nil {
 		v.filled = v.fill(v.sent.Clone())
+		v.lastApplied = cmp.Or(v.lastApplied, lastAppliedOf(v.sent))
 	}
 	return v.filled
 }

@@ -16,8 +16,8 @@ const Release = 34
 //go:embed schema.txt
 var table string
 
-// forgotten are the kinds whose types Kubernetes' source no longer has, in the table's format.
-const forgotten = `kind extensions/v1beta1 PodSecurityPolicy any cluster 2 16
+// legacyKinds are the kinds whose types Kubernetes' source no longer has, in the table's format.
+const legacyKinds = `kind extensions/v1beta1 PodSecurityPolicy any cluster 2 16
 kind policy/v1beta1 PodSecurityPolicy any cluster 10 25
 kind extensions/v1beta1 ThirdPartyResource any cluster 2 8
 kind extensions/v1beta1 HorizontalPodAutoscaler any namespaced 1 6
@@ -47,10 +47,11 @@ func unrecordedRemovals(apiVersion string) int {
 
 // Kind is a built-in kind in one version.
 type Kind struct {
-	APIVersion, Name string
-	Type             *Type
-	Namespaced       bool
-	// Introduced and Removed are minor releases. Removed is 0 for a version that is here to stay.
+	APIVersion string
+	Name       string
+	Type       *Type
+	Namespaced bool
+	// Introduced and Removed are minor releases. Removed is 0 for a version that is not removed.
 	Introduced, Removed int
 }
 
@@ -63,8 +64,8 @@ func (k *Kind) RemovedBy(release int) bool { return k.Removed != 0 && k.Removed 
 // ServedBy reports whether a release has the kind in this version.
 func (k *Kind) ServedBy(release int) bool { return k.Introduced <= release && !k.RemovedBy(release) }
 
-// LastingGroup returns the group that the kind has today. The group extensions was split up.
-func (k *Kind) LastingGroup() string {
+// CurrentGroup returns the group that the kind has today. The group extensions was split up.
+func (k *Kind) CurrentGroup() string {
 	if k.Group() == "extensions" {
 		for _, other := range versionsOf(k.Name) {
 			if other.Group() != "extensions" {
@@ -77,9 +78,10 @@ func (k *Kind) LastingGroup() string {
 
 // Newest returns the latest version of the kind that a release serves, or nil.
 func (k *Kind) Newest(release int) (newest *Kind) {
-	group := k.LastingGroup()
+	group := k.CurrentGroup()
 	for _, other := range versionsOf(k.Name) {
-		if other.Group() == group && other.ServedBy(release) && (newest == nil || other.Introduced > newest.Introduced) {
+		if other.Group() == group && other.ServedBy(release) &&
+			(newest == nil || other.Introduced > newest.Introduced) {
 			newest = other
 		}
 	}
@@ -97,7 +99,7 @@ var load = sync.OnceValue(func() *catalog {
 	for shape, name := range scalarNames {
 		c.types[name] = &Type{Shape: Shape(shape)}
 	}
-	for _, text := range [...]string{table, forgotten} {
+	for _, text := range [...]string{table, legacyKinds} {
 		for line := range strings.Lines(text) {
 			switch word, rest, _ := strings.Cut(strings.TrimSpace(line), " "); word {
 			case "kind":
@@ -116,11 +118,17 @@ var load = sync.OnceValue(func() *catalog {
 })
 
 func (c *catalog) add(columns []string) {
-	kind := &Kind{APIVersion: columns[0], Name: columns[1], Type: c.types.parse(columns[2]), Namespaced: columns[3] == "namespaced"}
+	kind := &Kind{
+		APIVersion: columns[0],
+		Name:       columns[1],
+		Type:       c.types.parse(columns[2]),
+		Namespaced: columns[3] == "namespaced",
+	}
 	kind.Introduced, _ = strconv.Atoi(columns[4]) // the table is ours
 	kind.Removed, _ = strconv.Atoi(columns[5])
 	kind.Removed = max(kind.Removed, unrecordedRemovals(kind.APIVersion))
-	c.kinds, c.byName[kind.Name] = append(c.kinds, kind), append(c.byName[kind.Name], kind)
+	c.kinds = append(c.kinds, kind)
+	c.byName[kind.Name] = append(c.byName[kind.Name], kind)
 }
 
 // Kinds returns every built-in kind in every version.

@@ -12,9 +12,10 @@ func TestEveryTypeIsDefined(t *testing.T) {
 
 func TestNewest(t *testing.T) {
 	for _, c := range []struct {
-		apiVersion, kind string
-		release          int
-		want             string
+		apiVersion string
+		kind       string
+		release    int
+		want       string
 	}{
 		{"extensions/v1beta1", "Ingress", 18, "networking.k8s.io/v1beta1"},
 		{"extensions/v1beta1", "Ingress", 22, "networking.k8s.io/v1"},

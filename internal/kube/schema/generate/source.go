@@ -12,7 +12,8 @@ import (
 
 // apiPackage is one version of one API group.
 type apiPackage struct {
-	group, version string
+	group   string
+	version string
 	// prefix starts the names of its types in the table: "apps.", "apps/v1beta1.", and nothing for the core group.
 	prefix string
 	types  map[string]*declaration
@@ -70,7 +71,13 @@ func (p *apiPackage) read(file *ast.File) {
 			for _, spec := range general.Specs {
 				switch spec := spec.(type) {
 				case *ast.TypeSpec:
-					p.types[spec.Name.Name] = &declaration{spec.Name.Name, p, spec.Type, imports, markers(file, previous, decl.Pos())}
+					p.types[spec.Name.Name] = &declaration{
+						spec.Name.Name,
+						p,
+						spec.Type,
+						imports,
+						markers(file, previous, decl.Pos()),
+					}
 				case *ast.ValueSpec:
 					if spec.Names[0].Name == "GroupName" {
 						p.group = unquote(spec.Values[0].(*ast.BasicLit))

@@ -25,7 +25,8 @@ var encodings = map[string]string{
 	"JSONSchemaPropsOrBool": "%|bool", "JSONSchemaPropsOrArray": "%|[]%", "JSONSchemaPropsOrStringArray": "%|[]string",
 }
 
-// kinds returns a line for each kind that the server has an endpoint for. Those have a generated client, but for Binding.
+// kinds returns a line for each kind that the server has an endpoint for. All but Binding have a generated
+// client.
 func (t *table) kinds() (lines []string) {
 	for _, p := range t.packages {
 		for _, d := range p.types {
@@ -37,7 +38,9 @@ func (t *table) kinds() (lines []string) {
 				scope = "cluster"
 			}
 			introduced, removed := d.lifetime()
-			lines = append(lines, fmt.Sprint("kind ", path.Join(p.group, p.version), " ", d.name, " ", t.named(d), " ", scope, " ", introduced, removed))
+			lines = append(lines,
+				fmt.Sprint("kind ", path.Join(p.group, p.version), " ", d.name, " ", t.named(d), " ", scope, " ",
+					introduced, removed))
 		}
 	}
 	slices.Sort(lines)
