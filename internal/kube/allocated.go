@@ -37,21 +37,29 @@ var allocations = sync.OnceValue(func() map[groupKind]allocation {
 			finalizers: []string{"batch.kubernetes.io/job-tracking"},
 			more:       dropPodAdmissions,
 		},
-		{"", "Node"}: {annotations: []string{"node.alpha.kubernetes.io/ttl"}, more: func(node *manifest.Node, _ authors) {
-			dropItems(node.Get("spec"), "taints", field.Is("key", "node.kubernetes.io/not-ready"))
-		}},
+		{"", "Node"}: {
+			annotations: []string{"node.alpha.kubernetes.io/ttl"},
+			more: func(node *manifest.Node, _ authors) {
+				dropItems(node.Get("spec"), "taints", field.Is("key", "node.kubernetes.io/not-ready"))
+			},
+		},
 		{"", "PersistentVolumeClaim"}: {
-			fields: []string{"spec.volumeName"}, annotations: binding, finalizers: []string{claimProtection},
+			fields:      []string{"spec.volumeName"},
+			annotations: binding,
+			finalizers:  []string{claimProtection},
 		},
 		{"", "PersistentVolume"}: {
 			fields: []string{
 				"spec.claimRef", "spec.claimRef.apiVersion", "spec.claimRef.kind", "spec.claimRef.uid",
 				"spec.claimRef.resourceVersion",
 			},
-			annotations: binding, finalizers: []string{volumeProtection},
+			annotations: binding,
+			finalizers:  []string{volumeProtection},
 		},
 		{"batch", "Job"}: {
-			when: hasGeneratedSelector, annotations: []string{"batch.kubernetes.io/job-tracking"}, more: dropJobSelector,
+			when:        hasGeneratedSelector,
+			annotations: []string{"batch.kubernetes.io/job-tracking"},
+			more:        dropJobSelector,
 		},
 		{"rbac.authorization.k8s.io", "ClusterRole"}: {when: field.Has("aggregationRule"), fields: []string{"rules"}},
 		{"certificates.k8s.io", "CertificateSigningRequest"}: {
@@ -140,7 +148,8 @@ func dropPodAdmissions(pod *manifest.Node, a authors) {
 	}
 	dropAdmittedTolerations(pod)
 
-	const tokenPrefix, tokenPath = "kube-api-access-", "/var/run/secrets/kubernetes.io/serviceaccount"
+	const tokenPrefix = "kube-api-access-"
+	const tokenPath = "/var/run/secrets/kubernetes.io/serviceaccount"
 	volumes := spec.Get("volumes").Elements()
 	index := slices.IndexFunc(volumes, func(volume *manifest.Node) bool {
 		name := volume.Get("name").Str()
@@ -164,7 +173,8 @@ func dropAdmittedTolerations(pod *manifest.Node) {
 	for _, taint := range [...]string{"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"} {
 		covering := 0
 		for _, toleration := range spec.Get("tolerations").Elements() {
-			key, effect := toleration.Get("key").Str(), toleration.Get("effect").Str()
+			key := toleration.Get("key").Str()
+			effect := toleration.Get("effect").Str()
 			if (key == taint || key == "") && (effect == "NoExecute" || effect == "") {
 				covering++
 			}

@@ -69,12 +69,14 @@ func Align(left, right *manifest.Object) {
 		}
 		return
 	}
-	switch leftID, rightID := uidOf(left), uidOf(right); {
+	leftID := uidOf(left)
+	rightID := uidOf(right)
+	switch {
 	case leftID == "" && rightID == "":
 	case leftID == "":
-		meetSource(right, left)
+		alignDumpWithSource(right, left)
 	case rightID == "":
-		meetSource(left, right)
+		alignDumpWithSource(left, right)
 	case leftID == rightID:
 		// These are two states of one object, as kubectl diff gives them, and nothing is allocated twice.
 		dropAllocated(left, left.Clone())
@@ -89,7 +91,7 @@ func Align(left, right *manifest.Object) {
 	}
 }
 
-func meetSource(dump, source *manifest.Object) {
+func alignDumpWithSource(dump, source *manifest.Object) {
 	dropAllocated(dump, source)
 	if kind := builtIn(source); kind != nil {
 		stored.SettleNulls(source.Root, dump.Root, kind.Type)

@@ -79,7 +79,8 @@ func dropItems(parent *manifest.Node, key string, unwanted field.Condition) {
 	if len(node.Elements()) == 0 {
 		return
 	}
-	if node.Items = slices.DeleteFunc(node.Items, unwanted); len(node.Items) == 0 {
+	node.Items = slices.DeleteFunc(node.Items, unwanted)
+	if len(node.Items) == 0 {
 		parent.Delete(key)
 	}
 }

@@ -21,16 +21,19 @@ import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
-// leastCaught is the share of the server's refusals of variants that must be findings.
-const leastCaught = 0.9
+// minCaught is the share of the server's refusals of variants that must be findings.
+const minCaught = 0.9
 
 func TestCluster(t *testing.T) {
-	s, objects := startServer(t), corpus(t)
+	s := startServer(t)
+	objects := corpus(t)
 	j := judge{s, kube.NewCatalog(objects), definitionsIn(objects)}
 	t.Run("kinds", j.kinds)
 	// A definition cannot be tried once it exists, nor a custom resource before.
-	refused, caught := 0, 0
-	for _, object := range slices.Concat(j.crds, slices.DeleteFunc(objects, func(o *manifest.Object) bool { return slices.Contains(j.crds, o) })) {
+	refused := 0
+	caught := 0
+	for _, object := range slices.Concat(j.crds,
+		slices.DeleteFunc(objects, func(o *manifest.Object) bool { return slices.Contains(j.crds, o) })) {
 		t.Run(object.Kind()+"/"+object.Name(), func(t *testing.T) {
 			original, err := j.try(t, variant{object, object.String()})
 			if err != nil {
@@ -39,11 +42,13 @@ func TestCluster(t *testing.T) {
 			for _, v := range variantsOf(object) {
 				switch stored, err := j.try(t, v); {
 				case err == nil:
-					if differences(object, v.Object, j.crds) == nil && essence(stored) != essence(original) {
+					if differences(object, v.Object, j.crds) == nil &&
+						comparableForm(stored) != comparableForm(original) {
 						t.Errorf("false same: %s", v.edit)
 					}
 				case len(findings(j.catalog, v.Object)) > 0:
-					refused, caught = refused+1, caught+1
+					refused = refused + 1
+					caught = caught + 1
 				default:
 					refused++
 					t.Logf("not found: %s: %v", v.edit, err)
@@ -54,8 +59,9 @@ func TestCluster(t *testing.T) {
 			s.define(object)
 		}
 	}
-	if t.Logf("%d of %d refusals are findings", caught, refused); float64(caught) < leastCaught*float64(refused) {
-		t.Errorf("that is less than %v of them", leastCaught)
+	t.Logf("%d of %d refusals are findings", caught, refused)
+	if float64(caught) < minCaught*float64(refused) {
+		t.Errorf("that is less than %v of them", minCaught)
 	}
 	t.Run("kubectl", j.kubectl)
 }
@@ -67,7 +73,10 @@ func TestMoreManifests(t *testing.T) {
 	if *manifests == "" {
 		t.Skip("name some files with -manifests")
 	}
-	j, taken, refused, missed := judge{server: startServer(t), catalog: kube.NewCatalog(nil)}, 0, 0, 0
+	j := judge{server: startServer(t), catalog: kube.NewCatalog(nil)}
+	taken := 0
+	refused := 0
+	missed := 0
 	for _, object := range readFiles(t, *manifests) {
 		if schema.Find(object.APIVersion(), object.Kind()) == nil && len(findings(j.catalog, object)) == 0 {
 			continue
@@ -105,35 +114,43 @@ func (j judge) try(t *testing.T, v variant) (*manifest.Object, error) {
 		return nil, err
 	}
 	for _, finding := range findings(j.catalog, v.Object, stored) {
-		if finding.Code != "duplicate-object" && v.Name() != "" && !strings.Contains(v.edit, "nodePort =") { // a dry run allocates no port
+		// A dry run allocates no port.
+		if finding.Code != "duplicate-object" && v.Name() != "" && !strings.Contains(v.edit, "nodePort =") {
 			t.Errorf("false finding: %s: %s", v.edit, finding.Message)
 		}
 	}
-	if paths := differences(v.Object, stored, j.crds); paths != nil && v.Name() != "" && v.Namespace() == stored.Namespace() {
-		if !inDoubt.MatchString(v.edit) {
+	if paths := differences(v.Object, stored, j.crds); paths != nil && v.Name() != "" &&
+		v.Namespace() == stored.Namespace() {
+		if !toleratedEdits.MatchString(v.edit) {
 			t.Errorf("false difference: %s: %v", v.edit, paths)
 		}
 	}
 	forms := map[string]*manifest.Object{"canonical form": canonical(j.catalog, v.Object)}
 	if v.edit == v.String() {
-		forms["clean form"], forms["clean dump"], forms["canonical dump"] = clean(v.Object), clean(stored), canonical(j.catalog, stored)
+		forms["clean form"] = clean(v.Object)
+		forms["clean dump"] = clean(stored)
+		forms["canonical dump"] = canonical(j.catalog, stored)
 	}
 	for name, form := range forms {
 		if again, err := j.store(form); err != nil {
 			t.Errorf("the %s is refused: %s: %v", name, v.edit, err)
-		} else if essence(again) != essence(stored) && v.Name() != "" {
-			t.Errorf("the %s is stored otherwise: %s\n%s\n%s", name, v.edit, essence(stored), essence(again))
+		} else if comparableForm(again) != comparableForm(stored) && v.Name() != "" {
+			t.Errorf("the %s is stored otherwise: %s\n%s\n%s", name, v.edit, comparableForm(stored),
+				comparableForm(again))
 		}
 	}
 	return stored, nil
 }
 
-// inDoubt matches the edits that are reported although this server passes over them: fields behind a feature gate
-// that another cluster may have on, and nonsense that it mends in silence.
-var inDoubt = regexp.MustCompile(strings.Join([]string{
-	`\]\.(restartPolicy|restartPolicyRules|image|capacity|clusterTrustBundle|podCertificate|distinctAttribute|deprecatedTopology) =`,
-	`\.(hostnameOverride|stopSignal|fileKeyRef|tolerance|tolerations|capacity|extendedResourceName|nodeAllocatableUpdatePeriodSeconds) =`,
-	`\.(strategy|preferredHolder|configSource|podCIDRs|dataSourceRef\.namespace) =`, `^ResourceSlice`, `^CustomResourceDefinition.*unheardOf`,
+// toleratedEdits matches the edits that are reported although this server passes over them: fields behind a feature
+// gate that another cluster may have on, and nonsense that it mends in silence.
+var toleratedEdits = regexp.MustCompile(strings.Join([]string{
+	`\]\.(restartPolicy|restartPolicyRules|image|capacity) =`,
+	`\]\.(clusterTrustBundle|podCertificate|distinctAttribute|deprecatedTopology) =`,
+	`\.(hostnameOverride|stopSignal|fileKeyRef|tolerance|tolerations|capacity) =`,
+	`\.(extendedResourceName|nodeAllocatableUpdatePeriodSeconds) =`,
+	`\.(strategy|preferredHolder|configSource|podCIDRs|dataSourceRef\.namespace) =`, `^ResourceSlice`,
+	`^CustomResourceDefinition.*unheardOf`,
 	`ownerReferences\[0\] repeated|GracePeriodSeconds = -1|healthCheckNodePort = 0|guest\.metadata`,
 }, "|"))
 
@@ -142,20 +159,23 @@ var (
 	isQuantity = regexp.MustCompile(`^-?[0-9.]+([KMGTPE]i|[numkMGTPE]|e-?[0-9]+)?$`)
 )
 
-// essence spells a stored object without what differs between two requests, the order of lists, and the spelling of
-// quantities. It uses nothing of the code under test.
-func essence(stored *manifest.Object) string {
+// comparableForm spells a stored object without what differs between two requests, the order of lists, and the
+// spelling of quantities. It uses nothing of the code under test.
+func comparableForm(stored *manifest.Object) string {
 	root := stored.Root.Clone()
 	root.Delete("status")
 	for _, key := range []string{"creationTimestamp", "managedFields", "resourceVersion"} {
 		root.Get("metadata").Delete(key)
 	}
 	// A Job with no labels shares its template's, the generated ones too. Its clean dump has labels, and so does not.
-	for _, label := range []string{"job-name", "controller-uid", "batch.kubernetes.io/job-name", "batch.kubernetes.io/controller-uid"} {
+	for _, label := range []string{
+		"job-name", "controller-uid", "batch.kubernetes.io/job-name", "batch.kubernetes.io/controller-uid",
+	} {
 		root.Get("metadata", "labels").Delete(label)
 	}
 	for _, port := range root.Get("spec", "ports").Elements() {
-		if number, _ := port.Get("nodePort").Int(); number < 30020 || number > 32767 { // what a dry run hands out, in the order of the list
+		// These are what a dry run hands out, in the order of the list.
+		if number, _ := port.Get("nodePort").Int(); number < 30020 || number > 32767 {
 			port.Delete("nodePort")
 		}
 	}
@@ -203,12 +223,15 @@ func (j judge) kinds(t *testing.T) {
 func (j judge) kubectl(t *testing.T) {
 	dir := t.TempDir()
 	binary := filepath.Join(dir, "kubeplain")
-	if output, err := exec.Command("go", "build", "-o", binary, "github.com/kubeplain/kubeplain/cmd/kubeplain").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-o", binary, "github.com/kubeplain/kubeplain/cmd/kubeplain")
+	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
 	kubectl := func(verb, text string) (string, int) {
-		command := exec.Command("kubectl", append(strings.Fields(verb), "--kubeconfig", j.Kubeconfig, "--cache-dir", dir, "-f", "-")...)
-		command.Stdin, command.Env = strings.NewReader(text), append(os.Environ(), "KUBECTL_EXTERNAL_DIFF="+binary+" diff")
+		command := exec.Command("kubectl",
+			append(strings.Fields(verb), "--kubeconfig", j.Kubeconfig, "--cache-dir", dir, "-f", "-")...)
+		command.Stdin = strings.NewReader(text)
+		command.Env = append(os.Environ(), "KUBECTL_EXTERNAL_DIFF="+binary+" diff")
 		output, err := command.CombinedOutput()
 		if exit := new(exec.ExitError); err != nil && !errors.As(err, &exit) {
 			t.Fatal(err)
@@ -216,7 +239,9 @@ func (j judge) kubectl(t *testing.T) {
 		return string(output), command.ProcessState.ExitCode()
 	}
 	var list strings.Builder
-	forms := slices.DeleteFunc(corpus(t), func(o *manifest.Object) bool { return o.Kind() == "CustomResourceDefinition" })
+	forms := slices.DeleteFunc(corpus(t), func(o *manifest.Object) bool {
+		return o.Kind() == "CustomResourceDefinition"
+	})
 	for _, object := range forms {
 		j.catalog.Canonical(object)
 	}
@@ -230,7 +255,8 @@ func (j judge) kubectl(t *testing.T) {
 kind: List
 items:
 - {apiVersion: v1, kind: Secret, metadata: {name: db, namespace: lab}, stringData: {password: amber-kite-52}}
-- {apiVersion: v1, kind: Service, metadata: {name: db, namespace: lab}, spec: {type: NodePort, ports: [{port: 5432, nodePort: 30432}]}}
+- {apiVersion: v1, kind: Service, metadata: {name: db, namespace: lab},
+  spec: {type: NodePort, ports: [{port: 5432, nodePort: 30432}]}}
 `
 	if output, status := kubectl("apply", applied); status != 0 {
 		t.Fatal(output)
@@ -238,7 +264,8 @@ items:
 	if output, status := kubectl("diff", applied); status != 0 || output != "" {
 		t.Errorf("with no change: status %d\n%s", status, output)
 	}
-	output, status := kubectl("diff", strings.NewReplacer("amber-kite-52", "slate-reed-17", "30432", "30433").Replace(applied))
+	output, status := kubectl("diff",
+		strings.NewReplacer("amber-kite-52", "slate-reed-17", "30432", "30433").Replace(applied))
 	if status != 1 || !strings.Contains(output, "data.password") || !strings.Contains(output, "30433") ||
 		strings.Contains(output, "amber") || strings.Contains(output, "slate") {
 		t.Errorf("with changes: status %d\n%s", status, output)

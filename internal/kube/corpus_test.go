@@ -61,11 +61,15 @@ func clean(object *manifest.Object) *manifest.Object {
 
 func findings(catalog *kube.Catalog, objects ...*manifest.Object) render.Diagnostics {
 	target, _ := kube.ParseVersion("")
-	return slices.DeleteFunc(catalog.Validate(newBudget(), objects, target), func(d render.Diagnostic) bool { return d.Severity != render.Error })
+	return slices.DeleteFunc(catalog.Validate(newBudget(), objects, target), func(d render.Diagnostic) bool {
+		return d.Severity != render.Error
+	})
 }
 
 func definitionsIn(objects []*manifest.Object) []*manifest.Object {
-	return slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool { return o.Kind() != "CustomResourceDefinition" })
+	return slices.DeleteFunc(slices.Clone(objects), func(o *manifest.Object) bool {
+		return o.Kind() != "CustomResourceDefinition"
+	})
 }
 
 // differences returns the top-level fields in which two objects differ.
@@ -128,7 +132,8 @@ func (e *editor) visit(path string, node *manifest.Node, t *schema.Type) {
 	if inner == nil {
 		inner = &schema.Type{}
 	}
-	items, fields := node.Items, node.Fields
+	items := node.Items
+	fields := node.Fields
 	for i, item := range items {
 		node.Items = append(slices.Clone(items), item.Clone())
 		e.keep(field.Index(path, i), "repeated")
@@ -136,12 +141,14 @@ func (e *editor) visit(path string, node *manifest.Node, t *schema.Type) {
 		e.replace(field.Index(path, i), item, inner)
 	}
 	for i, entry := range fields {
-		if path == "" && (entry.Key == "kind" || entry.Key == "apiVersion") || path == "metadata" && entry.Key == "namespace" {
+		if path == "" && (entry.Key == "kind" || entry.Key == "apiVersion") ||
+			path == "metadata" && entry.Key == "namespace" {
 			continue
 		}
 		node.Fields = slices.Delete(slices.Clone(fields), i, i+1)
 		e.keep(field.Join(path, entry.Key), "removed")
-		if node.Fields = slices.Clone(fields); t.Shape != schema.Struct {
+		node.Fields = slices.Clone(fields)
+		if t.Shape != schema.Struct {
 			node.Fields[i].Key = "Odd Key!"
 			e.keep(field.Join(path, entry.Key), "renamed")
 		}
@@ -163,7 +170,8 @@ func (e *editor) addAbsent(path string, node *manifest.Node, t *schema.Type) {
 	e.keep(field.Join(path, "unheardOf"), "= 1")
 	node.Fields = fields
 	for _, f := range t.Fields {
-		isOwned := t == schema.Metadata() && !slices.Contains([]string{"generateName", "labels", "annotations", "finalizers"}, f.Name)
+		isOwned := t == schema.Metadata() &&
+			!slices.Contains([]string{"generateName", "labels", "annotations", "finalizers"}, f.Name)
 		if node.Get(f.Name) != nil || isOwned || f.Name == "status" {
 			continue
 		}
@@ -189,7 +197,14 @@ func (e *editor) replace(path string, node *manifest.Node, t *schema.Type) {
 func samples(t *schema.Type, present *manifest.Node) []string {
 	shape := t.Shape
 	if shape == schema.Any && present != nil {
-		shape = [...]schema.Shape{schema.Any, schema.Bool, schema.IntOrString, schema.IntOrString, schema.List, schema.Map}[present.Kind]
+		shape = [...]schema.Shape{
+			schema.Any,
+			schema.Bool,
+			schema.IntOrString,
+			schema.IntOrString,
+			schema.List,
+			schema.Map,
+		}[present.Kind]
 	}
 	switch shape {
 	case schema.Bool:

@@ -55,7 +55,8 @@ func TestMarksFollowAValueThatChangesItsForm(t *testing.T) {
 		{`{apiVersion: v1, kind: ResourceQuota, spec: {hard: {cpu: 0.5}}}`, "spec hard cpu", "spec hard cpu"},
 		{
 			`{apiVersion: autoscaling/v1, kind: HorizontalPodAutoscaler, spec: {},
-			metadata: {annotations: {autoscaling.alpha.kubernetes.io/behavior: '{"ScaleUp": {"SelectPolicy": "Min"}}'}}}`,
+			metadata: {annotations: {autoscaling.alpha.kubernetes.io/behavior:
+			'{"ScaleUp": {"SelectPolicy": "Min"}}'}}}`,
 			"metadata annotations autoscaling.alpha.kubernetes.io/behavior", "spec behavior scaleUp selectPolicy",
 		},
 	} {

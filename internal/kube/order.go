@@ -103,9 +103,11 @@ func applyRank(of groupKind) int {
 func Sort(objects []*manifest.Object) {
 	type entry struct {
 		groupKind
-		rank, position  int
-		namespace, name string
-		object          *manifest.Object
+		rank      int
+		position  int
+		namespace string
+		name      string
+		object    *manifest.Object
 	}
 	entries := make([]entry, len(objects))
 	for i, object := range objects {

@@ -28,10 +28,14 @@ func eachNode(path string, node *manifest.Node, visit func(path string, node *ma
 
 func checkForms(t interface{ Errorf(string, ...any) }, catalog *kube.Catalog, crds []*manifest.Object, v variant) {
 	once := canonical(catalog, v.Object)
-	if first, second := asJSON(once.Root), asJSON(canonical(catalog, once).Root); first != second {
+	first := asJSON(once.Root)
+	second := asJSON(canonical(catalog, once).Root)
+	if first != second {
 		t.Errorf("%s: the canonical form is not idempotent:\n%s\n%s", v.edit, first, second)
 	}
-	if first, second := asJSON(clean(v.Object).Root), asJSON(clean(clean(v.Object)).Root); first != second {
+	first = asJSON(clean(v.Object).Root)
+	second = asJSON(clean(clean(v.Object)).Root)
+	if first != second {
 		t.Errorf("%s: the clean form is not idempotent:\n%s\n%s", v.edit, first, second)
 	}
 	for name, form := range map[string]*manifest.Object{"itself": v.Object, "its canonical form": once} {
@@ -43,7 +47,8 @@ func checkForms(t interface{ Errorf(string, ...any) }, catalog *kube.Catalog, cr
 
 func TestFormsAreIdempotentAndEqualTheirSource(t *testing.T) {
 	objects := corpus(t)
-	catalog, crds := kube.NewCatalog(objects), definitionsIn(objects)
+	catalog := kube.NewCatalog(objects)
+	crds := definitionsIn(objects)
 	for _, object := range objects {
 		checkForms(t, catalog, crds, variant{object, object.String()})
 		for some := range slices.Chunk(variantsOf(object), 11) { // the test against a server takes them all
@@ -55,7 +60,8 @@ func TestFormsAreIdempotentAndEqualTheirSource(t *testing.T) {
 // Values of any type in any place must neither upset the forms nor the rules.
 func TestFormsHoldForMalformedObjects(t *testing.T) {
 	objects := slices.Concat(corpus(t), readFiles(t, "testdata/removed.yaml"))
-	catalog, crds := kube.NewCatalog(objects), definitionsIn(objects)
+	catalog := kube.NewCatalog(objects)
+	crds := definitionsIn(objects)
 	values := []string{"null", "0", "7", "true", `""`, `"text"`, "[]", "[null]", "[[1]]", "{}", `{"name": null}`}
 	seeded.Check(t, func(t *rapid.T) {
 		object := rapid.SampledFrom(objects).Draw(t, "object").Clone()
@@ -66,7 +72,8 @@ func TestFormsHoldForMalformedObjects(t *testing.T) {
 					nodes = append(nodes, node)
 				}
 			})
-			*nodes[rapid.IntRange(0, len(nodes)-1).Draw(t, "place")] = *field.FromJSON(rapid.SampledFrom(values).Draw(t, "value"))
+			*nodes[rapid.IntRange(0, len(nodes)-1).Draw(t, "place")] = *field.FromJSON(rapid.SampledFrom(values).Draw(t,
+				"value"))
 		}
 		findings(catalog, object)
 		kube.Lift(object)
@@ -76,7 +83,8 @@ func TestFormsHoldForMalformedObjects(t *testing.T) {
 
 func TestEveryChangeIsReported(t *testing.T) {
 	objects := corpus(t)
-	catalog, crds := kube.NewCatalog(objects), definitionsIn(objects)
+	catalog := kube.NewCatalog(objects)
+	crds := definitionsIn(objects)
 	for _, object := range objects {
 		original := canonical(catalog, object)
 		changed := original.Clone()
@@ -86,7 +94,10 @@ func TestEveryChangeIsReported(t *testing.T) {
 			case manifest.Bool:
 				*node = *manifest.NewBool(!node.IsTrue())
 			case manifest.Map:
-				node.Fields = append(slices.Clone(node.Fields), manifest.Field{Key: "more", Value: manifest.NewString("x")})
+				node.Fields = append(slices.Clone(node.Fields), manifest.Field{
+					Key:   "more",
+					Value: manifest.NewString("x"),
+				})
 			case manifest.List:
 				node.Items = append(slices.Clone(node.Items), manifest.NewString("x"))
 			default:
@@ -132,7 +143,8 @@ func TestFindingsNeverQuoteASecret(t *testing.T) {
 			for _, finding := range findings(kube.NewCatalog(nil), v.Object) {
 				eachNode("", v.Root, func(path string, node *manifest.Node) {
 					isValue := strings.HasPrefix(path, "data") || strings.HasPrefix(path, "stringData")
-					if isValue && len(node.Text) > len("key") && strings.Contains(finding.Message+finding.Hint, `"`+node.Text) {
+					if isValue && len(node.Text) > len("key") &&
+						strings.Contains(finding.Message+finding.Hint, `"`+node.Text) {
 						t.Errorf("%s: %s", v.edit, finding.Message)
 					}
 				})

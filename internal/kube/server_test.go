@@ -34,7 +34,12 @@ func must[T any](value T, err error) T {
 }
 
 func startServer(t *testing.T) *server {
-	return &server{Server: apiserver.Start(t), t: t, resources: map[string]*manifest.Node{}, namespaces: map[string]bool{}}
+	return &server{
+		Server:     apiserver.Start(t),
+		t:          t,
+		resources:  map[string]*manifest.Node{},
+		namespaces: map[string]bool{},
+	}
 }
 
 func (s *server) await(attempt func() error) {
@@ -74,7 +79,8 @@ func (s *server) collection(object *manifest.Object) (string, error) {
 	}
 	for range 2 {
 		for _, resource := range s.resources[path].Get("resources").Elements() {
-			if name := resource.Get("name").Str(); resource.Get("kind").Str() == object.Kind() && !strings.Contains(name, "/") {
+			if name := resource.Get("name").Str(); resource.Get("kind").Str() == object.Kind() &&
+				!strings.Contains(name, "/") {
 				if resource.Get("namespaced").IsTrue() {
 					path += "/namespaces/" + s.namespace(object.Namespace())
 				}
@@ -93,8 +99,10 @@ func (s *server) namespace(name string) string {
 	if !s.namespaces[name] {
 		s.namespaces[name] = true
 		// If either is refused, so is the object that needs it.
-		_, _ = s.request(http.MethodPost, "/api/v1/namespaces", field.FromJSON(fmt.Sprintf(`{"metadata": {"name": %q}}`, name)))
-		_, _ = s.request(http.MethodPost, "/api/v1/namespaces/"+name+"/serviceaccounts", field.FromJSON(`{"metadata": {"name": "default"}}`))
+		_, _ = s.request(http.MethodPost, "/api/v1/namespaces",
+			field.FromJSON(fmt.Sprintf(`{"metadata": {"name": %q}}`, name)))
+		_, _ = s.request(http.MethodPost, "/api/v1/namespaces/"+name+"/serviceaccounts",
+			field.FromJSON(`{"metadata": {"name": "default"}}`))
 	}
 	return name
 }
@@ -121,5 +129,8 @@ func (s *server) define(definition *manifest.Object) {
 	spec := definition.Root.Get("spec")
 	example := read(s.t, fmt.Sprintf("{apiVersion: %s/%s, kind: %s}",
 		spec.Get("group").Str(), spec.Get("versions").Items[0].Get("name").Str(), spec.Get("names", "kind").Str()))[0]
-	s.await(func() error { _, err := s.collection(example); return err })
+	s.await(func() error {
+		_, err := s.collection(example)
+		return err
+	})
 }

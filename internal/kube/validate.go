@@ -63,22 +63,25 @@ func Placeholders(objects []*manifest.Object) render.Diagnostics {
 }
 
 func (v *validation) object(object *manifest.Object) render.Diagnostics {
-	kind, definition := builtIn(object), v.definitions()[groupKindOf(object)]
+	kind := builtIn(object)
+	definition := v.definitions()[groupKindOf(object)]
 	switch {
 	case kind != nil && !kind.ServedBy(v.target.minor):
 		return render.Diagnostics{*v.notServed(object, kind)}
 	case kind != nil:
-		found := v.inDoubtIfNewer(rules.Types(object, kind.Type))
+		found := v.warnIfTargetIsNewer(rules.Types(object, kind.Type))
 		dropAllocated(object, nil)
 		v.fill(object)
 		return append(found, rules.BuiltIn(object, kind, v.target.minor, &v.custom)...)
 	case definition == nil && isBuiltInGroup(object.Group()):
-		return v.inDoubtIfNewer(render.Diagnostics{*v.unknownKind(object)})
+		return v.warnIfTargetIsNewer(render.Diagnostics{*v.unknownKind(object)})
 	case definition == nil:
 		v.unchecked[object.Kind()+"."+object.Group()]++
 	case !slices.Contains(definition.Served(), object.APIVersion()):
-		return render.Diagnostics{*refuseKind(object, "apiVersion", rules.UnknownKind, "its CRD does not serve %s", object.APIVersion()).
-			WithHint("the CRD serves [%s]", strings.Join(definition.Served(), ", "))}
+		return render.Diagnostics{
+			*refuseKind(object, "apiVersion", rules.UnknownKind, "its CRD does not serve %s", object.APIVersion()).
+				WithHint("the CRD serves [%s]", strings.Join(definition.Served(), ", ")),
+		}
 	}
 	found := rules.Types(object, nil)
 	if definition == nil { // it may be some tool's configuration, with metadata of its own design
@@ -88,10 +91,11 @@ func (v *validation) object(object *manifest.Object) render.Diagnostics {
 	return append(found, v.custom.Check(object, v.customSchema(object))...)
 }
 
-// inDoubtIfNewer turns unknown fields and kinds into warnings for a target that is newer than the schema.
-func (v *validation) inDoubtIfNewer(found render.Diagnostics) render.Diagnostics {
+// warnIfTargetIsNewer turns unknown fields and kinds into warnings for a target that is newer than the schema.
+func (v *validation) warnIfTargetIsNewer(found render.Diagnostics) render.Diagnostics {
 	for i := range found {
-		if finding := &found[i]; v.target.minor > schema.Release && (finding.Code == rules.UnknownField || finding.Code == rules.UnknownKind) {
+		if finding := &found[i]; v.target.minor > schema.Release &&
+			(finding.Code == rules.UnknownField || finding.Code == rules.UnknownKind) {
 			finding.Severity = render.Warning
 			finding.Message += fmt.Sprintf(", unless it is newer than Kubernetes 1.%d", schema.Release)
 		}
@@ -106,13 +110,15 @@ func refuseKind(object *manifest.Object, key, rule, format string, args ...any) 
 func (v *validation) notServed(object *manifest.Object, kind *schema.Kind) *render.Diagnostic {
 	other := kind.Newest(v.target.minor)
 	if !kind.RemovedBy(v.target.minor) {
-		finding := refuseKind(object, "apiVersion", rules.UnknownKind, "%s has %s only from Kubernetes 1.%d on", kind.APIVersion, kind.Name, kind.Introduced)
+		finding := refuseKind(object, "apiVersion", rules.UnknownKind, "%s has %s only from Kubernetes 1.%d on",
+			kind.APIVersion, kind.Name, kind.Introduced)
 		if other != nil {
 			finding.Hint = fmt.Sprintf("1.%d serves it in %s", v.target.minor, other.APIVersion)
 		}
 		return finding
 	}
-	finding := refuseKind(object, "apiVersion", rules.RemovedAPI, "%s of %s was removed in Kubernetes 1.%d", kind.Name, kind.APIVersion, kind.Removed)
+	finding := refuseKind(object, "apiVersion", rules.RemovedAPI, "%s of %s was removed in Kubernetes 1.%d", kind.Name,
+		kind.APIVersion, kind.Removed)
 	if other == nil {
 		return finding.WithHint("it has no successor; %s", withoutSuccessor(kind))
 	}
@@ -121,23 +127,24 @@ func (v *validation) notServed(object *manifest.Object, kind *schema.Kind) *rend
 
 // isBuiltInGroup also holds for a group without a dot, which no CRD can have.
 func isBuiltInGroup(group string) bool {
-	return !strings.Contains(group, ".") || slices.ContainsFunc(schema.Kinds(), func(kind *schema.Kind) bool { return kind.Group() == group })
+	return !strings.Contains(group, ".") ||
+		slices.ContainsFunc(schema.Kinds(), func(kind *schema.Kind) bool { return kind.Group() == group })
 }
 
 func (v *validation) unknownKind(object *manifest.Object) *render.Diagnostic {
-	var homes, siblings []string
+	var apiVersions, siblings []string
 	for _, kind := range schema.Kinds() {
 		if kind.Name == object.Kind() && kind.Removed == 0 && kind.ServedBy(v.target.minor) {
-			homes = append(homes, kind.APIVersion)
+			apiVersions = append(apiVersions, kind.APIVersion)
 		}
 		if kind.APIVersion == object.APIVersion() {
 			siblings = append(siblings, kind.Name)
 		}
 	}
 	const message = "%s has no kind %s"
-	if homes != nil {
+	if apiVersions != nil {
 		return refuseKind(object, "apiVersion", rules.UnknownKind, message, object.APIVersion(), object.Kind()).
-			WithHint("use %s", strings.Join(homes, " or "))
+			WithHint("use %s", strings.Join(apiVersions, " or "))
 	}
 	finding := refuseKind(object, "kind", rules.UnknownKind, message, object.APIVersion(), object.Kind())
 	if nearest := suggest.Nearest(object.Kind(), slices.Values(siblings)); nearest != "" {
@@ -146,44 +153,8 @@ func (v *validation) unknownKind(object *manifest.Object) *render.Diagnostic {
 	return finding.WithHint("a custom resource needs its group in apiVersion, as in example.com/v1")
 }
 
-func (c *Catalog) duplicates(objects []*manifest.Object) render.Diagnostics {
-	type name struct {
-		manifest.Identity
-		cluster string
-	}
-	var found render.Diagnostics
-	seen := make(map[name]*manifest.Object, len(objects))
-	for _, object := range objects {
-		id := name{object.Identity(), object.Cluster}
-		if !c.Namespaced(object) {
-			id.Namespace = ""
-		}
-		switch first := seen[id]; {
-		case id.Name == "" || hasUnknownIdentity(object):
-		case first == nil:
-			seen[id] = object
-		default:
-			finding := render.Errorf(rangeOfName(object), rules.DuplicateObject, "%s is given twice", object)
-			finding.Hint = "rename or remove one; applied together, the later replaces the earlier"
-			finding.Notes = []render.Note{{Message: "first given here", Range: rangeOfName(first)}}
-			found = append(found, *finding)
-		}
-	}
-	return found
-}
-
-func hasUnknownIdentity(object *manifest.Object) bool {
-	return slices.ContainsFunc([]string{"apiVersion", "kind", "metadata.namespace", "metadata.name"}, func(path string) bool {
-		return field.HasPlaceholder(field.Get(object.Root, path))
-	})
-}
-
-func rangeOfName(object *manifest.Object) render.Range {
-	return object.Range(object.Root.Get("metadata", "name"))
-}
-
 func (v *validation) notice() render.Diagnostics {
-	const mostNamed = 5
+	const maxNamed = 5
 	total := 0
 	for _, count := range v.unchecked {
 		total += count
@@ -192,11 +163,12 @@ func (v *validation) notice() render.Diagnostics {
 		return nil
 	}
 	kinds := slices.Sorted(maps.Keys(v.unchecked))
-	if len(kinds) > mostNamed {
-		kinds = append(kinds[:mostNamed], fmt.Sprintf("and %d more kinds", len(kinds)-mostNamed))
+	if len(kinds) > maxNamed {
+		kinds = append(kinds[:maxNamed], fmt.Sprintf("and %d more kinds", len(kinds)-maxNamed))
 	}
 	return render.Diagnostics{{
 		Severity: render.Notice, Code: codeNoCRD, Hint: "name their CRDs among the inputs or with --crds",
-		Message: fmt.Sprintf("custom resources with no CRD, checked only in their metadata: %d (%s)", total, strings.Join(kinds, ", ")),
+		Message: fmt.Sprintf("custom resources with no CRD, checked only in their metadata: %d (%s)", total,
+			strings.Join(kinds, ", ")),
 	}}
 }

@@ -26,7 +26,8 @@ func ParseVersion(text string) (Version, error) {
 	digits, patch, hasPatch := strings.Cut(rest, ".")
 	minor, err := strconv.ParseUint(strings.TrimSuffix(digits, "+"), 10, 8)
 	if !isFirstMajor || err != nil || hasPatch && strings.IndexAny(patch, "0123456789") != 0 {
-		return Version{}, fmt.Errorf("%q is not a version of Kubernetes; write it as 1.%d or 1.%[2]d.3", text, schema.Release)
+		return Version{}, fmt.Errorf("%q is not a version of Kubernetes; write it as 1.%d or 1.%[2]d.3", text,
+			schema.Release)
 	}
 	return Version{int(minor)}, nil
 }
@@ -45,12 +46,16 @@ func Upgrade(object *manifest.Object, target Version) (warnings render.Diagnosti
 	}
 	successor := kind.Newest(target.minor)
 	if successor == nil {
-		warn(fmt.Sprintf("%s was removed in Kubernetes 1.%d with no successor, so it is left as it is", kind.APIVersion, kind.Removed),
-			withoutSuccessor(kind))
+		warn(
+			fmt.Sprintf("%s was removed in Kubernetes 1.%d with no successor, so it is left as it is", kind.APIVersion,
+				kind.Removed),
+			withoutSuccessor(kind),
+		)
 		return warnings
 	}
 	for _, caveat := range upgrade.Convert(object.Root, kind, successor) {
-		warn(successor.APIVersion+" asks for more than "+kind.APIVersion+" did, and the server will refuse this", caveat)
+		warn(successor.APIVersion+" asks for more than "+kind.APIVersion+" did, and the server will refuse this",
+			caveat)
 	}
 	return warnings
 }

@@ -52,8 +52,14 @@ func TestUpgradeAimsAtTheTarget(t *testing.T) {
 		{"flowcontrol.apiserver.k8s.io/v1beta1", "FlowSchema", "", "1.27", "flowcontrol.apiserver.k8s.io/v1beta3", ""},
 		{"extensions/v1beta1", "PodSecurityPolicy", "", "1.20", "policy/v1beta1", ""},
 		{"policy/v1beta1", "PodSecurityPolicy", "", "1.34", "policy/v1beta1", "no successor"},
-		{"admissionregistration.k8s.io/v1beta1", "ValidatingWebhookConfiguration", "webhooks: [{name: a}]", "1.34", "admissionregistration.k8s.io/v1", "sideEffects"},
-		{"certificates.k8s.io/v1beta1", "CertificateSigningRequest", "", "1.34", "certificates.k8s.io/v1", "signerName"},
+		{
+			"admissionregistration.k8s.io/v1beta1", "ValidatingWebhookConfiguration", "webhooks: [{name: a}]", "1.34",
+			"admissionregistration.k8s.io/v1", "sideEffects",
+		},
+		{
+			"certificates.k8s.io/v1beta1", "CertificateSigningRequest", "", "1.34", "certificates.k8s.io/v1",
+			"signerName",
+		},
 	} {
 		object := read(t, "apiVersion: "+c.apiVersion+"\nkind: "+c.kind+"\n"+c.rest)[0]
 		said := ""
