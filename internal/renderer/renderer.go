@@ -56,6 +56,8 @@ type Result struct {
 	// Variables has the names of the variables that the source reads or declares, in no order, so that a supplied
 	// one that is not among them can be reported.
 	Variables []string
+	// Resources has the blocks of a Terraform module and of those that it calls which are steps, in written order.
+	Resources []Resource
 	// Used has the absolute paths of the files that took part (templates, task files, .tf files, data), so that a
 	// search of the repository does not count them as sources of their own.
 	Used []string

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
@@ -48,7 +50,7 @@ func run(t testing.TB, content files, options terraform.Options) renderer.Result
 
 // small is a budget that runs out quickly.
 func small(t testing.TB) *budget.Budget {
-	return budget.New(t.Context(), budget.Limits{Work: 2_000_000, Size: 4 << 20, Memory: 32 << 20, Count: 1000})
+	return budget.New(t.Context(), budget.Limits{Work: 300_000, Size: 4 << 20, Memory: 32 << 20, Count: 1000})
 }
 
 // full is the budget of a run that sets no limits.
@@ -69,4 +71,31 @@ func text(t testing.TB, result renderer.Result) string {
 		t.Fatalf("want one document, got %s", details)
 	}
 	return result.Documents[0].Text
+}
+
+// kubectl returns a manifest resource whose yaml_body is an expression.
+func kubectl(name, body string) string {
+	return "resource \"kubectl_manifest\" \"" + name + "\" {\n  yaml_body = " + body + "\n}\n"
+}
+
+// steps renders a module that must have no error.
+func steps(t testing.TB, content files, options terraform.Options) renderer.Result {
+	t.Helper()
+	result := open(t, content, options).Module(full(t), renderer.Input{Path: "."})
+	if result.Diagnostics.HasErrors() {
+		t.Fatal(result.Diagnostics)
+	}
+	return result
+}
+
+func onlyObject(t testing.TB, result renderer.Result) *manifest.Node {
+	t.Helper()
+	if len(result.Steps) != 1 {
+		t.Fatalf("want one step, got %+v", result)
+	}
+	action, ok := result.Steps[0].Action.(cluster.Apply)
+	if !ok {
+		t.Fatalf("want an object, got %+v", result.Steps[0].Action)
+	}
+	return action.Objects[0].Root
 }

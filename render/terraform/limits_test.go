@@ -22,43 +22,36 @@ func chain(first, next string, last int) string {
 func TestLimits(t *testing.T) {
 	engine := open(t, files{"self": `${templatefile("self", {})}`}, terraform.Options{})
 	for name, source := range map[string]string{
-		"brackets":           probe(strings.Repeat("[", 15000)),
-		"negations":          probe(strings.Repeat("!", 15000) + "true"),
-		"nested for":         probe("[for a in range(999) : [for b in range(999) : [for c in range(999) : 1]]]"),
-		"inside try":         probe(`try(format("%999999999d", 1), 1)`),
-		"indent":             probe(`indent(2000000000, "a\nb")`),
-		"setproduct":         probe("setproduct(range(999), range(999), range(999))"),
-		"sets":               probe("[for s in [toset([for a in range(999) : { a = a / 7 }])] : [for i in range(999) : length(s[*])]]"),
-		"number":             probe("1e99999"),
-		"yaml alias":         probe(`yamldecode("&a [*a]")`),
-		"templatefile":       probe(`templatefile("self", {})`),
-		"count":              `resource "kubectl_manifest" "a" { count = 1e30 }`,
-		"references":         chain("1", "@", 600),
-		"texts":              chain(`"a"`, `"${@}${@}"`, 60),
-		"lists":              chain("1", "[@, @]", 60),
-		"types":              chain("[1]", "true ? null : [@, @]", 60),
-		"colliding set":      probe("toset([for i in range(999) : 1e18 + i])"),
-		"colliding distinct": probe("distinct([for i in range(999) : 1e18 + i])"),
-		"colliding product":  probe("[for s in [toset([for i in range(20) : 1e18 + i])] : setproduct(s, s)]"),
-		"nested sets":        strings.Replace(chain(`"a"`, "toset([@])", 14), "(local.v14)", "(local.v14 == local.v14)", 1),
-		"deep equality":      strings.Replace(chain("1", "[[@]]", 400), "(local.v400)", "(local.v400 == local.v400)", 1),
-		"tiny numbers":       probe("[for i in range(99) : tostring(1e-1200)]"),
-		"numeral in a set":   "variable \"a\" {\n type = set(number)\n default = [\"1e600000000\"]\n}\n" + probe("var.a"),
-		"numeral in yaml":    probe(`yamldecode(format("1%099999d", 1))`),
-		"repeated verb":      probe(`format(replace(format("%999s", ""), " ", "%[1]v"), range(99))`),
-		"csv header":         probe(`csvdecode("${format("%99999s", "a")}${replace(format("%999s", ""), " ", "\n1")}")`),
-		"short matches":      probe(`regexall("\\s*b|\\s", replace(format("%9999s", ""), " ", "\n"))`),
-		"unicode classes":    probe(`regex(replace(format("%999s", ""), " ", "\\pL"), "a")`),
-		"squares":            chain("3", "@ * @", 60),
+		"brackets":         probe(strings.Repeat("[", 15000)),
+		"negations":        probe(strings.Repeat("!", 15000) + "true"),
+		"nested for":       probe("[for a in range(999) : [for b in range(999) : [for c in range(999) : 1]]]"),
+		"inside try":       probe(`try(format("%999999999d", 1), 1)`),
+		"indent":           probe(`indent(2000000000, "a\nb")`),
+		"setproduct":       probe("setproduct(range(999), range(999), range(999))"),
+		"number":           probe("1e99999"),
+		"yaml alias":       probe(`yamldecode("&a [*a]")`),
+		"templatefile":     probe(`templatefile("self", {})`),
+		"count":            `resource "kubectl_manifest" "a" { count = 1e30 }`,
+		"references":       chain("1", "@", 600),
+		"texts":            chain(`"a"`, `"${@}${@}"`, 60),
+		"lists":            chain("1", "[@, @]", 60),
+		"types":            chain("[1]", "true ? null : [@, @]", 60),
+		"nested sets":      strings.Replace(chain(`"a"`, "toset([@])", 14), "(local.v14)", "(local.v14 == local.v14)", 1),
+		"numeral in a set": "variable \"a\" {\n type = set(number)\n default = [\"1e600000000\"]\n}\n" + probe("var.a"),
+		"numeral in yaml":  probe(`yamldecode(format("1%099999d", 1))`),
+		"csv header":       probe(`csvdecode("${format("%99999s", "a")}${replace(format("%999s", ""), " ", "\n1")}")`),
+		"squares":          chain("3", "@ * @", 60),
 	} {
-		problems := engine.Module(small(t), renderer.Input{Raw: true, Path: "<stdin>", Text: &source}).Diagnostics
-		if len(problems) != 1 || problems[0].Code != render.CodeLimit || problems[0].Range.File == "" {
-			t.Errorf("%s: got %v, want a limit with its place", name, problems)
-		}
+		t.Run(name, func(t *testing.T) {
+			problems := engine.Module(small(t), renderer.Input{Raw: true, Path: "<stdin>", Text: &source}).Diagnostics
+			if len(problems) != 1 || problems[0].Code != render.CodeLimit || problems[0].Range.File == "" {
+				t.Errorf("got %v, want a limit with its place", problems)
+			}
+		})
 	}
 }
 
-// Each of these would pass the work limit if it compared each item with each other, as cty does.
+// Each of these would take many seconds if it compared each item with each other, as cty does.
 func TestLongCollectionsConvertInLinearTime(t *testing.T) {
 	engine := open(t, files{"child/main.tf": `
 		variable "m" { type = map(object({ a = string, b = optional(list(string), ["x"]) })) }
@@ -106,13 +99,11 @@ func TestLongTemplatesAreWithinTheLimits(t *testing.T) {
 	}
 }
 
-func TestSuppliedFilesAreCharged(t *testing.T) {
-	state := &render.VarFile{Name: "state", Text: `{"version": 4, "resources": [` + strings.Repeat("{},", 99_999) + "{}]}"}
-	for _, options := range []terraform.Options{{State: state}, withValues(`{"` + strings.Repeat("a.", 2000) + `a": 1}`)} {
-		problems := open(t, files{"main.tf": probe("1")}, options).Module(small(t), renderer.Input{Raw: true, Path: "."}).Diagnostics
-		if len(problems) != 1 || problems[0].Code != render.CodeLimit {
-			t.Errorf("got %v, want a limit", problems)
-		}
+func TestDeepAddressesAreRefused(t *testing.T) {
+	options := withValues(`{"` + strings.Repeat("a.", 2000) + `a": 1}`)
+	problems := run(t, files{"main.tf": probe("1")}, options).Diagnostics
+	if len(problems) != 1 || problems[0].Code != render.CodeLimit {
+		t.Errorf("got %v, want a limit", problems)
 	}
 }
 

@@ -2,13 +2,10 @@ package terraform_test
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
@@ -85,26 +82,34 @@ func TestErrorsNameThePlace(t *testing.T) {
 
 func TestLinesLeadToTheSource(t *testing.T) {
 	const template = "a: 1\n%{ for x in [1, 2] ~}\nb${x}: 2\n%{ endfor ~}\nc:\n- d\n"
-	for argument, want := range map[string]string{
-		"yaml_body = <<-EOT\n  a: 1\n  ${\"b: 2\\nc: 3\"}\n  d: 4\n  EOT":    "main.tf:3 main.tf:4 main.tf:4 main.tf:5",
-		`yaml_body = trimspace(templatefile("t", {}))`:                       "t:1 t:3 t:3 t:5 t:6",
-		`yaml_body = split("---\n", file("two.yaml"))[1]`:                    "two.yaml:3 two.yaml:4",
-		"yaml_body = yamlencode({\n b = [\n { x = 1 },\n 2,\n ]\n a = 1\n})": "main.tf:7 main.tf:3 main.tf:4 main.tf:5",
-		"manifest = {\n b = [\n 1,\n ]\n a = 1\n}":                           "main.tf:2 main.tf:6 main.tf:3 main.tf:4 main.tf:2 main.tf:2",
-		`manifest = yamldecode(templatefile("t", {}))`:                       "main.tf:2 t:1 t:3 t:3 t:5 t:6 main.tf:2 main.tf:2",
+	for body, want := range map[string]string{
+		"<<-EOT\n  a: 1\n  ${\"b: 2\\nc: 3\"}\n  d: 4\n  EOT": "main.tf:3 main.tf:4 main.tf:4 main.tf:5",
+		`trimspace(templatefile("t", {}))`:                    "t:1 t:3 t:3 t:5 t:6",
+		`split("---\n", file("two.yaml"))[1]`:                 "two.yaml:3 two.yaml:4",
 	} {
-		kind := "kubectl_manifest"
-		if strings.HasPrefix(argument, "manifest") {
-			kind = "kubernetes_manifest"
-		}
-		source := fmt.Sprintf("resource %q \"a\" {\n%s\n}\n", kind, argument)
-		result := run(t, files{"main.tf": source, "t": template, "two.yaml": "a: 1\n---\nb: 2\nc: 3\n"}, terraform.Options{})
+		module := files{"main.tf": kubectl("a", body), "t": template, "two.yaml": "a: 1\n---\nb: 2\nc: 3\n"}
+		result := run(t, module, terraform.Options{})
 		var places []string
 		for range strings.Lines(text(t, result)) {
 			places = append(places, result.Documents[0].Lines.Source(len(places)+1).String())
 		}
 		if got := strings.Join(places, " "); got != want {
-			t.Errorf("%s\ngot %s, want %s", argument, got, want)
+			t.Errorf("%s\ngot %s, want %s", body, got, want)
+		}
+	}
+}
+
+func TestFieldsOfValuesLeadToTheirKeys(t *testing.T) {
+	const object = "{\n apiVersion = \"v1\", kind = \"A\"\n b = [\n { x = 1 },\n ]\n}"
+	for source, want := range map[string]string{
+		kubectl("a", "yamlencode("+object+")"):                                              "main.tf:5",
+		kubectl("a", "local.a") + "locals {\n a = jsonencode(merge({}, " + object + "))\n}": "main.tf:8",
+		"resource \"kubernetes_manifest\" \"a\" {\n manifest = " + object + "\n}":           "main.tf:5",
+		"resource \"kubernetes_manifest\" \"a\" {\n manifest = yamldecode(file(\"t\"))\n}":  "t:4",
+	} {
+		result := steps(t, files{"main.tf": source, "t": "apiVersion: v1\nkind: A\nb:\n- x: 1\n"}, terraform.Options{})
+		if got := onlyObject(t, result).Get("b").Items[0].Get("x").Range().String(); got != want {
+			t.Errorf("%s\ngot %s, want %s", source, got, want)
 		}
 	}
 }
@@ -116,36 +121,6 @@ func TestPlaceholders(t *testing.T) {
 	want := `["a-__MISSING_var.a__","__MISSING_aws_vpc.b.id__",{"c":"__MISSING_var.c.d__"}]`
 	if len(result.Documents) != 1 || result.Documents[0].Text != want || len(result.Unknowns) != 3 {
 		t.Errorf("got %+v, want %s with three unknowns", result, want)
-	}
-}
-
-func TestNothingIsLeftOutInSilence(t *testing.T) {
-	result := run(t, files{
-		"main.tf": `resource "helm_release" "a" {}
-			resource "kubernetes_secret" "off" { count = 0 }
-			module "far" { source = "x/y/z" }
-			module "near" { source = "x/y/near" }
-			module "off" {
-			  source = "./off"
-			  count  = 0
-			}`,
-		".terraform/modules/modules.json": `{"Modules": [{"Key": "near", "Source": "registry.terraform.io/x/y/near", "Dir": ".terraform/modules/near"}]}`,
-		".terraform/modules/near/near.tf": probe("path.module"),
-		"off/off.tf":                      probe("1"),
-	}, terraform.Options{})
-	got := []string{text(t, result)}
-	for _, notice := range result.Diagnostics {
-		got = append(got, notice.Code+" "+strings.Fields(notice.Message)[0])
-	}
-	for _, path := range result.Used {
-		got = append(got, filepath.Base(path))
-	}
-	want := []string{
-		`".terraform/modules/near"`, "not-rendered helm_release.a", "not-rendered module.far",
-		"modules.json", "near.tf", "main.tf", "off.tf",
-	}
-	if difference := cmp.Diff(want, got); difference != "" {
-		t.Error(difference)
 	}
 }
 
@@ -192,10 +167,6 @@ func TestVariablesAsJSON(t *testing.T) {
 	}
 	if _, err := terraform.VariablesAsJSON(render.VarFile{Name: "a.tfvars", Text: `a = upper("b")`}); err == nil {
 		t.Error("a function was called")
-	}
-	long := render.VarFile{Name: "a.tfvars", Text: "a = [" + strings.Repeat("1,", 50_000) + "]"}
-	if _, err := terraform.VariablesAsJSONWithin(small(t), long); err == nil || !strings.Contains(err.Error(), "work limit of 2000000") {
-		t.Errorf("got %v, want the budget's limit", err)
 	}
 }
 

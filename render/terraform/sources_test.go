@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform"
@@ -36,7 +37,8 @@ func TestStaleModulesAreNotRendered(t *testing.T) {
 			".terraform/modules/m/main.tf":    probe("1"),
 			".terraform/modules/modules.json": fmt.Sprintf(`{"Modules": [{"Key": "m", "Source": %q, "Version": %q, "Dir": ".terraform/modules/m"}]}`, c.installed, c.version),
 		}, terraform.Options{})
-		stale := len(result.Diagnostics) == 1 && strings.Contains(result.Diagnostics[0].Message, "the installed copy does not match")
+		stale := len(result.Steps) == 1 &&
+			strings.Contains(result.Steps[0].Action.(cluster.NotRendered).Reason, "the installed copy does not match")
 		if len(result.Documents) == 1 != c.serves || stale == c.serves {
 			t.Errorf("%+v: got %d documents and %v", c, len(result.Documents), result.Diagnostics)
 		}

@@ -1,5 +1,9 @@
-// Package terraform renders the kubectl_manifest and kubernetes_manifest resources of a Terraform or OpenTofu
-// module, without providers, state or init. It evaluates only what a manifest needs.
+// Package terraform yields the steps of a Terraform or OpenTofu module, without providers, state or init. It
+// evaluates only what those steps need.
+//
+// Its inner packages, from the top: graph walks modules and resolves references; resources has the table of resource
+// types; supplied and config read values and declarations; eval evaluates expressions; funcs has the functions; value
+// adds causes, marks and lines to cty; syntax parses.
 package terraform
 
 import (
@@ -30,7 +34,7 @@ type Options struct {
 // Renderer renders modules. It is safe for concurrent use.
 type Renderer struct {
 	options Options
-	cache   syntax.Cache
+	parser  syntax.Parser
 
 	read            sync.Once
 	given, fallback supplied.Values
@@ -41,8 +45,8 @@ func New(options Options) *Renderer {
 	return &Renderer{options: options}
 }
 
-// Module yields one document for each manifest resource instance. The input is a folder, or a single file, which
-// is evaluated with the other files of its folder in scope and yields only its own resources.
+// Module yields a step for each resource instance that changes a cluster. The input is a folder, or a single file,
+// which is evaluated with the other files of its folder in scope and yields only its own resources.
 func (r *Renderer) Module(budget *budget.Budget, input renderer.Input) renderer.Result {
 	r.read.Do(func() { r.readSupplied(budget.Fresh()) })
 	if problems := slices.Concat(r.given.Problems, r.fallback.Problems); len(problems) > 0 {
@@ -53,14 +57,14 @@ func (r *Renderer) Module(budget *budget.Budget, input renderer.Input) renderer.
 		dir = filepath.Dir(input.Path)
 	}
 	sources := graph.Sources{Given: &r.given, Fallback: &r.fallback}
-	return graph.Render(value.NewContext(&r.options.Options, budget, dir), r.cache.Parser(budget), sources, input, isFile)
+	return graph.Render(value.NewContext(&r.options.Options, budget, dir), &r.parser, sources, input, isFile)
 }
 
 // readSupplied has a budget of its own, so that no input pays for what all share.
 func (r *Renderer) readSupplied(budget *budget.Budget) {
 	o := &r.options
 	c := value.NewContext(&o.Options, budget, ".")
-	parser := r.cache.Parser(c.Budget)
+	parser := &r.parser
 	limit := c.Run(func() {
 		r.fallback.AddFiles(c, parser, o.Defaults...)
 		if o.State != nil {
@@ -86,7 +90,7 @@ func VariablesAsJSONWithin(budget *budget.Budget, file render.VarFile) (string, 
 	var err error
 	limit := c.Run(func() {
 		var values cty.Value
-		if values, err = supplied.Read(c, new(syntax.Cache).Parser(c.Budget), file); err == nil {
+		if values, err = supplied.Read(c, new(syntax.Parser), file); err == nil {
 			c.Measure(values)
 			data, err = ctyjson.SimpleJSONValue{Value: values}.MarshalJSON()
 		}

@@ -24,7 +24,12 @@ type Loader struct {
 
 // NewLoader returns a loader that parses with the parser.
 func NewLoader(context *value.Context, parser *syntax.Parser) *Loader {
-	return &Loader{context: context, parser: parser, modules: map[string]*Module{}, resolved: map[string]string{}}
+	return &Loader{
+		context:  context,
+		parser:   parser,
+		modules:  map[string]*Module{},
+		resolved: map[string]string{},
+	}
 }
 
 // Folder loads the module in a folder.
@@ -55,7 +60,6 @@ func (l *Loader) File(input renderer.Input) *Module {
 // list returns the files that Terraform loads from a folder, in order of name.
 func (l *Loader) list(dir string) (paths []string, err error) {
 	entries, err := l.context.Files.ReadDir(dir)
-	l.context.Step(value.FileSteps + value.NodeSteps*len(entries))
 	names := make(map[string]bool, len(entries))
 	for _, entry := range entries {
 		names[entry.Name()] = !entry.IsDir()
@@ -81,7 +85,13 @@ func splitName(name string) (stem, extension string) {
 }
 
 func (l *Loader) load(paths []string, given renderer.Input) *Module {
-	module := &Module{Blocks: map[string]*Block{}, Locals: map[string]*hclsyntax.Attribute{}, Types: map[string]bool{}}
+	module := &Module{
+		Blocks:          map[string]*Block{},
+		Locals:          map[string]*hclsyntax.Attribute{},
+		Types:           map[string]bool{},
+		Files:           len(paths),
+		ProviderSources: map[string]string{},
+	}
 	var overrides []*hclsyntax.Body
 	for _, path := range paths {
 		file := renderer.Input{Path: path}
@@ -96,21 +106,18 @@ func (l *Loader) load(paths []string, given renderer.Input) *Module {
 		case stem == "override" || strings.HasSuffix(stem, "_override"):
 			overrides = append(overrides, body)
 		default:
-			module.add(l.context, body, false)
+			module.add(body, false)
 		}
 	}
 	for _, body := range overrides {
-		module.add(l.context, body, true)
+		module.add(body, true)
 	}
-	l.context.Step(2 * value.FileSteps * len(module.Problems))
 	return module
 }
 
 func (l *Loader) parse(file renderer.Input) (*hclsyntax.Body, error) {
 	files := l.context.Files
 	l.context.At = render.Range{File: files.Name(file.Path)}
-	l.context.Step(value.FileSteps)
-	l.context.Used[files.Abs(file.Path)] = true
 	if file.Text == nil {
 		text, err := files.ReadText(file.Path)
 		if err != nil {
@@ -118,5 +125,6 @@ func (l *Loader) parse(file renderer.Input) (*hclsyntax.Body, error) {
 		}
 		file.Text = &text
 	}
+	l.context.Use(file.Path, len(*file.Text))
 	return l.parser.File(files.Name(file.Path), *file.Text)
 }

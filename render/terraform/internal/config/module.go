@@ -12,7 +12,6 @@ import (
 
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
-	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
 // Module is what the files of one folder declare.
@@ -24,6 +23,14 @@ type Module struct {
 	Locals  map[string]*hclsyntax.Attribute
 	// Types has the types of the resources.
 	Types map[string]bool
+	// Files is the number of configuration files in the folder.
+	Files int
+	// Providers, Removed and Others have the provider blocks, the removed blocks, and the import and check blocks.
+	Providers []*hclsyntax.Block
+	Removed   []*hclsyntax.Block
+	Others    []*hclsyntax.Block
+	// ProviderSources has the source that required_providers gives each local name.
+	ProviderSources map[string]string
 	// Problems are errors that make the module unusable.
 	Problems render.Diagnostics
 }
@@ -41,8 +48,7 @@ type Block struct {
 }
 
 // Nested returns the blocks of a type inside a body.
-func Nested(c *value.Context, body *hclsyntax.Body, kind string) (bodies []*hclsyntax.Body) {
-	c.Step(len(body.Blocks))
+func Nested(body *hclsyntax.Body, kind string) (bodies []*hclsyntax.Body) {
 	for _, block := range body.Blocks {
 		if block.Type == kind {
 			bodies = append(bodies, block.Body)
@@ -62,7 +68,7 @@ func (m *Module) Names(prefix string) (names []string) {
 	return names
 }
 
-func (m *Module) add(c *value.Context, file *hclsyntax.Body, override bool) {
+func (m *Module) add(file *hclsyntax.Body, override bool) {
 	for _, attribute := range file.Attributes {
 		m.refuse(render.Errorf(syntax.Range(attribute.NameRange), render.CodeSyntax, "the argument %q stands outside any block", attribute.Name).
 			WithHint("values of variables belong in a .tfvars file"))
@@ -72,8 +78,16 @@ func (m *Module) add(c *value.Context, file *hclsyntax.Body, override bool) {
 		case "locals":
 			m.addLocals(source.Body, override)
 		case "resource", "data", "ephemeral", "module", "variable", "output":
-			m.addBlock(c, source, override)
-		case "terraform", "provider", "moved", "import", "removed", "check", "action", "language":
+			m.addBlock(source, override)
+		case "terraform":
+			m.addProviderSources(source.Body)
+		case "provider":
+			m.addProvider(source, override)
+		case "removed":
+			m.Removed = append(m.Removed, source)
+		case "import", "check", "action":
+			m.Others = append(m.Others, source)
+		case "moved", "language":
 		default:
 			m.refuse(render.Errorf(syntax.Range(source.TypeRange), render.CodeSyntax, "there is no kind of block %q", source.Type))
 		}
@@ -92,7 +106,7 @@ func (m *Module) addLocals(body *hclsyntax.Body, override bool) {
 	}
 }
 
-func (m *Module) addBlock(c *value.Context, source *hclsyntax.Block, override bool) {
+func (m *Module) addBlock(source *hclsyntax.Block, override bool) {
 	block := &Block{Body: source.Body, Kind: source.Type, Range: syntax.Range(source.DefRange())}
 	labels, wanted := 1, "one label, its name"
 	if block.Kind == "resource" || block.Kind == "data" || block.Kind == "ephemeral" {
@@ -122,7 +136,7 @@ func (m *Module) addBlock(c *value.Context, source *hclsyntax.Block, override bo
 	switch {
 	case !m.admit(block.Address, block.Range, earlier, override):
 	case override:
-		first.Body = merged(c, first.Body, block.Body)
+		first.Body = merged(first.Body, block.Body)
 	default:
 		m.Blocks[block.Address], m.Ordered = block, append(m.Ordered, block)
 	}
@@ -148,8 +162,7 @@ func (m *Module) refuse(problem *render.Diagnostic) { m.Problems = append(m.Prob
 
 // merged applies an override: its arguments replace those of the same name, and its blocks all of the same type.
 // Only lifecycle is merged argument by argument.
-func merged(c *value.Context, base, override *hclsyntax.Body) *hclsyntax.Body {
-	c.Step(4 * (len(base.Attributes) + len(base.Blocks)))
+func merged(base, override *hclsyntax.Body) *hclsyntax.Body {
 	body := &hclsyntax.Body{Attributes: maps.Clone(base.Attributes), SrcRange: base.SrcRange}
 	maps.Copy(body.Attributes, override.Attributes)
 	replaced := map[string]bool{}
@@ -166,7 +179,7 @@ func merged(c *value.Context, base, override *hclsyntax.Body) *hclsyntax.Body {
 	}
 	for _, block := range override.Blocks {
 		if block.Type == "lifecycle" && lifecycle != nil {
-			block = &hclsyntax.Block{Type: block.Type, Body: merged(c, lifecycle, block.Body)}
+			block = &hclsyntax.Block{Type: block.Type, Body: merged(lifecycle, block.Body)}
 		}
 		body.Blocks = append(body.Blocks, block)
 	}

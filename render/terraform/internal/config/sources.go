@@ -1,23 +1,35 @@
 package config
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"net/url"
 	"path"
 	"path/filepath"
 	"strings"
 
 	"github.com/hashicorp/go-version"
-
-	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
 // Local returns path.module for a clean path from the root module. Terraform follows the symbolic links in it.
 func (l *Loader) Local(dir string) string {
 	if _, found := l.resolved[dir]; !found {
-		l.resolved[dir] = filepath.ToSlash(l.context.Resolve(l.context.Base(dir), dir))
+		l.resolved[dir] = filepath.ToSlash(l.context.Files.Resolve(l.context.Base(dir), dir))
 	}
 	return l.resolved[dir]
+}
+
+// IsBelowEmptyFolder reports whether an absent path leads into an empty folder, such as a git submodule that is not
+// checked out.
+func (l *Loader) IsBelowEmptyFolder(path string) bool {
+	for dir := l.context.Files.Abs(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if entries, err := l.context.Files.ReadDir(dir); !errors.Is(err, fs.ErrNotExist) {
+			return err == nil && len(entries) == 0
+		}
+	}
+	return false
 }
 
 // Installation is a remote module that `init` has put into a folder, which is relative to the root module.
@@ -30,8 +42,7 @@ func (l *Loader) Installed(key string) (Installation, bool) {
 	if l.installed == nil {
 		l.installed = map[string]Installation{}
 		var index struct{ Modules []Installation }
-		if _, data, err := l.context.ReadData(".terraform/modules/modules.json"); err == nil {
-			l.context.Parsing(string(data))
+		if _, data, err := l.context.ReadData(l.dataFile("modules/modules.json")); err == nil {
 			_ = json.Unmarshal(data, &index) // what cannot be read is not installed
 		}
 		for _, module := range index.Modules {
@@ -39,8 +50,21 @@ func (l *Loader) Installed(key string) (Installation, bool) {
 		}
 	}
 	module, found := l.installed[key]
-	l.context.Step(value.FileSteps + value.NodeSteps*(len(module.Source)+len(module.Version)))
 	return module, found && l.context.Files.IsDir(l.context.Path(module.Dir))
+}
+
+// dataFile returns the path of a file that `init` or `workspace select` writes.
+func (l *Loader) dataFile(name string) string {
+	return filepath.Join(cmp.Or(l.context.Options.Env.Visible["TF_DATA_DIR"], ".terraform"), name)
+}
+
+// SelectedWorkspace returns the workspace that `terraform workspace select` stored, or "default".
+func (l *Loader) SelectedWorkspace() (string, error) {
+	text, err := l.context.Files.ReadText(l.context.Path(l.dataFile("environment")))
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return cmp.Or(strings.TrimSpace(text), "default"), err
 }
 
 // Serves reports whether the installed module is the one that a call names. The constraint may be empty.

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
+	"github.com/kubeplain/kubeplain/internal/suggest"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/funcs"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
@@ -37,7 +38,6 @@ func (e *Evaluator) call(x *hclsyntax.FunctionCallExpr, in *env) cty.Value {
 		return cty.DynamicVal
 	}
 	e.At = syntax.Range(x.Range())
-	e.Step(2 * value.NodeSteps)
 	result, err := e.apply(name, args, in.scope)
 	if err == nil {
 		return result
@@ -60,7 +60,6 @@ func (e *Evaluator) spread(v cty.Value, x hclsyntax.Expression) (items []cty.Val
 	if bare.IsNull() || !value.IsSequence(bare.Type()) {
 		return nil, e.fail(x.Range(), "only a list can be expanded with ..., not %s", value.Describe(bare))
 	}
-	e.chargeIteration(bare)
 	for _, item := range bare.Elements() {
 		items = append(items, item.WithMarks(marks))
 	}
@@ -90,7 +89,7 @@ func (e *Evaluator) apply(name string, args []cty.Value, scope Scope) (cty.Value
 	}
 	// A newer Terraform may have the function, so try() must not take another way.
 	problem := render.Errorf(e.At, render.CodeEvaluation, "there is no function %q", name)
-	if near := e.Nearest(name, funcs.Names()); near != "" {
+	if near := suggest.Nearest(name, funcs.Names()); near != "" {
 		problem.Hint = fmt.Sprintf("did you mean %q?", near)
 	}
 	return value.Failed(*problem), nil

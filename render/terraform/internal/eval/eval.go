@@ -10,7 +10,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
@@ -100,7 +99,6 @@ func (e *Evaluator) fail(at hcl.Range, format string, args ...any) cty.Value {
 
 func (e *Evaluator) failWith(err error, at hcl.Range) cty.Value {
 	const maxFailures = 10
-	e.Step(4 * value.NodeSteps)
 	failure := render.Diagnose(e.Uncatchable(err), syntax.Range(at), render.CodeEvaluation)
 	if failure.Code == render.CodeFile { // Terraform could read the file, so try() must not take another way
 		return value.Failed(failure)
@@ -114,10 +112,8 @@ func (e *Evaluator) failWith(err error, at hcl.Range) cty.Value {
 
 func (e *Evaluator) eval(x hclsyntax.Expression, in *env) cty.Value {
 	e.depth++
-	e.Check(budget.Nest(e.depth / depthPerLevel))
-	e.Step(8)
+	e.Budget.Descend(e.depth / depthPerLevel)
 	v := e.dispatch(x, in)
-	e.Carry(v)
 	e.depth--
 	return v
 }
@@ -170,7 +166,6 @@ func (e *Evaluator) dispatch(x hclsyntax.Expression, in *env) cty.Value {
 }
 
 func (e *Evaluator) each(list []hclsyntax.Expression, in *env) []cty.Value {
-	e.Alloc(3 * budget.ItemSize * len(list))
 	values := make([]cty.Value, len(list))
 	for i, x := range list {
 		values[i] = e.eval(x, in)
@@ -179,7 +174,6 @@ func (e *Evaluator) each(list []hclsyntax.Expression, in *env) []cty.Value {
 }
 
 func (e *Evaluator) object(x *hclsyntax.ObjectConsExpr, in *env) cty.Value {
-	e.Alloc(objectSize + fieldSize*len(x.Items))
 	fields := make(map[string]cty.Value, len(x.Items))
 	var marks []cty.ValueMarks
 	var unplaced []cty.Value
@@ -201,20 +195,11 @@ func (e *Evaluator) object(x *hclsyntax.ObjectConsExpr, in *env) cty.Value {
 	return object
 }
 
-// What an object takes in bytes: cty keeps one map for its values and one for their types.
-const (
-	objectSize = 640
-	fieldSize  = 96
-)
-
 // key evaluates the key of an object to a string.
 func (e *Evaluator) key(x hclsyntax.Expression, in *env) cty.Value {
 	key := e.required(x, in, cty.String, "a key")
-	if !key.IsKnown() && e.Placeholders && key.IsMarked() {
+	if !key.IsKnown() && e.Options.Placeholders && key.IsMarked() {
 		return value.WithPlaceholders(key)
-	}
-	if bare, _ := key.Unmark(); bare.IsKnown() {
-		e.Step(value.KeySteps(bare.AsString()))
 	}
 	return key
 }

@@ -4,7 +4,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
@@ -54,10 +53,9 @@ func (e *Evaluator) iterate(x *hclsyntax.ForExpr, in *env, l *loop, yield func(*
 		l.undecided = append(l.undecided, e.fail(x.CollExpr.Range(), "for needs a collection, not %s", value.Describe(collection)))
 		return
 	}
-	e.chargeIteration(collection)
 	for key, item := range collection.Elements() {
 		e.At = syntax.Range(x.SrcRange)
-		e.Step(value.NodeSteps / 2)
+		e.Budget.Step()
 		inner := bind(key, item)
 		if x.CondExpr != nil {
 			condition := e.required(x.CondExpr, inner, cty.Bool, "a condition")
@@ -80,31 +78,28 @@ func (e *Evaluator) comprehension(x *hclsyntax.ForExpr, in *env) cty.Value {
 	if x.KeyExpr == nil {
 		var items []cty.Value
 		e.iterate(x, in, &l, func(inner *env) {
-			e.Alloc(4 * budget.ItemSize)
 			items = append(items, e.eval(x.ValExpr, inner))
 		})
 		result = cty.TupleVal(items)
 	} else {
 		result = e.objectComprehension(x, in, &l)
 	}
-	if result = result.WithMarks(l.marks...); l.undecided != nil {
+	result = result.WithMarks(l.marks...)
+	if l.undecided != nil {
 		return e.Derived(cty.DynamicPseudoType, append(l.undecided, result)...)
 	}
 	return result
 }
 
 func (e *Evaluator) objectComprehension(x *hclsyntax.ForExpr, in *env, l *loop) cty.Value {
-	e.Alloc(objectSize)
 	groups := map[string][]cty.Value{}
 	e.iterate(x, in, l, func(inner *env) {
-		e.Alloc(2 * fieldSize)
 		key, item := e.required(x.KeyExpr, inner, cty.String, "a key"), e.eval(x.ValExpr, inner)
 		if !key.IsKnown() {
 			l.undecided = append(l.undecided, key, item)
 			return
 		}
 		name := l.unmark(key).AsString()
-		e.Step(value.KeySteps(name))
 		if groups[name] != nil && !x.Group {
 			e.fail(x.KeyExpr.Range(), "two items give the same %s; to group them, write ... after the value", spell(key))
 		}

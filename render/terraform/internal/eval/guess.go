@@ -5,7 +5,6 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
@@ -20,13 +19,12 @@ type guess struct {
 
 // Guess returns the unknown value that is one of the candidates.
 func (e *Evaluator) Guess(choice cty.Value, candidates ...cty.Value) cty.Value {
-	e.Alloc(budget.ItemSize * (4 + 2*len(candidates)))
 	return value.Defer(&guess{e, choice, candidates}, cty.DynamicPseudoType)
 }
 
 func (g *guess) Step(key cty.Value, at render.Range) (cty.Value, error) {
 	e := g.evaluator
-	e.Check(e.Budget.ChargeEnter())
+	e.Budget.Enter()
 	defer e.Budget.Leave()
 	var parts []cty.Value
 	for _, candidate := range g.candidates {
@@ -39,7 +37,7 @@ func (g *guess) Step(key cty.Value, at render.Range) (cty.Value, error) {
 
 func (g *guess) Force(shape render.Shape) cty.Value {
 	e := g.evaluator
-	e.Check(e.Budget.ChargeEnter())
+	e.Budget.Enter()
 	defer e.Budget.Leave()
 	needs := slices.Clone(g.candidates)
 	for i := range needs {
@@ -65,6 +63,5 @@ func (e *Evaluator) anyItem(collection, key cty.Value, at render.Range) cty.Valu
 	if !bare.IsKnown() || !bare.CanIterateElements() {
 		return e.Derived(cty.DynamicPseudoType, key, collection)
 	}
-	e.chargeIteration(bare)
 	return e.Guess(key, bare.AsValueSlice()...)
 }

@@ -78,7 +78,6 @@ func (e *Evaluator) logical(x *hclsyntax.BinaryOpExpr, in *env) cty.Value {
 
 func (e *Evaluator) operate(op *hclsyntax.Operation, at hcl.Range, operands ...cty.Value) cty.Value {
 	e.At = syntax.Range(at)
-	e.Step(value.NodeSteps)
 	equality := op == hclsyntax.OpEqual || op == hclsyntax.OpNotEqual
 	unknown := false
 	for i := range operands {
@@ -102,7 +101,6 @@ func (e *Evaluator) operate(op *hclsyntax.Operation, at hcl.Range, operands ...c
 		e.Measure(result)
 		return result
 	}
-	e.Step(4 * value.NodeSteps)
 	result, err := op.Impl.Call(operands)
 	if errors.As(err, new(function.PanicError)) {
 		return e.fail(at, "the operation has no result for these numbers")

@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
@@ -19,6 +18,7 @@ type output struct {
 	loop
 	text  strings.Builder
 	lines rendered.LineMap
+	spans []rendered.Span
 	// breaks counts the line ends written, and begun says that the line after them has more than indentation.
 	breaks int
 	begun  bool
@@ -43,26 +43,50 @@ func (e *Evaluator) template(x hclsyntax.Expression, in *env) cty.Value {
 	}
 	if out.undecided != nil {
 		out.marks = append(out.marks, e.Marks(out.undecided...))
-		if out.incomplete || !e.Placeholders {
-			return cty.UnknownVal(cty.String).WithMarks(out.marks...)
+		if out.incomplete || !e.Options.Placeholders {
+			return value.Widen(cty.UnknownVal(cty.String).WithMarks(out.marks...))
 		}
 	}
-	return e.Located(out.text.String(), out.lines).WithMarks(out.marks...)
+	text := e.Located(out.text.String(), out.lines).WithMarks(out.marks...)
+	return value.WithSpans(text, out.text.String(), out.spans)
+}
+
+// markFrom gives the text that was written since an offset the marks of the values that decided on it.
+func (out *output) markFrom(start int, marks rendered.Marks) {
+	if marks != 0 {
+		out.spans = append(out.spans, rendered.Span{Start: start, End: out.text.Len(), Marks: marks})
+	}
+}
+
+// writeLoop writes a for directive.
+func (e *Evaluator) writeLoop(out *output, x *hclsyntax.ForExpr, in *env) {
+	start := out.text.Len()
+	var pass loop
+	e.iterate(x, in, &pass, func(inner *env) { e.write(out, x.ValExpr, inner) })
+	out.markFrom(start, value.MarksOf(pass.marks...))
+	out.marks = append(out.marks, pass.marks...)
+	if pass.undecided != nil {
+		out.guess(pass.undecided...)
+	}
+}
+
+// guess records that the text goes on without knowing what a directive would write.
+func (out *output) guess(undecided ...cty.Value) {
+	out.undecided = append(out.undecided, undecided...)
+	out.marks = append(out.marks, cty.NewValueMarks(value.Guessed))
 }
 
 // write appends a part of a template. Directives write in place, so that their lines keep their sources.
 func (e *Evaluator) write(out *output, x hclsyntax.Expression, in *env) {
 	e.depth++
-	e.Check(budget.Nest(e.depth / depthPerLevel))
-	e.Step(8)
+	e.Budget.Descend(e.depth / depthPerLevel)
 	switch x := x.(type) {
 	case *hclsyntax.TemplateExpr:
 		for _, part := range x.Parts {
 			e.write(out, part, in)
 		}
 	case *hclsyntax.TemplateJoinExpr:
-		each := x.Tuple.(*hclsyntax.ForExpr)
-		e.iterate(each, in, &out.loop, func(inner *env) { e.write(out, each.ValExpr, inner) })
+		e.writeLoop(out, x.Tuple.(*hclsyntax.ForExpr), in)
 	case *hclsyntax.ConditionalExpr:
 		e.writeConditional(out, x, in)
 	case *hclsyntax.LiteralValueExpr:
@@ -94,17 +118,21 @@ func (e *Evaluator) writeConditional(out *output, x *hclsyntax.ConditionalExpr, 
 		e.interpolate(out, x, in)
 		return
 	}
-	switch condition := e.required(x.Condition, in, cty.Bool, "a condition"); {
+	start := out.text.Len()
+	condition := e.required(x.Condition, in, cty.Bool, "a condition")
+	switch {
 	case !condition.IsKnown():
-		out.undecided = append(out.undecided, condition, e.perhaps(x.TrueResult, in))
+		out.guess(condition, e.perhaps(x.TrueResult, in))
 		outer := e.failures
 		e.write(out, x.FalseResult, in)
 		e.failures = outer
+		out.markFrom(start, rendered.Placeholder)
 	case out.unmark(condition).True():
 		e.write(out, x.TrueResult, in)
 	default:
 		e.write(out, x.FalseResult, in)
 	}
+	out.markFrom(start, value.MarksOf(condition.Marks()))
 }
 
 func (e *Evaluator) interpolate(out *output, x hclsyntax.Expression, in *env) {
@@ -117,13 +145,19 @@ func (e *Evaluator) interpolate(out *output, x hclsyntax.Expression, in *env) {
 	}
 	if !v.IsKnown() {
 		out.undecided = append(out.undecided, v)
-		if !e.Placeholders || !v.IsMarked() {
+		if !e.Options.Placeholders || !v.IsMarked() {
 			out.incomplete = true
 			return
 		}
 		v = value.WithPlaceholders(v)
 	}
-	if v = out.unmark(v); v.Type() == cty.Number {
+	for _, span := range value.Spans(v) {
+		span.Start += out.text.Len()
+		span.End += out.text.Len()
+		out.spans = append(out.spans, span)
+	}
+	v = out.unmark(v)
+	if v.Type() == cty.Number {
 		e.CheckNumber(v)
 	}
 	text, _ := value.Text(v)
@@ -132,7 +166,6 @@ func (e *Evaluator) interpolate(out *output, x hclsyntax.Expression, in *env) {
 		for line := out.firstOwnLine(); line <= last; line++ {
 			from := lines.Source(line - out.breaks)
 			out.lines.Copy(line, from.File, from.Line)
-			e.Step(2)
 		}
 	} else if !out.begun || strings.Contains(text, "\n") {
 		out.lines.Point(out.firstOwnLine(), at.Filename, at.Start.Line)
@@ -165,9 +198,7 @@ func (out *output) firstOwnLine() int {
 }
 
 func (e *Evaluator) append(out *output, text string) {
-	e.Check(e.Budget.Fit(out.text.Len() + len(text)))
-	e.Alloc(len(text))
-	e.Step(value.TextSteps(text))
+	e.CheckSize(out.text.Len() + len(text))
 	out.text.Grow(len(text))
 	out.text.WriteString(text)
 	if end := strings.LastIndexByte(text, '\n'); end >= 0 {

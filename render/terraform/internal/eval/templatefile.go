@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/suggest"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/funcs"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
@@ -26,7 +27,6 @@ func (Constants) Resolve(hcl.Traversal) (cty.Value, int, error) {
 
 // templateScope has the variables that were passed to a template.
 type templateScope struct {
-	context   *value.Context
 	variables map[string]cty.Value
 	// retired adds the functions that only the kubectl provider's templates have.
 	retired bool
@@ -40,7 +40,7 @@ func (s *templateScope) Resolve(reference hcl.Traversal) (cty.Value, int, error)
 	problem := render.Errorf(syntax.Range(reference[0].SourceRange()), render.CodeEvaluation, "the template is given no variable %q", name).
 		WithHint("add it to the template's variables, or write $${ to keep ${ as text")
 	if len(s.variables) <= maxCandidates {
-		if near := s.context.Nearest(name, maps.Keys(s.variables)); near != "" {
+		if near := suggest.Nearest(name, maps.Keys(s.variables)); near != "" {
 			problem.Hint = fmt.Sprintf("did you mean %q?", near)
 		}
 	}
@@ -58,14 +58,16 @@ func (e *Evaluator) templateFunction(function string, args []cty.Value) (cty.Val
 	case err != nil || source.IsNull():
 		return cty.DynamicVal, errors.New("the first argument must be a string")
 	case !source.IsKnown() || !given.IsKnown():
+		if path, _ := source.Unmark(); path.IsKnown() && function == "templatefile" {
+			_, _, _ = e.ReadData(path.AsString()) // the file takes part, whatever the variables turn out to be
+		}
 		return e.Derived(cty.DynamicPseudoType, source, given), nil
 	case given.IsNull() || !value.IsMapping(given.Type()):
 		return cty.DynamicVal, fmt.Errorf("the variables must be a map, not %s", value.Describe(given))
 	}
-	source, sourceMarks := source.Unmark()
-	given, givenMarks := given.Unmark()
-	e.chargeIteration(given)
-	scope := &templateScope{context: e.Context, variables: given.AsValueMap()}
+	source, sourceMarks := value.Widen(source).Unmark()
+	given, givenMarks := value.MarkParts(given).Unmark()
+	scope := &templateScope{variables: given.AsValueMap()}
 	for name := range scope.variables {
 		if !hclsyntax.ValidIdentifier(name) && function == "templatefile" {
 			return cty.DynamicVal, errors.New("each key of the variables must be a name: a letter, then letters, digits, _ or -")
@@ -73,7 +75,11 @@ func (e *Evaluator) templateFunction(function string, args []cty.Value) (cty.Val
 	}
 	name, text := "<template string>", source.AsString()
 	if function == "templatefile" {
-		if name, err = funcs.ExpandHome(e.Context, text); err == nil {
+		if home, hidden := funcs.HiddenHome(e.Context, text); hidden {
+			return home, nil
+		}
+		name, err = funcs.ExpandHome(e.Context, text)
+		if err == nil {
 			name, text, err = funcs.ReadText(e.Context, name)
 		}
 		if err != nil {
@@ -82,14 +88,26 @@ func (e *Evaluator) templateFunction(function string, args []cty.Value) (cty.Val
 	} else if lines, found := e.Lines(text); found && lines.Source(1).Line == 1 {
 		name = lines.Source(1).File
 	}
-	return e.expand(name, cty.NormalizeString(text), scope).WithMarks(sourceMarks, givenMarks), nil
+	before := len(e.failures)
+	result := e.expand(name, cty.NormalizeString(text), scope)
+	if sourceMarks.Has(value.Protected) {
+		e.withhold(before)
+	}
+	return result.WithMarks(sourceMarks, givenMarks), nil
+}
+
+// withhold takes the reasons out of the failures from an index on, because they may quote a protected text.
+func (e *Evaluator) withhold(from int) {
+	for i := from; i < len(e.failures); i++ {
+		e.failures[i] = *value.Withheld(e.At, e.failures[i].Code)
+	}
 }
 
 // ProviderTemplate expands a file as the kubectl provider does. If that fails, the result is [value.Failed].
 func (e *Evaluator) ProviderTemplate(name, text string, variables map[string]cty.Value) cty.Value {
 	outer := e.failures
 	e.failures = nil
-	result := e.expand(name, text, &templateScope{context: e.Context, variables: variables, retired: true})
+	result := e.expand(name, text, &templateScope{variables: variables, retired: true})
 	if len(e.failures) > 0 {
 		result = value.Failed(e.failures...)
 	}
@@ -99,9 +117,8 @@ func (e *Evaluator) ProviderTemplate(name, text string, variables map[string]cty
 
 func (e *Evaluator) expand(name, text string, scope *templateScope) cty.Value {
 	caller, before := e.At, len(e.failures)
-	e.Check(e.Budget.ChargeEnter())
+	e.Budget.Enter()
 	defer e.Budget.Leave()
-	e.Step(value.TextSteps(text))
 	result := cty.DynamicVal
 	if template, err := e.parser.Template(name, text); err != nil {
 		e.failWith(err, hcl.Range{})
@@ -119,7 +136,6 @@ func (e *Evaluator) expand(name, text string, scope *templateScope) cty.Value {
 // hasVariables checks every name in a template, also in branches that are not taken, as Terraform does.
 func (e *Evaluator) hasVariables(template syntax.Template, scope *templateScope) bool {
 	complete := true
-	e.Step(2 * len(template.References))
 	for _, reference := range template.References {
 		if _, _, err := scope.Resolve(reference); err != nil {
 			complete = false

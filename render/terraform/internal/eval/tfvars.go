@@ -7,6 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
@@ -14,7 +15,6 @@ import (
 
 // TFVars returns the entries of a text in the form of a .tfvars file as an object.
 func (e *Evaluator) TFVars(name, text string) (cty.Value, error) {
-	e.Step(value.TextSteps(text))
 	body, err := e.parser.File(name, text)
 	if err != nil {
 		return cty.DynamicVal, err
@@ -23,7 +23,6 @@ func (e *Evaluator) TFVars(name, text string) (cty.Value, error) {
 		return cty.DynamicVal, render.Errorf(syntax.Range(body.Blocks[0].TypeRange), render.CodeSyntax, "a .tfvars file cannot have blocks").
 			WithHint("write NAME = VALUE")
 	}
-	e.Step(4 * value.NodeSteps * len(body.Attributes))
 	values := make(map[string]cty.Value, len(body.Attributes))
 	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
 		v, failures := e.attempt(body.Attributes[name].Expr, &env{scope: Constants{}})
@@ -45,5 +44,8 @@ func (e *Evaluator) decodeTFVars(args []cty.Value) (cty.Value, error) {
 	}
 	text, marks := args[0].Unmark()
 	v, err := e.TFVars("<decode_tfvars>", text.AsString())
+	if e.Uncatchable(err) != nil && value.MarksOf(marks).Has(rendered.Protected) {
+		err = value.Withheld(e.At, render.CodeEvaluation)
+	}
 	return v.WithMarks(marks), err
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/suggest"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
@@ -20,12 +20,10 @@ const maxCandidates = 32
 
 func (e *Evaluator) reference(x *hclsyntax.ScopeTraversalExpr, in *env) cty.Value {
 	name := x.Traversal.RootName()
-	e.Step((x.SrcRange.End.Byte - x.SrcRange.Start.Byte) / 4) // names are hashed and joined to addresses
 	for bound := in; bound != nil; bound = bound.outer {
 		if bound.name == name {
 			return e.traverse(bound.value, x.Traversal[1:], x.SrcRange)
 		}
-		e.Step(1)
 	}
 	e.At = syntax.Range(x.SrcRange)
 	v, taken, err := in.scope.Resolve(x.Traversal)
@@ -58,7 +56,6 @@ func (e *Evaluator) index(collection, key cty.Value, at hcl.Range) cty.Value {
 
 // Index returns an attribute or element of a value.
 func (e *Evaluator) Index(collection, key cty.Value, at render.Range) (cty.Value, error) {
-	e.Carry(collection)
 	key, size := e.Settle(value.Force(key, render.ShapeText))
 	bareKey, keyMarks := key.Unmark()
 	switch deferred := value.AsDeferred(collection); {
@@ -88,7 +85,6 @@ func (e *Evaluator) Index(collection, key cty.Value, at render.Range) (cty.Value
 func (e *Evaluator) pick(collection, key cty.Value) (cty.Value, error) {
 	bareKey, _ := key.Unmark()
 	name, _ := value.Text(bareKey)
-	e.Step(value.KeySteps(name))
 	switch ty := collection.Type(); {
 	case ty.IsObjectType() && ty.HasAttribute(name):
 		return collection.GetAttr(name), nil
@@ -113,7 +109,7 @@ func (e *Evaluator) pick(collection, key cty.Value) (cty.Value, error) {
 
 func (e *Evaluator) absentAttribute(object cty.Type, name, key string) error {
 	if attributes := object.AttributeTypes(); len(attributes) <= maxCandidates {
-		if near := e.Nearest(name, maps.Keys(attributes)); near != "" {
+		if near := suggest.Nearest(name, maps.Keys(attributes)); near != "" {
 			return fmt.Errorf("the object has no %s; did you mean %q?", key, near)
 		}
 	}
@@ -143,7 +139,6 @@ func (e *Evaluator) items(source cty.Value, shape render.Shape, at hcl.Range) (c
 
 func (e *Evaluator) splat(x *hclsyntax.SplatExpr, in *env) cty.Value {
 	apply := func(item cty.Value) cty.Value {
-		e.Alloc(3 * budget.ItemSize)
 		return e.eval(x.Each, &env{scope: in.scope, outer: in, item: x.Item, value: item})
 	}
 	given := e.eval(x.Source, in)
@@ -163,7 +158,6 @@ func (e *Evaluator) splat(x *hclsyntax.SplatExpr, in *env) cty.Value {
 	case !value.IsSequence(ty):
 		return cty.TupleVal([]cty.Value{apply(bare)}).WithMarks(marks)
 	}
-	e.chargeIteration(bare)
 	results := make([]cty.Value, 0, bare.LengthInt())
 	for _, item := range bare.Elements() {
 		results = append(results, apply(item))
@@ -190,26 +184,8 @@ func (e *Evaluator) splatType(item cty.Type, each hclsyntax.Expression) cty.Type
 				e.Measure(index.Key)
 			}
 		}
-		e.Step(each.SrcRange.End.Byte - each.SrcRange.Start.Byte)
 		v, _ := each.Traversal.TraverseRel(cty.UnknownVal(e.splatType(item, each.Source)))
 		return v.Type()
 	}
 	return cty.DynamicPseudoType
-}
-
-// chargeIteration charges for starting to walk a collection, which sorts all but lists.
-func (e *Evaluator) chargeIteration(collection cty.Value) {
-	switch ty := collection.Type(); {
-	case ty.IsSetType():
-		e.Measure(collection)
-	case ty.IsObjectType():
-		for name := range ty.AttributeTypes() {
-			e.Step(value.KeySteps(name))
-		}
-	case ty.IsMapType():
-		for key := range collection.Elements() {
-			e.Step(value.NodeSteps/2 + value.KeySteps(key.AsString()))
-		}
-	}
-	e.Step(value.NodeSteps * collection.LengthInt() / 2)
 }

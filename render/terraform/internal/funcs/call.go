@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
@@ -15,8 +17,8 @@ import (
 // maxTyped is the most parts of arguments for which the type of an unknown result is sought, in quadratic time.
 const maxTyped = 256
 
-// Call converts the arguments, which it may overwrite, passes unknown values and marks through, and charges the
-// budget. An error about one argument is a [function.ArgError].
+// Call converts the arguments, which it may overwrite, and passes unknown values and marks through. An error about
+// one argument is a [function.ArgError].
 func (f Function) Call(c *value.Context, args []cty.Value) (cty.Value, error) {
 	if err := f.bind(c, args); err != nil {
 		return cty.DynamicVal, err
@@ -24,71 +26,86 @@ func (f Function) Call(c *value.Context, args []cty.Value) (cty.Value, error) {
 	if f.reach == raw {
 		return f.run(c, args)
 	}
+	marked := slices.Clone(args)
 	marks := cty.ValueMarks{}
-	unknown, partial, nodes := false, false, 0
+	unknown := false
+	partial := false
+	nodes := 0
 	for i := range args {
-		var size value.Size
-		var found cty.ValueMarks
-		switch f.reach {
-		case picks:
-			if i >= len(f.params) {
-				continue // a default matters only if it is picked
-			}
-			chargePick(c, args[i])
-		case moves:
-			size = c.Measure(args[i])
-		default:
-			if args[i], size = c.Settle(args[i]); f.reach == prints {
-				c.Check(c.Budget.Fit(size.Escaped()))
-			}
-			if size.Unknown && f.reach == prints && c.Placeholders && (args[i].IsKnown() || !f.param(i).Type.IsCollectionType()) {
-				args[i], size.Unknown = value.WithPlaceholders(args[i]), false
-			}
+		if f.reach == picks && i >= len(f.params) {
+			break // a default matters only if it is picked
 		}
+		var size value.Size
+		marked[i], size = f.settle(c, i, args[i])
+		var found cty.ValueMarks
 		if size.Marked && f.reach < moves {
-			args[i], found = args[i].UnmarkDeep()
+			args[i], found = marked[i].UnmarkDeep()
 		} else {
-			args[i], found = args[i].Unmark()
+			args[i], found = marked[i].Unmark()
 		}
 		maps.Copy(marks, found)
-		partial, nodes = partial || size.Unknown, nodes+size.Nodes
+		partial = partial || size.Unknown
+		nodes += size.Nodes
 		unknown = unknown || size.Unknown && f.reach < moves || !args[i].IsKnown()
 	}
 	if unknown {
 		ty := cty.DynamicPseudoType
 		if nodes < maxTyped {
-			c.Step(nodes * nodes)
 			ty = f.returns(args)
 		}
 		return c.Derived(ty, args...).WithMarks(marks), nil
 	}
-	return f.finish(c, args, marks, partial)
-}
-
-// chargePick charges for what is not constant in picking: to read a key, and to count the items of a set.
-func chargePick(c *value.Context, arg cty.Value) {
-	switch arg, _ = arg.Unmark(); {
-	case !arg.IsKnown() || arg.IsNull():
-	case arg.Type().IsSetType():
-		c.Step(arg.LengthInt())
-	case arg.Type() == cty.String:
-		c.Step(value.KeySteps(arg.AsString()))
+	result, err := f.finish(c, args, marks, partial)
+	if err != nil || value.MarksOf(marks) == 0 {
+		return result, err
 	}
+	result = value.Widen(result)
+	if f.copiesText {
+		result = c.Narrow(result, marked, func(masked []cty.Value) (cty.Value, error) { return f.runGuarded(c, masked) })
+	}
+	if result.HasMark(value.Protected) {
+		c.ConcealDerived(result)
+	}
+	return result, nil
 }
 
-func (f Function) finish(c *value.Context, args []cty.Value, marks cty.ValueMarks, partial bool) (cty.Value, error) {
+// settle resolves as much of an argument as the function looks at.
+func (f Function) settle(c *value.Context, position int, arg cty.Value) (cty.Value, value.Size) {
+	switch f.reach {
+	case picks:
+		return arg, value.Size{}
+	case moves:
+		return arg, c.Measure(arg)
+	}
+	arg, size := c.Settle(arg)
+	if f.reach != prints {
+		return arg, size
+	}
+	c.Budget.Reserve(size.Escaped())
+	if size.Unknown && c.Options.Placeholders && (arg.IsKnown() || !f.param(position).Type.IsCollectionType()) {
+		arg = value.WithPlaceholders(arg)
+		size.Unknown = false
+	}
+	return arg, size
+}
+
+func (f Function) runGuarded(c *value.Context, args []cty.Value) (cty.Value, error) {
 	if f.guard != nil {
 		f.guard(c, args)
 	}
-	result, err := value.Safely(func() (cty.Value, error) { return f.run(c, args) })
+	return c.Safely(func() (cty.Value, error) { return f.run(c, args) })
+}
+
+func (f Function) finish(c *value.Context, args []cty.Value, marks cty.ValueMarks, partial bool) (cty.Value, error) {
+	result, err := f.runGuarded(c, args)
 	var crash function.PanicError
 	switch {
 	case err != nil && partial:
 		return c.Derived(cty.DynamicPseudoType, args...).WithMarks(marks), nil
-	case err != nil && (marks.Has(value.Sensitive) || marks.Has(value.Ephemeral)):
+	case err != nil && value.MarksOf(marks, c.Marks(args...)).Has(rendered.Protected):
 		// The code says whether try() may catch the error.
 		code := render.Diagnose(err, c.At, render.CodeEvaluation).Code
-		return cty.DynamicVal, render.Errorf(render.Range{}, code, "the arguments do not fit, and the reason is not shown because one is sensitive")
+		return cty.DynamicVal, value.Withheld(render.Range{}, code)
 	case errors.As(err, &crash):
 		return cty.DynamicVal, fmt.Errorf("%v", crash.Value)
 	case err != nil:
@@ -96,7 +113,7 @@ func (f Function) finish(c *value.Context, args []cty.Value, marks cty.ValueMark
 	case f.reach == picks:
 		return result.WithMarks(marks), nil
 	}
-	c.Alloc(c.Measure(result).Bytes)
+	c.Measure(result)
 	if partial {
 		result = c.Explain(result, args...)
 	}
@@ -104,9 +121,6 @@ func (f Function) finish(c *value.Context, args []cty.Value, marks cty.ValueMark
 		if arg.Type() == cty.String && arg.IsKnown() && !arg.IsNull() {
 			c.Inherit(result, arg.AsString())
 		}
-	}
-	if marks.Has(value.Sensitive) {
-		c.ConcealDerived(result)
 	}
 	return result.WithMarks(marks), nil
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"math/big"
-	"math/bits"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -35,7 +34,7 @@ func collectionFunctions() table {
 		"length":       define(cty.Number, length, anything).with(picks),
 		"lookup":       define(anything, lookup, anything, cty.String).variadic().with(picks).on(mapping),
 		"matchkeys":    define(anything, matchKeys, cty.List(anything), cty.List(anything), cty.List(anything)),
-		"merge":        library(stdlib.MergeFunc).with(moves).on(mapping).guarded(guardMerge),
+		"merge":        library(stdlib.MergeFunc).with(moves).on(mapping),
 		"one":          define(anything, one, anything).with(picks).on(list),
 		"range":        library(stdlib.RangeFunc),
 		"reverse":      library(stdlib.ReverseListFunc).with(moves).on(list),
@@ -44,15 +43,6 @@ func collectionFunctions() table {
 		"transpose":    define(cty.Map(cty.List(cty.String)), transpose, cty.Map(cty.List(cty.String))),
 		"values":       library(stdlib.ValuesFunc).with(moves).on(mapping),
 		"zipmap":       library(stdlib.ZipmapFunc).with(moves),
-	}
-}
-
-// guardMerge charges for sorting the keys, which cty does several times.
-func guardMerge(c *value.Context, args []cty.Value) {
-	for _, arg := range args {
-		if !arg.IsNull() && arg.CanIterateElements() {
-			c.Step(value.NodeSteps * arg.LengthInt() * (bits.Len(uint(arg.LengthInt())) / 7))
-		}
 	}
 }
 
@@ -207,10 +197,9 @@ func index(c *value.Context, args []cty.Value) (cty.Value, error) {
 }
 
 // length counts the characters of a string and the attributes of an object too, unlike cty's.
-func length(c *value.Context, args []cty.Value) (cty.Value, error) {
+func length(_ *value.Context, args []cty.Value) (cty.Value, error) {
 	switch ty := args[0].Type(); {
 	case ty == cty.String:
-		guardScan(c, args)
 		return stdlib.Strlen(args[0])
 	case value.IsSequence(ty) || value.IsMapping(ty):
 		return cty.NumberIntVal(int64(args[0].LengthInt())), nil
@@ -283,13 +272,12 @@ func one(_ *value.Context, args []cty.Value) (cty.Value, error) {
 	}
 }
 
-func transpose(c *value.Context, args []cty.Value) (cty.Value, error) {
+func transpose(_ *value.Context, args []cty.Value) (cty.Value, error) {
 	keysOf := map[string][]string{}
 	for key, list := range args[0].Elements() {
 		if list.IsNull() || slices.ContainsFunc(list.AsValueSlice(), cty.Value.IsNull) {
 			return cty.NilVal, errors.New("no list or item may be null")
 		}
-		c.Step(list.LengthInt() * value.TextSteps(key.AsString()))
 		for _, item := range list.Elements() {
 			keysOf[item.AsString()] = append(keysOf[item.AsString()], key.AsString())
 		}

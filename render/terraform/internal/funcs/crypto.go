@@ -58,8 +58,10 @@ func rsaDecrypt(c *value.Context, args []cty.Value) (cty.Value, error) {
 	if block.Type == "OPENSSH PRIVATE KEY" {
 		return unsupported(c, "rsadecrypt(): a key in OpenSSH form is not supported; convert it with `ssh-keygen -p -m PEM`")
 	}
-	size := len(block.Bytes) / 16
-	c.Step(size * size * min(size, 1<<16) / 4)
+	const maxKeySize = 16 << 10 // of 16,384 bits, twice over; the time grows with its cube
+	if len(block.Bytes) > maxKeySize {
+		return unsupported(c, "rsadecrypt(): the key is too long")
+	}
 	var parsed any
 	if block.Type == "RSA PRIVATE KEY" {
 		parsed, err = x509.ParsePKCS1PrivateKey(block.Bytes)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -24,9 +23,6 @@ import (
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
-// compressorSteps is the cost of setting up gzip, which clears a megabyte.
-const compressorSteps = 10_000
-
 func encodingFunctions() table {
 	anything := cty.DynamicPseudoType
 	return table{
@@ -35,14 +31,14 @@ func encodingFunctions() table {
 		"base64gunzip":     define(cty.String, base64Gunzip, cty.String),
 		"base64gzip":       define(cty.String, base64Gzip, cty.String),
 		"csvdecode":        library(stdlib.CSVDecodeFunc).guarded(guardCSV),
-		"jsondecode":       define(anything, jsonDecode, cty.String),
-		"jsonencode":       define(cty.String, jsonEncode, anything).nullable().with(prints),
+		"jsondecode":       define(anything, jsonDecode, cty.String).copying(),
+		"jsonencode":       define(cty.String, jsonEncode, anything).nullable().with(prints).copying(),
 		"textdecodebase64": define(cty.String, textDecodeBase64, cty.String, cty.String),
 		"textencodebase64": define(cty.String, textEncodeBase64, cty.String, cty.String),
 		"urldecode":        textual(url.QueryUnescape),
 		"urlencode":        textual(func(text string) (string, error) { return url.QueryEscape(text), nil }),
-		"yamldecode":       define(anything, yamlDecode, cty.String),
-		"yamlencode":       define(cty.String, yamlEncode, anything).nullable().with(prints).guarded(guardIndented),
+		"yamldecode":       define(anything, yamlDecode, cty.String).copying(),
+		"yamlencode":       define(cty.String, yamlEncode, anything).nullable().with(prints).guarded(guardIndented).copying(),
 	}
 }
 
@@ -64,8 +60,7 @@ func base64Decode(text string) (string, error) {
 	return string(data), err
 }
 
-func base64Gzip(c *value.Context, args []cty.Value) (cty.Value, error) {
-	c.Step(compressorSteps + 2*len(args[0].AsString()))
+func base64Gzip(_ *value.Context, args []cty.Value) (cty.Value, error) {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
 	_, err := io.WriteString(writer, args[0].AsString())
@@ -75,7 +70,6 @@ func base64Gzip(c *value.Context, args []cty.Value) (cty.Value, error) {
 }
 
 func base64Gunzip(c *value.Context, args []cty.Value) (cty.Value, error) {
-	c.Step(compressorSteps)
 	packed, err := fromBase64(args[0].AsString())
 	if err != nil {
 		return cty.NilVal, err
@@ -85,24 +79,21 @@ func base64Gunzip(c *value.Context, args []cty.Value) (cty.Value, error) {
 		return cty.NilVal, err
 	}
 	data, err := io.ReadAll(io.LimitReader(reader, c.Budget.Limits().Size+1))
-	c.Alloc(len(data))
+	c.Budget.Reserve(len(data))
 	return cty.StringVal(string(data)), err
 }
 
-// guardCSV charges for the header once for each row, whose keys it gives.
+// guardCSV counts the header once for each row, whose keys it gives.
 func guardCSV(c *value.Context, args []cty.Value) {
-	text := args[0].AsString()
-	c.Parsing(text)
-	header, _ := csv.NewReader(strings.NewReader(text)).Read()
-	c.Step(strings.Count(text, "\n") * value.TextSteps(strings.Join(header, "")))
+	header, rows, _ := strings.Cut(args[0].AsString(), "\n")
+	c.Budget.ReserveEach(strings.Count(rows, "\n"), len(header))
 }
 
 // jsonDecode does not use cty's, which reads each level of nesting anew.
 func jsonDecode(c *value.Context, args []cty.Value) (cty.Value, error) {
-	c.Parsing(args[0].AsString())
 	result, err := c.FromJSON([]byte(args[0].AsString()))
 	if parseerror.IsTooDeep(err) {
-		c.Check(budget.Nest(budget.MaxNesting + 1))
+		c.Budget.Descend(budget.MaxNesting + 1)
 	}
 	return result, err
 }
@@ -117,6 +108,7 @@ func jsonEncode(_ *value.Context, args []cty.Value) (cty.Value, error) {
 
 func yamlDecode(c *value.Context, args []cty.Value) (cty.Value, error) {
 	c.GuardYAML(args[0].AsString())
+	c.GuardNumerals(args[0].AsString())
 	return ctyyaml.Standard.Unmarshal([]byte(args[0].AsString()), cty.DynamicPseudoType)
 }
 
@@ -127,8 +119,7 @@ func yamlEncode(_ *value.Context, args []cty.Value) (cty.Value, error) {
 
 func guardIndented(c *value.Context, args []cty.Value) {
 	size := c.Measure(args[0])
-	c.Check(c.Budget.Fit(size.Indented()))
-	c.Step(size.Bytes)
+	c.Budget.Reserve(size.Indented())
 }
 
 func characterSet(name string) (encoding.Encoding, error) {

@@ -31,12 +31,23 @@ func fileFunctions() table {
 // onPath makes a function of a path, in which ~ stands for the home folder.
 func onPath(result cty.Type, run func(c *value.Context, path string) (cty.Value, error)) Function {
 	return define(result, func(c *value.Context, args []cty.Value) (cty.Value, error) {
+		if home, hidden := HiddenHome(c, args[0].AsString()); hidden {
+			return home, nil
+		}
 		path, err := ExpandHome(c, args[0].AsString())
 		if err != nil {
 			return cty.NilVal, err
 		}
 		return run(c, path)
 	}, cty.String)
+}
+
+// HiddenHome returns a missing value for a path that starts with ~, if the environment hides HOME.
+func HiddenHome(c *value.Context, path string) (cty.Value, bool) {
+	if !strings.HasPrefix(path, "~") || !c.Options.Env.Hides("HOME") {
+		return cty.NilVal, false
+	}
+	return c.HiddenEnv("HOME"), true
 }
 
 // ExpandHome puts the home folder for the ~ that starts a path.
@@ -47,10 +58,10 @@ func ExpandHome(c *value.Context, path string) (string, error) {
 		return path, nil
 	case rest != "" && rest[0] != '/':
 		return "", errors.New("another user's home folder cannot be named with ~")
-	case c.Env.Visible["HOME"] == "":
-		return "", render.Errorf(c.At, render.CodeFile, "~ cannot be expanded: HOME is hidden or not set")
+	case c.Options.Env.Visible["HOME"] == "":
+		return "", render.Errorf(c.At, render.CodeFile, "~ cannot be expanded: HOME is not set")
 	}
-	return filepath.Join(c.Env.Visible["HOME"], rest), nil
+	return filepath.Join(c.Options.Env.Visible["HOME"], rest), nil
 }
 
 func ofFile(encode func([]byte) string) Function {
@@ -79,7 +90,7 @@ func ReadText(c *value.Context, path string) (name, text string, err error) {
 }
 
 func fileExists(c *value.Context, path string) (cty.Value, error) {
-	c.Access(c.Path(path))
+	c.Touch(c.Path(path))
 	info, err := c.Files.Stat(c.Path(path))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -121,17 +132,17 @@ func Glob(c *value.Context, dir, pattern string) ([]string, error) {
 	choices := 1
 	for _, group := range strings.Split(pattern, "{")[1:] {
 		choices *= 1 + strings.Count(group, ",")
-		c.Step(choices * (value.NodeSteps + len(pattern)))
+		c.Budget.ReserveEach(choices, len(pattern))
 	}
 	base, rest := doublestar.SplitPattern(pattern)
-	folder := &confinedFolder{context: c, dir: filepath.Join(dir, base), steps: choices * (value.NodeSteps + len(rest))}
+	folder := &confinedFolder{context: c, dir: filepath.Join(dir, base)}
 	matches, err := doublestar.Glob(folder, rest)
 	if err != nil {
 		return nil, fmt.Errorf("the pattern %q is not valid", pattern)
 	}
 	for i, match := range matches {
 		matches[i] = filepath.Join(folder.dir, match)
-		c.Access(matches[i])
+		c.Touch(matches[i])
 	}
 	return matches, folder.refusal
 }
@@ -140,7 +151,6 @@ func Glob(c *value.Context, dir, pattern string) ([]string, error) {
 type confinedFolder struct {
 	context *value.Context
 	dir     string
-	steps   int
 	refusal error
 }
 
@@ -148,19 +158,18 @@ func (f *confinedFolder) Open(string) (fs.File, error) { return nil, errors.ErrU
 
 func (f *confinedFolder) Stat(name string) (fs.FileInfo, error) {
 	info, err := f.context.Files.Stat(filepath.Join(f.dir, name))
-	f.account(name, 0, err)
+	f.account(err)
 	return info, err
 }
 
 func (f *confinedFolder) ReadDir(name string) ([]fs.DirEntry, error) {
 	entries, err := f.context.Files.ReadDir(filepath.Join(f.dir, name))
-	f.account(name, len(entries), err)
+	f.account(err)
 	return entries, err
 }
 
-func (f *confinedFolder) account(name string, entries int, err error) {
-	f.context.Access(filepath.Join(f.dir, name))
-	f.context.Step(value.FileSteps*strings.Count(name, "/") + entries*f.steps)
+func (f *confinedFolder) account(err error) {
+	f.context.Budget.Step()
 	if errors.As(err, new(*render.Diagnostic)) {
 		f.refusal = err
 	}

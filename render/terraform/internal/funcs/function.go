@@ -42,7 +42,9 @@ type Function struct {
 	reach   reach
 	// takes is the shape of the collections that it works on, where their type is left open.
 	takes render.Shape
-	// guard charges ahead for a function that can cost more than its arguments.
+	// copiesText says that the result repeats text of the arguments, so that only some of it may be protected.
+	copiesText bool
+	// guard checks the size of a result that can be far larger than the arguments.
 	guard func(c *value.Context, args []cty.Value)
 }
 
@@ -123,6 +125,11 @@ func (f Function) with(r reach) Function {
 
 func (f Function) on(shape render.Shape) Function {
 	f.takes = shape
+	return f
+}
+
+func (f Function) copying() Function {
+	f.copiesText = true
 	return f
 }
 

@@ -27,7 +27,7 @@ func numberFunctions() table {
 
 func guardDigits(c *value.Context, args []cty.Value) {
 	if args[0].Type() == cty.String {
-		c.Numeral(args[0].AsString())
+		c.CheckNumeral(args[0].AsString())
 	}
 }
 

@@ -17,30 +17,22 @@ import (
 func providerFunctions() table {
 	anything := cty.DynamicPseudoType
 	return table{
-		"provider::terraform::encode_expr":            define(cty.String, encodeExpression, anything).nullable().guarded(guardRewritten),
-		"provider::terraform::encode_tfvars":          define(cty.String, encodeTFVars, anything).guarded(guardRewritten),
-		"provider::kubernetes::manifest_decode":       define(anything, manifestDecode, cty.String),
-		"provider::kubernetes::manifest_decode_multi": define(anything, manifestDecodeMulti, cty.String),
-		"provider::kubernetes::manifest_encode":       define(cty.String, manifestEncode, anything).with(prints).guarded(guardRewritten),
+		"provider::terraform::encode_expr":            define(cty.String, encodeExpression, anything).nullable().guarded(guardIndented),
+		"provider::terraform::encode_tfvars":          define(cty.String, encodeTFVars, anything).guarded(guardIndented),
+		"provider::kubernetes::manifest_decode":       define(anything, manifestDecode, cty.String).copying(),
+		"provider::kubernetes::manifest_decode_multi": define(anything, manifestDecodeMulti, cty.String).copying(),
+		"provider::kubernetes::manifest_encode":       define(cty.String, manifestEncode, anything).with(prints).guarded(guardIndented).copying(),
 	}
-}
-
-// guardRewritten charges for an encoding that goes through tokens or through JSON.
-func guardRewritten(c *value.Context, args []cty.Value) {
-	guardIndented(c, args)
-	size := c.Measure(args[0])
-	c.Step(6*value.NodeSteps*size.Nodes + size.Bytes)
 }
 
 func encodeExpression(_ *value.Context, args []cty.Value) (cty.Value, error) {
 	return cty.StringVal(string(hclwrite.TokensForValue(args[0]).Bytes())), nil
 }
 
-func encodeTFVars(c *value.Context, args []cty.Value) (cty.Value, error) {
+func encodeTFVars(_ *value.Context, args []cty.Value) (cty.Value, error) {
 	if !value.IsMapping(args[0].Type()) {
 		return cty.NilVal, fmt.Errorf("it needs an object, not %s", value.Describe(args[0]))
 	}
-	c.Step(args[0].LengthInt() * args[0].LengthInt())
 	file := hclwrite.NewEmptyFile()
 	for name, v := range args[0].Elements() {
 		if !hclsyntax.ValidIdentifier(name.AsString()) {

@@ -12,7 +12,7 @@ import (
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
-// setFunctions make their sets through [value.Context], which charges for items that share a hash.
+// setFunctions unify their arguments through [value.Context], because cty takes quadratic time for that.
 func setFunctions() table {
 	anything := cty.DynamicPseudoType
 	return table{
@@ -74,7 +74,6 @@ func narrowing(operation function.Function) implementation {
 		err := unifySets(c, args)
 		result := args[0]
 		for i := 1; i < len(args) && err == nil; i++ {
-			c.Measure(result)
 			result, err = operation.Call([]cty.Value{result, args[i]})
 		}
 		return result, err
@@ -87,9 +86,9 @@ func setProduct(c *value.Context, args []cty.Value) (cty.Value, error) {
 	for i, arg := range args {
 		isSet = isSet || arg.Type().IsSetType()
 		var err error
-		if size := c.Measure(arg); size.Unknown && arg.Type().IsTupleType() {
-			c.Step(size.Nodes * size.Nodes / 4) // converting it would need the whole of each resource in it
-		} else if value.IsSequence(arg.Type()) && !arg.Type().IsListType() {
+		// Converting a tuple of resources would need the whole of each.
+		staysTuple := arg.Type().IsTupleType() && c.Measure(arg).Unknown
+		if !staysTuple && value.IsSequence(arg.Type()) && !arg.Type().IsListType() {
 			lists[i], err = c.Convert(arg, cty.List(cty.DynamicPseudoType))
 		}
 		if err != nil {
@@ -111,9 +110,8 @@ func guardProduct(c *value.Context, args []cty.Value) {
 		}
 	}
 	for _, arg := range args {
-		c.Check(c.Budget.Fit(rows))
+		c.Budget.Reserve(rows)
 		rows, bytes = rows*arg.LengthInt(), bytes+c.Measure(arg).Bytes/arg.LengthInt()
 	}
-	c.Check(c.Budget.AllocEach(rows, bytes))
-	c.Step(rows * bytes * 4)
+	c.Budget.ReserveEach(rows, bytes)
 }

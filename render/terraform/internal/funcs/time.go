@@ -12,7 +12,7 @@ import (
 
 func timeFunctions() table {
 	return table{
-		"formatdate": library(stdlib.FormatDateFunc).guarded(guardScan),
+		"formatdate": library(stdlib.FormatDateFunc),
 		"timeadd":    library(stdlib.TimeAddFunc),
 		"timecmp":    define(cty.Number, timeCompare, cty.String, cty.String),
 	}

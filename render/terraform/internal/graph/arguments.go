@@ -6,25 +6,47 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/kubeplain/kubeplain/render"
-	"github.com/kubeplain/kubeplain/render/terraform/internal/kubectl"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
 // argumentValue returns an argument converted to a type, or null if it is not written.
 func (i *instance) argumentValue(name string, ty cty.Type) cty.Value {
-	r, p, attribute := i.module.run, i.place.attribute(name), i.block.Attributes[name]
+	r := i.module.run
+	p := i.place.attribute(name)
+	attribute := i.block.Attributes[name]
 	v := r.choose(p, func() cty.Value {
 		if attribute == nil {
 			return cty.NullVal(ty)
 		}
-		return r.once(&i.cells, p.address, func() cty.Value { return r.Value(attribute.Expr, i) })
+		return r.once(&i.cells, p.address, func() cty.Value { return r.eval.Value(attribute.Expr, i) })
 	})
-	return r.AsArgument(v, name, i.rangeOf(name), ty)
+	return r.eval.AsArgument(v, name, i.rangeOf(name), ty)
 }
 
-// compute runs what the kubectl provider would, and returns an object with its results.
-func (i *instance) compute(computation kubectl.Computation) cty.Value {
+// written returns the expression that gives an argument its value, or nil if it is supplied or absent.
+func (i *instance) written(name string) hclsyntax.Expression {
+	attribute := i.block.Attributes[name]
+	if attribute == nil || i.place.attribute(name).isSupplied() {
+		return nil
+	}
+	return attribute.Expr
+}
+
+// rangeOf returns the place of an argument's expression, or of the block if it is not written.
+func (i *instance) rangeOf(name string) render.Range {
+	if attribute := i.block.Attributes[name]; attribute != nil {
+		return syntax.Range(attribute.Expr.Range())
+	}
+	return i.block.Range
+}
+
+// compute runs what the provider would, and returns an object with its results.
+func (i *instance) compute(computation *resources.Computation) cty.Value {
 	r := i.module.run
 	return r.once(&i.cells, i.place.address, func() cty.Value {
 		args := map[string]cty.Value{}
@@ -34,27 +56,32 @@ func (i *instance) compute(computation kubectl.Computation) cty.Value {
 		if args[computation.Required].IsNull() {
 			return failure(i.block.Range, "%s needs the argument %s", i.place.address, computation.Required)
 		}
-		all, size := r.Settle(cty.ObjectVal(args))
-		if size.Unknown && r.Placeholders && args[computation.Required].IsKnown() {
-			all, size = r.Settle(placeholdersInMaps(all))
+		all, size := r.eval.Settle(cty.ObjectVal(args))
+		if size.Unknown && r.eval.Options.Placeholders && args[computation.Required].IsKnown() {
+			all, size = r.eval.Settle(placeholdersInMaps(all))
 		}
 		if size.Unknown {
-			return r.Derived(cty.DynamicPseudoType, all)
+			return r.eval.Derived(cty.DynamicPseudoType, all)
 		}
-		bare, marks := all.UnmarkDeep()
 		at := i.rangeOf(computation.Required)
-		r.At = at
-		v, err := computation.Run(r.Evaluator, bare.AsValueMap())
-		if r.Uncatchable(err) != nil {
+		r.eval.At = at
+		v, err := computation.Run(r.eval, all.AsValueMap())
+		if r.eval.Uncatchable(err) != nil {
 			problem := render.Diagnose(err, at, render.CodeEvaluation)
 			if problem.Range != at {
 				problem.Notes = append(problem.Notes, render.Note{Message: "read by " + i.place.address, Range: at})
 			}
 			return value.Failed(problem)
 		}
-		// The provider's results are not sensitive, whatever went in.
-		delete(marks, value.Sensitive)
-		return v.WithMarks(marks)
+		// Terraform does not call the provider's results sensitive, whatever went in. They are protected all the same.
+		marks := r.eval.Marks(all)
+		for _, cause := range value.Causes(marks) {
+			v = v.Mark(cause)
+		}
+		if marks.Has(value.Guessed) {
+			v = v.Mark(value.Guessed)
+		}
+		return v
 	})
 }
 

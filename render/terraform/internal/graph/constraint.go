@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
@@ -25,10 +24,10 @@ type typeConstraint struct {
 
 // constraint reads a variable's type once for all instances of its module.
 func (m *module) constraint(block *config.Block) (cty.Type, *typeexpr.Defaults, error) {
-	read, found := m.constraints[block]
+	read, found := m.run.constraints[block]
 	if !found {
 		read.ty, read.defaults, read.err = m.readConstraint(block)
-		m.constraints[block] = read
+		m.run.constraints[block] = read
 	}
 	return read.ty, read.defaults, read.err
 }
@@ -44,37 +43,22 @@ func (m *module) readConstraint(block *config.Block) (cty.Type, *typeexpr.Defaul
 	case "map":
 		return cty.Map(cty.DynamicPseudoType), nil, nil
 	}
-	m.chargeType(attribute.Expr, 0)
+	m.checkDefaults(attribute.Expr)
 	ty, defaults, problems := typeexpr.TypeConstraintWithDefaults(attribute.Expr)
 	return ty, defaults, syntax.FirstError(problems)
 }
 
-// chargeType evaluates the defaults in a type once within the budget, before HCL does so without one.
-func (m *module) chargeType(x hclsyntax.Expression, depth int) {
-	m.Step(value.NodeSteps * (1 + depth))
-	m.Check(budget.Nest(depth))
-	switch x := x.(type) {
-	case *hclsyntax.FunctionCallExpr:
-		for i, arg := range x.Args {
-			if i == 0 {
-				m.chargeType(arg, depth+1)
-			} else { // the default of optional()
-				ty, _, _ := typeexpr.TypeConstraintWithDefaults(x.Args[0])
-				otherwise := m.Value(arg, eval.Constants{})
-				nodes := m.Measure(otherwise).Nodes
-				m.Step(nodes * nodes * (1 + depth))
-				_, _ = m.Convert(otherwise, ty) // only the limits matter here
-			}
+// checkDefaults evaluates the defaults in a type once within the budget, before HCL does so without one.
+func (m *module) checkDefaults(constraint hclsyntax.Expression) {
+	_ = hclsyntax.VisitAll(constraint, func(node hclsyntax.Node) hcl.Diagnostics { // the visitor reports nothing
+		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && call.Name == "optional" && len(call.Args) == 2 {
+			ty, _, _ := typeexpr.TypeConstraintWithDefaults(call.Args[0])
+			otherwise := m.eval.Value(call.Args[1], eval.Constants{})
+			m.eval.Measure(otherwise)
+			_, _ = m.eval.Convert(otherwise, ty) // only the limits matter here
 		}
-	case *hclsyntax.TupleConsExpr:
-		for _, item := range x.Exprs {
-			m.chargeType(item, depth)
-		}
-	case *hclsyntax.ObjectConsExpr:
-		for _, item := range x.Items {
-			m.chargeType(item.ValueExpr, depth)
-		}
-	}
+		return nil
+	})
 }
 
 // fit converts a value to a variable's type.
@@ -82,20 +66,20 @@ func (m *module) fit(v cty.Value, ty cty.Type, defaults *typeexpr.Defaults) (cty
 	if ty.IsObjectType() && value.IsObject(v) { // of a whole resource, only the attributes in the type matter
 		fields := map[string]cty.Value{}
 		for name := range ty.AttributeTypes() {
-			if field, err := m.Index(v, cty.StringVal(name), m.At); err == nil {
+			if field, err := m.eval.Index(v, cty.StringVal(name), m.eval.At); err == nil {
 				fields[name] = field
 			}
 		}
 		v = cty.ObjectVal(fields)
 	}
 	if defaults != nil && !v.IsNull() {
-		settled, size := m.Settle(v)
+		settled, size := m.eval.Settle(v)
 		if v = m.withDefaults(settled, defaults); size.Unknown {
-			m.Measure(v)
-			v = m.Explain(v, settled)
+			m.eval.Measure(v)
+			v = m.eval.Explain(v, settled)
 		}
 	}
-	return m.Convert(v, ty)
+	return m.eval.Convert(v, ty)
 }
 
 // withDefaults fills in optional attributes as HCL's Defaults.Apply does, which takes quadratic time for a list or map.
@@ -104,7 +88,6 @@ func (m *module) withDefaults(v cty.Value, defaults *typeexpr.Defaults) cty.Valu
 	if defaults == nil || !bare.IsKnown() || bare.IsNull() || !bare.CanIterateElements() {
 		return v
 	}
-	m.Step(value.NodeSteps * (2 + bare.LengthInt() + len(defaults.DefaultValues)))
 	child := func(key string) *typeexpr.Defaults {
 		if defaults.Type.IsCollectionType() {
 			key = ""
@@ -130,7 +113,6 @@ func (m *module) withDefaults(v cty.Value, defaults *typeexpr.Defaults) cty.Valu
 			}
 		}
 		for name, field := range fields {
-			m.Step(len(name))
 			fields[name] = m.withDefaults(field, child(name))
 		}
 		filled, collection = cty.ObjectVal(fields), cty.Map(cty.DynamicPseudoType)
@@ -139,7 +121,7 @@ func (m *module) withDefaults(v cty.Value, defaults *typeexpr.Defaults) cty.Valu
 		if filled.LengthInt() == 0 {
 			return v
 		}
-		if converted, err := m.Convert(filled, collection); err == nil && converted.IsKnown() {
+		if converted, err := m.eval.Convert(filled, collection); err == nil && converted.IsKnown() {
 			filled = converted
 		}
 	}

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
@@ -9,7 +10,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/supplied"
@@ -30,17 +30,22 @@ type group struct {
 	block  *config.Block
 	place  place
 	// repeat is the name of the argument, if there is one.
-	repeat   string
-	argument *hclsyntax.Attribute
-	members  map[string]*instance
-	guessed  *instance
-	cells    cells
+	repeat    string
+	argument  *hclsyntax.Attribute
+	members   map[string]*instance
+	guessed   *instance
+	anyMember *instance
+	cells     cells
 }
 
 // instance is one instance of a group.
 type instance struct {
-	*group
-	place place
+	group  *group
+	module *module
+	block  *config.Block
+	place  place
+	// isGeneric is set on the result of [group.generic].
+	isGeneric bool
 	// key is count.index or each.key.
 	key cty.Value
 	// item is each.value of an instance that stands for all, because for_each is unknown.
@@ -61,7 +66,8 @@ func (m *module) group(block *config.Block) *group {
 		names = []string{block.Kind, block.Name}
 	}
 	g := &group{module: m, block: block, place: m.place.attribute(names...)}
-	for _, lifecycle := range config.Nested(m.Context, block.Body, "lifecycle") {
+	g.place.resourceType = cmp.Or(block.Type, block.Kind)
+	for _, lifecycle := range config.Nested(block.Body, "lifecycle") {
 		g.argument = lifecycle.Attributes[enabled]
 	}
 	for _, name := range []string{count, forEach} {
@@ -85,12 +91,12 @@ func (g *group) repetition() cty.Value {
 		return cty.True
 	}
 	m, at := g.module, syntax.Range(g.argument.Expr.Range())
-	return m.once(&g.cells, g.place.address+"."+g.repeat, func() cty.Value {
+	return m.run.once(&g.cells, g.place.address+"."+g.repeat, func() cty.Value {
 		if g.repeat == forEach && g.block.Attributes[count] != nil {
 			return failure(at, "a block cannot have both count and for_each")
 		}
-		v := m.Value(g.argument.Expr, m)
-		m.At = at
+		v := m.eval.Value(g.argument.Expr, m)
+		m.eval.At = at
 		v, err := g.checked(v)
 		if err != nil {
 			return failure(at, "%s %v", g.repeat, err)
@@ -109,12 +115,12 @@ func (g *group) checked(v cty.Value) (cty.Value, error) {
 	}
 	switch g.repeat {
 	case enabled:
-		if flag, err := m.Convert(v, cty.Bool); err == nil {
+		if flag, err := m.eval.Convert(v, cty.Bool); err == nil {
 			return flag, nil
 		}
 		return v, fmt.Errorf("must be true or false, not %s", value.Describe(v))
 	case count:
-		number, err := m.Convert(v, cty.Number)
+		number, err := m.eval.Convert(v, cty.Number)
 		if bare, _ := number.Unmark(); err != nil || bare.IsKnown() && (!bare.AsBigFloat().IsInt() || bare.AsBigFloat().Sign() < 0) {
 			return v, errors.New("must be a whole number that is not negative")
 		}
@@ -124,7 +130,7 @@ func (g *group) checked(v cty.Value) (cty.Value, error) {
 		v = value.Force(v, render.ShapeMap)
 	}
 	if v.Type().IsTupleType() && g.takesSuppliedSet() {
-		if set, err := m.Convert(v, cty.Set(cty.String)); err == nil {
+		if set, err := m.eval.Convert(v, cty.Set(cty.String)); err == nil {
 			v = set
 		}
 	}
@@ -158,16 +164,15 @@ func (g *group) keys(repetition cty.Value) (keys []cty.Value) {
 		return []cty.Value{cty.NilVal}
 	case ty == cty.Number:
 		n, accuracy := repetition.AsBigFloat().Int64()
-		if m.At = g.block.Range; accuracy != big.Exact {
-			n = m.Budget.Limits().Count + 1
+		m.eval.At = g.block.Range
+		if accuracy != big.Exact {
+			n = m.eval.Budget.Limits().Count + 1
 		}
-		m.Check(m.Budget.ChargeCount(int(n), "instances"))
-		m.Step(value.NodeSteps * int(n))
+		m.eval.Budget.Count(int(n), "instances")
 		for i := range n {
 			keys = append(keys, cty.NumberIntVal(i))
 		}
 	case ty != cty.Bool:
-		m.Step(8 * value.NodeSteps * repetition.LengthInt())
 		for key := range repetition.Elements() {
 			keys = append(keys, key)
 		}
@@ -178,27 +183,25 @@ func (g *group) keys(repetition cty.Value) (keys []cty.Value) {
 func (g *group) instance(key cty.Value) *instance {
 	p := g.place
 	if g.repeat == count || g.repeat == forEach {
-		if p = p.element(key); g.block.Kind == "module" {
+		p = p.element(key)
+		if g.block.Kind == "module" {
 			step, _ := value.Text(key)
 			p.given = g.place.given.Instance(step)
 		}
 	}
 	if g.members[p.address] == nil {
 		m := g.module
-		m.instances++
-		m.Check(m.Budget.ChargeCount(m.instances, "instances"))
-		m.Alloc(32*budget.ItemSize + len(p.address))
-		m.Step(8 * value.NodeSteps)
+		m.run.instances++
+		m.eval.Budget.Count(m.run.instances, "instances")
 		if g.members == nil {
 			g.members = map[string]*instance{}
 		}
-		g.members[p.address] = &instance{group: g, place: p, key: key}
+		g.members[p.address] = g.newInstance(p, key)
 	}
 	return g.members[p.address]
 }
 
 // standIn returns an instance that stands for all, to learn what they would need once the repetition is known.
-// With placeholders it is rendered.
 func (g *group) standIn(repetition cty.Value) *instance {
 	m := g.module
 	if g.repeat != forEach {
@@ -207,13 +210,40 @@ func (g *group) standIn(repetition cty.Value) *instance {
 	if g.guessed != nil {
 		return g.guessed
 	}
-	key := m.Derived(cty.String, value.Force(repetition, render.ShapeMap))
-	item := m.Derived(cty.DynamicPseudoType, key)
+	key := m.eval.Derived(cty.String, value.Force(repetition, render.ShapeMap))
+	item := m.eval.Derived(cty.DynamicPseudoType, key)
 	if deferred := value.AsDeferred(repetition); deferred != nil {
 		item, _ = deferred.Step(cty.DynamicVal, g.block.Range)
 	}
-	g.guessed = &instance{group: g, place: g.place, key: key, item: &item}
+	g.guessed = g.newInstance(g.place, key)
+	g.guessed.item = &item
 	return g.guessed
+}
+
+func (g *group) newInstance(p place, key cty.Value) *instance {
+	return &instance{group: g, module: g.module, block: g.block, place: p, key: key}
+}
+
+// generic returns an instance that has the group's own address, and for which nothing of count or each is known.
+func (g *group) generic() *instance {
+	if g.argument == nil {
+		return g.instance(cty.NilVal)
+	}
+	if g.anyMember == nil {
+		unknown := g.module.eval.Unknown(render.Unknown{Name: g.repeat, Range: g.block.Range}, cty.DynamicPseudoType)
+		g.anyMember = g.newInstance(g.place, unknown)
+		g.anyMember.item = &unknown
+		g.anyMember.isGeneric = true
+	}
+	return g.anyMember
+}
+
+// orGeneric returns the instance, unless it is only a stand-in for a guessed repetition.
+func (i *instance) orGeneric(guess []cty.Value) *instance {
+	if len(guess) > 0 {
+		return i.group.generic()
+	}
+	return i
 }
 
 // value returns the group as a reference sees it: an object, or a list or map of them.
@@ -234,15 +264,15 @@ func (g *group) value() cty.Value {
 		switch {
 		case isStored:
 			repetition = stored
-		case m.failed(repetition):
-			return m.Derived(cty.DynamicPseudoType, repetition)
+		case m.run.failed(repetition):
+			return m.eval.Derived(cty.DynamicPseudoType, repetition)
 		case g.block.Kind == "module" && m.isRendered(g.block):
 			return value.Defer(&uncounted{group: g, repetition: repetition}, cty.DynamicPseudoType)
 		default:
-			return value.Defer(&uncounted{g, repetition, m.opaque(g.place, reasonFor(g.block))}, cty.DynamicPseudoType)
+			return value.Defer(&uncounted{g, repetition, m.run.opaque(g.place, reasonFor(g.block))}, cty.DynamicPseudoType)
 		}
 	}
-	return m.once(&g.cells, g.place.address, func() cty.Value { return g.collect(g.keys(repetition)) })
+	return m.run.once(&g.cells, g.place.address, func() cty.Value { return g.collect(g.keys(repetition)) })
 }
 
 func (g *group) collect(keys []cty.Value) cty.Value {
@@ -268,7 +298,8 @@ func (g *group) collect(keys []cty.Value) cty.Value {
 // suppliedRepetition reads the instances from a list or map that is supplied for the whole group.
 func (g *group) suppliedRepetition(view supplied.View) (cty.Value, bool) {
 	v, found := view.Value()
-	switch v, _ = v.Unmark(); {
+	v, _ = v.Unmark()
+	switch {
 	case !found:
 	case g.repeat == enabled:
 		return cty.BoolVal(!v.IsNull()), true
@@ -297,15 +328,15 @@ func (u *uncounted) Step(key cty.Value, at render.Range) (cty.Value, error) {
 	case u.opaque != cty.NilVal:
 		return value.AsDeferred(u.opaque).Step(key, at)
 	case g.repeat == enabled:
-		return m.Index(m.Guess(u.Force(""), g.standIn(u.repetition).value()), key, at)
+		return m.eval.Index(m.eval.Guess(u.Force(""), g.standIn(u.repetition).value()), key, at)
 	}
-	return m.Guess(u.Force(""), g.standIn(u.repetition).value()), nil
+	return m.eval.Guess(u.Force(""), g.standIn(u.repetition).value()), nil
 }
 
 func (u *uncounted) Force(render.Shape) cty.Value {
 	switch {
 	case u.opaque == cty.NilVal:
-		return u.group.module.Derived(cty.DynamicPseudoType, value.Force(u.repetition, render.ShapeMap))
+		return u.group.module.eval.Derived(cty.DynamicPseudoType, value.Force(u.repetition, render.ShapeMap))
 	case u.group.repeat == count:
 		return value.Force(u.opaque, render.ShapeList)
 	}
@@ -315,9 +346,9 @@ func (u *uncounted) Force(render.Shape) cty.Value {
 // Resolve adds count and each to the names of the module.
 func (i *instance) Resolve(reference hcl.Traversal) (cty.Value, int, error) {
 	if root := reference.RootName(); len(reference) > 1 && (root == count || root == "each") {
-		switch i.repeat + " " + root + "." + supplied.StepName(reference[1]) {
+		switch i.group.repeat + " " + root + "." + supplied.StepName(reference[1]) {
 		case "count count.index", "for_each each.key":
-			return i.key, 2, nil
+			return i.markedKey(), 2, nil
 		case "for_each each.value":
 			v, err := i.eachValue()
 			return v, 2, err
@@ -330,8 +361,17 @@ func (i *instance) eachValue() (cty.Value, error) {
 	if i.item != nil {
 		return *i.item, nil
 	}
-	if repetition := i.repetition(); !repetition.Type().IsSetType() {
-		return i.module.Index(repetition, i.key, i.module.At)
+	if repetition := i.group.repetition(); !repetition.Type().IsSetType() {
+		return i.module.eval.Index(repetition, i.key, i.module.eval.At)
 	}
-	return i.key, nil
+	return i.markedKey(), nil
+}
+
+// markedKey returns each.key with the marks of for_each, which may have passed through nonsensitive().
+func (i *instance) markedKey() cty.Value {
+	if i.group.repeat != forEach || i.item != nil {
+		return i.key
+	}
+	_, marks := i.group.repetition().Unmark()
+	return value.WithNodeMarks(i.key, value.MarksOf(marks))
 }

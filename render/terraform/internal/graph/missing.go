@@ -5,7 +5,6 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
@@ -15,19 +14,29 @@ type missing struct {
 	run     *run
 	unknown render.Unknown
 	// ty is a variable's declared type at the end of the path, and whole is that of the variable.
-	ty, whole cty.Type
+	ty    cty.Type
+	whole cty.Type
+	// resourceType is that of the resource whose attribute is missing, if it is one.
+	resourceType string
 }
 
 // missingAddress returns the value at an address that only a real run could know.
 func (r *run) missingAddress(address, reason string, at render.Range) cty.Value {
-	unknown := render.Unknown{Name: address, Key: address, Reason: reason, Range: at}
-	return value.Defer(&missing{r, unknown, cty.DynamicPseudoType, cty.DynamicPseudoType}, cty.DynamicPseudoType)
+	return value.Defer(r.newMissing(address, reason, at), cty.DynamicPseudoType)
+}
+
+func (r *run) newMissing(address, reason string, at render.Range) *missing {
+	return &missing{
+		run:     r,
+		unknown: render.Unknown{Name: address, Key: address, Reason: reason, Range: at},
+		ty:      cty.DynamicPseudoType,
+		whole:   cty.DynamicPseudoType,
+	}
 }
 
 func (m *missing) Step(key cty.Value, _ render.Range) (cty.Value, error) {
 	next := *m
 	u := &next.unknown
-	m.run.Alloc(len(u.Name) + budget.ItemSize*(16+len(u.Path)))
 	name := render.EachItem
 	if key.IsKnown() && key.Type() == cty.String {
 		name = key.AsString()
@@ -46,15 +55,17 @@ func (m *missing) Step(key cty.Value, _ render.Range) (cty.Value, error) {
 	} else {
 		u.Path = append(slices.Clip(u.Path), name)
 	}
-	return value.Defer(&next, next.ty.WithoutOptionalAttributesDeep()), nil
+	part := value.Defer(&next, next.ty.WithoutOptionalAttributesDeep())
+	return m.run.protectAttribute(m.resourceType, name, part), nil
 }
 
 func (m *missing) Force(shape render.Shape) cty.Value {
 	use := m.unknown
-	if use.Shape = shape; m.ty != cty.DynamicPseudoType {
+	use.Shape = shape
+	if m.ty != cty.DynamicPseudoType {
 		use.Shape = value.ShapeOf(m.ty)
 	}
-	v := m.run.Unknown(use, m.ty.WithoutOptionalAttributesDeep())
+	v := m.run.eval.Unknown(use, m.ty.WithoutOptionalAttributesDeep())
 	if m.whole.IsPrimitiveType() || m.whole == cty.DynamicPseudoType {
 		return v
 	}
@@ -65,8 +76,7 @@ func (m *missing) Force(shape render.Shape) cty.Value {
 func (m *missing) required(ty cty.Type, path []string) (parts []cty.Value) {
 	use := m.unknown
 	use.Path, use.Shape = path, value.ShapeOf(ty)
-	m.run.Step(value.NodeSteps * (1 + len(path)))
-	parts = append(parts, m.run.Unknown(use, cty.DynamicPseudoType))
+	parts = append(parts, m.run.eval.Unknown(use, cty.DynamicPseudoType))
 	if ty.IsCollectionType() {
 		return append(parts, m.required(ty.ElementType(), append(slices.Clip(path), render.EachItem))...)
 	}

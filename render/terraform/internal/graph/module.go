@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -11,41 +10,47 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/supplied"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
+
+	"github.com/kubeplain/kubeplain/internal/suggest"
 )
 
 // module is one instance of a module.
 type module struct {
-	*run
+	run    *run
+	eval   *eval.Evaluator
 	place  place
 	config *config.Module
-	// dir is path.module, and key the names of the calls that lead here, joined by dots.
-	dir, key string
+	// dir is path.module.
+	dir string
+	// key has the names of the calls that lead here, joined by dots.
+	key string
 	// caller is the instance of the module block, or nil for the root.
 	caller *instance
 	cells  cells
 	groups map[*config.Block]*group
+	// clusterNames has the cluster of each provider configuration, once it is asked for.
+	clusterNames map[config.ProviderName]string
 }
 
 // Resolve gives references their meaning outside any resource.
 func (m *module) Resolve(reference hcl.Traversal) (v cty.Value, taken int, err error) {
 	root := reference.RootName()
-	length := 2
-	if root == "data" || root == "resource" || root == "ephemeral" {
-		length = 3
-	}
+	length := referenceLength(root)
 	if len(reference) < length {
-		return v, 0, render.Errorf(m.At, render.CodeEvaluation, "%s alone refers to nothing", root).
+		return v, 0, render.Errorf(m.eval.At, render.CodeEvaluation, "%s alone refers to nothing", root).
 			WithHint("write var.%s or local.%s for a value, or $${%s} to keep ${%s} as text", root, root, root, root)
 	}
 	names := make([]string, length)
 	for i := range names {
 		names[i] = supplied.StepName(reference[i])
 	}
-	m.Step(2 * value.NodeSteps)
 	switch root {
 	case "var":
 		v = m.variable(names[1])
@@ -71,12 +76,9 @@ func (m *module) constant(root, name string) (cty.Value, error) {
 	case "path.root":
 		text = "."
 	case "path.cwd":
-		text = filepath.ToSlash(m.Files.Abs(m.Dir))
+		text = filepath.ToSlash(m.eval.Files.Abs(m.eval.Dir))
 	case "terraform.workspace", "tofu.workspace":
-		if v, found := m.Given.Addresses.Root().Child("terraform").Child(name).Value(); found {
-			return v, nil
-		}
-		text = cmp.Or(m.Env.Visible["TF_WORKSPACE"], "default")
+		return m.workspace(), nil
 	case "terraform.applying", "tofu.applying":
 		return cty.True.Mark(value.Ephemeral), nil
 	default:
@@ -85,14 +87,53 @@ func (m *module) constant(root, name string) (cty.Value, error) {
 	return cty.StringVal(text), nil
 }
 
+// workspace returns the one that is supplied, else that of TF_WORKSPACE, else the one that is selected.
+func (m *module) workspace() cty.Value {
+	const address = "terraform.workspace"
+	m.run.markRead(address)
+	if v, found := m.run.sources.Given.Addresses.Root().Child("terraform").Child("workspace").Value(); found {
+		return v
+	}
+	env := m.eval.Options.Env
+	if name := env.Visible["TF_WORKSPACE"]; name != "" {
+		return cty.StringVal(name)
+	}
+	if !env.Closed && (env.Hides("TF_WORKSPACE") || env.Hides("TF_DATA_DIR")) {
+		return m.run.missingAddress(address, "an environment variable that selects it is hidden", m.eval.At)
+	}
+	name, err := m.run.loader.SelectedWorkspace()
+	if err != nil {
+		return m.run.missingAddress(address, "the file that selects it cannot be read", m.eval.At)
+	}
+	return cty.StringVal(name)
+}
+
+// follow returns the expression that parentheses or a plain reference to a local stand for, or nil.
+func (m *module) follow(x hclsyntax.Expression) hclsyntax.Expression {
+	switch x := x.(type) {
+	case *hclsyntax.ParenthesesExpr:
+		return x.Expression
+	case *hclsyntax.TemplateWrapExpr:
+		return x.Wrapped
+	case *hclsyntax.ScopeTraversalExpr:
+		name, isLocal := strings.CutPrefix(declarationOf(x.Traversal), "local.")
+		attribute := m.config.Locals[name]
+		if isLocal && len(x.Traversal) == 2 && attribute != nil && !m.place.attribute("local", name).isSupplied() {
+			return attribute.Expr
+		}
+	}
+	return nil
+}
+
 func (m *module) local(name string) cty.Value {
-	p, at := m.place.attribute("local", name), m.At
-	return m.choose(p, func() cty.Value {
+	p := m.place.attribute("local", name)
+	at := m.eval.At
+	return m.run.choose(p, func() cty.Value {
 		attribute := m.config.Locals[name]
 		if attribute == nil {
-			return m.missingAddress(p.address, m.undeclared("local.", name), at)
+			return m.run.missingAddress(p.address, m.undeclared("local.", name), at)
 		}
-		return m.once(&m.cells, p.address, func() cty.Value { return m.Value(attribute.Expr, m) })
+		return m.run.once(&m.cells, p.address, func() cty.Value { return m.eval.Value(attribute.Expr, m) })
 	})
 }
 
@@ -101,15 +142,14 @@ func (m *module) local(name string) cty.Value {
 func (m *module) undeclared(prefix, name string) string {
 	const maxSought = 50
 	key := undeclaredName{m.config, prefix + name}
-	near, sought := m.nearest[key]
-	if !sought && len(m.nearest) < maxSought {
-		m.Step(len(m.config.Ordered))
+	near, sought := m.run.nearest[key]
+	if !sought && len(m.run.nearest) < maxSought {
 		declared := slices.Values(m.config.Names(prefix))
 		if prefix == "local." {
 			declared = maps.Keys(m.config.Locals)
 		}
-		near = m.Nearest(name, declared)
-		m.nearest[key] = near
+		near = suggest.Nearest(name, declared)
+		m.run.nearest[key] = near
 	}
 	if near != "" {
 		return fmt.Sprintf("the module does not declare it, but it has %s%s", prefix, near)
@@ -125,41 +165,38 @@ type undeclaredName struct {
 // resource returns a resource, data source or module call, with all its instances.
 func (m *module) resource(names []string) cty.Value {
 	if block := m.config.Blocks[strings.Join(names, ".")]; block != nil {
+		if block.Kind == "ephemeral" {
+			return m.eval.Protect(m.group(block).value())
+		}
 		return m.group(block).value()
 	}
 	prefix := strings.Join(names[:len(names)-1], ".") + "."
 	reason := m.undeclared(prefix, names[len(names)-1])
-	return m.opaque(m.place.attribute(names...), reason)
+	p := m.place.attribute(names...)
+	p.resourceType = names[len(names)-2]
+	if names[0] == "ephemeral" {
+		return m.eval.Protect(m.run.opaque(p, reason))
+	}
+	return m.run.opaque(p, reason)
 }
 
 func (m *module) output(block *config.Block) cty.Value {
-	return m.once(&m.cells, m.place.attribute(block.Name).address, func() cty.Value {
+	return m.run.once(&m.cells, m.place.attribute(block.Name).address, func() cty.Value {
 		attribute := block.Attributes["value"]
 		if attribute == nil {
 			return failure(block.Range, "the output %q has no value", block.Name)
 		}
-		m.checkLater(config.Nested(m.Context, block.Body, "precondition"), m, "the precondition of the output "+block.Name)
-		return m.marked(block, m.Value(attribute.Expr, m))
+		m.checkLater(config.Nested(block.Body, "precondition"), m, "the precondition of the output "+block.Name)
+		return m.marked(block, m.eval.Value(attribute.Expr, m))
 	})
 }
 
 // flag returns a constant boolean argument of a block.
 func (m *module) flag(block *config.Block, name string, otherwise bool) bool {
 	if attribute := block.Attributes[name]; attribute != nil {
-		if v, _ := m.Typed(attribute, m, cty.Bool).Unmark(); v.IsKnown() && !v.IsNull() {
+		if v, _ := m.eval.Typed(attribute, m, cty.Bool).Unmark(); v.IsKnown() && !v.IsNull() {
 			return v.True()
 		}
 	}
 	return otherwise
-}
-
-// marked applies the arguments sensitive and ephemeral of a variable or output.
-func (m *module) marked(block *config.Block, v cty.Value) cty.Value {
-	if m.flag(block, "sensitive", false) {
-		v = m.Conceal(v)
-	}
-	if m.flag(block, "ephemeral", false) {
-		v = v.Mark(value.Ephemeral)
-	}
-	return v
 }

@@ -6,10 +6,9 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
-	"github.com/kubeplain/kubeplain/render/terraform/internal/kubectl"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
@@ -52,7 +51,9 @@ func (o *object) IsObject() bool { return o.owner != nil }
 func (o *object) Step(key cty.Value, at render.Range) (cty.Value, error) {
 	r := o.run
 	absent := func() cty.Value {
-		v, _ := value.AsDeferred(r.missingAddress(o.place.address, o.reason, at)).Step(key, at)
+		whole := r.newMissing(o.place.address, o.reason, at)
+		whole.resourceType = o.place.resourceType
+		v, _ := whole.Step(key, at)
 		return v
 	}
 	if !key.IsKnown() {
@@ -60,12 +61,12 @@ func (o *object) Step(key cty.Value, at render.Range) (cty.Value, error) {
 	}
 	p := o.place.step(key)
 	if o.owner == nil || key.Type() != cty.String {
-		return r.choose(p, absent), nil
+		return r.chooseStep(o.place, key, absent), nil
 	}
 	if blocks, found := o.nested(key.AsString(), p); found {
-		return blocks, nil
+		return r.protectAttribute(p.resourceType, key.AsString(), blocks), nil
 	}
-	return r.choose(p, func() cty.Value {
+	return r.chooseStep(o.place, key, func() cty.Value {
 		// Where an argument is null, the provider fills in its own value.
 		if v, found := o.configured(key.AsString(), p); found && !v.IsNull() {
 			return v
@@ -75,23 +76,22 @@ func (o *object) Step(key cty.Value, at render.Range) (cty.Value, error) {
 }
 
 func (o *object) Force(shape render.Shape) cty.Value {
-	v, found := o.place.given.Value()
+	v, found := o.run.supplied(o.place, o.place.given)
 	if !found {
-		v, found = o.place.fallback.Value()
+		v, found = o.run.supplied(o.place, o.place.fallback)
 	}
 	if !found {
 		if o.IsObject() {
 			shape = render.ShapeMap
 		}
-		return value.Force(o.run.missingAddress(o.place.address, o.reason, o.run.At), shape)
+		return value.Force(o.run.missingAddress(o.place.address, o.reason, o.run.eval.At), shape)
 	}
 	if bare, marks := v.Unmark(); o.IsObject() && bare.Type().IsObjectType() && !bare.IsNull() {
 		// What the configuration says wins over a state here too.
 		fields := map[string]cty.Value{}
 		for name := range bare.Type().AttributeTypes() {
-			fields[name], _ = o.Step(cty.StringVal(name), o.run.At)
+			fields[name], _ = o.Step(cty.StringVal(name), o.run.eval.At)
 		}
-		o.run.Step(4 * value.NodeSteps * len(fields))
 		v = cty.ObjectVal(fields).WithMarks(marks)
 	}
 	return o.run.patch(o.place, v)
@@ -100,7 +100,6 @@ func (o *object) Force(shape render.Shape) cty.Value {
 // nested returns the blocks of a type as a list, unless a dynamic block makes some or the list is supplied.
 func (o *object) nested(name string, p place) (cty.Value, bool) {
 	var blocks []cty.Value
-	o.run.Step(len(o.body.Blocks))
 	for _, block := range o.body.Blocks {
 		if config.BlockType(block) != name {
 			continue
@@ -108,9 +107,13 @@ func (o *object) nested(name string, p place) (cty.Value, bool) {
 		if block.Type == "dynamic" {
 			return cty.NilVal, false
 		}
-		inner := &object{o.run, p.element(cty.NumberIntVal(int64(len(blocks)))), o.reason, o.owner, block.Body}
-		o.run.Step(value.NodeSteps)
-		o.run.Alloc(16*budget.ItemSize + len(p.address))
+		inner := &object{
+			run:    o.run,
+			place:  p.element(cty.NumberIntVal(int64(len(blocks)))),
+			reason: o.reason,
+			owner:  o.owner,
+			body:   block.Body,
+		}
 		blocks = append(blocks, value.Defer(inner, cty.DynamicPseudoType))
 	}
 	given, isGiven := p.given.Value()
@@ -124,8 +127,9 @@ func (o *object) nested(name string, p place) (cty.Value, bool) {
 func (o *object) configured(name string, p place) (cty.Value, bool) {
 	i := o.owner
 	if o.body == i.block.Body {
-		if computation, found := kubectl.Lookup(i.block.Kind, i.block.Type); found && slices.Contains(computation.Results, name) {
-			v, _ := o.run.Index(i.compute(computation), cty.StringVal(name), i.block.Range)
+		computation := resources.ComputationFor(i.block.Kind, i.block.Type)
+		if computation != nil && slices.Contains(computation.Results, name) {
+			v, _ := o.run.eval.Index(i.compute(computation), cty.StringVal(name), i.block.Range)
 			return v, true
 		}
 		if i.block.Type == "terraform_data" && name == "output" {
@@ -136,5 +140,5 @@ func (o *object) configured(name string, p place) (cty.Value, bool) {
 	if attribute == nil {
 		return cty.NilVal, false
 	}
-	return o.run.once(&i.cells, p.address, func() cty.Value { return o.run.Value(attribute.Expr, i) }), true
+	return o.run.once(&i.cells, p.address, func() cty.Value { return o.run.eval.Value(attribute.Expr, i) }), true
 }

@@ -34,6 +34,11 @@ func (o *outputs) Step(key cty.Value, at render.Range) (v cty.Value, err error) 
 		}
 		return child.output(block)
 	})
+	if child != nil && o.place.step(key).isSupplied() {
+		if block := child.config.Blocks["output."+name]; block != nil {
+			v = child.marked(block, v)
+		}
+	}
 	return v, err
 }
 
@@ -45,9 +50,8 @@ func (o *outputs) Force(render.Shape) cty.Value {
 		return problem
 	}
 	fields := map[string]cty.Value{}
-	o.run.Step(4 * value.NodeSteps * len(child.config.Ordered))
 	for _, name := range child.config.Names("output.") {
-		fields[name], _ = o.Step(cty.StringVal(name), o.run.At)
+		fields[name], _ = o.Step(cty.StringVal(name), o.run.eval.At)
 	}
 	return cty.ObjectVal(fields)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/supplied"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
@@ -13,8 +14,11 @@ import (
 
 // place is an address with what is supplied for it.
 type place struct {
-	address         string
-	given, fallback supplied.View
+	address  string
+	given    supplied.View
+	fallback supplied.View
+	// resourceType is that of the resource that the address is in, or "module". It tells which attributes are secrets.
+	resourceType string
 }
 
 func (p place) attribute(names ...string) place {
@@ -22,14 +26,42 @@ func (p place) attribute(names ...string) place {
 		if p.address != "" {
 			p.address += "."
 		}
-		p = place{p.address + name, p.given.Child(name), p.fallback.Child(name)}
+		p.address += name
+		p.given = p.given.Child(name)
+		p.fallback = p.fallback.Child(name)
 	}
 	return p
 }
 
 func (p place) element(key cty.Value) place {
 	step, _ := value.Text(key)
-	return place{p.address + value.Index(key), p.given.Child(step), p.fallback.Child(step)}
+	p.address += value.Index(key)
+	p.given = p.given.Child(step)
+	p.fallback = p.fallback.Child(step)
+	return p
+}
+
+// isSupplied reports whether anything is supplied at or below the place.
+func (p place) isSupplied() bool {
+	_, isGiven := p.given.Value()
+	_, hasFallback := p.fallback.Value()
+	return isGiven || hasFallback || p.given.HasOverrides() || p.fallback.HasOverrides()
+}
+
+// supplied returns the value that a view has for a place, with its secrets protected.
+func (r *run) supplied(p place, view supplied.View) (cty.Value, bool) {
+	v, found := view.Value()
+	if !found {
+		return v, false
+	}
+	r.markRead(view.Names()...)
+	return r.protectSupplied(p.resourceType, v), true
+}
+
+// chooseStep is [run.choose] for an attribute or element of a place.
+func (r *run) chooseStep(p place, key cty.Value, configured func() cty.Value) cty.Value {
+	name, _ := value.Text(key)
+	return r.protectAttribute(p.resourceType, name, r.choose(p.step(key), configured))
 }
 
 // step is attribute where the key is a name, and element otherwise.
@@ -47,11 +79,15 @@ func isName(key cty.Value) bool {
 // choose returns the value at a place: what is given, else what the configuration says, else the fallback.
 func (r *run) choose(p place, configured func() cty.Value) cty.Value {
 	base := func() cty.Value {
-		if v, found := p.given.Value(); found {
+		if v, found := r.supplied(p, p.given); found {
 			return v
 		}
 		v := configured()
-		if fallback, found := p.fallback.Value(); found && r.lacks(v) {
+		if _, found := p.fallback.Value(); found && r.lacks(v) {
+			fallback, _ := r.supplied(p, p.fallback)
+			if value.MarksOf(r.eval.Marks(v)).Has(rendered.Protected) {
+				return r.eval.Protect(fallback)
+			}
 			return fallback
 		}
 		return v
@@ -62,11 +98,11 @@ func (r *run) choose(p place, configured func() cty.Value) cty.Value {
 	return value.Defer(&patched{run: r, place: p, base: base}, cty.DynamicPseudoType)
 }
 
-// lacks reports whether a value is unknown for want of a value, and not because its expression fails.
+// lacks reports whether a value is unknown because a value is missing, and not because its expression fails.
 func (r *run) lacks(v cty.Value) bool { return !v.IsKnown() && !r.failed(v) }
 
 func (r *run) failed(v cty.Value) bool {
-	return slices.ContainsFunc(value.Causes(r.Marks(v)), func(cause *value.Cause) bool { return len(cause.Failures) > 0 })
+	return slices.ContainsFunc(value.Causes(r.eval.Marks(v)), func(cause *value.Cause) bool { return len(cause.Failures) > 0 })
 }
 
 // patched is a value of which parts are supplied under longer addresses.
@@ -78,11 +114,11 @@ type patched struct {
 
 func (p *patched) Step(key cty.Value, at render.Range) (v cty.Value, err error) {
 	if !key.IsKnown() {
-		return p.run.Index(p.base(), key, at)
+		return p.run.eval.Index(p.base(), key, at)
 	}
-	v = p.run.choose(p.place.step(key), func() cty.Value {
+	v = p.run.chooseStep(p.place, key, func() cty.Value {
 		var part cty.Value
-		part, err = p.run.Index(p.base(), key, at)
+		part, err = p.run.eval.Index(p.base(), key, at)
 		return part
 	})
 	return v, err
@@ -99,7 +135,6 @@ func (r *run) patch(p place, whole cty.Value) cty.Value {
 		return whole
 	}
 	steps := p.given.Overrides()
-	r.Step(value.NodeSteps * (bare.LengthInt() + 2*len(steps)))
 	if value.IsSequence(bare.Type()) {
 		items := bare.AsValueSlice()
 		for i, item := range items {
@@ -116,7 +151,7 @@ func (r *run) patch(p place, whole cty.Value) cty.Value {
 		if !found {
 			field = cty.EmptyObjectVal
 		}
-		fields[step] = r.choose(p.step(cty.StringVal(step)), func() cty.Value { return field })
+		fields[step] = r.chooseStep(p, cty.StringVal(step), func() cty.Value { return field })
 	}
 	return cty.ObjectVal(fields).WithMarks(marks)
 }

@@ -1,15 +1,15 @@
-// Package graph evaluates a tree of modules on demand. It starts at the manifest resources and follows their
+// Package graph evaluates a tree of modules on demand. It walks to each step, and follows its
 // references through variables, locals, outputs and other resources, each of which is evaluated once.
 package graph
 
 import (
+	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
@@ -19,42 +19,68 @@ import (
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
-// Sources are what all runs share.
+// Sources are the supplied values, which all runs share.
 type Sources struct {
-	// Given wins over the configuration, and Fallback fills in what the configuration leaves unknown.
-	Given, Fallback *supplied.Values
+	// Given wins over the configuration.
+	Given *supplied.Values
+	// Fallback fills in what the configuration leaves unknown.
+	Fallback *supplied.Values
 }
 
 // run is the evaluation of one input.
 type run struct {
-	*eval.Evaluator
-	Sources
-	raw       bool
+	eval      *eval.Evaluator
 	parser    *syntax.Parser
 	loader    *config.Loader
+	sources   Sources
 	automatic supplied.Values
-	result    renderer.Result
-	reported  map[*value.Cause]bool
-	// pending are the addresses being evaluated, outermost first.
-	pending []string
+	selection cluster.Selection
+	raw       bool
+
+	result renderer.Result
+	// missing has the missing values that matter, and for each whether it is only printed.
+	missing  map[*value.Cause]bool
+	reported map[*value.Cause]bool
+	// read has the variables and supplied addresses that were read.
+	read map[string]bool
 	// checks are validations and preconditions. They run last, for they may refer to what is being evaluated.
-	checks []func()
-	// surveyed has the modules whose files and notices are accounted for.
-	surveyed    map[*config.Module]bool
-	noticed     map[*config.Block]bool
-	instances   int
-	constraints map[*config.Block]typeConstraint
-	// nearest has the declared name that is suggested for an undeclared one, or "".
-	nearest map[undeclaredName]string
+	checks      []func()
+	notRendered []notRendered
+	// provisioned has the resources that are steps because of a provisioner.
+	provisioned map[*config.Block]bool
+	// endpoints has the name of each cluster that a provider configuration is known to be for.
+	endpoints map[endpoint]string
+
+	// pending are the addresses being evaluated, outermost first.
+	pending   []string
+	instances int
+
+	// What is computed once.
+	constraints  map[*config.Block]typeConstraint
+	nearest      map[undeclaredName]string
+	descriptions map[declaration]*description
+	fileDigests  map[string]string
 }
 
-// Render yields the manifests of the module in the context's folder. If the input is a file and not that folder,
-// it yields only that file's.
+// Render yields the steps of the module in the context's folder. If the input is a file and not that folder, it
+// yields only that file's.
 func Render(c *value.Context, parser *syntax.Parser, sources Sources, input renderer.Input, isFile bool) renderer.Result {
 	r := &run{
-		Evaluator: eval.New(c, parser), Sources: sources, raw: input.Raw, parser: parser, loader: config.NewLoader(c, parser),
-		reported: map[*value.Cause]bool{}, surveyed: map[*config.Module]bool{}, noticed: map[*config.Block]bool{},
-		nearest: map[undeclaredName]string{}, constraints: map[*config.Block]typeConstraint{},
+		eval:         eval.New(c, parser),
+		parser:       parser,
+		loader:       config.NewLoader(c, parser),
+		sources:      sources,
+		selection:    c.Options.Steps,
+		raw:          input.Raw,
+		missing:      map[*value.Cause]bool{},
+		reported:     map[*value.Cause]bool{},
+		read:         map[string]bool{},
+		provisioned:  map[*config.Block]bool{},
+		endpoints:    map[endpoint]string{},
+		constraints:  map[*config.Block]typeConstraint{},
+		nearest:      map[undeclaredName]string{},
+		descriptions: map[declaration]*description{},
+		fileDigests:  map[string]string{},
 	}
 	c.At = render.Range{File: input.Path}
 	if limit := c.Run(func() { r.render(input, isFile) }); limit != nil {
@@ -62,90 +88,80 @@ func Render(c *value.Context, parser *syntax.Parser, sources Sources, input rend
 	}
 	r.result.Diagnostics = r.result.Diagnostics.Sorted()
 	r.result.Used = slices.Sorted(maps.Keys(c.Used))
-	slices.SortFunc(r.result.Unknowns, compareUnknowns)
 	return r.result
 }
 
 func (r *run) render(input renderer.Input, isFile bool) {
-	root := &module{run: r, dir: ".", place: place{given: r.Given.Addresses.Root(), fallback: r.Fallback.Addresses.Root()}}
-	only := ""
-	var err error
-	if isFile {
-		root.config, only = r.loader.File(input), r.Files.Name(input.Path)
-	} else if root.config, err = r.loader.Folder(input.Path); err != nil {
-		r.say(new(render.Diagnose(err, render.Range{}, render.CodeFile)))
-		return
+	root := &module{
+		run:   r,
+		eval:  r.eval,
+		dir:   ".",
+		place: place{given: r.sources.Given.Addresses.Root(), fallback: r.sources.Fallback.Addresses.Root()},
 	}
-	r.automatic.AddAutomatic(r.Context, r.parser)
+	onlyFile := ""
+	if isFile {
+		root.config = r.loader.File(input)
+		onlyFile = r.eval.Files.Name(input.Path)
+	} else {
+		var err error
+		if root.config, err = r.loader.Folder(input.Path); err != nil {
+			r.say(new(render.Diagnose(err, render.Range{}, render.CodeFile)))
+			return
+		}
+	}
+	r.automatic.AddAutomatic(r.eval.Context, r.parser)
 	r.result.Diagnostics = slices.Concat(root.config.Problems, r.automatic.Problems)
 	if len(r.result.Diagnostics) > 0 {
 		return
 	}
 	root.concealVariables()
-	root.walk(only, nil)
-	for len(r.checks) > 0 {
-		check := r.checks[0]
-		r.checks = r.checks[1:]
-		check()
+	root.walk(onlyFile, nil)
+	for i := 0; i < len(r.checks); i++ { // a check may add others
+		r.checks[i]()
 	}
+	root.scan(onlyFile)
+	r.describeSteps()
+	root.listVariables()
+	for cause, printed := range r.missing {
+		unknown := cause.Unknown
+		unknown.Printed = printed
+		r.result.Unknowns = append(r.result.Unknowns, unknown)
+	}
+	slices.SortFunc(r.result.Unknowns, compareUnknowns)
 }
 
 func (r *run) say(diagnostic *render.Diagnostic) {
-	r.Alloc(32*budget.ItemSize + len(diagnostic.Message))
 	r.result.Diagnostics = append(r.result.Diagnostics, *diagnostic)
 }
 
-// report records why values that matter are unknown, and returns whether any of them failed.
-func (r *run) report(values ...cty.Value) (failed bool) {
-	for _, cause := range value.Causes(r.Marks(values...)) {
-		failed = failed || len(cause.Failures) > 0
-		switch {
-		case r.reported[cause]:
-		case len(cause.Failures) > 0:
+func (r *run) markRead(names ...string) {
+	for _, name := range names {
+		r.read[name] = true
+	}
+}
+
+// report records why values that decide something are unknown.
+func (r *run) report(values ...cty.Value) {
+	r.reportCauses(value.Causes(r.eval.Marks(values...)), false)
+}
+
+// reportCauses records failures and missing values. Printed says that this use only puts placeholders into an object.
+func (r *run) reportCauses(causes []*value.Cause, printed bool) {
+	for _, cause := range causes {
+		if len(cause.Failures) == 0 {
+			r.missing[cause] = printed && (r.missing[cause] || !r.reported[cause])
+		} else if !r.reported[cause] {
 			r.result.Diagnostics = append(r.result.Diagnostics, cause.Failures...)
-		default:
-			r.result.Unknowns = append(r.result.Unknowns, cause.Unknown)
 		}
 		r.reported[cause] = true
 	}
-	return failed
 }
 
 func compareUnknowns(a, b render.Unknown) int {
-	if order := a.Range.Compare(b.Range); order != 0 {
-		return order
-	}
-	return slices.Compare(append([]string{a.Name, string(a.Shape)}, a.Path...), append([]string{b.Name, string(b.Shape)}, b.Path...))
-}
-
-// cells keeps values that are evaluated once, by address. An entry without a value is being evaluated.
-type cells map[string]*cty.Value
-
-// once returns the value at an address, and computes it on first use. A reference to it meanwhile is a cycle.
-func (r *run) once(store *cells, address string, compute func() cty.Value) cty.Value {
-	if v, found := (*store)[address]; v != nil {
-		return *v
-	} else if found {
-		cycle := append(slices.Clone(r.pending[max(0, slices.Index(r.pending, address)):]), address)
-		r.Step(value.NodeSteps * len(cycle))
-		return value.Failed(*render.Errorf(r.At, render.CodeEvaluation, "the references form a cycle: %s", strings.Join(cycle, " → ")).
-			WithHint("change one of them so that it does not depend on the next"))
-	}
-	if *store == nil {
-		*store = cells{}
-	}
-	(*store)[address] = nil
-	r.Alloc(8*budget.ItemSize + len(address))
-	r.Check(r.Budget.ChargeEnter())
-	at := r.At
-	r.pending = append(r.pending, address)
-	v := compute()
-	r.pending, r.At = r.pending[:len(r.pending)-1], at
-	r.Budget.Leave()
-	(*store)[address] = &v
-	return v
-}
-
-func failure(at render.Range, format string, args ...any) cty.Value {
-	return value.Failed(*render.Errorf(at, render.CodeEvaluation, format, args...))
+	return cmp.Or(
+		a.Range.Compare(b.Range),
+		cmp.Compare(a.Name, b.Name),
+		cmp.Compare(a.Shape, b.Shape),
+		slices.Compare(a.Path, b.Path),
+	)
 }

@@ -17,8 +17,12 @@ import (
 )
 
 func (m *module) variable(name string) cty.Value {
-	at, block := m.At, m.config.Blocks["var."+name]
-	v := m.once(&m.cells, m.place.attribute("var", name).address, func() cty.Value {
+	at := m.eval.At
+	block := m.config.Blocks["var."+name]
+	if m.caller == nil {
+		m.run.markRead(name, "var."+name)
+	}
+	v := m.run.once(&m.cells, m.place.attribute("var", name).address, func() cty.Value {
 		if address, found := m.misdirected(name); found {
 			return value.Failed(*render.Errorf(at, render.CodeEvaluation, "%s cannot be supplied", address).
 				WithHint("give a variable of the root module its whole value, as in --var 'NAME={ KEY = \"VALUE\" }'"))
@@ -26,7 +30,7 @@ func (m *module) variable(name string) cty.Value {
 		if block == nil {
 			return m.undeclaredVariable(name)
 		}
-		m.checkLater(config.Nested(m.Context, block.Body, "validation"), m, "the validation of var."+name)
+		m.checkLater(config.Nested(block.Body, "validation"), m, "the validation of var."+name)
 		return m.marked(block, m.declaredVariable(block))
 	})
 	// Each use of a variable without a value is reported where it stands.
@@ -68,14 +72,14 @@ func (m *module) startsAddresses(name string) bool {
 // not needed.
 func (m *module) concealVariables() {
 	for _, block := range m.config.Ordered {
-		if block.Kind != "variable" || !m.flag(block, "sensitive", false) {
+		if block.Kind != "variable" || !m.isSecret(block) {
 			continue
 		}
 		if given, found := m.input(block.Name); found {
-			m.Conceal(given.Value)
+			m.eval.Protect(given.Value)
 		}
 		if attribute := block.Attributes["default"]; attribute != nil {
-			m.Conceal(m.Value(attribute.Expr, eval.Constants{}))
+			m.eval.Protect(m.eval.Value(attribute.Expr, eval.Constants{}))
 		}
 	}
 }
@@ -87,20 +91,24 @@ func (m *module) input(name string) (supplied.Variable, bool) {
 		if attribute == nil {
 			return supplied.Variable{}, false
 		}
-		return supplied.Variable{Value: m.Value(attribute.Expr, m.caller), Source: m.caller.place.address}, true
+		return supplied.Variable{Value: m.eval.Value(attribute.Expr, m.caller), Source: m.caller.place.address}, true
 	}
-	if v, found := m.Given.Variables[name]; found {
+	if v, found := m.run.sources.Given.Variables[name]; found {
 		return v, true
 	}
-	if locked := m.automatic.Locked; locked != nil {
+	if locked := m.run.automatic.Locked; locked != nil {
 		problem := *locked
 		problem.Message += ", and may set var." + name
 		return supplied.Variable{Value: value.Failed(problem)}, true
 	}
-	if v, found := m.automatic.Variables[name]; found {
+	if v, found := m.run.automatic.Variables[name]; found {
 		return v, true
 	}
-	text, found := m.Env.Visible["TF_VAR_"+name]
+	env := m.eval.Options.Env
+	if !env.Closed && env.Hides("TF_VAR_"+name) {
+		return supplied.Variable{Value: m.eval.HiddenEnv("TF_VAR_" + name)}, true
+	}
+	text, found := env.Visible["TF_VAR_"+name]
 	return supplied.Variable{Value: cty.StringVal(text), Raw: true, Source: "TF_VAR_" + name}, found
 }
 
@@ -109,9 +117,9 @@ func (m *module) undeclaredVariable(name string) cty.Value {
 		return given.Value
 	}
 	if m.caller != nil {
-		return failure(m.At, "var.%s has no value: %s", name, m.undeclared("var.", name))
+		return failure(m.eval.At, "var.%s has no value: %s", name, m.undeclared("var.", name))
 	}
-	if given, found := m.Fallback.Variables[name]; found {
+	if given, found := m.run.sources.Fallback.Variables[name]; found {
 		return given.Value
 	}
 	return m.missingVariable(name, "", cty.DynamicPseudoType)
@@ -119,7 +127,7 @@ func (m *module) undeclaredVariable(name string) cty.Value {
 
 func (m *module) missingVariable(name, description string, ty cty.Type) cty.Value {
 	unknown := render.Unknown{Name: "var." + name, Key: name, Description: description}
-	return value.Defer(&missing{m.run, unknown, ty, ty}, ty.WithoutOptionalAttributesDeep())
+	return value.Defer(&missing{run: m.run, unknown: unknown, ty: ty, whole: ty}, ty.WithoutOptionalAttributesDeep())
 }
 
 func (m *module) declaredVariable(block *config.Block) cty.Value {
@@ -130,12 +138,13 @@ func (m *module) declaredVariable(block *config.Block) cty.Value {
 	given, found := m.input(block.Name)
 	if found && given.Raw && block.Attributes["type"] != nil && !ty.IsPrimitiveType() {
 		if given.Value, err = m.parseRaw(given); err != nil {
-			return failure(block.Range, "the value of var.%s from %s must be written as in a .tfvars file: %v", block.Name, given.Source, err)
+			return failure(block.Range, "the value of var.%s from %s must be written as in a .tfvars file: %v",
+				block.Name, given.Source, m.unlessSecret(block, err))
 		}
 	}
 	refusesNull := !m.flag(block, "nullable", true)
 	if attribute := block.Attributes["default"]; attribute != nil && (!found || refusesNull && given.Value.IsNull()) {
-		given, found = supplied.Variable{Value: m.Value(attribute.Expr, eval.Constants{}), Source: "its default"}, true
+		given, found = supplied.Variable{Value: m.eval.Value(attribute.Expr, eval.Constants{}), Source: "its default"}, true
 	}
 	at := block.Range
 	if m.caller != nil {
@@ -144,7 +153,7 @@ func (m *module) declaredVariable(block *config.Block) cty.Value {
 			at = syntax.Range(attribute.Expr.Range())
 		}
 	} else if !found {
-		given, found = m.Fallback.Variables[block.Name]
+		given, found = m.run.sources.Fallback.Variables[block.Name]
 	}
 	switch {
 	case !found && m.caller != nil:
@@ -154,17 +163,26 @@ func (m *module) declaredVariable(block *config.Block) cty.Value {
 	case refusesNull && given.Value.IsNull():
 		return failure(at, "var.%s is not nullable, but %s gives null", block.Name, given.Source)
 	}
-	m.At = at
+	m.eval.At = at
 	v, err := m.fit(given.Value, ty, defaults)
 	if err != nil {
-		return failure(at, "the value of var.%s from %s does not fit its type: %v", block.Name, given.Source, err)
+		return failure(at, "the value of var.%s from %s does not fit its type: %v",
+			block.Name, given.Source, m.unlessSecret(block, err))
 	}
 	return v
 }
 
+// unlessSecret returns an error about the value of a variable, unless that could quote a secret.
+func (m *module) unlessSecret(block *config.Block, err error) error {
+	if m.isSecret(block) {
+		return errors.New("the reason is not shown, because the variable is sensitive")
+	}
+	return err
+}
+
 func (m *module) description(block *config.Block) string {
 	if attribute := block.Attributes["description"]; attribute != nil {
-		if v := m.Typed(attribute, eval.Constants{}, cty.String); v.IsKnown() && !v.IsNull() {
+		if v := m.eval.Typed(attribute, eval.Constants{}, cty.String); v.IsKnown() && !v.IsNull() {
 			return v.AsString()
 		}
 	}
@@ -173,10 +191,10 @@ func (m *module) description(block *config.Block) string {
 
 func (m *module) parseRaw(given supplied.Variable) (cty.Value, error) {
 	x, err := syntax.Expression(given.Source, given.Value.AsString(), hcl.InitialPos)
-	if m.Uncatchable(err) != nil {
+	if m.eval.Uncatchable(err) != nil {
 		return cty.NilVal, errors.New(render.Diagnose(err, render.Range{}, "").Message)
 	}
-	v := m.Value(x, eval.Constants{})
+	v := m.eval.Value(x, eval.Constants{})
 	for _, cause := range value.Causes(v.Marks()) {
 		return cty.NilVal, errors.New(cause.Failures[0].Message)
 	}

@@ -2,130 +2,95 @@ package graph
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
-	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
-const codeUnknownArgument = "unknown-argument"
-
-// walk renders the module's manifests and those of its children, or only those of one file. The guesses are the
-// unknown repetitions of the calls that lead here: they matter only if a manifest is found.
+// walk yields the steps of a module and of those that it calls, or only the steps of one file. The guesses are the
+// unknown repetitions of the calls that lead here: they matter only if a step is rendered.
 func (m *module) walk(onlyFile string, guesses []cty.Value) {
-	m.Step(4 * len(m.config.Ordered))
 	for _, block := range m.config.Ordered {
-		switch kind, isManifest := manifestKindOf(block.Type); {
+		m.eval.Budget.Step()
+		switch {
 		case onlyFile != "" && block.Range.File != onlyFile:
 		case block.Kind == "module" && onlyFile != "":
-			m.notRendered(block, "a single file yields only its own resources", "name the folder to render the modules that it calls")
+			m.walkUnread(block, cluster.NotRendered{
+				Reason: "a single file yields only its own resources",
+				Hint:   "name the folder to render the modules that it calls",
+			})
 		case block.Kind == "module":
 			m.walkCall(block, guesses)
-		case block.Kind != "resource":
-		case isManifest:
-			m.group(block).each(guesses, func(i *instance, guesses []cty.Value) { i.render(kind, guesses) })
-		case changesCluster(block.Type):
-			m.notRendered(block, "only kubectl_manifest and kubernetes_manifest resources are", "")
+		case block.Kind == "resource":
+			m.walkResource(block, guesses)
 		}
 	}
+	m.walkRemoved(onlyFile)
 }
 
-func changesCluster(resourceType string) bool {
-	provider, _, _ := strings.Cut(resourceType, "_")
-	return slices.Contains([]string{"kubernetes", "kubectl", "helm", "kustomization", "k8s"}, provider)
-}
-
-// each visits the instances of a group, or a stand-in if they are unknown.
-func (g *group) each(guesses []cty.Value, visit func(*instance, []cty.Value)) {
+// each visits the instances of a group. If they are unknown it visits a stand-in, with the repetition as its guess.
+func (g *group) each(visit func(i *instance, guess []cty.Value)) {
 	repetition := g.repetition()
-	if len(value.Causes(repetition.Marks())) > 0 || !repetition.IsKnown() {
-		guesses = append(slices.Clip(guesses), value.Force(repetition, render.ShapeMap))
-	}
-	if !repetition.IsKnown() {
-		visit(g.standIn(repetition), guesses)
+	if isUndecided(repetition) {
+		visit(g.standIn(repetition), []cty.Value{value.Force(repetition, render.ShapeMap)})
 		return
 	}
 	for _, key := range g.keys(repetition) {
-		visit(g.instance(key), guesses)
+		visit(g.instance(key), nil)
 	}
+}
+
+// isUndecided reports whether a repetition is unknown, or was computed from placeholders and may be wrong. A
+// collection that holds placeholders still has its items.
+func isUndecided(repetition cty.Value) bool {
+	bare, marks := repetition.Unmark()
+	if !bare.IsKnown() {
+		return true
+	}
+	hasItems := bare.CanIterateElements() && bare.LengthInt() > 0
+	return !hasItems && len(value.Causes(marks)) > 0
 }
 
 func (m *module) walkCall(call *config.Block, guesses []cty.Value) {
-	m.At = call.Range
-	m.Check(m.Budget.ChargeEnter())
-	defer m.Budget.Leave()
+	r := m.run
+	g := m.group(call)
+	m.eval.At = call.Range
+	m.eval.Budget.Enter()
+	defer m.eval.Budget.Leave()
 	source := m.source(call)
 	switch {
-	case !source.IsKnown():
-		m.report(source)
-		return
 	case source.IsNull():
-		why := "its source is remote, and it may have manifests"
-		if _, installed := m.loader.Installed(m.childKey(call)); installed {
-			why = "the installed copy does not match its source or version, and it may have manifests"
-		}
-		m.notRendered(call, why, "run `terraform get` to install it under .terraform/modules")
+		m.walkUnread(call, m.whyUnread(call))
+		return
+	case !source.IsKnown() && r.selection.Skips(g.place.address):
+		r.addStep(g.generic(), cluster.LeftOut{})
+		return
+	case !source.IsKnown():
+		r.report(source)
 		return
 	}
-	m.survey(call)
-	m.group(call).each(guesses, func(i *instance, guesses []cty.Value) {
+	g.each(func(i *instance, guess []cty.Value) {
+		if r.selection.Skips(i.place.address) {
+			r.addStep(i.orGeneric(guess), cluster.LeftOut{})
+			return
+		}
 		child, _ := i.enter()
-		child.walk("", guesses)
+		child.walk("", slices.Concat(guesses, guess))
 	})
 }
 
-// survey loads the modules below a call even if it has no instance, so that their files count as used, and warns
-// of arguments that the module lacks.
-func (m *module) survey(call *config.Block) {
-	child, _ := (&instance{group: m.group(call), place: m.group(call).place, key: cty.DynamicVal, item: &cty.DynamicVal}).enter()
-	if child == nil {
-		return
-	}
-	for name, attribute := range call.Attributes {
-		isMeta := slices.Contains([]string{"source", "version", "providers", "depends_on", count, forEach}, name)
-		if m.Step(2); !isMeta && child.config.Blocks["var."+name] == nil {
-			m.say(&render.Diagnostic{
-				Severity: render.Warning, Code: codeUnknownArgument, Range: syntax.Range(attribute.NameRange),
-				Message: "the module of " + call.Address + " declares no variable " + name + ", so Terraform would refuse this argument",
-			})
+// walkUnread yields a step for each instance of a module whose content is not at hand.
+func (m *module) walkUnread(call *config.Block, action cluster.NotRendered) {
+	m.group(call).each(func(i *instance, guess []cty.Value) {
+		i = i.orGeneric(guess)
+		if m.run.selection.TakesUnread(i.place.address) || m.run.takes(i, len(guess) > 0) {
+			m.run.addStep(i, action)
+		} else {
+			m.run.addStep(i, cluster.LeftOut{})
 		}
-	}
-	if m.surveyed[child.config] {
-		return
-	}
-	m.surveyed[child.config] = true
-	m.Check(m.Budget.ChargeEnter())
-	defer m.Budget.Leave()
-	for _, block := range child.config.Ordered {
-		if block.Kind == "module" {
-			child.survey(block)
-		}
-	}
-}
-
-// notRendered says once that a block is left out, unless it surely has no instance.
-func (m *module) notRendered(block *config.Block, why, hint string) {
-	if m.noticed[block] {
-		return
-	}
-	g := m.group(block)
-	if repetition, _ := g.repetition().Unmark(); repetition.IsKnown() && isNone(repetition) {
-		return
-	}
-	m.noticed[block] = true
-	m.say(&render.Diagnostic{
-		Severity: render.Notice, Code: render.CodeNotRendered, Range: block.Range,
-		Message: g.place.address + " is not rendered: " + why, Hint: hint,
 	})
-}
-
-func isNone(repetition cty.Value) bool {
-	if repetition.CanIterateElements() {
-		return repetition.LengthInt() == 0
-	}
-	return repetition.RawEquals(cty.Zero) || repetition.RawEquals(cty.False)
 }

@@ -71,7 +71,7 @@ type instances struct {
 // AddState adds the attributes of each resource and data source in a state.
 func (s *Values) AddState(c *value.Context, file render.VarFile) {
 	c.At = render.Range{File: file.Name}
-	c.Step(value.NodeSteps*value.CountValues(file.Text) + len(file.Text)/16)
+	c.Budget.Admit(len(file.Text))
 	state, err := parseState(file)
 	if err != nil {
 		s.Problems = append(s.Problems, render.Diagnose(err, c.At, render.CodeSyntax))
@@ -86,7 +86,7 @@ func (s *Values) AddState(c *value.Context, file render.VarFile) {
 		reader.addShown(values.Root)
 	}
 	for _, resource := range reader.order {
-		s.Addresses.set(resource.path, resource.value())
+		s.Addresses.set("", resource.path, resource.value())
 	}
 }
 
@@ -197,7 +197,6 @@ func (r *stateReader) mapParts(v cty.Value, change func(step string, part cty.Va
 	if v.IsMarked() || v.IsNull() || !v.CanIterateElements() {
 		return v
 	}
-	r.context.Step(2 * value.NodeSteps * v.LengthInt())
 	if v.Type().IsObjectType() {
 		fields := v.AsValueMap()
 		for name, field := range fields {
@@ -215,7 +214,6 @@ func (r *stateReader) mapParts(v cty.Value, change func(step string, part cty.Va
 func (r *stateReader) add(module, mode, resourceType, name string, key any, v cty.Value) {
 	var path []string
 	if module != "" {
-		chargeAddress(r.context, module)
 		path = splitAddress(module)
 	}
 	if mode == "data" {

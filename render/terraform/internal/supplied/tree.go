@@ -18,13 +18,15 @@ type Tree struct {
 }
 
 type node struct {
+	// names are the spellings under which values were supplied here.
+	names []string
 	value cty.Value
 	// rank is 0 where no value is set, and latest is the highest rank below.
 	rank, latest int
 	children     map[string]*node
 }
 
-func (t *Tree) set(path []string, v cty.Value) {
+func (t *Tree) set(name string, path []string, v cty.Value) {
 	t.ranks++
 	at := &t.root
 	for _, step := range path {
@@ -34,14 +36,18 @@ func (t *Tree) set(path []string, v cty.Value) {
 		if at.children[step] == nil {
 			at.children[step] = &node{}
 		}
-		at.latest, at = t.ranks, at.children[step]
+		at.latest = t.ranks
+		at = at.children[step]
 	}
-	at.value, at.rank = v, t.ranks
+	at.value = v
+	at.rank = t.ranks
+	at.names = append(at.names, name)
 }
 
 // View is what a tree has at and below one address. The zero value has nothing.
 type View struct {
 	nodes []*node
+	names []string
 	value cty.Value
 	rank  int
 }
@@ -52,16 +58,22 @@ func (t *Tree) Root() View { return View{nodes: []*node{&t.root}} }
 // Value returns the value at the address itself.
 func (v View) Value() (cty.Value, bool) { return v.value, v.rank > 0 }
 
+// Names returns the addresses, as they were supplied, that lead to this one or are this one.
+func (v View) Names() []string { return v.names }
+
 // Child returns the view one attribute, key or index further down.
 func (v View) Child(step string) View {
-	var child View
+	child := View{names: slices.Clip(v.names)}
 	if part, found := part(v, step); found {
 		child.value, child.rank = part, v.rank
 	}
 	for _, parent := range v.nodes {
 		if n := parent.children[step]; n != nil {
-			if child.nodes = append(child.nodes, n); n.rank > child.rank {
-				child.value, child.rank = n.value, n.rank
+			child.nodes = append(child.nodes, n)
+			child.names = append(child.names, n.names...)
+			if n.rank > child.rank {
+				child.value = n.value
+				child.rank = n.rank
 			}
 		}
 	}

@@ -6,15 +6,17 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
@@ -45,23 +47,13 @@ func (s *Values) set(name string, v Variable) {
 		path = path[1:]
 	}
 	if len(path) > 1 {
-		s.Addresses.set(path, v.Value)
+		s.Addresses.set(name, path, v.Value)
 		return
 	}
 	if s.Variables == nil {
 		s.Variables = map[string]Variable{}
 	}
 	s.Variables[path[0]] = v
-}
-
-// chargeAddress charges for splitting an address and for its nodes in a tree.
-func chargeAddress(c *value.Context, name string) {
-	steps := strings.Count(name, ".") + strings.Count(name, "[")
-	c.Check(budget.Nest(steps))
-	if c.Step(value.NodeSteps * steps); strings.Contains(name, "[") {
-		c.Numeral(name)
-		c.Step(value.NodeSteps / 2 * len(name))
-	}
 }
 
 // splitAddress returns the names and keys in an address. A name that is no address stays whole.
@@ -114,7 +106,7 @@ func (s *Values) AddFiles(c *value.Context, parser *syntax.Parser, files ...rend
 		}
 		entries := values.AsValueMap()
 		for _, name := range slices.Sorted(maps.Keys(entries)) {
-			chargeAddress(c, name)
+			c.Budget.Descend(strings.Count(name, ".") + strings.Count(name, "["))
 			s.set(name, Variable{Value: entries[name], Source: file.Name})
 		}
 	}
@@ -139,7 +131,7 @@ func (s *Values) AddAutomatic(c *value.Context, parser *syntax.Parser) {
 			s.Locked = render.Errorf(render.Range{File: c.Files.Name(path)}, render.CodeFile, "the file is encrypted").
 				WithHint("run `git-crypt unlock`, or supply the value with --var or --var-file")
 		case err == nil:
-			c.Used[c.Files.Abs(path)] = true
+			c.Use(path, 0)
 			s.AddFiles(c, parser, render.VarFile{Name: c.Files.Name(path), Text: text})
 		case !errors.Is(err, fs.ErrNotExist):
 			s.Problems = append(s.Problems, render.Diagnose(err, render.Range{File: c.Files.Name(path)}, render.CodeFile))
@@ -150,22 +142,46 @@ func (s *Values) AddAutomatic(c *value.Context, parser *syntax.Parser) {
 // Read returns the entries of a variables file as an object.
 func Read(c *value.Context, parser *syntax.Parser, file render.VarFile) (values cty.Value, err error) {
 	c.At = render.Range{File: file.Name}
+	c.Budget.Admit(len(file.Text))
 	switch {
 	case strings.HasSuffix(strings.ToLower(file.Name), ".tfvars"):
-		return eval.New(c, parser).TFVars(file.Name, file.Text)
+		values, err = eval.New(c, parser).TFVars(file.Name, file.Text)
+		return values, withoutValues(c, file, err)
 	case strings.HasSuffix(file.Name, ".json") || json.Valid([]byte(file.Text)):
-		c.Parsing(file.Text)
 		values, err = c.FromJSON([]byte(file.Text))
 	default:
 		values, err = c.FromYAML(file.Text)
 	}
 	switch {
 	case err != nil:
-		return values, value.ReadingError(file.Name, file.Text, err)
+		return values, withoutValues(c, file, value.ReadingError(file.Name, file.Text, err))
 	case values.IsNull():
 		return cty.EmptyObjectVal, nil
 	case !values.Type().IsObjectType():
 		return values, errors.New("a variables file must map names to values")
 	}
 	return values, nil
+}
+
+var quoted = regexp.MustCompile("\"[^\"]*\"|'[^' ]*'|`[^`]*`")
+
+// withoutValues keeps the text of a variables file out of an error about it. Which of its variables are sensitive is
+// not known until the file can be read.
+func withoutValues(c *value.Context, file render.VarFile, err error) error {
+	if c.Uncatchable(err) == nil {
+		return nil
+	}
+	problem := render.Diagnose(err, c.At, render.CodeSyntax)
+	problem.Message = quoted.ReplaceAllStringFunc(problem.Message, func(text string) string {
+		if strings.ContainsFunc(text, unicode.IsLetter) || strings.ContainsFunc(text, unicode.IsDigit) {
+			return secret.Masked
+		}
+		return text
+	})
+	lines := strings.Split(file.Text, "\n")
+	if number := problem.Range.Line; number >= 1 && number <= len(lines) {
+		line := lines[number-1]
+		c.Options.Secrets.Add(line[strings.IndexAny(line, "=:")+1:])
+	}
+	return &problem
 }

@@ -46,10 +46,11 @@ func labelCount(parent, name string) (labels int, isBlock bool) {
 	switch parent + "/" + name {
 	case "/resource", "/data", "/ephemeral":
 		return 2, true
-	case "/variable", "/output", "/module", "resource/dynamic":
+	case "/variable", "/output", "/module", "/provider", "resource/dynamic", "resource/provisioner":
 		return 1, true
 	case "/locals", "variable/validation", "output/precondition", "resource/lifecycle", "data/lifecycle",
-		"module/lifecycle", "lifecycle/precondition", "resource/metadata", "data/metadata", "dynamic/content":
+		"module/lifecycle", "lifecycle/precondition", "resource/metadata", "data/metadata", "dynamic/content",
+		"/terraform", "terraform/required_providers", "/removed", "removed/lifecycle", "provider/kubernetes":
 		return 0, true
 	}
 	return 0, false
@@ -67,9 +68,11 @@ func (t *translator) body(object hcl.Expression, kind string) *hclsyntax.Body {
 			continue
 		}
 		attribute := &hclsyntax.Attribute{Name: name, NameRange: at, SrcRange: at}
-		if kind == "variable" && name == "type" {
-			attribute.Expr = t.keep(Expression(at.Filename, jsonText(pair.Value), pair.Value.Range().Start))
-		} else {
+		switch kind + "/" + name {
+		case "variable/type", "resource/provider", "removed/from", "resource/depends_on", "module/depends_on",
+			"module/providers":
+			attribute.Expr = t.code(pair.Value)
+		default:
 			attribute.Expr = t.expression(pair.Value, kind != "variable")
 		}
 		body.Attributes[name] = attribute
@@ -104,6 +107,27 @@ func (t *translator) properties(object hcl.Expression) []hcl.KeyValuePair {
 		t.err = render.Errorf(Range(object.Range()), render.CodeSyntax, "a JSON object is required here")
 	}
 	return pairs
+}
+
+// code reads a value whose strings are expressions, not templates.
+func (t *translator) code(source hcl.Expression) hclsyntax.Expression {
+	at := source.Range()
+	if items, problems := hcl.ExprList(source); !problems.HasErrors() {
+		tuple := &hclsyntax.TupleConsExpr{SrcRange: at}
+		for _, item := range items {
+			tuple.Exprs = append(tuple.Exprs, t.code(item))
+		}
+		return tuple
+	}
+	if pairs, problems := hcl.ExprMap(source); !problems.HasErrors() {
+		object := &hclsyntax.ObjectConsExpr{SrcRange: at}
+		for _, pair := range pairs {
+			item := hclsyntax.ObjectConsItem{KeyExpr: t.code(pair.Key), ValueExpr: t.code(pair.Value)}
+			object.Items = append(object.Items, item)
+		}
+		return object
+	}
+	return t.keep(Expression(at.Filename, jsonText(source), at.Start))
 }
 
 func (t *translator) expression(source hcl.Expression, templates bool) hclsyntax.Expression {

@@ -59,7 +59,8 @@ func checkJoining(tokens hclsyntax.Tokens) error {
 // plainText returns the tree of a template that is all text, as most files of manifests are, or nil. HCL's lexer
 // would take longer over it than all that follows.
 func plainText(name, text string) hclsyntax.Expression {
-	if text == "" || sequenceStart(text) < len(text) || !utf8.ValidString(text) || strings.ContainsAny(text, "\r"+byteOrderMark) {
+	hasSequence := strings.Contains(text, "${") || strings.Contains(text, "%{")
+	if text == "" || hasSequence || !utf8.ValidString(text) || strings.ContainsAny(text, "\r"+byteOrderMark) {
 		return nil
 	}
 	end := hcl.Pos{Line: 1 + strings.Count(text, "\n"), Column: 1, Byte: len(text)}

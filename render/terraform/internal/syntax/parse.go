@@ -9,12 +9,12 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 )
 
-// Cache keeps the tree of each text. It is safe for concurrent use, and its zero value is ready.
-type Cache struct {
+// Parser parses each text once. The trees are shared, and must not be changed. It is safe for concurrent use, and
+// its zero value is ready.
+type Parser struct {
 	entries sync.Map
 }
 
@@ -23,28 +23,8 @@ type cacheKey struct {
 	template   bool
 }
 
-// Parser parses the texts of one input through a cache. The trees are shared, and must not be changed.
-type Parser struct {
-	cache  *Cache
-	budget *budget.Budget
-	// paid has the texts that the budget was charged for. Whether another input parsed them first must not matter.
-	paid map[cacheKey]any
-}
-
-// Parser returns a parser that draws on a budget.
-func (c *Cache) Parser(budget *budget.Budget) *Parser {
-	return &Parser{cache: c, budget: budget, paid: map[cacheKey]any{}}
-}
-
-func cached[T any](p *Parser, key cacheKey, parse func() (T, error)) (tree T, err error) {
-	entry := p.paid[key]
-	if entry == nil {
-		if err := p.budget.ChargeStep(parsingSteps(key.text, key.template)); err != nil {
-			return tree, new(render.Diagnose(err, render.Range{File: key.name}, render.CodeLimit))
-		}
-		entry, _ = p.cache.entries.LoadOrStore(key, sync.OnceValues(parse))
-		p.paid[key] = entry
-	}
+func cached[T any](p *Parser, key cacheKey, parse func() (T, error)) (T, error) {
+	entry, _ := p.entries.LoadOrStore(key, sync.OnceValues(parse))
 	return entry.(func() (T, error))()
 }
 
@@ -54,10 +34,12 @@ func (p *Parser) File(name, text string) (*hclsyntax.Body, error) {
 		if strings.HasSuffix(name, ".json") {
 			return parseJSON(name, text)
 		}
-		if body := parseBlocks(name, text); body != nil {
-			return body, nil
+		source, err := prepare(text, name, hclsyntax.LexConfig)
+		if err != nil {
+			return nil, err
 		}
-		return parseBody(name, text, hcl.InitialPos)
+		file, problems := hclsyntax.ParseConfig(source, name, hcl.InitialPos)
+		return file.Body.(*hclsyntax.Body), FirstError(problems)
 	})
 }
 
@@ -77,7 +59,7 @@ func (p *Parser) Template(name, text string) (Template, error) {
 		if err != nil {
 			return Template{}, err
 		}
-		return Template{expression, freeReferences(expression)}, nil
+		return Template{expression, References(expression)}, nil
 	})
 }
 
@@ -98,6 +80,11 @@ func Expression(name, text string, start hcl.Pos) (hclsyntax.Expression, error) 
 	}
 	expression, problems := hclsyntax.ParseExpression(source, name, start)
 	return expression, FirstError(problems)
+}
+
+// IsDirective tells %{ if } from the operator ?:.
+func IsDirective(x *hclsyntax.ConditionalExpr) bool {
+	return x.SrcRange.Start.Byte < x.Condition.Range().Start.Byte
 }
 
 // Range converts a range of HCL.

@@ -5,9 +5,9 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-// freeReferences returns the references to names that no for expression binds. HCL's own search goes through all
+// References returns the references to names that no for expression binds. HCL's own search goes through all
 // enclosing loops for each.
-func freeReferences(x hclsyntax.Expression) []hcl.Traversal {
+func References(x hclsyntax.Node) []hcl.Traversal {
 	finder := referenceFinder{bound: map[string]int{}}
 	_ = hclsyntax.Walk(x, &finder) // the finder reports nothing
 	return finder.free

@@ -1,8 +1,9 @@
-// Package value adds to cty what the renderer needs of a value: why it is unknown, whether it is sensitive, what
-// it costs to work on, and which source lines a text came from.
+// Package value adds to cty what the renderer needs of a value: why it is unknown, which of its bytes are
+// protected, whether it fits the limits, and which source lines a text came from.
 package value
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -12,76 +13,57 @@ import (
 	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/renderer"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 )
 
 // Context is what the evaluation of one input draws on. It belongs to one goroutine.
 type Context struct {
-	*renderer.Options
-	Budget *budget.Budget
+	Options *renderer.Options
+	Files   *rootfs.Files
+	Budget  *budget.Budget
 	// Dir is the root module's folder, against which relative paths resolve.
 	Dir string
 	// At is the place being evaluated, for the message of a limit.
 	At render.Range
 	// Used has the absolute paths of the files read.
 	Used map[string]bool
+	// OnFile, unless nil, is told of each file that is read or listed.
+	OnFile func(path string)
 
-	// crowding is the most items that have shared a hash with another. cty hashes only ten digits of a number, and
-	// compares such items in pairs whenever it copies their set.
-	crowding int
-	realDir  string
-	causes   map[causeKey]*Cause
-	lines    map[textID]rendered.LineMap
+	realDir string
+	causes  map[causeKey]*Cause
+	lines   map[textID]rendered.LineMap
 }
 
 // NewContext returns a context for the module in a folder.
 func NewContext(options *renderer.Options, budget *budget.Budget, dir string) *Context {
 	return &Context{
-		Options: options, Budget: budget, Dir: dir,
-		Used: map[string]bool{}, causes: map[causeKey]*Cause{}, lines: map[textID]rendered.LineMap{},
+		Options: options,
+		Files:   options.Files,
+		Budget:  budget,
+		Dir:     dir,
+		Used:    map[string]bool{},
+		causes:  map[causeKey]*Cause{},
+		lines:   map[textID]rendered.LineMap{},
 	}
 }
 
-// halt unwinds the evaluation when a limit is passed, which no construct of the language may catch.
-type halt struct{ err error }
-
-// Run calls work, and returns the limit that ended it, if one did. The methods that charge work only inside it.
-func (c *Context) Run(work func()) (limit *render.Diagnostic) {
-	defer func() {
-		switch reason := recover().(type) {
-		case nil:
-		case halt:
-			limit = new(render.Diagnose(reason.err, c.At, render.CodeLimit))
-		default:
-			panic(reason)
-		}
-	}()
-	work()
-	return nil
-}
-
-// Check ends the run if the budget gave an error.
-func (c *Context) Check(err error) {
-	if err != nil {
-		panic(halt{err})
+// Run calls work, and returns the limit that ended it, at the place that was being evaluated.
+func (c *Context) Run(work func()) *render.Diagnostic {
+	limit := c.Budget.Run(work)
+	if limit == nil {
+		return nil
 	}
+	return new(render.Diagnose(limit, c.At, render.CodeLimit))
 }
 
 // Uncatchable ends the run if the error is a limit's, and otherwise returns it.
 func (c *Context) Uncatchable(err error) error {
-	if err != nil && render.Diagnose(err, render.Range{}, "").Code == render.CodeLimit {
-		c.Check(err)
+	if problem, ok := errors.AsType[*render.Diagnostic](err); ok && problem.Code == render.CodeLimit {
+		c.Budget.Exceed(problem)
 	}
 	return err
-}
-
-// Step charges steps of work.
-func (c *Context) Step(n int) { c.Check(c.Budget.ChargeStep(n)) }
-
-// Alloc charges for a value of this many bytes, and for the work of writing it.
-func (c *Context) Alloc(bytes int) {
-	c.Check(c.Budget.Alloc(bytes))
-	c.Step(bytes / bytesPerStep)
 }
 
 // Path resolves a path that a module names.
@@ -99,44 +81,46 @@ func (c *Context) Base(path string) string {
 		return c.Dir
 	}
 	if c.realDir == "" {
-		c.realDir = c.Resolve(".", filepath.Clean(c.Dir))
+		c.realDir = c.Files.Resolve(".", filepath.Clean(c.Dir))
 	}
 	return c.realDir
 }
 
-// Resolve is [rootfs.Files.Resolve] within the budget.
-func (c *Context) Resolve(dir, path string) string {
-	depth := 1 + strings.Count(path, "/")
-	c.Step(FileSteps * depth * depth)
-	return c.Files.Resolve(dir, path)
+// Use records that a file takes part. The first use raises the limits by its size.
+func (c *Context) Use(path string, size int) {
+	path = c.Files.Abs(path)
+	if !c.Used[path] {
+		c.Used[path] = true
+		c.Budget.Admit(size)
+	}
 }
 
-// Access charges for reaching a file, which opens each folder on the way.
-func (c *Context) Access(path string) {
-	c.Step(FileSteps + FileSteps/3*strings.Count(c.Files.Name(path), "/"))
+// Touch tells [Context.OnFile] that a value depends on a file.
+func (c *Context) Touch(path string) {
+	c.Budget.Step()
+	if c.OnFile != nil {
+		c.OnFile(path)
+	}
 }
 
 // ReadData reads a file that a module names, and returns its name for messages too.
 func (c *Context) ReadData(path string) (name string, data []byte, err error) {
 	path = c.Path(path)
-	c.Access(path)
 	if data, err = c.Files.ReadData(path); err != nil {
 		return "", nil, c.Uncatchable(err)
 	}
-	c.Alloc(len(data))
-	c.Used[c.Files.Abs(path)] = true
+	c.Use(path, len(data))
+	c.Touch(path)
 	return c.Files.Name(path), data, nil
 }
 
 // Safely runs an operation of cty, which reports some misfits by panicking.
-func Safely(operation func() (cty.Value, error)) (result cty.Value, err error) {
+func (c *Context) Safely(operation func() (cty.Value, error)) (result cty.Value, err error) {
 	defer func() {
-		switch reason := recover().(type) {
-		case nil:
-		case halt:
-			panic(reason)
-		default:
-			result, err = cty.DynamicVal, fmt.Errorf("%v", reason)
+		if reason := recover(); reason != nil {
+			c.Budget.Step() // unwinds again if the panic was a limit's
+			result = cty.DynamicVal
+			err = fmt.Errorf("%v", reason)
 		}
 	}()
 	return operation()

@@ -23,7 +23,7 @@ func (c *Context) Convert(v cty.Value, ty cty.Type) (cty.Value, error) {
 		return c.convert(v, ty) // a number or boolean needs none of the checks below
 	}
 	v, size := c.Settle(v)
-	result, err := Safely(func() (cty.Value, error) { return c.convertChecked(v, ty) })
+	result, err := c.Safely(func() (cty.Value, error) { return c.convertChecked(v, ty) })
 	switch {
 	case err != nil && size.Unknown && v.Type().HasDynamicTypes():
 		// cty gives up on some mixtures of known and unknown types that would convert once all is known.
@@ -39,28 +39,21 @@ func (c *Context) Convert(v cty.Value, ty cty.Type) (cty.Value, error) {
 
 // convertChecked refuses a value by its type, even if it has no part that shows the misfit.
 func (c *Context) convertChecked(v cty.Value, ty cty.Type) (cty.Value, error) {
-	if c.weigh(ty); v.Type().Equals(ty) {
+	if v.Type().Equals(ty) {
 		return v, nil
 	}
 	if !c.convertible(v.Type(), ty) {
-		c.chargeLibrary(v.Type(), ty)
 		return cty.NilVal, errors.New(convert.MismatchMessage(v.Type(), ty))
 	}
 	return c.convert(v, ty)
 }
 
-func (c *Context) chargeLibrary(from, to cty.Type) {
-	nodes := c.weigh(from)
-	if c.Step(NodeSteps / 2 * (nodes + c.weigh(to))); to.HasDynamicTypes() {
-		c.Step(nodes * nodes)
-	}
-}
-
 // convert takes structures apart itself, because cty needs quadratic time for them, and leaves it the rest.
 func (c *Context) convert(v cty.Value, ty cty.Type) (result cty.Value, err error) {
-	c.Step(NodeSteps)
+	c.Budget.Step()
 	bare, marks := v.Unmark()
-	from, exists := bare.Type(), bare.IsKnown() && !bare.IsNull()
+	from := bare.Type()
+	exists := bare.IsKnown() && !bare.IsNull()
 	switch {
 	case isDynamic(ty) || exists && from.Equals(ty):
 		return v, nil
@@ -71,7 +64,7 @@ func (c *Context) convert(v cty.Value, ty cty.Type) (result cty.Value, err error
 		text, _ := Text(bare)
 		result = cty.StringVal(text)
 	case exists && from == cty.String && ty == cty.Number:
-		c.Numeral(bare.AsString())
+		c.CheckNumeral(bare.AsString())
 		if result, err = convert.Convert(bare, ty); err == nil {
 			c.CheckNumber(result)
 		}
@@ -84,7 +77,6 @@ func (c *Context) convert(v cty.Value, ty cty.Type) (result cty.Value, err error
 		err = c.convertEach(items, ty.TupleElementType, position)
 		result = cty.TupleVal(items)
 	default:
-		c.chargeLibrary(from, ty)
 		result, err = convert.Convert(bare, ty)
 	}
 	if err != nil || marks == nil {
@@ -124,12 +116,10 @@ func (c *Context) toCollection(v cty.Value, ty cty.Type) (cty.Value, error) {
 		}
 	}
 	// Where the type is left open further down, the items may still differ. cty unifies them again only in these cases.
-	types, _ := c.withoutRepeats(typesOf(items))
+	types := withoutRepeats(typesOf(items))
 	unifies := ty.IsListType() && v.Type().IsTupleType() || ty.IsMapType() && (element.IsCollectionType() || element.IsObjectType())
 	if err == nil && unifies && len(types) > 1 {
 		if v.Type().IsMapType() { // cty has stricter rules for this rare case
-			nodes := c.Measure(v).Nodes
-			c.Step(nodes * nodes)
 			return convert.Convert(v, ty)
 		}
 		if element = c.unify(types); element == cty.NilType {
@@ -153,7 +143,6 @@ func (c *Context) toCollection(v cty.Value, ty cty.Type) (cty.Value, error) {
 func (c *Context) toObject(v cty.Value, ty cty.Type) (cty.Value, error) {
 	given, fields := v.AsValueMap(), make(map[string]cty.Value, len(ty.AttributeTypes()))
 	for _, name := range slices.Sorted(maps.Keys(ty.AttributeTypes())) {
-		c.Step(NodeSteps + len(name))
 		field, found := given[name]
 		wanted := ty.AttributeType(name)
 		var err error
@@ -165,7 +154,6 @@ func (c *Context) toObject(v cty.Value, ty cty.Type) (cty.Value, error) {
 		case !ty.AttributeOptional(name):
 			return cty.NilVal, fmt.Errorf("map has no element for required attribute %q", name)
 		default:
-			c.Step(c.weigh(wanted) * NodeSteps)
 			field = cty.NullVal(wanted.WithoutOptionalAttributesDeep())
 		}
 		if err != nil {

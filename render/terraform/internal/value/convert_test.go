@@ -31,7 +31,7 @@ func anyValue(depth int) *rapid.Generator[cty.Value] {
 			v = cty.ObjectVal(rapid.MapOfN(rapid.SampledFrom([]string{"a", "b"}), anyValue(depth-1), 0, 2).Draw(t, "fields"))
 		}
 		if ty, found := map[int]cty.Type{2: cty.List(cty.DynamicPseudoType), 3: cty.Set(cty.DynamicPseudoType), 6: cty.Map(cty.DynamicPseudoType)}[kind]; found {
-			if converted, err := Safely(func() (cty.Value, error) { return convert.Convert(v, ty) }); err == nil {
+			if converted, err := newContext(t).Safely(func() (cty.Value, error) { return convert.Convert(v, ty) }); err == nil {
 				return converted
 			}
 		}
@@ -75,7 +75,7 @@ func TestConvertAnswersAsCty(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		v := anyValue(rapid.IntRange(1, 3).Draw(t, "depth")).Draw(t, "value")
 		ty := typeFor(t, v.Type())
-		want, wantErr := Safely(func() (cty.Value, error) { return convert.Convert(v, ty) })
+		want, wantErr := newContext(t).Safely(func() (cty.Value, error) { return convert.Convert(v, ty) })
 		if wantErr == nil && !want.Type().Equals(want.Type().WithoutOptionalAttributesDeep()) {
 			t.Skip("cty leaves optional attributes in the type of a null")
 		}

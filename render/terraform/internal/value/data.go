@@ -17,23 +17,16 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 )
 
-// CountValues bounds the number of values in a JSON text.
-func CountValues(text string) int {
-	return strings.Count(text, ",") + strings.Count(text, "[") + strings.Count(text, "{")
-}
-
-// Parsing charges for reading a text of YAML, JSON or CSV into values.
-func (c *Context) Parsing(text string) {
-	c.Step(len(text)/2 + 4*NodeSteps*CountValues(text) + 3*NodeSteps*strings.Count(text, "\n"))
-	const long = 64
-	for start, end := 0, 0; end <= len(text); end++ {
-		if end == len(text) || text[end]-'0' > 9 && text[end] != '.' && text[end] != '_' {
-			if end-start > long {
-				c.Numeral(text[start:end])
-			}
+// GuardNumerals ends the run if a text has a run of digits that would take too long to read as a number.
+func (c *Context) GuardNumerals(text string) {
+	start := 0
+	for end := range len(text) {
+		if char := text[end]; (char < '0' || char > '9') && char != '.' && char != '_' {
+			c.CheckNumeral(text[start:end])
 			start = end + 1
 		}
 	}
+	c.CheckNumeral(text[start:])
 }
 
 // FromJSON reads one JSON value, with numbers at full precision.
@@ -50,21 +43,21 @@ func (c *Context) FromJSON(text []byte) (cty.Value, error) {
 	return c.FromData(data), nil
 }
 
-// FromData converts what encoding/json decoded, with json.Number for numbers. The text must be paid for.
+// FromData converts what encoding/json decoded, with json.Number for numbers.
 func (c *Context) FromData(data any) cty.Value { return c.fromData(data, 0) }
 
 func (c *Context) fromData(data any, depth int) cty.Value {
-	c.Check(budget.Nest(depth))
+	c.Budget.Descend(depth)
 	switch data := data.(type) {
 	case string:
 		return cty.StringVal(data)
 	case bool:
 		return cty.BoolVal(data)
 	case json.Number:
-		c.Numeral(string(data))
+		c.CheckNumeral(string(data))
 		number, err := cty.ParseNumberVal(string(data))
 		if err != nil { // only an exponent can be out of range
-			c.Check(errNumberSize())
+			c.Budget.Exceed(errNumberSize())
 		}
 		c.CheckNumber(number)
 		return number
@@ -94,11 +87,9 @@ func (c *Context) FromYAML(text string) (cty.Value, error) {
 	return c.FromJSON(data)
 }
 
-// GuardYAML charges for reading a YAML text, and ends the run if it nests too deeply or its aliases expand too far.
+// GuardYAML ends the run if a YAML text nests too deeply or its aliases expand too far.
 // A text that is not valid passes, for its reader to refuse.
 func (c *Context) GuardYAML(text string) {
-	c.Parsing(text)
-	c.Step(yamlSteps)
 	aliases := strings.Contains(text, "&") && strings.Contains(text, "*")
 	openers := strings.Count(text, "[") + strings.Count(text, "{") + strings.Count(text, "- -") + strings.Count(text, "? ")
 	if !aliases && openers < budget.MaxNesting/2 {
@@ -106,13 +97,13 @@ func (c *Context) GuardYAML(text string) {
 	}
 	var root yamlnode.Node
 	if parseerror.IsTooDeep(yamlnode.Unmarshal([]byte(text), &root)) {
-		c.Check(budget.Nest(budget.MaxNesting + 1))
+		c.Budget.Descend(budget.MaxNesting + 1)
 	}
 	c.measureYAML(&root, 0, &Size{})
 }
 
 func (c *Context) measureYAML(node *yamlnode.Node, depth int, size *Size) {
-	c.count(depth, NodeSteps, size)
+	c.count(depth, size)
 	c.countText(node.Value, size)
 	if node.Alias != nil {
 		c.measureYAML(node.Alias, depth+1, size)

@@ -46,7 +46,11 @@ func Force(v cty.Value, shape render.Shape) cty.Value {
 	if d == nil {
 		return v
 	}
-	return d.Force(shape).WithMarks(Inherited(v))
+	forced := d.Force(shape).WithMarks(Inherited(v))
+	if v.HasMark(Protected) {
+		flagSecretCauses(forced)
+	}
+	return forced
 }
 
 // Inherited returns the marks that pass from a deferred value to its parts.
@@ -68,7 +72,7 @@ func (c *Context) Settle(v cty.Value) (cty.Value, Size) {
 	}
 	v = Rewrite(v, func(part cty.Value) cty.Value {
 		if AsDeferred(part) != nil {
-			c.Check(c.Budget.ChargeEnter())
+			c.Budget.Enter()
 			defer c.Budget.Leave()
 			part, _ = c.Settle(Force(part, render.ShapeAny))
 		}

@@ -74,7 +74,6 @@ func (c *Context) Inherit(result cty.Value, source string) {
 			from := lines.Source(skipped + line)
 			part.Copy(line, from.File, from.Line)
 		}
-		c.Step(4*NodeSteps + 8*count)
 		c.lines[identify(text)] = part
 		rest, skipped = after, skipped+count
 	}

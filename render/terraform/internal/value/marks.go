@@ -5,7 +5,6 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -16,6 +15,25 @@ const (
 	Sensitive label = "sensitive"
 	Ephemeral label = "ephemeral"
 )
+
+// The marks that become those of an object's nodes. See [MarksOf].
+const (
+	// Protected is on a sensitive value, and on a well-known secret. Unlike Sensitive, nothing takes it off.
+	Protected label = "protected"
+	// Placeholder is on a value that stands for a missing one, or is computed from such a value.
+	Placeholder label = "placeholder"
+	// Guessed is on a text of which a directive with an unknown condition or collection may have left a part out.
+	Guessed label = "guessed"
+)
+
+// isLabel reports whether a mark says something of a value other than why it is unknown.
+func isLabel(mark any) bool {
+	switch mark.(type) {
+	case label, *markedText:
+		return true
+	}
+	return false
+}
 
 // Cause marks an unknown value with one reason for it. A local or variable that fails is unknown too, so that it
 // matters only where it is needed, and try() cannot hide it.
@@ -32,11 +50,9 @@ func Failed(failures ...render.Diagnostic) cty.Value {
 
 // Unknown returns an unknown value with its cause. Equal causes share a mark, which keeps loops from piling them up.
 func (c *Context) Unknown(u render.Unknown, ty cty.Type) cty.Value {
-	c.Step(4 * NodeSteps)
 	key := causeKey{u.Name, strings.Join(u.Path, "\x00"), u.Shape, u.Range}
 	cause := c.causes[key]
 	if cause == nil {
-		c.Alloc(32 * budget.ItemSize)
 		cause = &Cause{Unknown: u}
 		c.causes[key] = cause
 	}
@@ -57,7 +73,6 @@ func (c *Context) Derived(ty cty.Type, inputs ...cty.Value) cty.Value {
 // Marks returns the marks found anywhere in the values, once they are settled.
 func (c *Context) Marks(values ...cty.Value) cty.ValueMarks {
 	all := cty.ValueMarks{}
-	c.Step(4 * NodeSteps)
 	for _, v := range values {
 		if v, size := c.Settle(v); size.Marked {
 			_, marks := v.UnmarkDeep()
@@ -82,7 +97,7 @@ func (c *Context) Explain(result cty.Value, inputs ...cty.Value) cty.Value {
 		for mark := range marks {
 			_, cause := mark.(*Cause)
 			switch {
-			case mark == Sensitive, mark == Ephemeral, cause && c.Placeholders && bare.IsKnown():
+			case isLabel(mark), cause && c.Options.Placeholders && bare.IsKnown():
 			case bare.IsKnown():
 				delete(marks, mark)
 			default:
@@ -113,7 +128,7 @@ func WithPlaceholders(v cty.Value) cty.Value {
 				}
 			}
 		}
-		return cty.StringVal(text).WithSameMarks(part)
+		return Widen(cty.StringVal(text).WithSameMarks(part)).Mark(Placeholder)
 	})
 }
 

@@ -4,37 +4,58 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kubeplain/kubeplain/render"
 )
 
-// Conceal marks a value as sensitive, and keeps its texts out of messages.
-func (c *Context) Conceal(v cty.Value) cty.Value {
+// Conceal marks a value as sensitive, as Terraform does, and protects it.
+func (c *Context) Conceal(v cty.Value) cty.Value { return c.Protect(v).Mark(Sensitive) }
+
+// Protect marks a value as protected, and keeps its texts out of messages.
+func (c *Context) Protect(v cty.Value) cty.Value {
 	c.Measure(v)
-	c.AddSecrets(v)
-	return v.Mark(Sensitive)
-}
-
-// ConcealDerived keeps a word that was made from a sensitive value out of messages. Documents and collections are
-// left alone, for they mostly hold other text.
-func (c *Context) ConcealDerived(v cty.Value) {
-	if v, _ = v.Unmark(); v.Type() == cty.String && v.IsKnown() && !v.IsNull() && !strings.Contains(v.AsString(), "\n") {
-		c.addSecret(v.AsString())
-	}
-}
-
-// AddSecrets registers each text and number in a value.
-func (c *Context) AddSecrets(v cty.Value) {
 	for _, part := range cty.DeepValues(v) {
-		if part, _ = part.Unmark(); part.IsKnown() && !part.IsNull() {
-			if text, ok := Text(part); ok && part.Type() != cty.Bool {
-				c.addSecret(text)
-			}
+		flagSecretCauses(part)
+		bare, marks := part.Unmark()
+		if !bare.IsKnown() || bare.IsNull() || bare.Type() == cty.Bool || marks.Has(Placeholder) {
+			continue
+		}
+		if text, ok := Text(bare); ok {
+			c.Options.Secrets.Add(text)
+		}
+	}
+	return v.Mark(Protected)
+}
+
+// flagSecretCauses records that the missing values behind an unknown, protected value are secrets.
+func flagSecretCauses(v cty.Value) {
+	if !v.IsKnown() {
+		for _, cause := range Causes(v.Marks()) {
+			cause.Unknown.Secret = true
 		}
 	}
 }
 
-// addSecret charges for the several spellings in which each line of a secret is kept.
-func (c *Context) addSecret(text string) {
-	c.Alloc(len(text))
-	c.Step(2*len(text) + 2*NodeSteps*(1+strings.Count(text, "\n")))
-	c.Secrets.Add(text)
+// ConcealDerived keeps a word that was made from a protected value out of messages. Documents and collections are
+// left alone, for they mostly hold other text.
+func (c *Context) ConcealDerived(v cty.Value) {
+	bare, marks := v.Unmark()
+	if isPlain(bare, cty.String) && !marks.Has(Placeholder) && !strings.Contains(bare.AsString(), "\n") {
+		c.Options.Secrets.Add(bare.AsString())
+	}
+}
+
+// Withheld stands for an error whose own words may quote a protected value.
+func Withheld(at render.Range, code string) *render.Diagnostic {
+	return render.Errorf(at, code, "the arguments do not fit, and the reason is not shown because one is sensitive")
+}
+
+// HiddenEnv returns the missing value that stands for an environment variable that sources may not see.
+func (c *Context) HiddenEnv(name string) cty.Value {
+	return c.Unknown(render.Unknown{
+		Name:   "$" + name,
+		Reason: "the environment variable is hidden",
+		Hint:   "let sources see it with --env " + name,
+		Range:  c.At,
+	}, cty.DynamicPseudoType)
 }

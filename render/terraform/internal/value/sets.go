@@ -10,13 +10,10 @@ import (
 func (c *Context) Distinct(items []cty.Value) (kept []cty.Value) {
 	byHash := map[int][]cty.Value{}
 	for _, item := range items {
-		c.measure(item, level{steps: setItemSteps}, &Size{})
 		hash := item.Hash()
-		rivals := byHash[hash]
-		c.Step(NodeSteps / 2 * len(rivals)) // cty compares them again when it makes the set
-		if !slices.ContainsFunc(rivals, func(rival cty.Value) bool { return c.Equals(item, rival).True() }) {
-			byHash[hash], kept = append(rivals, item), append(kept, item)
-			c.crowding = max(c.crowding, len(rivals))
+		if !slices.ContainsFunc(byHash[hash], func(other cty.Value) bool { return c.Equals(item, other).True() }) {
+			byHash[hash] = append(byHash[hash], item)
+			kept = append(kept, item)
 		}
 	}
 	return kept
@@ -31,25 +28,14 @@ func (c *Context) Set(items []cty.Value) cty.Value {
 	return cty.SetVal(c.Distinct(list.AsValueSlice())).WithMarks(marks)
 }
 
-// Equals compares two values as cty does, which walks them again at each level, and twice for each level of sets.
+// Equals compares two values as cty does, which is slow for the commonest: it copies strings and prints numbers.
 func (c *Context) Equals(a, b cty.Value) cty.Value {
+	c.Budget.Step()
 	if isPlain(a, cty.String) && isPlain(b, cty.String) {
-		c.Step(2 + min(len(a.AsString()), len(b.AsString()))/(8*bytesPerStep))
 		return cty.BoolVal(a.AsString() == b.AsString())
 	}
-	if isPlain(a, cty.Number) && isPlain(b, cty.Number) {
-		if x, y := a.AsBigFloat(), b.AsBigFloat(); x.IsInt() && y.IsInt() {
-			c.Step(8)
-			return cty.BoolVal(x.Cmp(y) == 0)
-		}
-	}
-	for _, v := range [2]cty.Value{a, b} {
-		if isPlain(v, cty.Number) {
-			c.Step(NodeSteps + 3*c.numberSteps(v))
-			continue
-		}
-		size := c.Measure(v)
-		c.Step(size.depths*(4+size.depths/size.Nodes/16) + size.Steps*(1<<min(size.sets, 30)-1))
+	if isPlain(a, cty.Number) && isPlain(b, cty.Number) && a.AsBigFloat().IsInt() && b.AsBigFloat().IsInt() {
+		return cty.BoolVal(a.AsBigFloat().Cmp(b.AsBigFloat()) == 0)
 	}
 	return a.Equals(b)
 }

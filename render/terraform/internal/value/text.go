@@ -1,13 +1,10 @@
 package value
 
 import (
-	"iter"
 	"math/big"
 	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
-
-	"github.com/kubeplain/kubeplain/internal/suggest"
 )
 
 // Text returns a known, unmarked string, number or boolean as a template prints it.
@@ -49,13 +46,4 @@ func Describe(v cty.Value) string {
 		return "an object"
 	}
 	return "a " + v.Type().FriendlyName()
-}
-
-// Nearest is [suggest.Nearest] within the budget.
-func (c *Context) Nearest(name string, candidates iter.Seq[string]) string {
-	const longest = 128 // longer names are not compared
-	for candidate := range candidates {
-		c.Step(NodeSteps + min(len(name), longest)*min(len(candidate), longest)/8)
-	}
-	return suggest.Nearest(name, candidates)
 }

@@ -20,7 +20,8 @@ func (c *Context) Unify(values ...cty.Value) cty.Type {
 // unify answers as cty does. cty compares each type with each other, at each level, so it gets only what is left
 // once the structures are taken apart and repeats are dropped.
 func (c *Context) unify(types []cty.Type) cty.Type {
-	types, nodes := c.withoutRepeats(types)
+	c.Budget.Step()
+	types = withoutRepeats(types)
 	if len(types) == 0 {
 		return cty.NilType
 	} else if len(types) == 1 {
@@ -36,16 +37,12 @@ func (c *Context) unify(types []cty.Type) cty.Type {
 		if unified := c.unifyMixed(types); unified != cty.NilType {
 			return unified
 		}
-		c.Step(nodes * nodes * min(nodes/4, NodeSteps)) // cty fails in the same way at each level, before it tries others
-	case every(types, func(ty cty.Type) bool { return !ty.HasDynamicTypes() }):
-		return c.askLibrary(types, nodes*len(types)) // it only tries each as the type for all
 	}
-	return c.askLibrary(types, nodes*nodes)
+	return c.askLibrary(types)
 }
 
-func (c *Context) askLibrary(types []cty.Type, comparisons int) cty.Type {
-	c.Step(comparisons)
-	unified, err := Safely(func() (cty.Value, error) {
+func (c *Context) askLibrary(types []cty.Type) cty.Type {
+	unified, err := c.Safely(func() (cty.Value, error) {
 		ty, _ := convert.UnifyUnsafe(types)
 		return cty.NullVal(ty), nil
 	})
@@ -116,27 +113,15 @@ func (c *Context) unifyMixed(types []cty.Type) cty.Type {
 	return c.unify(types)
 }
 
-// withoutRepeats drops the types that equal one of the first few, and counts the parts of the others.
-func (c *Context) withoutRepeats(types []cty.Type) (kept []cty.Type, nodes int) {
+// withoutRepeats drops the types that equal one of the first few.
+func withoutRepeats(types []cty.Type) (kept []cty.Type) {
 	const few = 8
 	for _, ty := range types {
-		size := c.weigh(ty)
 		if !slices.ContainsFunc(kept[:min(few, len(kept))], ty.Equals) {
-			kept, nodes = append(kept, ty), nodes+size
+			kept = append(kept, ty)
 		}
 	}
-	return kept, nodes
-}
-
-// weigh charges for comparing a type, and counts its parts.
-func (c *Context) weigh(ty cty.Type) int {
-	nodes := 1
-	c.Step(NodeSteps / 4)
-	for name, part := range eachPartType(ty) {
-		c.Step(min(len(name), NodeSteps/4) + TextSteps(name))
-		nodes += c.weigh(part)
-	}
-	return nodes
+	return kept
 }
 
 func (c *Context) allConvertible(types []cty.Type, to cty.Type) bool {
@@ -145,7 +130,6 @@ func (c *Context) allConvertible(types []cty.Type, to cty.Type) bool {
 
 // convertible reports whether some values of one type convert to another.
 func (c *Context) convertible(from, to cty.Type) bool {
-	c.Step(NodeSteps / 2)
 	switch {
 	case isDynamic(from) || isDynamic(to):
 		return true
@@ -162,9 +146,8 @@ func (c *Context) convertible(from, to cty.Type) bool {
 		}
 		return true
 	case to.IsObjectType() && IsMapping(from):
-		fits := true // all are tried, so that the charge does not depend on the order of a map
+		fits := true
 		for name, part := range to.AttributeTypes() {
-			c.Step(NodeSteps/4 + len(name)/bytesPerStep)
 			if from.IsObjectType() && from.HasAttribute(name) {
 				fits = c.convertible(from.AttributeType(name), part) && fits
 			} else if !to.AttributeOptional(name) {

@@ -1,4 +1,4 @@
-package kubectl
+package resources
 
 import (
 	"errors"
@@ -16,58 +16,91 @@ import (
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
-func fileDocuments(e *eval.Evaluator, args map[string]cty.Value) (cty.Value, error) {
-	return split(e.Context, []string{args["content"].AsString()})
-}
+// The data sources of the kubectl provider.
+var (
+	kubectlFileDocuments = Computation{
+		Arguments: map[string]cty.Type{"content": cty.String},
+		Required:  "content",
+		Results:   []string{"documents", "manifests"},
+		Run: func(e *eval.Evaluator, args map[string]cty.Value) (cty.Value, error) {
+			return keepingMarks(e.Context, split, args["content"])
+		},
+	}
+	kubectlPathDocuments = Computation{
+		Arguments: map[string]cty.Type{
+			"pattern":          cty.String,
+			"vars":             cty.Map(cty.String),
+			"sensitive_vars":   cty.Map(cty.String),
+			"disable_template": cty.Bool,
+		},
+		Required: "pattern",
+		Results:  []string{"documents", "manifests"},
+		Run:      pathDocuments,
+	}
+	kubectlFilenameList = Computation{
+		Arguments: map[string]cty.Type{"pattern": cty.String},
+		Required:  "pattern",
+		Results:   []string{"matches", "basenames"},
+		Run: func(e *eval.Evaluator, args map[string]cty.Value) (cty.Value, error) {
+			return keepingMarks(e.Context, filenameList, args["pattern"])
+		},
+	}
+)
 
 func pathDocuments(e *eval.Evaluator, args map[string]cty.Value) (cty.Value, error) {
-	paths, err := glob(e.Context, args["pattern"].AsString())
+	pattern, _ := args["pattern"].Unmark()
+	paths, err := glob(e.Context, pattern.AsString())
 	if err != nil {
 		return cty.NilVal, err
 	}
-	variables := map[string]cty.Value{}
-	for _, argument := range []string{"vars", "sensitive_vars"} {
-		if args[argument].IsNull() {
-			continue
-		}
-		for name, v := range args[argument].Elements() {
-			if !v.IsNull() {
-				variables[name.AsString()] = v
-			}
-		}
-	}
-	e.AddSecrets(args["sensitive_vars"])
-	texts := make([]string, len(paths))
+	variables := templateVariables(args["vars"], e.Protect(args["sensitive_vars"]))
+	isPlain, _ := args["disable_template"].Unmark()
+	texts := make([]cty.Value, len(paths))
 	for i, path := range paths {
 		name, text, err := funcs.ReadText(e.Context, path)
 		if err != nil {
 			return cty.NilVal, err
 		}
-		content := e.FileText(name, text)
-		if args["disable_template"].False() {
-			content, err = e.Convert(e.ProviderTemplate(name, text, variables), cty.String)
+		texts[i] = e.FileText(name, text)
+		if isPlain.IsNull() || isPlain.False() {
+			texts[i], err = e.Convert(e.ProviderTemplate(name, text, variables), cty.String)
 		}
-		if err != nil || content.IsNull() {
+		if err != nil || texts[i].IsNull() {
 			return cty.NilVal, fmt.Errorf("the template %s does not yield text", name)
 		}
-		if !content.IsKnown() || len(value.Causes(content.Marks())) > 0 {
-			return e.Derived(cty.DynamicPseudoType, content), nil
+		if !texts[i].IsKnown() || len(value.Causes(texts[i].Marks())) > 0 {
+			return e.Derived(cty.DynamicPseudoType, texts[i]), nil
 		}
-		content, _ = content.Unmark()
-		texts[i] = content.AsString()
 	}
-	return split(e.Context, texts)
+	return keepingMarks(e.Context, split, texts...)
 }
 
-func split(c *value.Context, texts []string) (cty.Value, error) {
+// templateVariables merges maps, of which the later win. The values keep only the marks that reach objects.
+func templateVariables(sources ...cty.Value) map[string]cty.Value {
+	variables := map[string]cty.Value{}
+	for _, source := range sources {
+		bare, outer := source.Unmark()
+		if bare.IsNull() {
+			continue
+		}
+		for name, v := range bare.Elements() {
+			if v, marks := v.Unmark(); !v.IsNull() {
+				variables[name.AsString()] = value.WithNodeMarks(v, value.MarksOf(outer, marks))
+			}
+		}
+	}
+	return variables
+}
+
+func split(c *value.Context, texts []cty.Value) (cty.Value, error) {
 	var documents []string
 	manifests := map[string]cty.Value{}
 	for _, text := range texts {
-		parts := value.Strings(funcs.SplitDocuments(text))
-		c.Inherit(parts, text)
+		parts := value.Strings(funcs.SplitDocuments(text.AsString()))
+		c.Inherit(parts, text.AsString())
 		for _, part := range parts.Elements() {
+			c.Budget.Step()
 			document := part.AsString()
-			c.Step(3 * value.FileSteps)
 			m, err := parse(c, document)
 			if errors.Is(err, errEmpty) {
 				continue
@@ -92,9 +125,8 @@ func split(c *value.Context, texts []string) (cty.Value, error) {
 }
 
 // rewritten returns a manifest with sorted keys. All its lines lead to the start of the document.
-func rewritten(c *value.Context, m manifest, document string) (cty.Value, error) {
+func rewritten(c *value.Context, m firstDocument, document string) (cty.Value, error) {
 	text, err := yaml.JSONToYAML(m.json)
-	c.Alloc(len(text))
 	var lines rendered.LineMap
 	if original, found := c.Lines(document); found {
 		lines.Point(1, original.Source(1).File, original.Source(1).Line)
@@ -103,8 +135,8 @@ func rewritten(c *value.Context, m manifest, document string) (cty.Value, error)
 	return cty.StringVal(string(text)), err
 }
 
-func filenameList(e *eval.Evaluator, args map[string]cty.Value) (cty.Value, error) {
-	matches, err := glob(e.Context, args["pattern"].AsString())
+func filenameList(c *value.Context, args []cty.Value) (cty.Value, error) {
+	matches, err := glob(c, args[0].AsString())
 	basenames := make([]string, len(matches))
 	for i, match := range matches {
 		basenames[i] = filepath.Base(match)

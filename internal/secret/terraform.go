@@ -1,0 +1,72 @@
+package secret
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// secretAttributes has the attributes that hold secrets although their names do not say so. A key is the type of a
+// resource or data source, or with a * the start of one.
+var secretAttributes = []struct {
+	resourceType string
+	attributes   []string
+}{
+	{"random_password", []string{"result", "bcrypt_hash"}},
+	{"random_bytes", []string{"base64", "hex"}},
+	{"local_sensitive_file", []string{"content", "content_base64"}},
+	{"htpasswd_password", []string{"apr1", "bcrypt", "sha1", "sha256", "sha512"}},
+	{"sops_*", []string{"data", "raw"}},
+	{"vault_*", []string{"data", "data_json", "plaintext", "secret_id", "access_key"}},
+	{"onepassword_item", []string{"value", "credential", "note_value"}},
+	{"doppler_secret*", []string{"map", "value", "computed"}},
+	{"infisical_secret*", []string{"secrets", "value"}},
+	{"hcp_vault_secrets_*", []string{"secrets", "secret_value"}},
+	{"tfe_outputs", []string{"values"}},
+	{"kubernetes_secret*", []string{"data", "binary_data", "data_wo", "binary_data_wo"}},
+	{"helm_*", []string{"set_sensitive", "set_wo"}},
+	{"kubectl_path_documents", []string{"sensitive_vars"}},
+	{"rancher2_secret*", []string{"data"}},
+	{"aws_iam_access_key", []string{"secret", "ses_smtp_password_v4"}},
+	{"aws_secretsmanager_*", []string{"secret_string", "secret_binary", "secret_string_wo"}},
+	{"aws_ssm_parameter", []string{"value", "value_wo"}},
+	{"aws_ssm_parameters_by_path", []string{"values"}},
+	{"aws_kms_*", []string{"plaintext"}},
+	{"aws_api_gateway_api_key", []string{"value"}},
+	{"azurerm_key_vault_secret", []string{"value", "value_wo"}},
+	{"azurerm_key_vault_certificate_data", []string{"key"}},
+	{"azurerm_application_insights", []string{"instrumentation_key"}},
+	{"azurerm_storage_account*", []string{"sas"}},
+	{"azuread_application_password", []string{"value"}},
+	{"azuread_service_principal_password", []string{"value"}},
+	{"google_secret_manager_*", []string{"secret_data", "secret_data_wo"}},
+	{"google_kms_secret*", []string{"plaintext"}},
+	{"google_storage_hmac_key", []string{"secret"}},
+	{"google_apikeys_key", []string{"key_string"}},
+	{"cloudflare_api_token", []string{"value"}},
+	{"cloudflare_*", []string{"secret"}},
+	{"datadog_api_key", []string{"key"}},
+	{"grafana_service_account_token", []string{"key"}},
+	{"tailscale_tailnet_key", []string{"key"}},
+	{"scaleway_secret_version", []string{"data"}},
+	{"digitalocean_database_*", []string{"uri", "private_uri"}},
+}
+
+// secretAttributeName matches the names that providers and modules give to secrets, by their last words.
+var secretAttributeName = regexp.MustCompile(`(?i)(^|[_.-])(` +
+	`\w*password|passphrase|\w*token|credentials?|client_?secret|secret_?(key|string)|api_?key|` +
+	`private_?key(_(pem|openssh|pem_pkcs8|data))?|(secret|primary|secondary)_(\w+_)?key|client_key|` +
+	`connection_string|kube_?(admin_)?config(_raw)?)(_wo)?$`)
+
+// IsTerraformAttribute reports whether an attribute or argument of a resource, data source or module holds a secret.
+// It may stand at any depth. No provider's schema is at hand, so this goes by well-known types and names.
+func IsTerraformAttribute(resourceType, name string) bool {
+	for _, row := range secretAttributes {
+		prefix, isPrefix := strings.CutSuffix(row.resourceType, "*")
+		isOfType := resourceType == row.resourceType || isPrefix && strings.HasPrefix(resourceType, prefix)
+		if isOfType && slices.Contains(row.attributes, name) {
+			return true
+		}
+	}
+	return secretAttributeName.MatchString(name)
+}

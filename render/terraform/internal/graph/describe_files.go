@@ -1,0 +1,209 @@
+package graph
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/kubeplain/kubeplain/internal/clustertool"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/funcs"
+)
+
+// pathArguments are the arguments in which providers and provisioners take files or folders to read.
+var pathArguments = []string{
+	"binary_path", "chart", "components", "crds", "envs", "filename", "files", "generators", "path", "pattern",
+	"resources", "script", "scripts", "source", "target", "transformers",
+}
+
+// namedFiles returns the digests of the files that an argument names, or nil.
+func (d *description) namedFiles(block eval.Block, argument string) *manifest.Node {
+	r := d.module.run
+	isCommand := slices.Contains([]string{"command", "inline", "program", "args"}, argument)
+	if block.Type == "module" || !isCommand && !(slices.Contains(pathArguments, argument) && d.readsFiles(block)) {
+		return nil
+	}
+	base := "."
+	if attribute := block.Body.Attributes["working_dir"]; attribute != nil {
+		base = strings.Join(d.module.sketch(attribute.Expr, block.Scope), "")
+	}
+	var patterns []string
+	for _, text := range d.module.sketch(block.Body.Attributes[argument].Expr, block.Scope) {
+		if isCommand {
+			patterns = append(patterns, commandPaths(text)...)
+		} else {
+			patterns = append(patterns, text[strings.LastIndexByte(text, '=')+1:])
+		}
+	}
+	found := map[string]bool{}
+	r.collectFiles(found, base, patterns)
+	return r.digests(slices.Collect(maps.Keys(found)))
+}
+
+// readsFiles leaves out the blocks in which a path is one in a pod, a URL or a cloud service.
+func (d *description) readsFiles(block eval.Block) bool {
+	provider, _, _ := strings.Cut(d.resourceType, "_")
+	readers := []string{"carvel", "helm", "helmfile", "k14s", "kapp", "kubectl", "kustomization", "kustomize", "sops"}
+	isLocalData := provider == "local" && block.Type == "data"
+	return block.Type == "provisioner" || isLocalData || slices.Contains(readers, provider)
+}
+
+// commandPaths returns the words of a script that look like paths, and those after a flag that takes one.
+func commandPaths(script string) (paths []string) {
+	for _, command := range clustertool.Split(script) {
+		for _, word := range command.Paths() {
+			position := slices.Index(command.Words, word)
+			followsFlag := position > 0 && slices.Contains([]string{"-f", "-k", "build"}, command.Words[position-1])
+			if followsFlag || strings.ContainsAny(word, "./") && strings.Trim(word, "./*") != "" {
+				paths = append(paths, word)
+			}
+		}
+	}
+	return paths
+}
+
+// mayRead returns the files that an expression could read through a path of which only some is known.
+func (d *description) mayRead(x hclsyntax.Expression, scope eval.Scope) (paths []string) {
+	_ = hclsyntax.VisitAll(x, func(node hclsyntax.Node) hcl.Diagnostics { // the visitor reports nothing
+		call, ok := node.(*hclsyntax.FunctionCallExpr)
+		if !ok || len(call.Args) == 0 || !strings.Contains(call.Name, "file") {
+			return nil
+		}
+		for _, pattern := range d.module.sketch(call.Args[0], scope) {
+			if strings.Contains(pattern, gap) {
+				paths = append(paths, d.module.run.matches(".", pattern)...)
+			}
+		}
+		return nil
+	})
+	return paths
+}
+
+// matches returns the absolute paths that a pattern, with gaps or none, matches. One that is all gaps matches none.
+func (r *run) matches(base, pattern string) []string {
+	if pattern == "" || strings.Contains(pattern, "://") || strings.HasPrefix(pattern, gap) && len(pattern) == len(gap) {
+		return nil
+	}
+	pattern = strings.ReplaceAll(pattern, gap, "*")
+	if !filepath.IsAbs(pattern) {
+		pattern = filepath.Join(strings.ReplaceAll(base, gap, "*"), pattern)
+	}
+	dir := r.eval.Files.Abs(r.eval.Base(pattern))
+	if filepath.IsAbs(pattern) {
+		dir = filepath.VolumeName(pattern) + string(filepath.Separator)
+	}
+	paths, _ := funcs.Glob(r.eval.Context, dir, pattern) // what cannot be read cannot be compared
+	return paths
+}
+
+var kustomizationWord = regexp.MustCompile(`[\w./-]+`)
+
+// collectFiles adds the files that patterns name, those in folders, and those that scripts and kustomizations name.
+func (r *run) collectFiles(found map[string]bool, base string, patterns []string) {
+	r.eval.Budget.Enter()
+	defer r.eval.Budget.Leave()
+	for _, pattern := range patterns {
+		for _, path := range r.matches(base, pattern) {
+			r.collectPath(found, base, path)
+		}
+	}
+}
+
+func (r *run) collectPath(found map[string]bool, base, path string) {
+	r.eval.Budget.Enter()
+	defer r.eval.Budget.Leave()
+	if found[path] || isTerraformFile(filepath.Base(path)) {
+		return
+	}
+	found[path] = true
+	entries, _ := r.eval.Files.ReadDir(path) // a file has none
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ".") && (entry.IsDir() || r.eval.Files.IsFile(filepath.Join(path, entry.Name()))) {
+			r.collectPath(found, base, filepath.Join(path, entry.Name()))
+		}
+	}
+	switch {
+	case strings.HasPrefix(strings.ToLower(filepath.Base(path)), "kustomization"):
+		text, _ := r.eval.Files.ReadText(path)
+		words := slices.DeleteFunc(kustomizationWord.FindAllString(text, -1), func(word string) bool {
+			return strings.Trim(word, "./") == ""
+		})
+		r.collectFiles(found, filepath.Dir(path), words)
+	case filepath.Ext(path) == ".sh":
+		text, _ := r.eval.Files.ReadText(path)
+		r.collectFiles(found, base, commandPaths(text))
+		r.collectFiles(found, filepath.Dir(path), commandPaths(text))
+	}
+}
+
+// isTerraformFile reports whether a file is Terraform's own, and so is no input of another tool.
+func isTerraformFile(name string) bool {
+	return slices.Contains([]string{".tf", ".tofu", ".tfvars"}, filepath.Ext(strings.TrimSuffix(name, ".json"))) ||
+		strings.Contains(name, ".tfstate")
+}
+
+// digests reads files, and returns their digests by their paths from the root module, or nil if there is none.
+func (r *run) digests(paths []string) *manifest.Node {
+	files := r.eval.Files
+	root := files.Abs(r.eval.Dir)
+	byName := map[string]string{}
+	for _, path := range paths {
+		path = files.Abs(path)
+		name, err := filepath.Rel(root, path)
+		if digest := r.digest(path); err == nil && digest != "" {
+			byName[filepath.ToSlash(name)] = digest
+		}
+	}
+	if len(byName) == 0 {
+		return nil
+	}
+	node := manifest.NewMap()
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		digest := manifest.NewString(byName[name])
+		digest.Mark(rendered.Protected) // the file may hold little but a weak password
+		node.Fields = append(node.Fields, manifest.Field{Key: name, Value: digest})
+	}
+	return node
+}
+
+// digest returns the digest of a file whatever its line ends, or "" if it cannot be read.
+func (r *run) digest(path string) string {
+	digest, found := r.fileDigests[path]
+	if found {
+		return digest
+	}
+	if data, err := r.eval.Files.ReadData(path); err == nil {
+		r.eval.Use(path, len(data))
+		sum := sha256.Sum256(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
+		digest = "sha256:" + hex.EncodeToString(sum[:])
+	}
+	r.fileDigests[path] = digest
+	return digest
+}
+
+// portable takes the place of the checkout out of a text, as abspath() and path.cwd put it in.
+func (r *run) portable(text string) string {
+	if !strings.Contains(text, "/") {
+		return text
+	}
+	relative := "${path.cwd}"
+	for dir := r.eval.Files.Abs(r.eval.Dir); filepath.Dir(filepath.Dir(dir)) != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		text = strings.ReplaceAll(text, filepath.ToSlash(dir), relative)
+		if _, inside := rootfs.Within(r.eval.Files.Dir(), filepath.Dir(dir)); !inside {
+			break
+		}
+		relative += "/.."
+	}
+	return text
+}

@@ -1,0 +1,52 @@
+package graph
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kubeplain/kubeplain/internal/secret"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
+)
+
+// isSecret reports whether a variable or output is sensitive or ephemeral.
+func (m *module) isSecret(block *config.Block) bool {
+	return m.flag(block, "sensitive", false) || m.flag(block, "ephemeral", false)
+}
+
+// marked applies the arguments sensitive and ephemeral of a variable or output.
+func (m *module) marked(block *config.Block, v cty.Value) cty.Value {
+	if m.flag(block, "sensitive", false) {
+		v = m.eval.Conceal(v)
+	}
+	if m.flag(block, "ephemeral", false) {
+		v = m.eval.Protect(v).Mark(value.Ephemeral)
+	}
+	return v
+}
+
+// protectAttribute protects the value of an attribute that is known to hold a secret.
+func (r *run) protectAttribute(resourceType, name string, v cty.Value) cty.Value {
+	if resourceType == "" || v.Type() == cty.Bool || !secret.IsTerraformAttribute(resourceType, name) {
+		return v
+	}
+	return r.eval.Protect(v)
+}
+
+// protectSupplied protects the secret attributes anywhere in a value that was supplied for a resource.
+func (r *run) protectSupplied(resourceType string, v cty.Value) cty.Value {
+	if resourceType == "" || v.Type().IsPrimitiveType() {
+		return v
+	}
+	r.eval.Measure(v)
+	return value.Rewrite(v, func(part cty.Value) cty.Value {
+		bare, marks := part.Unmark()
+		if bare.IsNull() || !bare.Type().IsObjectType() {
+			return part
+		}
+		fields := bare.AsValueMap()
+		for name, field := range fields {
+			fields[name] = r.protectAttribute(resourceType, name, field)
+		}
+		return cty.ObjectVal(fields).WithMarks(marks)
+	})
+}

@@ -1,0 +1,166 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
+)
+
+// walkResource yields a step for each instance of a resource that changes a cluster.
+func (m *module) walkResource(block *config.Block, guesses []cty.Value) {
+	r := m.run
+	isStepType := m.changesCluster(block)
+	if !isStepType && len(config.Nested(block.Body, "provisioner")) == 0 {
+		return
+	}
+	m.group(block).each(func(i *instance, guess []cty.Value) {
+		guesses := slices.Concat(guesses, guess)
+		reason := "resources of its type are not rendered"
+		if !isStepType {
+			use := i.orGeneric(guess).provisionerUse()
+			if use == "" {
+				return
+			}
+			reason = "its provisioner runs " + use
+			r.provisioned[block] = true
+		}
+		renderer := resources.RendererFor(block.Type)
+		switch {
+		case !r.takes(i, len(guesses) > 0):
+			r.addStep(i.orGeneric(guess), cluster.LeftOut{})
+		case renderer == nil:
+			r.addStep(i.orGeneric(guess), cluster.NotRendered{Reason: reason})
+		case len(guesses) > 0:
+			i.renderGuess(renderer, guesses, i.orGeneric(guess))
+		default:
+			i.render(renderer)
+		}
+	})
+}
+
+// changesCluster reports whether a resource is a step by its type, or by its provider under whatever local name.
+func (m *module) changesCluster(block *config.Block) bool {
+	provider, _ := block.Provider()
+	return resources.ChangesCluster(block.Type) || resources.IsClusterProvider(m.config.ProviderSources[provider.Local])
+}
+
+// takes reports whether the selection has an instance. A guessed one may turn out to have any index.
+func (r *run) takes(i *instance, isGuessed bool) bool {
+	if r.selection.Takes(i.place.address) {
+		return true
+	}
+	return isGuessed && !r.selection.Skips(i.group.place.address) &&
+		slices.ContainsFunc(r.selection.Only, func(pattern string) bool {
+			return cluster.Matches(cluster.WithoutIndexes(pattern), i.place.address)
+		})
+}
+
+func (r *run) addStep(i *instance, action cluster.Action) {
+	if _, isNotRendered := action.(cluster.NotRendered); isNotRendered {
+		r.notRendered = append(r.notRendered, notRendered{step: len(r.result.Steps), instance: i})
+	}
+	r.result.Steps = append(r.result.Steps, cluster.Step{
+		Name:    i.place.address,
+		Type:    cmp.Or(i.block.Type, i.block.Kind),
+		At:      i.block.Range,
+		Cluster: i.cluster(),
+		Action:  action,
+	})
+}
+
+func (i *instance) body() eval.Block {
+	return eval.Block{Type: i.block.Kind, Body: i.block.Body, Scope: i, At: i.block.Range}
+}
+
+// forRenderer returns the instance as package resources sees it.
+func (i *instance) forRenderer() *resources.Instance {
+	return &resources.Instance{
+		Eval:     i.module.eval,
+		Address:  i.place.address,
+		Block:    i.body(),
+		Raw:      i.module.run.raw,
+		Argument: i.argumentValue,
+		Written:  i.written,
+		Follow:   i.module.follow,
+	}
+}
+
+func (i *instance) render(renderer resources.Renderer) {
+	r := i.module.run
+	for _, lifecycle := range config.Nested(i.block.Body, "lifecycle") {
+		i.module.checkLater(config.Nested(lifecycle, "precondition"), i, "the precondition of "+i.place.address)
+	}
+	found := i.forRenderer()
+	action := renderer(found)
+	_, isApplied := action.(cluster.Apply)
+	r.reportCauses(found.Causes, isApplied)
+	// The keys of a for_each that holds placeholders may be others in a real run.
+	for outer := i; outer != nil; outer = outer.module.caller {
+		r.reportCauses(value.Causes(outer.group.repetition().Marks()), false)
+	}
+	r.result.Diagnostics = append(r.result.Diagnostics, found.Diagnostics...)
+	r.result.Documents = append(r.result.Documents, found.Documents...)
+	if action != nil {
+		r.addStep(i, action)
+	}
+}
+
+// renderGuess names all that a resource would need if it turns out to have instances. Its errors are left aside.
+func (i *instance) renderGuess(renderer resources.Renderer, guesses []cty.Value, step *instance) {
+	r := i.module.run
+	found := i.forRenderer()
+	renderer(found)
+	r.reportCauses(slices.DeleteFunc(found.Causes, func(cause *value.Cause) bool { return len(cause.Failures) > 0 }), false)
+	r.report(guesses...)
+	r.addStep(step, cluster.NotRendered{
+		Reason: "its count or for_each, or that of its module, is unknown",
+		Hint:   "supply the values that `kubeplain vars` lists",
+	})
+}
+
+// walkRemoved yields the removed blocks that leave their objects in place.
+func (m *module) walkRemoved(onlyFile string) {
+	for _, block := range m.config.Removed {
+		at := syntax.Range(block.TypeRange)
+		from := block.Body.Attributes["from"]
+		if from == nil || onlyFile != "" && at.File != onlyFile || m.destroys(block) {
+			continue
+		}
+		reference, problems := hcl.AbsTraversalForExpr(from.Expr)
+		address := syntax.PrintTraversal(reference)
+		names := strings.Split(cluster.WithoutIndexes(address), ".")
+		if problems.HasErrors() || len(names) < 2 {
+			continue
+		}
+		if stepType := names[len(names)-2]; stepType == "module" || resources.ChangesCluster(stepType) {
+			m.run.result.Steps = append(m.run.result.Steps, cluster.Step{
+				Name:   m.place.attribute(address).address,
+				Type:   stepType,
+				At:     at,
+				Action: cluster.HandedOver{},
+			})
+		}
+	}
+}
+
+// destroys reports whether a removed block deletes its objects. In OpenTofu one with no lifecycle only forgets them.
+func (m *module) destroys(removed *hclsyntax.Block) bool {
+	for _, lifecycle := range config.Nested(removed.Body, "lifecycle") {
+		if attribute := lifecycle.Attributes["destroy"]; attribute != nil {
+			destroy, _ := m.eval.Typed(attribute, m, cty.Bool).Unmark()
+			return destroy.RawEquals(cty.True)
+		}
+	}
+	return false
+}

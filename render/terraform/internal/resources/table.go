@@ -1,0 +1,93 @@
+// Package resources knows the types of resources and data sources: which of them change a cluster, how those that
+// are rendered become an action, and which attributes follow from their arguments. A new type is a file and a row in
+// [renderers] or [computations]. Finding the instances, and giving their expressions a meaning, is left to graph.
+package resources
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
+)
+
+// Renderer returns what an instance does to its cluster. The result is nil if the instance failed or lacks a value,
+// which [Instance.Require] or [Instance.Report] then has recorded. The caller fills in the Arguments of a
+// [cluster.NotRendered].
+type Renderer func(*Instance) cluster.Action
+
+// renderers has the resource types that are rendered.
+var renderers = map[string]Renderer{
+	"kubectl_manifest":    renderKubectlManifest,
+	"kubernetes_manifest": renderKubernetesManifest,
+}
+
+// RendererFor returns the renderer of a resource type, or nil.
+func RendererFor(resourceType string) Renderer { return renderers[resourceType] }
+
+// Computation yields the attributes of a resource or data source that follow from its arguments.
+type Computation struct {
+	// Arguments are the arguments that it reads, with their types. Required must not be null.
+	Arguments map[string]cty.Type
+	Required  string
+	Results   []string
+	// Run gets known arguments with their marks, null where none is written. It returns an object with the Results.
+	Run func(e *eval.Evaluator, args map[string]cty.Value) (cty.Value, error)
+}
+
+// computations has the computed attributes, by the kind of block and its type.
+var computations = map[string]*Computation{
+	"resource.kubectl_manifest":   &kubectlIdentity,
+	"data.kubectl_file_documents": &kubectlFileDocuments,
+	"data.kubectl_path_documents": &kubectlPathDocuments,
+	"data.kubectl_filename_list":  &kubectlFilenameList,
+}
+
+// ComputationFor returns the computation for a kind of block, "resource" or "data", of a type, or nil.
+func ComputationFor(kind, resourceType string) *Computation {
+	return computations[kind+"."+resourceType]
+}
+
+// clusterProviders are the providers whose resources all change a cluster.
+var clusterProviders = []string{
+	"argocd", "carvel", "flux", "helm", "helmfile", "k14s", "k14sx", "k8s", "k8sconnect", "kapp", "kubectl",
+	"kubernetes", "kubevirt", "kustomization", "kustomize", "openshift",
+}
+
+// clusterTypes are the starts of other providers' types that install something in a cluster.
+var clusterTypes = []string{
+	"aws_eks_addon",
+	"azurerm_arc_kubernetes_cluster_extension",
+	"azurerm_arc_kubernetes_flux_configuration",
+	"azurerm_kubernetes_cluster_extension",
+	"azurerm_kubernetes_flux_configuration",
+	"cilium",
+	"ibm_container_addons",
+	"oci_containerengine_addon",
+	"rancher2_app",
+	"rancher2_catalog_v2",
+	"rancher2_certificate",
+	"rancher2_config_map",
+	"rancher2_multi_cluster_app",
+	"rancher2_namespace",
+	"rancher2_registry",
+	"rancher2_secret",
+	"rancher2_storage_class",
+}
+
+// ChangesCluster reports whether each resource of a type changes a cluster.
+func ChangesCluster(resourceType string) bool {
+	provider, _, _ := strings.Cut(resourceType, "_")
+	return slices.Contains(clusterProviders, provider) ||
+		slices.ContainsFunc(clusterTypes, func(start string) bool { return strings.HasPrefix(resourceType, start) })
+}
+
+// IsClusterProvider reports whether a provider's name or source address is that of one which talks to a cluster.
+func IsClusterProvider(source string) bool {
+	name := strings.ToLower(source[strings.LastIndexByte(source, '/')+1:])
+	isNamedSo := func(word string) bool { return strings.Contains(name, word) }
+	return slices.Contains(clusterProviders, name) ||
+		slices.ContainsFunc([]string{"kubernetes", "kubectl", "k8s", "helm", "kustom"}, isNamedSo)
+}
