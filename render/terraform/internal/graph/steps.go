@@ -26,7 +26,7 @@ func (m *module) walkResource(block *config.Block, guesses []cty.Value) {
 	}
 	m.group(block).each(func(i *instance, guess []cty.Value) {
 		guesses := slices.Concat(guesses, guess)
-		reason := "resources of its type are not rendered"
+		reason := "only kubectl_manifest and kubernetes_manifest resources are"
 		if !isStepType {
 			use := i.orGeneric(guess).provisionerUse()
 			if use == "" {
