@@ -146,6 +146,15 @@ func TestVaultDataWithoutAPasswordIsMissing(t *testing.T) {
 	}
 }
 
+func TestAGuessedBranchIsAPlaceholder(t *testing.T) {
+	options := withVars("{}")
+	options.Placeholders = true
+	result := renderText(t, newRenderer(t, t.TempDir(), options), "a: {% if big %}3{% else %}1{% endif %}, b")
+	if got, want := withMarks(result.Documents[0], rendered.Placeholder), "a: «3», b"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestAVaultFileWithoutAPasswordIsNeverGuessed(t *testing.T) {
 	options := withVars("lower: 1")
 	options.VarFiles = append(options.VarFiles, render.VarFile{Name: "vault.yml", Text: encrypted(t, "a: 1")})

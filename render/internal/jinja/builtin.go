@@ -17,7 +17,7 @@ type Builtin struct {
 	Parameters string
 	Summary    string
 	Run        func(c *Call) Value
-	// Aliases are other names, parted by spaces.
+	// Aliases are other names, separated by spaces.
 	Aliases string
 	// Takes is the shape that the builtin implies for its subject.
 	Takes render.Shape
@@ -143,8 +143,8 @@ func (s *State) applyNamed(table *Table, name string, subject Value, args []Valu
 		return s.NotFound(table, name).Join(other)
 	}
 	result := s.Apply(builtin, subject, args, keywords)
-	if s.AfterFilter != nil {
-		s.AfterFilter(s, builtin, result)
+	if s.Dialect.AfterFilter != nil {
+		s.Dialect.AfterFilter(s, builtin, result)
 	}
 	return result
 }
@@ -155,7 +155,7 @@ func (s *State) Apply(builtin *Builtin, subject Value, args []Value, keywords []
 	if !builtin.SeesMarkers {
 		stopped = markerAmong(args, keywords)
 		if marker, ok := subject.(*py.Marker); ok &&
-			(s.DeferFailures || !builtin.takesUndefined || marker.Kind != py.Undefined) {
+			(s.Dialect.DeferFailures || !builtin.takesUndefined || marker.Kind != py.Undefined) {
 			stopped = marker.Computed(builtin.Takes).Join(stopped)
 		}
 	}
@@ -171,18 +171,18 @@ func (s *State) Apply(builtin *Builtin, subject Value, args []Value, keywords []
 			return result
 		}
 	}
-	return s.WithStandIn(s.settle(stopped), func() Value {
+	return s.WithStandIn(s.failedCall(stopped), func() Value {
 		standIns := s.FillPlaceholders(py.NewList(args...)).(*py.List)
 		return s.Invoke(builtin, s.FillPlaceholders(subject), standIns.Items(), keywords)
 	})
 }
 
-// settle returns the result of a call that a marker stopped.
-func (s *State) settle(stopped *py.Marker) *py.Marker {
-	if s.DeferFailures {
+// failedCall returns the result of a call that a marker stopped.
+func (s *State) failedCall(stopped *py.Marker) *py.Marker {
+	if s.Dialect.DeferFailures {
 		return stopped.Computed(render.ShapeAny)
 	}
-	return s.need(stopped, render.ShapeAny)
+	return s.require(stopped, render.ShapeAny)
 }
 
 func markerAmong(args []Value, keywords []py.Keyword) (found *py.Marker) {
@@ -211,12 +211,12 @@ func (s *State) Invoke(builtin *Builtin, subject Value, args []Value, keywords [
 
 func (s *State) invoke(builtin *Builtin, subject Value, args []Value, keywords []py.Keyword) Value {
 	s.Enter() // map can call map
-	call := s.spareCalls.take()
+	call := s.callPool.take()
 	call.State = s
 	call.Self = subject
 	call.Args = builtin.signature.Bind(builtin.Name, args, keywords)
 	result := builtin.Run(call)
-	s.spareCalls = append(s.spareCalls, call)
+	s.callPool = append(s.callPool, call)
 	s.Leave()
 	return result
 }
@@ -225,8 +225,8 @@ func (s *State) invoke(builtin *Builtin, subject Value, args []Value, keywords [
 type function struct {
 	*Builtin
 	state *State
-	// spelt is the name or alias by which the template reached it.
-	spelt string
+	// spelling is the name or alias by which the template reached it.
+	spelling string
 }
 
 // Bind returns a builtin as a value that templates can call by this name.
@@ -240,7 +240,7 @@ func (s *State) closure(name, parameters string, run func(*Call) Value) Value {
 // asVariable returns the variable that was meant where a function is used as data: one such as namespace, which
 // finds Jinja's function of that name if it is not supplied.
 func (f *function) asVariable() *py.Marker {
-	return f.state.Missing(py.Undefined, render.Unknown{Name: f.spelt, Key: f.spelt})
+	return f.state.Missing(py.Undefined, render.Unknown{Name: f.spelling, Key: f.spelling})
 }
 
 func (*function) TypeName() string { return "function" }

@@ -20,7 +20,7 @@ func (s *State) pushArguments(a *syntax.Arguments) (keywords []py.Keyword, missi
 	}
 	if a.Star != nil {
 		list := s.eval(a.Star)
-		missing = s.needAll(render.ShapeList, list)
+		missing = s.requireAll(render.ShapeList, list)
 		if missing == nil {
 			items := s.Items(list)
 			s.ReserveItems(len(items))
@@ -29,7 +29,7 @@ func (s *State) pushArguments(a *syntax.Arguments) (keywords []py.Keyword, missi
 	}
 	if a.StarStar != nil {
 		dict := s.eval(a.StarStar)
-		if marker := s.needAll(render.ShapeMap, dict); marker != nil {
+		if marker := s.requireAll(render.ShapeMap, dict); marker != nil {
 			return nil, missing.Join(marker)
 		}
 		for key, value := range py.AsDict(dict).All() {
@@ -53,10 +53,10 @@ func (s *State) withArguments(a *syntax.Arguments, at syntax.Span, callee func([
 }
 
 func (s *State) filter(e *syntax.Filter, subject Value) Value {
-	table := &s.Filters
+	table := &s.Environment.Filters
 	switch {
 	case e.Test:
-		table = &s.Tests
+		table = &s.Environment.Tests
 	case (e.Name == "e" || e.Name == "escape") && yieldsMarkup(e.Subject):
 		return subject
 	case e.Name != "length": // a copy would make asking a growing list for its length quadratic
@@ -112,7 +112,7 @@ func (s *State) callWith(callee Value, args []Value, keywords []py.Keyword, call
 	stopped := markerAmong(args, keywords)
 	switch callee := callee.(type) {
 	case *py.Marker:
-		return s.settle(callee.Join(stopped))
+		return s.failedCall(callee.Join(stopped))
 	case *function:
 		return callee.Call(s.Runtime, args, keywords)
 	case *macro, *loop:
@@ -125,8 +125,8 @@ func (s *State) callWith(callee Value, args []Value, keywords []py.Keyword, call
 	s.Budget().Step()
 	mutations := s.Mutations
 	// Otherwise list.append and dict.get take the marker, and a method that needs its value trips it.
-	if stopped != nil && stopped.Kind != py.Unknown && s.DeferFailures {
-		return s.refused(callee, stopped)
+	if stopped != nil && stopped.Kind != py.Unknown && s.Dialect.DeferFailures {
+		return s.skippedCall(callee, stopped)
 	}
 	var result Value
 	tracked := s.HasMarks() || s.chosenBy != 0
@@ -145,12 +145,12 @@ func (s *State) callWith(callee Value, args []Value, keywords []py.Keyword, call
 	if stopped.Kind == py.Unknown && s.Mutations != mutations {
 		s.record(stopped, render.ShapeAny) // what was to change is now wrong, whether or not the result is used
 	}
-	return s.settle(stopped)
+	return s.failedCall(stopped)
 }
 
-// refused is the result of a call that is not made because an argument is undefined or failed. Ansible skips such a
+// skippedCall is the result of a call that is not made because an argument is undefined or failed. Ansible skips such a
 // call of append or update without a word; here that would turn a missing variable or file into a wrong answer.
-func (s *State) refused(callee Value, argument *py.Marker) *py.Marker {
+func (s *State) skippedCall(callee Value, argument *py.Marker) *py.Marker {
 	if py.ChangesInPlace(callee) {
 		s.record(argument, render.ShapeAny)
 	}

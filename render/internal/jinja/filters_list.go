@@ -10,7 +10,7 @@ import (
 
 func listFilters() []*Builtin {
 	return append(AllOf(render.ShapeList,
-		Define("list", "", "The items as a list.", func(c *Call) Value { return py.NewList(c.knownItems()...) }).
+		Define("list", "", "The items as a list.", func(c *Call) Value { return py.NewList(c.definedItems()...) }).
 			With(MovesItems),
 		Define("first", "", "The first item.", func(c *Call) Value { return c.end(0) }).With(MovesItems),
 		Define("last", "", "The last item.", func(c *Call) Value { return c.end(-1) }).With(MovesItems),
@@ -18,7 +18,7 @@ func listFilters() []*Builtin {
 			if py.Is[string](c.Self) {
 				return py.Reverse(c.Str(c.Self))
 			}
-			items := c.knownItems()
+			items := c.definedItems()
 			slices.Reverse(items)
 			return py.NewList(items...)
 		}),
@@ -56,10 +56,10 @@ func (s *State) OwnItems(v Value) []Value {
 	return slices.Clone(items)
 }
 
-// knownItems returns the subject's items. Where failures are deferred, reading one that is a marker trips it.
-func (c *Call) knownItems() []Value {
+// definedItems returns the subject's items. Where failures are deferred, reading one that is a marker trips it.
+func (c *Call) definedItems() []Value {
 	items := c.OwnItems(c.Self)
-	if marker := markerAmong(items, nil); marker != nil && c.DeferFailures && marker.Kind != py.Unknown {
+	if marker := markerAmong(items, nil); marker != nil && c.Dialect.DeferFailures && marker.Kind != py.Unknown {
 		marker.Trip()
 	}
 	return items

@@ -32,17 +32,17 @@ func selectionFilters() []*Builtin {
 			if v, ok := c.visibleAttr(c.Self, c.Str(c.Arg(0))); ok {
 				return v
 			}
-			return c.lacking(c.Self, c.Arg(0))
+			return c.undefinedMember(c.Self, c.Arg(0))
 		}),
 	)
 }
 
 func orDefault(c *Call) Value {
-	if c.Native && !py.Is[bool](py.Plain(c.Or(1, false))) {
+	if c.Dialect.Native && !py.Is[bool](py.Plain(c.Or(1, false))) {
 		py.Expected("a boolean as the second argument of default", c.Arg(1))
 	}
 	// Where failures are deferred, default knows only markers as undefined.
-	if !isDefined(c.Self) && (!c.DeferFailures || !py.Is[py.Blank](c.Self)) || c.Flag(1) && !py.Truth(c.Self) {
+	if !isDefined(c.Self) && (!c.Dialect.DeferFailures || !py.Is[py.Blank](c.Self)) || c.Flag(1) && !py.Truth(c.Self) {
 		return c.MarkInPlace(c.Or(0, ""), py.ChoiceMarks(c.Self))
 	}
 	return c.Self
@@ -118,7 +118,7 @@ func mapItems(c *Call) Value {
 	}
 	name := py.AsText(c.Rest[0])
 	return py.NewList(c.each(c.orNothing(), func(item Value) Value {
-		return c.applyNamed(&c.Filters, name, item, c.Rest[1:], c.Keywords)
+		return c.applyNamed(&c.Environment.Filters, name, item, c.Rest[1:], c.Keywords)
 	})...)
 }
 
@@ -129,7 +129,7 @@ func (c *Call) choose(wanted bool) Value {
 	for _, item := range c.Items(c.orNothing()) {
 		verdict := get(item)
 		if len(c.Rest) > 0 {
-			verdict = c.applyNamed(&c.Tests, py.AsText(c.Rest[0]), verdict, c.Rest[1:], c.Keywords)
+			verdict = c.applyNamed(&c.Environment.Tests, py.AsText(c.Rest[0]), verdict, c.Rest[1:], c.Keywords)
 		}
 		marks |= py.ChoiceMarks(verdict)
 		if py.Truth(verdict) == wanted {

@@ -25,7 +25,7 @@ func webFilters() []*Builtin {
 			return strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`, "'", `\u0027`).Replace(text)
 		}),
 		Define("pprint", "", "As Python's pprint writes it.", func(c *Call) Value {
-			if c.Native && (py.Is[*py.Dict](c.Self) || py.TypeName(c.Self) == "list") {
+			if c.Dialect.Native && (py.Is[*py.Dict](c.Self) || py.TypeName(c.Self) == "list") {
 				return c.Repr(c.Whole(c.Self)) // pprint does not know the types that wrap them there
 			}
 			return c.Pretty(c.Whole(c.Self))

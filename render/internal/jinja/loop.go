@@ -21,26 +21,26 @@ type loop struct {
 	numbers *py.Range
 	taken   int
 	// ahead has the items that passed the condition and are still to come.
-	ahead       []Value
-	index       int
-	length      int
-	previous    Value
-	current     Value
-	lastChanged *py.List
-	scope       frame
-	trial       frame
-	// room spares small loops the allocation of their bindings and of one item ahead.
-	room      [3]binding
-	roomAhead [1]Value
+	ahead          []Value
+	index          int
+	length         int
+	previous       Value
+	current        Value
+	lastChanged    *py.List
+	scope          frame
+	conditionScope frame
+	// inlineBindings spares small loops the allocation of their bindings and of one item ahead.
+	inlineBindings [3]binding
+	inlineAhead    [1]Value
 }
 
 func (s *State) loop(statement *syntax.For, items Value, depth int) {
 	s.at = statement.Items.Where()
-	l := s.spareLoops.take()
+	l := s.loopPool.take()
 	*l = loop{state: s, statement: statement, home: s.home, depth: depth, index: -1}
-	l.scope = frame{parent: s.frame, bindings: l.room[:0:2]}
-	l.trial = frame{parent: s.frame, bindings: l.room[2:2]}
-	l.ahead = l.roomAhead[:0]
+	l.scope = frame{parent: s.frame, bindings: l.inlineBindings[:0:2]}
+	l.conditionScope = frame{parent: s.frame, bindings: l.inlineBindings[2:2]}
+	l.ahead = l.inlineAhead[:0]
 	switch items := items.(type) {
 	case *py.Marker:
 		l.overMarker(items)
@@ -60,7 +60,7 @@ func (s *State) loop(statement *syntax.For, items Value, depth int) {
 	}
 	s.chosenBy = outer
 	if statement.Contained {
-		s.spareLoops = append(s.spareLoops, l)
+		s.loopPool = append(s.loopPool, l)
 	}
 }
 
@@ -73,7 +73,7 @@ func (l *loop) overMarker(items *py.Marker) {
 		item = &py.Marker{Kind: py.Unknown, Uses: items.Uses, Derived: true}
 	}
 	l.list = py.NewList(item)
-	s.hidden(l.statement.Items, items, l.run, func() { s.scoped(func() { s.execute(l.statement.Else) }) })
+	s.exploreBranches(l.statement.Items, items, l.run, func() { s.scoped(func() { s.execute(l.statement.Else) }) })
 }
 
 func (l *loop) run() {
@@ -139,7 +139,7 @@ func (l *loop) passes(item Value) bool {
 	s := l.state
 	caller := s.home
 	s.home = l.home
-	s.frame = &l.trial
+	s.frame = &l.conditionScope
 	s.assign(l.statement.Target, item)
 	condition := s.eval(l.statement.Condition)
 	s.home = caller

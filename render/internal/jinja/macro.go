@@ -120,8 +120,8 @@ func (s *State) captureBody(code func()) Value {
 	if ok && marker.Kind != py.Failed && s.Mutations != mutations {
 		s.record(marker, render.ShapeAny)
 	}
-	if ok && !s.DeferFailures {
-		return s.need(marker, render.ShapeText)
+	if ok && !s.Dialect.DeferFailures {
+		return s.require(marker, render.ShapeText)
 	}
 	return result
 }

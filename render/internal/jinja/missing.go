@@ -14,8 +14,8 @@ import (
 // maxMissing bounds the uses of missing values in one template.
 const maxMissing = 20_000
 
-// log has the missing values that a template, macro or block has needed so far.
-type log struct {
+// missingLog has the missing values that a template, macro or block has needed so far.
+type missingLog struct {
 	// kind is that of the first, at which a real run would have stopped.
 	kind    py.MarkerKind
 	entries int
@@ -59,11 +59,11 @@ func (s *State) Undefined(name, hint string) *py.Marker {
 	return s.Missing(py.Undefined, render.Unknown{Name: name, Hint: hint})
 }
 
-// lacking returns the undefined value for an attribute or item that the owner does not have.
-func (s *State) lacking(owner, key Value) *py.Marker {
+// undefinedMember returns the undefined value for an attribute or item that the owner does not have.
+func (s *State) undefinedMember(owner, key Value) *py.Marker {
 	key = py.Masked(key)
-	spelt := s.Repr(key)
-	hint := fmt.Sprintf("the value of type %s has no attribute or item %s", py.TypeName(owner), spelt)
+	spelling := s.Repr(key)
+	hint := fmt.Sprintf("the value of type %s has no attribute or item %s", py.TypeName(owner), spelling)
 	marker := s.Undefined(s.template.Text[s.at.Start:min(s.at.End, s.at.Start+200)], hint)
 	use := &marker.Uses[0]
 	if name, ok := key.(string); ok && !strings.Contains(use.Name, name) {
@@ -127,19 +127,19 @@ func (s *State) recordUse(marker *py.Marker, shape render.Shape, printed bool) {
 	}
 }
 
-// need returns the result of computing with a marker. For an undefined value, a real run would stop here.
-func (s *State) need(marker *py.Marker, shape render.Shape) *py.Marker {
+// require returns the result of computing with a marker. For an undefined value, a real run would stop here.
+func (s *State) require(marker *py.Marker, shape render.Shape) *py.Marker {
 	if marker.Kind != py.Unknown {
 		s.recordPrinted(marker, shape)
 	}
 	return &py.Marker{Kind: py.Unknown, Uses: marker.Shaped(shape), Derived: true, StandIn: marker.StandIn}
 }
 
-// needAll is need for the markers among the operands. It is nil if there is none.
-func (s *State) needAll(shape render.Shape, operands ...Value) (result *py.Marker) {
+// requireAll is require for the markers among the operands. It is nil if there is none.
+func (s *State) requireAll(shape render.Shape, operands ...Value) (result *py.Marker) {
 	for _, operand := range operands {
 		if marker, ok := operand.(*py.Marker); ok {
-			result = result.Join(s.need(marker, shape))
+			result = result.Join(s.require(marker, shape))
 		}
 	}
 	return result
@@ -163,16 +163,16 @@ func (s *State) WithStandIn(marker *py.Marker, compute func() Value) *py.Marker 
 
 // explore runs code that an unknown condition hides, and returns the missing values that it would need, or nil.
 // Its output and its errors are dropped.
-func (s *State) explore(condition syntax.Expr, hiddenBy *py.Marker, code func()) *py.Marker {
+func (s *State) explore(condition syntax.Expr, unknownCondition *py.Marker, code func()) *py.Marker {
 	if slices.Contains(s.exploring, condition) {
 		return nil // a recursion that the condition would have ended
 	}
 	s.exploring = append(s.exploring, condition)
-	inner := &log{}
+	inner := &missingLog{}
 	before := s.place
 	s.log = inner
 	s.out = &output{}
-	s.hiddenBy = hiddenBy
+	s.unknownCondition = unknownCondition
 	s.Attempt(func() Value {
 		code()
 		s.flush()
@@ -186,9 +186,14 @@ func (s *State) explore(condition syntax.Expr, hiddenBy *py.Marker, code func())
 	return &py.Marker{Kind: py.Unknown, Uses: inner.uses, Derived: true}
 }
 
-// undecided returns the result of an expression whose condition is a marker.
-func (s *State) undecided(condition syntax.Expr, marker *py.Marker, shape render.Shape, branches ...syntax.Expr) Value {
-	result := s.need(marker, shape).Computed(render.ShapeAny)
+// evalUndecided returns the result of an expression whose condition is a marker.
+func (s *State) evalUndecided(
+	condition syntax.Expr,
+	marker *py.Marker,
+	shape render.Shape,
+	branches ...syntax.Expr,
+) Value {
+	result := s.require(marker, shape).Computed(render.ShapeAny)
 	mutations := s.Mutations
 	for _, branch := range branches {
 		if branch == nil {
@@ -209,7 +214,7 @@ func (s *State) undecided(condition syntax.Expr, marker *py.Marker, shape render
 // capture runs code with an output and a log of its own, and returns what it printed.
 func (s *State) capture(out *output, code func()) Value {
 	before := s.place
-	inner := &log{}
+	inner := &missingLog{}
 	s.out = out
 	s.log = inner
 	result, stopped := s.attempt(func() Value {

@@ -24,8 +24,8 @@ type output struct {
 	mapped bool
 	lines  rendered.LineMap
 	breaks int
-	// claimed says that the last line has more than spaces, and so has its source.
-	claimed bool
+	// lineHasSource says that the last line has more than spaces, and so has its source.
+	lineHasSource bool
 }
 
 type heldValue struct {
@@ -69,7 +69,7 @@ func (s *State) printText(text *syntax.Text) {
 		return
 	}
 	first := 0
-	if out.claimed {
+	if out.lineHasSource {
 		first = 1
 	}
 	if text.Breaks >= first {
@@ -79,7 +79,7 @@ func (s *State) printText(text *syntax.Text) {
 			out.lines.Copy(out.breaks+1+first, s.template.At.File, text.Line+first)
 		}
 		out.breaks = out.breaks + text.Breaks
-		out.claimed = !text.Blank
+		out.lineHasSource = !text.Blank
 	}
 }
 
@@ -88,7 +88,7 @@ func (s *State) printExpression(print *syntax.Print) {
 	v := s.eval(print.Value)
 	// Most values are texts that leave the map of lines as it is.
 	if text, ok := v.(string); ok && s.out.held.value == nil &&
-		(!s.out.mapped || s.out.claimed && strings.IndexByte(text, '\n') < 0) {
+		(!s.out.mapped || s.out.lineHasSource && strings.IndexByte(text, '\n') < 0) {
 		s.out.pieces++
 		s.at = print.Span
 		s.write(text)
@@ -104,7 +104,7 @@ func (s *State) print(v Value, print *syntax.Print, serial int) {
 		return
 	}
 	out.pieces++
-	if out.pieces == 1 && (s.Native || out.bare || py.Is[*py.Marker](v)) && !py.Is[string](py.Plain(v)) {
+	if out.pieces == 1 && (s.Dialect.Native || out.bare || py.Is[*py.Marker](v)) && !py.Is[string](py.Plain(v)) {
 		out.held = heldValue{s.Mark(s.detached(v), s.chosenBy), s.template, print}
 		return
 	}
@@ -132,7 +132,7 @@ func (s *State) printHeld() {
 
 func (s *State) printValue(v Value, line int, fresh bool) {
 	out := s.out
-	if n, ok := v.(int); ok && (out.claimed || !out.mapped) {
+	if n, ok := v.(int); ok && (out.lineHasSource || !out.mapped) {
 		var digits [20]byte
 		s.write(string(strconv.AppendInt(digits[:0], int64(n), 10)))
 		return
@@ -145,12 +145,12 @@ func (s *State) printValue(v Value, line int, fresh bool) {
 		out.spans = append(out.spans, span)
 	}
 	s.write(text)
-	if !out.mapped || text == "" || out.claimed && strings.IndexByte(text, '\n') < 0 {
+	if !out.mapped || text == "" || out.lineHasSource && strings.IndexByte(text, '\n') < 0 {
 		return
 	}
 	breaks := strings.Count(text, "\n")
 	first := 1
-	if out.claimed {
+	if out.lineHasSource {
 		first = 2
 	}
 	if extra := s.captured.breaks - breaks; fresh && breaks > 0 && -1 <= extra && extra <= 1 {
@@ -159,7 +159,7 @@ func (s *State) printValue(v Value, line int, fresh bool) {
 		out.lines.Point(out.breaks+first, s.template.At.File, line)
 	}
 	out.breaks = out.breaks + breaks
-	out.claimed = text[len(text)-1] != '\n'
+	out.lineHasSource = text[len(text)-1] != '\n'
 }
 
 // printed returns the text of a value, which may be marked.
@@ -186,12 +186,12 @@ func (s *State) printed(v Value) Value {
 			s.recordPrinted(marker, render.ShapeAny)
 			return s.MarkedText(s.FillPlaceholders(v))
 		}
-		if s.Printable != nil {
-			return s.MarkedText(s.Printable(s.Runtime, v))
+		if s.Dialect.Printable != nil {
+			return s.MarkedText(s.Dialect.Printable(s.Runtime, v))
 		}
 		return s.MarkedText(v)
 	case *py.Range:
-		if !s.Native {
+		if !s.Dialect.Native {
 			return s.Text(py.NewList(s.Items(v)...))
 		}
 	}
@@ -209,7 +209,7 @@ func (s *State) finish() Value {
 		}
 		return v
 	}
-	if out.pieces == 0 && (s.Native || out.bare) {
+	if out.pieces == 0 && (s.Dialect.Native || out.bare) {
 		return nil
 	}
 	s.flush()

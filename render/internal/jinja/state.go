@@ -8,6 +8,8 @@
 package jinja
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
@@ -40,7 +42,7 @@ type Dialect struct {
 
 // Environment is what all renders share. It does not change once it is in use.
 type Environment struct {
-	Dialect
+	Dialect Dialect
 	Filters Table
 	Tests   Table
 	// Placeholders makes markers carry the text to print in their place.
@@ -60,15 +62,20 @@ type Context interface {
 // State renders templates on one goroutine.
 type State struct {
 	*py.Runtime
-	*Environment
+	Environment *Environment
+	Dialect     *Dialect
+	// Placeholders is that of the environment.
+	Placeholders bool
 	place
-	chain []link
+	chain []callSite
 	// exploring has the conditions whose hidden branches are being searched.
-	exploring  []syntax.Expr
-	arguments  []Value
-	spareCalls pool[Call]
-	spareLoops pool[loop]
-	captured   capturedText
+	exploring []syntax.Expr
+	arguments []Value
+	callPool  pool[Call]
+	loopPool  pool[loop]
+	captured  capturedText
+	// entered has each template that was run.
+	entered map[*syntax.Template]bool
 }
 
 // pool has values that are free to be used again.
@@ -89,9 +96,9 @@ type place struct {
 	home
 	at  syntax.Span
 	out *output
-	log *log
-	// hiddenBy is the condition that keeps it from being known whether this code runs.
-	hiddenBy *py.Marker
+	log *missingLog
+	// unknownCondition is the condition that keeps it from being known whether this code runs.
+	unknownCondition *py.Marker
 	// chosenBy has the marks of the conditions that chose this code. What it prints or sets takes them.
 	chosenBy rendered.Marks
 }
@@ -103,8 +110,8 @@ type home struct {
 	frame    *frame
 }
 
-// link is a place from which another template was entered.
-type link struct {
+// callSite is a place from which another template was entered.
+type callSite struct {
 	template *syntax.Template
 	at       syntax.Span
 	verb     string
@@ -112,11 +119,27 @@ type link struct {
 
 // NewState returns a state that draws on the budget.
 func NewState(environment *Environment, budget *budget.Budget) *State {
-	return &State{Runtime: py.NewRuntime(budget), Environment: environment}
+	return &State{
+		Runtime:      py.NewRuntime(budget),
+		Environment:  environment,
+		Dialect:      &environment.Dialect,
+		Placeholders: environment.Placeholders,
+		entered:      map[*syntax.Template]bool{},
+	}
 }
 
 // Context returns that of the render under way.
 func (s *State) Context() Context { return s.run.context }
+
+// Names returns the names that the templates which were run mention, also in branches that were not taken.
+// It may have repeats.
+func (s *State) Names() []string {
+	var names []string
+	for template := range s.entered {
+		names = slices.AppendSeq(names, maps.Keys(template.Names))
+	}
+	return names
+}
 
 // Here returns the place in the source that is being evaluated.
 func (s *State) Here() render.Range {
@@ -126,8 +149,8 @@ func (s *State) Here() render.Range {
 	return s.template.Range(s.at)
 }
 
-// Spells reports whether the text stands as it is in the expression that is being evaluated.
-func (s *State) Spells(text string) bool {
+// SourceContains reports whether the text stands as it is in the expression that is being evaluated.
+func (s *State) SourceContains(text string) bool {
 	return strings.Contains(s.template.Text[s.at.Start:s.at.End], text)
 }
 
@@ -151,7 +174,7 @@ func (s *State) Evaluate(expression *syntax.Template, context Context) Value {
 
 func (s *State) render(template *syntax.Template, context Context, out *output) Value {
 	return s.capture(out, func() {
-		s.hiddenBy = nil
+		s.unknownCondition = nil
 		s.chosenBy = 0
 		s.enter(template, "used", func() { s.runTemplate(template, &run{context: context}, nil) })
 	})
@@ -198,9 +221,10 @@ func (s *State) attempt(operation func() Value) (result Value, stopped *py.Marke
 func (s *State) enter(template *syntax.Template, verb string, code func()) {
 	s.Enter()
 	before := s.place
-	s.chain = append(s.chain, link{s.template, s.at, verb})
+	s.chain = append(s.chain, callSite{s.template, s.at, verb})
 	s.template = template
 	s.at = syntax.Span{}
+	s.entered[template] = true
 	if template.Protected {
 		s.chosenBy |= rendered.Protected
 	}
@@ -220,86 +244,4 @@ func (s *State) notes() (notes []render.Note) {
 		}
 	}
 	return notes
-}
-
-// frame is one scope of the names that a template sets.
-type frame struct {
-	parent   *frame
-	bindings []binding
-	// index takes over from a search when there are many names.
-	index map[string]int
-	// border says that the frames beyond belong to another template.
-	border bool
-}
-
-type binding struct {
-	name  string
-	value Value
-}
-
-const indexedFrom = 32
-
-func (f *frame) find(name string) *binding {
-	if f.index != nil {
-		if i, ok := f.index[name]; ok {
-			return &f.bindings[i]
-		}
-		return nil
-	}
-	for i := range f.bindings {
-		if f.bindings[i].name == name {
-			return &f.bindings[i]
-		}
-	}
-	return nil
-}
-
-func (f *frame) set(name string, value Value) {
-	if bound := f.find(name); bound != nil {
-		bound.value = value
-		return
-	}
-	f.bindings = append(f.bindings, binding{name, value})
-	if f.index == nil && len(f.bindings) == indexedFrom {
-		f.index = map[string]int{}
-	}
-	for i := len(f.index); f.index != nil && i < len(f.bindings); i++ {
-		f.index[f.bindings[i].name] = i
-	}
-}
-
-func (f *frame) clear() {
-	f.bindings = f.bindings[:0]
-	f.index = nil
-}
-
-func (s *State) variable(name string) Value {
-	var border *frame
-	for f := s.frame; f != nil; f = f.parent {
-		if bound := f.find(name); bound != nil {
-			if border != nil {
-				border.set(name, s.detached(bound.value))
-				return border.find(name).value
-			}
-			return bound.value
-		}
-		if f.border && border == nil {
-			border = f
-		}
-	}
-	if !s.run.isolated {
-		if v, ok := s.run.context.Variable(name); ok {
-			return v
-		}
-	}
-	if v, ok := s.run.context.Global(name); ok {
-		return v
-	}
-	if name == "self" {
-		return templateSelf{s, s.run}
-	}
-	if function := globals()[name]; function != nil {
-		return s.Bind(name, function)
-	}
-	return s.Missing(py.Undefined, render.Unknown{Name: name, Key: name})
 }

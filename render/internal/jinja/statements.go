@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
@@ -28,12 +29,12 @@ func (s *State) execute(body []syntax.Statement) {
 		default:
 			s.at = statement.Where()
 			s.Budget().Step()
-			s.executeRare(statement)
+			s.executeOther(statement)
 		}
 	}
 }
 
-func (s *State) executeRare(statement syntax.Statement) {
+func (s *State) executeOther(statement syntax.Statement) {
 	serial := s.captured.serial
 	printAt := func(v Value) {
 		s.print(v, &syntax.Print{Span: statement.Where(), Line: s.template.Line(statement.Where().Start)}, serial)
@@ -88,7 +89,9 @@ func (s *State) branch(branches []syntax.Branch) {
 		}
 		if marker, ok := condition.(*py.Marker); ok {
 			s.record(marker, render.ShapeBool)
-			s.hidden(branch.Condition, marker, func() { s.execute(branch.Body) }, func() { s.branch(branches[i+1:]) })
+			s.exploreBranches(branch.Condition, marker, func() { s.execute(branch.Body) }, func() {
+				s.branch(branches[i+1:])
+			})
 			break
 		}
 		s.chosenBy |= py.ChoiceMarks(condition)
@@ -100,9 +103,9 @@ func (s *State) branch(branches []syntax.Branch) {
 	s.chosenBy = outer
 }
 
-// hidden searches both sides of an unknown condition for missing values. With placeholders, the first side is
+// exploreBranches searches both sides of an unknown condition for missing values. With placeholders, the first side is
 // printed, since a placeholder is a text that is not empty.
-func (s *State) hidden(condition syntax.Expr, marker *py.Marker, first, second func()) {
+func (s *State) exploreBranches(condition syntax.Expr, marker *py.Marker, first, second func()) {
 	out := s.out
 	search := func(code func()) {
 		if found := s.explore(condition, marker, code); found != nil {
@@ -117,7 +120,9 @@ func (s *State) hidden(condition syntax.Expr, marker *py.Marker, first, second f
 	s.scoped(func() { search(second) })
 	search(func() {
 		s.out = out
-		first()
+		// The branch is a guess, even if it prints nothing.
+		out.spans = append(out.spans, rendered.Span{Start: out.text.Len(), End: out.text.Len(), Marks: marker.Marks()})
+		s.choosing(marker.Marks(), first)
 	})
 }
 
@@ -129,10 +134,10 @@ func (s *State) set(statement *syntax.Set) {
 		v = s.filtered(statement.Capture)
 	}
 	// Whichever hidden branch ran last must not decide what a name holds afterwards.
-	if name, ok := statement.Target.(*syntax.Name); s.hiddenBy != nil && !s.Placeholders &&
+	if name, ok := statement.Target.(*syntax.Name); s.unknownCondition != nil && !s.Placeholders &&
 		(!ok || s.frame.find(name.Name) != nil) {
 		other, _ := v.(*py.Marker)
-		v = (&py.Marker{Kind: py.Unknown, Uses: s.hiddenBy.Uses, Derived: true}).Join(other)
+		v = (&py.Marker{Kind: py.Unknown, Uses: s.unknownCondition.Uses, Derived: true}).Join(other)
 	}
 	s.assign(statement.Target, s.MarkInPlace(v, s.chosenBy))
 }
@@ -143,7 +148,7 @@ func (s *State) assign(target syntax.Expr, v Value) {
 		s.frame.set(target.Name, v)
 	case *syntax.Attr:
 		owner := s.eval(target.Subject)
-		if s.needAll(render.ShapeAny, owner) != nil {
+		if s.requireAll(render.ShapeAny, owner) != nil {
 			return
 		}
 		space, ok := owner.(*namespace)
@@ -156,7 +161,7 @@ func (s *State) assign(target syntax.Expr, v Value) {
 		space.Set(target.Key, v)
 	case *syntax.Sequence:
 		s.at = target.Span
-		if marker := s.needAll(render.ShapeAny, v); marker != nil {
+		if marker := s.requireAll(render.ShapeAny, v); marker != nil {
 			for _, item := range target.Items {
 				s.assign(item, marker)
 			}

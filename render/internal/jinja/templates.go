@@ -15,7 +15,7 @@ type run struct {
 	// isolated hides the context's variables.
 	isolated bool
 	root     frame
-	// blocks has the versions of each block, that of the youngest child first.
+	// blocks has the versions of each block, that of the most derived template first.
 	blocks map[string][]blockVersion
 	parent *syntax.Template
 	// dropped takes what a template prints after it has named its parent, and kept is the output before that.
@@ -95,8 +95,8 @@ func (s *State) runOther(template *syntax.Template, verb string, withContext boo
 	outer := s.frame
 	if !withContext {
 		outer = nil
-	} else if s.CopiesLiterals {
-		outer = &frame{parent: outer, border: true}
+	} else if s.Dialect.CopiesLiterals {
+		outer = &frame{parent: outer, isBoundary: true}
 	}
 	s.enter(template, verb, func() { s.runTemplate(template, other, outer) })
 	return other

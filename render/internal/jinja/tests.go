@@ -34,9 +34,11 @@ func Tests() []*Builtin {
 		Define("lower", "", "All in lower case.", textMethod("islower")),
 		Define("upper", "", "All in upper case.", textMethod("isupper")),
 		Define("filter", "", "The name of a filter.", func(c *Call) Value {
-			return c.Filters.Find(c.Str(c.Self)) != nil
+			return c.Environment.Filters.Find(c.Str(c.Self)) != nil
 		}),
-		Define("test", "", "The name of a test.", func(c *Call) Value { return c.Tests.Find(c.Str(c.Self)) != nil }),
+		Define("test", "", "The name of a test.", func(c *Call) Value {
+			return c.Environment.Tests.Find(c.Str(c.Self)) != nil
+		}),
 	)
 }
 

@@ -103,7 +103,7 @@ func lengthBits(length int, set, unset []byte) (parts []byte) {
 	return parts
 }
 
-// cryptText spells the bytes of each group, the last first, with the lowest six bits first.
+// cryptText encodes the bytes of each group, the last first, with the lowest six bits first.
 func cryptText(sum []byte, groups [][]int) (text []byte) {
 	for _, group := range groups {
 		bits := 0

@@ -58,13 +58,13 @@ func shuffle(c *call) value {
 
 const twisterSize = 624
 
-// twister is the Mersenne Twister of Python's random module, seeded as that does.
-type twister struct {
+// mersenneTwister is the Mersenne Twister of Python's random module, seeded as that does.
+type mersenneTwister struct {
 	state [twisterSize]uint32
 	next  int
 }
 
-func newTwister(c *call, seed value) *twister {
+func newTwister(c *call, seed value) *mersenneTwister {
 	number := new(big.Int)
 	if text, ok := seed.(string); ok {
 		sum := sha512.Sum512([]byte(text))
@@ -79,7 +79,7 @@ func newTwister(c *call, seed value) *twister {
 	for i := range data {
 		key[i/4] |= uint32(data[len(data)-1-i]) << (i % 4 * 8)
 	}
-	t := &twister{}
+	t := &mersenneTwister{}
 	t.state[0] = 19650218
 	spread := func(i int) uint32 { return t.state[i-1] ^ t.state[i-1]>>30 }
 	for i := 1; i < twisterSize; i++ {
@@ -119,7 +119,7 @@ func floatHash(f float64) *big.Int {
 	return hash.Mod(hash, new(big.Int).Lsh(big.NewInt(1), 64))
 }
 
-func (t *twister) word() uint32 {
+func (t *mersenneTwister) word() uint32 {
 	i := t.next
 	t.next = (i + 1) % twisterSize
 	y := t.state[i]&(1<<31) | t.state[t.next]&(1<<31-1)
@@ -132,7 +132,7 @@ func (t *twister) word() uint32 {
 }
 
 // below returns a number from 0 to just under n.
-func (t *twister) below(n int) int {
+func (t *mersenneTwister) below(n int) int {
 	for {
 		number := 0
 		wanted := bits.Len(uint(n))

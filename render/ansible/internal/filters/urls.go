@@ -107,11 +107,11 @@ func decodeURL(c *call) value {
 			out = append(append(out, '%'), part...)
 		}
 	}
-	return mended(out)
+	return validUTF8(out)
 }
 
-// mended has U+FFFD for each byte that is not UTF-8, but only one for a character that is cut short.
-func mended(data []byte) string {
+// validUTF8 returns the text with U+FFFD for each byte that is not UTF-8, but only one for a character that is cut short.
+func validUTF8(data []byte) string {
 	var text []byte
 	for len(data) > 0 {
 		c, size := utf8.DecodeRune(data)

@@ -1,5 +1,5 @@
 // Package lookups has the lookups of ansible.builtin, and those of the collections that Kubernetes roles use.
-// Those that would run a program, reach the network or draw lots give an unknown value.
+// Those that would run a program, reach the network or be random give an unknown value.
 package lookups
 
 import (
@@ -95,6 +95,7 @@ func variableNames(t *templar.Templar, c *call) (names []value) {
 			if _, matches := re.Search(c.Runtime, name); matches && !found[name] {
 				names = append(names, name)
 				found[name] = true
+				t.NoteRead(name)
 			}
 		}
 	}

@@ -58,7 +58,7 @@ func (c *Cache) get(pattern Pattern) *program {
 	return c.programs[pattern]
 }
 
-// Compiler compiles for one input, whose charges do not depend on what others have left in the cache.
+// Compiler compiles for one input, and keeps its patterns at hand without the lock of the shared cache.
 type Compiler struct {
 	Shared *Cache
 	own    map[Pattern]*program

@@ -21,7 +21,7 @@ func language(early bool) jinja.Dialect {
 	return jinja.Dialect{Native: true, DeferFailures: true, CopiesLiterals: true, Sandboxed: true, Printable: printable}
 }
 
-// earlyOmit is omit in the earlier dialect, where it is a text. Ansible picks the digits anew for each run.
+// earlyOmit is omit in the dialect before 2.19, where it is a text. Ansible picks the digits anew for each run.
 const earlyOmit = "__omit_place_holder__0000000000000000000000000000000000000000"
 
 type omitted struct{}
@@ -41,7 +41,7 @@ func (e *Engine) omit() py.Value {
 // IsOmit reports whether the value is omit, in either dialect.
 func IsOmit(v py.Value) bool { return v == omitted{} || py.Plain(v) == earlyOmit }
 
-// storable returns a value as the later dialect stores it: with lists for tuples, and without omit.
+// storable returns a value as the dialect since 2.19 stores it: with lists for tuples, and without omit.
 func storable(r *py.Runtime, v py.Value) py.Value { return withLists(r, v, true) }
 
 // withLists is [storable], but leaves the named tuples of groupby unless it is told otherwise.
@@ -61,7 +61,7 @@ func printable(r *py.Runtime, v py.Value) py.Value {
 	return withLists(r, v, false)
 }
 
-// trackVerbatim follows the results of the filters whose text the earlier dialect never turns into data.
+// trackVerbatim follows the results of the filters whose text the dialect before 2.19 never turns into data.
 func trackVerbatim(s *jinja.State, filter *jinja.Builtin, result py.Value) {
 	text, ok := py.Plain(result).(string)
 	if !ok || !looksLikeData(text) || filter.SeesMarkers {
@@ -79,7 +79,7 @@ func looksLikeData(text string) bool {
 	return strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") || text == "True" || text == "False"
 }
 
-// keepAsText keeps the earlier dialect from turning this text into data.
+// keepAsText keeps the dialect before 2.19 from turning this text into data.
 func (s *Session) keepAsText(v py.Value) {
 	if text, ok := py.Plain(v).(string); ok && s.Engine.Early {
 		s.verbatim[text] = true
@@ -92,7 +92,7 @@ func (s *Session) ForgetWords() {
 	delete(s.verbatim, "False")
 }
 
-// asData is what the earlier dialect makes of a template's text: a list, dictionary or boolean if it reads as one.
+// asData is what the dialect before 2.19 makes of a template's text: a list, dictionary or boolean if it reads as one.
 func (s *Session) asData(v py.Value, template *parsed) py.Value {
 	text, ok := py.Plain(v).(string)
 	if !ok || !s.Engine.Early || !looksLikeData(text) || s.verbatim[text] && !hasOwnText(template) {
@@ -118,7 +118,7 @@ func hasOwnText(template *parsed) bool {
 	})
 }
 
-// passThrough is the earlier dialect's one exception to "a template gives text": {{ name }} alone keeps a number,
+// passThrough is the dialect before 2.19's one exception to "a template gives text": {{ name }} alone keeps a number,
 // a boolean or a null that the variable is written as.
 func (t *Templar) passThrough(text string) (py.Value, bool) {
 	inner, opens := strings.CutPrefix(strings.TrimSuffix(text, "\n"), "{{")
@@ -135,7 +135,7 @@ func (t *Templar) passThrough(text string) (py.Value, bool) {
 	return t.resolve(raw), true
 }
 
-// unsafeScalar returns a scalar with the tag !unsafe, which the later dialect reads as if it had no quotes.
+// unsafeScalar returns a scalar with the tag !unsafe, which the dialect since 2.19 reads as if it had no quotes.
 func (t *Templar) unsafeScalar(text string) py.Value {
 	if t.Engine.Early {
 		return text
@@ -143,21 +143,21 @@ func (t *Templar) unsafeScalar(text string) py.Value {
 	return pyyaml.Plain(text)
 }
 
-// settled returns a variable as templates see it. The later dialect templates each item when it is read. The earlier
+// resolvedEagerly returns a variable as templates see it. The dialect since 2.19 templates each item when it is read. The earlier
 // one does all at once, so that one undefined item makes the whole variable undefined.
-func (t *Templar) settled(v py.Value) py.Value {
+func (t *Templar) resolvedEagerly(v py.Value) py.Value {
 	if !t.Engine.Early || !py.Is[*py.List](v) && !py.Is[*py.Dict](v) {
 		return v
 	}
-	var spoilt *py.Marker
+	var undefined *py.Marker
 	v = t.Transform(v, func(item py.Value) (py.Value, bool) {
 		if marker, ok := item.(*py.Marker); ok && marker.Kind != py.Unknown {
-			spoilt = spoilt.Join(marker)
+			undefined = undefined.Join(marker)
 		}
 		return item, true
 	})
-	if spoilt == nil {
+	if undefined == nil {
 		return v
 	}
-	return t.WithStandIn(spoilt.Computed(""), func() py.Value { return t.FillPlaceholders(v) })
+	return t.WithStandIn(undefined.Computed(""), func() py.Value { return t.FillPlaceholders(v) })
 }

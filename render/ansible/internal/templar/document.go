@@ -61,7 +61,7 @@ func (t *Templar) Document(file File) (rendered.Document, *py.Marker) {
 	return document, missing
 }
 
-// LookupFile renders a file as the template lookup does. In the earlier dialect, asData turns a text that reads as
+// LookupFile renders a file as the template lookup does. In the dialect before 2.19, asData turns a text that reads as
 // a list or dictionary into one. It can unwind.
 func (t *Templar) LookupFile(file File, asData bool) py.Value {
 	includes := append([]string{filepath.Dir(file.Path)}, t.Folders("templates")...)
@@ -124,7 +124,7 @@ func (t *Templar) fileScope(file File) Scope {
 			return t.Missing(py.Unknown, render.Unknown{Name: name, Key: name, Reason: "it differs from run to run"})
 		})
 	}
-	weak := py.DictOf("ansible_managed", t.Engine.managed(file.Name))
+	defaults := py.DictOf("ansible_managed", t.Engine.managed(file.Name))
 	for _, name := range []string{
 		"template_host",
 		"template_uid",
@@ -132,20 +132,20 @@ func (t *Templar) fileScope(file File) Scope {
 		"template_run_date",
 		"template_destpath",
 	} {
-		weak.Set(name, unknowable(name))
+		defaults.Set(name, unknowable(name))
 	}
-	strong := py.DictOf("template_path", file.Name, "template_fullpath", t.Engine.Files.Abs(file.Path))
+	overrides := py.DictOf("template_path", file.Name, "template_fullpath", t.Engine.Files.Abs(file.Path))
 	if t.Engine.Early {
-		strong.Set("ansible_managed", weak.At(0))
+		overrides.Set("ansible_managed", defaults.At(0))
 	}
-	layers := Layers{Vars{Dict: weak}, t.scope, Vars{Dict: strong}}
+	layers := Layers{Vars{Dict: defaults}, t.scope, Vars{Dict: overrides}}
 	if file.Vars != nil {
 		layers = append(layers, file.Vars)
 	}
 	return layers
 }
 
-// Objects reads a rendered document as objects. In the earlier dialect, a key or item whose value is omit is dropped.
+// Objects reads a rendered document as objects. In the dialect before 2.19, a key or item whose value is omit is dropped.
 func (e *Engine) Objects(b *budget.Budget, document *rendered.Document) ([]*manifest.Object, render.Diagnostics) {
 	objects, problems := renderer.ReadObjects(b, document)
 	if e.HasOmit(document) {
@@ -156,7 +156,7 @@ func (e *Engine) Objects(b *budget.Budget, document *rendered.Document) ([]*mani
 	return objects, problems
 }
 
-// HasOmit reports whether a document has the text that stands for omit in the earlier dialect.
+// HasOmit reports whether a document has the text that stands for omit in the dialect before 2.19.
 func (e *Engine) HasOmit(document *rendered.Document) bool {
 	return e.Early && strings.Contains(document.Text, earlyOmit)
 }

@@ -51,7 +51,7 @@ func (t *Templar) MustFind(subfolder, name, hint string) string {
 }
 
 func (t *Templar) firstOf(folders []string, name string) (string, error) {
-	var refusal error
+	var accessErr error
 	for _, folder := range folders {
 		t.Budget().Step()
 		path := filepath.Join(folder, name)
@@ -59,12 +59,12 @@ func (t *Templar) firstOf(folders []string, name string) (string, error) {
 		if err == nil {
 			return path, nil
 		}
-		if refusal == nil && !errors.Is(err, fs.ErrNotExist) {
-			refusal = err
+		if accessErr == nil && !errors.Is(err, fs.ErrNotExist) {
+			accessErr = err
 		}
 	}
-	if refusal != nil {
-		return "", refusal
+	if accessErr != nil {
+		return "", accessErr
 	}
 	return "", notFound(name)
 }
@@ -85,7 +85,7 @@ func (c *context) Template(name string) (*syntax.Template, error) {
 	path, known := c.found[name]
 	if !known {
 		var err error
-		path, err = c.firstOf(slices.Concat(c.includes, c.Engine.TemplatePaths), name)
+		path, err = c.templar.firstOf(slices.Concat(c.templar.includes, c.templar.Engine.TemplatePaths), name)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, nil
 		}
@@ -97,10 +97,10 @@ func (c *context) Template(name string) (*syntax.Template, error) {
 		}
 		c.found[name] = path
 	}
-	if text, ok := c.written(path); ok {
-		return syntax.Parse(c.sourceAt(path, text), c.settings, c.Budget().Limits())
+	if text, ok := c.templar.written(path); ok {
+		return syntax.Parse(c.templar.sourceAt(path, text), c.settings, c.templar.Budget().Limits())
 	}
-	file, err := c.parseFile(templateKey{path, c.settings, true})
+	file, err := c.templar.parseFile(templateKey{path, c.settings, true})
 	if err != nil {
 		return nil, err
 	}

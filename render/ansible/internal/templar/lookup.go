@@ -98,7 +98,7 @@ func callLookup(c *jinja.Call, wantList bool) py.Value {
 
 // embedded templates a term that is written with markup inside its quotes: lookup('file', '{{ dir }}/a').
 func (t *Templar) embedded(term py.Value) py.Value {
-	if text, ok := term.(string); ok && t.Spells(text) {
+	if text, ok := term.(string); ok && t.SourceContains(text) {
 		return t.resolve(RawText(text, t.Here()))
 	}
 	return term

@@ -36,20 +36,20 @@ func Extensions(bareFirst bool) []string {
 // if a link is the cause: a search may well pass through folders that lie outside the root.
 func (s *Session) Optional(path string) (mode fs.FileMode, found bool) {
 	mode, err := s.Mode(path)
-	for refusal := err; refusal != nil && !errors.Is(refusal, fs.ErrNotExist) &&
+	for accessErr := err; accessErr != nil && !errors.Is(accessErr, fs.ErrNotExist) &&
 		path != filepath.Dir(path); path = filepath.Dir(path) {
 		_, above := s.Engine.Mode(filepath.Dir(path))
 		if above == nil {
-			s.warn(Absent(refusal, render.Range{File: s.Engine.Files.Name(path)}))
+			s.warn(Absent(accessErr, render.Range{File: s.Engine.Files.Name(path)}))
 		}
-		refusal = above
+		accessErr = above
 	}
 	return mode, err == nil
 }
 
 // Absent returns the warning for a file that Ansible would read if it exists, and that cannot be read here.
-func Absent(refusal error, at render.Range) render.Diagnostic {
-	warning := render.Diagnose(refusal, at, "")
+func Absent(accessErr error, at render.Range) render.Diagnostic {
+	warning := render.Diagnose(accessErr, at, "")
 	warning.Severity = render.Warning
 	warning.Code = CodePassedOver
 	warning.Message = warning.Message + "; it is taken not to exist"
@@ -112,9 +112,9 @@ func (e *Engine) varsFilesIn(folder string, depth int, budget *budget.Budget) (p
 			!slices.Contains(Extensions(true), extension) {
 			continue
 		}
-		mode, refusal := e.Mode(path)
+		mode, accessErr := e.Mode(path)
 		switch {
-		case refusal != nil || mode.IsRegular():
+		case accessErr != nil || mode.IsRegular():
 			paths = append(paths, path)
 		case mode.IsDir() && extension == "":
 			var inner []string

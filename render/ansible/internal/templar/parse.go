@@ -63,7 +63,7 @@ func (s *Session) parse(source syntax.Source, settings syntax.Settings) (*parsed
 	if s.Engine.Early {
 		result.newline = settings.Newline
 	}
-	// the earlier dialect then keeps the header too
+	// the dialect before 2.19 then keeps the header too
 	if !settings.HasMarkup(source.Text) && (!hasHeader || s.Engine.Early) {
 		return result, nil
 	}

@@ -59,7 +59,11 @@ func (s *Session) LoadVars(path string) (Vars, error) {
 	if s.Written[path] != nil {
 		return load()
 	}
-	return s.Engine.variables.Get(s.use(path), load)
+	vars, err := s.Engine.variables.Get(s.use(path), load)
+	if err == nil {
+		s.loaded[path] = vars
+	}
+	return vars, err
 }
 
 // LoadLayer is [Session.LoadVars] for variables that are only looked up by name, among [Layers]. A vault file then

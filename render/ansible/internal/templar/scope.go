@@ -38,7 +38,7 @@ func (v Vars) Names() (names []string) {
 	return names
 }
 
-// Layers is a scope of scopes in rising precedence.
+// Layers is a scope of scopes with lower precedence first.
 type Layers []Scope
 
 // Lookup implements [Scope].

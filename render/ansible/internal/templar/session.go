@@ -29,17 +29,19 @@ type Session struct {
 	World World
 	// Patterns compiles regular expressions.
 	Patterns pyregex.Compiler
-	// AdvisedEarlier says that the hint of an error has named the earlier dialect.
+	// AdvisedEarlier says that the hint of an error has named the dialect before 2.19.
 	AdvisedEarlier bool
 
 	used map[string]bool
 	// variables has the names that were looked up.
 	variables map[string]bool
+	// loaded has the variables files that were read, by path.
+	loaded map[string]Vars
 	// encrypted has the values of the !vault scalars that were used.
 	encrypted map[py.Value]bool
 	// sources has the templates that were cut out or computed during the work.
 	sources map[textAt]*Source
-	// verbatim has the texts that the earlier dialect does not turn into data.
+	// verbatim has the texts that the dialect before 2.19 does not turn into data.
 	verbatim map[string]bool
 	// mandatory has the undefined values that have met the filter of that name.
 	mandatory map[textAt]bool
@@ -63,6 +65,7 @@ func (e *Engine) NewSession(budget *budget.Budget) *Session {
 		Patterns:  pyregex.Compiler{Shared: &e.patterns},
 		used:      map[string]bool{},
 		variables: map[string]bool{},
+		loaded:    map[string]Vars{},
 		encrypted: map[py.Value]bool{},
 		verbatim:  map[string]bool{},
 		sources:   map[textAt]*Source{},
@@ -75,8 +78,15 @@ func (s *Session) Report(marker *py.Marker, at render.Range) { s.report(marker, 
 // ReportPrinted is [Session.Report] for a marker whose placeholder only goes into objects.
 func (s *Session) ReportPrinted(marker *py.Marker, at render.Range) { s.report(marker, at, true) }
 
-// Variables returns the names of the variables that were looked up, set or not.
-func (s *Session) Variables() []string { return slices.Collect(maps.Keys(s.variables)) }
+// Variables returns the names that were looked up, that a template mentions, or that a loaded file defines.
+func (s *Session) Variables() []string {
+	names := slices.AppendSeq(s.Names(), maps.Keys(s.variables))
+	for _, vars := range s.loaded {
+		names = append(names, vars.Names()...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
 
 func (s *Session) report(marker *py.Marker, at render.Range, printed bool) {
 	if marker.Kind == py.Failed {

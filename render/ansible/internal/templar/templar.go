@@ -48,10 +48,10 @@ func (t *Templar) Value(raw py.Value) py.Value {
 		return v
 	}
 	return t.Attempt(func() py.Value {
-		return t.Transform(v, func(item py.Value) (py.Value, bool) {
+		return t.Unmarked(t.Transform(v, func(item py.Value) (py.Value, bool) {
 			t.maskInMessages(item)
-			return py.Plain(item), true
-		})
+			return item, true
+		}))
 	})
 }
 
@@ -77,64 +77,9 @@ func (t *Templar) MarkedValue(raw py.Value) py.Value {
 	})
 }
 
-// Expression evaluates a bare expression.
-func (t *Templar) Expression(source *Source) py.Value {
-	return t.Attempt(func() py.Value { return t.evaluate(source) })
-}
 
-func (t *Templar) evaluate(source *Source) py.Value {
-	expression, err := t.parseSource(source, true, false)
-	py.Check(err)
-	return t.Evaluate(expression.template, t.newContext(DefaultSettings()))
-}
 
-// Condition evaluates one condition of when, until or assert, which is raw data. The result is a bool or a marker.
-// To spare parsing it again, pass a string as a *[Source].
-func (t *Templar) Condition(raw py.Value, at render.Range) py.Value {
-	return t.Attempt(func() py.Value {
-		v := py.Plain(t.condition(raw, at))
-		if marker, ok := v.(*py.Marker); ok && marker.Kind != py.Failed {
-			return marker.Computed(render.ShapeBool)
-		} else if ok || py.Is[bool](v) {
-			return v
-		} else if t.Engine.Early {
-			return py.Truth(v)
-		}
-		t.AdvisedEarlier = true
-		return failed(render.Errorf(at, render.CodeEvaluation,
-			"a condition must be a boolean, but this one is of type %s", py.TypeName(v)).
-			WithHint("add `| bool` or a comparison, or choose the earlier rules with --ansible-version 2.18"))
-	})
-}
 
-func (t *Templar) condition(raw py.Value, at render.Range) py.Value {
-	source, ok := raw.(*Source)
-	if text, isText := raw.(string); isText {
-		source = t.SourceOf(text, at)
-		ok = true
-	}
-	if !ok {
-		if raw == nil && t.Engine.Early {
-			return true
-		}
-		return t.resolve(raw)
-	}
-	text := strings.TrimSpace(source.Text)
-	if text == "" {
-		return t.condition(nil, at)
-	}
-	settings := DefaultSettings()
-	if !settings.HasMarkup(text) {
-		return t.evaluate(source)
-	}
-	// A condition with markup is a template first, and its text, if it gives one, is the expression.
-	v := t.resolve(t.SourceOf(text, source.At))
-	if text, ok := py.Plain(v).(string); ok {
-		t.maskInMessages(v)
-		return t.evaluate(t.SourceOf(text, source.At))
-	}
-	return v
-}
 
 // Variable returns a copy of a variable's value, whose items may be templated only when they are read.
 // It can unwind.
@@ -149,13 +94,16 @@ func (t *Templar) Variable(name string) (py.Value, bool) {
 		t.names = append(t.names, name)
 		v = t.resolve(raw)
 		if !py.Is[Computed](raw) {
-			v = t.settled(v)
+			v = t.resolvedEagerly(v)
 		}
 		t.values[name] = v
 		t.names = t.names[:len(t.names)-1]
 	}
 	return t.copyOf(v), true
 }
+
+// NoteRead counts a variable as read, for a lookup that goes by its name alone.
+func (s *Session) NoteRead(name string) { s.variables[name] = true }
 
 // copyOf keeps what one template changes in a list or dictionary from all others.
 func (t *Templar) copyOf(v py.Value) py.Value { return t.Lazily(v, t.copyOf) }
@@ -230,9 +178,9 @@ func (t *Templar) recursion(source *Source) py.Value {
 // withFinalNewlines puts back the line breaks at the end of a template that Jinja dropped.
 func (t *Templar) withFinalNewlines(v py.Value, template *parsed) py.Value {
 	if marker, ok := v.(*py.Marker); ok && marker.StandIn != nil {
-		mended := *marker
-		mended.StandIn = t.withFinalNewlines(marker.StandIn, template)
-		return &mended
+		changed := *marker
+		changed.StandIn = t.withFinalNewlines(marker.StandIn, template)
+		return &changed
 	}
 	text, ok := py.Plain(v).(string)
 	if !ok {
@@ -246,56 +194,8 @@ func (t *Templar) withFinalNewlines(v py.Value, template *parsed) py.Value {
 	return t.MarkText(text+newlines, py.SpansOf(v, len(text)))
 }
 
-// context is the variables of one render.
-type context struct {
-	*Templar
-	settings syntax.Settings
-	copies   map[string]py.Value
-	// found has the path of each template that was named.
-	found map[string]string
-}
 
-func (t *Templar) newContext(settings syntax.Settings) *context {
-	return &context{Templar: t, settings: settings}
-}
 
-// Of returns the templar of the render under way.
-func Of(s *jinja.State) *Templar { return s.Context().(*context).Templar }
 
-func (c *context) Variable(name string) (py.Value, bool) {
-	if v, ok := c.copies[name]; ok {
-		return v, true
-	}
-	v, ok := c.Templar.Variable(name)
-	if py.Is[*py.Marker](v) && c.isBuiltIn(name) {
-		if raw, _ := c.scope.Lookup(name); py.Is[lockedVariable](raw) {
-			return nil, false
-		}
-	}
-	if !ok && name == "vars" {
-		v = c.All()
-		ok = true
-	}
-	if py.Is[*py.List](v) || py.Is[*py.Dict](v) {
-		if c.copies == nil {
-			c.copies = map[string]py.Value{}
-		}
-		c.copies[name] = v
-	}
-	return v, ok
-}
 
-func (c *context) Global(name string) (py.Value, bool) {
-	if name == "omit" {
-		return c.Engine.omit(), true
-	}
-	if function := c.Engine.functions.Find(name); function != nil {
-		return c.Bind(name, function), true
-	}
-	return nil, false
-}
 
-// isBuiltIn reports whether a name is one that no variables file would set. A variable namespace is common.
-func (c *context) isBuiltIn(name string) bool {
-	return name == "omit" || name == "range" || name == "dict" || c.Engine.functions.Find(name) != nil
-}

@@ -14,7 +14,7 @@ import (
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
 )
 
-// CodePassedOver is the code of a warning about something that Ansible would heed, and that is left out here.
+// CodePassedOver is the code of a warning about something that Ansible would apply, and that is left out here.
 const CodePassedOver = "passed-over"
 
 // overlay is what the tasks of a walk have done to the disk. All paths are absolute.
@@ -40,8 +40,8 @@ type entry struct {
 	names map[string]bool
 	// writtenAt is when the file, or a file in the folder, was last written. It is 0 if none was.
 	writtenAt int
-	// doubt is whether the file exists.
-	doubt *py.Marker
+	// condition, unless nil, is the unknown value that decides whether the file exists.
+	condition *py.Marker
 	// removal and change are the last edits of each kind.
 	removal, change Edit
 }
@@ -85,11 +85,11 @@ func (s *Session) touch(path string) (chain []*entry) {
 	return chain
 }
 
-// Write notes a file that a task would write, unless a doubt, which may be nil, keeps it from running. It can unwind.
-func (s *Session) Write(path string, content *WrittenFile, doubt *py.Marker) {
-	if doubt != nil && (s.entries[path] == nil || s.entries[path].doubt == nil) {
+// Write notes a file that a task would write, unless an unknown condition, which may be nil, keeps it from running. It can unwind.
+func (s *Session) Write(path string, content *WrittenFile, condition *py.Marker) {
+	if condition != nil && (s.entries[path] == nil || s.entries[path].condition == nil) {
 		if _, err := s.Mode(path); err == nil {
-			doubt = nil
+			condition = nil
 		}
 	}
 	chain := s.touch(path)
@@ -97,7 +97,7 @@ func (s *Session) Write(path string, content *WrittenFile, doubt *py.Marker) {
 		e.writtenAt = s.clock
 	}
 	s.Written[path] = content
-	chain[0].doubt = doubt
+	chain[0].condition = condition
 }
 
 // Edit notes what a task that is not run would do to a path. It can unwind.
@@ -112,7 +112,7 @@ func (s *Session) Edit(path string, edit Edit) {
 	}
 }
 
-// warnOfEdits tells of the removals, and of the other changes, that a path has seen since it was last written.
+// warnOfEdits warns of the removals, and of the other changes, that a path has seen since it was last written.
 func (s *Session) warnOfEdits(path string, removals, changes bool) {
 	if !s.edited {
 		return
@@ -156,10 +156,10 @@ func (s *Session) Mode(path string) (fs.FileMode, error) {
 	return s.Engine.Mode(path)
 }
 
-// Probe is [Session.Mode] for a caller whose answer depends on whether the path exists. It unwinds if that is in doubt.
+// Probe is [Session.Mode] for a caller whose answer depends on whether the path exists. It unwinds if that depends on an unknown condition.
 func (s *Session) Probe(path string) (fs.FileMode, error) {
-	if e := s.entries[path]; e != nil && e.doubt != nil && !s.Placeholders {
-		e.doubt.Trip()
+	if e := s.entries[path]; e != nil && e.condition != nil && !s.Placeholders {
+		e.condition.Trip()
 	}
 	mode, err := s.Mode(path)
 	s.warnOfEdits(path, err == nil, err != nil)

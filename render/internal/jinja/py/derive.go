@@ -196,6 +196,8 @@ func (g *reading) withoutQuotes(marker, probed *Marker) *Marker {
 		isSame := func(other render.Unknown) bool { return other.Name == use.Name && other.Hint == use.Hint }
 		if !slices.ContainsFunc(probed.Uses, isSame) {
 			masked.Uses[i] = render.Unknown{Name: "a value that a protected one names", Range: use.Range}
+		} else if marker.Kind == Unknown && use.Key == "" {
+			masked.Uses[i].Secret = true // such as a hash with a random salt
 		}
 	}
 	return &masked

@@ -223,7 +223,7 @@ func hashKey(key Value) any {
 		return compound(v.Text(16))
 	case *List, *Dict:
 		var text strings.Builder
-		spellKey(&text, v, 0)
+		writeKey(&text, v, 0)
 		return compound(text.String())
 	case *Marker:
 		v.Trip()
@@ -231,7 +231,7 @@ func hashKey(key Value) any {
 	return key
 }
 
-func spellKey(text *strings.Builder, key Value, depth int) {
+func writeKey(text *strings.Builder, key Value, depth int) {
 	Check(budget.Nest(depth))
 	if text.Len() > maxKeySize {
 		Check(LimitError("size limit of %d bytes for a tuple that is a key", maxKeySize))
@@ -239,7 +239,7 @@ func spellKey(text *strings.Builder, key Value, depth int) {
 	if tuple, ok := key.(*List); ok && tuple.Tuple {
 		text.WriteByte('(')
 		for _, item := range tuple.Items() {
-			spellKey(text, item, depth+1)
+			writeKey(text, item, depth+1)
 		}
 		text.WriteByte(')')
 	} else if ok || Is[*Dict](key) {

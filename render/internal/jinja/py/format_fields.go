@@ -48,7 +48,7 @@ func (r *Runtime) Interpolate(format string, values Value) string {
 	return string(out)
 }
 
-// Grow appends to a text that is being built, within the budget.
+// Grow appends to a text that is being built, within the size limit.
 func (r *Runtime) Grow(text []byte, more string) []byte {
 	r.budget.Step()
 	r.CheckSize(len(text) + len(more))

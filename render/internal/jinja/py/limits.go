@@ -10,7 +10,7 @@ import (
 const (
 	// maxIntegerBits bounds integers, whose arithmetic is not linear. Python prints none beyond 14,300 bits.
 	maxIntegerBits = 1 << 16
-	// maxKeySize keeps a tuple that holds the same tuple many times over from being spelt out.
+	// maxKeySize keeps a tuple that holds the same tuple many times over from being written out.
 	maxKeySize = 1 << 16
 	// maxUses bounds what one marker remembers, so that merging markers in a loop stays linear.
 	maxUses = 256

@@ -30,7 +30,7 @@ type Marker struct {
 	Derived bool
 	// StandIn, unless nil, is what to print for the marker where placeholders are allowed.
 	StandIn Value
-	// Advice, unless nil, gives more for the hint of the one use. It is dear, and few markers are ever reported.
+	// Advice, unless nil, gives more for the hint of the one use. It is expensive, and few markers are ever reported.
 	Advice func() string
 	// Fields, unless nil, has the entries that are known of a dictionary whose others are not.
 	Fields *Dict
@@ -179,8 +179,8 @@ func (m *Marker) Marks() rendered.Marks {
 func (r *Runtime) WithPlaceholders(v Value) Value {
 	return r.Transform(v, func(v Value) (Value, bool) {
 		if marker, ok := v.(*Marker); ok {
-			return marker.Placeholder(), true
+			v = marker.Placeholder()
 		}
-		return Plain(v), true
+		return withoutOwnMarks(v), true
 	})
 }

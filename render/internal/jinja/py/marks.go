@@ -155,7 +155,17 @@ func (r *Runtime) Unmarked(v Value) Value {
 	if !r.hasMarks {
 		return v
 	}
-	return r.Transform(v, func(item Value) (Value, bool) { return Plain(item), true })
+	return r.Transform(v, func(item Value) (Value, bool) { return withoutOwnMarks(item), true })
+}
+
+func withoutOwnMarks(v Value) Value {
+	dict, ok := v.(*Dict)
+	if !ok || dict.KeyMarks == 0 {
+		return Plain(v)
+	}
+	dict = dict.Clone()
+	dict.KeyMarks = 0
+	return dict
 }
 
 // MarksIn returns all the marks of a value, at any depth.

@@ -2,7 +2,7 @@ package syntax
 
 import "strings"
 
-// tuple parses items parted by commas, without brackets. One item with no comma stands for itself.
+// tuple parses items separated by commas, without brackets. One item with no comma stands for itself.
 func (p *parser) tuple(item func() Expr, stop string) Expr {
 	start := p.token.Start
 	first := item()
@@ -33,79 +33,7 @@ func (p *parser) expression() Expr {
 	return result
 }
 
-// precedence says how tightly an operator binds.
-type precedence uint8
-
-const (
-	notAnOperator precedence = iota
-	bindsOr
-	bindsAnd
-	bindsNot
-	bindsComparison
-	bindsSum
-	bindsConcat
-	bindsProduct
-	bindsPower
-)
-
-// binding returns the precedence of the infix operator that the parser is at.
-func (p *parser) binding() precedence {
-	if p.token.kind != kindName && p.token.kind != kindOperator {
-		return notAnOperator
-	}
-	switch p.token.text {
-	case "or":
-		return bindsOr
-	case "and":
-		return bindsAnd
-	case "==", "!=", "<", "<=", ">", ">=", "in":
-		return bindsComparison
-	case "not":
-		if p.ahead.is("in") {
-			return bindsComparison
-		}
-	case "+", "-":
-		return bindsSum
-	case "~":
-		return bindsConcat
-	case "*", "/", "//", "%":
-		return bindsProduct
-	case "**":
-		return bindsPower
-	}
-	return notAnOperator
-}
-
 func (p *parser) or() Expr { return p.operation(bindsOr) }
-
-// operation parses operands parted by operators of at least this precedence. All bind to the left, even **.
-func (p *parser) operation(least precedence) (left Expr) {
-	defer p.restore(p.depth)
-	start := p.token.Start
-	if least <= bindsNot && p.token.is("not") {
-		left = p.prefixed(func() Expr { return p.operation(bindsNot) })
-	} else {
-		left = p.filtered()
-	}
-	for binds := p.binding(); binds >= least; binds = p.binding() {
-		switch binds {
-		case bindsComparison:
-			left = p.comparison(start, left)
-		case bindsConcat:
-			left = p.concat(start, left)
-		default:
-			p.deeper()
-			operator := p.advance().text
-			right := p.operation(binds + 1)
-			if binds <= bindsAnd {
-				left = &Logical{p.since(start), binds == bindsAnd, left, right}
-			} else {
-				left = &Binary{p.since(start), operator, left, right}
-			}
-		}
-	}
-	return left
-}
 
 func (p *parser) prefixed(operand func() Expr) Expr {
 	defer p.restore(p.depth)
@@ -261,7 +189,7 @@ func (p *parser) word(t token) Expr {
 	case "loop":
 		p.mentions.loop++
 		if !p.token.is(".") || p.ahead.is("cycle") || p.ahead.is("changed") {
-			p.leaks++
+			p.escapes++
 		}
 	case "varargs":
 		p.mentions.varargs++
@@ -270,6 +198,7 @@ func (p *parser) word(t token) Expr {
 	case "caller":
 		p.mentions.caller++
 	}
+	p.names[t.text] = true
 	return &Name{t.Span, t.text}
 }
 

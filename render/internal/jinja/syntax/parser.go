@@ -26,9 +26,10 @@ type parser struct {
 		kwargs  int
 		caller  int
 	}
-	// leaks counts the places so far that can keep a scope or a loop beyond its end.
-	leaks      int
+	// escapes counts the places so far that can keep a scope or a loop beyond its end.
+	escapes    int
 	blockNames map[string]bool
+	names      map[string]bool
 }
 
 // Parse parses a template. Its error is a *[render.Diagnostic].
@@ -55,7 +56,7 @@ func parse(source Source, settings Settings, limits budget.Limits, scan func(*sc
 	if strings.Contains(source.Text, "\r") {
 		source.Text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source.Text)
 	}
-	template := &Template{Source: source, Newline: settings.Newline}
+	template := &Template{Source: source, Newline: settings.Newline, Names: map[string]bool{}}
 	for at := 0; ; at++ {
 		length := strings.IndexByte(source.Text[at:], '\n')
 		if length < 0 {
@@ -73,7 +74,7 @@ func parse(source Source, settings Settings, limits budget.Limits, scan func(*sc
 		panic(render.Errorf(template.Range(Span{}), render.CodeLimit,
 			"the template's code is past the memory limit of %d MiB", limits.Memory>>20))
 	}
-	p := &parser{tokenizer: tokenizer{scanner: s}}
+	p := &parser{tokenizer: tokenizer{scanner: s}, names: template.Names}
 	p.token = p.next()
 	p.ahead = p.next()
 	template.Body = p.body(token{})
@@ -163,7 +164,7 @@ func (t *Template) nest(depth int, at Span) {
 
 func (p *parser) restore(depth int) { p.depth = depth }
 
-// list parses items parted by commas up to a closing bracket, and consumes that.
+// list parses items separated by commas up to a closing bracket, and consumes that.
 func (p *parser) list(closing string, item func()) {
 	for first := true; !p.accept(closing); first = false {
 		if !first {
