@@ -110,7 +110,8 @@ func decodeURL(c *call) value {
 	return validUTF8(out)
 }
 
-// validUTF8 returns the text with U+FFFD for each byte that is not UTF-8, but only one for a character that is cut short.
+// validUTF8 returns the text with U+FFFD for each byte that is not UTF-8, but only one for a character that is cut
+// short.
 func validUTF8(data []byte) string {
 	var text []byte
 	for len(data) > 0 {

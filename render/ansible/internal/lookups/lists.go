@@ -48,7 +48,7 @@ func listLookups() []*jinja.Builtin {
 }
 
 func filter(c *call, name string, subject value, args ...value) value {
-	return c.Invoke(c.Filters.Find(name), subject, args, nil)
+	return c.Invoke(c.Environment.Filters.Find(name), subject, args, nil)
 }
 
 // spread flattens by one level.

@@ -1,15 +1,6 @@
 package pyyaml
 
 import (
-	"errors"
-	"io"
-	"strings"
-
-	"go.yaml.in/yaml/v3"
-
-	"github.com/kubeplain/kubeplain/internal/budget"
-	"github.com/kubeplain/kubeplain/internal/parseerror"
-	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 

@@ -17,13 +17,6 @@ import (
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
-
-
-
-
-
-
-
 // maxNodes keeps the trees of one text within the memory of a small machine.
 const maxNodes = 2_000_000
 
@@ -217,4 +210,3 @@ func (r *reader) merge(entries [][2]*Node, value *Node, at *yaml.Node) ([][2]*No
 	}
 	return entries, nil
 }
-

@@ -1,14 +1,10 @@
 package templar
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
-	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
-	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
 )
 
 // Expression evaluates a bare expression.

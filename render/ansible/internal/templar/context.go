@@ -1,11 +1,6 @@
 package templar
 
 import (
-	"slices"
-	"strings"
-
-	"github.com/kubeplain/kubeplain/internal/rendered"
-	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
@@ -13,7 +8,7 @@ import (
 
 // context is the variables of one render.
 type context struct {
-	templar *Templar
+	templar  *Templar
 	settings syntax.Settings
 	copies   map[string]py.Value
 	// found has the path of each template that was named.

@@ -118,7 +118,7 @@ func hasOwnText(template *parsed) bool {
 	})
 }
 
-// passThrough is the dialect before 2.19's one exception to "a template gives text": {{ name }} alone keeps a number,
+// passThrough is the one exception before 2.19 to "a template gives text": {{ name }} alone keeps a number,
 // a boolean or a null that the variable is written as.
 func (t *Templar) passThrough(text string) (py.Value, bool) {
 	inner, opens := strings.CutPrefix(strings.TrimSuffix(text, "\n"), "{{")
@@ -143,8 +143,8 @@ func (t *Templar) unsafeScalar(text string) py.Value {
 	return pyyaml.Plain(text)
 }
 
-// resolvedEagerly returns a variable as templates see it. The dialect since 2.19 templates each item when it is read. The earlier
-// one does all at once, so that one undefined item makes the whole variable undefined.
+// resolvedEagerly returns a variable as templates see it. The dialect since 2.19 templates each item when it is read.
+// The earlier one does all at once, so that one undefined item makes the whole variable undefined.
 func (t *Templar) resolvedEagerly(v py.Value) py.Value {
 	if !t.Engine.Early || !py.Is[*py.List](v) && !py.Is[*py.Dict](v) {
 		return v

@@ -145,7 +145,8 @@ func (t *Templar) fileScope(file File) Scope {
 	return layers
 }
 
-// Objects reads a rendered document as objects. In the dialect before 2.19, a key or item whose value is omit is dropped.
+// Objects reads a rendered document as objects. In the dialect before 2.19, a key or item whose value is omit is
+// dropped.
 func (e *Engine) Objects(b *budget.Budget, document *rendered.Document) ([]*manifest.Object, render.Diagnostics) {
 	objects, problems := renderer.ReadObjects(b, document)
 	if e.HasOmit(document) {

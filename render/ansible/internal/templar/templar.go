@@ -6,9 +6,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
-	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
-	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
 )
 
 // Templar evaluates with one scope. It remembers the variables that it has computed, so take a new one, which is
@@ -76,10 +74,6 @@ func (t *Templar) MarkedValue(raw py.Value) py.Value {
 		return t.Transform(v, func(item py.Value) (py.Value, bool) { return item, !IsOmit(item) })
 	})
 }
-
-
-
-
 
 // Variable returns a copy of a variable's value, whose items may be templated only when they are read.
 // It can unwind.
@@ -193,9 +187,3 @@ func (t *Templar) withFinalNewlines(v py.Value, template *parsed) py.Value {
 	}
 	return t.MarkText(text+newlines, py.SpansOf(v, len(text)))
 }
-
-
-
-
-
-

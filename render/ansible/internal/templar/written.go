@@ -85,7 +85,8 @@ func (s *Session) touch(path string) (chain []*entry) {
 	return chain
 }
 
-// Write notes a file that a task would write, unless an unknown condition, which may be nil, keeps it from running. It can unwind.
+// Write notes a file that a task would write, unless an unknown condition, which may be nil, keeps it from running. It
+// can unwind.
 func (s *Session) Write(path string, content *WrittenFile, condition *py.Marker) {
 	if condition != nil && (s.entries[path] == nil || s.entries[path].condition == nil) {
 		if _, err := s.Mode(path); err == nil {
@@ -156,7 +157,8 @@ func (s *Session) Mode(path string) (fs.FileMode, error) {
 	return s.Engine.Mode(path)
 }
 
-// Probe is [Session.Mode] for a caller whose answer depends on whether the path exists. It unwinds if that depends on an unknown condition.
+// Probe is [Session.Mode] for a caller whose answer depends on whether the path exists. It unwinds if that depends on
+// an unknown condition.
 func (s *Session) Probe(path string) (fs.FileMode, error) {
 	if e := s.entries[path]; e != nil && e.condition != nil && !s.Placeholders {
 		e.condition.Trip()
