@@ -72,6 +72,8 @@ type reader struct {
 	errorCount  int
 	// duplicateKeys counts the duplicate keys that are reported.
 	duplicateKeys int
+	// printed is roughly the bytes of the values so far as indented text.
+	printed int64
 }
 
 func newReader(b *budget.Budget, document *rendered.Document) *reader {
@@ -145,6 +147,32 @@ func (r *reader) first() (value *Node, next render.Range) {
 func (r *reader) parse(part part) ([]*Node, error) {
 	r.line = part.firstLine
 	r.budget.Step()
+	values, err := r.decode(part)
+	for _, value := range values {
+		r.checkPrintedSize(value, 0)
+	}
+	return values, err
+}
+
+// checkPrintedSize bounds the bytes that the values take when they are printed. Aliases of a long text, or many lines
+// at a deep indentation, can make that far more than their source.
+func (r *reader) checkPrintedSize(node *Node, indent int) {
+	r.printed += int64(indent*(1+strings.Count(node.Text, "\n")) + len(node.Text))
+	if limit := r.budget.Limits().Size; r.printed > limit {
+		r.line = int(node.Line)
+		r.budget.Exceed(budget.SizeError(limit))
+	}
+	for _, item := range node.Items {
+		r.checkPrintedSize(item, indent+2)
+	}
+	for _, field := range node.Fields {
+		r.printed += int64(len(field.Key))
+		r.checkPrintedSize(field.Value, indent+2)
+	}
+}
+
+// decode tries the quick parser, then JSON, then the YAML library.
+func (r *reader) decode(part part) ([]*Node, error) {
 	spans := spansOf(part, r.spans)
 	if len(spans) == 0 {
 		if value := r.quick.document(part.text, part.firstLine); value != nil {
