@@ -94,7 +94,8 @@ type Query struct {
 type Outcome struct {
 	// Results has an entry for each object that the step reached and that was not refused.
 	Results []Result
-	// NotRendered says that the step patches an object of which nothing is known, so its results are unknown too.
+	// NotRendered says that the step was not wholly carried out, so its results are unknown. That holds for a patch of
+	// an object of which nothing is known.
 	NotRendered bool
 }
 

@@ -93,13 +93,14 @@ func (g generator) texts() string {
 func (g generator) container(name string) string {
 	variable := func(key string) string { return braces(`"name": "`+key+`"`, g.maybe("value", `"1"`, `"2"`)) }
 	port := func(key string) string { return braces(`"containerPort": `+key, g.maybe("name", `"p`+key+`"`)) }
+	limits := braces(g.maybe("cpu", `"500m"`), g.maybe("memory", `"1Gi"`))
 	return braces(
 		`"name": "`+name+`"`,
 		`"image": `+g.oneOf(`"app:1"`, `"app:2"`, `"app:latest"`),
 		g.maybe("args", `["a"]`, `["b", "c"]`, `[]`),
 		g.maybe("env", g.list(0, "A B C D", variable)),
 		g.maybe("ports", g.list(0, "80 81", port)),
-		g.maybe("resources", braces(g.maybe("limits", `{"cpu": "500m"}`, `{"memory": "1Gi"}`))),
+		g.maybe("resources", braces(g.maybe("limits", limits))),
 	)
 }
 

@@ -109,10 +109,10 @@ func (NotRendered) fold(state *State, step *Step) (Outcome, error) {
 
 func (LeftOut) fold(state *State, step *Step) (Outcome, error) {
 	state.leftOut = append(state.leftOut, *step)
-	return Outcome{}, nil
+	return Outcome{NotRendered: true}, nil
 }
 
 func (HandedOver) fold(state *State, step *Step) (Outcome, error) {
 	state.handedOver = append(state.handedOver, *step)
-	return Outcome{}, nil
+	return Outcome{NotRendered: true}, nil
 }

@@ -47,8 +47,8 @@ func TestCluster(t *testing.T) {
 						t.Errorf("false same: %s", v.edit)
 					}
 				case len(findings(j.catalog, v.Object)) > 0:
-					refused = refused + 1
-					caught = caught + 1
+					refused++
+					caught++
 				default:
 					refused++
 					t.Logf("not found: %s: %v", v.edit, err)

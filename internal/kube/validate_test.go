@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/kube"
+	"github.com/kubeplain/kubeplain/render"
 )
 
 func TestFindings(t *testing.T) {
@@ -155,3 +156,25 @@ func BenchmarkValidate(b *testing.B) {
 }
 
 func newBudget() *budget.Budget { return budget.New(context.Background(), budget.DefaultLimits()) }
+
+func TestALargeSchemaTimesALargeResourceEndsAtTheWorkLimit(t *testing.T) {
+	objects := read(t, `
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: kites.example.com}
+spec:
+  group: example.com
+  names: {kind: Kite, plural: kites}
+  versions:
+  - name: v1
+    served: true
+    schema: {openAPIV3Schema: {properties: {spec: {items: {anyOf: [`+strings.Repeat("{minimum: 0}, ", 500)+`]}}}}}
+---
+{apiVersion: example.com/v1, kind: Kite, metadata: {name: a}, spec: [`+strings.Repeat("1, ", 500)+`]}`)
+	limits := budget.DefaultLimits()
+	limits.Work = 100_000
+	found := kube.NewCatalog(objects).Validate(budget.New(t.Context(), limits), objects[1:], version(t, ""))
+	if len(found) != 1 || found[0].Code != render.CodeLimit {
+		t.Errorf("got %v", found)
+	}
+}

@@ -12,9 +12,13 @@ import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
-// Merge applies a JSON merge patch (RFC 7386): maps merge, null removes, and all else is replaced.
+// Merge applies a JSON merge patch (RFC 7386): maps merge, null removes, and all else is replaced. As on the server,
+// the maps in a list lose their nulls too.
 func Merge(target, patch *manifest.Node) *manifest.Node {
 	if !patch.Is(manifest.Map) {
+		for i, item := range patch.Items {
+			patch.Items[i] = Merge(nil, item)
+		}
 		return patch
 	}
 	return mergeFields(target, patch, func(_ string, old, change *manifest.Node) *manifest.Node {
