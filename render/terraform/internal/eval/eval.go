@@ -31,11 +31,12 @@ type Evaluator struct {
 	// failures are the errors of the expression at hand. Evaluation goes on after one, with an unknown value.
 	failures render.Diagnostics
 	depth    int
+	splats   map[splatKey]cty.Value
 }
 
 // New returns an evaluator that parses templates with the parser.
 func New(context *value.Context, parser *syntax.Parser) *Evaluator {
-	return &Evaluator{Context: context, parser: parser}
+	return &Evaluator{Context: context, parser: parser, splats: map[splatKey]cty.Value{}}
 }
 
 // env is a scope with the names that for expressions and splats have bound, innermost first.
@@ -139,7 +140,7 @@ func (e *Evaluator) dispatch(x hclsyntax.Expression, in *env) cty.Value {
 	case *hclsyntax.IndexExpr:
 		return e.index(e.eval(x.Collection, in), e.eval(x.Key, in), x.SrcRange)
 	case *hclsyntax.SplatExpr:
-		return e.splat(x, in)
+		return e.sharedSplat(x, in)
 	case *hclsyntax.AnonSymbolExpr:
 		for in.item != x {
 			in = in.outer

@@ -189,7 +189,7 @@ func index(c *value.Context, args []cty.Value) (cty.Value, error) {
 		return cty.NilVal, fmt.Errorf("it needs a list, not %s", value.Describe(args[0]))
 	}
 	for position, item := range args[0].Elements() {
-		if c.Equals(item, args[1]).True() {
+		if c.Same(item, args[1]) {
 			return position, nil
 		}
 	}
@@ -249,7 +249,7 @@ func matchKeys(c *value.Context, args []cty.Value) (cty.Value, error) {
 	candidates := wanted.AsValueSlice()
 	var kept []cty.Value
 	for position, key := range keys.Elements() {
-		if slices.ContainsFunc(candidates, func(other cty.Value) bool { return c.Equals(key, other).True() }) {
+		if slices.ContainsFunc(candidates, func(other cty.Value) bool { return c.Same(key, other) }) {
 			kept = append(kept, args[0].Index(position))
 		}
 	}

@@ -11,7 +11,7 @@ func (c *Context) Distinct(items []cty.Value) (kept []cty.Value) {
 	byHash := map[int][]cty.Value{}
 	for _, item := range items {
 		hash := item.Hash()
-		if !slices.ContainsFunc(byHash[hash], func(other cty.Value) bool { return c.Equals(item, other).True() }) {
+		if !slices.ContainsFunc(byHash[hash], func(other cty.Value) bool { return c.Same(item, other) }) {
 			byHash[hash] = append(byHash[hash], item)
 			kept = append(kept, item)
 		}
@@ -38,6 +38,20 @@ func (c *Context) Equals(a, b cty.Value) cty.Value {
 		return cty.BoolVal(a.AsBigFloat().Cmp(b.AsBigFloat()) == 0)
 	}
 	return a.Equals(b)
+}
+
+// Same reports whether two wholly known, unmarked values are equal. A search mostly meets objects that differ in a
+// name, which is found without cty's walks through both.
+func (c *Context) Same(a, b cty.Value) bool {
+	c.Budget.Step()
+	if a.Type().IsObjectType() && b.Type().IsObjectType() && !a.IsNull() && !b.IsNull() {
+		for name, ty := range a.Type().AttributeTypes() {
+			if ty == cty.String && b.Type().HasAttribute(name) && c.Equals(a.GetAttr(name), b.GetAttr(name)).False() {
+				return false
+			}
+		}
+	}
+	return c.Equals(a, b).True()
 }
 
 func isPlain(v cty.Value, ty cty.Type) bool {
