@@ -174,6 +174,7 @@ func TestArgumentsOfStepsProtectTheirSecrets(t *testing.T) {
 func TestMessagesQuoteNoSecret(t *testing.T) {
 	for _, module := range []files{
 		{"main.tf": secrets + probe("tonumber(upper(nonsensitive(var.s)))")},
+		{"main.tf": secrets + probe(`[for x in sensitive(["hunter2"]) : tonumber(upper(x))]`)},
 		{"main.tf": secrets + probe(`templatestring("$${${var.s}}", {})`)},
 		{"main.tf": secrets + probe(`yamldecode("a: *${var.s}")`)},
 		{"main.tf": secrets + kubectl("a", `"a: *${var.s}"`)},

@@ -49,14 +49,16 @@ func (e *Evaluator) iterate(x *hclsyntax.ForExpr, in *env, l *loop, yield func(*
 		guess(bind(cty.DynamicVal, anyItem), x.CondExpr, x.KeyExpr, x.ValExpr)
 		return
 	}
-	if collection = l.unmark(collection); collection.IsNull() || !collection.CanIterateElements() {
+	marks := value.MarksOf(collection.Marks())
+	collection = l.unmark(collection)
+	if collection.IsNull() || !collection.CanIterateElements() {
 		l.undecided = append(l.undecided, e.fail(x.CollExpr.Range(), "for needs a collection, not %s", value.Describe(collection)))
 		return
 	}
 	for key, item := range collection.Elements() {
 		e.At = syntax.Range(x.SrcRange)
 		e.Budget.Step()
-		inner := bind(key, item)
+		inner := bind(key, value.WithNodeMarks(item, marks)) // so that no error in the body quotes a protected item
 		if x.CondExpr != nil {
 			condition := e.required(x.CondExpr, inner, cty.Bool, "a condition")
 			if !condition.IsKnown() {
