@@ -126,6 +126,7 @@ func parseArgs(t *testing.T, args []string) commandLine {
 	flags.StringP("output", "o", "", "")
 	flags.String("normalize", "", "")
 	flags.String("from", "", "")
+	flags.StringArray("only", nil, "")
 	flags.String("kube-version", "", "")
 	if err := flags.Parse(args); err != nil || flags.NArg() < 2 {
 		t.Fatalf("cannot put %q to a real tool (%v): give the case equivalentArgs, or mark it with by: rule", args, err)
