@@ -20,7 +20,8 @@ const byteOrderMark = "\ufeff"
 // prepare returns a text's bytes, unless HCL's parser, which recurses without bound, could run out of stack or time
 // on them. Only a text with enough of the characters that matter is looked at closely.
 func prepare(text, name string, lex lexer) ([]byte, error) {
-	source, openers := []byte(text), 0
+	source := []byte(text)
+	openers := 0
 	for _, char := range source {
 		switch char {
 		case '(', '[', '{', '!', '-', '?', '*':
@@ -101,12 +102,14 @@ func (n *nesting) take(tokens hclsyntax.Tokens, i int) {
 	case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenQuestion:
 		n.operators++
 	case hclsyntax.TokenStar: // a splat takes in the rest of its traversal, so it outlasts its bracket
-		if n.operators++; inner.closer == hclsyntax.TokenCBrack {
+		n.operators++
+		if inner.closer == hclsyntax.TokenCBrack {
 			n.open[len(n.open)-1].operators++
 		}
 	case hclsyntax.TokenComma, hclsyntax.TokenEqual:
 		n.operators = inner.operators
 	case inner.closer:
-		n.open, n.operators = n.open[:max(0, len(n.open)-1)], inner.operators
+		n.open = n.open[:max(0, len(n.open)-1)]
+		n.operators = inner.operators
 	}
 }

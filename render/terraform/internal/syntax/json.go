@@ -59,7 +59,8 @@ func labelCount(parent, name string) (labels int, isBlock bool) {
 func (t *translator) body(object hcl.Expression, kind string) *hclsyntax.Body {
 	body := &hclsyntax.Body{Attributes: hclsyntax.Attributes{}, SrcRange: object.Range()}
 	for _, pair := range t.properties(object) {
-		name, at := jsonText(pair.Key), pair.Key.Range()
+		name := jsonText(pair.Key)
+		at := pair.Key.Range()
 		if labels, isBlock := labelCount(kind, name); isBlock {
 			body.Blocks = t.blocks(body.Blocks, hclsyntax.Block{Type: name, TypeRange: at}, labels, pair.Value)
 			continue
@@ -80,7 +81,9 @@ func (t *translator) body(object hcl.Expression, kind string) *hclsyntax.Body {
 	return body
 }
 
-func (t *translator) blocks(blocks hclsyntax.Blocks, head hclsyntax.Block, labels int, content hcl.Expression) hclsyntax.Blocks {
+func (t *translator) blocks(
+	blocks hclsyntax.Blocks, head hclsyntax.Block, labels int, content hcl.Expression,
+) hclsyntax.Blocks {
 	if items, problems := hcl.ExprList(content); !problems.HasErrors() {
 		for _, item := range items {
 			blocks = t.blocks(blocks, head, labels, item)
@@ -94,7 +97,8 @@ func (t *translator) blocks(blocks hclsyntax.Blocks, head hclsyntax.Block, label
 	for _, pair := range t.properties(content) {
 		if label := jsonText(pair.Key); label != "//" {
 			inner := head
-			inner.Labels, inner.TypeRange = slices.Concat(head.Labels, []string{label}), pair.Key.Range()
+			inner.Labels = slices.Concat(head.Labels, []string{label})
+			inner.TypeRange = pair.Key.Range()
 			blocks = t.blocks(blocks, inner, labels-1, pair.Value)
 		}
 	}

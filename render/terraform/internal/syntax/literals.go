@@ -33,7 +33,8 @@ func mayJoinSlowly(text string) bool {
 // checkJoining refuses a text that HCL would take many seconds to join.
 func checkJoining(tokens hclsyntax.Tokens) error {
 	type template struct{ joins, run int }
-	open, copied := []template{{}}, 0
+	open := []template{{}}
+	copied := 0
 	for _, token := range tokens {
 		inner := &open[len(open)-1]
 		switch {
@@ -43,13 +44,15 @@ func checkJoining(tokens hclsyntax.Tokens) error {
 			open = open[:len(open)-1]
 		case isLiteral(token):
 			copied += inner.run + pieceSize*inner.joins
-			inner.joins, inner.run = inner.joins+min(1, inner.run), inner.run+len(token.Bytes)
+			inner.joins += min(1, inner.run)
+			inner.run += len(token.Bytes)
 		case token.Type == hclsyntax.TokenTemplateSeqEnd:
 			copied += pieceSize * inner.joins
 			inner.run = 0
 		}
 		if copied > limit.Copied {
-			return render.Errorf(Range(token.Range), render.CodeLimit, "the text is past the size limit for one heredoc, string or directive").
+			return render.Errorf(Range(token.Range), render.CodeLimit,
+				"the text is past the size limit for one heredoc, string or directive").
 				WithHint("put it in a file of its own, and read that with file() or templatefile()")
 		}
 	}

@@ -107,7 +107,8 @@ func FirstError(problems hcl.Diagnostics) error {
 			at = Range(*problem.Subject)
 		}
 		detail, hint, _ := strings.Cut(problem.Detail, "\n\n")
-		return render.Errorf(at, render.CodeSyntax, "%s: %s", clause(problem.Summary), clause(detail)).WithHint("%s", clause(hint))
+		return render.Errorf(at, render.CodeSyntax, "%s: %s", clause(problem.Summary), clause(detail)).WithHint("%s",
+			clause(hint))
 	}
 	return nil
 }
