@@ -114,7 +114,7 @@ func (c *Context) ReadData(path string) (name string, data []byte, err error) {
 	return c.Files.Name(path), data, nil
 }
 
-// Safely runs an operation of cty, which reports some misfits by panicking.
+// Safely runs an operation of cty, which reports some type errors by panicking.
 func (c *Context) Safely(operation func() (cty.Value, error)) (result cty.Value, err error) {
 	defer func() {
 		if reason := recover(); reason != nil {

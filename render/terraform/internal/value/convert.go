@@ -16,7 +16,8 @@ func (c *Context) Convert(v cty.Value, ty cty.Type) (cty.Value, error) {
 	if ty == cty.DynamicPseudoType {
 		return v, nil
 	}
-	if v = Force(v, ShapeOf(ty)); ty.IsPrimitiveType() && v.Type() == ty {
+	v = Force(v, ShapeOf(ty))
+	if ty.IsPrimitiveType() && v.Type() == ty {
 		return v, nil
 	}
 	if ty == cty.String && v.IsKnown() && !v.IsNull() && !v.IsMarked() && v.Type().IsPrimitiveType() {
@@ -31,13 +32,14 @@ func (c *Context) Convert(v cty.Value, ty cty.Type) (cty.Value, error) {
 	case err != nil:
 		return cty.DynamicVal, err
 	}
-	if c.Measure(result); size.Unknown {
+	c.Measure(result)
+	if size.Unknown {
 		return c.Explain(result, v), nil
 	}
 	return result, nil
 }
 
-// convertChecked refuses a value by its type, even if it has no part that shows the misfit.
+// convertChecked refuses a value by its type, even if it has no part that shows the mismatch.
 func (c *Context) convertChecked(v cty.Value, ty cty.Type) (cty.Value, error) {
 	if v.Type().Equals(ty) {
 		return v, nil
@@ -48,7 +50,8 @@ func (c *Context) convertChecked(v cty.Value, ty cty.Type) (cty.Value, error) {
 	return c.convert(v, ty)
 }
 
-// convert takes structures apart itself, because cty needs quadratic time for them, and leaves it the rest.
+// convert takes structures apart itself, and leaves the rest to cty. That takes quadratic time for them, which cannot
+// be interrupted: about 4 seconds for a tuple of 8,000 objects.
 func (c *Context) convert(v cty.Value, ty cty.Type) (result cty.Value, err error) {
 	c.Budget.Step()
 	bare, marks := v.Unmark()
@@ -100,9 +103,11 @@ func (c *Context) convertEach(items []cty.Value, typeOf func(int) cty.Type, step
 func (c *Context) toCollection(v cty.Value, ty cty.Type) (cty.Value, error) {
 	element := c.elementType(v.Type(), ty)
 	var names []string
-	items, step := make([]cty.Value, 0, v.LengthInt()), position
+	items := make([]cty.Value, 0, v.LengthInt())
+	step := position
 	for key, item := range v.Elements() {
-		if items = append(items, item); ty.IsMapType() {
+		items = append(items, item)
+		if ty.IsMapType() {
 			names = append(names, key.AsString())
 		}
 	}
@@ -117,12 +122,14 @@ func (c *Context) toCollection(v cty.Value, ty cty.Type) (cty.Value, error) {
 	}
 	// Where the type is left open further down, the items may still differ. cty unifies them again only in these cases.
 	types := withoutRepeats(typesOf(items))
-	unifies := ty.IsListType() && v.Type().IsTupleType() || ty.IsMapType() && (element.IsCollectionType() || element.IsObjectType())
+	unifies := ty.IsListType() && v.Type().IsTupleType() ||
+		ty.IsMapType() && (element.IsCollectionType() || element.IsObjectType())
 	if err == nil && unifies && len(types) > 1 {
 		if v.Type().IsMapType() { // cty has stricter rules for this rare case
 			return convert.Convert(v, ty)
 		}
-		if element = c.unify(types); element == cty.NilType {
+		element = c.unify(types)
+		if element == cty.NilType {
 			return cty.NilVal, errors.New("cannot find a common base type for all elements")
 		}
 		err = c.convertEach(items, func(int) cty.Type { return element }, step)
@@ -141,14 +148,15 @@ func (c *Context) toCollection(v cty.Value, ty cty.Type) (cty.Value, error) {
 }
 
 func (c *Context) toObject(v cty.Value, ty cty.Type) (cty.Value, error) {
-	given, fields := v.AsValueMap(), make(map[string]cty.Value, len(ty.AttributeTypes()))
+	given := v.AsValueMap()
+	fields := make(map[string]cty.Value, len(ty.AttributeTypes()))
 	for _, name := range slices.Sorted(maps.Keys(ty.AttributeTypes())) {
 		field, found := given[name]
 		wanted := ty.AttributeType(name)
 		var err error
 		switch {
 		case found && v.Type().IsMapType():
-			field, err = c.convertChecked(field, wanted) // for an optional attribute, only now is it known to matter
+			field, err = c.convertChecked(field, wanted) // an optional attribute was not checked by its type
 		case found:
 			field, err = c.convert(field, wanted)
 		case !ty.AttributeOptional(name):
@@ -159,7 +167,8 @@ func (c *Context) toObject(v cty.Value, ty cty.Type) (cty.Value, error) {
 		if err != nil {
 			return cty.NilVal, within("."+name, err)
 		}
-		if fields[name] = field; field.IsNull() {
+		fields[name] = field
+		if field.IsNull() {
 			fields[name], _ = field.Unmark() // as in cty
 		}
 	}
@@ -168,18 +177,18 @@ func (c *Context) toObject(v cty.Value, ty cty.Type) (cty.Value, error) {
 
 func position(i int) string { return "[" + strconv.Itoa(i) + "]" }
 
-// misfit is the error of a part of a value.
-type misfit struct {
+// conversionError is the error of a part of a value.
+type conversionError struct {
 	path string
 	err  error
 }
 
-func (m misfit) Error() string { return fmt.Sprintf("at %s: %v", m.path, m.err) }
+func (m conversionError) Error() string { return fmt.Sprintf("at %s: %v", m.path, m.err) }
 
 func within(step string, err error) error {
-	var inner misfit
+	var inner conversionError
 	if errors.As(err, &inner) {
-		return misfit{step + inner.path, inner.err}
+		return conversionError{step + inner.path, inner.err}
 	}
-	return misfit{step, err}
+	return conversionError{step, err}
 }

@@ -28,10 +28,17 @@ func anyValue(depth int) *rapid.Generator[cty.Value] {
 		}
 		v := cty.TupleVal(rapid.SliceOfN(anyValue(depth-1), 0, 3).Draw(t, "items"))
 		if kind >= 4 {
-			v = cty.ObjectVal(rapid.MapOfN(rapid.SampledFrom([]string{"a", "b"}), anyValue(depth-1), 0, 2).Draw(t, "fields"))
+			v = cty.ObjectVal(rapid.MapOfN(rapid.SampledFrom([]string{"a", "b"}), anyValue(depth-1), 0, 2).Draw(t,
+				"fields"))
 		}
-		if ty, found := map[int]cty.Type{2: cty.List(cty.DynamicPseudoType), 3: cty.Set(cty.DynamicPseudoType), 6: cty.Map(cty.DynamicPseudoType)}[kind]; found {
-			if converted, err := newContext(t).Safely(func() (cty.Value, error) { return convert.Convert(v, ty) }); err == nil {
+		if ty, found := map[int]cty.Type{
+			2: cty.List(cty.DynamicPseudoType),
+			3: cty.Set(cty.DynamicPseudoType),
+			6: cty.Map(cty.DynamicPseudoType),
+		}[kind]; found {
+			if converted, err := newContext(t).Safely(func() (cty.Value, error) {
+				return convert.Convert(v, ty)
+			}); err == nil {
 				return converted
 			}
 		}
@@ -41,11 +48,13 @@ func anyValue(depth int) *rapid.Generator[cty.Value] {
 
 // typeFor makes a type that the type of a value may well convert to.
 func typeFor(t *rapid.T, from cty.Type) cty.Type {
-	choice, parts := rapid.IntRange(0, 5).Draw(t, "choice"), partTypes(from)
+	choice := rapid.IntRange(0, 5).Draw(t, "choice")
+	parts := partTypes(from)
 	if choice == 0 || len(parts) == 0 {
 		return rapid.SampledFrom([]cty.Type{cty.DynamicPseudoType, from, cty.String, cty.Number, cty.List(cty.DynamicPseudoType)}).Draw(t, "type")
 	}
-	first, last := typeFor(t, parts[0]), typeFor(t, parts[len(parts)-1])
+	first := typeFor(t, parts[0])
+	last := typeFor(t, parts[len(parts)-1])
 	switch {
 	case choice <= 2:
 		return collectionOf(from, first)

@@ -91,7 +91,8 @@ func (c *Context) FromYAML(text string) (cty.Value, error) {
 // A text that is not valid passes, for its reader to refuse.
 func (c *Context) GuardYAML(text string) {
 	aliases := strings.Contains(text, "&") && strings.Contains(text, "*")
-	openers := strings.Count(text, "[") + strings.Count(text, "{") + strings.Count(text, "- -") + strings.Count(text, "? ")
+	openers := strings.Count(text, "[") + strings.Count(text, "{") + strings.Count(text, "- -") +
+		strings.Count(text, "? ")
 	if !aliases && openers < budget.MaxNesting/2 {
 		return
 	}
@@ -117,7 +118,8 @@ func (c *Context) measureYAML(node *yamlnode.Node, depth int, size *Size) {
 func YAMLProblem(err error) (line int, cause string) {
 	before, rest, found := strings.Cut(err.Error(), "yaml: line ")
 	number, rest, _ := strings.Cut(rest, ": ")
-	if line, _ = strconv.Atoi(number); !found {
+	line, _ = strconv.Atoi(number)
+	if !found {
 		return 1, err.Error()
 	}
 	return line, before + rest

@@ -44,14 +44,16 @@ func (c *Context) Lines(text string) (rendered.LineMap, bool) {
 // a text with as many lines.
 func (c *Context) Inherit(result cty.Value, source string) {
 	lines, found := c.Lines(source)
-	if result, _ = result.Unmark(); !found || !result.IsKnown() || result.IsNull() {
+	result, _ = result.Unmark()
+	if !found || !result.IsKnown() || result.IsNull() {
 		return
 	}
 	pieces := []cty.Value{result}
 	if result.Type().Equals(cty.List(cty.String)) {
 		pieces = result.AsValueSlice()
 	}
-	rest, skipped := source, 0
+	rest := source
+	skipped := 0
 	for _, piece := range pieces {
 		if piece.Type() != cty.String || piece.IsMarked() || !piece.IsKnown() || piece.IsNull() {
 			return
@@ -75,6 +77,7 @@ func (c *Context) Inherit(result cty.Value, source string) {
 			part.Copy(line, from.File, from.Line)
 		}
 		c.lines[identify(text)] = part
-		rest, skipped = after, skipped+count
+		rest = after
+		skipped += count
 	}
 }

@@ -43,6 +43,9 @@ type Cause struct {
 	Failures render.Diagnostics
 }
 
+// IsFailure tells a cause that is an error from one that is a missing value.
+func (c *Cause) IsFailure() bool { return len(c.Failures) > 0 }
+
 // Failed returns the value of something that could not be evaluated.
 func Failed(failures ...render.Diagnostic) cty.Value {
 	return cty.DynamicVal.Mark(&Cause{Failures: failures})
@@ -84,14 +87,15 @@ func (c *Context) Marks(values ...cty.Value) cty.ValueMarks {
 	return all
 }
 
-// Explain mends the result of an operation of cty on partly unknown inputs, which moves marks to the top or drops
+// Explain repairs the result of an operation of cty on partly unknown inputs, which moves marks to the top or drops
 // them: each unknown part gets a cause, and known parts lose theirs.
 func (c *Context) Explain(result cty.Value, inputs ...cty.Value) cty.Value {
 	var all cty.ValueMarks
 	return Rewrite(result, func(part cty.Value) cty.Value {
 		bare, marks := part.Unmark()
 		if bare.Type().IsSetType() && !bare.IsWhollyKnown() {
-			bare, marks = cty.UnknownVal(bare.Type()), nil
+			bare = cty.UnknownVal(bare.Type())
+			marks = nil
 		}
 		explained := false
 		for mark := range marks {

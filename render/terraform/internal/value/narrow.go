@@ -15,7 +15,9 @@ const blank = "739104628551"
 // Narrow finds which parts of an operation's result are marked, given a result that is marked as a whole. It repeats
 // the operation with the marked parts of the inputs blanked out. What both results share cannot have come from those
 // parts; all else keeps the mark. The operation gets unmarked values.
-func (c *Context) Narrow(result cty.Value, inputs []cty.Value, operation func([]cty.Value) (cty.Value, error)) cty.Value {
+func (c *Context) Narrow(
+	result cty.Value, inputs []cty.Value, operation func([]cty.Value) (cty.Value, error),
+) cty.Value {
 	marks := MarksOf(result.Marks())
 	if marks == 0 || !result.IsKnown() {
 		return result
@@ -76,7 +78,8 @@ func markDifferences(v, other cty.Value, mark rendered.Marks) cty.Value {
 	ty := bare.Type()
 	switch {
 	case isPlain(bare, cty.String) && isPlain(other, cty.String):
-		return WithSpans(v, bare.AsString(), append(Spans(v), differingSpans(bare.AsString(), other.AsString(), mark)...))
+		return WithSpans(v, bare.AsString(),
+			append(Spans(v), differingSpans(bare.AsString(), other.AsString(), mark)...))
 	case !haveSameKeys(bare, other):
 		if bare.RawEquals(other) {
 			return v

@@ -16,7 +16,8 @@ func Text(v cty.Value) (string, bool) {
 		return strconv.FormatBool(v.True()), true
 	case cty.Number:
 		number := v.AsBigFloat()
-		if whole, accuracy := number.Int64(); accuracy == big.Exact && whole != 0 && number.MantExp(nil) <= int(number.Prec()) {
+		if whole, accuracy := number.Int64(); accuracy == big.Exact && whole != 0 &&
+			number.MantExp(nil) <= int(number.Prec()) {
 			return strconv.FormatInt(whole, 10), true
 		}
 		return number.Text('f', -1), true

@@ -38,10 +38,10 @@ func (c *Context) unify(types []cty.Type) cty.Type {
 			return unified
 		}
 	}
-	return c.askLibrary(types)
+	return c.unifyWithCty(types)
 }
 
-func (c *Context) askLibrary(types []cty.Type) cty.Type {
+func (c *Context) unifyWithCty(types []cty.Type) cty.Type {
 	unified, err := c.Safely(func() (cty.Value, error) {
 		ty, _ := convert.UnifyUnsafe(types)
 		return cty.NullVal(ty), nil
@@ -62,12 +62,14 @@ func (c *Context) unifyAlike(types []cty.Type) cty.Type {
 	for i, ty := range types {
 		rows[i] = partTypes(ty)
 	}
-	parts, column := make([]cty.Type, len(rows[0])), make([]cty.Type, len(rows))
+	parts := make([]cty.Type, len(rows[0]))
+	column := make([]cty.Type, len(rows))
 	for n := range parts {
 		for i, row := range rows {
 			column[i] = row[n]
 		}
-		if parts[n] = c.unify(column); parts[n] == cty.NilType {
+		parts[n] = c.unify(column)
+		if parts[n] == cty.NilType {
 			return cty.NilType
 		}
 	}
@@ -177,7 +179,8 @@ func (c *Context) elementType(from, collection cty.Type) cty.Type {
 
 // holds reports whether a type is a collection that takes the parts of another type.
 func holds(collection, from cty.Type) bool {
-	return collection.IsCollectionType() && (IsSequence(collection) && IsSequence(from) || IsMapping(collection) && IsMapping(from))
+	return collection.IsCollectionType() &&
+		(IsSequence(collection) && IsSequence(from) || IsMapping(collection) && IsMapping(from))
 }
 
 func sameKind(a, b cty.Type) bool {
