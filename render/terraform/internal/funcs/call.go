@@ -61,7 +61,9 @@ func (f Function) Call(c *value.Context, args []cty.Value) (cty.Value, error) {
 	}
 	result = value.Widen(result)
 	if f.copiesText {
-		result = c.Narrow(result, marked, func(masked []cty.Value) (cty.Value, error) { return f.runGuarded(c, masked) })
+		result = c.Narrow(result, marked, func(masked []cty.Value) (cty.Value, error) {
+			return f.runGuarded(c, masked)
+		})
 	}
 	if result.HasMark(value.Protected) {
 		c.ConcealDerived(result)

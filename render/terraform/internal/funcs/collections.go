@@ -162,7 +162,8 @@ func flatten(_ *value.Context, args []cty.Value) (cty.Value, error) {
 		return cty.NilVal, fmt.Errorf("it needs a list, not %s", value.Describe(args[0]))
 	}
 	var items []cty.Value
-	marks, known := cty.ValueMarks{}, true
+	marks := cty.ValueMarks{}
+	known := true
 	var add func(cty.Value)
 	add = func(item cty.Value) {
 		switch ty := item.Type(); {
@@ -178,7 +179,8 @@ func flatten(_ *value.Context, args []cty.Value) (cty.Value, error) {
 			items = append(items, item)
 		}
 	}
-	if add(args[0]); !known {
+	add(args[0])
+	if !known {
 		return cty.DynamicVal, nil
 	}
 	return cty.TupleVal(items).WithMarks(marks), nil
@@ -209,7 +211,8 @@ func length(_ *value.Context, args []cty.Value) (cty.Value, error) {
 
 // lookup may go without a default, and takes null for one, unlike cty's.
 func lookup(c *value.Context, args []cty.Value) (cty.Value, error) {
-	mapping, key := args[0], args[1].AsString()
+	mapping := args[0]
+	key := args[1].AsString()
 	ty := mapping.Type()
 	switch {
 	case len(args) > 3:

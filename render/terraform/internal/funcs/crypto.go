@@ -56,7 +56,8 @@ func rsaDecrypt(c *value.Context, args []cty.Value) (cty.Value, error) {
 		return cty.NilVal, errors.New("the key is not in PEM form")
 	}
 	if block.Type == "OPENSSH PRIVATE KEY" {
-		return unsupported(c, "rsadecrypt(): a key in OpenSSH form is not supported; convert it with `ssh-keygen -p -m PEM`")
+		return unsupported(c,
+			"rsadecrypt(): a key in OpenSSH form is not supported; convert it with `ssh-keygen -p -m PEM`")
 	}
 	const maxKeySize = 16 << 10 // of 16,384 bits, twice over; the time grows with its cube
 	if len(block.Bytes) > maxKeySize {
@@ -90,6 +91,7 @@ func uuidV5(_ *value.Context, args []cty.Value) (cty.Value, error) {
 		return cty.NilVal, fmt.Errorf("the namespace %q is neither a UUID nor dns, url, oid or x500", namespace)
 	}
 	id := sha1.Sum(append(space, args[1].AsString()...))
-	id[6], id[8] = id[6]&0x0f|0x50, id[8]&0x3f|0x80
+	id[6] = id[6]&0x0f | 0x50
+	id[8] = id[8]&0x3f | 0x80
 	return cty.StringVal(fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:16])), nil
 }

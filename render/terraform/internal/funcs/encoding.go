@@ -38,7 +38,8 @@ func encodingFunctions() table {
 		"urldecode":        textual(url.QueryUnescape),
 		"urlencode":        textual(func(text string) (string, error) { return url.QueryEscape(text), nil }),
 		"yamldecode":       define(anything, yamlDecode, cty.String).copying(),
-		"yamlencode":       define(cty.String, yamlEncode, anything).nullable().with(prints).guarded(guardIndented).copying(),
+		"yamlencode": define(cty.String, yamlEncode, anything).nullable().with(prints).guarded(guardIndented).
+			copying(),
 	}
 }
 

@@ -24,7 +24,9 @@ func fileFunctions() table {
 		"filebase64": ofFile(toBase64),
 		"fileexists": onPath(cty.Bool, fileExists),
 		"fileset":    define(cty.Set(cty.String), fileSet, cty.String, cty.String),
-		"pathexpand": onPath(cty.String, func(_ *value.Context, path string) (cty.Value, error) { return cty.StringVal(path), nil }),
+		"pathexpand": onPath(cty.String, func(_ *value.Context, path string) (cty.Value, error) {
+			return cty.StringVal(path), nil
+		}),
 	}
 }
 

@@ -24,7 +24,7 @@ const (
 	prints
 	// moves rearranges the parts of collections, which may be unknown or marked.
 	moves
-	// picks is moves, but costs the same however large the collection.
+	// picks is moves, but takes one part, so the collection is not walked.
 	picks
 	// raw takes its arguments as they are.
 	raw

@@ -25,7 +25,9 @@ func networkFunctions() table {
 }
 
 // onNetwork makes a function whose first argument is a prefix in CIDR notation.
-func onNetwork(result cty.Type, run func(*value.Context, *net.IPNet, []cty.Value) (cty.Value, error), more ...cty.Type) Function {
+func onNetwork(
+	result cty.Type, run func(*value.Context, *net.IPNet, []cty.Value) (cty.Value, error), more ...cty.Type,
+) Function {
 	return define(result, func(c *value.Context, args []cty.Value) (cty.Value, error) {
 		_, network, err := net.ParseCIDR(withoutLeadingZeros(args[0].AsString()))
 		if err != nil {

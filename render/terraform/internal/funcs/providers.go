@@ -16,12 +16,13 @@ import (
 
 func providerFunctions() table {
 	anything := cty.DynamicPseudoType
+	encoder := func(run implementation) Function { return define(cty.String, run, anything).guarded(guardIndented) }
 	return table{
-		"provider::terraform::encode_expr":            define(cty.String, encodeExpression, anything).nullable().guarded(guardIndented),
-		"provider::terraform::encode_tfvars":          define(cty.String, encodeTFVars, anything).guarded(guardIndented),
+		"provider::terraform::encode_expr":            encoder(encodeExpression).nullable(),
+		"provider::terraform::encode_tfvars":          encoder(encodeTFVars),
 		"provider::kubernetes::manifest_decode":       define(anything, manifestDecode, cty.String).copying(),
 		"provider::kubernetes::manifest_decode_multi": define(anything, manifestDecodeMulti, cty.String).copying(),
-		"provider::kubernetes::manifest_encode":       define(cty.String, manifestEncode, anything).with(prints).guarded(guardIndented).copying(),
+		"provider::kubernetes::manifest_encode":       encoder(manifestEncode).with(prints).copying(),
 	}
 }
 

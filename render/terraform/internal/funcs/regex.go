@@ -38,7 +38,8 @@ func replace(c *value.Context, args []cty.Value) (cty.Value, error) {
 func checkSearch(c *value.Context, pattern, text string) {
 	tree, err := syntax.Parse(pattern, syntax.Perl)
 	if err == nil && programSize(tree)*len(text) > limit.RegexWork {
-		c.Budget.Exceed(render.Errorf(c.At, render.CodeLimit, "the pattern and its text are past the size limit for a search"))
+		c.Budget.Exceed(render.Errorf(c.At, render.CodeLimit,
+			"the pattern and its text are past the size limit for a search"))
 	}
 }
 

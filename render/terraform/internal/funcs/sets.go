@@ -18,9 +18,10 @@ func setFunctions() table {
 	return table{
 		"distinct":        define(anything, distinct, cty.List(anything)),
 		"setintersection": library(stdlib.SetIntersectionFunc).by(narrowing(stdlib.SetIntersectionFunc)),
-		"setproduct":      library(stdlib.SetProductFunc).by(setProduct).with(moves).on(render.ShapeList).guarded(guardProduct),
-		"setsubtract":     library(stdlib.SetSubtractFunc).by(narrowing(stdlib.SetSubtractFunc)),
-		"setunion":        library(stdlib.SetUnionFunc).by(setUnion),
+		"setproduct": library(stdlib.SetProductFunc).by(setProduct).with(moves).on(render.ShapeList).
+			guarded(guardProduct),
+		"setsubtract": library(stdlib.SetSubtractFunc).by(narrowing(stdlib.SetSubtractFunc)),
+		"setunion":    library(stdlib.SetUnionFunc).by(setUnion),
 	}
 }
 
@@ -82,7 +83,8 @@ func narrowing(operation function.Function) implementation {
 
 // setProduct gives cty lists, so that it has neither types to unify nor a set to make.
 func setProduct(c *value.Context, args []cty.Value) (cty.Value, error) {
-	lists, isSet := slices.Clone(args), false
+	lists := slices.Clone(args)
+	isSet := false
 	for i, arg := range args {
 		isSet = isSet || arg.Type().IsSetType()
 		var err error
@@ -103,7 +105,8 @@ func setProduct(c *value.Context, args []cty.Value) (cty.Value, error) {
 }
 
 func guardProduct(c *value.Context, args []cty.Value) {
-	rows, bytes := 1, 0
+	rows := 1
+	bytes := 0
 	for _, arg := range args {
 		if !value.IsSequence(arg.Type()) || arg.IsNull() || arg.LengthInt() == 0 {
 			return
@@ -111,7 +114,8 @@ func guardProduct(c *value.Context, args []cty.Value) {
 	}
 	for _, arg := range args {
 		c.Budget.Reserve(rows)
-		rows, bytes = rows*arg.LengthInt(), bytes+c.Measure(arg).Bytes/arg.LengthInt()
+		rows *= arg.LengthInt()
+		bytes += c.Measure(arg).Bytes / arg.LengthInt()
 	}
 	c.Budget.ReserveEach(rows, bytes)
 }

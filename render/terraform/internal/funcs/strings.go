@@ -60,7 +60,8 @@ func guardJoin(c *value.Context, args []cty.Value) {
 // guardFormat bounds the output by the widths in the format, and by the largest argument for each verb.
 func guardFormat(eachItem bool) func(*value.Context, []cty.Value) {
 	return func(c *value.Context, args []cty.Value) {
-		format, uses := args[0].AsString(), 1
+		format := args[0].AsString()
+		uses := 1
 		if strings.Contains(format, "[") { // each verb may name any argument
 			uses = strings.Count(format, "%")
 		}
@@ -100,13 +101,15 @@ func checkNumerals(c *value.Context, arg cty.Value) {
 // formatWidths sums the widths and precisions of all verbs.
 func formatWidths(format string) (total int) {
 	const ceiling = 1 << 40
-	inVerb, number := false, 0
+	inVerb := false
+	number := 0
 	for _, char := range []byte(format) {
 		if inVerb && char >= '0' && char <= '9' {
 			number = min(number*10+int(char-'0'), ceiling)
 			continue
 		}
-		total, number = min(total+number, ceiling), 0
+		total = min(total+number, ceiling)
+		number = 0
 		inVerb = char == '%' && !inVerb || inVerb && strings.IndexByte("#+- .[]", char) >= 0
 	}
 	return total

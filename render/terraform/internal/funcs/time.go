@@ -23,7 +23,8 @@ func timeCompare(_ *value.Context, args []cty.Value) (cty.Value, error) {
 	for i, arg := range args {
 		var err error
 		if times[i], err = time.Parse(time.RFC3339, arg.AsString()); err != nil {
-			return cty.NilVal, fmt.Errorf("%q is not an RFC 3339 timestamp, such as 2006-01-02T15:04:05Z", arg.AsString())
+			return cty.NilVal, fmt.Errorf("%q is not an RFC 3339 timestamp, such as 2006-01-02T15:04:05Z",
+				arg.AsString())
 		}
 	}
 	return cty.NumberIntVal(int64(times[0].Compare(times[1]))), nil

@@ -38,9 +38,11 @@ func conversion(ty cty.Type) Function {
 		case err == nil:
 			return result, nil
 		case args[0].Type() == cty.String && !args[0].IsMarked() && args[0].IsKnown() && !args[0].IsNull():
-			return cty.DynamicVal, fmt.Errorf("%.80q cannot be converted to %s", args[0].AsString(), ty.FriendlyNameForConstraint())
+			return cty.DynamicVal, fmt.Errorf("%.80q cannot be converted to %s", args[0].AsString(),
+				ty.FriendlyNameForConstraint())
 		}
-		return cty.DynamicVal, fmt.Errorf("%s cannot be converted to %s: %w", value.Describe(args[0]), ty.FriendlyNameForConstraint(), err)
+		return cty.DynamicVal, fmt.Errorf("%s cannot be converted to %s: %w", value.Describe(args[0]),
+			ty.FriendlyNameForConstraint(), err)
 	}, cty.DynamicPseudoType).nullable().with(raw)
 }
 
