@@ -53,7 +53,8 @@ func (e *Evaluator) call(x *hclsyntax.FunctionCallExpr, in *env) cty.Value {
 
 // spread returns the items of an argument that ends in "...", and the list itself. If that is unknown, it has none.
 func (e *Evaluator) spread(v cty.Value, x hclsyntax.Expression) (items []cty.Value, list cty.Value) {
-	if list = value.Force(v, render.ShapeList); !list.IsKnown() {
+	list = value.Force(v, render.ShapeList)
+	if !list.IsKnown() {
 		return nil, list
 	}
 	bare, marks := list.Unmark()

@@ -88,8 +88,8 @@ func (e *Evaluator) attempt(x hclsyntax.Expression, in *env) (cty.Value, render.
 	return v, failures
 }
 
-// perhaps evaluates an expression that may not be needed, to learn which unknown values it would need.
-func (e *Evaluator) perhaps(x hclsyntax.Expression, in *env) cty.Value {
+// speculate evaluates an expression that may not be needed, to learn which unknown values it would need.
+func (e *Evaluator) speculate(x hclsyntax.Expression, in *env) cty.Value {
 	v, _ := e.attempt(x, in)
 	return v
 }
@@ -104,7 +104,9 @@ func (e *Evaluator) failWith(err error, at hcl.Range) cty.Value {
 	if failure.Code == render.CodeFile { // Terraform could read the file, so try() must not take another way
 		return value.Failed(failure)
 	}
-	repeated := slices.ContainsFunc(e.failures, func(other render.Diagnostic) bool { return other.Range == failure.Range })
+	repeated := slices.ContainsFunc(e.failures, func(other render.Diagnostic) bool {
+		return other.Range == failure.Range
+	})
 	if len(e.failures) < maxFailures && !repeated {
 		e.failures = append(e.failures, failure)
 	}

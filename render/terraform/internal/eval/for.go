@@ -40,7 +40,7 @@ func (e *Evaluator) iterate(x *hclsyntax.ForExpr, in *env, l *loop, yield func(*
 	guess := func(inner *env, parts ...hclsyntax.Expression) {
 		for _, part := range parts {
 			if part != nil {
-				l.undecided = append(l.undecided, e.perhaps(part, inner))
+				l.undecided = append(l.undecided, e.speculate(part, inner))
 			}
 		}
 	}
@@ -52,7 +52,8 @@ func (e *Evaluator) iterate(x *hclsyntax.ForExpr, in *env, l *loop, yield func(*
 	marks := value.MarksOf(collection.Marks())
 	collection = l.unmark(collection)
 	if collection.IsNull() || !collection.CanIterateElements() {
-		l.undecided = append(l.undecided, e.fail(x.CollExpr.Range(), "for needs a collection, not %s", value.Describe(collection)))
+		l.undecided = append(l.undecided,
+			e.fail(x.CollExpr.Range(), "for needs a collection, not %s", value.Describe(collection)))
 		return
 	}
 	for key, item := range collection.Elements() {
@@ -96,20 +97,23 @@ func (e *Evaluator) comprehension(x *hclsyntax.ForExpr, in *env) cty.Value {
 func (e *Evaluator) objectComprehension(x *hclsyntax.ForExpr, in *env, l *loop) cty.Value {
 	groups := map[string][]cty.Value{}
 	e.iterate(x, in, l, func(inner *env) {
-		key, item := e.required(x.KeyExpr, inner, cty.String, "a key"), e.eval(x.ValExpr, inner)
+		key := e.required(x.KeyExpr, inner, cty.String, "a key")
+		item := e.eval(x.ValExpr, inner)
 		if !key.IsKnown() {
 			l.undecided = append(l.undecided, key, item)
 			return
 		}
 		name := l.unmark(key).AsString()
 		if groups[name] != nil && !x.Group {
-			e.fail(x.KeyExpr.Range(), "two items give the same %s; to group them, write ... after the value", spell(key))
+			e.fail(x.KeyExpr.Range(), "two items give the same %s; to group them, write ... after the value",
+				describeKey(key))
 		}
 		groups[name] = append(groups[name], item)
 	})
 	fields := make(map[string]cty.Value, len(groups))
 	for name, items := range groups {
-		if fields[name] = items[0]; x.Group {
+		fields[name] = items[0]
+		if x.Group {
 			fields[name] = cty.TupleVal(items)
 		}
 	}

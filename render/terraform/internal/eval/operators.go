@@ -43,14 +43,17 @@ func (e *Evaluator) binary(x *hclsyntax.BinaryOpExpr, in *env) cty.Value {
 
 // equality looks no deeper than it must for a comparison with null.
 func (e *Evaluator) equality(x *hclsyntax.BinaryOpExpr, in *env) cty.Value {
-	left, right := e.eval(x.LHS, in), e.eval(x.RHS, in)
+	left := e.eval(x.LHS, in)
+	right := e.eval(x.RHS, in)
 	if left.IsNull() {
 		left, right = right, left
 	}
 	if right.IsNull() && value.IsObject(left) {
 		return cty.BoolVal(x.Op == hclsyntax.OpNotEqual)
 	}
-	left, right = value.Force(left, value.ShapeOf(right.Type())), value.Force(right, value.ShapeOf(left.Type()))
+	leftShape := value.ShapeOf(left.Type())
+	left = value.Force(left, value.ShapeOf(right.Type()))
+	right = value.Force(right, leftShape)
 	if right.IsNull() && left.IsKnown() {
 		return cty.BoolVal(left.IsNull() == (x.Op == hclsyntax.OpEqual)).WithSameMarks(left, right)
 	}
@@ -97,7 +100,7 @@ func (e *Evaluator) operate(op *hclsyntax.Operation, at hcl.Range, operands ...c
 		}
 		return result
 	}
-	if result, ok := quickly(op, operands); ok {
+	if result, ok := plainArithmetic(op, operands); ok {
 		e.Measure(result)
 		return result
 	}
@@ -111,8 +114,8 @@ func (e *Evaluator) operate(op *hclsyntax.Operation, at hcl.Range, operands ...c
 	return result
 }
 
-// quickly does the commonest operations on plain values without the checks of a call in cty.
-func quickly(op *hclsyntax.Operation, operands []cty.Value) (cty.Value, bool) {
+// plainArithmetic does the commonest operations on plain values without the checks of a call in cty.
+func plainArithmetic(op *hclsyntax.Operation, operands []cty.Value) (cty.Value, bool) {
 	for _, v := range operands {
 		if v.IsMarked() || v.IsNull() || v.Type() == cty.Number && v.AsBigFloat().IsInf() {
 			return cty.NilVal, false
@@ -131,14 +134,16 @@ func quickly(op *hclsyntax.Operation, operands []cty.Value) (cty.Value, bool) {
 func differInLength(a, b cty.Value) bool {
 	a, _ = a.Unmark()
 	b, _ = b.Unmark()
-	return a.IsKnown() && b.IsKnown() && (!a.CanIterateElements() || !b.CanIterateElements() || a.LengthInt() != b.LengthInt())
+	return a.IsKnown() && b.IsKnown() &&
+		(!a.CanIterateElements() || !b.CanIterateElements() || a.LengthInt() != b.LengthInt())
 }
 
 // conditional evaluates the branch that is not taken too, because its type converts the result.
 func (e *Evaluator) conditional(x *hclsyntax.ConditionalExpr, in *env) cty.Value {
 	condition := e.required(x.Condition, in, cty.Bool, "a condition")
 	if !condition.IsKnown() {
-		yes, no := e.perhaps(x.TrueResult, in), e.perhaps(x.FalseResult, in)
+		yes := e.speculate(x.TrueResult, in)
+		no := e.speculate(x.FalseResult, in)
 		ty := cty.DynamicPseudoType
 		if yes.Type().IsPrimitiveType() && yes.Type() == no.Type() {
 			ty = yes.Type()
@@ -146,26 +151,28 @@ func (e *Evaluator) conditional(x *hclsyntax.ConditionalExpr, in *env) cty.Value
 		return e.Derived(ty, condition, yes, no)
 	}
 	bare, marks := condition.Unmark()
-	taken, other := x.TrueResult, x.FalseResult
+	taken := x.TrueResult
+	other := x.FalseResult
 	if bare.False() {
-		taken, other = other, taken
+		taken = x.FalseResult
+		other = x.TrueResult
 	}
 	result := e.eval(taken, in)
-	rival := e.perhaps(other, in)
+	untaken := e.speculate(other, in)
 	e.At = syntax.Range(x.SrcRange)
-	if rival.HasMark(value.Sensitive) {
+	if untaken.HasMark(value.Sensitive) {
 		result = result.Mark(value.Sensitive)
 	}
 	var ty cty.Type
 	switch {
-	case rival.Type() == cty.DynamicPseudoType, !result.IsKnown():
+	case untaken.Type() == cty.DynamicPseudoType, !result.IsKnown():
 		return result.WithMarks(marks)
 	case result.Type() == cty.DynamicPseudoType:
-		ty = rival.Type()
+		ty = untaken.Type()
 	case bare.True():
-		ty = e.Unify(result, rival)
+		ty = e.Unify(result, untaken)
 	default:
-		ty = e.Unify(rival, result)
+		ty = e.Unify(untaken, result)
 	}
 	if ty != cty.NilType {
 		if ty.Equals(result.Type()) {
@@ -175,11 +182,11 @@ func (e *Evaluator) conditional(x *hclsyntax.ConditionalExpr, in *env) cty.Value
 			return converted.WithMarks(marks)
 		}
 	}
-	if e.Measure(result).Unknown || len(value.Causes(e.Marks(rival))) > 0 {
+	if e.Measure(result).Unknown || len(value.Causes(e.Marks(untaken))) > 0 {
 		return result.WithMarks(marks) // the types may well agree once all is known
 	}
 	return e.fail(x.SrcRange, "the two results of the conditional must have consistent types, but they are %s and %s",
-		value.Describe(result), value.Describe(rival))
+		value.Describe(result), value.Describe(untaken))
 }
 
 // convertBranch converts a result unless that would lose what is known of it.

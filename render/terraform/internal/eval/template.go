@@ -122,7 +122,7 @@ func (e *Evaluator) writeConditional(out *output, x *hclsyntax.ConditionalExpr, 
 	condition := e.required(x.Condition, in, cty.Bool, "a condition")
 	switch {
 	case !condition.IsKnown():
-		out.guess(condition, e.perhaps(x.TrueResult, in))
+		out.guess(condition, e.speculate(x.TrueResult, in))
 		outer := e.failures
 		e.write(out, x.FalseResult, in)
 		e.failures = outer
@@ -136,7 +136,8 @@ func (e *Evaluator) writeConditional(out *output, x *hclsyntax.ConditionalExpr, 
 }
 
 func (e *Evaluator) interpolate(out *output, x hclsyntax.Expression, in *env) {
-	v, at := value.Force(e.eval(x, in), render.ShapeText), x.Range()
+	v := value.Force(e.eval(x, in), render.ShapeText)
+	at := x.Range()
 	e.At = syntax.Range(at)
 	if v.IsNull() {
 		v = e.fail(at, "the value is null, which cannot stand in a template")
@@ -174,8 +175,10 @@ func (e *Evaluator) interpolate(out *output, x hclsyntax.Expression, in *env) {
 }
 
 func (e *Evaluator) writeLiteral(out *output, text string, at hcl.Range) {
-	breaks, spanned := strings.Count(text, "\n"), at.End.Line-at.Start.Line
-	first, source := out.firstOwnLine(), at.Start.Line
+	breaks := strings.Count(text, "\n")
+	spanned := at.End.Line - at.Start.Line
+	first := out.firstOwnLine()
+	source := at.Start.Line
 	if spanned > breaks && at.Start.Column > 1 && !strings.HasPrefix(text, "\n") {
 		source++ // a ~ took the rest of the line before
 	}
@@ -202,7 +205,9 @@ func (e *Evaluator) append(out *output, text string) {
 	out.text.Grow(len(text))
 	out.text.WriteString(text)
 	if end := strings.LastIndexByte(text, '\n'); end >= 0 {
-		out.breaks, out.begun, text = out.breaks+strings.Count(text, "\n"), false, text[end+1:]
+		out.breaks += strings.Count(text, "\n")
+		out.begun = false
+		text = text[end+1:]
 	}
 	out.begun = out.begun || strings.TrimLeft(text, " ") != ""
 }

@@ -37,7 +37,8 @@ func (s *templateScope) Resolve(reference hcl.Traversal) (cty.Value, int, error)
 	if v, found := s.variables[name]; found {
 		return v, 1, nil
 	}
-	problem := render.Errorf(syntax.Range(reference[0].SourceRange()), render.CodeEvaluation, "the template is given no variable %q", name).
+	problem := render.Errorf(syntax.Range(reference[0].SourceRange()), render.CodeEvaluation,
+		"the template is given no variable %q", name).
 		WithHint("add it to the template's variables, or write $${ to keep ${ as text")
 	if len(s.variables) <= maxCandidates {
 		if near := suggest.Nearest(name, maps.Keys(s.variables)); near != "" {
@@ -70,10 +71,12 @@ func (e *Evaluator) templateFunction(function string, args []cty.Value) (cty.Val
 	scope := &templateScope{variables: given.AsValueMap()}
 	for name := range scope.variables {
 		if !hclsyntax.ValidIdentifier(name) && function == "templatefile" {
-			return cty.DynamicVal, errors.New("each key of the variables must be a name: a letter, then letters, digits, _ or -")
+			return cty.DynamicVal,
+				errors.New("each key of the variables must be a name: a letter, then letters, digits, _ or -")
 		}
 	}
-	name, text := "<template string>", source.AsString()
+	name := "<template string>"
+	text := source.AsString()
 	if function == "templatefile" {
 		if home, hidden := funcs.HiddenHome(e.Context, text); hidden {
 			return home, nil
@@ -116,7 +119,8 @@ func (e *Evaluator) ProviderTemplate(name, text string, variables map[string]cty
 }
 
 func (e *Evaluator) expand(name, text string, scope *templateScope) cty.Value {
-	caller, before := e.At, len(e.failures)
+	caller := e.At
+	before := len(e.failures)
 	e.Budget.Enter()
 	defer e.Budget.Leave()
 	result := cty.DynamicVal

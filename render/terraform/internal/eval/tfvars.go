@@ -20,7 +20,8 @@ func (e *Evaluator) TFVars(name, text string) (cty.Value, error) {
 		return cty.DynamicVal, err
 	}
 	if len(body.Blocks) > 0 {
-		return cty.DynamicVal, render.Errorf(syntax.Range(body.Blocks[0].TypeRange), render.CodeSyntax, "a .tfvars file cannot have blocks").
+		return cty.DynamicVal, render.Errorf(syntax.Range(body.Blocks[0].TypeRange), render.CodeSyntax,
+			"a .tfvars file cannot have blocks").
 			WithHint("write NAME = VALUE")
 	}
 	values := make(map[string]cty.Value, len(body.Attributes))

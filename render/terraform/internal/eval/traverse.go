@@ -62,7 +62,7 @@ func (e *Evaluator) Index(collection, key cty.Value, at render.Range) (cty.Value
 	case key.IsNull() || key.IsKnown() && !key.Type().IsPrimitiveType():
 		return cty.DynamicVal, fmt.Errorf("an index must be a string or a number, not %s", value.Describe(key))
 	case collection.IsNull():
-		return cty.DynamicVal, fmt.Errorf("the value is null, so it has no %s", spell(key))
+		return cty.DynamicVal, fmt.Errorf("the value is null, so it has no %s", describeKey(key))
 	case size.Unknown:
 		return e.anyItem(collection, key, at), nil
 	case deferred != nil:
@@ -89,22 +89,23 @@ func (e *Evaluator) pick(collection, key cty.Value) (cty.Value, error) {
 	case ty.IsObjectType() && ty.HasAttribute(name):
 		return collection.GetAttr(name), nil
 	case ty.IsObjectType():
-		return cty.DynamicVal, e.absentAttribute(ty, name, spell(key))
+		return cty.DynamicVal, e.absentAttribute(ty, name, describeKey(key))
 	case ty.IsMapType() && collection.HasIndex(cty.StringVal(name)).True():
 		return collection.Index(cty.StringVal(name)), nil
 	case ty.IsMapType():
-		return cty.DynamicVal, fmt.Errorf("the map has no %s", spell(key))
+		return cty.DynamicVal, fmt.Errorf("the map has no %s", describeKey(key))
 	case ty.IsSetType():
-		return cty.DynamicVal, fmt.Errorf("a set has no %s; use tolist() or a for expression", spell(key))
+		return cty.DynamicVal, fmt.Errorf("a set has no %s; use tolist() or a for expression", describeKey(key))
 	case value.IsSequence(ty):
 		if number, err := e.Convert(bareKey, cty.Number); err == nil {
-			if i, accuracy := number.AsBigFloat().Int64(); accuracy == big.Exact && i >= 0 && i < int64(collection.LengthInt()) {
+			if i, accuracy := number.AsBigFloat().Int64(); accuracy == big.Exact && i >= 0 &&
+				i < int64(collection.LengthInt()) {
 				return collection.Index(number), nil
 			}
 		}
-		return cty.DynamicVal, fmt.Errorf("the list of %d items has no %s", collection.LengthInt(), spell(key))
+		return cty.DynamicVal, fmt.Errorf("the list of %d items has no %s", collection.LengthInt(), describeKey(key))
 	}
-	return cty.DynamicVal, fmt.Errorf("%s has no %s", value.Describe(collection), spell(key))
+	return cty.DynamicVal, fmt.Errorf("%s has no %s", value.Describe(collection), describeKey(key))
 }
 
 func (e *Evaluator) absentAttribute(object cty.Type, name, key string) error {
@@ -116,7 +117,7 @@ func (e *Evaluator) absentAttribute(object cty.Type, name, key string) error {
 	return fmt.Errorf("the object has no %s", key)
 }
 
-func spell(key cty.Value) string {
+func describeKey(key cty.Value) string {
 	switch {
 	case key.IsMarked() || !key.IsKnown():
 		return "such key"

@@ -32,8 +32,8 @@ func (e *Evaluator) catch(name string, x *hclsyntax.FunctionCallExpr, in *env) c
 	return e.try(args, x.Range(), in)
 }
 
-// settled reports whether an expression that did not fail would still not fail with all values known.
-func (e *Evaluator) settled(x hclsyntax.Expression, v cty.Value) bool {
+// cannotFailLater reports whether an expression that did not fail would still not fail with all values known.
+func (e *Evaluator) cannotFailLater(x hclsyntax.Expression, v cty.Value) bool {
 	if isPath(x) {
 		return v.IsKnown() || value.IsObject(v)
 	}
@@ -60,7 +60,7 @@ func (e *Evaluator) try(args []hclsyntax.Expression, at hcl.Range, in *env) cty.
 		switch {
 		case len(failures) > 0:
 			reasons = append(reasons, render.Note{Message: failures[0].Message, Range: failures[0].Range})
-		case !v.IsKnown() || e.settled(arg, v):
+		case !v.IsKnown() || e.cannotFailLater(arg, v):
 			return v
 		default:
 			return e.Derived(cty.DynamicPseudoType, v)
@@ -76,7 +76,7 @@ func (e *Evaluator) can(args []hclsyntax.Expression, at hcl.Range, in *env) cty.
 		return e.fail(at, "can(): it takes 1 argument, not %d", len(args))
 	}
 	v, failures := e.attempt(args[0], in)
-	if len(failures) > 0 || e.settled(args[0], v) {
+	if len(failures) > 0 || e.cannotFailLater(args[0], v) {
 		return cty.BoolVal(len(failures) == 0)
 	}
 	return e.Derived(cty.Bool, v)
