@@ -70,7 +70,8 @@ func (m *Module) Names(prefix string) (names []string) {
 
 func (m *Module) add(file *hclsyntax.Body, override bool) {
 	for _, attribute := range file.Attributes {
-		m.refuse(render.Errorf(syntax.Range(attribute.NameRange), render.CodeSyntax, "the argument %q stands outside any block", attribute.Name).
+		m.refuse(render.Errorf(syntax.Range(attribute.NameRange), render.CodeSyntax,
+			"the argument %q stands outside any block", attribute.Name).
 			WithHint("values of variables belong in a .tfvars file"))
 	}
 	for _, source := range file.Blocks {
@@ -89,7 +90,8 @@ func (m *Module) add(file *hclsyntax.Body, override bool) {
 			m.Others = append(m.Others, source)
 		case "moved", "language":
 		default:
-			m.refuse(render.Errorf(syntax.Range(source.TypeRange), render.CodeSyntax, "there is no kind of block %q", source.Type))
+			m.refuse(render.Errorf(syntax.Range(source.TypeRange), render.CodeSyntax,
+				"there is no kind of block %q", source.Type))
 		}
 	}
 }
@@ -108,15 +110,18 @@ func (m *Module) addLocals(body *hclsyntax.Body, override bool) {
 
 func (m *Module) addBlock(source *hclsyntax.Block, override bool) {
 	block := &Block{Body: source.Body, Kind: source.Type, Range: syntax.Range(source.DefRange())}
-	labels, wanted := 1, "one label, its name"
+	labels := 1
+	wanted := "one label, its name"
 	if block.Kind == "resource" || block.Kind == "data" || block.Kind == "ephemeral" {
-		labels, wanted = 2, "two labels, its type and its name"
+		labels = 2
+		wanted = "two labels, its type and its name"
 	}
 	if len(source.Labels) != labels {
 		m.refuse(render.Errorf(block.Range, render.CodeSyntax, "a %s block needs %s", block.Kind, wanted))
 		return
 	}
-	block.Name, block.Address = source.Labels[labels-1], strings.Join(source.Labels, ".")
+	block.Name = source.Labels[labels-1]
+	block.Address = strings.Join(source.Labels, ".")
 	if labels == 2 {
 		block.Type = source.Labels[0]
 	}
@@ -138,7 +143,8 @@ func (m *Module) addBlock(source *hclsyntax.Block, override bool) {
 	case override:
 		first.Body = merged(first.Body, block.Body)
 	default:
-		m.Blocks[block.Address], m.Ordered = block, append(m.Ordered, block)
+		m.Blocks[block.Address] = block
+		m.Ordered = append(m.Ordered, block)
 	}
 }
 
@@ -149,7 +155,8 @@ func (m *Module) admit(address string, at render.Range, earlier *render.Range, o
 		m.refuse(render.Errorf(at, render.CodeSyntax, "there is no %s to override", address).
 			WithHint("declare it in a file that is not an override file"))
 	case !override && earlier != nil:
-		problem := render.Errorf(at, render.CodeSyntax, "%s is declared twice", address).WithHint("rename or remove one of them")
+		problem := render.Errorf(at, render.CodeSyntax, "%s is declared twice", address).
+			WithHint("rename or remove one of them")
 		problem.Notes = []render.Note{{Message: "first declared here", Range: *earlier}}
 		m.refuse(problem)
 	default:

@@ -101,7 +101,8 @@ func plainSource(source string) string {
 		host = strings.ToLower(host)
 	}
 	if bucket, region, isS3 := strings.Cut(host, ".s3"); isS3 && strings.HasSuffix(host, ".amazonaws.com") {
-		host, rest = "s3"+region, bucket+"/"+rest
+		host = "s3" + region
+		rest = bucket + "/" + rest
 	} else if host == "registry.opentofu.org" || host == "registry.terraform.io" {
 		host = ""
 	}
