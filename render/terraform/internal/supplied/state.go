@@ -95,7 +95,8 @@ func parseState(file render.VarFile) (state stateFile, err error) {
 	decoder.UseNumber()
 	err = decoder.Decode(&state)
 	// No line is named, for a quoted line of a state may hold secrets.
-	refusal := render.Errorf(render.Range{File: file.Name}, render.CodeSyntax, "the file is neither a state of version 4 nor the output of `show -json`").
+	refusal := render.Errorf(render.Range{File: file.Name}, render.CodeSyntax,
+		"the file is neither a state of version 4 nor the output of `show -json`").
 		WithHint("write it with `terraform state pull` or `terraform show -json`")
 	switch {
 	case state.Encrypted != "":
@@ -135,7 +136,8 @@ func untyped(data any) any {
 	if !hasValue || len(pair) != 2 {
 		return data
 	}
-	if _, isCollection := pair["type"].([]any); isCollection || slices.Contains([]string{"string", "number", "bool", "dynamic"}, keyText(pair["type"])) {
+	_, isCollection := pair["type"].([]any)
+	if isCollection || slices.Contains([]string{"string", "number", "bool", "dynamic"}, keyText(pair["type"])) {
 		return inner
 	}
 	return data
@@ -224,9 +226,11 @@ func (r *stateReader) add(module, mode, resourceType, name string, key any, v ct
 	resource := r.resources[address]
 	if resource == nil {
 		resource = &instances{path: path, byKey: map[string]cty.Value{}}
-		r.resources[address], r.order = resource, append(r.order, resource)
+		r.resources[address] = resource
+		r.order = append(r.order, resource)
 	}
-	if _, resource.counted = key.(json.Number); key == nil {
+	_, resource.counted = key.(json.Number)
+	if key == nil {
 		resource.single = v
 	} else {
 		resource.byKey[keyText(key)] = v

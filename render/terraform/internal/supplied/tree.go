@@ -21,9 +21,11 @@ type node struct {
 	// names are the spellings under which values were supplied here.
 	names []string
 	value cty.Value
-	// rank is 0 where no value is set, and latest is the highest rank below.
-	rank, latest int
-	children     map[string]*node
+	// rank is 0 where no value is set.
+	rank int
+	// latest is the highest rank below.
+	latest   int
+	children map[string]*node
 }
 
 func (t *Tree) set(name string, path []string, v cty.Value) {
@@ -65,7 +67,8 @@ func (v View) Names() []string { return v.names }
 func (v View) Child(step string) View {
 	child := View{names: slices.Clip(v.names)}
 	if part, found := part(v, step); found {
-		child.value, child.rank = part, v.rank
+		child.value = part
+		child.rank = v.rank
 	}
 	for _, parent := range v.nodes {
 		if n := parent.children[step]; n != nil {

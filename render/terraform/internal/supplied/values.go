@@ -134,7 +134,8 @@ func (s *Values) AddAutomatic(c *value.Context, parser *syntax.Parser) {
 			c.Use(path, 0)
 			s.AddFiles(c, parser, render.VarFile{Name: c.Files.Name(path), Text: text})
 		case !errors.Is(err, fs.ErrNotExist):
-			s.Problems = append(s.Problems, render.Diagnose(err, render.Range{File: c.Files.Name(path)}, render.CodeFile))
+			s.Problems = append(s.Problems,
+				render.Diagnose(err, render.Range{File: c.Files.Name(path)}, render.CodeFile))
 		}
 	}
 }
