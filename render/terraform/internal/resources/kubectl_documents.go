@@ -141,7 +141,10 @@ func filenameList(c *value.Context, args []cty.Value) (cty.Value, error) {
 	for i, match := range matches {
 		basenames[i] = filepath.Base(match)
 	}
-	return cty.ObjectVal(map[string]cty.Value{"matches": value.Strings(matches), "basenames": value.Strings(basenames)}), err
+	return cty.ObjectVal(map[string]cty.Value{
+		"matches":   value.Strings(matches),
+		"basenames": value.Strings(basenames),
+	}), err
 }
 
 // glob matches as Go's filepath.Glob does, which knows neither ** nor braces.
@@ -153,7 +156,8 @@ func glob(c *value.Context, pattern string) ([]string, error) {
 	dir := c.Files.Abs(c.Base(pattern))
 	if filepath.IsAbs(pattern) {
 		volume := filepath.VolumeName(pattern)
-		dir, plain = volume+string(filepath.Separator), plain[len(volume):]
+		dir = volume + string(filepath.Separator)
+		plain = plain[len(volume):]
 	}
 	matches, err := funcs.Glob(c, dir, plain)
 	for i, match := range matches {

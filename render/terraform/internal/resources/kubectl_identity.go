@@ -74,8 +74,10 @@ func parse(c *value.Context, text string) (m firstDocument, err error) {
 	}
 	// A field of the wrong type counts as absent, as it does for the provider.
 	_ = json.Unmarshal(fields["metadata"], &metadata)
-	m.apiVersion, m.kind = stringField(fields, "apiVersion"), stringField(fields, "kind")
-	m.name, m.namespace = stringField(metadata, "name"), stringField(metadata, "namespace")
+	m.apiVersion = stringField(fields, "apiVersion")
+	m.kind = stringField(fields, "kind")
+	m.name = stringField(metadata, "name")
+	m.namespace = stringField(metadata, "namespace")
 	if m.kind == "" {
 		return m, errors.New("the document has no kind")
 	}
@@ -96,7 +98,8 @@ func (m firstDocument) selfLink() string {
 	if m.namespace != "" {
 		link += "/namespaces/" + m.namespace
 	}
-	if link += "/" + strings.ToLower(m.kind); strings.HasSuffix(link, "s") {
+	link += "/" + strings.ToLower(m.kind)
+	if strings.HasSuffix(link, "s") {
 		link += "e"
 	}
 	return strings.TrimSuffix(link+"s/"+m.name, "/")

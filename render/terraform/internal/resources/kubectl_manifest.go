@@ -99,7 +99,8 @@ func (i *Instance) encodedObject(body cty.Value, origin Origin) *manifest.Object
 	i.Eval.Budget.Reserve(i.Eval.Measure(body).Indented())
 	root := Tree(body, origin)
 	if root == nil {
-		i.Report(render.Errorf(origin.At, render.CodeEvaluation, "yaml_body has an infinite number, which JSON cannot hold"))
+		i.Report(render.Errorf(origin.At, render.CodeEvaluation,
+			"yaml_body has an infinite number, which JSON cannot hold"))
 		return nil
 	}
 	return i.object(root)
