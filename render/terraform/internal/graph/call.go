@@ -37,7 +37,8 @@ func (m *module) source(call *config.Block) cty.Value {
 		}
 		for outer := m; outer != nil; outer = outer.parent() {
 			if outer.dir == dir {
-				return failure(at, "%s calls the module in %s, which leads back to this call", call.Address, m.eval.Files.Name(m.eval.Path(dir)))
+				return failure(at, "%s calls the module in %s, which leads back to this call", call.Address,
+					m.eval.Files.Name(m.eval.Path(dir)))
 			}
 		}
 		loaded, err := m.run.loader.Folder(m.eval.Path(dir))
@@ -95,13 +96,16 @@ func (m *module) whyUnread(call *config.Block) cluster.NotRendered {
 		}
 	}
 	if _, installed := m.run.loader.Installed(m.childKey(call)); installed {
-		return cluster.NotRendered{Reason: "the installed copy does not match its source or version, or is empty", Hint: install}
+		return cluster.NotRendered{
+			Reason: "the installed copy does not match its source or version, or is empty",
+			Hint:   install,
+		}
 	}
 	return cluster.NotRendered{Reason: "its source is remote, and it is not installed", Hint: install}
 }
 
-// isRendered reports whether a call's module is at hand.
-func (m *module) isRendered(call *config.Block) bool { return !m.source(call).IsNull() }
+// isReadable reports whether a call's module is at hand.
+func (m *module) isReadable(call *config.Block) bool { return !m.source(call).IsNull() }
 
 // enter returns the module that an instance of a call makes. If there is none, it returns the call's source.
 func (i *instance) enter() (*module, cty.Value) {

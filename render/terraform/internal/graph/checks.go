@@ -27,7 +27,8 @@ func (m *module) checkLater(rules []*hclsyntax.Body, scope eval.Scope, what stri
 			case !bare.IsKnown() && !m.run.lacks(holds):
 				m.reportFailures(holds)
 			case bare.IsKnown() && bare.False() && len(value.Causes(marks)) == 0:
-				m.run.say(render.Errorf(syntax.Range(condition.Expr.Range()), render.CodeEvaluation, "%s fails: %s", what, m.errorMessage(rule, scope)))
+				m.run.addDiagnostic(render.Errorf(syntax.Range(condition.Expr.Range()), render.CodeEvaluation,
+					"%s fails: %s", what, m.errorMessage(rule, scope)))
 			}
 		})
 	}

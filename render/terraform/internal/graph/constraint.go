@@ -74,7 +74,8 @@ func (m *module) fit(v cty.Value, ty cty.Type, defaults *typeexpr.Defaults) (cty
 	}
 	if defaults != nil && !v.IsNull() {
 		settled, size := m.eval.Settle(v)
-		if v = m.withDefaults(settled, defaults); size.Unknown {
+		v = m.withDefaults(settled, defaults)
+		if size.Unknown {
 			m.eval.Measure(v)
 			v = m.eval.Explain(v, settled)
 		}
@@ -101,7 +102,9 @@ func (m *module) withDefaults(v cty.Value, defaults *typeexpr.Defaults) cty.Valu
 		for i, item := range items {
 			items[i] = m.withDefaults(item, child(strconv.Itoa(i)))
 		}
-		if filled, collection = cty.TupleVal(items), cty.List(cty.DynamicPseudoType); bare.Type().IsSetType() {
+		filled = cty.TupleVal(items)
+		collection = cty.List(cty.DynamicPseudoType)
+		if bare.Type().IsSetType() {
 			collection = cty.Set(cty.DynamicPseudoType)
 		}
 	} else {
@@ -115,7 +118,8 @@ func (m *module) withDefaults(v cty.Value, defaults *typeexpr.Defaults) cty.Valu
 		for name, field := range fields {
 			fields[name] = m.withDefaults(field, child(name))
 		}
-		filled, collection = cty.ObjectVal(fields), cty.Map(cty.DynamicPseudoType)
+		filled = cty.ObjectVal(fields)
+		collection = cty.Map(cty.DynamicPseudoType)
 	}
 	if bare.Type().IsCollectionType() {
 		if filled.LengthInt() == 0 {

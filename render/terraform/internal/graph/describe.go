@@ -143,7 +143,7 @@ func (d *description) ofParts(x hclsyntax.Expression, scope eval.Scope, protecte
 		}
 		return node
 	case *hclsyntax.ObjectConsExpr:
-		if slices.ContainsFunc(x.Items, func(item hclsyntax.ObjectConsItem) bool { return syntax.Literal(item.KeyExpr) == "" }) {
+		if slices.ContainsFunc(x.Items, hasComputedKey) {
 			return nil
 		}
 		node := manifest.NewMap()
@@ -155,6 +155,8 @@ func (d *description) ofParts(x hclsyntax.Expression, scope eval.Scope, protecte
 	}
 	return nil
 }
+
+func hasComputedKey(item hclsyntax.ObjectConsItem) bool { return syntax.Literal(item.KeyExpr) == "" }
 
 // ofText describes an expression by its text, the known values that it refers to, and the files that it reads.
 func (d *description) ofText(x hclsyntax.Expression, scope eval.Scope, protected bool, read []string) *manifest.Node {

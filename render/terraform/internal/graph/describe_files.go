@@ -92,7 +92,7 @@ func (d *description) mayRead(x hclsyntax.Expression, scope eval.Scope) (paths [
 
 // matches returns the absolute paths that a pattern, with gaps or none, matches. One that is all gaps matches none.
 func (r *run) matches(base, pattern string) []string {
-	if pattern == "" || strings.Contains(pattern, "://") || strings.HasPrefix(pattern, gap) && len(pattern) == len(gap) {
+	if pattern == "" || strings.Contains(pattern, "://") || pattern == gap {
 		return nil
 	}
 	pattern = strings.ReplaceAll(pattern, gap, "*")
@@ -129,8 +129,10 @@ func (r *run) collectPath(found map[string]bool, base, path string) {
 	found[path] = true
 	entries, _ := r.eval.Files.ReadDir(path) // a file has none
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), ".") && (entry.IsDir() || r.eval.Files.IsFile(filepath.Join(path, entry.Name()))) {
-			r.collectPath(found, base, filepath.Join(path, entry.Name()))
+		inner := filepath.Join(path, entry.Name())
+		// A link to a folder is not followed, for it may lead back.
+		if !strings.HasPrefix(entry.Name(), ".") && (entry.IsDir() || r.eval.Files.IsFile(inner)) {
+			r.collectPath(found, base, inner)
 		}
 	}
 	switch {
@@ -198,7 +200,9 @@ func (r *run) portable(text string) string {
 		return text
 	}
 	relative := "${path.cwd}"
-	for dir := r.eval.Files.Abs(r.eval.Dir); filepath.Dir(filepath.Dir(dir)) != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	// A folder at the top, such as /app, may as well be one in a container.
+	isTop := func(dir string) bool { return filepath.Dir(filepath.Dir(dir)) == filepath.Dir(dir) }
+	for dir := r.eval.Files.Abs(r.eval.Dir); !isTop(dir); dir = filepath.Dir(dir) {
 		text = strings.ReplaceAll(text, filepath.ToSlash(dir), relative)
 		if _, inside := rootfs.Within(r.eval.Files.Dir(), filepath.Dir(dir)); !inside {
 			break

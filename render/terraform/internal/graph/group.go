@@ -25,12 +25,12 @@ type group struct {
 	block  *config.Block
 	place  place
 	// repeat is the name of the argument, if there is one.
-	repeat    string
-	argument  *hclsyntax.Attribute
-	members   map[string]*instance
-	guessed   *instance
-	anyMember *instance
-	cells     cells
+	repeat          string
+	argument        *hclsyntax.Attribute
+	members         map[string]*instance
+	guessed         *instance
+	genericInstance *instance
+	cells           cells
 }
 
 func (m *module) group(block *config.Block) *group {
@@ -113,13 +113,13 @@ func (g *group) generic() *instance {
 	if g.argument == nil {
 		return g.instance(cty.NilVal)
 	}
-	if g.anyMember == nil {
+	if g.genericInstance == nil {
 		unknown := g.module.eval.Unknown(render.Unknown{Name: g.repeat, Range: g.block.Range}, cty.DynamicPseudoType)
-		g.anyMember = g.newInstance(g.place, unknown)
-		g.anyMember.item = &unknown
-		g.anyMember.isGeneric = true
+		g.genericInstance = g.newInstance(g.place, unknown)
+		g.genericInstance.item = &unknown
+		g.genericInstance.isGeneric = true
 	}
-	return g.anyMember
+	return g.genericInstance
 }
 
 // orGeneric returns the instance, unless it is only a stand-in for a guessed repetition.
@@ -150,10 +150,12 @@ func (g *group) value() cty.Value {
 			repetition = stored
 		case m.run.failed(repetition):
 			return m.eval.Derived(cty.DynamicPseudoType, repetition)
-		case g.block.Kind == "module" && m.isRendered(g.block):
-			return value.Defer(&uncounted{group: g, repetition: repetition}, cty.DynamicPseudoType)
+		case g.block.Kind == "module" && m.isReadable(g.block):
+			return value.Defer(&unknownInstances{group: g, repetition: repetition}, cty.DynamicPseudoType)
 		default:
-			return value.Defer(&uncounted{g, repetition, m.run.opaque(g.place, reasonFor(g.block))}, cty.DynamicPseudoType)
+			opaque := m.run.opaque(g.place, reasonFor(g.block))
+			return value.Defer(&unknownInstances{group: g, repetition: repetition, opaque: opaque},
+				cty.DynamicPseudoType)
 		}
 	}
 	return m.run.once(&g.cells, g.place.address, func() cty.Value { return g.collect(g.keys(repetition)) })

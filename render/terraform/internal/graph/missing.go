@@ -75,7 +75,8 @@ func (m *missing) Force(shape render.Shape) cty.Value {
 // required names each part that a value of the type must have, so that one run tells the whole shape.
 func (m *missing) required(ty cty.Type, path []string) (parts []cty.Value) {
 	use := m.unknown
-	use.Path, use.Shape = path, value.ShapeOf(ty)
+	use.Path = path
+	use.Shape = value.ShapeOf(ty)
 	parts = append(parts, m.run.eval.Unknown(use, cty.DynamicPseudoType))
 	if ty.IsCollectionType() {
 		return append(parts, m.required(ty.ElementType(), append(slices.Clip(path), render.EachItem))...)

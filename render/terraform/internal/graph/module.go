@@ -59,7 +59,8 @@ func (m *module) Resolve(reference hcl.Traversal) (v cty.Value, taken int, err e
 	case "path", "terraform", "tofu":
 		v, err = m.constant(root, names[1])
 	case "count", "each", "self":
-		err = fmt.Errorf("%s.%s has no meaning here; count and each need a block with count or for_each", root, names[1])
+		err = fmt.Errorf("%s.%s has no meaning here; count and each need a block with count or for_each", root,
+			names[1])
 	case "resource":
 		v = m.resource(names[1:])
 	default:

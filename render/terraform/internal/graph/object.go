@@ -41,7 +41,7 @@ func reasonFor(block *config.Block) string {
 func (i *instance) value() cty.Value {
 	o := &object{run: i.module.run, place: i.place, reason: reasonFor(i.block), owner: i, body: i.block.Body}
 	if i.block.Kind == "module" {
-		return value.Defer(&outputs{o}, cty.DynamicPseudoType)
+		return value.Defer(&outputs{run: o.run, place: i.place, owner: i}, cty.DynamicPseudoType)
 	}
 	return value.Defer(o, cty.DynamicPseudoType)
 }

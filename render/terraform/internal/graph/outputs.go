@@ -11,13 +11,22 @@ import (
 
 // outputs is an instance of a module call.
 type outputs struct {
-	*object
+	run   *run
+	place place
+	owner *instance
+}
+
+func (o *outputs) IsObject() bool { return true }
+
+// notInstalled stands for a module that cannot be read, whose outputs must be supplied.
+func (o *outputs) notInstalled() *object {
+	return &object{run: o.run, place: o.place, reason: reasonFor(o.owner.block)}
 }
 
 func (o *outputs) Step(key cty.Value, at render.Range) (v cty.Value, err error) {
 	child, problem := o.owner.enter()
 	if child == nil && problem.IsKnown() {
-		return (&object{run: o.run, place: o.place, reason: o.reason}).Step(key, at)
+		return o.notInstalled().Step(key, at)
 	}
 	if !key.IsKnown() {
 		return cty.DynamicVal, nil
@@ -45,7 +54,7 @@ func (o *outputs) Step(key cty.Value, at render.Range) (v cty.Value, err error) 
 func (o *outputs) Force(render.Shape) cty.Value {
 	child, problem := o.owner.enter()
 	if child == nil && problem.IsKnown() {
-		return (&object{run: o.run, place: o.place, reason: o.reason}).Force(render.ShapeMap)
+		return o.notInstalled().Force(render.ShapeMap)
 	} else if child == nil {
 		return problem
 	}

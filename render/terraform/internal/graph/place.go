@@ -102,7 +102,7 @@ func (r *run) choose(p place, configured func() cty.Value) cty.Value {
 func (r *run) lacks(v cty.Value) bool { return !v.IsKnown() && !r.failed(v) }
 
 func (r *run) failed(v cty.Value) bool {
-	return slices.ContainsFunc(value.Causes(r.eval.Marks(v)), func(cause *value.Cause) bool { return len(cause.Failures) > 0 })
+	return slices.ContainsFunc(value.Causes(r.eval.Marks(v)), (*value.Cause).IsFailure)
 }
 
 // patched is a value of which parts are supplied under longer addresses.

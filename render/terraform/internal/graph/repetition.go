@@ -18,7 +18,8 @@ func (g *group) repetition() cty.Value {
 	if g.argument == nil {
 		return cty.True
 	}
-	m, at := g.module, syntax.Range(g.argument.Expr.Range())
+	m := g.module
+	at := syntax.Range(g.argument.Expr.Range())
 	return m.run.once(&g.cells, g.place.address+"."+g.repeat, func() cty.Value {
 		if g.repeat == forEach && g.block.Attributes[count] != nil {
 			return failure(at, "a block cannot have both count and for_each")
@@ -30,7 +31,8 @@ func (g *group) repetition() cty.Value {
 			return failure(at, "%s %v", g.repeat, err)
 		}
 		if !v.IsKnown() && value.AsDeferred(v) == nil && len(value.Causes(v.Marks())) == 0 {
-			return failure(at, "%s cannot be known offline", g.repeat) // nothing else would tell that instances are missing
+			// Nothing else would tell that instances are missing.
+			return failure(at, "%s cannot be known offline", g.repeat)
 		}
 		return v
 	})
@@ -49,7 +51,8 @@ func (g *group) checked(v cty.Value) (cty.Value, error) {
 		return v, fmt.Errorf("must be true or false, not %s", value.Describe(v))
 	case count:
 		number, err := m.eval.Convert(v, cty.Number)
-		if bare, _ := number.Unmark(); err != nil || bare.IsKnown() && (!bare.AsBigFloat().IsInt() || bare.AsBigFloat().Sign() < 0) {
+		if bare, _ := number.Unmark(); err != nil ||
+			bare.IsKnown() && (!bare.AsBigFloat().IsInt() || bare.AsBigFloat().Sign() < 0) {
 			return v, errors.New("must be a whole number that is not negative")
 		}
 		return number, nil
@@ -66,10 +69,11 @@ func (g *group) checked(v cty.Value) (cty.Value, error) {
 	switch ty := v.Type(); {
 	case marks.Has(value.Sensitive) && bare.IsKnown():
 		return v, errors.New("must not be sensitive, because its keys become addresses; use nonsensitive()")
-	case !bare.IsKnown() && (ty == cty.DynamicPseudoType || bare.Type().IsCollectionType() || marks != nil), value.IsMapping(ty):
+	case value.IsMapping(ty), !bare.IsKnown() && (ty == cty.DynamicPseudoType || ty.IsCollectionType() || marks != nil):
 		return v, nil
 	case !ty.IsSetType() || bare.LengthInt() > 0 && ty.ElementType() != cty.String:
-		return v, fmt.Errorf("must be a map or a set of strings, not %s; toset() makes a set of a list", value.Describe(v))
+		return v, fmt.Errorf("must be a map or a set of strings, not %s; toset() makes a set of a list",
+			value.Describe(v))
 	case bare.LengthInt() > 0 && bare.HasElement(cty.NullVal(cty.String)).RawEquals(cty.True):
 		return v, errors.New("must not have null among its keys")
 	}
@@ -80,7 +84,8 @@ func (g *group) checked(v cty.Value) (cty.Value, error) {
 // supplied as a list, or that a provider's schema would make one.
 func (g *group) takesSuppliedSet() bool {
 	reference, problems := hcl.AbsTraversalForExpr(g.argument.Expr)
-	return !problems.HasErrors() && len(reference) > 2 && reference.RootName() != "var" && reference.RootName() != "local"
+	return !problems.HasErrors() && len(reference) > 2 && reference.RootName() != "var" &&
+		reference.RootName() != "local"
 }
 
 // keys returns the keys of the instances for a known repetition.

@@ -64,7 +64,9 @@ type run struct {
 
 // Render yields the steps of the module in the context's folder. If the input is a file and not that folder, it
 // yields only that file's.
-func Render(c *value.Context, parser *syntax.Parser, sources Sources, input renderer.Input, isFile bool) renderer.Result {
+func Render(
+	c *value.Context, parser *syntax.Parser, sources Sources, input renderer.Input, isFile bool,
+) renderer.Result {
 	r := &run{
 		eval:         eval.New(c, parser),
 		parser:       parser,
@@ -105,7 +107,7 @@ func (r *run) render(input renderer.Input, isFile bool) {
 	} else {
 		var err error
 		if root.config, err = r.loader.Folder(input.Path); err != nil {
-			r.say(new(render.Diagnose(err, render.Range{}, render.CodeFile)))
+			r.addDiagnostic(new(render.Diagnose(err, render.Range{}, render.CodeFile)))
 			return
 		}
 	}
@@ -130,7 +132,7 @@ func (r *run) render(input renderer.Input, isFile bool) {
 	slices.SortFunc(r.result.Unknowns, compareUnknowns)
 }
 
-func (r *run) say(diagnostic *render.Diagnostic) {
+func (r *run) addDiagnostic(diagnostic *render.Diagnostic) {
 	r.result.Diagnostics = append(r.result.Diagnostics, *diagnostic)
 }
 

@@ -49,7 +49,7 @@ func (m *module) warnOfUndeclaredArguments() {
 	for name, attribute := range call.Attributes {
 		isMeta := slices.Contains([]string{"source", "version", "providers", "depends_on", count, forEach}, name)
 		if !isMeta && m.config.Blocks["var."+name] == nil {
-			m.run.say(&render.Diagnostic{
+			m.run.addDiagnostic(&render.Diagnostic{
 				Severity: render.Warning,
 				Code:     codeUnknownArgument,
 				Range:    syntax.Range(attribute.NameRange),

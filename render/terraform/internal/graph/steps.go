@@ -121,7 +121,7 @@ func (i *instance) renderGuess(renderer resources.Renderer, guesses []cty.Value,
 	r := i.module.run
 	found := i.forRenderer()
 	renderer(found)
-	r.reportCauses(slices.DeleteFunc(found.Causes, func(cause *value.Cause) bool { return len(cause.Failures) > 0 }), false)
+	r.reportCauses(slices.DeleteFunc(found.Causes, (*value.Cause).IsFailure), false)
 	r.report(guesses...)
 	r.addStep(step, cluster.NotRendered{
 		Reason: "its count or for_each, or that of its module, is unknown",

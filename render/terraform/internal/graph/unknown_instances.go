@@ -7,16 +7,17 @@ import (
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
-// uncounted is a group whose repetition is unknown. An instance for which something is supplied surely exists.
-type uncounted struct {
+// unknownInstances is a group whose repetition is unknown. An instance for which something is supplied surely exists.
+type unknownInstances struct {
 	group      *group
 	repetition cty.Value
 	// opaque asks for the group's own address. A module that is at hand has none, and asks for the repetition.
 	opaque cty.Value
 }
 
-func (u *uncounted) Step(key cty.Value, at render.Range) (cty.Value, error) {
-	g, m := u.group, u.group.module
+func (u *unknownInstances) Step(key cty.Value, at render.Range) (cty.Value, error) {
+	g := u.group
+	m := u.group.module
 	switch {
 	case key.IsKnown() && g.repeat != enabled && g.place.element(key).given.HasOverrides():
 		return g.instance(key).value(), nil
@@ -28,7 +29,7 @@ func (u *uncounted) Step(key cty.Value, at render.Range) (cty.Value, error) {
 	return m.eval.Guess(u.Force(""), g.standIn(u.repetition).value()), nil
 }
 
-func (u *uncounted) Force(render.Shape) cty.Value {
+func (u *unknownInstances) Force(render.Shape) cty.Value {
 	switch {
 	case u.opaque == cty.NilVal:
 		return u.group.module.eval.Derived(cty.DynamicPseudoType, value.Force(u.repetition, render.ShapeMap))

@@ -23,7 +23,7 @@ func (m *module) variable(name string) cty.Value {
 		m.run.markRead(name, "var."+name)
 	}
 	v := m.run.once(&m.cells, m.place.attribute("var", name).address, func() cty.Value {
-		if address, found := m.misdirected(name); found {
+		if address, found := m.unsuppliableAddress(name); found {
 			return value.Failed(*render.Errorf(at, render.CodeEvaluation, "%s cannot be supplied", address).
 				WithHint("give a variable of the root module its whole value, as in --var 'NAME={ KEY = \"VALUE\" }'"))
 		}
@@ -42,9 +42,9 @@ func (m *module) variable(name string) cty.Value {
 	return v
 }
 
-// misdirected finds a supplied address that is meant for a part of a variable, or for a variable of a child module.
-// Only whole variables of the root module can be supplied.
-func (m *module) misdirected(name string) (address string, found bool) {
+// unsuppliableAddress finds a supplied address that is meant for a part of a variable, or for a variable of a child
+// module. Only whole variables of the root module can be supplied.
+func (m *module) unsuppliableAddress(name string) (address string, found bool) {
 	p := m.place.attribute("var", name)
 	if _, found := p.given.Value(); found {
 		return p.address, true
@@ -144,7 +144,8 @@ func (m *module) declaredVariable(block *config.Block) cty.Value {
 	}
 	refusesNull := !m.flag(block, "nullable", true)
 	if attribute := block.Attributes["default"]; attribute != nil && (!found || refusesNull && given.Value.IsNull()) {
-		given, found = supplied.Variable{Value: m.eval.Value(attribute.Expr, eval.Constants{}), Source: "its default"}, true
+		given = supplied.Variable{Value: m.eval.Value(attribute.Expr, eval.Constants{}), Source: "its default"}
+		found = true
 	}
 	at := block.Range
 	if m.caller != nil {
