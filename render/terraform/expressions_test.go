@@ -23,7 +23,11 @@ const recorded = `try([for x in [%s] : nonsensitive(jsonencode(
 func evaluate(t testing.TB, engine *terraform.Renderer, expression string) (answer string) {
 	t.Helper()
 	source := probe(expression)
-	result := engine.Module(budget.New(t.Context(), budget.DefaultLimits()), renderer.Input{Raw: true, Path: "<stdin>", Text: &source})
+	result := engine.Module(budget.New(t.Context(), budget.DefaultLimits()), renderer.Input{
+		Raw:  true,
+		Path: "<stdin>",
+		Text: &source,
+	})
 	if err := json.Unmarshal([]byte(text(t, result)), &answer); err != nil {
 		t.Fatal(err)
 	}

@@ -22,21 +22,22 @@ func chain(first, next string, last int) string {
 func TestLimits(t *testing.T) {
 	engine := open(t, files{"self": `${templatefile("self", {})}`}, terraform.Options{})
 	for name, source := range map[string]string{
-		"brackets":         probe(strings.Repeat("[", 15000)),
-		"negations":        probe(strings.Repeat("!", 15000) + "true"),
-		"nested for":       probe("[for a in range(999) : [for b in range(999) : [for c in range(999) : 1]]]"),
-		"inside try":       probe(`try(format("%999999999d", 1), 1)`),
-		"indent":           probe(`indent(2000000000, "a\nb")`),
-		"setproduct":       probe("setproduct(range(999), range(999), range(999))"),
-		"number":           probe("1e99999"),
-		"yaml alias":       probe(`yamldecode("&a [*a]")`),
-		"templatefile":     probe(`templatefile("self", {})`),
-		"count":            `resource "kubectl_manifest" "a" { count = 1e30 }`,
-		"references":       chain("1", "@", 600),
-		"texts":            chain(`"a"`, `"${@}${@}"`, 60),
-		"lists":            chain("1", "[@, @]", 60),
-		"types":            chain("[1]", "true ? null : [@, @]", 60),
-		"nested sets":      strings.Replace(chain(`"a"`, "toset([@])", 14), "(local.v14)", "(local.v14 == local.v14)", 1),
+		"brackets":     probe(strings.Repeat("[", 15000)),
+		"negations":    probe(strings.Repeat("!", 15000) + "true"),
+		"nested for":   probe("[for a in range(999) : [for b in range(999) : [for c in range(999) : 1]]]"),
+		"inside try":   probe(`try(format("%999999999d", 1), 1)`),
+		"indent":       probe(`indent(2000000000, "a\nb")`),
+		"setproduct":   probe("setproduct(range(999), range(999), range(999))"),
+		"number":       probe("1e99999"),
+		"yaml alias":   probe(`yamldecode("&a [*a]")`),
+		"templatefile": probe(`templatefile("self", {})`),
+		"count":        `resource "kubectl_manifest" "a" { count = 1e30 }`,
+		"references":   chain("1", "@", 600),
+		"texts":        chain(`"a"`, `"${@}${@}"`, 60),
+		"lists":        chain("1", "[@, @]", 60),
+		"types":        chain("[1]", "true ? null : [@, @]", 60),
+		"nested sets": strings.Replace(chain(`"a"`, "toset([@])", 14), "(local.v14)",
+			"(local.v14 == local.v14)", 1),
 		"numeral in a set": "variable \"a\" {\n type = set(number)\n default = [\"1e600000000\"]\n}\n" + probe("var.a"),
 		"numeral in yaml":  probe(`yamldecode(format("1%099999d", 1))`),
 		"csv header":       probe(`csvdecode("${format("%99999s", "a")}${replace(format("%999s", ""), " ", "\n1")}")`),
@@ -68,14 +69,19 @@ func TestLongCollectionsConvertInLinearTime(t *testing.T) {
 			  m      = tomap({ for i in local.n : i => { a = i } })
 			}
 			` + probe("length("+expression+")")
-		if got := text(t, engine.Module(full(t), renderer.Input{Raw: true, Path: "<stdin>", Text: &source})); got != "16000" {
+		if got := text(t, engine.Module(full(t), renderer.Input{
+			Raw:  true,
+			Path: "<stdin>",
+			Text: &source,
+		})); got != "16000" {
 			t.Errorf("%s has %s items", expression, got)
 		}
 	}
 }
 
 func TestLongFilesAreWithinTheLimits(t *testing.T) {
-	engine := open(t, files{"f": strings.Repeat(strings.Repeat("key: value\n", 500)+"--- # next\n", 200)}, terraform.Options{})
+	engine := open(t, files{"f": strings.Repeat(strings.Repeat("key: value\n", 500)+"--- # next\n", 200)},
+		terraform.Options{})
 	source := probe(`length(split("\n---\n", "a${replace(file("f"), "/(?m)^---[[:blank:]]*(#.*)?$/", "---")}"))`)
 	if got := text(t, engine.Module(full(t), renderer.Input{Raw: true, Path: "<stdin>", Text: &source})); got != "201" {
 		t.Errorf("got %s, want 201", got)
@@ -94,7 +100,11 @@ func TestLongTemplatesAreWithinTheLimits(t *testing.T) {
 	const line, lines = `{"x": 1, "y": [2, 3]},` + "\n", 100_000
 	engine := open(t, files{"f": "${a}" + strings.Repeat(line, lines)}, terraform.Options{})
 	source := probe(`length(split("\n", templatefile("f", { a = 1 })))`)
-	if got := text(t, engine.Module(full(t), renderer.Input{Raw: true, Path: "<stdin>", Text: &source})); got != fmt.Sprint(lines+1) {
+	if got := text(t, engine.Module(full(t), renderer.Input{
+		Raw:  true,
+		Path: "<stdin>",
+		Text: &source,
+	})); got != fmt.Sprint(lines+1) {
 		t.Errorf("got %s lines", got)
 	}
 }
@@ -108,7 +118,8 @@ func TestDeepAddressesAreRefused(t *testing.T) {
 }
 
 func TestHugeHeredocIsRefused(t *testing.T) {
-	problems := run(t, files{"main.tf": probe("<<E\n" + strings.Repeat("a\n", 50_000) + "E\n")}, terraform.Options{}).Diagnostics
+	problems := run(t, files{"main.tf": probe("<<E\n" + strings.Repeat("a\n", 50_000) + "E\n")}, terraform.Options{}).
+		Diagnostics
 	if len(problems) != 1 || problems[0].Code != render.CodeLimit {
 		t.Errorf("got %v, want a limit", problems)
 	}
@@ -151,7 +162,8 @@ func FuzzModule(f *testing.F) {
 		source := probe(expression) + declarations
 		result := renderers[placeholders].Module(small(t), renderer.Input{Raw: true, Path: "<stdin>", Text: &source})
 		for _, problem := range result.Diagnostics {
-			if strings.Contains(problem.Message, "runtime error") || strings.HasSuffix(problem.Message, "cannot be known offline") {
+			if strings.Contains(problem.Message, "runtime error") ||
+				strings.HasSuffix(problem.Message, "cannot be known offline") {
 				t.Error(problem.Error())
 			}
 		}

@@ -45,7 +45,8 @@ func TestMissingValuesAreNamedInOneRun(t *testing.T) {
 			module := files{"main.tf": c.declarations + "\n" + probe(c.expression), "child/main.tf": child}
 			var missing []string
 			for _, unknown := range run(t, module, terraform.Options{}).Unknowns {
-				missing = append(missing, strings.Join(append([]string{unknown.Key}, unknown.Path...), ".")+":"+string(unknown.Shape))
+				missing = append(missing,
+					strings.Join(append([]string{unknown.Key}, unknown.Path...), ".")+":"+string(unknown.Shape))
 			}
 			slices.Sort(missing)
 			if got := strings.Join(slices.Compact(missing), " "); got != c.missing {
@@ -60,8 +61,10 @@ func TestMissingValuesAreNamedInOneRun(t *testing.T) {
 
 func TestErrorsNameThePlace(t *testing.T) {
 	for source, want := range map[string]string{
-		probe("try(local.a, 1)") + "locals { a = {}.b }":                                                       `main.tf:4:14: the object has no attribute "b"`,
-		probe("local.a") + "locals {\n a = local.b\n b = local.a\n}":                                           "main.tf:6:6: the references form a cycle: local.a → local.b → local.a",
+		probe("try(local.a, 1)") +
+			"locals { a = {}.b }": `main.tf:4:14: the object has no attribute "b"`,
+		probe("local.a") +
+			"locals {\n a = local.b\n b = local.a\n}": "main.tf:6:6: the references form a cycle: local.a → local.b → local.a",
 		probe(`try(file("../outside"), 1)`):                                                                    "main.tf:2:30: cannot read",
 		probe(`try(file(sensitive("../outside")), 1)`):                                                         "main.tf:2:30: the arguments do not fit",
 		probe(`try(templatefile("~/t", {}), 1)`):                                                               "main.tf:2:30: ~ cannot be expanded",
@@ -130,13 +133,15 @@ func TestProviderDataSources(t *testing.T) {
 			probe("data.kubectl_path_documents.d.manifests"),
 		"k/a.yaml": "kind: Ingress\napiVersion: a/v1\nmetadata: {name: \"${element(list(n), 0)}\"}\n---\n# nothing\n",
 	}, terraform.Options{})
-	if got, want := text(t, result), `{"/apis/a/v1/ingresses/1":"apiVersion: a/v1\nkind: Ingress\nmetadata:\n  name: \"1\"\n"}`; got != want {
+	if got, want := text(t,
+		result), `{"/apis/a/v1/ingresses/1":"apiVersion: a/v1\nkind: Ingress\nmetadata:\n  name: \"1\"\n"}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
 func TestEncryptedVariablesMatterOnlyIfNeeded(t *testing.T) {
-	module := files{"main.tf": "variable \"a\" { default = 1 }\n" + probe("var.a"), "terraform.tfvars": "\x00GITCRYPT\x00"}
+	module := files{"main.tf": "variable \"a\" { default = 1 }\n" +
+		probe("var.a"), "terraform.tfvars": "\x00GITCRYPT\x00"}
 	if !run(t, module, terraform.Options{}).Diagnostics.HasErrors() {
 		t.Error("the default was taken, though the file may set the variable")
 	}
@@ -146,7 +151,10 @@ func TestEncryptedVariablesMatterOnlyIfNeeded(t *testing.T) {
 }
 
 func TestConcurrentUse(t *testing.T) {
-	engine := open(t, files{"main.tf": probe(`templatefile("t", { a = var.a })`), "t": "${a[*].b}"}, withValues("a: [{b: 1}]"))
+	engine := open(t, files{
+		"main.tf": probe(`templatefile("t", { a = var.a })`),
+		"t":       "${a[*].b}",
+	}, withValues("a: [{b: 1}]"))
 	results := make([]renderer.Result, 8)
 	var group sync.WaitGroup
 	for i := range results {

@@ -33,7 +33,8 @@ func TestStaleModulesAreNotRendered(t *testing.T) {
 		{"git@example.invalid:a/b.git//c?ref=x/y&depth=1", "null", "git::ssh://git@example.invalid/a/b.git//c?depth=1&ref=x%2Fy", "", true},
 	} {
 		result := run(t, files{
-			"main.tf":                         fmt.Sprintf("module \"m\" {\n source = %q\n version = %s\n}\n", c.source, c.constraint),
+			"main.tf": fmt.Sprintf("module \"m\" {\n source = %q\n version = %s\n}\n",
+				c.source, c.constraint),
 			".terraform/modules/m/main.tf":    probe("1"),
 			".terraform/modules/modules.json": fmt.Sprintf(`{"Modules": [{"Key": "m", "Source": %q, "Version": %q, "Dir": ".terraform/modules/m"}]}`, c.installed, c.version),
 		}, terraform.Options{})
@@ -66,7 +67,8 @@ func TestSensitiveNullLeavesASetPlain(t *testing.T) {
 func TestPartsOfVariablesCannotBeSupplied(t *testing.T) {
 	module := files{
 		"main.tf": "variable \"cfg\" { default = { tag = 1 } }\nvariable \"aws_vpc\" { default = 2 }\nvariable \"data\" { default = 3 }\n" +
-			"resource \"aws_vpc\" \"a\" {}\nmodule \"m\" { source = \"./m\" }\n" + probe("[var.cfg.tag, var.aws_vpc, var.data, module.m.o]"),
+			"resource \"aws_vpc\" \"a\" {}\nmodule \"m\" { source = \"./m\" }\n" +
+			probe("[var.cfg.tag, var.aws_vpc, var.data, module.m.o]"),
 		"m/main.tf": "variable \"x\" { default = 4 }\noutput \"o\" { value = var.x }\n",
 	}
 	for name, want := range map[string]string{
@@ -89,7 +91,10 @@ func TestPartsOfVariablesCannotBeSupplied(t *testing.T) {
 func TestTemplatefileExpandsTheHomeFolder(t *testing.T) {
 	var options terraform.Options
 	options.Env = renderer.Environment{Visible: map[string]string{"HOME": "home"}}
-	if got := text(t, run(t, files{"main.tf": probe(`try(templatefile("~/t", {}), 0)`), "home/t": "${1}"}, options)); got != "1" {
+	if got := text(t, run(t, files{
+		"main.tf": probe(`try(templatefile("~/t", {}), 0)`),
+		"home/t":  "${1}",
+	}, options)); got != "1" {
 		t.Errorf("got %s, want 1", got)
 	}
 }

@@ -33,7 +33,8 @@ func TestStateSuppliesAddresses(t *testing.T) {
 	for _, name := range []string{"state.json", "show.json", "plan.json"} {
 		t.Run(name, func(t *testing.T) {
 			options := withValues("terraform_data.single.id: given")
-			options.State, options.Secrets = &render.VarFile{Name: name, Text: stateData(t, name)}, &secret.Set{}
+			options.State = &render.VarFile{Name: name, Text: stateData(t, name)}
+			options.Secrets = &secret.Set{}
 			want := `["changed","given","3b34c64c","6ee3af3b","41eb4720",["a","b"]]`
 			if got := text(t, run(t, module, options)); got != want {
 				t.Errorf("got %s, want %s", got, want)
@@ -51,7 +52,8 @@ func TestStateSuppliesAddresses(t *testing.T) {
 
 func TestOtherFilesAreNoState(t *testing.T) {
 	for _, content := range []string{"", "{", "[]", `{"version": 3}`, `{"encrypted_data": "x"}`} {
-		result := run(t, files{"main.tf": probe("1")}, terraform.Options{State: &render.VarFile{Name: "s", Text: content}})
+		result := run(t, files{"main.tf": probe("1")},
+			terraform.Options{State: &render.VarFile{Name: "s", Text: content}})
 		if !result.Diagnostics.HasErrors() {
 			t.Errorf("%q was taken for a state", content)
 		}

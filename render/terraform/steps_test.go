@@ -28,7 +28,8 @@ func summary(result renderer.Result) (lines []string) {
 }
 
 func provisioner(name, command string) string {
-	return fmt.Sprintf("resource \"null_resource\" %q {\n provisioner \"local-exec\" { command = %q }\n}\n", name, command)
+	return fmt.Sprintf("resource \"null_resource\" %q {\n provisioner \"local-exec\" { command = %q }\n}\n", name,
+		command)
 }
 
 func TestEachChangeOfAClusterIsAStep(t *testing.T) {

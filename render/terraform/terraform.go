@@ -36,8 +36,9 @@ type Renderer struct {
 	options Options
 	parser  syntax.Parser
 
-	read            sync.Once
-	given, fallback supplied.Values
+	read     sync.Once
+	given    supplied.Values
+	fallback supplied.Values
 }
 
 // New returns a renderer. Variable files are parsed once, on first use.
@@ -52,7 +53,8 @@ func (r *Renderer) Module(budget *budget.Budget, input renderer.Input) renderer.
 	if problems := slices.Concat(r.given.Problems, r.fallback.Problems); len(problems) > 0 {
 		return renderer.Result{Diagnostics: problems}
 	}
-	dir, isFile := input.Path, input.Text != nil || !r.options.Files.IsDir(input.Path)
+	dir := input.Path
+	isFile := input.Text != nil || !r.options.Files.IsDir(input.Path)
 	if isFile {
 		dir = filepath.Dir(input.Path)
 	}
