@@ -297,3 +297,28 @@ func TestMayChangeCluster(t *testing.T) {
 		}
 	}
 }
+
+func TestProvisionerOfAManifestIsAStepOfItsOwn(t *testing.T) {
+	result := steps(t, files{"main.tf": `resource "kubectl_manifest" "a" {
+		yaml_body = ` + namespace + `
+		provisioner "local-exec" { command = "kubectl label namespace a b=c" }
+	}`}, terraform.Options{})
+	want := []string{"Apply kubectl_manifest.a", "NotRendered kubectl_manifest.a.provisioner"}
+	if difference := cmp.Diff(want, summary(result)); difference != "" {
+		t.Error(difference)
+	}
+}
+
+func TestFoldersOfStepsAreComparedWithoutConvertedOutput(t *testing.T) {
+	for _, source := range []string{
+		provisioner("a", "kubectl apply -k ."),
+		provisioner("a", "cd base && kubectl apply -f a.yaml"),
+		`data "kustomization_build" "a" { path = path.module }
+		resource "kustomization_resource" "a" { for_each = data.kustomization_build.a.ids }`,
+	} {
+		got := arguments(t, files{"main.tf": source, "base/a.yaml": "", "out/.kubeplain-index.json": "", "out/b.yaml": ""})
+		if !strings.Contains(got, `"base/a.yaml"`) || strings.Contains(got, "b.yaml") {
+			t.Errorf("%s\ngot %s", source, got)
+		}
+	}
+}

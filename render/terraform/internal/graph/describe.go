@@ -63,6 +63,9 @@ func (d *description) ofBlock(block eval.Block, protected bool) *manifest.Node {
 		isSecret := protected || d.isSecret(name) || isNamedAsSecret && name == "value"
 		node.Fields = append(node.Fields, manifest.Field{Key: name, Value: d.ofExpression(x, block.Scope, isSecret)})
 		if files := d.namedFiles(block, name); files != nil {
+			if isSecret {
+				files.Mark(rendered.Protected)
+			}
 			node.Fields = append(node.Fields, manifest.Field{Key: "(files of " + name + ")", Value: files})
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -15,7 +16,6 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/internal/manifest"
-	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/funcs"
@@ -31,7 +31,8 @@ var pathArguments = []string{
 func (d *description) namedFiles(block eval.Block, argument string) *manifest.Node {
 	r := d.module.run
 	isCommand := slices.Contains([]string{"command", "inline", "program", "args"}, argument)
-	if block.Type == "module" || !isCommand && !(slices.Contains(pathArguments, argument) && d.readsFiles(block)) {
+	isPath := slices.Contains(pathArguments, argument) && d.readsFiles(block)
+	if block.Type == "module" || !isCommand && !isPath {
 		return nil
 	}
 	base := "."
@@ -61,12 +62,21 @@ func (d *description) readsFiles(block eval.Block) bool {
 
 // commandPaths returns the words of a script that look like paths, and those after a flag that takes one.
 func commandPaths(script string) (paths []string) {
+	dir := "."
 	for _, command := range clustertool.Split(script) {
+		if command.Program() == "cd" {
+			dir = command.Words[len(command.Words)-1]
+			continue
+		}
 		for _, word := range command.Paths() {
 			position := slices.Index(command.Words, word)
 			followsFlag := position > 0 && slices.Contains([]string{"-f", "-k", "build"}, command.Words[position-1])
 			if followsFlag || strings.ContainsAny(word, "./") && strings.Trim(word, "./*") != "" {
-				paths = append(paths, word)
+				// A cd may have been one in a subshell, so the word counts with and without it.
+				paths = append(paths, filepath.Join(dir, word))
+				if strings.Trim(word, "./") != "" {
+					paths = append(paths, word)
+				}
 			}
 		}
 	}
@@ -128,6 +138,9 @@ func (r *run) collectPath(found map[string]bool, base, path string) {
 	}
 	found[path] = true
 	entries, _ := r.eval.Files.ReadDir(path) // a file has none
+	if slices.ContainsFunc(entries, isIndex) {
+		return
+	}
 	for _, entry := range entries {
 		inner := filepath.Join(path, entry.Name())
 		// A link to a folder is not followed, for it may lead back.
@@ -148,6 +161,9 @@ func (r *run) collectPath(found map[string]bool, base, path string) {
 		r.collectFiles(found, filepath.Dir(path), commandPaths(text))
 	}
 }
+
+// isIndex finds the mark of a folder that convert wrote. Its files follow from the steps, and must not change them.
+func isIndex(entry fs.DirEntry) bool { return entry.Name() == ".kubeplain-index.json" }
 
 // isTerraformFile reports whether a file is Terraform's own, and so is no input of another tool.
 func isTerraformFile(name string) bool {
@@ -172,9 +188,7 @@ func (r *run) digests(paths []string) *manifest.Node {
 	}
 	node := manifest.NewMap()
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		digest := manifest.NewString(byName[name])
-		digest.Mark(rendered.Protected) // the file may hold little but a weak password
-		node.Fields = append(node.Fields, manifest.Field{Key: name, Value: digest})
+		node.Fields = append(node.Fields, manifest.Field{Key: name, Value: manifest.NewString(byName[name])})
 	}
 	return node
 }

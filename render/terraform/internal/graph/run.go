@@ -118,8 +118,10 @@ func (r *run) render(input renderer.Input, isFile bool) {
 	}
 	root.concealVariables()
 	root.walk(onlyFile, nil)
-	for i := 0; i < len(r.checks); i++ { // a check may add others
-		r.checks[i]()
+	for len(r.checks) > 0 { // a check may add others
+		check := r.checks[0]
+		r.checks = r.checks[1:]
+		check()
 	}
 	root.scan(onlyFile)
 	r.describeSteps()

@@ -45,8 +45,27 @@ func (m *module) walkResource(block *config.Block, guesses []cty.Value) {
 			i.renderGuess(renderer, guesses, i.orGeneric(guess))
 		default:
 			i.render(renderer)
+			i.addProvisionerStep()
 		}
 	})
+}
+
+// addProvisionerStep counts what the provisioners of a rendered resource do besides, as ADDRESS.provisioner.
+func (i *instance) addProvisionerStep() {
+	use := i.provisionerUse()
+	if use == "" {
+		return
+	}
+	r := i.module.run
+	name := i.place.address + ".provisioner"
+	var action cluster.Action = cluster.NotRendered{Reason: "it runs " + use}
+	if r.selection.Skips(name) {
+		action = cluster.LeftOut{}
+	}
+	r.addStep(i, action)
+	step := &r.result.Steps[len(r.result.Steps)-1]
+	step.Name = name
+	step.Type = "provisioner"
 }
 
 // changesCluster reports whether a resource is a step by its type, or by its provider under whatever local name.

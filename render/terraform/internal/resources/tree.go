@@ -67,7 +67,7 @@ func collectionTree(v cty.Value, origin Origin) *manifest.Node {
 
 // object returns the object of a tree, or reports what it lacks and returns nil.
 func (i *Instance) object(root *manifest.Node) *manifest.Object {
-	lacking := ""
+	var lacking string
 	switch {
 	case root.Get("apiVersion").Str() == "" && root.Get("kind").Str() == "":
 		lacking = "apiVersion and no kind"
