@@ -2,20 +2,15 @@ package converter
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
+	"iter"
 	"path/filepath"
-	"slices"
 
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
+	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
-	"github.com/kubeplain/kubeplain/converter/internal/revision"
+	"github.com/kubeplain/kubeplain/converter/internal/sides"
 	"github.com/kubeplain/kubeplain/internal/manifest"
-	"github.com/kubeplain/kubeplain/internal/parallel"
-	"github.com/kubeplain/kubeplain/internal/rootfs"
-	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -28,38 +23,47 @@ type Side struct {
 	Options Options
 }
 
-// CompareOptions say what counts as a difference, and what may be shown of one.
-type CompareOptions struct {
-	// Namespace stands in where a namespaced object names none.
-	Namespace string
-	// Ignore has rules that leave values or objects out, as --ignore takes them.
-	Ignore []string
-	// ShowSecrets shows the values of Secrets, which are masked otherwise.
-	ShowSecrets bool
+// Diff compares all that two sides do to a cluster: objects as the API server would store them, and steps that are
+// not rendered by their arguments.
+func Diff(ctx context.Context, left, right Side, options CompareOptions) (*Comparison, render.Diagnostics) {
+	if left.Path == project.StdinPath && right.Path == project.StdinPath {
+		return nil, project.Usage("standard input can stand on one side only")
+	}
+	var both [2]sides.Side
+	for i, side := range [2]Side{left, right} {
+		job, problems := project.Named([]string{side.Path}, project.Settings{Options: side.Options})
+		if job == nil {
+			return nil, problems
+		}
+		both[i] = sides.Side{Job: job, Ref: side.Ref, Label: side.label()}
+	}
+	comparison, diagnostics := sides.Compare(ctx, both[0], both[1], options)
+	if comparison == nil {
+		return nil, diagnostics
+	}
+	return &Comparison{comparison}, diagnostics
 }
 
-func (o CompareOptions) parse() (diff.Options, render.Diagnostics) {
-	options := diff.Options{Namespace: o.Namespace, ShowSecrets: o.ShowSecrets}
-	for _, text := range o.Ignore {
-		rule, err := diff.ParseIgnore(text)
-		if err != nil {
-			return options, render.Diagnostics{render.Diagnose(err, render.Range{}, codeUsage)}
-		}
-		options.Ignore = append(options.Ignore, rule)
+func (s Side) label() string {
+	switch {
+	case s.Path == project.StdinPath:
+		return "<stdin>"
+	case s.Ref != "":
+		return s.Ref + ":" + filepath.ToSlash(s.Path)
 	}
-	return options, nil
+	return filepath.ToSlash(s.Path)
 }
 
 // Comparison is what differs between two sides.
 type Comparison struct {
-	report report.Comparison
+	report *report.Comparison
 }
 
-// Equal reports whether a server would store the same objects for both sides.
-func (c *Comparison) Equal() bool { return len(c.report.Objects) == 0 }
+// Equal reports whether both sides do the same to a cluster.
+func (c *Comparison) Equal() bool { return c.report.Equal() }
 
-// Write prints the differences as [FormatText], [FormatUnified], [FormatJSON] or [FormatMarkdown].
-// The first two print nothing for equal sides, and only they take colour.
+// Write prints the differences as [FormatText], [FormatUnified], [FormatJSON] or [FormatMarkdown]. The first two
+// print nothing for sides that are rendered whole and equal, and only they take colour.
 func (c *Comparison) Write(w io.Writer, format Format, color bool) error {
 	switch format {
 	case FormatText:
@@ -74,108 +78,67 @@ func (c *Comparison) Write(w io.Writer, format Format, color bool) error {
 	return unknownFormat(format)
 }
 
-// Diff compares two sides as the API server would store them.
-func Diff(ctx context.Context, left, right Side, options CompareOptions) (*Comparison, render.Diagnostics) {
-	settings, problems := options.parse()
-	if problems != nil {
-		return nil, problems
-	}
-	if left.Path == stdinPath && right.Path == stdinPath {
-		return nil, usage("standard input can stand on one side only")
-	}
-	left.Options.streams = &streams{}
-	right.Options.streams = left.Options.streams
-	sides := [2]Side{left, right}
-	var loaded [2]loadedSide
-	parallel.Each(len(sides), func(i int) bool {
-		loaded[i] = sides[i].load(ctx)
-		return true
-	})
-	diagnostics := merge(loaded[0].diagnostics, loaded[1].diagnostics)
-	if loaded[0].absent && loaded[1].absent {
-		return nil, usage("neither %s nor %s exists", left.label(), right.label())
-	}
-	if diagnostics.HasErrors() {
-		return nil, diagnostics
-	}
-	if len(loaded[0].objects)+len(loaded[1].objects) == 0 {
-		diagnostics = append(diagnostics, noObjects([]string{left.label(), right.label()}))
-	}
-	settings.CRDs, settings.Secrets = slices.Concat(loaded[0].crds, loaded[1].crds), &secret.Set{}
-	settings.Secrets.Merge(loaded[0].secrets)
-	settings.Secrets.Merge(loaded[1].secrets)
-	result := diff.Compare(loaded[0].objects, loaded[1].objects, settings)
-	comparison := report.Comparison{Result: result, Left: left.label(), Right: right.label()}
-	if comparison.Left == comparison.Right {
-		comparison.Left, comparison.Right = comparison.Left+" (left)", comparison.Right+" (right)"
-	}
-	return &Comparison{comparison}, diagnostics
+// Difference is an object, or a step that is not rendered, in which two sides differ.
+type Difference struct {
+	// Status is added, removed, changed, or unknown if it holds a placeholder.
+	Status string
+	// IsStep says that Kind is the type of a step, and Name its name.
+	IsStep    bool
+	Kind      string
+	Namespace string
+	Name      string
+	// Changes is empty for what only one side has.
+	Changes []Change
 }
 
-func (side Side) label() string {
-	name := input{path: side.Path}.name()
-	if side.Ref != "" {
-		return side.Ref + ":" + name
-	}
-	return name
+// Change is one value that differs.
+type Change struct {
+	// Path is spelled as [CompareOptions].Ignore takes it.
+	Path  string
+	Left  Value
+	Right Value
 }
 
-type loadedSide struct {
-	objects, crds []*manifest.Object
-	secrets       *secret.Set
-	diagnostics   render.Diagnostics
-	// absent says that the path is not in the side's revision.
-	absent bool
+// Value is one side of a change, masked if it is protected.
+type Value struct {
+	// JSON is nil where the side has no value.
+	JSON  []byte
+	Range render.Range
 }
 
-func (side Side) load(ctx context.Context) (loaded loadedSide) {
-	var mount *rootfs.Root
-	var warnings render.Diagnostics
-	if side.Ref != "" {
-		checkout, err := side.checkOut(ctx)
-		if err != nil {
-			return loadedSide{diagnostics: render.Diagnostics{render.Diagnose(err, render.Range{}, codeUsage)}}
+// All yields the differences in the order in which they are printed.
+func (c *Comparison) All() iter.Seq[Difference] {
+	return func(yield func(Difference) bool) {
+		for _, object := range c.report.Objects {
+			if !yield(differenceOf(object, false)) {
+				return
+			}
 		}
-		defer checkout.Remove()
-		mount, warnings = &checkout.Root, side.warnOfSubmodules(checkout)
+		for _, step := range c.report.Steps {
+			if !yield(differenceOf(step, true)) {
+				return
+			}
+		}
 	}
-	paths := []string{side.Path}
-	s, problems := openSession(ctx, paths, side.Options, mount)
-	if s == nil {
-		return loadedSide{diagnostics: problems}
-	}
-	defer s.close()
-	if _, err := s.files.Stat(side.Path); mount != nil && errors.Is(err, fs.ErrNotExist) {
-		return loadedSide{absent: true, diagnostics: render.Diagnostics{{
-			Severity: render.Warning, Code: CodeEmpty,
-			Message: fmt.Sprintf("%s is not in the revision %s, so that side has no objects", side.Path, side.Ref),
-		}}}
-	}
-	objects, diagnostics := s.objects(paths)
-	return loadedSide{objects: objects, crds: s.crds, secrets: s.secrets, diagnostics: s.finish(append(diagnostics, warnings...))}
 }
 
-// checkOut lays out the side's revision, to be shown in place of the work tree that holds its path.
-func (side Side) checkOut(ctx context.Context) (*revision.Checkout, error) {
-	dir, err := filepath.Abs(side.Options.Dir)
-	if err != nil {
-		return nil, err
+func differenceOf(object diff.Object, isStep bool) Difference {
+	difference := Difference{
+		Status:    string(object.Status),
+		IsStep:    isStep,
+		Kind:      object.Kind,
+		Namespace: object.Namespace,
+		Name:      object.Name,
 	}
-	path := absolute(dir, side.Path)
-	top := workTree(path)
-	if top == "" || side.Path == stdinPath {
-		return nil, fmt.Errorf("%s is in no git work tree, so it has no revision %q", side.Path, side.Ref)
+	for _, change := range object.Changes {
+		difference.Changes = append(difference.Changes, Change{change.Path, valueOf(change.Left), valueOf(change.Right)})
 	}
-	return revision.CheckOut(ctx, top, side.Ref, commonFolder([]string{path}))
+	return difference
 }
 
-func (side Side) warnOfSubmodules(checkout *revision.Checkout) render.Diagnostics {
-	if len(checkout.Submodules) == 0 {
-		return nil
+func valueOf(side diff.Side) Value {
+	if side.Value == nil {
+		return Value{Range: side.Range}
 	}
-	return render.Diagnostics{{
-		Severity: render.Warning, Code: render.CodeNotRendered,
-		Message: fmt.Sprintf("in the revision %s, submodules are empty folders: %s", side.Ref, some(checkout.Submodules)),
-		Hint:    "if they hold sources, check the revision out with `git worktree add` and `git submodule update --init`, and name that folder",
-	}}
+	return Value{manifest.AppendJSON(nil, side.Value), side.Range}
 }

@@ -3,6 +3,6 @@
 // [Convert], [Vars] and [Init].
 //
 // Each returns its result with a list of diagnostics, which [WriteDiagnostics] prints. The result is nil when
-// the list has an error that left nothing to report. No function prints or exits, and sources see only
-// [Options.Env]. The process's environment goes to git alone, for a [Side] with a revision.
+// the list has an error that left nothing to report. No function prints or exits, and sources see only the
+// environment that [Options] gives them. The process's environment goes to git alone, for a [Side] with a revision.
 package converter

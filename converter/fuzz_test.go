@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -28,7 +29,7 @@ spec:
 
 func failOnInternalError(t *testing.T, diagnostics render.Diagnostics) {
 	for _, d := range diagnostics {
-		if d.Code == codeInternal {
+		if d.Code == load.CodeInternal {
 			t.Fatal(d.Message)
 		}
 	}

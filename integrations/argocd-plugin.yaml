@@ -14,6 +14,9 @@ spec:
       - name: var-files
         title: Variable files; later ones win
         collectionType: array
+      - name: skip
+        title: Patterns of the steps to leave out knowingly
+        collectionType: array
   generate:
     command: [sh, -c]
     args:
@@ -23,8 +26,13 @@ spec:
         inside() {
           case /$1/ in //* | */../*) echo "$1 lies outside the application's folder" >&2; exit 2 ;; esac
         }
-        # With pruning on, an empty output would delete everything.
-        set -- render --fail-on-empty --no-env --root .
+        # With pruning on, an empty or partial output would delete what it lacks. Both give a status other than 0.
+        set -- render --fail-on-empty --no-env --env 'ARGOCD_ENV_*' --root .
+        index=0
+        while pattern=$(printenv "PARAM_SKIP_$index"); do
+          set -- "$@" --skip "$pattern"
+          index=$((index + 1))
+        done
         index=0
         while file=$(printenv "PARAM_VAR_FILES_$index"); do
           inside "$file"

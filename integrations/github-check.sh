@@ -1,7 +1,7 @@
 #!/bin/sh
 # The check step of action.yml. A job shows only its first annotations, so the summary has the full list.
 set -eu
-set -- check --no-env
+set -- check --no-env --fail-on-partial
 while IFS= read -r argument; do
   [ -z "$argument" ] || set -- "$@" "$argument"
 done <<END

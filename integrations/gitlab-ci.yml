@@ -6,9 +6,9 @@ kubeplain:
     entrypoint: [""]
   script:
     # The last run prints the messages and gives the exit status.
-    - kubeplain check --no-env --format gitlab >gl-code-quality-report.json 2>/dev/null || true
-    - kubeplain check --no-env --format junit >kubeplain-junit.xml 2>/dev/null || true
-    - kubeplain check --no-env
+    - kubeplain check --no-env --fail-on-partial --format gitlab >gl-code-quality-report.json 2>/dev/null || true
+    - kubeplain check --no-env --fail-on-partial --format junit >kubeplain-junit.xml 2>/dev/null || true
+    - kubeplain check --no-env --fail-on-partial
   artifacts:
     when: always
     reports:

@@ -17,7 +17,7 @@ func (a *app) checkCommand() *cobra.Command {
 Paths are read as render reads them. With no path, with --against or with a kubeplain.yaml, sources are found as
 convert finds them.
 
-Exit status: 0 fine, 1 findings or drift, 2 trouble.`,
+Exit status: 0 fine, 1 findings or drift, 2 error.`,
 		Example: `  kubeplain check roles/app --kube-version 1.32 --crds crds/
   kubeplain check --against rendered --format github
   kubeplain check --update`,
@@ -25,6 +25,7 @@ Exit status: 0 fine, 1 findings or drift, 2 trouble.`,
 	format, options := "text", converter.CheckOptions{}
 	command.Flags().StringVar(&options.Against, "against", "", "compare with the committed output in `DIR`")
 	command.Flags().BoolVar(&options.Update, "update", false, "rewrite the committed output first")
+	command.Flags().BoolVar(&options.FailOnPartial, "fail-on-partial", false, "also fail if a step is not rendered and not skipped")
 	addChoice(command, &format, "format", "", "the format", "text", "json", "sarif", "github", "gitlab", "junit", "markdown")
 	command.Flags().StringSliceVar(&options.Disable, "disable", nil, "switch off the `RULES` with these names")
 	addCompareFlags(command.Flags(), &options.CompareOptions)

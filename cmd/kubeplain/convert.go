@@ -40,7 +40,7 @@ Exit status: 0 all converted, 1 some not, 2 nothing could be done.`,
 			return nil
 		}
 		if a.tell(diagnostics); conversion == nil || conversion.Converted() == 0 {
-			a.exit(exitTrouble)
+			a.exit(exitError)
 		} else if !conversion.Complete() {
 			a.exit(exitDifferent)
 		}
@@ -53,7 +53,7 @@ Exit status: 0 all converted, 1 some not, 2 nothing could be done.`,
 }
 
 func addTreeFlags(command *cobra.Command, options *converter.TreeOptions) {
-	addChoice(command, (*string)(&options.Layout), "layout", "", "one file an object or one a source (default as last time, else object)", "object", "source")
-	addChoice(command, (*string)(&options.Secrets), "secrets", "", "what becomes of Secrets with values (default as last time, else write)", "write", "omit")
+	addChoice(command, (*string)(&options.Layout), "layout", "", "one file per object, or one per source (default as last time, else object)", "object", "source")
+	addChoice(command, (*string)(&options.Secrets), "secrets", "", "what to do with objects that hold protected values (default as last time, else not written)", "write", "omit")
 	command.Flags().BoolVar(&options.Force, "force", false, "also overwrite and remove files that a person made or edited")
 }

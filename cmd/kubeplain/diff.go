@@ -43,7 +43,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Long: `Compare two inputs as the API server would store them. Any input that render takes may stand on either side.
 With --left-* or --right-* flags, one path may stand for both.
 
-Exit status: 0 the same, 1 different, 2 trouble.`,
+Exit status: 0 the same, 1 different, 2 error.`,
 		Example: `  kubeplain diff roles/app terraform/
   kubectl get deployment,service -o yaml | kubeplain diff roles/app -
   kubeplain diff site.yml --left-var-file staging.yml --right-var-file production.yml

@@ -126,7 +126,7 @@ func TestFullDiskIsTrouble(t *testing.T) {
 		"check src --format sarif", "convert src --out out --dry-run", "vars src", "version",
 	} {
 		var stderr strings.Builder
-		if status := run(strings.Fields(line), nil, fullDisk{}, &stderr); status != exitTrouble || !strings.Contains(stderr.String(), "no space left") {
+		if status := run(strings.Fields(line), nil, fullDisk{}, &stderr); status != exitError || !strings.Contains(stderr.String(), "no space left") {
 			t.Errorf("%s: exit status %d and %q", line, status, stderr.String())
 		}
 	}

@@ -70,11 +70,16 @@ func (v *valueFlags) applyTo(options *converter.Options) error {
 	return v.err
 }
 
+// toolEnv matches the environment variables that configure the original tools, which sources always see.
+var toolEnv = []string{"TF_*", "ANSIBLE_*", "HELM_NAMESPACE"}
+
 // sourceFlags are the flags of every command that renders.
 type sourceFlags struct {
 	options converter.Options
 	values  valueFlags
 	noEnv   bool
+	// seesAllEnv says that the whole environment is visible by default, as it is to Ansible.
+	seesAllEnv bool
 }
 
 func addSourceFlags(command *cobra.Command) *sourceFlags {
@@ -88,8 +93,8 @@ func addSourceFlags(command *cobra.Command) *sourceFlags {
 		return nil
 	})
 	flags.StringArrayVar(&o.Defaults, "defaults", nil, "read variables of the lowest precedence from a `FILE`")
-	addChoice(command, (*string)(&o.Missing), "missing", "", "what an unknown value gives (default error)", "error", "placeholder")
-	addChoice(command, (*string)(&o.From), "from", "", "the kind of input, if not to go by name and content", "jinja", "terraform", "ansible", "yaml")
+	addChoice(command, (*string)(&o.Missing), "missing", "", "how to handle missing values (default error)", "error", "placeholder")
+	addChoice(command, (*string)(&o.From), "from", "", "the language of the input (default by name and content)", "jinja", "terraform", "ansible", "yaml")
 	flags.StringArrayVar(&o.Skip, "skip", nil, "leave out the resources, module calls and tasks whose names match a `GLOB`")
 	flags.StringArrayVar(&o.Only, "only", nil, "leave out all resources, module calls and tasks but those that match a `GLOB`")
 	flags.StringArrayVarP(&o.Inventories, "inventory", "i", nil, "an Ansible inventory at `PATH`, with its group_vars and host_vars")
@@ -99,14 +104,15 @@ func addSourceFlags(command *cobra.Command) *sourceFlags {
 	flags.StringArrayVar(&o.VaultPasswordFiles, "vault-password-file", nil, "read a vault password from a `FILE`, which is never run")
 	flags.StringArrayVar(&o.TemplatePaths, "template-path", nil, "search one more `DIR` for includes, imports and file lookups")
 	flags.StringVar(&o.AnsibleVersion, "ansible-version", "", "answer as this ansible-core `VERSION` does (default 2.19 and later)")
-	flags.StringArrayVar(&o.Cluster, "cluster", nil, "answer k8s_info and the k8s lookup from the manifests at `PATH`")
+	flags.StringArrayVar(&o.Cluster, "cluster", nil, "start from a cluster that has the objects at `PATH`")
 	flags.StringVar(&o.TerraformState, "tf-state", "", "take what only a real run could know from a Terraform state `FILE`")
 	flags.StringVar(&o.KubeVersion, "kube-version", "", "the target cluster's `VERSION`, such as 1.34")
 	flags.StringArrayVar(&o.CRDs, "crds", nil, "read more CustomResourceDefinitions from `PATH`")
-	flags.StringVar(&o.Root, "root", "", "let sources read under this `DIR` alone (default the git work tree)")
-	flags.BoolVar(&s.noEnv, "no-env", false, "hide the environment from sources")
+	flags.StringArrayVar(&o.Roots, "root", nil, "let sources read only under this `DIR`; repeatable (default the git work tree)")
+	flags.StringArrayVar(&o.AllowEnv, "env", nil, "let sources read the environment variables that match a `GLOB`")
+	flags.BoolVar(&s.noEnv, "no-env", false, "hide all environment variables but those that --env names")
 	flags.Int64Var(&o.LimitFactor, "limit-factor", 0, "multiply the limits of size, work and time by `N`")
-	flags.DurationVar(&o.TimeLimit, "time-limit", 6*time.Second, "the most processor `TIME` for one input, or 0 for no limit")
+	flags.DurationVar(&o.TimeLimit, "time-limit", 15*time.Second, "the most processor `TIME` for one input, or 0 for no limit")
 	return s
 }
 
@@ -119,8 +125,12 @@ func (s *sourceFlags) addFormFlags(command *cobra.Command) {
 func (s *sourceFlags) resolve(a *app) (converter.Options, error) {
 	options := s.options
 	options.Stdin = a.stdin
-	if !s.noEnv {
-		options.Env = os.Environ()
+	options.HiddenEnv = os.Environ()
+	options.NoConfiguredEnv = s.noEnv
+	if s.seesAllEnv && !s.noEnv {
+		options.Env = options.HiddenEnv
+	} else if !s.noEnv {
+		options.AllowEnv = slices.Concat(toolEnv, options.AllowEnv)
 	}
 	err := s.values.applyTo(&options)
 	return options, err
@@ -129,7 +139,7 @@ func (s *sourceFlags) resolve(a *app) (converter.Options, error) {
 func addCompareFlags(flags *pflag.FlagSet, options *converter.CompareOptions) {
 	flags.StringVarP(&options.Namespace, "namespace", "n", "", "the `NAMESPACE` of objects that name none")
 	flags.StringArrayVar(&options.Ignore, "ignore", nil, "leave a `PATH` out of the comparison, such as Deployment/web:spec.replicas")
-	flags.BoolVar(&options.ShowSecrets, "show-secrets", false, "show the values of Secrets")
+	flags.BoolVar(&options.ShowSecrets, "show-secrets", false, "show protected values, such as those of Secrets")
 }
 
 // needs checks the number of paths, and says in words what the command takes.

@@ -22,7 +22,8 @@ func (a *app) initCommand() *cobra.Command {
 	command.Flags().StringVar(&options.Out, "out", "rendered", "the `DIR` for the output, relative to the repository")
 	command.Flags().BoolVar(&options.Force, "force", false, "replace a "+converter.ConfigName+" that exists")
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		options.Env = os.Environ()
+		options.HiddenEnv = os.Environ()
+		options.AllowEnv = toolEnv
 		path, diagnostics := converter.Init(context.Background(), optional(args), options)
 		if a.report(diagnostics); path != "" {
 			_, err := fmt.Fprintf(a.stdout, "wrote %s; next, `kubeplain vars` lists missing values and `kubeplain convert` writes the files\n", path)

@@ -64,7 +64,7 @@ func TestGitLabJob(t *testing.T) {
 		Artifacts struct{ Reports map[string]string }
 	}](t, "../../integrations/gitlab-ci.yml")["kubeplain"]
 	dir := filepath.Join(withFixtures(t, "."), "terraform")
-	if got := shell(t, dir, strings.Join(job.Script, "\n")); got.status != exitTrouble || len(job.Artifacts.Reports) != 2 {
+	if got := shell(t, dir, strings.Join(job.Script, "\n")); got.status != exitError || len(job.Artifacts.Reports) != 2 {
 		t.Errorf("%+v", got)
 	}
 	for _, name := range job.Artifacts.Reports {
@@ -87,7 +87,7 @@ func TestArgoPlugin(t *testing.T) {
 		"PARAM_VAR_FILES_0=../values.yml": "outside the application's folder",
 		"PARAM_PATH=" + dir:               "outside the application's folder",
 	} {
-		if got := shell(t, dir, script, parameter); got.status != exitTrouble || got.stdout != "" || !strings.Contains(got.stderr, want) {
+		if got := shell(t, dir, script, parameter); got.status != exitError || got.stdout != "" || !strings.Contains(got.stderr, want) {
 			t.Errorf("%s: %+v", parameter, got)
 		}
 	}

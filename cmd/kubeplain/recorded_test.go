@@ -45,7 +45,7 @@ func runCase(t *testing.T, c *recorded.Case) {
 	if !slices.Contains(c.Exit, got.status) || strings.Contains(got.stderr, "internal error") || strings.Contains(got.stderr, "\ngoroutine ") {
 		t.Fatalf("exit status %d, want one of %v\n%.2000s", got.status, c.Exit, all)
 	}
-	if got.status == exitTrouble && c.Args[0] == "render" && got.stdout != "" {
+	if got.status == exitError && c.Args[0] == "render" && got.stdout != "" {
 		t.Errorf("printed output and then failed:\n%.2000s", got.stdout)
 	}
 	if c.Stdout != nil && got.stdout != *c.Stdout {

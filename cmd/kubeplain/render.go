@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +17,9 @@ func (a *app) renderCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "render PATH...",
 		Short: "Print the objects that templates, playbooks, roles, modules or manifests yield",
+		Long: `Print the objects that templates, playbooks, roles, modules or manifests leave in a cluster.
+
+Exit status: 0 fine, 1 some step is not rendered, 2 error.`,
 		Example: `  kubeplain render templates/deployment.yml.j2 --var-file vars.yml
   kubeplain render site.yml -i inventory --host web1
   kubeplain render terraform/ --var replicas=3 -o json
@@ -27,6 +31,7 @@ func (a *app) renderCommand() *cobra.Command {
 	raw := command.Flags().Bool("raw", false, "print a template's text as Ansible would write it, without reading it as YAML")
 	failOnEmpty := command.Flags().Bool("fail-on-empty", false, "exit 2 if the inputs yield no object")
 	sources := addSourceFlags(command)
+	sources.seesAllEnv = true
 	sources.addFormFlags(command)
 	command.RunE = func(_ *cobra.Command, paths []string) error {
 		options, err := sources.resolve(a)
@@ -52,14 +57,22 @@ func (a *app) render(paths []string, options converter.Options, format converter
 			diagnostics[i].Severity = render.Error
 		}
 	}
-	if a.report(diagnostics); a.status == exitFine {
-		a.wrote(objects.Write(a.stdout, format))
+	a.report(diagnostics)
+	if a.status != exitFine {
+		return
+	}
+	a.wrote(objects.Write(a.stdout, format))
+	if !objects.Complete() {
+		a.exit(exitDifferent)
 	}
 }
 
 func (a *app) renderRaw(paths []string, options converter.Options) {
 	texts, diagnostics := converter.RenderRaw(context.Background(), paths, options)
 	a.report(diagnostics)
+	if slices.ContainsFunc(diagnostics, func(d render.Diagnostic) bool { return d.Code == render.CodeNotRendered }) {
+		a.exit(exitDifferent)
+	}
 	for _, text := range texts {
 		if _, err := io.WriteString(a.stdout, text); err != nil {
 			a.wrote(err)

@@ -21,7 +21,7 @@ import (
 const (
 	exitFine        = 0
 	exitDifferent   = 1
-	exitTrouble     = 2
+	exitError       = 2
 	exitInterrupted = 130
 )
 
@@ -37,7 +37,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) 
 	defer func() {
 		if cause := recover(); cause != nil {
 			fmt.Fprintf(stderr, "error: internal error: %v\n  hint: this is a fault in kubeplain; please report it with the input\n", cause)
-			status = exitTrouble
+			status = exitError
 		}
 	}()
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, color: "auto"}
@@ -59,7 +59,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Long: `kubeplain renders Ansible Jinja templates, playbooks and Terraform kubectl_manifest blocks to plain
 Kubernetes YAML, with no Ansible, Terraform, cluster or network.
 
-Exit status: 0 fine, 1 differences or findings, 2 trouble.`,
+Exit status: 0 fine, 1 differences or findings, 2 error.`,
 		Example: `  kubeplain render roles/app --var-file production.yml
   kubeplain diff terraform/ live-dump.yaml
   kubeplain convert --out rendered
@@ -88,7 +88,7 @@ func commandFirst(root *cobra.Command, args []string) []string {
 // report prints messages to standard error. An error among them makes the exit status 2.
 func (a *app) report(diagnostics render.Diagnostics) {
 	if a.tell(diagnostics); diagnostics.HasErrors() {
-		a.exit(exitTrouble)
+		a.exit(exitError)
 	}
 }
 

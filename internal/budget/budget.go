@@ -25,6 +25,8 @@ type Budget struct {
 	limits  Limits
 	steps   int64
 	depth   int
+	// admitted counts the bytes of input.
+	admitted int
 
 	// due is set by a timer when the watchdog should look again.
 	due       atomic.Bool
@@ -100,8 +102,9 @@ func (b *Budget) Admit(bytes int) {
 	b.limits.Work += workPerInputByte * int64(bytes)
 	b.limits.Size += sizePerInputByte * int64(bytes)
 	b.limits.Memory += memoryPerInputByte * int64(bytes)
+	b.admitted += bytes
 	if b.limits.Time > 0 {
-		b.limits.Time += timePerInputByte * time.Duration(bytes)
+		b.limits.Time = max(b.initial.Time, timePerInputByte*time.Duration(b.admitted))
 	}
 }
 

@@ -27,6 +27,8 @@ const (
 type Limits struct {
 	// Work is a number of steps. Each node, iteration and call is one.
 	Work int64
+	// File is the most bytes in one file or stream.
+	File int64
 	// Size is the most bytes in one value or rendered text.
 	Size int64
 	// Memory is the most bytes by which the live heap may grow.
@@ -41,6 +43,7 @@ type Limits struct {
 func DefaultLimits() Limits {
 	return Limits{
 		Work:   60_000_000,
+		File:   256 << 20,
 		Size:   64 << 20,
 		Memory: 640 << 20,
 		Count:  250_000,
@@ -51,6 +54,7 @@ func DefaultLimits() Limits {
 func (l Limits) Times(factor int64) Limits {
 	return Limits{
 		Work:   l.Work * factor,
+		File:   l.File * factor,
 		Size:   l.Size * factor,
 		Memory: l.Memory * factor,
 		Count:  l.Count * factor,

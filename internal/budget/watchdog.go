@@ -39,7 +39,7 @@ func (b *Budget) watch() {
 
 func (b *Budget) watchTime() {
 	if b.limits.Time > 0 && b.running && b.spent+b.clock.Elapsed() > b.limits.Time {
-		b.Exceed(limitError("time limit of %v", b.limits.Time.Round(time.Millisecond)).
+		b.Exceed(limitError("time limit of %v", b.initial.Time).
 			WithHint("if it really needs that much, raise --time-limit, or all limits with --limit-factor"))
 	}
 }

@@ -3,6 +3,7 @@ package rootfs
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"golang.org/x/text/encoding/unicode"
@@ -25,10 +27,12 @@ type Root struct {
 	Path string
 	// Content, unless empty, is another folder whose files appear at Path, such as an earlier revision.
 	Content string
+	// Allows, unless nil, narrows the root to some paths, which it gets relative to Path and with slashes.
+	Allows func(name string) bool
 }
 
 // Files is the only way for a renderer to reach the disk. It reads under its roots alone, and symbolic links do not
-// lead out of them. Paths are absolute or relative to [Files.Dir], never to the process's working folder.
+// lead out of them, nor into a .git folder. Paths are absolute or relative to [Files.Dir], never to the process's working folder.
 // It is safe for concurrent use.
 //
 // A path that does not exist gives an error that is [fs.ErrNotExist]. One outside the roots gives a diagnostic with
@@ -37,12 +41,18 @@ type Files struct {
 	dir     string
 	roots   []openRoot
 	maxSize int64
+	// inGit tells for each folder on disk that was asked about whether links lead it into a .git folder.
+	inGit sync.Map
 }
 
 type openRoot struct {
-	path   string // absolute, as callers spell it
-	real   string // the same with links resolved
-	handle *os.Root
+	// path is absolute, as callers spell it, and real is the same with links resolved.
+	path string
+	real string
+	// content is the folder on disk, with links resolved.
+	content string
+	allows  func(name string) bool
+	handle  *os.Root
 }
 
 // Open returns the files under the roots, with dir as the working folder. Close it after use.
@@ -51,25 +61,24 @@ func Open(dir string, roots []Root, limits budget.Limits) (*Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := &Files{dir: dir, maxSize: limits.Size}
+	files := &Files{dir: dir, maxSize: limits.File}
 	for _, root := range roots {
 		path := files.Abs(root.Path)
-		if slices.ContainsFunc(files.roots, func(open openRoot) bool { return open.path == path }) {
+		if slices.ContainsFunc(files.roots, func(open openRoot) bool { return open.path == path && open.allows == nil }) {
 			continue
 		}
-		content := root.Content
-		if content == "" {
-			content = path
-		}
+		content := cmp.Or(root.Content, path)
 		handle, err := os.OpenRoot(content)
 		if err != nil {
 			return nil, errors.Join(readError(root.Path, err), files.Close())
 		}
-		resolved, err := filepath.EvalSymlinks(path)
-		if err != nil {
-			resolved = path
-		}
-		files.roots = append(files.roots, openRoot{path, resolved, handle})
+		files.roots = append(files.roots, openRoot{
+			path:    path,
+			real:    Resolved(path),
+			content: Resolved(content),
+			allows:  root.Allows,
+			handle:  handle,
+		})
 	}
 	return files, nil
 }
@@ -131,7 +140,8 @@ func (f *Files) IsDir(path string) bool {
 // with [filepath.EvalSymlinks], the result is relative too, unless the path or a link is absolute.
 func (f *Files) Resolve(dir, path string) string {
 	const maxLinks = 40 // the system refuses a longer chain
-	resolved, links := "", 0
+	resolved := ""
+	links := 0
 	for rest := path; rest != ""; {
 		if filepath.IsAbs(rest) {
 			resolved = filepath.VolumeName(rest) + string(filepath.Separator)
@@ -148,16 +158,21 @@ func (f *Files) Resolve(dir, path string) string {
 		case errors.Is(err, fs.ErrNotExist) || links == maxLinks:
 			return filepath.Join(next, rest)
 		case err != nil:
-			resolved, rest = next, strings.TrimLeft(rest, "/")
+			resolved = next
+			rest = strings.TrimLeft(rest, "/")
 		default:
-			rest, links = target+"/"+rest, links+1
+			rest = target + "/" + rest
+			links++
 		}
 	}
 	return resolved
 }
 
-// ReadDir lists a folder in order of name.
+// ReadDir lists a folder in order of name. A .git folder is empty.
 func (f *Files) ReadDir(path string) ([]fs.DirEntry, error) {
+	if f.leadsIntoGit(path) {
+		return nil, nil
+	}
 	return confined(f, path, func(root *os.Root, name string) ([]fs.DirEntry, error) {
 		return fs.ReadDir(root.FS(), filepath.ToSlash(name))
 	})
@@ -165,6 +180,22 @@ func (f *Files) ReadDir(path string) ([]fs.DirEntry, error) {
 
 // ReadData returns a file's bytes as they are, for file() and the like.
 func (f *Files) ReadData(path string) ([]byte, error) {
+	if f.leadsIntoGit(path) {
+		return nil, render.Errorf(render.Range{}, render.CodeFile, "cannot read %s: sources never read .git", f.Name(path))
+	}
+	return f.read(path)
+}
+
+// ReadGitExcludes returns the ignore rules that a work tree keeps in its .git folder.
+func (f *Files) ReadGitExcludes(workTree string) (string, error) {
+	data, err := f.read(filepath.Join(workTree, ".git", "info", "exclude"))
+	if err != nil {
+		return "", err
+	}
+	return Text(data)
+}
+
+func (f *Files) read(path string) ([]byte, error) {
 	file, err := confined(f, path, func(root *os.Root, name string) (*os.File, error) {
 		return root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a named pipe must not hang the run
 	})
@@ -215,41 +246,6 @@ func readAll(stream io.Reader, expected, limit int64) ([]byte, error) {
 func Text(data []byte) (string, error) {
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return strings.ReplaceAll(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\r", "\n"), err
-}
-
-// confined runs an operation on a path in the first root that allows it.
-func confined[T any](f *Files, path string, operation func(*os.Root, string) (T, error)) (result T, err error) {
-	absolute := f.Abs(path)
-	attempt := func(target string, folder func(openRoot) string) bool {
-		for _, root := range f.roots {
-			if name, inside := Within(folder(root), target); inside {
-				if result, err = operation(root.handle, name); !escapes(err) {
-					return true
-				}
-			}
-		}
-		return false
-	}
-	if !attempt(absolute, func(root openRoot) string { return root.path }) {
-		// os.Root refuses every absolute link, and a link from one root into another. Both are fine here.
-		resolved, failure := filepath.EvalSymlinks(absolute)
-		if failure != nil || !attempt(resolved, func(root openRoot) string { return root.real }) {
-			return result, render.Errorf(render.Range{}, render.CodeFile, "cannot read %s: it lies outside the root", f.Name(path)).
-				WithHint("to allow it, name a folder that holds it with --root")
-		}
-	}
-	if err != nil {
-		return result, readError(f.Name(path), err)
-	}
-	return result, nil
-}
-
-// escapes reports whether os.Root refused a path for leading out. That error is not exported, but it is the only
-// one of a path that does not come from the system.
-func escapes(err error) bool {
-	var onPath *fs.PathError
-	var system syscall.Errno
-	return errors.As(err, &onPath) && !errors.As(err, &system) && !errors.Is(err, fs.ErrInvalid)
 }
 
 func readError(name string, err error) error {

@@ -22,7 +22,7 @@ func TestFilesStayUnderTheRoots(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files, err := Open(filepath.Join(top, "root"), []Root{{Path: "."}, {Path: "../second"}}, budget.Limits{Size: 10})
+	files, err := Open(filepath.Join(top, "root"), []Root{{Path: "."}, {Path: "../second"}}, budget.Limits{File: 10})
 	if err != nil {
 		t.Fatal(err)
 	}

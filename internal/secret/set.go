@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/kubeplain/kubeplain/render"
 )
 
 // Masked stands in messages and reports for a secret value.
@@ -92,4 +94,19 @@ func (s *Set) Mask(text string) string {
 		s.replacer = strings.NewReplacer(pairs...)
 	}
 	return s.replacer.Replace(text)
+}
+
+// MaskDiagnostic masks the secrets in each text of a message, and changes no list that it shares with another.
+func (s *Set) MaskDiagnostic(d *render.Diagnostic) {
+	d.Message = s.Mask(d.Message)
+	d.Hint = s.Mask(d.Hint)
+	d.Source = s.Mask(d.Source)
+	d.Notes = slices.Clone(d.Notes)
+	for i := range d.Notes {
+		d.Notes[i].Message = s.Mask(d.Notes[i].Message)
+	}
+	d.Rendered = slices.Clone(d.Rendered)
+	for i := range d.Rendered {
+		d.Rendered[i].Text = s.Mask(d.Rendered[i].Text)
+	}
 }

@@ -33,7 +33,7 @@ func spell(node *manifest.Node) string {
 // lines has a line for each change, and for each object that only one side has.
 func lines(result diff.Result) (out []string) {
 	for _, object := range result.Objects {
-		if object.Status != diff.Changed {
+		if len(object.Changes) == 0 {
 			out = append(out, fmt.Sprint(object.Status, " ", object.Kind, " ", object.Namespace, "/", object.Name))
 		}
 		for _, change := range object.Changes {

@@ -10,16 +10,19 @@ import (
 // Ignore is a rule that leaves values or objects out of a comparison.
 type Ignore struct {
 	// kind, namespace and name are patterns. The empty one matches anything.
-	kind, namespace, name string
+	kind      string
+	namespace string
+	name      string
 	// path is empty for a rule that leaves out whole objects.
 	path []step
 }
 
 // step is one part of a path: a pattern for a key, an index, or the items that have a value in a field.
 type step struct {
-	key, pattern string
-	index        int
-	selects      selection
+	key     string
+	pattern string
+	index   int
+	selects selection
 }
 
 type selection uint8
@@ -48,7 +51,8 @@ func ignoredPaths(rules []Ignore, object *manifest.Object) (paths [][]step) {
 		if len(rule.path) == 0 || !rule.appliesTo(object) {
 			continue
 		}
-		if paths = append(paths, rule.path); object.IsSecret() && rule.path[0] == (step{pattern: "stringData"}) {
+		paths = append(paths, rule.path)
+		if object.IsSecret() && rule.path[0] == (step{pattern: "stringData"}) {
 			paths = append(paths, append([]step{{pattern: "data"}}, rule.path[1:]...))
 		}
 	}
@@ -63,7 +67,8 @@ func matches(pattern, text string) bool {
 		return found && text == ""
 	}
 	for found {
-		if literal, pattern, hasStar = strings.Cut(pattern, "*"); !hasStar {
+		literal, pattern, hasStar = strings.Cut(pattern, "*")
+		if !hasStar {
 			return strings.HasSuffix(text, literal)
 		}
 		_, text, found = strings.Cut(text, literal)
@@ -74,7 +79,9 @@ func matches(pattern, text string) bool {
 // remove deletes the values at a path, and reports whether that emptied the node. A map or list that it empties goes
 // too, since the other side may have none; an item of a list stays.
 func remove(node *manifest.Node, path []step) (emptied bool) {
-	before, next, isLast := len(node.Fields)+len(node.Items), path[0], len(path) == 1
+	before := len(node.Fields) + len(node.Items)
+	next := path[0]
+	isLast := len(path) == 1
 	node.Fields = slices.DeleteFunc(node.Fields, func(entry manifest.Field) bool {
 		selected := next.selects == everything || next.selects == byKey && matches(next.pattern, entry.Key)
 		return selected && (isLast || remove(entry.Value, path[1:]))

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -9,9 +10,21 @@ import (
 type Result struct {
 	// Objects has the objects that differ, in a stable order.
 	Objects []Object
-	// Same counts the pairs with no difference.
+	// Same counts the pairs of objects with no difference.
 	Same int
+	// Steps has the deletions, and the steps that are not rendered, that differ. Kind is a step's type, and its
+	// arguments stand for the object.
+	Steps []Object
+	// Unchanged has the steps that are not rendered and that both sides have alike.
+	Unchanged []cluster.Step
+	// Deletions counts the deletions that hold on both sides.
+	Deletions int
+	// LeftOut counts the steps that --skip and --only leave out, on the side that has more.
+	LeftOut int
 }
+
+// Equal reports whether nothing differs, or may differ.
+func (r *Result) Equal() bool { return len(r.Objects)+len(r.Steps) == 0 }
 
 // Status says how an object or a value differs from left to right.
 type Status string
@@ -21,16 +34,23 @@ const (
 	Added   Status = "added"
 	Removed Status = "removed"
 	Changed Status = "changed"
+	// Unknown is for a value that holds a placeholder on both sides, and for an object with no other difference.
+	Unknown Status = "unknown"
 )
 
 // Object is one object that differs.
 type Object struct {
-	Status                            Status
-	APIVersion, Kind, Namespace, Name string
+	Status     Status
+	APIVersion string
+	Kind       string
+	Namespace  string
+	Name       string
+	// Cluster is empty unless the sides have several.
+	Cluster string
 	// Left and Right hold the whole object in the form that was compared. Masked values that differ have
 	// different masks, so that a text diff of the two shows them.
 	Left, Right Side
-	// Changes is empty unless Status is Changed.
+	// Changes is empty for an object that only one side has.
 	Changes []Change
 }
 
@@ -47,4 +67,21 @@ type Change struct {
 type Side struct {
 	Value *manifest.Node
 	Range render.Range
+}
+
+// MapFiles replaces the name of the file in each position.
+func (r *Result) MapFiles(replace func(string) string) {
+	rename := func(sides [2]*Side) {
+		for _, side := range sides {
+			side.Range.File = replace(side.Range.File)
+		}
+	}
+	for _, differences := range [][]Object{r.Objects, r.Steps} {
+		for i := range differences {
+			rename(differences[i].sides())
+			for k := range differences[i].Changes {
+				rename(differences[i].Changes[k].sides())
+			}
+		}
+	}
 }

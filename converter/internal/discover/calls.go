@@ -4,6 +4,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/kubeplain/kubeplain/converter/internal/load"
+	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 )
 
 // namesIn returns the words in the parts of a playbook or task file that name roles and other playbooks. It goes by
@@ -35,23 +38,11 @@ func namesIn(text string) (names []string) {
 	return names
 }
 
-// moduleSources returns the local sources of the module calls in a Terraform file.
-func moduleSources(text string) (sources []string) {
-	for before, rest, found := strings.Cut(text, `".`); found; before, rest, found = strings.Cut(rest, `".`) {
-		line := strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:])
-		path, _, _ := strings.Cut(rest, `"`)
-		if !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "//") && strings.HasSuffix(strings.TrimRight(line, `"=: `), "source") {
-			sources = append(sources, "."+path)
-		}
-	}
-	return sources
-}
-
 // link fills in each candidate's Calls. One that calls a sure candidate is sure too.
 func (s *Search) link() {
 	byPath, rolesByName := map[string]*Candidate{}, map[string][]*Candidate{}
 	for i := range s.Candidates {
-		if c := &s.Candidates[i]; c.Kind == Role {
+		if c := &s.Candidates[i]; c.Kind == load.Role {
 			rolesByName[filepath.Base(c.Path)] = append(rolesByName[filepath.Base(c.Path)], c)
 		} else {
 			byPath[c.Path] = c
@@ -60,13 +51,13 @@ func (s *Search) link() {
 	called := map[*Candidate][]*Candidate{}
 	for i := range s.Candidates {
 		c, dir := &s.Candidates[i], s.Candidates[i].Path
-		if c.Kind == Playbook {
+		if c.Kind == load.Playbook {
 			dir = filepath.Dir(dir)
 		}
 		for _, name := range slices.Compact(slices.Sorted(slices.Values(c.names))) {
-			if other := byPath[filepath.Join(dir, name)]; other != nil && other.Kind == c.Kind {
+			if other := byPath[filepath.Join(dir, name)]; other != nil && other.Kind.Language() == c.Kind.Language() {
 				called[c] = append(called[c], other)
-			} else if role := nearestRole(rolesByName, dir, name); role != nil && c.Kind != Module {
+			} else if role := nearestRole(rolesByName, dir, name); role != nil && c.Kind.Language() == sniff.Ansible {
 				called[c] = append(called[c], role)
 			}
 		}

@@ -22,9 +22,10 @@ func (s *Search) ignoresAbove(dir string) (rules []ignoreRule) {
 	if s.Top == "" || !inside {
 		return nil
 	}
-	rules = s.withIgnoreFile(nil, s.Top, filepath.Join(".git", "info", "exclude"))
+	excludes, _ := s.Files.ReadGitExcludes(s.Top) // most work trees exclude nothing there
+	rules = withIgnoreRules(nil, s.Top, excludes)
 	for above := s.Top; above != dir; {
-		rules = s.withIgnoreFile(rules, above, ".gitignore")
+		rules = s.withIgnoreFile(rules, above)
 		var next string
 		next, relative, _ = strings.Cut(relative, string(filepath.Separator))
 		above = filepath.Join(above, next)
@@ -32,11 +33,12 @@ func (s *Search) ignoresAbove(dir string) (rules []ignoreRule) {
 	return rules
 }
 
-func (s *Search) withIgnoreFile(rules []ignoreRule, dir, name string) []ignoreRule {
-	text, err := s.Files.ReadText(filepath.Join(dir, name))
-	if err != nil {
-		return rules
-	}
+func (s *Search) withIgnoreFile(rules []ignoreRule, dir string) []ignoreRule {
+	text, _ := s.Files.ReadText(filepath.Join(dir, ".gitignore")) // most folders have none
+	return withIgnoreRules(rules, dir, text)
+}
+
+func withIgnoreRules(rules []ignoreRule, dir, text string) []ignoreRule {
 	rules = slices.Clip(rules)
 	// Braces are plain characters to git.
 	braces := strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)

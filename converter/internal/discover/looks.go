@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 )
 
 // linePattern matches lines. The words spare the pattern most lines, since a search reads whole repositories.
@@ -39,8 +41,6 @@ func (p linePattern) in(text string) bool {
 }
 
 var (
-	hasClusterResource = lines(`^\s*resource\s+"?(kubectl_manifest|kubernetes_\w+|helm_release)\b|"(kubectl|kubernetes)_manifest"\s*:`,
-		"kubectl_manifest", "kubernetes_", "helm_release")
 	hasClusterTask   = lines(`^[\s-]*((local_)?action:\s*|module:\s*)?(\w+\.\w+\.)?(k8s|k8s_raw|openshift_raw|helm)(:|\s+\w+=)`, "k8s", "helm", "openshift_raw")
 	includesTemplate = lines(`\{%[-+]?\s*(include|extends|from|import)\s|lookup\(`, "{%", "lookup(")
 )
@@ -48,9 +48,9 @@ var (
 // foreignFolder says why a whole folder is not rendered, or returns "".
 func foreignFolder(dir string, entries []fs.DirEntry) string {
 	switch {
-	case slices.ContainsFunc(entries, named("Chart.yaml")):
+	case sniff.HasEntry(entries, "Chart.yaml"):
 		return "a Helm chart"
-	case slices.ContainsFunc(entries, named("molecule.yml")) && filepath.Base(filepath.Dir(dir)) == "molecule":
+	case sniff.HasEntry(entries, "molecule.yml") && filepath.Base(filepath.Dir(dir)) == "molecule":
 		return "a Molecule test scenario"
 	}
 	return ""

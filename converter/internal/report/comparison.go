@@ -9,6 +9,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
+	"github.com/kubeplain/kubeplain/converter/internal/phrase"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
@@ -18,10 +19,40 @@ const contextLines = 3
 // Comparison is a comparison's result with the names of its sides.
 type Comparison struct {
 	diff.Result
-	Left, Right string
+	Left  string
+	Right string
 }
 
-func (c *Comparison) count(status diff.Status) (n int) {
+// difference is an object or a step that differs.
+type difference struct {
+	*diff.Object
+	isStep bool
+}
+
+func (c *Comparison) differences() []difference {
+	var all []difference
+	for i := range c.Objects {
+		all = append(all, difference{Object: &c.Objects[i]})
+	}
+	for i := range c.Steps {
+		all = append(all, difference{Object: &c.Steps[i], isStep: true})
+	}
+	return all
+}
+
+func (d difference) title() string {
+	if d.isStep {
+		return fmt.Sprintf("%s (%s)", d.Name, d.Kind)
+	}
+	title := fmt.Sprintf("%s (%s)", manifest.Identity{Kind: d.Kind, Namespace: d.Namespace, Name: d.Name}, d.APIVersion)
+	if d.Cluster != "" {
+		title += " in the cluster " + d.Cluster
+	}
+	return title
+}
+
+func (c *Comparison) count(status diff.Status) int {
+	n := 0
 	for i := range c.Objects {
 		if c.Objects[i].Status == status {
 			n++
@@ -30,52 +61,81 @@ func (c *Comparison) count(status diff.Status) (n int) {
 	return n
 }
 
-// Summary counts the objects of each status.
+// Summary is the verdict: it counts the objects of each status, and then the steps.
 func (c *Comparison) Summary() string {
-	return fmt.Sprintf("%d changed, %d only in %s, %d only in %s, %d the same",
-		c.count(diff.Changed), c.count(diff.Removed), c.Left, c.count(diff.Added), c.Right, c.Same)
+	text := fmt.Sprintf("%d the same", c.Same)
+	if len(c.Objects) > 0 {
+		text = fmt.Sprintf("%d changed, %d only in %s, %d only in %s, %s",
+			c.count(diff.Changed), c.count(diff.Removed), c.Left, c.count(diff.Added), c.Right, text)
+	}
+	if n := c.count(diff.Unknown); n > 0 {
+		text += fmt.Sprintf(", %d unknown because of placeholders", n)
+	}
+	return text + c.stepCounts()
 }
 
-// title names an object of a comparison.
-func title(object *diff.Object) string {
-	return fmt.Sprintf("%s (%s)", manifest.Identity{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name}, object.APIVersion)
+func (c *Comparison) stepCounts() string {
+	text := ""
+	if n := len(c.Steps); n > 0 {
+		text += "; " + phrase.Count(n, "step") + " not rendered, and different"
+	}
+	if n := len(c.Unchanged); n > 0 {
+		text += "; " + phrase.Count(n, "step") + " not rendered, and unchanged"
+	}
+	if c.Deletions > 0 {
+		text += "; " + phrase.Count(c.Deletions, "deletion") + " on both sides"
+	}
+	if c.LeftOut > 0 {
+		text += "; " + phrase.Count(c.LeftOut, "step") + " left out"
+	}
+	return text
 }
 
-// Text prints the changed paths of each object with their values and source lines, and nothing for equal sides.
+// isSilent reports whether all that both sides do is rendered or left out knowingly, and is the same.
+func (c *Comparison) isSilent() bool { return c.Equal() && len(c.Unchanged) == 0 }
+
+// Text prints the changed paths of each object with their values and source lines, and then the verdict.
 func (c *Comparison) Text(w io.Writer, color bool) error {
-	if len(c.Objects) == 0 {
+	if c.isSilent() {
 		return nil
 	}
 	t := newTerminal(w, color)
-	for i := range c.Objects {
-		c.object(t, &c.Objects[i])
+	for _, d := range c.differences() {
+		c.difference(t, d)
 		t.line(plain, "")
 	}
 	t.line(bold, c.Summary())
 	return t.Flush()
 }
 
-func (c *Comparison) object(t terminal, object *diff.Object) {
-	switch object.Status {
+func (c *Comparison) difference(t terminal, d difference) {
+	switch d.Status {
 	case diff.Added:
-		t.put(bold+";"+green, "+ "+title(object))
-		t.line(faint, "  only in "+c.Right+", at "+object.Right.Range.String())
+		t.put(bold+";"+green, "+ "+d.title())
+		t.line(faint, "  only in "+c.Right+", at "+d.Right.Range.String())
 	case diff.Removed:
-		t.put(bold+";"+red, "- "+title(object))
-		t.line(faint, "  only in "+c.Left+", at "+object.Left.Range.String())
+		t.put(bold+";"+red, "- "+d.title())
+		t.line(faint, "  only in "+c.Left+", at "+d.Left.Range.String())
+	case diff.Unknown:
+		t.line(bold+";"+yellow, "? "+d.title())
 	default:
-		t.line(bold+";"+yellow, "~ "+title(object))
-		for i := range object.Changes {
-			t.change(&object.Changes[i])
-		}
+		t.line(bold+";"+yellow, "~ "+d.title())
+	}
+	for i := range d.Changes {
+		t.change(&d.Changes[i])
 	}
 }
 
 func (t terminal) change(change *diff.Change) {
 	t.put(bold, "    "+change.Path)
 	t.line(faint, "  "+cmp.Or(change.Left.Range.String(), "-")+" → "+cmp.Or(change.Right.Range.String(), "-"))
-	left, right := change.Left.Value, change.Right.Value
-	if strings.Contains(left.Str(), "\n") && right.Is(manifest.String) || strings.Contains(right.Str(), "\n") && left.Is(manifest.String) {
+	left := change.Left.Value
+	right := change.Right.Value
+	if change.Status == diff.Unknown {
+		t.value(yellow, "      ? ", right)
+		return
+	}
+	if left.Is(manifest.String) && right.Is(manifest.String) && strings.Contains(left.Text+right.Text, "\n") {
 		if _, hunks, found := strings.Cut(lineDiff("", "", left.Text, right.Text), "\n@@"); found {
 			t.lineDiff("      ", "@@"+hunks)
 			return
@@ -111,42 +171,46 @@ func (t terminal) lineDiff(indent, text string) {
 	}
 }
 
-// Unified prints a line diff of the canonical form of each object that differs.
+// Unified prints a line diff of the canonical form of each object that differs. The verdict follows as a comment,
+// if it says more than the diff does.
 func (c *Comparison) Unified(w io.Writer, color bool) error {
 	t := newTerminal(w, color)
-	for i := range c.Objects {
-		object := &c.Objects[i]
-		name := visible(title(object))
-		t.lineDiff("", lineDiff(visible(c.Left)+": "+name, visible(c.Right)+": "+name,
-			yamlText(object.Left.Value), yamlText(object.Right.Value)))
+	for _, d := range c.differences() {
+		name := visible(d.title())
+		left := yamlText(d.Left.Value)
+		right := yamlText(d.Right.Value)
+		t.lineDiff("", lineDiff(visible(c.Left)+": "+name, visible(c.Right)+": "+name, left, right))
+	}
+	if len(c.Steps)+len(c.Unchanged)+c.count(diff.Unknown) > 0 {
+		t.line(faint, "# "+c.Summary())
 	}
 	return t.Flush()
 }
 
 // Markdown prints the differences for a pull request's comment.
 func (c *Comparison) Markdown(w io.Writer) error {
-	if len(c.Objects) == 0 {
-		_, err := fmt.Fprintf(w, "No differences between %s and %s: %s.\n", prose(c.Left), prose(c.Right), Count(c.Same, "object"))
+	if c.isSilent() {
+		_, err := fmt.Fprintf(w, "No differences between %s and %s: %s.\n",
+			prose(c.Left), prose(c.Right), phrase.Count(c.Same, "object")+c.stepCounts())
 		return err
 	}
 	var out strings.Builder
 	out.WriteString("**" + prose(c.Summary()) + "**\n")
-	for i := range c.Objects {
-		object := &c.Objects[i]
-		fmt.Fprintf(&out, "\n#### %s: %s\n\n%s", prose(title(object)), object.Status, fenced("diff", c.details(object)))
+	for _, d := range c.differences() {
+		fmt.Fprintf(&out, "\n#### %s: %s\n\n%s", prose(d.title()), d.Status, fenced("diff", details(d)))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
 }
 
 // details returns an object's changes with the signs in the first column, where diff highlighting wants them.
-func (c *Comparison) details(object *diff.Object) string {
+func details(object difference) string {
 	var text strings.Builder
 	t := newTerminal(&text, false)
 	for i := range object.Changes {
 		t.change(&object.Changes[i])
 	}
-	if object.Status != diff.Changed {
+	if len(object.Changes) == 0 {
 		t.line(plain, "    "+cmp.Or(object.Left.Range.String(), object.Right.Range.String()))
 		t.value(red, "      - ", object.Left.Value)
 		t.value(green, "      + ", object.Right.Value)

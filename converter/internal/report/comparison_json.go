@@ -14,6 +14,8 @@ type comparisonJSON struct {
 	Equal   bool         `json:"equal"`
 	Summary summaryJSON  `json:"summary"`
 	Objects []objectJSON `json:"objects"`
+	Steps   []stepJSON   `json:"steps"`
+	Verdict string       `json:"verdict"`
 }
 
 type summaryJSON struct {
@@ -21,17 +23,34 @@ type summaryJSON struct {
 	Added   int `json:"added"`
 	Removed int `json:"removed"`
 	Same    int `json:"same"`
+	Unknown int `json:"unknown"`
+	// These count steps.
+	NotRenderedChanged   int `json:"notRenderedChanged"`
+	NotRenderedUnchanged int `json:"notRenderedUnchanged"`
+	LeftOut              int `json:"leftOut"`
+}
+
+type stepJSON struct {
+	Status diff.Status `json:"status"`
+	Type   string      `json:"type"`
+	Name   string      `json:"name"`
+	contentJSON
+}
+
+type contentJSON struct {
+	Left    sideJSON     `json:"left,omitzero"`
+	Right   sideJSON     `json:"right,omitzero"`
+	Changes []changeJSON `json:"changes,omitempty"`
 }
 
 type objectJSON struct {
-	Status     diff.Status  `json:"status"`
-	APIVersion string       `json:"apiVersion"`
-	Kind       string       `json:"kind"`
-	Namespace  string       `json:"namespace,omitempty"`
-	Name       string       `json:"name"`
-	Left       sideJSON     `json:"left,omitzero"`
-	Right      sideJSON     `json:"right,omitzero"`
-	Changes    []changeJSON `json:"changes,omitempty"`
+	Status     diff.Status `json:"status"`
+	APIVersion string      `json:"apiVersion"`
+	Kind       string      `json:"kind"`
+	Namespace  string      `json:"namespace,omitempty"`
+	Name       string      `json:"name"`
+	Cluster    string      `json:"cluster,omitempty"`
+	contentJSON
 }
 
 type changeJSON struct {
@@ -51,21 +70,47 @@ func (c *Comparison) JSON(w io.Writer) error { return writeJSON(w, c.asJSON()) }
 
 func (c *Comparison) asJSON() *comparisonJSON {
 	out := &comparisonJSON{
-		Left: c.Left, Right: c.Right, Equal: len(c.Objects) == 0, Objects: []objectJSON{},
-		Summary: summaryJSON{c.count(diff.Changed), c.count(diff.Added), c.count(diff.Removed), c.Same},
+		Left:    c.Left,
+		Right:   c.Right,
+		Equal:   c.Equal(),
+		Objects: []objectJSON{},
+		Steps:   []stepJSON{},
+		Verdict: c.Summary(),
+		Summary: summaryJSON{
+			Changed:              c.count(diff.Changed),
+			Added:                c.count(diff.Added),
+			Removed:              c.count(diff.Removed),
+			Same:                 c.Same,
+			Unknown:              c.count(diff.Unknown),
+			NotRenderedChanged:   len(c.Steps),
+			NotRenderedUnchanged: len(c.Unchanged),
+			LeftOut:              c.LeftOut,
+		},
 	}
 	for _, object := range c.Objects {
-		entry := objectJSON{
-			Status: object.Status, APIVersion: object.APIVersion, Kind: object.Kind, Namespace: object.Namespace,
-			Name: object.Name, Left: sideJSON(object.Left), Right: sideJSON(object.Right),
-		}
-		if object.Status == diff.Changed {
-			entry.Left.Value, entry.Right.Value = nil, nil
-		}
-		for _, change := range object.Changes {
-			entry.Changes = append(entry.Changes, changeJSON{change.Status, change.Path, sideJSON(change.Left), sideJSON(change.Right)})
-		}
-		out.Objects = append(out.Objects, entry)
+		out.Objects = append(out.Objects, objectJSON{
+			Status:      object.Status,
+			APIVersion:  object.APIVersion,
+			Kind:        object.Kind,
+			Namespace:   object.Namespace,
+			Name:        object.Name,
+			Cluster:     object.Cluster,
+			contentJSON: contentOf(object),
+		})
+	}
+	for _, step := range c.Steps {
+		out.Steps = append(out.Steps, stepJSON{Status: step.Status, Type: step.Kind, Name: step.Name, contentJSON: contentOf(step)})
 	}
 	return out
+}
+
+// contentOf has the changes of an object, or else the whole of it.
+func contentOf(object diff.Object) contentJSON {
+	content := contentJSON{Left: sideJSON(object.Left), Right: sideJSON(object.Right)}
+	for _, change := range object.Changes {
+		content.Left.Value = nil
+		content.Right.Value = nil
+		content.Changes = append(content.Changes, changeJSON{change.Status, change.Path, sideJSON(change.Left), sideJSON(change.Right)})
+	}
+	return content
 }

@@ -6,26 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/converter/internal/phrase"
+	"github.com/kubeplain/kubeplain/converter/internal/scan"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
 	"github.com/kubeplain/kubeplain/render"
 )
 
-// Status says what became of a source.
-type Status string
-
-// The statuses.
-const (
-	Converted   Status = "converted"
-	NeedsValues Status = "needs-values"
-	Failed      Status = "failed"
-	// Outside is for what belongs to a tool that is not rendered.
-	Outside Status = "outside"
-	// Unused is for what yields no object with the values at hand.
-	Unused Status = "unused"
-)
-
 // statuses ends with what needs a person most, since a terminal shows the end of a long report.
-var statuses = []Status{Converted, Unused, Outside, NeedsValues, Failed}
+var statuses = []scan.Status{scan.Converted, scan.Unused, scan.Outside, scan.Partial, scan.NeedsValues, scan.Failed}
 
 // Conversion accounts for the sources of a run.
 type Conversion struct {
@@ -41,6 +29,8 @@ type Target struct {
 	Out     string       `json:"out"`
 	Sources []Source     `json:"sources"`
 	Changes tree.Changes `json:"files"`
+	// Kept has the files that no source yields, and that stay because a source is not rendered whole.
+	Kept []string `json:"kept,omitempty"`
 }
 
 // Source is what became of one source.
@@ -48,54 +38,70 @@ type Source struct {
 	// Path is relative to the repository, and Files to the target's folder.
 	Path        string             `json:"path"`
 	Kind        string             `json:"kind"`
-	Status      Status             `json:"status"`
+	Status      scan.Status        `json:"status"`
 	Objects     int                `json:"objects"`
 	Files       []string           `json:"files,omitempty"`
 	Missing     []string           `json:"missing,omitempty"`
 	Reason      string             `json:"reason,omitempty"`
 	Errors      render.Diagnostics `json:"errors,omitempty"`
 	NotRendered render.Diagnostics `json:"notRendered,omitempty"`
+	// NotRenderedByType counts those steps in words.
+	NotRenderedByType string `json:"-"`
+	// LeftOut counts the steps that --skip and --only leave out.
+	LeftOut int `json:"leftOut,omitempty"`
+	// Withheld names the objects that hold protected values and are not written.
+	Withheld []string `json:"withheld,omitempty"`
+	// Deletes names what the source deletes and did not make.
+	Deletes  []string `json:"deletes,omitempty"`
+	UnsetEnv []string `json:"unsetEnv,omitempty"`
 }
 
 // Count returns the number of sources with a status.
-func (c *Conversion) Count(status Status) (n int) {
+func (c *Conversion) Count(status scan.Status) (n int) {
 	for _, target := range c.Targets {
 		n += len(target.having(status))
 	}
 	return n
 }
 
-func (t *Target) having(status Status) []Source {
+func (t *Target) having(status scan.Status) []Source {
 	return slices.DeleteFunc(slices.Clone(t.Sources), func(s Source) bool { return s.Status != status })
 }
 
-// Complete reports whether everything that can be converted was, and is on disk.
+// Complete reports whether all that the sources do is converted or left out knowingly, and is on disk.
 func (c *Conversion) Complete() bool {
-	return c.Count(NeedsValues)+c.Count(Failed)+len(c.FailedTargets) == 0 &&
-		!slices.ContainsFunc(c.Targets, func(t Target) bool { return len(t.Changes.Blocked) > 0 })
+	return c.Count(scan.Partial)+c.Count(scan.NeedsValues)+c.Count(scan.Failed)+len(c.FailedTargets) == 0 &&
+		!slices.ContainsFunc(c.Targets, func(t Target) bool { return len(t.Changes.Blocked)+len(t.Kept) > 0 })
 }
 
 // details returns what to say of a source, a line each.
-func (s *Source) details() (lines []string) {
+func (s *Source) details() []string {
 	const shown = 8
-	missing := strings.Join(s.Missing[:min(len(s.Missing), shown)], ", ")
-	if len(s.Missing) > shown {
-		missing += fmt.Sprintf(" and %d more", len(s.Missing)-shown)
-	}
 	switch s.Status {
-	case Converted:
-		if lines = []string{Count(s.Objects, "object")}; missing != "" {
-			lines[0] += ", with placeholders for " + missing
+	case scan.Converted, scan.Partial:
+		lines := []string{phrase.Count(s.Objects, "object")}
+		add := func(label, text string) {
+			if text != "" {
+				lines = append(lines, label+text)
+			}
 		}
-		for _, d := range s.NotRendered {
-			lines = append(lines, d.Error())
+		if len(s.Missing) > 0 {
+			lines[0] += ", with placeholders for " + phrase.First(shown, s.Missing)
 		}
+		if s.LeftOut > 0 {
+			lines[0] += "; " + phrase.Count(s.LeftOut, "step") + " left out"
+		}
+		add("not rendered: ", s.NotRenderedByType)
+		add("not written, because of protected values: ", phrase.First(shown, s.Withheld))
+		add("deletes ", phrase.First(shown, s.Deletes))
+		add("made with unset environment variables: ", phrase.First(shown, s.UnsetEnv))
 		return lines
-	case NeedsValues:
-		return []string{missing}
-	case Failed:
+	case scan.NeedsValues:
+		return []string{phrase.First(shown, s.Missing)}
+	case scan.Failed:
 		first := s.Errors[0]
-		if lines = []string{first.Error()}; first.Range.Line > 0 && strings.HasSuffix("/"+first.Range.File, "/"+s.Path) {
+		lines := []string{first.Error()}
+		if first.Range.Line > 0 && strings.HasSuffix("/"+first.Range.File, "/"+s.Path) {
 			lines[0] = fmt.Sprintf("line %d: %s", first.Range.Line, first.Message)
 		}
 		if first.Hint != "" {
@@ -109,7 +115,7 @@ func (s *Source) details() (lines []string) {
 func (t *Target) summary(dryRun bool) string {
 	var counts []string
 	for _, status := range statuses {
-		if n := len(t.having(status)); n > 0 || status == Converted {
+		if n := len(t.having(status)); n > 0 || status == scan.Converted {
 			counts = append(counts, fmt.Sprintf("%d %s", n, strings.Replace(string(status), "needs-", "needing ", 1)))
 		}
 	}
@@ -117,10 +123,20 @@ func (t *Target) summary(dryRun bool) string {
 	if dryRun {
 		verbs = "%s: %s. In %s: %s to write, %d unchanged, %d to remove"
 	}
-	text := fmt.Sprintf(verbs, Count(len(t.Sources), "source"), strings.Join(counts, ", "), t.Out,
-		Count(len(t.Changes.Written), "file"), len(t.Changes.Unchanged), len(t.Changes.Removed))
+	text := fmt.Sprintf(verbs, phrase.Count(len(t.Sources), "source"), strings.Join(counts, ", "), t.Out,
+		phrase.Count(len(t.Changes.Written), "file"), len(t.Changes.Unchanged), len(t.Changes.Removed))
 	if n := len(t.Changes.Blocked); n > 0 {
 		text += fmt.Sprintf(", %d in the way", n)
+	}
+	if n := len(t.Kept); n > 0 {
+		text += fmt.Sprintf(", %d kept that no source yields", n)
+	}
+	notRendered := 0
+	for _, source := range t.Sources {
+		notRendered += len(source.NotRendered)
+	}
+	if notRendered > 0 {
+		text += "; " + phrase.Count(notRendered, "step") + " not rendered"
 	}
 	return text + "."
 }
@@ -130,7 +146,7 @@ const valuesHint = "`kubeplain vars` writes a file of the missing values for --v
 // Text prints the report for people.
 func (c *Conversion) Text(w io.Writer, color bool) error {
 	t := newTerminal(w, color)
-	tones := map[Status]tone{Converted: green, Unused: faint, Outside: faint, NeedsValues: yellow, Failed: red}
+	tones := map[scan.Status]tone{scan.Converted: green, scan.Unused: faint, scan.Outside: faint, scan.Partial: yellow, scan.NeedsValues: yellow, scan.Failed: red}
 	for _, target := range c.Targets {
 		if target.Name != "" {
 			t.line(bold, "target "+target.Name)
@@ -153,7 +169,7 @@ func (c *Conversion) Text(w io.Writer, color bool) error {
 	for _, name := range c.FailedTargets {
 		t.line(red, "target "+name+" failed")
 	}
-	if c.Count(NeedsValues) > 0 {
+	if c.Count(scan.NeedsValues) > 0 {
 		t.put(cyan, "hint: ")
 		t.line(plain, valuesHint)
 	}
@@ -171,7 +187,8 @@ func (t *Target) planned(out terminal) {
 
 // JSON prints the report for programs.
 func (c *Conversion) JSON(w io.Writer) error {
-	counts, targets := map[Status]int{}, slices.Clone(c.Targets)
+	counts := map[scan.Status]int{}
+	targets := slices.Clone(c.Targets)
 	for _, status := range statuses {
 		counts[status] = c.Count(status)
 	}
@@ -182,11 +199,11 @@ func (c *Conversion) JSON(w io.Writer) error {
 		}
 	}
 	return writeJSON(w, struct {
-		Complete bool           `json:"complete"`
-		DryRun   bool           `json:"dryRun"`
-		Counts   map[Status]int `json:"counts"`
-		Targets  []Target       `json:"targets"`
-		Failed   []string       `json:"failedTargets,omitempty"`
+		Complete bool                `json:"complete"`
+		DryRun   bool                `json:"dryRun"`
+		Counts   map[scan.Status]int `json:"counts"`
+		Targets  []Target            `json:"targets"`
+		Failed   []string            `json:"failedTargets,omitempty"`
 	}{c.Complete(), c.DryRun, counts, targets, c.FailedTargets})
 }
 

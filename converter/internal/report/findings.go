@@ -8,19 +8,34 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
+	"github.com/kubeplain/kubeplain/converter/internal/load"
+	"github.com/kubeplain/kubeplain/converter/internal/phrase"
 	"github.com/kubeplain/kubeplain/render"
 )
 
 // CodeDrift is the rule that committed output equals what the sources yield.
 const CodeDrift = "drift"
 
+// codePartial marks the verdict of a check that does not cover all that its sources do.
+const codePartial = "partial"
+
 // Findings is the outcome of a check.
 type Findings struct {
 	// Sources are the inputs that were checked, with or without findings.
 	Sources []string
 	Objects int
-	// Found has what a rule found. Trouble has the errors that kept a source from being checked.
-	Found, Trouble render.Diagnostics
+	// Found has what a rule found. Errors has those that kept a source from being checked.
+	Found  render.Diagnostics
+	Errors render.Diagnostics
+	// NotRendered and LeftOut count steps. Withheld counts the objects with protected values that the committed
+	// output lacks, although nobody has chosen so.
+	NotRendered int
+	LeftOut     int
+	Withheld    int
+	// FailOnPartial makes a step that is not rendered, or a withheld object, fail the check.
+	FailOnPartial bool
+	// Incomplete says that an update has withheld objects.
+	Incomplete bool
 	// Drift has a comparison for each committed folder, which stands on the left.
 	Drift []*Comparison
 	// Rules describes the codes that are rules.
@@ -29,64 +44,103 @@ type Findings struct {
 	FromRoot func(path string) string
 }
 
-// Drifted counts the objects that differ from the committed output.
-func (f *Findings) Drifted() (n int) {
+// Drifted counts the objects and steps that differ from the committed output.
+func (f *Findings) Drifted() int {
+	n := 0
 	for _, comparison := range f.Drift {
-		n += len(comparison.Objects)
+		n += len(comparison.Objects) + len(comparison.Steps)
 	}
 	return n
 }
 
-// Passed reports whether there is no trouble, no drift and no finding that is an error.
+// Passed reports whether some object was checked, and there is no error, no drift and no finding that is an error.
 func (f *Findings) Passed() bool {
-	return !f.Found.HasErrors() && len(f.Trouble) == 0 && f.Drifted() == 0
+	return f.Objects > 0 && !f.Found.HasErrors() && len(f.Errors) == 0 && f.Drifted() == 0 && !f.failsAsPartial()
 }
 
+func (f *Findings) failsAsPartial() bool {
+	return f.Incomplete || f.FailOnPartial && f.NotRendered+f.Withheld > 0
+}
+
+// summary is the verdict.
 func (f *Findings) summary() string {
-	text := fmt.Sprintf("%s of %s checked: %s", Count(f.Objects, "object"), Count(len(f.Sources), "source"), Count(len(f.Found), "finding"))
+	text := fmt.Sprintf("%s of %s checked: %s",
+		phrase.Count(f.Objects, "object"), phrase.Count(len(f.Sources), "source"), phrase.Count(len(f.Found), "finding"))
 	if len(f.Drift) > 0 {
 		text += fmt.Sprintf(", %d drifted", f.Drifted())
 	}
-	if len(f.Trouble) > 0 {
-		text += ", " + Count(len(f.Trouble), "error") + " in rendering"
+	if len(f.Errors) > 0 {
+		text += ", " + phrase.Count(len(f.Errors), "error") + " in rendering"
+	}
+	if f.NotRendered > 0 {
+		text += "; " + phrase.Count(f.NotRendered, "step") + " not rendered"
+	}
+	if f.Withheld > 0 {
+		text += "; " + phrase.Count(f.Withheld, "object") + " with protected values not written"
+	}
+	if f.LeftOut > 0 {
+		text += "; " + phrase.Count(f.LeftOut, "step") + " left out"
 	}
 	return text
 }
 
-// all returns trouble, findings and drift as one list, for the formats that know nothing else.
-func (f *Findings) all() render.Diagnostics {
-	list := slices.Concat(f.Trouble, f.Found)
+// All returns errors, findings and drift as one list, for the formats that know nothing else. The verdict comes last
+// if it has more to say than they do.
+func (f *Findings) All() render.Diagnostics {
+	list := slices.Concat(f.Errors, f.Found)
 	for _, comparison := range f.Drift {
-		for i := range comparison.Objects {
-			list = append(list, comparison.drift(&comparison.Objects[i]))
+		for _, difference := range comparison.differences() {
+			list = append(list, comparison.drift(difference))
 		}
 	}
-	return list
+	verdict := render.Diagnostic{Severity: render.Error, Code: codePartial, Message: f.summary()}
+	switch {
+	case f.failsAsPartial():
+	case f.Objects == 0 && len(f.Errors) == 0:
+		verdict.Code = load.CodeEmpty
+	case f.NotRendered+f.Withheld > 0:
+		verdict.Severity = render.Notice
+	default:
+		return list
+	}
+	return append(list, verdict)
 }
 
-func (c *Comparison) drift(object *diff.Object) render.Diagnostic {
-	d := render.Diagnostic{Severity: render.Error, Code: CodeDrift, Range: object.Right.Range, Hint: updateHint}
-	switch object.Status {
-	case diff.Added:
-		d.Message = fmt.Sprintf("%s is rendered, but is not in %s", title(object), c.Left)
-	case diff.Removed:
-		d.Message, d.Range = fmt.Sprintf("%s is in %s, but no source yields it", title(object), c.Left), object.Left.Range
+func (c *Comparison) drift(d difference) render.Diagnostic {
+	finding := render.Diagnostic{Severity: render.Error, Code: CodeDrift, Range: d.Right.Range, Hint: updateHint}
+	switch {
+	case d.isStep && d.Status == diff.Added:
+		finding.Message = fmt.Sprintf("%s is new since %s was written", d.title(), c.Left)
+	case d.Status == diff.Added:
+		finding.Message = fmt.Sprintf("%s is rendered, but is not in %s", d.title(), c.Left)
+	case d.Status == diff.Removed:
+		finding.Message = fmt.Sprintf("%s is in %s, but no source yields it", d.title(), c.Left)
+		finding.Range = d.Left.Range
 	default:
-		d.Message = fmt.Sprintf("%s differs from its copy in %s", title(object), c.Left)
-		d.Range = cmp.Or(object.Changes[0].Right.Range, d.Range)
-		d.Notes = []render.Note{{Message: strings.TrimSuffix(c.details(object), "\n")}}
+		finding.Message = fmt.Sprintf("%s differs from its copy in %s", d.title(), c.Left)
+		if d.isStep {
+			finding.Message = fmt.Sprintf("%s has changed since %s was written", d.title(), c.Left)
+		} else if d.Status == diff.Unknown {
+			finding.Message = fmt.Sprintf("%s holds a placeholder, so it may differ from its copy in %s", d.title(), c.Left)
+			finding.Hint = "supply the missing values, which `kubeplain vars` lists"
+		}
+		finding.Range = cmp.Or(d.Changes[0].Right.Range, finding.Range)
+		finding.Notes = []render.Note{{Message: strings.TrimSuffix(details(d), "\n")}}
 	}
-	return d
+	return finding
 }
 
 const updateHint = "if the sources are right, rewrite the committed output with `kubeplain check --update`"
 
-// Text prints findings and drift for people. Trouble is left to the caller's standard error.
+// Text prints findings and drift for people. Errors are left to the caller's standard error.
 func (f *Findings) Text(w io.Writer, color bool) error {
 	if err := Diagnostics(w, f.Found, color); err != nil {
 		return err
 	}
 	for _, comparison := range f.Drift {
+		if comparison.Equal() {
+			continue
+		}
 		if err := comparison.Text(w, color); err != nil {
 			return err
 		}
@@ -103,15 +157,27 @@ func (f *Findings) Text(w io.Writer, color bool) error {
 // JSON prints the outcome for programs.
 func (f *Findings) JSON(w io.Writer) error {
 	out := struct {
-		Passed   bool               `json:"passed"`
-		Sources  []string           `json:"sources"`
-		Objects  int                `json:"objects"`
-		Findings render.Diagnostics `json:"findings"`
-		Errors   render.Diagnostics `json:"errors"`
-		Drift    []*comparisonJSON  `json:"drift"`
+		Passed      bool               `json:"passed"`
+		Sources     []string           `json:"sources"`
+		Objects     int                `json:"objects"`
+		Findings    render.Diagnostics `json:"findings"`
+		Errors      render.Diagnostics `json:"errors"`
+		Drift       []*comparisonJSON  `json:"drift"`
+		Verdict     string             `json:"verdict"`
+		NotRendered int                `json:"notRendered"`
+		LeftOut     int                `json:"leftOut"`
+		Withheld    int                `json:"withheld"`
 	}{
-		f.Passed(), append([]string{}, f.Sources...), f.Objects,
-		append(render.Diagnostics{}, f.Found...), append(render.Diagnostics{}, f.Trouble...), []*comparisonJSON{},
+		Passed:      f.Passed(),
+		Sources:     append([]string{}, f.Sources...),
+		Objects:     f.Objects,
+		Findings:    append(render.Diagnostics{}, f.Found...),
+		Errors:      append(render.Diagnostics{}, f.Errors...),
+		Drift:       []*comparisonJSON{},
+		Verdict:     f.summary(),
+		NotRendered: f.NotRendered,
+		LeftOut:     f.LeftOut,
+		Withheld:    f.Withheld,
 	}
 	for _, comparison := range f.Drift {
 		out.Drift = append(out.Drift, comparison.asJSON())
@@ -125,7 +191,7 @@ const maxSummarySize = 900 << 10
 // Markdown prints the outcome for a pull request or a job's summary.
 func (f *Findings) Markdown(w io.Writer) error {
 	parts := []string{"### kubeplain check\n\n" + prose(f.summary()) + "\n"}
-	if list := slices.Concat(f.Trouble, f.Found); len(list) > 0 {
+	if list := slices.Concat(f.Errors, f.Found); len(list) > 0 {
 		rows := [][]string{{"Where", "Severity", "Rule", "Message"}}
 		for _, d := range list {
 			rows = append(rows, []string{d.Range.String(), string(d.Severity), d.Code, whole(d)})
@@ -133,9 +199,8 @@ func (f *Findings) Markdown(w io.Writer) error {
 		parts = slices.AppendSeq(append(parts, "\n"), strings.Lines(table(rows)))
 	}
 	for _, comparison := range f.Drift {
-		for i := range comparison.Objects {
-			object := &comparison.Objects[i]
-			parts = append(parts, "\n#### "+prose(comparison.drift(object).Message)+"\n\n"+fenced("diff", comparison.details(object)))
+		for _, d := range comparison.differences() {
+			parts = append(parts, "\n#### "+prose(comparison.drift(d).Message)+"\n\n"+fenced("diff", details(d)))
 		}
 	}
 	var out strings.Builder

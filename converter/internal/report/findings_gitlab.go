@@ -24,8 +24,9 @@ type codeQualityIssue struct {
 // GitLab prints a Code Quality report.
 func (f *Findings) GitLab(w io.Writer) error {
 	severities := map[render.Severity]string{render.Error: "major", render.Warning: "minor", render.Notice: "info"}
-	issues, prints := []codeQualityIssue{}, fingerprints{}
-	for _, d := range f.all() {
+	issues := []codeQualityIssue{}
+	prints := fingerprints{}
+	for _, d := range f.All() {
 		issue := codeQualityIssue{Description: whole(d), CheckName: d.Code, Severity: severities[d.Severity]}
 		issue.Location.Path, issue.Location.Lines.Begin = f.place(d)
 		issue.Fingerprint = prints.next(issue.Location.Path, d)

@@ -16,6 +16,7 @@ type junitSuite struct {
 	Errors   int         `xml:"errors,attr"`
 	Skipped  int         `xml:"skipped,attr"`
 	Cases    []junitCase `xml:"testcase"`
+	Output   string      `xml:"system-out"`
 }
 
 type junitCase struct {
@@ -36,20 +37,23 @@ type junitProblem struct {
 
 // JUnit prints a test case for each finding, and a passing one for each source with none.
 func (f *Findings) JUnit(w io.Writer) error {
-	suite := junitSuite{Name: "kubeplain"}
-	repeats, blamed := map[string]int{}, map[string]bool{}
-	for i, d := range f.all() {
+	suite := junitSuite{Name: "kubeplain", Output: f.summary()}
+	repeats := map[string]int{}
+	blamed := map[string]bool{}
+	for i, d := range f.All() {
 		file, _ := f.place(d)
+		file = visible(file)
 		// GitLab keeps only the first of several cases with one name.
-		test := junitCase{Class: file, File: file, Name: d.Code + ": " + d.Message}
-		if repeats[test.Name]++; repeats[test.Name] > 1 {
+		test := junitCase{Class: file, File: file, Name: d.Code + ": " + visible(d.Message)}
+		repeats[test.Name]++
+		if repeats[test.Name] > 1 {
 			test.Name += fmt.Sprintf(" (%d)", repeats[test.Name])
 		}
-		problem := &junitProblem{d.Message, d.Code, d.Range.String() + ": " + whole(d)}
+		problem := &junitProblem{visible(d.Message), d.Code, visibleLines(d.Range.String() + ": " + whole(d))}
 		switch {
 		case d.Severity != render.Error:
 			test.Output = problem.Text
-		case i < len(f.Trouble):
+		case i < len(f.Errors):
 			test.Error = problem
 			suite.Errors++
 		default:
@@ -62,8 +66,9 @@ func (f *Findings) JUnit(w io.Writer) error {
 		}
 	}
 	for _, source := range f.Sources {
-		if file := f.FromRoot(source); !blamed[file] {
-			suite.Cases, blamed[file] = append(suite.Cases, junitCase{Class: file, File: file, Name: file}), true
+		if file := visible(f.FromRoot(source)); !blamed[file] {
+			suite.Cases = append(suite.Cases, junitCase{Class: file, File: file, Name: file})
+			blamed[file] = true
 		}
 	}
 	suite.Tests = len(suite.Cases)

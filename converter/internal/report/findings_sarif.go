@@ -25,6 +25,9 @@ type sarifRun struct {
 			Rules []sarifRule `json:"rules"`
 		} `json:"driver"`
 	} `json:"tool"`
+	Properties struct {
+		Verdict string `json:"verdict"`
+	} `json:"properties"`
 	ColumnKind string        `json:"columnKind"`
 	Results    []sarifResult `json:"results"`
 }
@@ -52,8 +55,9 @@ type sarifResult struct {
 			Region sarifRegion `json:"region"`
 		} `json:"physicalLocation"`
 	} `json:"locations"`
+	// GitHub computes primaryLocationLineHash itself, and warns of any other value there.
 	PartialFingerprints struct {
-		LineHash string `json:"primaryLocationLineHash"`
+		Finding string `json:"kubeplainFinding/v1"`
 	} `json:"partialFingerprints"`
 }
 
@@ -68,8 +72,12 @@ type sarifRegion struct {
 func (f *Findings) SARIF(w io.Writer) error {
 	levels := map[render.Severity]string{render.Error: "error", render.Warning: "warning", render.Notice: "note"}
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
-	driver, prints, all := &run.Tool.Driver, fingerprints{}, f.all()
-	driver.Name, driver.Rules = "kubeplain", []sarifRule{}
+	run.Properties.Verdict = f.summary()
+	driver := &run.Tool.Driver
+	driver.Name = "kubeplain"
+	driver.Rules = []sarifRule{}
+	prints := fingerprints{}
+	all := f.All()
 	for _, d := range all[:min(len(all), maxSARIFResults)] {
 		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == d.Code }) {
 			about := sarifText{cmp.Or(f.Rules[d.Code], "A source cannot be rendered.")}
@@ -77,10 +85,11 @@ func (f *Findings) SARIF(w io.Writer) error {
 		}
 		result := sarifResult{RuleID: d.Code, Level: levels[d.Severity], Message: sarifText{whole(d)}}
 		path, line := f.place(d)
-		location, column := &result.Locations[0].PhysicalLocation, max(d.Range.Column, 1)
+		location := &result.Locations[0].PhysicalLocation
+		column := max(d.Range.Column, 1)
 		location.ArtifactLocation.URI = (&url.URL{Path: path}).String()
 		location.Region = sarifRegion{line, column, line, max(cmp.Or(d.Range.EndColumn, len([]rune(d.Source))+1), column+1)}
-		result.PartialFingerprints.LineHash = prints.next(path, d)
+		result.PartialFingerprints.Finding = prints.next(path, d)
 		run.Results = append(run.Results, result)
 	}
 	return writeJSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", [1]sarifRun{run}})

@@ -30,7 +30,7 @@ func hostileFindings() *Findings {
 	side := diff.Side{Value: manifest.NewString(hostile), Range: at}
 	drift := diff.Object{Status: diff.Changed, Kind: "ConfigMap", Name: hostile, Changes: []diff.Change{{Path: "data.a", Right: side}}}
 	return &Findings{
-		Sources: []string{"a,b c.j2", "fine.j2"}, Found: render.Diagnostics{finding, finding}, Rules: map[string]string{"name": "Names are valid."},
+		Objects: 2, Sources: []string{"a,b c.j2", "fine.j2"}, Found: render.Diagnostics{finding, finding}, Rules: map[string]string{"name": "Names are valid."},
 		Drift: []*Comparison{{Result: diff.Result{Objects: []diff.Object{drift}}}}, FromRoot: func(path string) string { return "app/" + path },
 	}
 }
@@ -88,7 +88,7 @@ func TestSARIF(t *testing.T) {
 	if got := printed(t, hostileFindings().SARIF); !json.Valid([]byte(got)) || !strings.Contains(got, `"uri": "app/a,b%20c.j2"`) {
 		t.Error(got)
 	}
-	if got := printed(t, (&Findings{}).SARIF); !strings.Contains(got, `"results": []`) || strings.Contains(got, "null") {
+	if got := printed(t, (&Findings{Objects: 1}).SARIF); !strings.Contains(got, `"results": []`) || strings.Contains(got, "null") {
 		t.Error(got)
 	}
 }

@@ -37,7 +37,8 @@ func (t terminal) put(shade tone, text string) {
 	if rest, marked := strings.CutPrefix(strings.TrimSpace(text), "::"); marked && strings.Contains(rest, "::") {
 		text = strings.Replace(text, ":", `\x3a`, 1)
 	}
-	if text = visible(text); t.color && shade != plain {
+	text = visible(text)
+	if t.color && shade != plain {
 		text = "\x1b[" + string(shade) + "m" + text + "\x1b[0m"
 	}
 	_, _ = t.WriteString(text)
@@ -48,15 +49,18 @@ func (t terminal) line(shade tone, text string) {
 	_ = t.WriteByte('\n')
 }
 
+func isControl(r rune) bool {
+	return r != '\t' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+}
+
 // visible spells out control characters, so that a source cannot drive the terminal or start a line of a CI log.
 func visible(text string) string {
-	hidden := func(r rune) bool { return r != '\t' && unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
-	if !strings.ContainsFunc(text, hidden) {
+	if !strings.ContainsFunc(text, isControl) {
 		return text
 	}
 	var out strings.Builder
 	for _, r := range text {
-		if hidden(r) {
+		if isControl(r) {
 			out.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
 		} else {
 			out.WriteRune(r)
@@ -65,17 +69,31 @@ func visible(text string) string {
 	return out.String()
 }
 
-// Count returns a number with its noun, as in "1 file" and "2 files".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
+// visibleLines is [visible] for a text whose line breaks are ours.
+func visibleLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = visible(line)
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return strings.Join(lines, "\n")
 }
 
+// writeJSON also escapes the control characters that JSON allows bare, such as the one-byte CSI.
 func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	out := bufio.NewWriter(w)
+	for _, r := range text.String() {
+		if r != '\n' && isControl(r) {
+			fmt.Fprintf(out, `\u%04x`, r)
+		} else {
+			_, _ = out.WriteRune(r) // a failed write shows at Flush
+		}
+	}
+	return out.Flush()
 }

@@ -1,4 +1,4 @@
-// Package sniff tells the kinds of input apart by their names and by the look of their text. It parses nothing,
+// Package sniff tells the languages of inputs apart by their names and by the look of their text. It parses nothing,
 // so a broken file is still sent to the renderer that can say what is wrong with it.
 package sniff
 
@@ -9,15 +9,15 @@ import (
 	"sync"
 )
 
-// Kind is a kind of input, spelled as --from takes it.
-type Kind string
+// Language is what an input is written in, spelled as --from takes it.
+type Language string
 
-// The kinds.
+// The languages.
 const (
-	Jinja     Kind = "jinja"
-	Terraform Kind = "terraform"
-	Ansible   Kind = "ansible"
-	Manifests Kind = "yaml"
+	Jinja     Language = "jinja"
+	Terraform Language = "terraform"
+	Ansible   Language = "ansible"
+	Manifests Language = "yaml"
 )
 
 // ConfigName is the name of a repository's configuration file, which is no source.
@@ -34,9 +34,9 @@ var (
 	jinjaName   = lazily(`\{\{-?\s*[A-Za-z_]\w*`)
 )
 
-// ByName returns the kind that a file's name implies, or "". A name that implies Manifests may still be that of
+// ByName returns the language that a file's name implies, or "". A name that implies Manifests may still be that of
 // a playbook or template.
-func ByName(path string) Kind {
+func ByName(path string) Language {
 	switch name := strings.ToLower(path); filepath.Ext(name) {
 	case ".j2", ".jinja", ".jinja2":
 		return Jinja
@@ -66,7 +66,7 @@ func IsKubectlDiffFolder(path string) bool {
 }
 
 // ByText returns Terraform or Ansible where a text looks like one, and else Manifests.
-func ByText(text string) Kind {
+func ByText(text string) Language {
 	first := firstContent(text)
 	switch {
 	case first == "":

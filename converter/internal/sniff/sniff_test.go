@@ -3,7 +3,7 @@ package sniff
 import "testing"
 
 func TestByName(t *testing.T) {
-	for name, want := range map[string]Kind{
+	for name, want := range map[string]Language{
 		"a.yml.j2": Jinja, "A.JINJA2": Jinja, "main.tf": Terraform, "main.tf.json": Terraform, "main.tofu": Terraform,
 		"a.json": Manifests, "a.yml": Manifests, "a.tfvars": "", "README": "",
 	} {
@@ -14,7 +14,7 @@ func TestByName(t *testing.T) {
 }
 
 func TestByText(t *testing.T) {
-	for text, want := range map[string]Kind{
+	for text, want := range map[string]Language{
 		"---\n# play\n- name: a\n  hosts: all\n":                 Ansible,
 		"- ansible.builtin.import_playbook: a.yml\n":             Ansible,
 		`[{"hosts": "all"}]`:                                     Ansible,

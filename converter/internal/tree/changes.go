@@ -1,20 +1,18 @@
 package tree
 
 import (
-	"errors"
-	"io/fs"
 	"os"
+	"path"
 	"slices"
-	"syscall"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // Mode says how far a run may go.
 type Mode struct {
 	DryRun bool
-	// OverwriteEdited also replaces or removes files that a run wrote and a person changed.
-	OverwriteEdited bool
-	// OverwriteForeign also replaces files that no run wrote.
-	OverwriteForeign bool
+	// Force also replaces and removes files that a person made or edited.
+	Force bool
 }
 
 // Changes is what a run did to a folder, or would do.
@@ -22,110 +20,155 @@ type Changes struct {
 	Written   []string `json:"written"`
 	Removed   []string `json:"removed"`
 	Unchanged []string `json:"unchanged"`
-	// Blocked files could not be written, and Spared ones not removed, because a person made or edited them.
+	// Blocked files could not be written, and Spared ones not removed, because of a file that a person made or edited.
 	Blocked []string `json:"blocked"`
 	Spared  []string `json:"spared"`
 	// Overwritten has a person's files that the mode let go.
 	Overwritten []string `json:"overwritten"`
 }
 
-// steps are the changes with what it takes to make them.
-type steps struct {
+// operations are the changes with what it takes to make them.
+type operations struct {
 	Changes
 	write []*File
 	// during lists every file that is ours at any moment of the run, and after those at its end.
-	during, after []*File
+	during []*File
+	after  []*File
 }
 
-// onDisk returns the digest of a file, "" if there is none, and a text that is no digest for anything else.
-func onDisk(root *os.Root, name string) (string, error) {
-	if root == nil {
-		return "", nil
+// slot is a path with what the plan, the index and the disk have there. Planned or earlier may be nil.
+type slot struct {
+	planned *File
+	earlier *File
+	present diskFile
+}
+
+func (s slot) isEdited() bool { return s.present.exists && !s.present.isUntouched(s.earlier) }
+
+// compare finds the operations from the folder as it is, which is nil if it does not exist, to the plan.
+func (p *Plan) compare(root *os.Root, mode Mode) (*operations, error) {
+	slots, err := p.slots(root)
+	if err != nil {
+		return nil, err
 	}
-	content, err := readRegular(root, name)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return "", nil
-	case errors.Is(err, errIrregular) || errors.Is(err, syscall.ENOTDIR):
-		return "irregular", nil
+	frozen := !mode.Force && wouldBreakEditedKustomization(slots)
+	o := &operations{}
+	for _, s := range slots {
+		switch {
+		case s.planned == nil:
+			o.stale(s, mode.Force, frozen)
+		case s.planned.Stays():
+			o.hold(s.planned)
+		default:
+			o.planned(s, mode.Force, frozen)
+		}
 	}
-	return digest(content), err
+	slices.SortFunc(o.during, byPath)
+	slices.SortFunc(o.after, byPath)
+	return o, nil
 }
 
-func (f *File) has(digest string) bool {
-	return f != nil && (digest == f.Digest || digest == f.Replaces)
-}
-
-// compare finds the steps from the folder as it is, which is nil if it does not exist, to the plan.
-func (p *Plan) compare(root *os.Root, mode Mode) (*steps, error) {
-	s := &steps{}
+func (p *Plan) slots(root *os.Root) ([]slot, error) {
 	earlier := make(map[string]*File, len(p.planner.Earlier.Files))
 	for _, file := range p.planner.Earlier.Files {
 		earlier[file.Path] = file
 	}
+	var slots []slot
 	for _, file := range p.Files {
-		before := earlier[file.Path]
+		slots = append(slots, slot{planned: file, earlier: earlier[file.Path]})
 		delete(earlier, file.Path)
-		if file.Stays() {
-			s.hold(file)
-			continue
-		}
-		present, err := onDisk(root, file.Path)
-		if err != nil {
-			return nil, err
-		}
-		s.planned(file, before, present, mode)
 	}
 	for _, file := range p.planner.Earlier.Files {
-		if earlier[file.Path] == nil {
-			continue
+		if earlier[file.Path] != nil {
+			slots = append(slots, slot{earlier: file})
+			delete(earlier, file.Path)
 		}
-		present, err := onDisk(root, file.Path)
-		if err != nil {
+	}
+	for i := range slots {
+		var err error
+		if slots[i].present, err = onDisk(root, slots[i].path()); err != nil {
 			return nil, err
 		}
-		s.stale(file, present, mode)
 	}
-	slices.SortFunc(s.during, byPath)
-	slices.SortFunc(s.after, byPath)
-	return s, nil
+	return slots, nil
 }
 
-func (s *steps) hold(file *File) { s.during, s.after = append(s.during, file), append(s.after, file) }
+func (s slot) path() string {
+	if s.planned != nil {
+		return s.planned.Path
+	}
+	return s.earlier.Path
+}
 
-func (s *steps) planned(file, before *File, present string, mode Mode) {
-	switch {
-	case present == file.Digest:
-		s.Unchanged = append(s.Unchanged, file.Path)
-		s.hold(file)
+// wouldBreakEditedKustomization reports whether a kustomization that a person has edited, and that therefore stays,
+// names something that the run would remove. The run must then leave every listing and every listed file in place.
+func wouldBreakEditedKustomization(slots []slot) bool {
+	going := map[string]bool{}
+	for _, s := range slots {
+		if s.planned == nil && s.present.exists && !s.isEdited() {
+			going[s.earlier.Path] = true
+		}
+	}
+	for _, s := range slots {
+		if path.Base(s.path()) != kustomizationName || s.planned == nil || !s.isEdited() {
+			continue
+		}
+		var listing struct{ Resources []string }
+		_ = yaml.Unmarshal(s.present.content, &listing) // one that cannot be read did not build before either
+		for _, name := range listing.Resources {
+			listed := path.Join(path.Dir(s.path()), name)
+			if going[listed] || going[path.Join(listed, kustomizationName)] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (o *operations) hold(file *File) {
+	o.during = append(o.during, file)
+	o.after = append(o.after, file)
+}
+
+func (o *operations) planned(s slot, force, frozen bool) {
+	file := s.planned
+	if s.present.equals(file.content) {
+		o.Unchanged = append(o.Unchanged, file.Path)
+		o.hold(file)
 		return
-	case present == "" || before.has(present):
-	case before != nil && mode.OverwriteEdited || mode.OverwriteForeign:
-		s.Overwritten = append(s.Overwritten, file.Path)
-		present = "" // should the run be killed, the file is still the person's
-	default:
-		if s.Blocked = append(s.Blocked, file.Path); before != nil {
-			s.hold(before)
+	}
+	changesListing := s.present.exists && (s.earlier == nil || file.Source == "" || !slices.Equal(s.earlier.Objects, file.Objects))
+	if s.isEdited() && !force || frozen && changesListing {
+		o.Blocked = append(o.Blocked, file.Path)
+		if s.earlier != nil {
+			o.hold(s.earlier)
 		}
 		return
 	}
 	changing := *file
-	changing.Replaces = present
-	s.write, s.Written = append(s.write, file), append(s.Written, file.Path)
-	s.during, s.after = append(s.during, &changing), append(s.after, file)
+	if s.isEdited() {
+		o.Overwritten = append(o.Overwritten, file.Path) // should the run be killed, the file is still the person's
+	} else if s.present.exists && !s.present.isSealed() {
+		changing.Replaces = digest(s.present.content)
+	}
+	o.write = append(o.write, file)
+	o.Written = append(o.Written, file.Path)
+	o.during = append(o.during, &changing)
+	o.after = append(o.after, file)
 }
 
-func (s *steps) stale(file *File, present string, mode Mode) {
+func (o *operations) stale(s slot, force, frozen bool) {
+	file := s.earlier
 	switch {
-	case present == "":
+	case !s.present.exists:
 		return
-	case file.has(present):
-	case mode.OverwriteEdited:
-		s.Overwritten = append(s.Overwritten, file.Path)
-	default:
-		s.Spared = append(s.Spared, file.Path)
-		s.hold(file)
+	case s.isEdited() && force:
+		o.Overwritten = append(o.Overwritten, file.Path)
+	case s.isEdited() || frozen:
+		o.Spared = append(o.Spared, file.Path)
+		o.hold(file)
 		return
 	}
-	s.Removed, s.during = append(s.Removed, file.Path), append(s.during, file)
+	o.Removed = append(o.Removed, file.Path)
+	o.during = append(o.during, file)
 }

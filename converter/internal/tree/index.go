@@ -1,61 +1,35 @@
 // Package tree lays objects out as a folder of plain files that kustomize can build, and brings a folder on disk to
-// that state without losing anything that a person wrote. An index in the folder records which files are its own.
+// that state without losing anything. An index in the folder records which files are its own, and what they lack.
 package tree
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/converter/internal/project"
+	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 )
 
 // IndexName is the name of the index in a converted folder.
 const IndexName = ".kubeplain-index.json"
 
-const indexVersion = 1
-
-// Layout says how objects are spread over files.
-type Layout string
-
-// The layouts.
-const (
-	PerObject Layout = "object"
-	PerSource Layout = "source"
-)
-
-// SecretPolicy says what becomes of Secrets that have values.
-type SecretPolicy string
-
-// The policies.
-const (
-	WriteSecrets SecretPolicy = "write"
-	OmitSecrets  SecretPolicy = "omit"
-)
+// indexVersion is the format that this release writes. Version 1 is a subset of it: it names no steps or clusters,
+// always has a policy for secrets, and has the digests of private files.
+const indexVersion = 2
 
 // Settings are the choices that a folder remembers, so that a later run which names none does not undo them.
 type Settings struct {
-	Layout  Layout       `json:"layout"`
-	Secrets SecretPolicy `json:"secrets"`
-}
-
-// Check finds a setting that does not exist.
-func (s Settings) Check() error {
-	if s.Layout != PerObject && s.Layout != PerSource {
-		return fmt.Errorf("there is no layout %q", s.Layout)
-	}
-	if s.Secrets != WriteSecrets && s.Secrets != OmitSecrets {
-		return fmt.Errorf("there is no way %q to deal with Secrets", s.Secrets)
-	}
-	return nil
+	Layout  project.Layout       `json:"layout"`
+	Secrets project.SecretPolicy `json:"secrets,omitempty"`
 }
 
 // Index lists the files that an earlier run wrote.
@@ -65,6 +39,11 @@ type Index struct {
 	// Home is the folder that the names of sources start from, relative to the converted folder.
 	Home  string  `json:"home,omitempty"`
 	Files []*File `json:"files"`
+	// Gaps are what the sources do and the folder lacks.
+	Gaps []Gap `json:"gaps,omitempty"`
+
+	// text is the index as it was read, by which a run notices that another has come between.
+	text string
 }
 
 // File is a file of a converted folder.
@@ -73,49 +52,88 @@ type File struct {
 	Path string `json:"path"`
 	// Source is empty for a kustomization.
 	Source string `json:"source,omitempty"`
-	Digest string `json:"sha256"`
+	// Digest is empty for a private file, which carries its own in its last line.
+	Digest string `json:"sha256,omitempty"`
 	// Replaces is the digest of the earlier content while a run is under way, so that one that is killed leaves
 	// nothing that looks edited.
 	Replaces string `json:"replaces,omitempty"`
-	// Objects identifies the file's objects as kustomize does.
+	// Objects identifies the file's objects as kustomize does. Steps, unless empty, names the step of each.
 	Objects []string `json:"objects,omitempty"`
-	// Private files hold secret values, and only their owner may read them.
+	Steps   []string `json:"steps,omitempty"`
+	// HandedOver has those of the objects that their source no longer manages, and that belong to the folder.
+	HandedOver []string `json:"handedOver,omitempty"`
+	// Cluster is empty for the default one.
+	Cluster string `json:"cluster,omitempty"`
+	// Private files hold protected values, and only their owner may read them.
 	Private bool `json:"private,omitempty"`
-	// Unlisted says why kustomize could not take the file.
+	// Unlisted says why no kustomization may list the file.
 	Unlisted string `json:"unlisted,omitempty"`
 
 	// content is nil for a file that stays as it is.
 	content []byte
 	rank    int
+	// compared says that a file that stays is still held against what the sources yield.
+	compared bool
 }
 
-// ReadIndex returns the index of a folder. That of a folder which has none is empty, with the default settings.
+// Describe gives an object that was read from the file what only the index knows of it.
+func (f *File) Describe(object *manifest.Object) {
+	object.Cluster = f.Cluster
+	if f.Private && !object.IsSecret() {
+		secret.MarkContent(object)
+	}
+}
+
+// stepOf returns the step that made one of the file's objects, or "" if that is not known.
+func (f *File) stepOf(index int) string {
+	if index >= len(f.Steps) {
+		return ""
+	}
+	return f.Steps[index]
+}
+
+// ReadIndex returns the index of a folder. That of a folder which has none is empty.
 func ReadIndex(dir string) (*Index, error) {
-	index := &Index{Version: indexVersion, Settings: Settings{PerObject, WriteSecrets}}
-	root, err := os.OpenRoot(dir)
+	text, err := indexText(dir)
+	if err != nil {
+		return nil, err
+	}
+	return ParseIndex(dir, text)
+}
+
+func indexText(dir string) (string, error) {
 	var data []byte
+	root, err := os.OpenRoot(dir)
 	if err == nil {
 		defer root.Close()
 		data, err = readRegular(root, IndexName)
 	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return index, nil
-	}
-	if err != nil {
-		return nil, err
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", nil
+	case err != nil:
+		return "", err
 	}
 	text, err := rootfs.Text(data)
-	if err == nil {
-		err = json.Unmarshal([]byte(text), index)
+	return text + "\n", err // an empty file is not the same as none
+}
+
+// ParseIndex reads the text of a folder's index, which is empty if there is none.
+func ParseIndex(dir, text string) (*Index, error) {
+	index := &Index{Version: indexVersion, Settings: Settings{Layout: project.FilePerObject}, text: text}
+	if text == "" {
+		return index, nil
 	}
+	err := json.Unmarshal([]byte(text), index)
 	at := render.Range{File: filepath.ToSlash(filepath.Join(dir, IndexName))}
 	if index.Version > indexVersion {
-		return nil, render.Errorf(at, render.CodeFile, "the index has version %d, and this release reads up to %d", index.Version, indexVersion).
-			WithHint("upgrade kubeplain")
+		const message = "the index has version %d, and this release reads up to %d"
+		return nil, render.Errorf(at, render.CodeFile, message, index.Version, indexVersion).WithHint("upgrade kubeplain")
 	}
 	if err = errors.Join(err, index.check()); err != nil {
 		return nil, render.Errorf(at, render.CodeFile, "the index is damaged: %v", err).
-			WithHint("restore it from version control, or delete it; without it no stale file is removed, and a file that differs needs --force")
+			WithHint("restore it from version control, or delete it; " +
+				"without it no stale file is removed, and a file that differs needs --force")
 	}
 	return index, nil
 }
@@ -131,18 +149,31 @@ func (index *Index) check() error {
 			return fmt.Errorf("it lists %q", file.Path)
 		}
 	}
-	return index.Check()
+	settings := project.Settings{TreeOptions: project.TreeOptions{Layout: index.Layout, Secrets: index.Secrets}}
+	if _, problems := settings.Resolve(); problems != nil {
+		return &problems[0]
+	}
+	return nil
 }
 
-func (index *Index) text() []byte {
+// Sources returns the names of the sources that the index knows, in order.
+func (index *Index) Sources() []string {
+	var names []string
+	for _, file := range index.Files {
+		if file.Source != "" {
+			names = append(names, file.Source)
+		}
+	}
+	for _, gap := range index.Gaps {
+		names = append(names, gap.Source)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (index *Index) marshal() []byte {
 	data, _ := json.MarshalIndent(index, "", "  ") // strings and booleans cannot fail
 	return append(data, '\n')
-}
-
-// digest ignores the kind of line end, which git may change in a checkout.
-func digest(content []byte) string {
-	sum := sha256.Sum256(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")))
-	return hex.EncodeToString(sum[:])
 }
 
 var errIrregular = errors.New("it is not a regular file")

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -9,54 +10,141 @@ import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
-// folderListing is what one kustomization says.
-type folderListing struct {
-	resources map[string]bool
-	unlisted  []string
+// The reasons why a kustomization leaves out a file that another could list.
+const (
+	RepeatsObject = "an object repeats one of another source"
+	OtherCluster  = "it is for another cluster"
+)
+
+// folder is a folder on the way to a file of objects.
+type folder struct {
+	path     string
+	files    []*File
+	children map[string]*folder
+	// built has the files that the folder's kustomization reaches.
+	built []*File
 }
 
-// kustomizations returns a kustomization for the top, and for each folder on the way to a file of objects.
-func kustomizations(files []*File) (made []*File) {
-	folders := map[string]*folderListing{}
-	listing := func(dir string) *folderListing {
-		if folders[dir] == nil {
-			folders[dir] = &folderListing{resources: map[string]bool{}}
+// addKustomizations gives the top, and each folder on the way to a file of objects, a kustomization.
+func (p *Plan) addKustomizations() {
+	top := &folder{path: "."}
+	for _, file := range p.Files {
+		if strings.HasSuffix(file.Path, yamlExtension) {
+			dir := top.descend(path.Dir(file.Path))
+			dir.files = append(dir.files, file)
 		}
-		return folders[dir]
 	}
-	listing(".")
-	for _, file := range files {
-		if !strings.HasSuffix(file.Path, yamlExtension) {
+	p.Unbuilt = map[string][]string{}
+	all, reasons := p.list(top)
+	for _, file := range all {
+		if reason := reasons[file]; reason != "" {
+			p.Unbuilt[reason] = append(p.Unbuilt[reason], file.Path)
+		}
+	}
+}
+
+func (f *folder) descend(relative string) *folder {
+	if relative == "." {
+		return f
+	}
+	name, rest, _ := strings.Cut(relative, "/")
+	if f.children == nil {
+		f.children = map[string]*folder{}
+	}
+	if f.children[name] == nil {
+		f.children[name] = &folder{path: path.Join(f.path, name)}
+	}
+	return f.children[name].descend(cmp.Or(rest, "."))
+}
+
+// list adds the kustomizations of a folder and of those in it. It returns all the files under the folder, with the
+// reason for each that it does not reach.
+//
+// kustomize refuses an object twice, so the folder's own files come first, and then the others as they were planned.
+// A folder is listed as a whole if all that it builds fits. If not, those of its files that fit are listed one by one.
+func (p *Plan) list(dir *folder) (all []*File, reasons map[*File]string) {
+	var below []*File
+	names := slices.Sorted(maps.Keys(dir.children))
+	for _, name := range names {
+		files, _ := p.list(dir.children[name])
+		below = append(below, files...)
+	}
+	slices.SortFunc(below, func(a, b *File) int { return a.rank - b.rank })
+	all = slices.Concat(dir.files, below)
+	reasons = dir.choose(all)
+
+	var resources, comments []string
+	inChild := map[*File]bool{}
+	for _, name := range names {
+		child := dir.children[name]
+		if slices.ContainsFunc(child.built, func(file *File) bool { return reasons[file] != "" }) {
 			continue
 		}
-		dir := path.Dir(file.Path)
-		if here := listing(dir); file.Unlisted == "" {
-			here.resources[path.Base(file.Path)] = true
-		} else {
-			here.unlisted = append(here.unlisted, path.Base(file.Path)+" is left out: "+file.Unlisted)
-		}
-		for ; dir != "."; dir = path.Dir(dir) {
-			listing(path.Dir(dir)).resources[path.Base(dir)] = true
+		resources = append(resources, name)
+		for _, file := range child.built {
+			inChild[file] = true
 		}
 	}
-	for dir, listing := range folders {
-		text := listing.text()
-		made = append(made, &File{Path: path.Join(dir, kustomizationName), Digest: digest(text), content: text})
+	for _, file := range all {
+		relative := strings.TrimPrefix(file.Path, dir.path+"/")
+		switch {
+		case reasons[file] == "" && !inChild[file]:
+			resources = append(resources, relative)
+		case reasons[file] != "" && (file.Unlisted == "" || !strings.Contains(relative, "/")):
+			comments = append(comments, relative+" is left out: "+reasons[file])
+		}
 	}
-	return made
+	text := kustomizationText(resources, comments)
+	p.Files = append(p.Files, &File{Path: path.Join(dir.path, kustomizationName), Digest: digest(text), content: text})
+	return all, reasons
 }
 
-func (l *folderListing) text() []byte {
-	resources := manifest.NewList()
-	for _, name := range slices.Sorted(maps.Keys(l.resources)) {
-		resources.Items = append(resources.Items, manifest.NewString(name))
+// choose fills in what the folder builds, and returns the reason for each file that it leaves out.
+func (f *folder) choose(all []*File) map[*File]string {
+	cluster, single := f.cluster(all)
+	reasons := map[*File]string{}
+	listed := map[string]bool{}
+	for _, file := range all {
+		switch {
+		case file.Unlisted != "":
+			reasons[file] = file.Unlisted
+		case !single || file.Cluster != cluster:
+			reasons[file] = OtherCluster
+		case slices.ContainsFunc(file.Objects, func(id string) bool { return listed[id] }):
+			reasons[file] = RepeatsObject
+		default:
+			f.built = append(f.built, file)
+			for _, id := range file.Objects {
+				listed[id] = true
+			}
+		}
+	}
+	return reasons
+}
+
+// cluster returns the one cluster that the folder is for: that of its own files, else the default one, else the only one.
+func (f *folder) cluster(all []*File) (name string, found bool) {
+	switch {
+	case len(f.files) > 0:
+		return f.files[0].Cluster, true
+	case len(all) == 0 || slices.ContainsFunc(all, func(file *File) bool { return file.Cluster == "" }):
+		return "", true
+	}
+	name = all[0].Cluster
+	return name, !slices.ContainsFunc(all, func(file *File) bool { return file.Cluster != name })
+}
+
+func kustomizationText(resources, comments []string) []byte {
+	list := manifest.NewList()
+	for _, name := range slices.Sorted(slices.Values(resources)) {
+		list.Items = append(list.Items, manifest.NewString(name))
 	}
 	text := manifest.AppendYAML(nil, manifest.NewMap(
 		manifest.Field{Key: "apiVersion", Value: manifest.NewString("kustomize.config.k8s.io/v1beta1")},
 		manifest.Field{Key: "kind", Value: manifest.NewString("Kustomization")},
-		manifest.Field{Key: "resources", Value: resources},
+		manifest.Field{Key: "resources", Value: list},
 	))
-	for _, line := range slices.Sorted(slices.Values(l.unlisted)) {
+	for _, line := range slices.Sorted(slices.Values(comments)) {
 		text = manifest.AppendComment(text, line)
 	}
 	return text

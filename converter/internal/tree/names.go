@@ -10,6 +10,8 @@ import (
 const (
 	yamlExtension     = ".yaml"
 	kustomizationName = "kustomization.yaml"
+	// removedExtension is one that Terraform does not load, so nothing happens until a person moves the file.
+	removedExtension = ".tf.txt"
 	// maxSegment leaves room for a number and an extension within the 255 bytes of common file systems.
 	maxSegment = 120
 )

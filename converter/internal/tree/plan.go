@@ -2,11 +2,15 @@ package tree
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/secret"
 )
 
 // Source is what one source yields.
@@ -14,9 +18,20 @@ type Source struct {
 	// Name identifies the source from one run to the next.
 	Name string
 	// Place is the relative path, with slashes, that its files mirror.
-	Place   string
-	Folder  bool
-	Objects []*manifest.Object
+	Place  string
+	Folder bool
+	// OwnFolder says that the source is a run of its own, which needs a folder that builds all its objects.
+	OwnFolder bool
+	// Objects are written. Withheld hold protected values, and are not.
+	Objects  []*manifest.Object
+	Withheld []*manifest.Object
+	// End has the steps that are not rendered, left out or handed over.
+	End cluster.EndState
+	// Whole says that an object that the source no longer yields is surely gone from it.
+	Whole bool
+	Gaps  []Gap
+	// Removed, unless nil, is the text of the removed blocks.
+	Removed []byte
 }
 
 // Planner has what a plan depends on besides the sources.
@@ -24,42 +39,62 @@ type Planner struct {
 	Settings
 	Home    string
 	Earlier *Index
-	// Keep reports whether the earlier files of a source that is not in the plan stay.
-	Keep func(source string) bool
+	// Fate says what becomes of the earlier files of a source that is not in the plan.
+	Fate func(source string) Fate
 	// Namespaced reports whether an object lives in a namespace.
 	Namespaced func(*manifest.Object) bool
-	// HoldsSecret reports whether a text has a vault or sensitive value in it.
-	HoldsSecret func(text string) bool
+	// Read returns the objects that an earlier file has on disk, and whether the file is there.
+	Read func(*File) ([]*manifest.Object, bool)
 }
 
 // Plan is the state that a folder is to have.
 type Plan struct {
 	// Files are in order of path.
 	Files []*File
-	// Objects has what the files that are written hold, and Omitted the Secrets that are left out.
-	Objects, Omitted []*manifest.Object
+	Gaps  []Gap
+	// Objects has what the folder should hold, as far as this run can say.
+	Objects []*manifest.Object
+	// Unconfirmed has the paths of the files with objects that no source yields, and that stay because a source is
+	// not rendered whole.
+	Unconfirmed []string
+	// Unbuilt has the paths of the files that the top kustomization does not reach, by the reason.
+	Unbuilt map[string][]string
 
 	planner Planner
 	names   *names
-	// listed has the file that holds each object for kustomize.
-	listed map[string]string
-	// states is about the source that is being laid out.
-	states states
+	// seen has the objects that the files so far list, and inFolder those of each folder.
+	seen           map[objectKey]bool
+	inFolder       map[string]*folderContent
+	protectedNames map[manifest.Identity]int
+}
+
+// objectKey tells an object from all others in a converted folder.
+type objectKey struct {
+	cluster string
+	id      string
+}
+
+type folderContent struct {
+	cluster string
+	ids     map[string]bool
+}
+
+// entry is an object on its way into a file.
+type entry struct {
+	*manifest.Object
+	id         string
+	handedOver bool
 }
 
 // Lay plans the files of the sources.
 func (p Planner) Lay(sources []Source) *Plan {
-	plan := &Plan{planner: p, names: newNames(), listed: map[string]string{}}
-	for _, file := range p.Earlier.Files {
-		if file.Source != "" && p.Keep(file.Source) {
-			plan.names.reserve(file.Path)
-			plan.record(new(*file))
-		}
+	plan := &Plan{planner: p, names: newNames(), seen: map[objectKey]bool{}, inFolder: map[string]*folderContent{}}
+	carried := plan.retain(sources)
+	for i := range sources {
+		plan.lay(&sources[i], carried[sources[i].Name])
 	}
-	for _, source := range sources {
-		plan.lay(source)
-	}
-	plan.Files = append(plan.Files, kustomizations(plan.Files)...)
+	slices.SortStableFunc(plan.Gaps, func(a, b Gap) int { return cmp.Compare(a.Source, b.Source) })
+	plan.addKustomizations()
 	slices.SortFunc(plan.Files, byPath)
 	return plan
 }
@@ -68,6 +103,9 @@ func byPath(a, b *File) int { return cmp.Compare(a.Path, b.Path) }
 
 // Stays reports whether the file is one of an earlier run that is left as it is.
 func (f *File) Stays() bool { return f.content == nil }
+
+// Compared reports whether the file on disk should hold what [Plan.Objects] has for it, and no more.
+func (f *File) Compared() bool { return !f.Stays() || f.compared }
 
 // Content returns the text of a file that does not stay.
 func (f *File) Content() string { return string(f.content) }
@@ -78,138 +116,78 @@ func (f *File) Rank() int { return f.rank }
 func (p *Plan) record(file *File) {
 	file.rank = len(p.Files)
 	p.Files = append(p.Files, file)
-	if file.Unlisted == "" {
-		for _, id := range file.Objects {
-			p.listed[id] = file.Path
-		}
+	if file.Unlisted != "" || len(file.Objects) == 0 {
+		return
+	}
+	dir := path.Dir(file.Path)
+	if p.inFolder[dir] == nil {
+		p.inFolder[dir] = &folderContent{cluster: file.Cluster, ids: map[string]bool{}}
+	}
+	for _, id := range file.Objects {
+		p.seen[objectKey{file.Cluster, id}] = true
+		p.inFolder[dir].ids[id] = true
 	}
 }
 
-func (p *Plan) lay(source Source) {
-	var objects, omitted []*manifest.Object
+func (p *Plan) lay(source *Source, carried []entry) {
+	p.Gaps = append(p.Gaps, source.Gaps...)
+	p.Objects = append(p.Objects, source.Objects...)
+	var entries []entry
 	for _, object := range source.Objects {
-		if p.planner.Secrets == OmitSecrets && hasSecretValues(object) {
-			omitted = append(omitted, object)
-		} else {
-			objects = append(objects, object)
-		}
+		entries = append(entries, entry{Object: object, id: p.identity(object)})
 	}
-	p.Objects, p.Omitted = append(p.Objects, objects...), append(p.Omitted, omitted...)
-	if len(objects) == 0 {
+	entries = append(entries, carried...)
+	if len(entries) == 0 {
 		return
 	}
-	p.states = statesOf(objects, p.identity)
+	byCluster := map[string][]entry{}
+	for _, e := range entries {
+		byCluster[e.Cluster] = append(byCluster[e.Cluster], e)
+	}
 	place := source.Place
 	if !source.Folder {
 		place = withoutExtensions(place)
 	}
-	var dir, removedStem string
-	if p.planner.Layout == PerSource {
-		stem := path.Base(place)
-		if stem == "." {
-			stem = "main"
+	dir, stem := p.folderFor(source, place, entries, len(byCluster) > 1)
+	for _, name := range slices.Sorted(maps.Keys(byCluster)) {
+		clusterDir := dir
+		if name != "" && len(byCluster) > 1 {
+			clusterDir = p.freeFolder(path.Join(dir, segment(name)), byCluster[name])
 		}
-		dir, removedStem = p.names.folder(path.Dir(place)), stem+"."
-		p.layTogether(source.Name, dir, stem, objects)
-	} else {
-		dir = p.names.folder(place)
-		p.layApart(source.Name, dir, objects)
-	}
-	if text := removedBlocks(source.Name, objects, omitted); text != nil {
-		name := p.names.file(dir, removedStem+"removed", removedExtension)
-		p.record(&File{Path: name, Source: source.Name, Digest: digest(text), content: text})
-	}
-}
-
-func (p *Plan) layApart(source, dir string, objects []*manifest.Object) {
-	stemOf := func(object *manifest.Object) string {
-		name := cmp.Or(object.Name(), strings.TrimSuffix(object.Root.Get("metadata", "generateName").Str(), "-"), "unnamed")
-		return strings.ToLower(object.Kind()) + "-" + name
-	}
-	firstNamespace, spread := map[string]string{}, map[string]bool{}
-	for _, object := range objects {
-		stem := stemOf(object)
-		if first, seen := firstNamespace[stem]; !seen {
-			firstNamespace[stem] = object.Namespace()
-		} else if first != object.Namespace() {
-			spread[stem] = true
-		}
-	}
-	for _, object := range objects {
-		stem := stemOf(object)
-		if spread[stem] && object.Namespace() != "" {
-			stem += "." + object.Namespace()
-		}
-		p.add(&File{Path: p.names.file(dir, stem, yamlExtension), Source: source, Unlisted: p.obstacle(object)}, object)
-	}
-}
-
-func (p *Plan) layTogether(source, dir, stem string, objects []*manifest.Object) {
-	main, apart := &File{Path: p.names.file(dir, stem, yamlExtension), Source: source}, &File{Source: source}
-	var listed, unlisted []*manifest.Object
-	for _, object := range objects {
-		if obstacle := p.obstacle(object); obstacle != "" {
-			if unlisted = append(unlisted, object); apart.Unlisted == "" || obstacle == Patch || obstacle == Superseded && apart.Unlisted != Patch {
-				apart.Unlisted = obstacle
-			}
+		if stem == "" {
+			p.layApart(source.Name, clusterDir, byCluster[name])
 		} else {
-			listed, p.listed[p.identity(object)] = append(listed, object), main.Path
+			p.layTogether(source.Name, clusterDir, stem, byCluster[name])
 		}
 	}
-	if len(listed) > 0 {
-		p.add(main, listed...)
-	}
-	if len(unlisted) > 0 {
-		apart.Path = p.names.file(dir, stem+".unlisted", yamlExtension)
-		p.add(apart, unlisted...)
+	if source.Removed != nil {
+		name := p.names.file(dir, strings.TrimPrefix(stem+".removed", "."), removedExtension)
+		p.record(&File{Path: name, Source: source.Name, Digest: digest(source.Removed), content: source.Removed})
 	}
 }
 
-func (p *Plan) add(file *File, objects ...*manifest.Object) {
-	for i, object := range objects {
-		if i > 0 {
-			file.content = append(file.content, "---\n"...)
-		}
-		file.content = manifest.AppendYAML(file.content, object.Root)
-		file.Objects = append(file.Objects, p.identity(object))
-		file.Private = file.Private || hasSecretValues(object) || p.holdsSecret(object.Root)
-	}
-	file.Private = file.Private || p.planner.HoldsSecret(string(file.content))
-	file.Digest = digest(file.content)
-	p.record(file)
-}
-
-// holdsSecret looks at the values themselves, since a file may spell them with escapes.
-func (p *Plan) holdsSecret(node *manifest.Node) bool {
-	return node.Text != "" && p.planner.HoldsSecret(node.Text) || slices.ContainsFunc(node.Items, p.holdsSecret) ||
-		slices.ContainsFunc(node.Fields, func(field manifest.Field) bool { return p.planner.HoldsSecret(field.Key) || p.holdsSecret(field.Value) })
-}
-
-// identity is the same for two objects that kustomize, or the server, takes for one.
+// identity is the same for two objects that kustomize, or the server, takes for one. The index must not show a
+// protected name, so a number stands for it.
 func (p *Plan) identity(object *manifest.Object) string {
-	kind := strings.TrimSuffix(object.Kind()+"."+object.Group(), ".")
+	id := secret.Identity(object)
+	if id != object.Identity() {
+		id.Name += strconv.Itoa(p.ordinal(object))
+	}
+	kind := strings.TrimSuffix(id.Kind+"."+id.Group, ".")
 	if !p.planner.Namespaced(object) {
-		return kind + "/" + object.Name()
+		return kind + "/" + id.Name
 	}
-	return kind + "/" + cmp.Or(object.Namespace(), "default") + "/" + object.Name()
+	return kind + "/" + cmp.Or(id.Namespace, "default") + "/" + id.Name
 }
 
-// obstacle says why a kustomization cannot list an object, or returns "".
-func (p *Plan) obstacle(object *manifest.Object) string {
-	if object.Name() == "" {
-		return "an object has no name"
+// ordinal numbers the objects whose names are protected, in the order in which they are first seen.
+func (p *Plan) ordinal(object *manifest.Object) int {
+	if p.protectedNames == nil {
+		p.protectedNames = map[manifest.Identity]int{}
 	}
-	id := p.identity(object)
-	if reason := p.states.leftOut(id, object); reason != "" {
-		return reason
+	id := object.Identity()
+	if p.protectedNames[id] == 0 {
+		p.protectedNames[id] = len(p.protectedNames) + 1
 	}
-	if first, repeats := p.listed[id]; repeats {
-		return "an object repeats one in " + first
-	}
-	return ""
-}
-
-func hasSecretValues(object *manifest.Object) bool {
-	lastApplied := object.Root.Get("metadata", "annotations", manifest.LastApplied)
-	return object.IsSecret() && (len(object.Root.Get("data").Entries())+len(object.Root.Get("stringData").Entries()) > 0 || lastApplied != nil)
+	return p.protectedNames[id]
 }

@@ -6,10 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"pgregory.net/rapid"
 
+	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/seeded"
 )
@@ -27,7 +26,7 @@ func newObject(kind, name, address string) *manifest.Object {
 func planner(settings Settings) Planner {
 	return Planner{
 		Settings: settings, Earlier: &Index{},
-		Namespaced: func(*manifest.Object) bool { return true }, HoldsSecret: func(string) bool { return false },
+		Namespaced: func(*manifest.Object) bool { return true },
 	}
 }
 
@@ -38,13 +37,14 @@ func TestPathsStayInsideAndApart(t *testing.T) {
 		sources, objects := make([]Source, 4), 0
 		for i := range sources {
 			sources[i] = Source{Name: "s", Place: path.Clean("/" + name.Draw(t, "place"))[1:], Folder: rapid.Bool().Draw(t, "folder")}
+			sources[i].OwnFolder = rapid.Bool().Draw(t, "own folder")
 			for range rapid.IntRange(0, 4).Draw(t, "objects") {
 				sources[i].Objects = append(sources[i].Objects, newObject("K"+name.Draw(t, "kind"), name.Draw(t, "name"), "kubectl_manifest.a"))
 				objects++
 			}
 		}
-		plan := planner(Settings{rapid.SampledFrom([]Layout{PerObject, PerSource}).Draw(t, "layout"), WriteSecrets}).Lay(sources)
-		if err := (&Index{Settings: Settings{PerObject, WriteSecrets}, Files: plan.Files}).check(); err != nil {
+		plan := planner(Settings{rapid.SampledFrom([]project.Layout{project.FilePerObject, project.FilePerSource}).Draw(t, "layout"), project.WriteSecrets}).Lay(sources)
+		if err := (&Index{Settings: Settings{Layout: project.FilePerObject}, Files: plan.Files}).check(); err != nil {
 			t.Fatal(err)
 		}
 		taken := map[string]bool{}
@@ -66,23 +66,4 @@ func TestPathsStayInsideAndApart(t *testing.T) {
 			t.Fatalf("%d objects are lost", objects)
 		}
 	})
-}
-
-func TestRemovedBlocks(t *testing.T) {
-	plan := planner(Settings{PerObject, OmitSecrets}).Lay([]Source{{Name: "tf\nresource \"a\" \"b\" {}", Place: ".", Folder: true, Objects: []*manifest.Object{
-		newObject("ConfigMap", "a", `module.m["x\"].y"].kubectl_manifest.app[0]`),
-		newObject("ConfigMap", "b", `module.m["z"].kubectl_manifest.app[1]`),
-		newObject("Secret", "c", `kubectl_manifest.mixed["c"]`),
-		newObject("ConfigMap", "d", `kubectl_manifest.mixed["d"]`),
-	}}})
-	text := plan.Files[len(plan.Files)-1].content
-	file, problems := hclsyntax.ParseConfig(text, "removed.tf", hcl.InitialPos)
-	if problems != nil {
-		t.Fatal(problems)
-	}
-	blocks := file.Body.(*hclsyntax.Body).Blocks
-	if len(blocks) != 1 || string(blocks[0].Body.Attributes["from"].Expr.Range().SliceBytes(text)) != "module.m.kubectl_manifest.app" ||
-		!strings.Contains(string(text), "destroy = false") || !strings.Contains(string(text), "# kubectl_manifest.mixed stays") {
-		t.Errorf("%s", text)
-	}
 }

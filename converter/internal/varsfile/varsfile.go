@@ -57,10 +57,20 @@ func Entries(unknowns []render.Unknown) string {
 }
 
 // Write returns a whole variables file, in which comments say where each value is used and what it must be.
-func Write(unknowns []render.Unknown) string {
-	if len(unknowns) == 0 {
-		return "# No value is missing.\n{}\n"
+// It also names the environment variables that were read and are not set.
+func Write(unknowns, unsetEnv []render.Unknown) string {
+	out := []byte("# No value is missing.\n{}\n")
+	if len(unknowns) > 0 {
+		out = describeUnknowns(unknowns)
 	}
+	for _, uses := range ByName(unsetEnv) {
+		const advice = "The environment variable %s is not set, and counts as empty. If a real run has it, pass it with --env."
+		out = appendPlaces(appendComment(append(out, '\n'), fmt.Sprintf(advice, uses[0].Name)), uses)
+	}
+	return string(out)
+}
+
+func describeUnknowns(unknowns []render.Unknown) []byte {
 	out := fmt.Appendf(nil, "# Values that the sources need. Replace each %s…__, and pass this file with --var-file.\n"+
 		"# An entry that still holds a placeholder counts as not supplied.\n", strings.TrimSuffix(render.PlaceholderPrefix, "_"))
 	for _, uses := range byKey(unknowns) {
@@ -75,6 +85,9 @@ func Write(unknowns []render.Unknown) string {
 		if uses[0].Reason != "" {
 			out = appendComment(out, "Not known offline: "+uses[0].Reason+".")
 		}
+		if slices.ContainsFunc(uses, func(use render.Unknown) bool { return use.Secret }) {
+			out = appendComment(out, "Secret: keep it out of version control. convert needs it only with --secrets write.")
+		}
 		for _, line := range shape.describe("") {
 			out = appendComment(out, line)
 		}
@@ -86,7 +99,7 @@ func Write(unknowns []render.Unknown) string {
 			out = appendPlaces(appendComment(out, first.Hint), uses)
 		}
 	}
-	return string(out)
+	return out
 }
 
 func appendEntry(out []byte, key string, value *shape) []byte {

@@ -17,7 +17,7 @@ func TestWriteAndDropUnfilled(t *testing.T) {
 		{Name: "var.replicas", Key: "replicas", Shape: render.ShapeNumber, Description: "How many.\nevil: true", Range: at(2)},
 		{Name: "users", Key: "users", Shape: render.ShapeList, Range: at(3)},
 		{Name: "now()", Reason: "it is the time", Hint: "use a variable", Range: at(9)},
-	})
+	}, nil)
 	const want = `
 # How many.
 # evil: true

@@ -1,0 +1,174 @@
+package convert
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/kubeplain/kubeplain/converter/internal/diff"
+	"github.com/kubeplain/kubeplain/converter/internal/load"
+	"github.com/kubeplain/kubeplain/converter/internal/report"
+	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/converter/internal/tree"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// Drift compares, by meaning, what the folder has on disk with its plan.
+func (f *Folder) Drift() (*report.Comparison, render.Diagnostics) {
+	job := f.Scan.Job
+	options, _ := diff.NewOptions(job.CompareOptions) // checked before any work
+	options.CRDs = f.Scan.Session.CRDs
+	options.Secrets = f.Scan.Session.Secrets
+	index, err := tree.ReadIndex(job.Out) // an update may have changed it
+	if err != nil {
+		return nil, render.Diagnostics{render.Diagnose(err, render.Range{}, render.CodeFile)}
+	}
+	result, problems := f.compareFiles(options)
+	if problems.HasErrors() {
+		return nil, problems
+	}
+	result.Steps = changedGaps(index.Gaps, f.plan.Gaps)
+	result.MapFiles(job.DisplayPath)
+	return &report.Comparison{Result: result, Left: job.DisplayPath(job.Out), Right: "the sources"}, problems
+}
+
+func (f *Folder) compareFiles(options diff.Options) (diff.Result, render.Diagnostics) {
+	if _, err := os.Stat(f.Scan.Job.Out); errors.Is(err, fs.ErrNotExist) {
+		return diff.Compare(nil, f.plan.Objects, options), nil
+	}
+	session, problems := f.openCommitted()
+	if session == nil {
+		return diff.Result{}, problems
+	}
+	defer session.Close()
+	committed, problems := f.committed(session)
+	if problems.HasErrors() {
+		return diff.Result{}, problems
+	}
+	result := diff.Compare(committed, f.plan.Objects, options)
+	// Where objects have come or gone, their listings would only say so again.
+	if len(result.Objects) == 0 && len(f.Scan.Index.Files) > 0 {
+		var ignored map[string]bool
+		if result.Same < max(len(committed), len(f.plan.Objects)) {
+			ignored = f.ignoredEntries(committed, options.LeavesOut)
+		}
+		onDisk, planned := f.kustomizations(session, ignored)
+		result.Objects = diff.Compare(onDisk, planned, options).Objects
+	}
+	return result, problems
+}
+
+// committed reads the folder, without the files that the plan has no answer for.
+func (f *Folder) committed(session *load.Session) ([]*manifest.Object, render.Diagnostics) {
+	out := f.Scan.Job.Out
+	passedOver := map[string]bool{}
+	// Objects that repeat are paired in order, so files are read in the order in which the plan made them.
+	rank := map[string]int{}
+	for _, file := range f.plan.Files {
+		path := filepath.Join(out, file.Path)
+		passedOver[path] = !file.Compared()
+		rank[path] = file.Rank() - len(f.plan.Files) - 1
+	}
+	inputs, problems := session.Expand([]string{out}, sniff.Manifests)
+	// Listings are compared with the plan's, which leave some files out too.
+	problems = slices.DeleteFunc(problems, func(d render.Diagnostic) bool { return d.Code == load.CodeUnlisted })
+	pathOf := func(input load.Input) string { return session.Files.Abs(input.Path) }
+	inputs = slices.DeleteFunc(inputs, func(input load.Input) bool { return passedOver[pathOf(input)] })
+	slices.SortStableFunc(inputs, func(a, b load.Input) int { return rank[pathOf(a)] - rank[pathOf(b)] })
+	outcomes := session.LoadAll(inputs, session.Load)
+	return load.Join(outcomes).Objects, session.Quote(append(problems, session.Messages(outcomes)...))
+}
+
+// ignoredEntries tells for the files and folders on either side whether they lead to no object that is compared.
+func (f *Folder) ignoredEntries(committed []*manifest.Object, leavesOut func(*manifest.Object) bool) map[string]bool {
+	out := f.Scan.Job.Out
+	ignored := map[string]bool{}
+	mark := func(path string, leftOut bool) {
+		for ; len(path) > len(out); path = filepath.Dir(path) {
+			soFar, seen := ignored[path]
+			ignored[path] = leftOut && (soFar || !seen)
+		}
+	}
+	for _, file := range f.plan.Files {
+		mark(filepath.Join(out, file.Path), file.Compared())
+	}
+	for _, object := range committed {
+		mark(f.Scan.Session.Files.Abs(object.Origin.File), leavesOut(object))
+	}
+	return ignored
+}
+
+// kustomizations returns the plan's and those on disk as objects that have their folder's name, since they decide
+// what is applied. One that cannot be read counts as absent.
+func (f *Folder) kustomizations(session *load.Session, ignored map[string]bool) (onDisk, planned []*manifest.Object) {
+	for _, file := range f.plan.Files {
+		path := filepath.Join(f.Scan.Job.Out, file.Path)
+		dir := filepath.Dir(path)
+		if file.Source != "" || ignored[dir] {
+			continue
+		}
+		read := func(text string) []*manifest.Object {
+			objects, _ := manifest.Read(session.NewBudget(), rendered.FromFile(path, text))
+			for _, object := range objects {
+				name := manifest.Field{Key: "name", Value: manifest.NewString(f.Scan.Job.DisplayPath(dir))}
+				object.Root.Set("metadata", manifest.NewMap(name))
+				if resources := object.Root.Get("resources"); resources != nil {
+					isIgnored := func(item *manifest.Node) bool { return ignored[filepath.Join(dir, item.Text)] }
+					resources.Items = slices.DeleteFunc(resources.Items, isIgnored)
+				}
+			}
+			return objects
+		}
+		text, _ := session.Files.ReadText(path)
+		onDisk = append(onDisk, read(text)...)
+		planned = append(planned, read(file.Content())...)
+	}
+	return onDisk, planned
+}
+
+// changedGaps returns the steps that are not rendered, and the objects that are not written, that are new or differ
+// from what the index has recorded.
+func changedGaps(recorded, current []tree.Gap) []diff.Object {
+	type key struct{ source, name, gapType string }
+	keyOf := func(gap tree.Gap) key { return key{gap.Source, gap.Name, gap.Type} }
+	waiting := map[key][]tree.Gap{}
+	for _, gap := range recorded {
+		waiting[keyOf(gap)] = append(waiting[keyOf(gap)], gap)
+	}
+	changed := slices.DeleteFunc(slices.Clone(current), func(gap tree.Gap) bool {
+		queue := waiting[keyOf(gap)]
+		twin := slices.IndexFunc(queue, func(other tree.Gap) bool { return maps.Equal(gap.Digests, other.Digests) })
+		if twin >= 0 {
+			waiting[keyOf(gap)] = slices.Delete(queue, twin, twin+1)
+		}
+		return twin >= 0
+	})
+	var differences []diff.Object
+	for _, gap := range changed {
+		difference := diff.Object{Status: diff.Added, Kind: gap.Type, Name: gap.Name, Right: diff.Side{Range: gap.At}}
+		if queue := waiting[keyOf(gap)]; len(queue) > 0 {
+			waiting[keyOf(gap)] = queue[1:]
+			difference.Status = diff.Changed
+			difference.Changes = changedArguments(queue[0], gap)
+		}
+		differences = append(differences, difference)
+	}
+	return differences
+}
+
+func changedArguments(before, after tree.Gap) []diff.Change {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before.Digests)), maps.Keys(after.Digests))
+	slices.Sort(names)
+	var changes []diff.Change
+	for _, name := range slices.Compact(names) {
+		if before.Digests[name] != after.Digests[name] {
+			changes = append(changes, diff.Change{Status: diff.Changed, Path: name, Right: diff.Side{Range: after.At}})
+		}
+	}
+	return changes
+}

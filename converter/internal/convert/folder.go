@@ -1,0 +1,142 @@
+// Package convert plans the folder of each job from its sources, writes it, and compares it with what is committed.
+package convert
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/kubeplain/kubeplain/converter/internal/diff"
+	"github.com/kubeplain/kubeplain/converter/internal/load"
+	"github.com/kubeplain/kubeplain/converter/internal/project"
+	"github.com/kubeplain/kubeplain/converter/internal/scan"
+	"github.com/kubeplain/kubeplain/converter/internal/tree"
+	"github.com/kubeplain/kubeplain/internal/kube"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/parallel"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
+	"github.com/kubeplain/kubeplain/internal/secret"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// Folder is a job's sources with the files that they are to become.
+type Folder struct {
+	Scan *scan.Scan
+	// sources are the rendered ones, and planned has what each of them gives the folder.
+	sources []*scan.Source
+	planned []tree.Source
+	catalog *kube.Catalog
+	plan    *tree.Plan
+}
+
+// Objects returns those of the sources that gave an answer.
+func Objects(s *scan.Scan) []*manifest.Object {
+	var objects []*manifest.Object
+	for _, source := range s.Rendered() {
+		objects = append(objects, source.Outcome.End.Objects...)
+	}
+	return objects
+}
+
+// Plan brings the sources' objects to their normal form, and lays them out as files. With no handover, it plans no
+// removed blocks.
+func Plan(s *scan.Scan, handover *Handover) (*Folder, render.Diagnostics) {
+	f := &Folder{Scan: s, sources: s.Rendered(), catalog: s.Session.Catalog(Objects(s))}
+	f.planned = make([]tree.Source, len(f.sources))
+	warnings := make([]render.Diagnostics, len(f.sources))
+	mirrored := project.CommonFolder(s.Job.Sources...)
+	parallel.Each(len(f.sources), func(i int) bool {
+		source := f.sources[i]
+		warnings[i] = s.Session.Normalize(source.Outcome.End.Objects, f.catalog)
+		f.planned[i] = f.plannedSource(source, mirrored)
+		return true
+	})
+	for i, source := range f.sources {
+		f.planned[i].Removed = handover.blocks(s, source)
+	}
+	planner := tree.Planner{
+		Settings:   tree.Settings{Layout: s.Job.Layout, Secrets: s.Job.Secrets},
+		Home:       f.homeFromOut(),
+		Earlier:    s.Index,
+		Fate:       s.Fate,
+		Namespaced: f.catalog.Namespaced,
+		Read:       f.readEarlier,
+	}
+	f.plan = planner.Lay(f.planned)
+	return f, slices.Concat(warnings...)
+}
+
+func (f *Folder) plannedSource(source *scan.Source, mirrored string) tree.Source {
+	job := f.Scan.Job
+	end := source.Outcome.End
+	place, _ := rootfs.Within(mirrored, source.Path)
+	planned := tree.Source{
+		Name:      source.Name,
+		Place:     filepath.ToSlash(place),
+		Folder:    source.Input.Folder,
+		OwnFolder: source.Kind.HasSteps(),
+		End:       end,
+		Whole:     source.IsWhole() || job.Force,
+	}
+	for _, step := range end.NotRendered {
+		planned.Gaps = append(planned.Gaps, tree.NewGap(source.Name, step.Name, step.Type, step.At, diff.Arguments(step)))
+	}
+	for _, object := range end.Objects {
+		if !isWithheld(f.Scan, object) {
+			planned.Objects = append(planned.Objects, object)
+			continue
+		}
+		planned.Withheld = append(planned.Withheld, object)
+		if job.Secrets != project.OmitSecrets {
+			name := secret.Identity(object).String()
+			planned.Gaps = append(planned.Gaps, tree.NewGap(source.Name, name, tree.WithheldType, object.Range(nil), object.Root))
+		}
+	}
+	return planned
+}
+
+func isWithheld(s *scan.Scan, object *manifest.Object) bool {
+	return s.Job.Secrets != project.WriteSecrets && secret.Holds(object.Root)
+}
+
+// Withheld returns the objects that are not written because they hold protected values.
+func (f *Folder) Withheld() []*manifest.Object {
+	var objects []*manifest.Object
+	for _, source := range f.planned {
+		objects = append(objects, source.Withheld...)
+	}
+	return objects
+}
+
+func (f *Folder) homeFromOut() string {
+	home, _ := filepath.Rel(f.Scan.Job.Out, f.Scan.Job.Home) // empty if they are on different drives
+	return filepath.ToSlash(home)
+}
+
+func (f *Folder) readEarlier(file *tree.File) (objects []*manifest.Object, exists bool) {
+	path := filepath.Join(f.Scan.Job.Out, file.Path)
+	if _, err := os.Lstat(path); err != nil {
+		return nil, false
+	}
+	committed, _ := f.openCommitted()
+	if committed == nil {
+		return nil, true
+	}
+	defer committed.Close()
+	objects = committed.Load(load.Input{Path: path, Kind: load.Manifest, Found: true}).End.Objects
+	for _, object := range objects {
+		file.Describe(object)
+	}
+	return objects, true
+}
+
+// openCommitted returns a session for the folder. Unless that lies in a root of the sources, it is its own root.
+func (f *Folder) openCommitted() (*load.Session, render.Diagnostics) {
+	out := f.Scan.Job.Out
+	for _, root := range f.Scan.Session.Roots {
+		if project.Under(out, root) && !project.LeadsOut(out, root) {
+			return f.Scan.Session.OpenFolder(root)
+		}
+	}
+	return f.Scan.Session.OpenFolder(out)
+}

@@ -1,0 +1,116 @@
+package convert
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/kubeplain/kubeplain/converter/internal/load"
+	"github.com/kubeplain/kubeplain/converter/internal/phrase"
+	"github.com/kubeplain/kubeplain/converter/internal/project"
+	"github.com/kubeplain/kubeplain/converter/internal/tree"
+	"github.com/kubeplain/kubeplain/internal/secret"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// The codes of messages about a converted folder.
+const (
+	codeSecretFile = "secret-file"
+	codeEdited     = "edited-file"
+	codeKept       = "kept-file"
+)
+
+// Write brings the folder to its plan. The changes are nil if that failed. Without force, it does not empty a folder
+// or take it from other sources, since a wrong path is the likelier reason.
+func (f *Folder) Write(dryRun bool) (*tree.Changes, render.Diagnostics) {
+	job := f.Scan.Job
+	at := render.Range{File: job.Out}
+	nothing := len(f.sources) == 0
+	switch {
+	case nothing && (len(f.Scan.Index.Files) == 0 || !f.Scan.AnsweredAll()):
+		return &tree.Changes{}, nil
+	case nothing && !job.Force:
+		return &tree.Changes{}, render.Diagnostics{{
+			Severity: render.Warning,
+			Code:     load.CodeEmpty,
+			Range:    at,
+			Message:  "no source yields an object, so the folder stays as it is",
+			Hint:     "empty it with --force",
+		}}
+	case !job.Force && f.holdsOtherSources():
+		other := job.DisplayPath(filepath.Join(job.Out, f.Scan.Index.Home))
+		return nil, render.Diagnostics{*render.Errorf(at, project.CodeUsage, "the folder holds what was converted from %s", other).
+			WithHint("name that path and choose sources with --include, or name another folder, or replace its files with --force")}
+	}
+	changes, err := f.plan.Apply(f.Scan.Session.Context(), job.Out, tree.Mode{DryRun: dryRun, Force: job.Force})
+	if err != nil {
+		problem := render.Errorf(at, render.CodeFile, "cannot write the folder: %v", err).
+			WithHint("every file there is whole; once the cause is gone, the same command completes the work")
+		if errors.Is(err, tree.ErrOtherRun) {
+			problem.Hint = "this run has changed nothing; run it again"
+		}
+		return nil, render.Diagnostics{*problem}
+	}
+	return changes, f.messages(changes)
+}
+
+// holdsOtherSources reports whether the folder was written from another one, whose sources are still there.
+func (f *Folder) holdsOtherSources() bool {
+	index := f.Scan.Index
+	return index.Home != "" && index.Home != f.homeFromOut() && slices.ContainsFunc(index.Sources(), func(source string) bool {
+		_, err := os.Lstat(filepath.Join(f.Scan.Job.Out, index.Home, source))
+		return err == nil
+	})
+}
+
+func (f *Folder) messages(changes *tree.Changes) render.Diagnostics {
+	var diagnostics render.Diagnostics
+	add := func(severity render.Severity, code string, names []string, message, hint string) {
+		if len(names) == 0 {
+			return
+		}
+		diagnostics = append(diagnostics, render.Diagnostic{
+			Severity: severity,
+			Code:     code,
+			Range:    render.Range{File: f.Scan.Job.Out},
+			Message:  fmt.Sprintf(message, phrase.Some(names)),
+			Hint:     hint,
+		})
+	}
+	var private, unlisted, withheld []string
+	for _, file := range f.plan.Files {
+		if file.Private {
+			private = append(private, file.Path)
+		}
+		if file.Unlisted != "" {
+			unlisted = append(unlisted, file.Path)
+		}
+	}
+	for _, object := range f.Withheld() {
+		withheld = append(withheld, secret.Identity(object).String())
+	}
+	add(render.Warning, codeSecretFile, private, "secret values are in %s, which only you may read",
+		"keep those files out of version control; --secrets omit leaves such objects out")
+	if f.Scan.Job.Secrets == project.OmitSecrets {
+		add(render.Notice, codeSecretFile, withheld, "objects with protected values are left out: %s", "")
+	} else {
+		add(render.Warning, codeSecretFile, withheld, "objects with protected values are not written: %s",
+			"leave them out knowingly with --secrets omit, or write them with --secrets write")
+	}
+	add(render.Warning, load.CodeUnlisted, unlisted, "no kustomization lists %s", "a comment in each folder's kustomization.yaml says why")
+	add(render.Warning, load.CodeUnlisted, f.plan.Unbuilt[tree.RepeatsObject],
+		"kustomize takes no object twice, so the top kustomization leaves out %s",
+		"the folder of each playbook and module builds all of its own; if sources are alternatives, give each a target")
+	add(render.Warning, load.CodeUnlisted, f.plan.Unbuilt[tree.OtherCluster],
+		"a kustomization is for one cluster, so the top one leaves out %s", "apply each cluster's own folder")
+	add(render.Warning, codeKept, f.plan.Unconfirmed, "no source yields it, but it stays because its source is not rendered whole: %s",
+		"if it is gone from the source, remove it with --force")
+	add(render.Warning, codeEdited, changes.Blocked, "not written, because a person made or edited it, or a kustomization: %s",
+		"move your changes elsewhere, or overwrite them with --force")
+	add(render.Warning, codeEdited, changes.Spared, "no source yields it, but it stays because a person edited it, or a kustomization: %s",
+		"remove it yourself, or with --force")
+	add(render.Warning, codeEdited, changes.Overwritten, "a person's changes are overwritten in %s", "")
+	return diagnostics
+}

@@ -1,0 +1,129 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/secret"
+)
+
+// deletionType is the type under which a deletion is reported among the steps.
+const deletionType = "deletion"
+
+// State is one side of a comparison.
+type State struct {
+	cluster.EndState
+	// HasSteps is false for manifests, templates and dumps, which say what is there and nothing of how it came about.
+	HasSteps bool
+}
+
+// CompareStates compares all that two sides do to a cluster.
+func CompareStates(left, right State, options Options) Result {
+	var deletions [2][]cluster.Step
+	held := 0
+	states := [2]State{left, right}
+	for side, state := range states {
+		other := states[1-side]
+		for _, deletion := range state.Deletions {
+			if !other.HasSteps && !slices.ContainsFunc(other.Objects, deletion.Covers) {
+				held++
+			} else {
+				deletions[side] = append(deletions[side], asStep(deletion))
+			}
+		}
+	}
+	result := Compare(left.Objects, right.Objects, options)
+	result.Steps, result.Unchanged = compareSteps(left.NotRendered, right.NotRendered, options)
+	changed, same := compareSteps(deletions[0], deletions[1], options)
+	result.Steps = append(result.Steps, changed...)
+	result.Deletions = held + len(same)
+	result.LeftOut = max(len(left.LeftOut), len(right.LeftOut))
+	return result
+}
+
+func asStep(deletion cluster.Deletion) cluster.Step {
+	return cluster.Step{
+		Name:   deletion.Target.String(),
+		Type:   deletionType,
+		At:     deletion.At,
+		Action: cluster.NotRendered{Arguments: deletion.Target.Arguments()},
+	}
+}
+
+// Arguments returns a copy of all that a step that is not rendered is compared by.
+func Arguments(step cluster.Step) *manifest.Node {
+	action, _ := step.Action.(cluster.NotRendered)
+	arguments := cmp.Or(action.Arguments.Clone(), manifest.NewMap())
+	secret.MarkSecretValues(arguments)
+	if step.Cluster != "" {
+		arguments.Set("(cluster)", manifest.NewString(step.Cluster))
+	}
+	return arguments
+}
+
+// argued is a step with its arguments.
+type argued struct {
+	cluster.Step
+	arguments *manifest.Object
+}
+
+// compareSteps pairs steps by name. Where a name repeats, as in a loop, equal ones pair first and the rest in order.
+func compareSteps(left, right []cluster.Step, options Options) (differences []Object, unchanged []cluster.Step) {
+	var names []string
+	groups := map[string]*[2][]argued{}
+	for side, steps := range [2][]cluster.Step{left, right} {
+		for _, step := range steps {
+			if groups[step.Name] == nil {
+				names = append(names, step.Name)
+				groups[step.Name] = &[2][]argued{}
+			}
+			arguments := &manifest.Object{Root: Arguments(step), Origin: step.At}
+			groups[step.Name][side] = append(groups[step.Name][side], argued{step, arguments})
+		}
+	}
+	for _, name := range names {
+		var rest [2][]argued
+		rest[1] = groups[name][1]
+		for _, step := range groups[name][0] {
+			twin := slices.IndexFunc(rest[1], func(other argued) bool {
+				return other.Type == step.Type && isSame(step.arguments.Root, other.arguments.Root)
+			})
+			if twin < 0 {
+				rest[0] = append(rest[0], step)
+				continue
+			}
+			unchanged = append(unchanged, rest[1][twin].Step)
+			rest[1] = slices.Delete(rest[1], twin, twin+1)
+		}
+		for i := range max(len(rest[0]), len(rest[1])) {
+			differences = append(differences, stepDifference(rest, i, options))
+		}
+	}
+	return differences, unchanged
+}
+
+func stepDifference(steps [2][]argued, index int, options Options) Object {
+	var difference Object
+	var p pair
+	for side, shown := range difference.sides() {
+		if index >= len(steps[side]) {
+			continue
+		}
+		step := steps[side][index]
+		if difference.Kind != "" && difference.Kind != step.Type {
+			p[0].Root.Set("(type)", manifest.NewString(difference.Kind))
+			step.arguments.Root.Set("(type)", manifest.NewString(step.Type))
+		}
+		difference.Kind = step.Type
+		difference.Name = step.Name
+		p[side] = step.arguments
+		*shown = Side{step.arguments.Root, step.At}
+	}
+	difference.Status, difference.Changes = changesOf(p, options.ShowSecrets)
+	if !options.ShowSecrets {
+		mask(&difference)
+	}
+	return difference
+}

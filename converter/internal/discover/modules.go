@@ -1,0 +1,119 @@
+package discover
+
+import (
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/converter/internal/load"
+	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/render/terraform"
+)
+
+var (
+	// namesCluster finds a provider, or the source of a module, that is named after Kubernetes or one of its tools.
+	namesCluster = lines(`^\s*(provider\s+"|source\s*=).*(kube|helm|k8s|k3s|rke|argo|flux|openshift|\b(eks|gke|aks)\b)`,
+		"provider ", "source")
+	hasOwnBlocks = lines(`^\s*(provider|resource)\s+"`, "provider ", "resource ")
+)
+
+// module takes a folder for a module or a Terragrunt unit if it may change a cluster, or calls a module that may.
+func (s *Search) module(dir string, entries []fs.DirEntry, at *place) {
+	var all strings.Builder
+	candidate := Candidate{Path: dir, Kind: load.Module}
+	callsRemote := false
+	for _, entry := range entries {
+		if !sniff.IsModuleFile(entry) {
+			continue
+		}
+		path := filepath.Join(dir, entry.Name())
+		text := s.read(path)
+		all.WriteString(text)
+		if terraform.MayChangeCluster(text) {
+			s.relevant[path] = true
+			candidate.Sure = true
+		}
+		for _, source := range sniff.ModuleSources(text) {
+			if strings.HasPrefix(source, ".") {
+				candidate.names = append(candidate.names, source)
+			} else {
+				callsRemote = true
+			}
+		}
+	}
+	// A remote module can reach a cluster only through a provider, so one that is called among the resources of
+	// another cloud, with no word of Kubernetes, is taken not to.
+	if callsRemote && !candidate.Sure {
+		candidate.Sure = namesCluster(all.String()) || !hasOwnBlocks(all.String())
+	}
+	if sniff.HasEntry(entries, sniff.TerragruntName) {
+		candidate.Kind = load.Terragrunt
+		candidate.unit = s.read(filepath.Join(dir, sniff.TerragruntName))
+	}
+	if candidate.Sure || candidate.names != nil || candidate.Kind == load.Terragrunt {
+		s.Candidates = append(s.Candidates, candidate)
+	}
+	if all.Len() > 0 {
+		at.modules = append(slices.Clip(at.modules), moduleText{dir, all.String()})
+	}
+}
+
+// resolveUnits links each Terragrunt unit to the module that it sources, in its own file or in one that it includes.
+// Sources are expressions, so a module is known by as much of its path's end as is written out.
+func (s *Search) resolveUnits() {
+	settings := slices.Sorted(maps.Keys(s.terragruntSettings))
+	for i := range s.Candidates {
+		unit := &s.Candidates[i]
+		if unit.Kind != load.Terragrunt {
+			continue
+		}
+		text := unit.unit
+		for _, path := range settings {
+			if strings.Contains(unit.unit, filepath.Base(path)) {
+				text += "\n" + s.terragruntSettings[path]
+			}
+		}
+		for _, source := range unitSources(text) {
+			modules := s.modulesAt(unit.Path, source)
+			for _, module := range modules {
+				relative, _ := filepath.Rel(unit.Path, module)
+				unit.names = append(unit.names, relative)
+			}
+			unit.Sure = unit.Sure || len(modules) == 0 && !strings.HasPrefix(source, ".")
+		}
+	}
+}
+
+// unitSources returns the quoted values of the keys whose names have "source" in them, such as base_source_url.
+func unitSources(text string) []string {
+	var sources []string
+	for line := range strings.Lines(text) {
+		key, value, _ := strings.Cut(line, "=")
+		value = strings.TrimSpace(value)
+		end := strings.LastIndexByte(value, '"')
+		words := strings.FieldsFunc(key, func(r rune) bool { return strings.ContainsRune(" \t_{", r) })
+		if slices.Contains(words, "source") && !strings.Contains(key, "#") && end > 0 && value[0] == '"' {
+			sources = append(sources, value[1:end])
+		}
+	}
+	return sources
+}
+
+func (s *Search) modulesAt(unit, source string) []string {
+	source, _, _ = strings.Cut(source, "?")
+	tail := source[strings.LastIndexByte(source, '}')+1:]
+	if _, inRepository, found := strings.Cut(strings.Replace(tail, "://", "", 1), "//"); found && strings.Contains(tail, ":") {
+		tail = inRepository
+	}
+	tail = filepath.Join(string(filepath.Separator), tail) // from a root, a leading .. falls away
+	var modules []string
+	for _, c := range s.Candidates {
+		matches := c.Path == filepath.Join(unit, source) || !strings.HasPrefix(source, ".") && strings.HasSuffix(c.Path, tail)
+		if c.Kind == load.Module && matches {
+			modules = append(modules, c.Path)
+		}
+	}
+	return modules
+}

@@ -1,0 +1,85 @@
+package load
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/parallel"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// Run loads the job's sources as they are named, and gathers all messages about them.
+func (s *Session) Run(load func(Input) *Outcome) ([]*Outcome, render.Diagnostics) {
+	inputs, diagnostics := s.Expand(s.Job.Sources, s.Job.From)
+	outcomes := s.withoutParts(s.LoadAll(inputs, load))
+	return outcomes, append(diagnostics, s.Messages(outcomes)...)
+}
+
+// LoadAll loads the inputs on every core. A limit ends the run: the outcomes then stop at the first input that is
+// past one, whatever the timing.
+func (s *Session) LoadAll(inputs []Input, load func(Input) *Outcome) []*Outcome {
+	outcomes := make([]*Outcome, len(inputs))
+	var total atomic.Int64
+	parallel.Each(len(inputs), func(i int) bool {
+		outcomes[i] = load(inputs[i])
+		return total.Add(outcomes[i].Size()) <= s.MaxOutput() && !outcomes[i].HitLimit()
+	})
+	var sum int64
+	for i, outcome := range outcomes {
+		sum += outcome.Size()
+		if sum > s.MaxOutput() {
+			outcome.Diagnostics = append(outcome.Diagnostics, s.TooMuchOutput(outcome.Input.Name()))
+		}
+		if outcome.HitLimit() {
+			return slices.Clip(outcomes[:i+1])
+		}
+	}
+	return outcomes
+}
+
+// withoutParts drops the templates of a folder that another source there includes or renders, since on their own they
+// would lack its values.
+func (s *Session) withoutParts(outcomes []*Outcome) []*Outcome {
+	isFoundTemplate := func(outcome *Outcome) bool { return outcome.Input.Found && outcome.Input.Kind == Template }
+	if !slices.ContainsFunc(outcomes, isFoundTemplate) {
+		return outcomes
+	}
+	parts := map[string]bool{}
+	for _, outcome := range outcomes {
+		own := s.Files.Abs(outcome.Input.Path)
+		for _, path := range outcome.Used {
+			parts[path] = parts[path] || path != own
+		}
+	}
+	return slices.DeleteFunc(outcomes, func(outcome *Outcome) bool {
+		return isFoundTemplate(outcome) && parts[s.Files.Abs(outcome.Input.Path)] && !outcome.HitLimit()
+	})
+}
+
+// Join returns the end states of several inputs as one. Playbooks and roles that are given together run one after
+// the other, as with ansible-playbook.
+func Join(outcomes []*Outcome) cluster.EndState {
+	isOther := func(outcome *Outcome) bool {
+		return outcome.Input.Kind != Playbook && outcome.Input.Kind != Role || !outcome.folded
+	}
+	if len(outcomes) > 1 && !slices.ContainsFunc(outcomes, isOther) {
+		var steps []cluster.Step
+		for _, outcome := range outcomes {
+			steps = append(steps, outcome.Steps...)
+		}
+		end, _ := cluster.Fold(steps, outcomes[0].given...) // each has shown that it runs by itself
+		return end
+	}
+	var all cluster.EndState
+	for _, outcome := range outcomes {
+		end := outcome.End
+		all.Objects = append(all.Objects, end.Objects...)
+		all.Sent = append(all.Sent, end.Sent...)
+		all.Deletions = append(all.Deletions, end.Deletions...)
+		all.NotRendered = append(all.NotRendered, end.NotRendered...)
+		all.LeftOut = append(all.LeftOut, end.LeftOut...)
+		all.HandedOver = append(all.HandedOver, end.HandedOver...)
+	}
+	return all
+}

@@ -1,0 +1,72 @@
+package load
+
+import (
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
+	"github.com/kubeplain/kubeplain/internal/secret"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// maxTextsDepth ends the walk of a folder whose links lead in a circle.
+const maxTextsDepth = 8
+
+// fileTexts gathers the files by which a source that is not rendered is compared.
+type fileTexts struct {
+	files *rootfs.Files
+	base  string
+	// tree has each file's lines under its path from base. Lines that may hold a secret are protected.
+	tree *manifest.Node
+	seen map[string]bool
+	// modules has the absolute paths of the Terraform files among them.
+	modules []string
+}
+
+func newFileTexts(files *rootfs.Files, base string) *fileTexts {
+	return &fileTexts{files: files, base: files.Abs(base), tree: manifest.NewMap(), seen: map[string]bool{}}
+}
+
+func (t *fileTexts) addFolder(dir string, depth int) {
+	entries, _ := t.files.ReadDir(dir) // what cannot be read is on neither side
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		isFolder := entry.IsDir() || entry.Type()&fs.ModeSymlink != 0 && t.files.IsDir(path)
+		switch {
+		case strings.HasPrefix(entry.Name(), ".") || strings.Contains(entry.Name(), ".tfstate"):
+		case !isFolder:
+			t.add(path)
+		case depth < maxTextsDepth:
+			t.addFolder(path, depth+1)
+		}
+	}
+}
+
+func (t *fileTexts) add(path string) {
+	path = t.files.Abs(path)
+	name, _ := filepath.Rel(t.base, path)
+	text, err := t.files.ReadText(path)
+	if err != nil || t.seen[path] {
+		return
+	}
+	t.seen[path] = true
+	if sniff.ByName(path) == sniff.Terraform {
+		t.modules = append(t.modules, path)
+	}
+	excerpt := secret.NewExcerpt(text)
+	excerpt.AllValues = holdsModuleValues(path)
+	lines := manifest.NewList()
+	for line := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
+		number := len(lines.Items) + 1
+		node := manifest.NewString(line).At(render.Range{File: t.files.Name(path), Line: number})
+		if excerpt.Line(number) != line {
+			node.Mark(rendered.Protected)
+		}
+		lines.Items = append(lines.Items, node)
+	}
+	t.tree.Fields = append(t.tree.Fields, manifest.Field{Key: filepath.ToSlash(name), Value: lines})
+}

@@ -1,0 +1,119 @@
+package scan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kubeplain/kubeplain/converter/internal/load"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+)
+
+// settleAsPart reports whether a candidate is no source of its own, and accounts for it if so. What its owner has
+// switched off, or has not got to, must not be rendered with values that the owner would not give it.
+func (s *Scan) settleAsPart(source *Source) bool {
+	whole := s.firstTaker(source.Path)
+	owner := cmp.Or(s.calledBy[source.Path], s.firstTaker(source.Owner), s.calledBy[source.Owner])
+	status := Unused
+	switch {
+	case source.Named:
+		return false
+	case whole != nil && whole.Path != source.Path:
+		s.settleRead(source)
+		return true
+	case source.Kind == load.Foreign:
+		status = Outside
+	case source.OwnerKind == load.Module:
+		source.Reason = s.describe(load.Module, source.Owner) + " names it, but makes no object of it with these values"
+	case owner == nil || owner.Outcome.WentPastFailure():
+		return false
+	case owner.Status == NeedsValues || owner.Status == Failed:
+		source.Reason = "not reached so far, because " + s.describe(owner.Kind, owner.Path) + " stops early"
+		s.unanswered[source.Name] = true
+	case owner.Kind == load.Terragrunt:
+		source.Reason = s.describe(owner.Kind, owner.Path) + " sources it, with inputs that are not evaluated"
+	default:
+		source.Reason = s.describe(owner.Kind, owner.Path) + " does not reach it with these values"
+	}
+	if owner != nil && source.earlier && !owner.IsWhole() {
+		s.unanswered[source.Name] = true
+	}
+	source.Status = status
+	source.Outcome = nil
+	if source.Sure {
+		s.Sources = append(s.Sources, source)
+	}
+	return true
+}
+
+func (s *Scan) firstTaker(path string) *Source {
+	if takers := s.takenBy[path]; takers != nil {
+		return takers[0]
+	}
+	return nil
+}
+
+// settleRead accounts for a candidate that other sources have read. It is no source of its own, since it may lack
+// its reader's values, or be text that is not meant for the cluster.
+func (s *Scan) settleRead(source *Source) {
+	readers := s.takenBy[source.Path]
+	at := slices.IndexFunc(readers, func(reader *Source) bool { return s.answersFor(reader, source) })
+	source.Outcome = nil
+	if at >= 0 {
+		// Its own files stay until those of the reader have taken their place.
+		if source.earlier && (s.unanswered[readers[at].Name] || !readers[at].IsWhole() && len(readers[at].Outcome.End.Objects) == 0) {
+			s.unanswered[source.Name] = true
+		}
+		return
+	}
+	source.Status = Unused
+	source.Reason = s.describe(readers[0].Kind, readers[0].Path) + " reads it, but makes none of its objects with these values; " +
+		"to convert it, name it as a path or in a target's sources"
+	if source.earlier {
+		source.Reason += "; its earlier files stay"
+		s.unanswered[source.Name] = true
+	}
+	s.Sources = append(s.Sources, source)
+}
+
+// answersFor reports whether a file is a part of its reader. If not, the reader makes none of its objects, and may
+// want only its text or a checksum.
+func (s *Scan) answersFor(reader, source *Source) bool {
+	if !source.Sure || source.Kind != load.Template && source.Kind != load.Manifest {
+		return true
+	}
+	isItsKind := func(kind string) bool { return source.Kinds == nil || slices.Contains(source.Kinds, kind) }
+	if reader.Status != Converted && reader.Status != Partial {
+		// Until the reader gives its objects, only its text can say which they are.
+		return reader.Kinds == nil || slices.ContainsFunc(reader.Kinds, isItsKind)
+	}
+	objects := reader.Outcome.End.Sent
+	sameKind := slices.ContainsFunc(objects, func(object *manifest.Object) bool { return isItsKind(object.Kind()) })
+	if !sameKind || reader.Kind != load.Template {
+		return sameKind
+	}
+	if source.Outcome == nil { // a manifest, which is read for its names only
+		source.Outcome = s.Session.Load(source.Input)
+	}
+	own := source.Outcome.End.Objects
+	return len(source.Outcome.Unknowns) > 0 || len(own) == 0 || shareName(objects, own)
+}
+
+func shareName(some, others []*manifest.Object) bool {
+	names := map[[2]string]bool{}
+	for _, object := range some {
+		names[[2]string{object.Kind(), object.Name()}] = true
+	}
+	return slices.ContainsFunc(others, func(object *manifest.Object) bool { return names[[2]string{object.Kind(), object.Name()}] })
+}
+
+// describe names a source in a sentence.
+func (s *Scan) describe(kind load.Kind, path string) string {
+	path = s.Job.DisplayPath(path)
+	if path == "." {
+		path = "in the working folder"
+	}
+	if kind == load.Terragrunt {
+		return "the Terragrunt unit " + path
+	}
+	return "the " + string(kind) + " " + path
+}

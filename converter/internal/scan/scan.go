@@ -1,0 +1,223 @@
+// Package scan renders the candidates that a search of a repository finds, and decides which are sources of their own,
+// which are parts of another, and what becomes of each. Nothing is counted twice.
+package scan
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/kubeplain/kubeplain/converter/internal/discover"
+	"github.com/kubeplain/kubeplain/converter/internal/load"
+	"github.com/kubeplain/kubeplain/converter/internal/project"
+	"github.com/kubeplain/kubeplain/converter/internal/tree"
+	"github.com/kubeplain/kubeplain/internal/parallel"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// Scan is a job's sources, each rendered and counted once.
+type Scan struct {
+	Job     *project.Job
+	Session *load.Session
+	// Index is that of the job's folder. It is empty if there is none.
+	Index *tree.Index
+	// Sources are in order of name.
+	Sources []*Source
+	// Outcomes has every candidate's that was rendered, also of those that are no sources.
+	Outcomes []*load.Outcome
+
+	search *discover.Search
+	// unanswered has the names of the sources that were filtered out, or that gave no answer.
+	unanswered map[string]bool
+	// takenBy has the sources that each file, role or module is a part of, or is.
+	takenBy map[string][]*Source
+	// calledBy has the source that is meant to run each playbook, role or module, but has not got to it.
+	calledBy map[string]*Source
+	// calledByIdle has those that only an idle source names.
+	calledByIdle map[string]bool
+
+	progress progress
+}
+
+// rounds orders the kinds so that a source can only be a part of one of its own round, or of an earlier round.
+var rounds = [][]load.Kind{
+	{load.Terragrunt},
+	{load.Playbook, load.Module},
+	{load.Role},
+	{load.Template},
+	{load.Manifest, load.Foreign},
+}
+
+// Run renders a job's sources. Unless the result is nil, close it after use.
+func Run(ctx context.Context, job *project.Job) (*Scan, render.Diagnostics) {
+	index, problems := readIndex(job)
+	if problems != nil {
+		return nil, problems
+	}
+	session, problems := load.Open(ctx, job)
+	if session == nil {
+		return nil, problems
+	}
+	session.Withholds = job.Secrets == project.OmitSecrets || job.Out != "" && job.Secrets == ""
+	s := &Scan{
+		Job:          job,
+		Session:      session,
+		Index:        index,
+		unanswered:   map[string]bool{},
+		takenBy:      map[string][]*Source{},
+		calledBy:     map[string]*Source{},
+		calledByIdle: map[string]bool{},
+	}
+	candidates, problems := s.candidates()
+	s.progress = progress{report: job.Progress, total: len(candidates)}
+	for _, kinds := range rounds {
+		if problems.HasErrors() {
+			break
+		}
+		others := func(c *Source) bool { return !slices.Contains(kinds, c.Kind) }
+		problems = append(problems, s.round(slices.DeleteFunc(slices.Clone(candidates), others))...)
+	}
+	if problems.HasErrors() {
+		defer session.Close()
+		return nil, session.Finalize(problems)
+	}
+	slices.SortStableFunc(s.Sources, func(a, b *Source) int { return cmp.Compare(a.Name, b.Name) })
+	return s, slices.Concat(problems, s.warnStandalone(), s.warnUnlisted(), s.warnHiddenSources())
+}
+
+// All scans each job, and returns the messages of each. The scan of a job that cannot run at all is nil.
+func All(ctx context.Context, jobs []*project.Job) ([]*Scan, []render.Diagnostics) {
+	scans := make([]*Scan, len(jobs))
+	messages := make([]render.Diagnostics, len(jobs))
+	for i, job := range jobs {
+		scans[i], messages[i] = Run(ctx, job)
+	}
+	return scans, messages
+}
+
+// CloseAll closes the scans that are not nil.
+func CloseAll(scans []*Scan) {
+	for _, s := range scans {
+		if s != nil {
+			s.Close()
+		}
+	}
+}
+
+// Close releases the scan's files.
+func (s *Scan) Close() { s.Session.Close() }
+
+// readIndex also gives the job the settings that its folder remembers.
+func readIndex(job *project.Job) (*tree.Index, render.Diagnostics) {
+	if job.Out == "" {
+		return &tree.Index{}, nil
+	}
+	out := job.DisplayPath(job.Out)
+	for _, path := range job.Sources {
+		if project.Under(rootfs.Resolved(path), rootfs.Resolved(job.Out)) {
+			return nil, project.Usage("the folder %s holds the source %s; choose a folder of its own for the output",
+				out, job.DisplayPath(path))
+		}
+	}
+	roots := append(slices.Clip(job.RootFolders()), cmp.Or(project.WorkTree(job.Caller), job.Caller))
+	if project.LeadsOut(job.Out, roots...) {
+		return nil, render.Diagnostics{*render.Errorf(render.Range{}, render.CodeFile, "a link leads the folder %s out of the root", out).
+			WithHint("if that is meant, name the folder that it leads to")}
+	}
+	index, err := tree.ReadIndex(job.Out)
+	if err != nil {
+		return nil, job.DisplayPaths(project.FileError(err, ""))
+	}
+	job.Layout = cmp.Or(job.Layout, index.Layout)
+	job.Secrets = cmp.Or(job.Secrets, index.Secrets)
+	return index, nil
+}
+
+func (s *Scan) round(candidates []*Source) render.Diagnostics {
+	open := slices.DeleteFunc(slices.Clone(candidates), s.settleAsPart)
+	s.progress.advance(len(candidates)-len(open), 0)
+	ctx := s.Session.Context()
+	parallel.Each(len(open), func(i int) bool {
+		open[i].Outcome = s.Session.Load(open[i].Input)
+		return s.progress.advance(1, open[i].Outcome.Size()) <= s.Session.MaxOutput() && ctx.Err() == nil
+	})
+	if err := ctx.Err(); err != nil {
+		return project.Usage("stopped: %v", err)
+	}
+	if s.progress.bytes > s.Session.MaxOutput() {
+		return render.Diagnostics{s.Session.TooMuchOutput("")}
+	}
+	for _, source := range open {
+		s.Outcomes = append(s.Outcomes, source.Outcome)
+	}
+	open = slices.DeleteFunc(open, func(source *Source) bool { return !s.judge(source) })
+	sortWholesFirst(open)
+	for _, source := range open {
+		if !s.settleAsPart(source) {
+			s.count(source)
+		}
+	}
+	return nil
+}
+
+// sortWholesFirst puts first the sources that no other reads. The rest count only if what reads them does not.
+func sortWholesFirst(sources []*Source) {
+	isRead := map[string]int{}
+	for _, source := range sources {
+		for _, part := range slices.AppendSeq(slices.Clone(source.Calls), maps.Keys(source.parts())) {
+			if part != source.Path {
+				isRead[part] = 1
+			}
+		}
+	}
+	slices.SortStableFunc(sources, func(a, b *Source) int {
+		return cmp.Or(isRead[a.Path]-isRead[b.Path], len(b.Calls)-len(a.Calls), len(b.Outcome.Used)-len(a.Outcome.Used))
+	})
+}
+
+// Having returns the sources that have one of the statuses.
+func (s *Scan) Having(statuses ...Status) []*Source {
+	return slices.DeleteFunc(slices.Clone(s.Sources), func(source *Source) bool { return !slices.Contains(statuses, source.Status) })
+}
+
+// Rendered returns the sources that gave an answer, whole or in part.
+func (s *Scan) Rendered() []*Source { return s.Having(Converted, Partial) }
+
+// UnusedFlags warns of what the command line has and no source of any scan uses.
+func UnusedFlags(scans []*Scan) render.Diagnostics {
+	var outcomes []*load.Outcome
+	var session *load.Session
+	for _, s := range scans {
+		if s != nil {
+			session = s.Session
+			outcomes = append(outcomes, s.Outcomes...)
+		}
+	}
+	if session == nil {
+		return nil
+	}
+	return session.UnusedFlags(outcomes)
+}
+
+// progress counts the candidates that are dealt with, and the memory that their outcomes hold.
+type progress struct {
+	mutex  sync.Mutex
+	report func(done, total int)
+	done   int
+	total  int
+	bytes  int64
+}
+
+func (p *progress) advance(candidates int, bytes int64) (held int64) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.done += candidates
+	p.bytes += bytes
+	if p.report != nil && candidates > 0 {
+		p.report(p.done, p.total)
+	}
+	return p.bytes
+}

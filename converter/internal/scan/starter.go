@@ -1,0 +1,83 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/kubeplain/kubeplain/converter/internal/load"
+	"github.com/kubeplain/kubeplain/converter/internal/phrase"
+	"github.com/kubeplain/kubeplain/converter/internal/project"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// WriteStarter writes a first configuration for the sources of a job, whose output goes to the relative folder out.
+// It returns the path of the file.
+func WriteStarter(ctx context.Context, job *project.Job, out string, force bool) (string, render.Diagnostics) {
+	path := filepath.Join(job.Home, project.ConfigName)
+	switch _, err := os.Lstat(path); {
+	case job.Sources[0] != job.Home:
+		return "", project.Usage("%s is not a folder", job.DisplayPath(job.Sources[0]))
+	case !filepath.IsLocal(out) || out == ".":
+		return "", project.Usage("the folder for the output must lie inside the repository, and be named relative to it")
+	case err == nil && !force:
+		problem := render.Errorf(render.Range{File: job.DisplayPath(path)}, project.CodeUsage, "the file exists already")
+		return "", render.Diagnostics{*problem.WithHint("replace it with --force")}
+	}
+	job.Skipped = []string{filepath.Join(job.Home, out)}
+	s, diagnostics := Run(ctx, job)
+	if s == nil {
+		return "", diagnostics
+	}
+	defer s.Close()
+	found := s.found()
+	if len(found) == 0 {
+		const message = "no source of Kubernetes objects was found in %s"
+		diagnostics = append(diagnostics, *render.Errorf(render.Range{}, load.CodeEmpty, message, job.DisplayPath(job.Home)))
+	} else if err := replaceFile(path, project.Starter(found, filepath.ToSlash(out))); err != nil {
+		diagnostics = append(diagnostics, project.FileError(err, path)...)
+	}
+	if diagnostics.HasErrors() {
+		return "", s.Session.Finalize(diagnostics)
+	}
+	return job.DisplayPath(path), s.Session.Finalize(diagnostics)
+}
+
+// replaceFile writes a file whole or not at all.
+func replaceFile(path, text string) error {
+	scratch, err := os.CreateTemp(filepath.Dir(path), ".kubeplain-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(scratch.Name())
+	_, err = scratch.WriteString(text)
+	if err = errors.Join(err, scratch.Chmod(0o644), scratch.Close()); err != nil {
+		return err
+	}
+	return os.Rename(scratch.Name(), path)
+}
+
+// found returns the sources for a first configuration, each with a remark on what it needs.
+func (s *Scan) found() []project.Found {
+	var found []project.Found
+	for _, source := range s.Having(Converted, Partial, NeedsValues, Failed) {
+		remark := "A " + string(source.Kind)
+		if source.Kind == load.Terragrunt {
+			remark = "A Terragrunt unit"
+		}
+		end := source.Outcome.End
+		switch source.Status {
+		case Converted:
+			remark += " with " + phrase.Count(len(end.Objects), "object") + "."
+		case Partial:
+			remark += " with " + phrase.Count(len(end.Objects), "object") + ". Not rendered: " + load.CountByType(end.NotRendered) + "."
+		case NeedsValues:
+			remark += " that needs " + phrase.Some(s.Names(source.Outcome.Unknowns)) + `; see "kubeplain vars".`
+		default:
+			remark += ` that fails; see "kubeplain check".`
+		}
+		found = append(found, project.Found{Path: source.Name, Remark: remark})
+	}
+	return found
+}

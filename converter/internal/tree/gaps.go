@@ -1,0 +1,33 @@
+package tree
+
+import (
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/secret"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// WithheldType is the type of a [Gap] that is an object with protected values.
+const WithheldType = "protected object"
+
+// Gap is a step that is not rendered, or an object that is not written. The index records it, so that a later run can
+// tell whether it is new or has changed.
+type Gap struct {
+	Source string `json:"source"`
+	Name   string `json:"name"`
+	Type   string `json:"type"`
+	// Digests has one for each argument or top-level field. Protected values are masked first, so that nothing can be
+	// guessed from it.
+	Digests map[string]string `json:"digests"`
+	// At is empty for a gap that was read from an index.
+	At render.Range `json:"-"`
+}
+
+// NewGap returns the record of a step with its arguments, or of an object with its fields.
+func NewGap(source, name, gapType string, at render.Range, content *manifest.Node) Gap {
+	const length = 16
+	gap := Gap{Source: source, Name: name, Type: gapType, At: at, Digests: map[string]string{}}
+	for _, entry := range secret.Mask(content).Entries() {
+		gap.Digests[entry.Key] = digest(manifest.AppendJSON(nil, entry.Value))[:length]
+	}
+	return gap
+}

@@ -1,0 +1,141 @@
+package tree
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/converter/internal/project"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/secret"
+)
+
+// folderFor returns the folder of a source's files and, if they go into one file, the stem of its name.
+func (p *Plan) folderFor(source *Source, place string, entries []entry, manyClusters bool) (dir, stem string) {
+	if p.planner.Layout == project.FilePerSource {
+		stem = path.Base(place)
+		if stem == "." {
+			stem = "main"
+		}
+		shared := p.names.folder(path.Dir(place))
+		if !source.OwnFolder || !manyClusters && p.fits(shared, entries) {
+			return shared, stem
+		}
+	}
+	if !source.OwnFolder {
+		return p.names.folder(place), stem
+	}
+	if manyClusters {
+		entries = slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.Cluster != "" })
+	}
+	return p.freeFolder(place, entries), stem
+}
+
+// freeFolder returns a folder, numbered if need be, whose kustomization can list all the entries.
+func (p *Plan) freeFolder(place string, entries []entry) string {
+	dir := p.names.folder(place)
+	for number := 2; !p.fits(dir, entries); number++ {
+		dir = p.names.folder(path.Join(path.Dir(place), cmp.Or(strings.Trim(path.Base(place), "."), "main")+"-"+strconv.Itoa(number)))
+	}
+	return dir
+}
+
+func (p *Plan) fits(dir string, entries []entry) bool {
+	content := p.inFolder[dir]
+	return content == nil || !slices.ContainsFunc(entries, func(e entry) bool {
+		return e.Cluster != content.cluster || content.ids[e.id]
+	})
+}
+
+func stemOf(object *manifest.Object) string {
+	generated := strings.TrimSuffix(object.Root.Get("metadata", "generateName").Str(), "-")
+	name := cmp.Or(secret.Identity(object).Name, generated, "unnamed")
+	return strings.ToLower(object.Kind()) + "-" + name
+}
+
+func (p *Plan) layApart(source, dir string, entries []entry) {
+	firstNamespace := map[string]string{}
+	spread := map[string]bool{}
+	for _, e := range entries {
+		stem := stemOf(e.Object)
+		if first, seen := firstNamespace[stem]; !seen {
+			firstNamespace[stem] = e.Namespace()
+		} else if first != e.Namespace() {
+			spread[stem] = true
+		}
+	}
+	own := map[string]bool{}
+	for _, e := range entries {
+		stem := stemOf(e.Object)
+		if spread[stem] && e.Namespace() != "" {
+			stem += "." + secret.Identity(e.Object).Namespace
+		}
+		p.add(&File{Path: p.names.file(dir, stem, yamlExtension), Source: source, Unlisted: obstacle(e, own)}, e)
+	}
+}
+
+// layTogether keeps apart what an earlier source has too, so that a kustomization above both can list the rest.
+func (p *Plan) layTogether(source, dir, stem string, entries []entry) {
+	var main, shared, unlisted []entry
+	reason := ""
+	own := map[string]bool{}
+	for _, e := range entries {
+		switch why := obstacle(e, own); {
+		case why != "":
+			reason = cmp.Or(reason, why)
+			unlisted = append(unlisted, e)
+		case p.seen[objectKey{e.Cluster, e.id}]:
+			shared = append(shared, e)
+		default:
+			main = append(main, e)
+		}
+	}
+	if len(main) > 0 {
+		p.add(&File{Path: p.names.file(dir, stem, yamlExtension), Source: source}, main...)
+	}
+	if len(shared) > 0 {
+		p.add(&File{Path: p.names.file(dir, stem+".shared", yamlExtension), Source: source}, shared...)
+	}
+	if len(unlisted) > 0 {
+		p.add(&File{Path: p.names.file(dir, stem+".unlisted", yamlExtension), Source: source, Unlisted: reason}, unlisted...)
+	}
+}
+
+// obstacle says why no kustomization can list an object, or returns "". Own has the source's objects so far.
+func obstacle(e entry, own map[string]bool) string {
+	switch {
+	case e.Name() == "":
+		return "an object has no name"
+	case own[e.id]:
+		return "its source gives an object twice"
+	}
+	own[e.id] = true
+	return ""
+}
+
+func (p *Plan) add(file *File, entries ...entry) {
+	for i, e := range entries {
+		if i > 0 {
+			file.content = append(file.content, "---\n"...)
+		}
+		file.content = manifest.AppendYAML(file.content, e.Root)
+		file.Objects = append(file.Objects, e.id)
+		file.Steps = append(file.Steps, e.Step)
+		file.Cluster = e.Cluster
+		file.Private = file.Private || secret.Holds(e.Root)
+		if e.handedOver {
+			file.HandedOver = append(file.HandedOver, e.id)
+		}
+	}
+	if strings.Join(file.Steps, "") == "" {
+		file.Steps = nil
+	}
+	if file.Private {
+		file.content = sealed(file.content)
+	} else {
+		file.Digest = digest(file.content)
+	}
+	p.record(file)
+}
