@@ -108,6 +108,7 @@ func (a Apply) create(sent *version) (*version, error) {
 	switch a.Method {
 	case ModuleApply, ClientSideApply:
 		sent.lastApplied = sent.sent
+		sent.soleOwner = patch.ClientSideApplier
 	case ServerSideApply:
 		_, sent.owners, err = a.serverSide(sent).Apply(nil, sent.sent.Clone(), nil)
 	}
@@ -146,8 +147,7 @@ func losesMarks(node, other *manifest.Node) bool {
 func (a Apply) change(old, sent *version) (*version, error) {
 	if a.Method == Replace || a.Method == CreateOrReplace {
 		replacement := *sent
-		replacement.owners = old.owners
-		return old.updatedTo(&replacement)
+		return old.updatedTo(&replacement, patch.Updater)
 	}
 	if old.apiVersion() != sent.apiVersion() {
 		old = old.lifted(sent.apiVersion())
@@ -202,34 +202,37 @@ func (a Apply) applyOnClient(old, sent *version) (*version, error) {
 	}
 	next := old.patched(root)
 	next.lastApplied = sent.sent
-	return old.updatedTo(next)
+	return old.updatedTo(next, patch.ClientSideApplier)
 }
 
 func (a Apply) applyOnServer(old, sent *version) (*version, error) {
 	apply := a.serverSide(old)
-	owners := old.owners
-	if owners == nil {
-		owners = owners.Updated(nil, old.stored(), apply.Type)
+	if apply.Manager == kubectlManager {
+		apply.LastApplied = old.lastApplied
 	}
-	if apply.Manager == kubectlManager && old.lastApplied != nil {
-		owners = owners.Adopted(kubectlManager, old.stored(), old.lastApplied, apply.Type)
-	}
-	root, owners, err := apply.Apply(old.stored().Clone(), sent.sent.Clone(), owners)
+	root, owners, err := apply.Apply(old.stored().Clone(), sent.sent.Clone(), old.allOwners())
 	if err != nil {
 		return nil, old.refuse(ErrConflict, err)
 	}
 	next := old.patched(root)
 	next.owners = owners
-	if apply.Manager == kubectlManager && old.lastApplied != nil {
-		next.lastApplied = sent.sent
+	if err := checkUpdate(old, next); err != nil || apply.LastApplied == nil {
+		return next, err
 	}
-	return next, checkUpdate(old, next)
+	next.lastApplied = sent.sent
+	if len(owners[patch.ClientSideApplier]) == 0 {
+		return next, nil
+	}
+	// kubectl now takes over the fields of client-side apply, and applies again to remove those that it does not send.
+	next.owners = owners.Migrated(kubectlManager)
+	return a.applyOnServer(next, sent)
 }
 
 // updatedTo finishes a write that is no server-side apply.
-func (v *version) updatedTo(next *version) (*version, error) {
-	if v.owners != nil {
-		next.owners = v.owners.Updated(v.stored(), next.stored(), v.mergeType())
+func (v *version) updatedTo(next *version, manager string) (*version, error) {
+	next.soleOwner = manager
+	if v.owners != nil || v.soleOwner != manager {
+		next.owners = v.allOwners().Updated(manager, v.stored(), next.stored(), v.mergeType())
 	}
 	return next, checkUpdate(v, next)
 }

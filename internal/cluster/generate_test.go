@@ -135,9 +135,9 @@ func (g generator) kite() string {
 	return `"spec": ` + braces(
 		g.maybe("size", "1", "2"),
 		g.maybe("tags", `["a"]`, `["b", "c"]`),
-		// Never empty: the server refuses a server-side apply that empties this map, and the state takes it.
+		// These are never empty: the server refuses a server-side apply that empties one, and the state takes it.
 		g.maybe("tail", `{"a": "1"}`, `{"a": "2", "b": "1"}`, `{"b": "2"}`),
-		g.maybe("lines", g.list(0, "a b c", line)),
+		g.maybe("lines", g.list(1, "a b c", line)),
 	)
 }
 

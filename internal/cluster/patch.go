@@ -96,5 +96,5 @@ func (v *version) patch(patchType PatchType, body *manifest.Node) (*version, err
 	if annotation == nil {
 		next.lastApplied = nil
 	}
-	return v.updatedTo(next)
+	return v.updatedTo(next, patch.Updater)
 }

@@ -21,8 +21,9 @@ type version struct {
 	filled *manifest.Node
 	// lastApplied is what the annotation of that name would hold, or nil. It is complete once filled is.
 	lastApplied *manifest.Node
-	// owners is nil until the first server-side apply.
-	owners patch.Owners
+	// owners is nil as long as one manager has made every write, and that is soleOwner.
+	owners    patch.Owners
+	soleOwner string
 
 	origin   render.Range
 	resource Resource
@@ -63,6 +64,13 @@ func (v *version) builtInType() *schema.Type {
 
 func (v *version) mergeType() *schema.Type {
 	return v.catalog().MergeType(&manifest.Object{Root: v.stored()})
+}
+
+func (v *version) allOwners() patch.Owners {
+	if v.owners != nil {
+		return v.owners
+	}
+	return patch.Owners{}.Updated(v.soleOwner, nil, v.stored(), v.mergeType())
 }
 
 // stored returns the object with the server's defaults, each marked as one.

@@ -13,37 +13,36 @@ import (
 // Owners has the paths that each field manager owns. Its methods return new values.
 type Owners map[string]pathSet
 
-// updates stands for every manager that did not use server-side apply.
-const updates = ""
+// These stand for the managers that do not use server-side apply. No real manager has such a name.
+const (
+	// Updater makes every create, replace and patch.
+	Updater = ""
+	// ClientSideApplier makes every write that leaves a last-applied form.
+	ClientSideApplier = "\x00client-side"
+)
 
 // pathSet has each path with those of the fields around it, which stay as long as it does.
 type pathSet map[string][]string
 
 // Updated returns the owners after a write that is no server-side apply. Before is nil for a new object.
-func (o Owners) Updated(before, after *manifest.Node, objectType *schema.Type) Owners {
+func (o Owners) Updated(manager string, before, after *manifest.Node, objectType *schema.Type) Owners {
 	old := membersOf(before, objectType)
 	current := membersOf(after, objectType)
 	changed := changedPaths(old, current)
 	next := o.without(changed).without(removedPaths(old, current))
-	maps.Copy(changed, next[updates])
-	next[updates] = changed
+	maps.Copy(changed, next[manager])
+	next[manager] = changed
 	return next
 }
 
-// Adopted gives a manager the fields that still have their last-applied value, as the first kubectl apply
-// --server-side after a client-side one does.
-func (o Owners) Adopted(manager string, live, last *manifest.Node, objectType *schema.Type) Owners {
-	current := membersOf(live, objectType)
-	adopted := pathSet{}
-	for path, member := range membersOf(last, objectType) {
-		if !member.differsFrom(current[path]) {
-			adopted[path] = member.fields
-		}
-	}
+// Migrated gives a manager all the fields of client-side apply.
+func (o Owners) Migrated(manager string) Owners {
 	next := o.without(nil)
-	next[updates] = o.without(adopted)[updates]
-	maps.Copy(adopted, next[manager])
-	next[manager] = adopted
+	inherited := pathSet{}
+	maps.Copy(inherited, next[manager])
+	maps.Copy(inherited, next[ClientSideApplier])
+	next[manager] = inherited
+	delete(next, ClientSideApplier)
 	return next
 }
 

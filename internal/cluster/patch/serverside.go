@@ -15,6 +15,8 @@ type ServerSide struct {
 	Force   bool
 	// Type describes the object. Where it says nothing, maps merge by key and lists are replaced.
 	Type *schema.Type
+	// LastApplied, unless nil, lets the manager change any value that is still the last-applied one.
+	LastApplied *manifest.Node
 }
 
 // Apply lays the desired form over a target, which is nil for a new object, and removes the fields that the manager
@@ -23,7 +25,7 @@ func (s ServerSide) Apply(target, desired *manifest.Node, owners Owners) (*manif
 	current := membersOf(target, s.Type)
 	wanted := membersOf(desired, s.Type)
 	changed := changedPaths(current, wanted)
-	if err := s.conflict(owners, changed); err != nil {
+	if err := s.conflict(owners, changed, current); err != nil {
 		return nil, nil, err
 	}
 	next := owners.without(changed)
@@ -41,16 +43,18 @@ func (s ServerSide) Apply(target, desired *manifest.Node, owners Owners) (*manif
 	return merged, next.without(removedPaths(current, membersOf(merged, s.Type))), nil
 }
 
-func (s ServerSide) conflict(owners Owners, changed pathSet) error {
-	for _, manager := range slices.Sorted(maps.Keys(owners)) {
-		for path := range changed {
-			_, owns := owners[manager][path]
-			switch {
-			case !owns || manager == s.Manager || s.Force:
-			case manager == updates:
-				return errors.New("it changes a field that an earlier create or patch has set, which needs force")
-			default:
-				return errors.New("it changes a field that another field manager owns, which needs force")
+func (s ServerSide) conflict(owners Owners, changed pathSet, current map[string]member) error {
+	if s.Force {
+		return nil
+	}
+	lastApplied := membersOf(s.LastApplied, s.Type)
+	for path := range changed {
+		if last, found := lastApplied[path]; found && !last.differsFrom(current[path]) {
+			continue
+		}
+		for manager, paths := range owners {
+			if _, owns := paths[path]; owns && manager != s.Manager {
+				return errors.New("it changes a field that another field manager has set, which needs force")
 			}
 		}
 	}
