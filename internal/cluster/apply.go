@@ -225,7 +225,10 @@ func (a Apply) applyOnServer(old, sent *version) (*version, error) {
 	}
 	// kubectl now takes over the fields of client-side apply, and applies again to remove those that it does not send.
 	next.owners = owners.Migrated(kubectlManager)
-	return a.applyOnServer(next, sent)
+	if again, err := a.applyOnServer(next, sent); err == nil {
+		return again, nil
+	}
+	return next, nil // kubectl only warns
 }
 
 // updatedTo finishes a write that is no server-side apply.

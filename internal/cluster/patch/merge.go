@@ -65,6 +65,8 @@ func removeFields(node *manifest.Node, unwanted func(manifest.Field) bool) {
 type place struct {
 	schema.Merging
 	valueType *schema.Type
+	// isImplied says that the server has an empty map here even if nobody wrote one.
+	isImplied bool
 }
 
 func (p place) field(key string) place {
@@ -78,7 +80,7 @@ func (p place) field(key string) place {
 	if field == nil {
 		return place{}
 	}
-	return place{Merging: field.Merging(), valueType: field.Type}
+	return place{Merging: field.Merging(), valueType: field.Type, isImplied: field.Type.Name != "" && !field.Pointer}
 }
 
 func (p place) item() place {

@@ -76,13 +76,17 @@ type member struct {
 	node *manifest.Node
 	// fields are the paths of the fields that it is in. Items are not among them: an item goes with its last owner,
 	// whoever owns a part of it.
-	fields []string
-	isLeaf bool
-	isItem bool
+	fields    []string
+	isLeaf    bool
+	isItem    bool
+	isImplied bool
 }
 
 func (m member) differsFrom(old member) bool {
-	return old.node == nil || m.isLeaf && !m.node.Equal(old.node)
+	if m.isLeaf {
+		return !m.node.Equal(old.node)
+	}
+	return old.node == nil && !m.isImplied
 }
 
 // isClaimed reports whether a manager that applies the member comes to own it, and not only what is in it.
@@ -118,6 +122,7 @@ func membersOf(root *manifest.Node, objectType *schema.Type) map[string]member {
 	var add func(added member, at place, path string)
 	add = func(added member, at place, path string) {
 		added.isLeaf = at.isLeaf(added.node)
+		added.isImplied = at.isImplied
 		fields := added.fields
 		if !slices.Contains(unowned, path) {
 			members[path] = added
