@@ -77,7 +77,6 @@ var toolEnv = []string{"TF_*", "ANSIBLE_*", "HELM_NAMESPACE"}
 type sourceFlags struct {
 	options converter.Options
 	values  valueFlags
-	noEnv   bool
 	// seesAllEnv says that the whole environment is visible by default, as it is to Ansible.
 	seesAllEnv bool
 }
@@ -110,7 +109,7 @@ func addSourceFlags(command *cobra.Command) *sourceFlags {
 	flags.StringArrayVar(&o.CRDs, "crds", nil, "read more CustomResourceDefinitions from `PATH`")
 	flags.StringArrayVar(&o.Roots, "root", nil, "let sources read only under this `DIR`; repeatable (default the git work tree)")
 	flags.StringArrayVar(&o.AllowEnv, "env", nil, "let sources read the environment variables that match a `GLOB`")
-	flags.BoolVar(&s.noEnv, "no-env", false, "hide all environment variables but those that --env names")
+	flags.BoolVar(&o.NoEnv, "no-env", false, "hide all environment variables but those that --env names")
 	flags.Int64Var(&o.LimitFactor, "limit-factor", 0, "multiply the limits of size, work and time by `N`")
 	flags.DurationVar(&o.TimeLimit, "time-limit", 15*time.Second, "the most processor `TIME` for one input, or 0 for no limit")
 	return s
@@ -126,10 +125,9 @@ func (s *sourceFlags) resolve(a *app) (converter.Options, error) {
 	options := s.options
 	options.Stdin = a.stdin
 	options.HiddenEnv = os.Environ()
-	options.NoConfiguredEnv = s.noEnv
-	if s.seesAllEnv && !s.noEnv {
+	if s.seesAllEnv && !options.NoEnv {
 		options.Env = options.HiddenEnv
-	} else if !s.noEnv {
+	} else if !options.NoEnv {
 		options.AllowEnv = slices.Concat(toolEnv, options.AllowEnv)
 	}
 	err := s.values.applyTo(&options)

@@ -6,12 +6,12 @@ type Environment struct {
 	Visible map[string]string
 	// Hidden has the names of the other variables that are set. Reading one gives a missing value, never empty text.
 	Hidden map[string]bool
-	// Closed says that every variable that is not visible counts as hidden, set or not.
+	// Closed says that the caller wants no settings from the environment, so a hidden TF_VAR_x counts as not set.
 	Closed bool
 }
 
 // Hides reports whether reading a variable must give a missing value.
 func (e Environment) Hides(name string) bool {
 	_, visible := e.Visible[name]
-	return !visible && (e.Closed || e.Hidden[name])
+	return !visible && e.Hidden[name]
 }

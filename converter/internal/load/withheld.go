@@ -13,7 +13,7 @@ import (
 // withoutWithheldValues spares an input the missing values that only objects with protected values use. It renders
 // the input again with placeholders, and looks where those land.
 func (s *Session) withoutWithheldValues(outcome *Outcome) *Outcome {
-	if outcome.HitLimit() || !slices.ContainsFunc(outcome.Unknowns, func(use render.Unknown) bool { return use.Printed }) {
+	if len(outcome.Unknowns) == 0 || outcome.Diagnostics.HasErrors() {
 		return outcome
 	}
 	trial := s.render(s.withPlaceholders(), outcome.Input, false)
@@ -25,13 +25,14 @@ func (s *Session) withoutWithheldValues(outcome *Outcome) *Outcome {
 		trial.Unknowns = nil
 		return trial
 	}
-	isNeeded := map[string]bool{}
-	for _, use := range needed {
-		isNeeded[use.Name] = true
+	spared := map[string]bool{}
+	for _, use := range trial.Unknowns {
+		spared[use.Name] = true
 	}
-	outcome.Unknowns = slices.DeleteFunc(outcome.Unknowns, func(use render.Unknown) bool {
-		return use.Printed && !isNeeded[use.Name]
-	})
+	for _, use := range needed {
+		delete(spared, use.Name)
+	}
+	outcome.Unknowns = slices.DeleteFunc(outcome.Unknowns, func(use render.Unknown) bool { return spared[use.Name] })
 	if len(outcome.Unknowns) == 0 {
 		outcome.Unknowns = needed
 	}

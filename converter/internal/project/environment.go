@@ -10,7 +10,7 @@ import (
 
 // SourceEnv returns the environment as sources see it.
 func (s *Settings) SourceEnv() renderer.Environment {
-	env := renderer.Environment{Visible: map[string]string{}, Hidden: map[string]bool{}}
+	env := renderer.Environment{Visible: map[string]string{}, Hidden: map[string]bool{}, Closed: s.NoEnv}
 	for _, pair := range s.HiddenEnv {
 		name, value, _ := strings.Cut(pair, "=")
 		if slices.ContainsFunc(s.AllowEnv, func(pattern string) bool { return cluster.Matches(pattern, name) }) {

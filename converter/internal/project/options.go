@@ -32,8 +32,8 @@ type Options struct {
 	HiddenEnv []string `yaml:"-"`
 	// AllowEnv has patterns of names, in which * matches any run of characters.
 	AllowEnv []string `yaml:"env"`
-	// NoConfiguredEnv ignores the patterns that kubeplain.yaml has under env.
-	NoConfiguredEnv bool `yaml:"-"`
+	// NoEnv ignores the patterns that kubeplain.yaml has under env, and Terraform's settings among HiddenEnv.
+	NoEnv bool `yaml:"-"`
 
 	// VarFiles are variables files, lower precedence first.
 	VarFiles []VarFile `yaml:"-"`

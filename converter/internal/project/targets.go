@@ -173,7 +173,7 @@ func (j *Job) forTarget(config *configFile, name, environment string) *Job {
 		if vars := settings.varsText(config.text); vars != "" {
 			settings.VarFiles = append(settings.VarFiles, VarFile{Path: ConfigName, Text: vars})
 		}
-		if j.NoConfiguredEnv {
+		if j.NoEnv {
 			settings.AllowEnv = nil
 		}
 		job.fallBackOn(settings)
