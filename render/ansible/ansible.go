@@ -1,7 +1,7 @@
 // Package ansible renders Jinja templates, playbooks and roles as Ansible would, without running anything.
 //
 // [New] returns a [Renderer] for one set of variables. [Renderer.Template] gives the text that the template module
-// would write, and [Renderer.Playbook] the objects that a playbook or role would send to a cluster.
+// would write, and [Renderer.Playbook] the steps by which a playbook or role would change a cluster.
 package ansible
 
 import (
@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/filters"
@@ -31,13 +32,12 @@ type Options struct {
 	// Host is the host to render for, as --limit.
 	Host string
 	// Tags and SkipTags choose tasks, as for ansible-playbook.
-	Tags, SkipTags []string
+	Tags     []string
+	SkipTags []string
 	// VaultPasswords are the contents of the password files.
 	VaultPasswords []string
-	// Cluster has the objects, as JSON texts, that k8s_info and the k8s lookup find.
-	Cluster []string
-	// HasCluster says that Cluster was given, even if it is empty.
-	HasCluster bool
+	// Objects are what the cluster has at the start. Nil says that this is not known.
+	Objects []*manifest.Object
 }
 
 // Renderer renders any number of inputs with the same options. It is safe for concurrent use.
@@ -48,7 +48,8 @@ type Renderer struct {
 	engine  *templar.Engine
 	walker  *walk.Walker
 	// defaults lie below all other variables, and extra above them.
-	defaults, extra templar.Layers
+	defaults templar.Layers
+	extra    templar.Layers
 	// unread has the warnings about settings, which go with each result.
 	unread render.Diagnostics
 	// earlier renders in the earlier dialect, to tell whether that would accept what this one refuses.
@@ -60,7 +61,8 @@ func New(options Options) (*Renderer, error) {
 	r := &Renderer{options: options, version: [3]int{2, 20, 3}}
 	if options.Version != "" {
 		r.version[2] = 0
-		if n, _ := fmt.Sscanf(options.Version, "%d.%d.%d", &r.version[0], &r.version[1], &r.version[2]); n < 2 || r.version[0] != 2 {
+		n, _ := fmt.Sscanf(options.Version, "%d.%d.%d", &r.version[0], &r.version[1], &r.version[2])
+		if n < 2 || r.version[0] != 2 {
 			return nil, render.Errorf(render.Range{}, "usage", "there is no ansible-core version %q", options.Version).
 				WithHint("give --ansible-version the version of ansible-core, such as 2.16")
 		}
@@ -72,8 +74,14 @@ func New(options Options) (*Renderer, error) {
 	}
 	r.unread = configured.Unread
 	r.engine = templar.NewEngine(templar.Config{
-		Options: options.Options, Early: early, TemplatePaths: options.TemplatePaths, VaultPasswords: options.VaultPasswords,
-		Managed: configured.Managed, Filters: filters.Filters(), Tests: filters.Tests(), Lookups: lookups.All(),
+		Options:        options.Options,
+		Early:          early,
+		TemplatePaths:  options.TemplatePaths,
+		VaultPasswords: options.VaultPasswords,
+		Managed:        configured.Managed,
+		Filters:        filters.Filters(),
+		Tests:          filters.Tests(),
+		Lookups:        lookups.All(),
 	})
 	r.earlier = sync.OnceValues(func() (*Renderer, error) {
 		options.Version = "2.18"

@@ -10,10 +10,9 @@ import (
 	"github.com/kubeplain/kubeplain/render/ansible/internal/walk"
 )
 
-// Playbook yields the objects that a playbook file or a role folder would send to the cluster. A document whose text
-// repeats is yielded at its first place, and also at its last if others lie between, since it may undo them.
+// Playbook yields the steps of a playbook file or a role folder.
 func (r *Renderer) Playbook(budget *budget.Budget, input renderer.Input) renderer.Result {
-	return r.withUnread(r.withSteps(budget, input, r.playbook(budget, input)))
+	return r.withUnread(r.playbook(budget, input))
 }
 
 func (r *Renderer) withUnread(result renderer.Result) renderer.Result {
@@ -23,8 +22,8 @@ func (r *Renderer) withUnread(result renderer.Result) renderer.Result {
 
 func (r *Renderer) playbook(budget *budget.Budget, input renderer.Input) renderer.Result {
 	result, advised := r.walker.Walk(budget, input)
-	// A second walk is dear, and tells something new only after an error of evaluation.
-	if !slices.ContainsFunc(result.Diagnostics, func(d render.Diagnostic) bool { return d.Code == render.CodeEvaluation }) {
+	// A second walk is expensive, and tells something new only after an error of evaluation.
+	if !hasCode(result, render.CodeEvaluation) {
 		return result
 	}
 	return r.withDialectHint(func(other *Renderer) (renderer.Result, bool) {
@@ -54,12 +53,16 @@ func configure(options *Options, early bool) (settings.Settings, error) {
 func (r *Renderer) newWalker(configured settings.Settings) *walk.Walker {
 	o := r.options
 	config := walk.Config{
-		Engine: r.engine, Settings: configured, Inventories: o.Inventories, Limit: o.Host,
-		Tags: slices.Concat(configured.Tags, o.Tags), SkipTags: slices.Concat(configured.SkipTags, o.SkipTags),
-		Defaults: r.defaults, Extra: r.extra, RunVars: r.runVariables(),
-	}
-	if o.HasCluster {
-		config.Cluster = append([]string{}, o.Cluster...)
+		Engine:      r.engine,
+		Settings:    configured,
+		Inventories: o.Inventories,
+		Limit:       o.Host,
+		Tags:        slices.Concat(configured.Tags, o.Tags),
+		SkipTags:    slices.Concat(configured.SkipTags, o.SkipTags),
+		Defaults:    r.defaults,
+		Extra:       r.extra,
+		RunVars:     r.runVariables(),
+		Objects:     o.Objects,
 	}
 	return walk.New(config)
 }

@@ -60,10 +60,9 @@ func (s *Session) newAnsible(shared renderer.Options) (*ansible.Renderer, error)
 		Tags:           job.Tags,
 		SkipTags:       job.SkipTags,
 		VaultPasswords: s.settings.vaultPasswords,
-		HasCluster:     len(job.Cluster) > 0,
 	}
-	for _, object := range s.settings.cluster {
-		options.Cluster = append(options.Cluster, string(manifest.AppendJSON(nil, object.Root)))
+	if len(job.Cluster) > 0 {
+		options.Objects = append([]*manifest.Object{}, s.settings.cluster...)
 	}
 	return ansible.New(options)
 }

@@ -26,12 +26,17 @@ type iniFile struct {
 }
 
 func (r *reader) ini(text string) error {
-	f := &iniFile{reader: r, group: r.Group(ungroupedName), vars: &py.Dict{}, undeclared: map[string]int{}, parents: map[string][]*Group{}}
+	f := &iniFile{
+		reader:     r,
+		group:      r.Group(ungroupedName),
+		vars:       &py.Dict{},
+		undeclared: map[string]int{},
+		parents:    map[string][]*Group{},
+	}
 	for line := range strings.Lines(text) {
 		r.at.Line++
-		if err := r.budget.ChargeStep(4 + len(line)/4); err != nil {
-			return err
-		} else if err := f.line(strings.TrimSpace(line)); err != nil {
+		r.budget.Step()
+		if err := f.line(strings.TrimSpace(line)); err != nil {
 			return err
 		}
 	}
@@ -77,13 +82,15 @@ func (f *iniFile) line(line string) error {
 		f.vars.Set(strings.TrimSpace(key), f.value(strings.TrimSpace(value)))
 		return nil
 	case f.kind == "children":
-		if name = strings.Fields(line)[0]; !isName(name, line[len(name):]) {
+		name = strings.Fields(line)[0]
+		if !isName(name, line[len(name):]) {
 			return syntaxError("a children section needs the name of one group on each line")
 		}
 		if f.groupByName[name] != nil {
 			return f.Nest(f.group, f.Group(name))
 		}
-		f.undeclared[name], f.parents[name] = cmp.Or(f.undeclared[name], f.at.Line), append(f.parents[name], f.group)
+		f.undeclared[name] = cmp.Or(f.undeclared[name], f.at.Line)
+		f.parents[name] = append(f.parents[name], f.group)
 		return nil
 	}
 	return f.host(line)
@@ -167,15 +174,20 @@ func shellWords(line string) (words []string, closed bool) {
 			} else if quote == '"' && line[i] != '"' && line[i] != '\\' {
 				word = append(word, c)
 			}
-			word, started = append(word, line[i]), true
+			word = append(word, line[i])
+			started = true
 		case quote == 0 && (c == '"' || c == '\''):
-			quote, started = c, true
+			quote = c
+			started = true
 		case quote != 0 && c == quote:
 			quote = 0
 		case quote != 0 || c != ' ' && c != '\t':
-			word, started = append(word, c), true
+			word = append(word, c)
+			started = true
 		case started:
-			words, word, started = append(words, string(word)), word[:0], false
+			words = append(words, string(word))
+			word = word[:0]
+			started = false
 		}
 	}
 	if started {

@@ -62,14 +62,21 @@ type Inventory struct {
 // newInventory returns an inventory with no hosts.
 func newInventory(budget *budget.Budget) *Inventory {
 	v := &Inventory{budget: budget, hostByName: map[string]*Host{}, groupByName: map[string]*Group{}}
-	all, ungrouped := v.Group(All), v.Group(ungroupedName)
-	all.children, ungrouped.parents = []*Group{ungrouped}, []*Group{all}
+	all := v.Group(All)
+	ungrouped := v.Group(ungroupedName)
+	all.children = []*Group{ungrouped}
+	ungrouped.parents = []*Group{all}
 	return v
 }
 
 // Clone returns a copy that draws on another budget.
 func (v *Inventory) Clone(budget *budget.Budget) *Inventory {
-	c := &Inventory{Folders: v.Folders, budget: budget, hostByName: maps.Clone(v.hostByName), groupByName: maps.Clone(v.groupByName)}
+	c := &Inventory{
+		Folders:     v.Folders,
+		budget:      budget,
+		hostByName:  maps.Clone(v.hostByName),
+		groupByName: maps.Clone(v.groupByName),
+	}
 	for _, host := range v.hosts {
 		c.hostByName[host.Name] = new(*host)
 	}
@@ -82,12 +89,16 @@ func (v *Inventory) Clone(budget *budget.Budget) *Inventory {
 	groups := func(list []*Group) []*Group {
 		return lists.Map(list, func(g *Group) *Group { return c.groupByName[g.Name] })
 	}
-	c.hosts, c.groups = hosts(v.hosts), groups(v.groups)
+	c.hosts = hosts(v.hosts)
+	c.groups = groups(v.groups)
 	for _, host := range c.hosts {
-		host.Vars, host.groups = slices.Clip(host.Vars), groups(host.groups)
+		host.Vars = slices.Clip(host.Vars)
+		host.groups = groups(host.groups)
 	}
 	for _, group := range c.groups {
-		group.parents, group.children, group.hosts = groups(group.parents), groups(group.children), hosts(group.hosts)
+		group.parents = groups(group.parents)
+		group.children = groups(group.children)
+		group.hosts = hosts(group.hosts)
 	}
 	if v.localhost != nil {
 		c.localhost = c.hostByName[v.localhost.Name]
@@ -122,23 +133,20 @@ func (v *Inventory) Group(name string) *Group {
 	group := v.groupByName[name]
 	if group == nil {
 		group = &Group{Name: name, priority: 1}
-		v.groups, v.groupByName[name] = append(v.groups, group), group
+		v.groups = append(v.groups, group)
+		v.groupByName[name] = group
 	}
 	return group
 }
 
-// hostCost is what a host, or its place in a group, counts in steps.
-const hostCost = 16
-
 // Add returns the host of that name, which it adds if need be, with more variables, which may be nil.
-func (v *Inventory) Add(name, source string, vars *py.Dict) (*Host, error) {
+func (v *Inventory) Add(name, source string, vars *py.Dict) *Host {
 	host := v.hostByName[name]
 	if host == nil {
-		if err := v.budget.ChargeCount(len(v.hosts)+1, "hosts"); err != nil {
-			return nil, err
-		}
+		v.budget.Count(len(v.hosts)+1, "hosts")
 		host = &Host{Name: name, Source: source}
-		v.hosts, v.hostByName[name] = append(v.hosts, host), host
+		v.hosts = append(v.hosts, host)
+		v.hostByName[name] = host
 		if v.localhost == nil && isLocal(name) {
 			v.localhost = host
 		}
@@ -146,7 +154,8 @@ func (v *Inventory) Add(name, source string, vars *py.Dict) (*Host, error) {
 	if vars != nil && vars.Len() > 0 {
 		host.Vars = append(host.Vars, vars)
 	}
-	return host, cmp.Or(v.budget.ChargeStep(hostCost+len(host.groups)), v.budget.Alloc(4*budget.ItemSize))
+	v.budget.Step()
+	return host
 }
 
 // Join puts a host in a group, and reports whether it is new there.
@@ -154,7 +163,9 @@ func (v *Inventory) Join(group *Group, host *Host) bool {
 	if slices.Contains(host.groups, group) {
 		return false
 	}
-	host.groups, group.hosts, v.members = append(host.groups, group), append(group.hosts, host), nil
+	host.groups = append(host.groups, group)
+	group.hosts = append(group.hosts, host)
+	v.members = nil
 	return true
 }
 
@@ -166,14 +177,18 @@ func (v *Inventory) Nest(parent, child *Group) error {
 	if child.IsChild(parent) {
 		return nil
 	}
+	v.budget.Step()
 	above := reach([]*Group{parent}, parentsOf)
 	if slices.Contains(above, child) || child.Name == All {
-		return render.Errorf(render.Range{}, render.CodeEvaluation, "the group %s would contain itself through %s", child.Name, parent.Name).
+		const message = "the group %s would contain itself through %s"
+		return render.Errorf(render.Range{}, render.CodeEvaluation, message, child.Name, parent.Name).
 			WithHint("take it out of the children of %s", parent.Name)
 	}
-	parent.children, child.parents = append(parent.children, child), append(child.parents, parent)
-	v.members, v.depths = nil, nil
-	return v.budget.ChargeStep(4*len(above) + len(child.parents))
+	parent.children = append(parent.children, child)
+	child.parents = append(child.parents, parent)
+	v.members = nil
+	v.depths = nil
+	return nil
 }
 
 func parentsOf(g *Group) []*Group  { return g.parents }
@@ -185,7 +200,8 @@ func reach(from []*Group, next func(*Group) []*Group) (found []*Group) {
 	visit := func(groups []*Group) {
 		for _, group := range groups {
 			if !seen[group] {
-				seen[group], found = true, append(found, group)
+				seen[group] = true
+				found = append(found, group)
 			}
 		}
 	}
@@ -198,39 +214,45 @@ func reach(from []*Group, next func(*Group) []*Group) (found []*Group) {
 }
 
 // Settle puts each group without a parent under "all", and the hosts without a group, and only those, in "ungrouped".
-func (v *Inventory) Settle() error {
-	all, ungrouped := v.Group(All), v.Group(ungroupedName)
+func (v *Inventory) Settle() {
+	all := v.Group(All)
+	ungrouped := v.Group(ungroupedName)
 	for _, group := range v.groups {
 		if group != all && len(group.parents) == 0 {
-			all.children, group.parents = append(all.children, group), []*Group{all}
+			all.children = append(all.children, group)
+			group.parents = []*Group{all}
 		}
 	}
 	grouped := func(h *Host) bool {
 		return slices.ContainsFunc(h.groups, func(g *Group) bool { return g != all && g != ungrouped })
 	}
 	for _, host := range v.hosts {
+		v.budget.Step()
 		if grouped(host) {
 			host.groups = slices.DeleteFunc(host.groups, func(g *Group) bool { return g == ungrouped })
 		} else {
 			v.Join(ungrouped, host)
 		}
 	}
-	ungrouped.hosts, v.members, v.depths = slices.DeleteFunc(ungrouped.hosts, grouped), nil, nil
-	return v.budget.ChargeStep(len(v.groups) + len(v.hosts))
+	ungrouped.hosts = slices.DeleteFunc(ungrouped.hosts, grouped)
+	v.members = nil
+	v.depths = nil
 }
 
 // Members returns the hosts of a group and of the groups below it.
-func (v *Inventory) Members(group *Group) ([]*Host, error) {
+func (v *Inventory) Members(group *Group) []*Host {
 	if hosts, known := v.members[group]; known {
-		return hosts, nil
+		return hosts
 	}
 	var hosts []*Host
-	seen, work := map[*Host]bool{}, 0
+	seen := map[*Host]bool{}
 	for _, below := range reach([]*Group{group}, childrenOf) {
-		work += 1 + len(below.hosts)
+		v.budget.Step()
 		for _, host := range below.hosts {
+			v.budget.Step()
 			if !seen[host] && (!host.Implicit || group.Name != All) {
-				seen[host], hosts = true, append(hosts, host)
+				seen[host] = true
+				hosts = append(hosts, host)
 			}
 		}
 	}
@@ -238,7 +260,7 @@ func (v *Inventory) Members(group *Group) ([]*Host, error) {
 		v.members = map[*Group][]*Host{}
 	}
 	v.members[group] = slices.Clip(hosts)
-	return v.members[group], v.budget.ChargeStep(4 * work)
+	return v.members[group]
 }
 
 // GroupsOf returns the groups of a host other than "all", in rising precedence of their variables.

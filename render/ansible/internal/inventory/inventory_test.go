@@ -37,10 +37,15 @@ func readText(t testing.TB, files *rootfs.Files, name, text string) (*Inventory,
 	session := templar.NewEngine(templar.Config{Options: renderer.Options{Files: files}}).NewSession(budget.New(t.Context(), smallLimits()))
 	session.Written = map[string]*templar.WrittenFile{files.Abs(name): {Document: rendered.Document{Text: text}}}
 	r := &reader{Inventory: newInventory(session.Budget()), session: session}
-	if err := r.file(files.Abs(name)); err != nil {
-		return nil, new(render.Diagnose(err, r.at, ""))
+	var failure error
+	if limit := r.budget.Run(func() { failure = r.file(files.Abs(name)) }); limit != nil {
+		failure = limit
 	}
-	return r.Inventory, r.Settle()
+	if failure != nil {
+		return nil, new(render.Diagnose(failure, r.at, ""))
+	}
+	r.Settle()
+	return r.Inventory, nil
 }
 
 const sample = `lone
@@ -142,7 +147,7 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		v = v.Clone(budget.New(t.Context(), budget.DefaultLimits()))
-		if all, err := v.Members(v.Group(All)); err == nil && len(all) != len(v.Hosts()) {
+		if all := v.Members(v.Group(All)); len(all) != len(v.Hosts()) {
 			t.Errorf("all has %d of %d hosts", len(all), len(v.Hosts()))
 		}
 		matched, _ := v.Match(pattern) // a bad pattern matches nothing

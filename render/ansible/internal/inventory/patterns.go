@@ -35,16 +35,16 @@ func (v *Inventory) Match(patterns ...string) ([]*Host, error) {
 		matched, err := v.matchTerm(term)
 		if err != nil {
 			return nil, err
-		} else if err := v.budget.ChargeStep(4*len(matched) + len(hosts)/8); err != nil {
-			return nil, err
 		}
 		if i >= len(added) {
 			hosts = Among(hosts, matched, i < len(added)+len(kept))
 			continue
 		}
 		for _, host := range matched {
+			v.budget.Step()
 			if !seen[host] {
-				seen[host], hosts = true, append(hosts, host)
+				seen[host] = true
+				hosts = append(hosts, host)
 			}
 		}
 	}
@@ -66,10 +66,13 @@ func splitTerms(pattern string) []string {
 	if name, _ := SplitPort(pattern); strings.Contains(pattern, ",") || isAddress(name) {
 		terms = strings.Split(pattern, ",")
 	} else {
-		start, inside := 0, false
+		start := 0
+		inside := false
 		for i, c := range pattern + ":" {
-			if inside = c == '[' || inside && c != ']'; i == len(pattern) || !inside && (c == ':' || c < unicode.MaxASCII && unicode.IsSpace(c)) {
-				terms, start = append(terms, pattern[start:i]), i+1
+			inside = c == '[' || inside && c != ']'
+			if i == len(pattern) || !inside && (c == ':' || c < unicode.MaxASCII && unicode.IsSpace(c)) {
+				terms = append(terms, pattern[start:i])
+				start = i + 1
 			}
 		}
 	}
@@ -125,7 +128,7 @@ func splitSubscript(term string) (name string, first, last int, found bool) {
 func (v *Inventory) matchName(name string) (hosts []*Host, err error) {
 	if !strings.HasPrefix(name, "~") && !strings.ContainsAny(name, "*?[") {
 		if group := v.groupByName[name]; group != nil {
-			return v.Members(group)
+			return v.Members(group), nil
 		} else if host := v.Find(name); host != nil {
 			return []*Host{host}, nil
 		}
@@ -139,19 +142,14 @@ func (v *Inventory) matchName(name string) (hosts []*Host, err error) {
 		}
 		matches = pattern.MatchString
 	}
-	if err := v.budget.ChargeStep((len(v.groups) + len(v.hosts)) * len(name)); err != nil {
-		return nil, err
-	}
 	for _, group := range v.groups {
+		v.budget.Step()
 		if matches(group.Name) {
-			members, err := v.Members(group)
-			if err != nil {
-				return nil, err
-			}
-			hosts = append(hosts, members...)
+			hosts = append(hosts, v.Members(group)...)
 		}
 	}
 	for _, host := range v.hosts {
+		v.budget.Step()
 		if matches(host.Name) {
 			hosts = append(hosts, host)
 		}

@@ -77,7 +77,8 @@ func (r hostRange) at(i int) string {
 // expand returns the names that a name with ranges stands for. It counts them before it makes any.
 func expand(budget *budget.Budget, name string) ([]string, error) {
 	var ranges []hostRange
-	total, tail := 1, name
+	total := 1
+	tail := name
 	for strings.Contains(tail, "[") {
 		head, rest, _ := strings.Cut(tail, "[")
 		bounds, after, closed := strings.Cut(rest, "]")
@@ -87,22 +88,22 @@ func expand(budget *budget.Budget, name string) ([]string, error) {
 				WithHint("write [1:9], [01:12], [a:f] or [1:9:2]; bounds with leading zeros must be of one length")
 		}
 		total = min(total*min(r.count, math.MaxInt32), math.MaxInt32)
-		r.head, tail = head, after
+		r.head = head
+		tail = after
 		ranges = append(ranges, r)
 	}
-	if err := budget.ChargeCount(total, "hosts"); err != nil {
-		return nil, err
-	} else if err := budget.AllocEach(total, len(name)); err != nil {
-		return nil, err
-	}
-	names, parts := make([]string, total), make([]string, len(ranges))
+	budget.Count(total, "hosts")
+	budget.ReserveEach(total, len(name))
+	names := make([]string, total)
+	parts := make([]string, len(ranges))
 	for i := range names {
 		for j, rest := len(ranges)-1, i; j >= 0; j-- {
-			parts[j], rest = ranges[j].at(rest%ranges[j].count), rest/ranges[j].count
+			parts[j] = ranges[j].at(rest % ranges[j].count)
+			rest = rest / ranges[j].count
 		}
 		names[i] = strings.Join(parts, "") + tail
 	}
-	return names, budget.ChargeStep(total * 4 * len(ranges))
+	return names, nil
 }
 
 func parseRange(text string) (r hostRange, valid bool) {
@@ -116,18 +117,24 @@ func parseRange(text string) (r hostRange, valid bool) {
 		valid = valid && err == nil
 		return int(n)
 	}
-	from, to := bounds[0], bounds[1]
+	from := bounds[0]
+	to := bounds[1]
 	var last int
-	if r.alphabetic = len(from+to) == 2 && len(from) == 1 && strings.Trim(from+to, letters) == ""; r.alphabetic {
-		r.first, last = strings.Index(letters, from), strings.Index(letters, to)
+	r.alphabetic = len(from+to) == 2 && len(from) == 1 && strings.Trim(from+to, letters) == ""
+	if r.alphabetic {
+		r.first = strings.Index(letters, from)
+		last = strings.Index(letters, to)
 		valid = r.first <= last
 	} else {
 		if len(from) > 1 && from[0] == '0' {
-			r.width, valid = len(from), len(from) == len(to)
+			r.width = len(from)
+			valid = len(from) == len(to)
 		}
-		r.first, last = number("0"+from), number(to)
+		r.first = number("0" + from)
+		last = number(to)
 	}
-	if r.step = number(bounds[2]); r.step > 0 && last >= r.first {
+	r.step = number(bounds[2])
+	if r.step > 0 && last >= r.first {
 		r.count = (last-r.first)/r.step + 1
 	}
 	return r, valid && r.step > 0

@@ -11,6 +11,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/vault"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
@@ -25,13 +26,31 @@ type reader struct {
 	path string
 	at   render.Range
 	data templar.RawFile
+	// protected says that the file is vault data.
+	protected bool
 }
 
 // Read returns the inventory of the sources: files, folders and lists of hosts with commas. Warnings go to the session.
-func Read(session *templar.Session, sources []string) (*Inventory, error) {
-	v, files := newInventory(session.Budget()), session.Engine.Files
+func Read(session *templar.Session, sources []string) (v *Inventory, err error) {
+	var at render.Range
+	if limit := session.Budget().Run(func() { v, err = read(session, sources, &at) }); limit != nil {
+		return nil, new(render.Diagnose(limit, at, render.CodeLimit))
+	}
+	return v, err
+}
+
+// read leaves the place that it has come to in at.
+func read(session *templar.Session, sources []string, at *render.Range) (*Inventory, error) {
+	var r *reader
+	defer func() {
+		if r != nil {
+			*at = r.at
+		}
+	}()
+	v := newInventory(session.Budget())
+	files := session.Engine.Files
 	for _, source := range sources {
-		r := &reader{Inventory: v, session: session}
+		r = &reader{Inventory: v, session: session}
 		info, err := files.Stat(source)
 		switch {
 		case errors.Is(err, fs.ErrNotExist) && strings.Contains(source, ","):
@@ -52,12 +71,14 @@ func Read(session *templar.Session, sources []string) (*Inventory, error) {
 			return nil, new(render.Diagnose(err, r.at, render.CodeFile))
 		}
 	}
-	return v, v.Settle()
+	v.Settle()
+	return v, nil
 }
 
 func (r *reader) list(text string) error {
 	for entry := range strings.SplitSeq(text, ",") {
-		if entry = strings.TrimSpace(entry); entry != "" {
+		entry = strings.TrimSpace(entry)
+		if entry != "" {
 			if err := r.addHosts(r.Group(ungroupedName), entry, nil); err != nil {
 				return err
 			}
@@ -74,8 +95,9 @@ func (r *reader) folder(path string, depth int) error {
 	}
 	for _, entry := range entries {
 		inner := filepath.Join(path, entry.Name())
-		switch err = r.budget.ChargeStep(500); {
-		case err != nil || r.ignores(entry.Name()):
+		r.budget.Step()
+		switch {
+		case r.ignores(entry.Name()):
 		case files.IsDir(inner):
 			err = r.folder(inner, depth+1)
 		default:
@@ -93,7 +115,9 @@ func (r *reader) folder(path string, depth int) error {
 }
 
 func (r *reader) warn(cause render.Diagnostic) {
-	cause.Severity, cause.Code, cause.Message = render.Warning, codeInventory, "this part of the inventory is left out: "+cause.Message
+	cause.Severity = render.Warning
+	cause.Code = codeInventory
+	cause.Message = "this part of the inventory is left out: " + cause.Message
 	r.session.Diagnostics = append(r.session.Diagnostics, cause)
 }
 
@@ -105,11 +129,14 @@ func (r *reader) ignores(name string) bool {
 }
 
 func (r *reader) file(path string) error {
-	r.path, r.at = path, render.Range{File: r.session.Engine.Files.Name(path)}
+	r.path = path
+	r.at = render.Range{File: r.session.Engine.Files.Name(path)}
 	data, err := r.session.ReadData(path)
 	if err != nil {
 		return err
 	}
+	stored, _ := r.session.ReadBytes(path) // it has just been read
+	r.protected = vault.IsEncrypted(stored)
 	text, err := rootfs.Text([]byte(data))
 	if err != nil {
 		return err
@@ -144,17 +171,12 @@ func (r *reader) addHosts(group *Group, pattern string, vars *py.Dict) error {
 	if err != nil {
 		return err
 	}
+	vars = r.protect(vars)
 	for _, name := range names {
 		if port != 0 && r.hostByName[name] == nil {
-			if _, err := r.Add(name, r.path, py.DictOf("ansible_port", port)); err != nil {
-				return err
-			}
+			r.Add(name, r.path, py.DictOf("ansible_port", port))
 		}
-		host, err := r.Add(name, r.path, vars)
-		if err != nil {
-			return err
-		}
-		r.Join(group, host)
+		r.Join(group, r.Add(name, r.path, vars))
 	}
 	return nil
 }
@@ -166,12 +188,23 @@ func (r *reader) define(group *Group, vars *py.Dict) error {
 		if text, isText := written.(string); isText {
 			written, _ = py.ParseInt(text, 10)
 		}
-		if group.priority, ok = py.SmallInt(written); !ok {
+		group.priority, ok = py.SmallInt(written)
+		if !ok {
 			return syntaxError("%s must be a whole number", name)
 		}
 		vars = vars.Clone()
 		vars.Delete(name)
 	}
-	group.Vars = append(group.Vars, vars)
+	group.Vars = append(group.Vars, r.protect(vars))
 	return nil
+}
+
+// protect marks the values of variables, which may be nil, if the file is vault data.
+func (r *reader) protect(vars *py.Dict) *py.Dict {
+	if !r.protected || vars == nil {
+		return vars
+	}
+	vars = py.AsDict(templar.ProtectRaw(vars))
+	vars.KeyMarks = 0 // the sources spell out the names of variables
+	return vars
 }

@@ -1,9 +1,6 @@
 package inventory
 
 import (
-	"cmp"
-
-	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
@@ -25,7 +22,8 @@ func (r *reader) yamlGroups(parent *Group, node *pyyaml.Node) error {
 			r.warn(render.Diagnose(syntaxError("the group %s is not a dictionary", name), r.at, ""))
 			return nil
 		}
-		group, at := r.Group(name), r.at
+		group := r.Group(name)
+		at := r.at
 		err := r.eachEntry(body, "a group", func(section string, content *pyyaml.Node) error {
 			return r.yamlSection(group, section, content)
 		})
@@ -65,7 +63,7 @@ func (r *reader) yamlVars(node *pyyaml.Node) (*py.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	return vars.Dict, cmp.Or(r.budget.ChargeStep(16*vars.Len()), r.budget.AllocEach(vars.Len(), 6*budget.ItemSize))
+	return vars.Dict, nil
 }
 
 // eachEntry visits the entries of a dictionary. A text stands for a dictionary with that one key.
@@ -80,9 +78,9 @@ func (r *reader) eachEntry(node *pyyaml.Node, what string, visit func(key string
 		name, ok := key.Value.(string)
 		if !ok || name == "" {
 			return syntaxError("the names in %s must be texts", what).WithHint("put this one in quotes")
-		} else if err := r.budget.ChargeStep(hostCost); err != nil {
-			return err
-		} else if err := visit(name, node.Items[i]); err != nil {
+		}
+		r.budget.Step()
+		if err := visit(name, node.Items[i]); err != nil {
 			return err
 		}
 	}

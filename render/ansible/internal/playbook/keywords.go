@@ -29,8 +29,9 @@ const (
 		" tags timeout vars when "
 	taskKeywords = baseKeywords + "action local_action args async poll changed_when failed_when delay retries until loop" +
 		" loop_control register when notify listen delegate_to delegate_facts "
-	playKeywords = baseKeywords + "hosts user gather_facts gather_subset gather_timeout fact_path vars_files vars_prompt" +
-		" validate_argspec roles handlers pre_tasks tasks post_tasks force_handlers max_fail_percentage serial strategy order "
+	playKeywords = baseKeywords + "hosts user gather_facts gather_subset gather_timeout fact_path vars_files" +
+		" vars_prompt validate_argspec roles handlers pre_tasks tasks post_tasks force_handlers" +
+		" max_fail_percentage serial strategy order "
 )
 
 // Condition is one expression of when or its like.
@@ -40,31 +41,69 @@ type Condition struct {
 	At  render.Range
 }
 
+// Written returns the condition as a task's result quotes it.
+func (c Condition) Written() py.Value {
+	if source, ok := c.Raw.(*templar.Source); ok {
+		return source.Text
+	}
+	return c.Raw
+}
+
 // Keywords are what plays, roles, blocks and tasks hand down to the tasks in them. Values are raw data, and nil
 // where a keyword is not given.
 type Keywords struct {
-	Vars                                                           *py.Dict
-	When                                                           []Condition
-	Tags, Notify, Environment                                      []py.Value
-	ModuleDefaults                                                 []*py.Dict
-	Collections                                                    []string
-	IgnoreErrors, RunOnce, CheckMode, DelegateTo, Delegated, NoLog py.Value
+	Vars           *py.Dict
+	When           []Condition
+	Tags           []py.Value
+	Notify         []py.Value
+	Environment    []py.Value
+	ModuleDefaults []*py.Dict
+	Collections    []string
+	IgnoreErrors   py.Value
+	RunOnce        py.Value
+	CheckMode      py.Value
+	DelegateTo     py.Value
+	DelegateFacts  py.Value
+	NoLog          py.Value
 }
 
 // reader reads the nodes of one file.
 type reader struct {
-	file string
-	data templar.RawFile
-	*py.Runtime
+	file    string
+	data    templar.RawFile
+	runtime *py.Runtime
+	// protected says that the file is vault data.
+	protected bool
 }
 
-// read runs a reader, and returns what made it unwind as an error.
-func read[T any](file string, budget *budget.Budget, parse func(*reader) T) (result T, err error) {
-	r := &reader{file: file, data: templar.NewRawFile(file), Runtime: py.NewRuntime(budget)}
-	if stopped := r.TryAll(func() { result = parse(r) }); stopped != nil {
-		return result, new(render.Diagnose(stopped.Err, render.Range{File: file}, render.CodeSyntax))
+// read runs a reader on the root of a file, and returns what made it unwind as an error.
+func read[T any](file string, root *pyyaml.Node, b *budget.Budget, parse func(*reader) T) (T, error) {
+	r := &reader{
+		file:      file,
+		data:      templar.NewRawFile(file),
+		runtime:   py.NewRuntime(b),
+		protected: root != nil && root.Protected,
+	}
+	var result T
+	var stopped *py.Marker
+	failure := b.Run(func() { stopped = r.runtime.Try(func() { result = parse(r) }) })
+	if stopped != nil {
+		failure = stopped.Err
+	}
+	if failure != nil {
+		return result, new(render.Diagnose(failure, render.Range{File: file}, render.CodeSyntax))
 	}
 	return result, nil
+}
+
+// protect marks the values of a dictionary, which may be nil, if the file is vault data.
+func (r *reader) protect(values *py.Dict) *py.Dict {
+	if r.protected && values != nil {
+		for key, raw := range values.All() {
+			values.Set(key, templar.ProtectRaw(raw))
+		}
+	}
+	return values
 }
 
 func (r *reader) at(node *pyyaml.Node) render.Range {
@@ -83,8 +122,7 @@ func (r *reader) raw(node *pyyaml.Node) py.Value {
 	if node == nil {
 		return nil
 	}
-	r.Step(4 + 8*len(node.Items))
-	r.AllocItems(4 + 6*len(node.Keys)) // the data is shared, but callers copy its top level
+	r.runtime.Budget().Step()
 	return r.data.Raw(node)
 }
 
@@ -93,7 +131,7 @@ func (r *reader) text(node *pyyaml.Node) string {
 	if isNull(node) || node.Kind != pyyaml.Scalar {
 		return ""
 	}
-	return r.Str(node.Value)
+	return r.runtime.Str(node.Value)
 }
 
 // items returns a list's items, and anything else but a null as the only item.
@@ -132,7 +170,8 @@ func (r *reader) mapping(node *pyyaml.Node, what string) *pyyaml.Node {
 func (r *reader) allow(node *pyyaml.Node, what, keywords string) {
 	for _, key := range node.Keys {
 		if name := r.text(key); !lists.HasWord(keywords, name) {
-			py.Check(r.errorf(key, "%s is not a keyword of %s", name, what).WithHint("%s", nearestKeyword(name, keywords)))
+			failure := r.errorf(key, "%s is not a keyword of %s", name, what)
+			py.Check(failure.WithHint("%s", nearestKeyword(name, keywords)))
 		}
 	}
 }
@@ -148,9 +187,9 @@ func (r *reader) conditions(node *pyyaml.Node) []Condition {
 	return each(items(node), func(item *pyyaml.Node) Condition {
 		raw := r.raw(item)
 		if text, ok := raw.(string); ok {
-			r.AllocItems(8)
 			source := templar.NewSource(text, r.at(item))
-			if source.Folded = !item.Block; item.Block {
+			source.Folded = !item.Block
+			if item.Block {
 				source.At.Line++
 			}
 			raw = source
@@ -167,7 +206,7 @@ func (r *reader) vars(node *pyyaml.Node) *py.Dict {
 	for _, item := range items(node) { // a list of dictionaries is the spelling of ansible-core before 2.18
 		vars.Update(r.raw(r.mapping(item, "vars")).(*py.Dict))
 	}
-	return vars
+	return r.protect(vars)
 }
 
 func (r *reader) tags(node *pyyaml.Node) (tags []py.Value) {
@@ -195,12 +234,12 @@ func (r *reader) keywords(node *pyyaml.Node) Keywords {
 			}
 			return defaults
 		}),
-		IgnoreErrors: r.raw(node.Get("ignore_errors")),
-		RunOnce:      r.raw(node.Get("run_once")),
-		CheckMode:    r.raw(node.Get("check_mode")),
-		DelegateTo:   r.raw(node.Get("delegate_to")),
-		Delegated:    r.raw(node.Get("delegate_facts")),
-		NoLog:        r.raw(node.Get("no_log")),
+		IgnoreErrors:  r.raw(node.Get("ignore_errors")),
+		RunOnce:       r.raw(node.Get("run_once")),
+		CheckMode:     r.raw(node.Get("check_mode")),
+		DelegateTo:    r.raw(node.Get("delegate_to")),
+		DelegateFacts: r.raw(node.Get("delegate_facts")),
+		NoLog:         r.raw(node.Get("no_log")),
 	}
 }
 
@@ -211,7 +250,8 @@ func ShortName(name string) string {
 		return "group/" + ShortName(group)
 	}
 	for _, prefix := range [...]string{
-		"ansible.builtin.", "ansible.legacy.", "kubernetes.core.", "community.kubernetes.", "community.okd.", "redhat.openshift.",
+		"ansible.builtin.", "ansible.legacy.", "kubernetes.core.", "community.kubernetes.",
+		"community.okd.", "redhat.openshift.",
 	} {
 		if short, ok := strings.CutPrefix(name, prefix); ok {
 			return short

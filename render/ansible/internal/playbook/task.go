@@ -24,8 +24,8 @@ const (
 // FreeForm is the argument that has the words that are not key=value.
 const FreeForm = "_raw_params"
 
-// taskCost is what reading a task counts in steps.
-const taskCost = 200
+// TakesCommand reports whether the free-form argument of a module is a command line.
+func TakesCommand(action string) bool { return lists.HasWord("command shell raw script", action) }
 
 // Task is a task, a handler or a block. Its values are raw data.
 type Task struct {
@@ -34,6 +34,8 @@ type Task struct {
 	// Name is as it is written, and RawName the same as raw data.
 	Name    string
 	RawName py.Value
+	// Module is the module's name as it is written.
+	Module string
 	// Action is the module's [ShortName]. ComputedAction is set instead if it is a template.
 	Action         string
 	ComputedAction py.Value
@@ -45,8 +47,9 @@ type Task struct {
 	// BadArgs is the error for key=value arguments that cannot be split. It counts only if they are needed.
 	BadArgs error
 
-	Register                string
-	ChangedWhen, FailedWhen []Condition
+	Register    string
+	ChangedWhen []Condition
+	FailedWhen  []Condition
 	// Retried says that a real run would count the task's attempts.
 	Retried bool
 	// That has the conditions of assert.
@@ -56,26 +59,30 @@ type Task struct {
 	// Apply is what an include hands down to the tasks that it brings in.
 	Apply Keywords
 
-	Block, Rescue, Always []*Task
+	Block  []*Task
+	Rescue []*Task
+	Always []*Task
 }
 
 // Loop is loop or with_LOOKUP, and loop_control.
 type Loop struct {
 	Items py.Value
 	// Lookup is empty for loop.
-	Lookup                            string
-	At                                render.Range
-	Variable, IndexVariable, Extended py.Value
-	AllItems                          py.Value
-	BreakWhen                         []Condition
+	Lookup        string
+	At            render.Range
+	Variable      py.Value
+	IndexVariable py.Value
+	Extended      py.Value
+	AllItems      py.Value
+	BreakWhen     []Condition
 }
 
 // Title returns what messages call the task.
 func (t *Task) Title() string { return "the task " + py.Quote(cmp.Or(t.Name, t.Action)) }
 
 // Tasks reads a file of tasks or handlers.
-func Tasks(file string, node *pyyaml.Node, budget *budget.Budget) ([]*Task, error) {
-	return read(file, budget, func(r *reader) []*Task { return r.tasks(node) })
+func Tasks(file string, node *pyyaml.Node, b *budget.Budget) ([]*Task, error) {
+	return read(file, node, b, func(r *reader) []*Task { return r.tasks(node) })
 }
 
 func (r *reader) tasks(node *pyyaml.Node) (tasks []*Task) {
@@ -88,24 +95,36 @@ func (r *reader) tasks(node *pyyaml.Node) (tasks []*Task) {
 }
 
 func (r *reader) task(node *pyyaml.Node) *Task {
-	r.Step(taskCost)
-	t := &Task{Keywords: r.keywords(node), At: r.at(node), Name: r.text(node.Get("name")), RawName: r.raw(node.Get("name")), Args: &py.Dict{}}
+	t := &Task{
+		Keywords: r.keywords(node),
+		At:       r.at(node),
+		Name:     r.text(node.Get("name")),
+		RawName:  r.raw(node.Get("name")),
+		Args:     &py.Dict{},
+	}
 	if node.Get("block") != nil || node.Get("rescue") != nil || node.Get("always") != nil {
 		r.allow(node, "a block", blockKeywords)
-		t.Action, t.Block, t.Rescue, t.Always = Block, r.tasks(node.Get("block")), r.tasks(node.Get("rescue")), r.tasks(node.Get("always"))
+		t.Action = Block
+		t.Block = r.tasks(node.Get("block"))
+		t.Rescue = r.tasks(node.Get("rescue"))
+		t.Always = r.tasks(node.Get("always"))
 		if len(t.Block) == 0 && len(t.Rescue)+len(t.Always) > 0 {
 			py.Check(r.errorf(node, "rescue and always need a block with tasks"))
 		}
 		return t
 	}
-	if t.Register = r.text(node.Get("register")); t.Register != "" && !py.IsIdentifier(t.Register) {
+	t.Register = r.text(node.Get("register"))
+	if t.Register != "" && !py.IsIdentifier(t.Register) {
 		py.Check(r.errorf(node.Get("register"), "register needs the name of a variable, and %s is none", t.Register))
 	}
-	t.ChangedWhen, t.FailedWhen = r.conditions(node.Get("changed_when")), r.conditions(node.Get("failed_when"))
-	if t.Retried = len(items(node.Get("until"))) > 0; !isNull(node.Get("retries")) {
+	t.ChangedWhen = r.conditions(node.Get("changed_when"))
+	t.FailedWhen = r.conditions(node.Get("failed_when"))
+	t.Retried = len(items(node.Get("until"))) > 0
+	if !isNull(node.Get("retries")) {
 		t.Retried = r.text(node.Get("retries")) != "0"
 	}
-	t.Listen, t.Loop = each(items(node.Get("listen")), r.text), r.loop(node)
+	t.Listen = each(items(node.Get("listen")), r.text)
+	t.Loop = r.loop(node)
 	if args := node.Get("args"); !isNull(args) && args.Kind == pyyaml.Scalar {
 		t.ComputedArgs = r.raw(args)
 	} else {
@@ -113,6 +132,12 @@ func (r *reader) task(node *pyyaml.Node) *Task {
 	}
 	r.action(t, node)
 	r.checkInclude(t, node)
+	if !lists.HasWord("include_tasks import_tasks include_role import_role assert", t.Action) {
+		r.protect(t.Args)
+	}
+	if r.protected && t.Loop != nil {
+		t.Loop.Items = templar.ProtectRaw(t.Loop.Items)
+	}
 	if t.Action == "assert" && t.ArgsNode != nil {
 		t.That = r.conditions(t.ArgsNode.Get("that"))
 	}
@@ -135,9 +160,12 @@ func (r *reader) loop(node *pyyaml.Node) (loop *Loop) {
 		loop = &Loop{Items: r.raw(node.Items[i]), Lookup: lookup, At: r.at(node.Items[i])}
 	}
 	if control := node.Get("loop_control"); loop != nil && !isNull(control) {
-		r.allow(r.mapping(control, "loop_control"), "loop_control", " loop_var index_var label pause extended extended_allitems break_when ")
-		loop.Variable, loop.IndexVariable = r.raw(control.Get("loop_var")), r.raw(control.Get("index_var"))
-		loop.Extended, loop.AllItems = r.raw(control.Get("extended")), r.raw(control.Get("extended_allitems"))
+		const keywords = "loop_var index_var label pause extended extended_allitems break_when"
+		r.allow(r.mapping(control, "loop_control"), "loop_control", keywords)
+		loop.Variable = r.raw(control.Get("loop_var"))
+		loop.IndexVariable = r.raw(control.Get("index_var"))
+		loop.Extended = r.raw(control.Get("extended"))
+		loop.AllItems = r.raw(control.Get("extended_allitems"))
 		loop.BreakWhen = r.conditions(control.Get("break_when"))
 	}
 	return loop
@@ -146,7 +174,8 @@ func (r *reader) loop(node *pyyaml.Node) (loop *Loop) {
 func (r *reader) action(t *Task, node *pyyaml.Node) {
 	var found *pyyaml.Node
 	for i, key := range node.Keys {
-		name, value := r.text(key), node.Items[i]
+		name := r.text(key)
+		value := node.Items[i]
 		spelt := name == "action" || name == "local_action"
 		if !spelt && (lists.HasWord(taskKeywords, name) || strings.HasPrefix(name, "with_")) {
 			continue
@@ -154,12 +183,14 @@ func (r *reader) action(t *Task, node *pyyaml.Node) {
 			py.Check(r.errorf(key, "a task has one module, but this one has %s and %s", r.text(found), name).
 				WithHint("%s", nearestKeyword(name, taskKeywords)))
 		}
-		if found = key; name == "local_action" {
+		found = key
+		if name == "local_action" {
 			t.DelegateTo = "localhost"
 		}
 		if spelt {
 			r.spelledAction(t, value)
 		} else {
+			t.Module = name
 			t.Action = ShortName(name)
 			r.arguments(t, value)
 		}
@@ -187,6 +218,7 @@ func (r *reader) spelledAction(t *Task, node *pyyaml.Node) {
 		name = text[:end+2]
 	}
 	if raw := templar.RawText(name, r.at(node)); raw == name {
+		t.Module = name
 		t.Action = ShortName(name)
 	} else {
 		t.ComputedAction = raw
@@ -202,7 +234,7 @@ func (r *reader) arguments(t *Task, node *pyyaml.Node) {
 		t.ArgsNode = node
 	case !py.Is[string](node.Value):
 		py.Check(r.errorf(node, "the arguments of %s must be a dictionary or a text", t.Action))
-	case node.Vault || lists.HasWord(" command shell raw script ", t.Action):
+	case node.Vault || TakesCommand(t.Action):
 		t.Args.Set(FreeForm, r.raw(node))
 	default:
 		r.keyValues(t, node, r.text(node))
@@ -210,18 +242,19 @@ func (r *reader) arguments(t *Task, node *pyyaml.Node) {
 }
 
 func (r *reader) keyValues(t *Task, node *pyyaml.Node, text string) {
-	r.Scan(8 * len(text))
 	pairs, rest, err := templar.ParsePairs(text)
 	if len(pairs) == 1 && strings.Count(pairs[0].Name, "{{") > strings.Count(pairs[0].Name, "}}") {
 		pairs, rest = nil, strings.TrimSpace(text) // the = is inside an expression
 	} else if err != nil {
-		t.BadArgs, rest = new(render.Diagnose(err, r.at(node), render.CodeSyntax)), text
+		t.BadArgs = new(render.Diagnose(err, r.at(node), render.CodeSyntax))
+		rest = text
 	}
 	if rest != "" {
 		pairs = append(pairs, py.Keyword{Name: FreeForm, Value: rest})
 	}
 	for _, pair := range pairs {
-		if t.Args.Set(pair.Name, pair.Value); !node.Unsafe {
+		t.Args.Set(pair.Name, pair.Value)
+		if !node.Unsafe {
 			t.Args.Set(pair.Name, templar.RawText(py.AsText(pair.Value), r.at(node)))
 		}
 	}
@@ -242,15 +275,17 @@ func (r *reader) checkInclude(t *Task, node *pyyaml.Node) {
 	py.Check(t.BadArgs)
 	dynamic := t.Action == IncludeRole || t.Action == IncludeTasks
 	for _, key := range t.Args.Keys() {
-		if name := r.Str(key); !lists.HasWord(options, name) && (name != "apply" || !dynamic) {
+		if name := r.runtime.Str(key); !lists.HasWord(options, name) && (name != "apply" || !dynamic) {
 			py.Check(r.errorf(node, "%s has no option %s", t.Action, name).WithHint("give variables under vars"))
 		}
 	}
 	if !dynamic && t.Loop != nil {
-		py.Check(r.errorf(node, "%s cannot loop", t.Action).WithHint("write %s", strings.Replace(t.Action, "import", "include", 1)))
+		dynamicName := strings.Replace(t.Action, "import", "include", 1)
+		py.Check(r.errorf(node, "%s cannot loop", t.Action).WithHint("write %s", dynamicName))
 	}
 	for _, key := range node.Keys {
-		if name := r.text(key); dynamic && name != "listen" && lists.HasWord(taskKeywords, name) && !lists.HasWord(includeKeywords, name) {
+		name := r.text(key)
+		if dynamic && name != "listen" && lists.HasWord(taskKeywords, name) && !lists.HasWord(includeKeywords, name) {
 			py.Check(r.errorf(key, "%s is not a keyword of %s", name, t.Action).WithHint("put it under the option apply"))
 		}
 	}

@@ -17,9 +17,13 @@ import (
 // Settings has absolute paths.
 type Settings struct {
 	// File is the ansible.cfg that was read, if there is one.
-	File                                string
-	Inventories, RolesPath, Collections []string
-	VaultPasswordFile                   string
+	File        string
+	Inventories []string
+	RolesPath   []string
+	Collections []string
+	// ModulePaths are library and action_plugins.
+	ModulePaths       []string
+	VaultPasswordFile string
 	// Merge is hash_behaviour = merge.
 	Merge bool
 	// PrivateRoleVars is private_role_vars, and IgnoreMissingHandler the opposite of error_on_missing_handler.
@@ -44,7 +48,8 @@ func Read(files *rootfs.Files, env map[string]string, early bool) (Settings, err
 	}
 	for _, candidate := range candidates {
 		if info, err := files.Stat(candidate); err == nil && info.Mode().IsRegular() {
-			path, s.File = files.Abs(candidate), files.Abs(candidate)
+			path = files.Abs(candidate)
+			s.File = files.Abs(candidate)
 			break
 		} else if err != nil && !errors.Is(err, fs.ErrNotExist) && (candidate != path || files.IsDir(".")) {
 			s.Unread = append(s.Unread, templar.Absent(err, render.Range{}))
@@ -59,12 +64,15 @@ func Read(files *rootfs.Files, env map[string]string, early bool) (Settings, err
 	}
 	c := config{parse(text), env}
 	paths := func(key, separator string) (list []string) {
-		value, folder := c.variable(strings.ToUpper(key)), files.Dir()
+		value := c.variable(strings.ToUpper(key))
+		folder := files.Dir()
 		if value == "" {
-			value, folder = c.entries["defaults."+key].value, filepath.Dir(path)
+			value = c.entries["defaults."+key].value
+			folder = filepath.Dir(path)
 		}
 		for item := range strings.SplitSeq(value, separator) {
-			if item = expand(strings.Trim(item, " \t\n\"'"), env); filepath.IsAbs(item) {
+			item = expand(strings.Trim(item, " \t\n\"'"), env)
+			if filepath.IsAbs(item) {
 				list = append(list, filepath.Clean(item))
 			} else if item != "" {
 				list = append(list, filepath.Join(folder, item))
@@ -74,14 +82,20 @@ func Read(files *rootfs.Files, env map[string]string, early bool) (Settings, err
 	}
 	word := func(key string) string { return strings.ToLower(c.value("defaults."+key, strings.ToUpper(key))) }
 
-	s.Inventories, s.RolesPath = paths("inventory", ","), paths("roles_path", ":")
+	s.Inventories = paths("inventory", ",")
+	s.RolesPath = paths("roles_path", ":")
 	s.Collections = append(paths("collections_path", ":"), paths("collections_paths", ":")...)
+	s.ModulePaths = append(paths("library", ":"), paths("action_plugins", ":")...)
 	s.VaultPasswordFile = cmp.Or(paths("vault_password_file", "\n")...)
-	s.PrivateRoleVars, s.IgnoreMissingHandler = isTrue(word("private_role_vars")), !isTrue(cmp.Or(word("error_on_missing_handler"), "yes"))
-	s.Tags, s.SkipTags = commaList(c.value("tags.run", "RUN_TAGS")), commaList(c.value("tags.skip", "SKIP_TAGS"))
-	s.Managed, s.Unread = unquote(c.value("defaults.ansible_managed", "")), append(s.Unread, c.unread(files.Name(path), early)...)
+	s.PrivateRoleVars = isTrue(word("private_role_vars"))
+	s.IgnoreMissingHandler = !isTrue(cmp.Or(word("error_on_missing_handler"), "yes"))
+	s.Tags = commaList(c.value("tags.run", "RUN_TAGS"))
+	s.SkipTags = commaList(c.value("tags.skip", "SKIP_TAGS"))
+	s.Managed = unquote(c.value("defaults.ansible_managed", ""))
+	s.Unread = append(s.Unread, c.unread(files.Name(path), early)...)
 	behaviour := cmp.Or(word("hash_behaviour"), "replace")
-	if s.Merge = behaviour == "merge"; !s.Merge && behaviour != "replace" {
+	s.Merge = behaviour == "merge"
+	if !s.Merge && behaviour != "replace" {
 		return s, render.Errorf(render.Range{File: files.Name(path)}, render.CodeSyntax, "hash_behaviour must be replace or merge, not %s", behaviour)
 	}
 	return s, nil
@@ -119,7 +133,8 @@ func unquote(text string) string {
 
 func commaList(text string) (list []string) {
 	for item := range strings.SplitSeq(text, ",") {
-		if item = unquote(strings.TrimSpace(item)); item != "" {
+		item = unquote(strings.TrimSpace(item))
+		if item != "" {
 			list = append(list, item)
 		}
 	}
@@ -152,7 +167,8 @@ func parse(text string) map[string]entry {
 			section, _, _ = strings.Cut(content[1:], "]")
 			key = ""
 		case end > 0:
-			key, indent = section+"."+strings.ToLower(strings.TrimSpace(content[:end])), depth
+			key = section + "." + strings.ToLower(strings.TrimSpace(content[:end]))
+			indent = depth
 			entries[key] = entry{strings.TrimSpace(content[end+1:]), number}
 		}
 	}

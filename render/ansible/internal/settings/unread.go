@@ -55,7 +55,8 @@ func (c config) unread(file string, early bool) (warnings render.Diagnostics) {
 		_, name, _ := strings.Cut(setting.key, ".")
 		at := render.Range{File: file, Line: c.entries[setting.key].line}
 		if c.variable(setting.variable) != "" {
-			name, at = "ANSIBLE_"+setting.variable, render.Range{}
+			name = "ANSIBLE_" + setting.variable
+			at = render.Range{}
 		}
 		warned[setting.variable], warnings = true, append(warnings, render.Diagnostic{
 			Severity: render.Warning, Code: templar.CodePassedOver, Range: at,

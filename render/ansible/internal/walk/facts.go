@@ -1,67 +1,56 @@
 package walk
 
 import (
-	"maps"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/kubeplain/kubeplain/render"
-	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
-	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
-// facts tracks what a real run would have gathered, and what the walk has taken for undefined instead.
-type facts struct {
-	// gathers says that a real run would have facts by now. Among them are those of moduleFacts.
-	gathers     bool
-	moduleFacts []string
-	// missedFacts has where each fact was first looked for, and factsUsed those that were reported as unknown.
-	missedFacts map[string]render.Range
-	factsUsed   map[string]bool
+// gatheredFacts says which facts a real run would have by now. Their values are unknown.
+type gatheredFacts struct {
+	// gathered stands for those of the setup module.
+	gathered bool
+	// ofModules has the first words of the others.
+	ofModules []string
 }
+
+// factsOfModule has the first word of the facts that each module sets, besides the setup module.
+var factsOfModule = map[string]string{
+	"package_facts":      "packages",
+	"service_facts":      "services",
+	"mount_facts":        "mount_points",
+	"getent":             "getent",
+	"ec2_metadata_facts": "ansible_ec2",
+}
+
+// setupFacts matches the facts of the setup module, after ansible_. The last line has the usual network interfaces.
+var setupFacts = regexp.MustCompile(`^((all_ipv|apparmor|architecture|bios|board|chassis|cmdline|date_time|` +
+	`default_ipv|device|distribution|dns|domain|effective|env$|fibre|fips|flags|form_factor|fqdn|hostname|hostnqn|` +
+	`interfaces|is_chroot|iscsi|kernel|loadavg|local$|locally|lsb|lvm|machine|mem|mounts|nodename|os_|pkg_mgr|proc|` +
+	`product|python$|python_version|real_|selinux|service_mgr|ssh_host_key_.*public|swap|system|uptime|` +
+	`user_(id|uid|gid|gecos|dir|shell)$|userspace|virtualization)\w*|` +
+	`lo|(eth|en[ospx]?|em|wl[aops]\w*?|bond|br|ib|tun|tunl|wg|vlan|docker|cni|flannel_|tailscale)\d\w*)$`)
 
 // noteModule notes the facts that a module would set.
-func (f *facts) noteModule(action string) {
+func (f *gatheredFacts) noteModule(action string) {
 	module := action[strings.LastIndexByte(action, '.')+1:]
-	if !lists.HasWord("setup gather_facts getent package_facts service_facts mount_facts ec2_metadata_facts", module) {
-		return
+	if module == "setup" || module == "gather_facts" {
+		f.gathered = true
 	}
-	f.gathers = true
-	// These do not start with ansible_.
-	name := map[string]string{"package_facts": "packages", "service_facts": "services", "mount_facts": "mount_points", "getent": "getent"}[module]
-	if name != "" && !slices.Contains(f.moduleFacts, name) {
-		f.moduleFacts = append(f.moduleFacts, name)
+	if word := factsOfModule[module]; word != "" && !slices.Contains(f.ofModules, word) {
+		f.ofModules = append(f.ofModules, word)
 	}
 }
 
-// isFact reports whether a variable is one that a real run would have gathered.
-func (f *facts) isFact(name string) bool {
-	rest, prefixed := strings.CutPrefix(name, "ansible_")
-	word, _, _ := strings.Cut(rest, "_")
-	if !f.gathers {
-		return false
-	} else if !prefixed {
-		return slices.Contains(f.moduleFacts, name) || word == "getent" && slices.Contains(f.moduleFacts, word)
+// has reports whether a variable is one that a real run would have gathered.
+func (f *gatheredFacts) has(name string) bool {
+	if name == "ansible_facts" {
+		return f.gathered || len(f.ofModules) > 0
 	}
-	const others = "ssh become operator parent loop index failed managed limit config collection role play connection port password host verbosity search"
-	return py.IsIdentifier(name) && rest != "user" && rest != "python_interpreter" && !lists.HasWord(others, word)
-}
-
-// miss notes where a fact was first looked for.
-func (w *walk) miss(name string) {
-	if _, noted := w.missedFacts[name]; !noted {
-		w.missedFacts[name] = w.Here()
+	if rest, prefixed := strings.CutPrefix(name, "ansible_"); prefixed && f.gathered && setupFacts.MatchString(rest) {
+		return true
 	}
-}
-
-// warnOfFacts names the facts that `default` or `is defined` has taken for undefined.
-func (w *walk) warnOfFacts() {
-	hidden := slices.DeleteFunc(slices.Sorted(maps.Keys(w.missedFacts)), func(name string) bool { return w.factsUsed[name] })
-	if len(hidden) > 0 && len(w.outputs) > 0 {
-		w.Diagnostics = append(w.Diagnostics, render.Diagnostic{
-			Severity: render.Warning, Code: codePassedOver, Range: w.missedFacts[hidden[0]],
-			Message: "facts are not gathered, so some were taken for undefined, such as " + strings.Join(hidden[:min(len(hidden), maxNotes)], ", "),
-			Hint:    "if an object depends on one, supply it with -e",
-		})
-	}
+	return slices.ContainsFunc(f.ofModules, func(word string) bool {
+		return name == word || (word == "getent" || word == "ansible_ec2") && strings.HasPrefix(name, word+"_")
+	})
 }

@@ -42,9 +42,9 @@ func TestGlobsAreThoseOfPython(t *testing.T) {
 
 func TestEditsThatAreNotRun(t *testing.T) {
 	const edit, remove = "  - replace: {path: d/a.yml, regexp: a}\n", "  - file: path=d state=absent\n"
-	changes, removes, silent := []string{"changes d/a.yml, but is not run"}, []string{"removes d/a.yml, but is not run"}, []string{"!warning", "name: new"}
+	changes, removes, silent := []string{"not rendered", "!apply", "!unknown the"}, []string{"removes d/a.yml, but is not run"}, []string{"!warning", "name: new"}
 	check(t, []example{
-		{name: "printed", files: play + writeMap + edit + newMap, want: append(changes, "warning passed-over site.yml:4")},
+		{name: "printed", files: play + writeMap + edit + newMap, want: append(changes, "not rendered site.yml:3", "regexp: a")},
 		{name: "read", files: play + edit + applyMap + oldMap, want: changes},
 		{name: "loop", files: play + "  - {community.general.ini_file: {dest: 'd/{{ item }}'}, loop: [a.yml]}\n" + applyMap + oldMap, want: changes},
 		{name: "made", files: play + "  - get_url: {dest: d/a.yml}\n" + applyAll + "-- d/b --\n", want: changes},

@@ -4,105 +4,130 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/modules"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
 // inclusion is a file or role to bring in for some hosts.
 type inclusion struct {
-	// args are those of include_role, and file that of include_tasks.
-	args *py.Dict
-	file string
+	arguments *py.Dict
 	// vars are those of the loop.
 	vars  *py.Dict
 	doubt *py.Marker
 	hosts []*host
+	// run is that of the first host.
+	run *task.Run
 }
 
-// askToInclude notes what the task brings in. Hosts that ask for the same take its steps together.
-func (r *run) askToInclude() {
-	r.args = []*py.Dict{r.task.Args}
-	included := &inclusion{vars: &py.Dict{}, doubt: r.doubt, args: &py.Dict{}}
-	for _, key := range r.task.Args.Keys() {
-		if name := r.Str(key); name != "apply" {
-			if v := r.shaped(r.argument(name), render.ShapeText); v != nil {
-				included.args.Set(name, v)
-			}
+// askToInclude notes what the task brings in. Hosts that ask for the same take its tasks together.
+func (e *execution) askToInclude() {
+	run := e.run
+	included := &inclusion{arguments: &py.Dict{}, vars: &py.Dict{}, doubt: run.Doubt, hosts: []*host{e.host}, run: run}
+	for name, raw := range e.task.Args.All() {
+		if name == "apply" {
+			continue
+		}
+		if v := run.Shaped(run.Value(raw), render.ShapeText); v != nil {
+			included.arguments.Set(name, v)
 		}
 	}
-	if r.guessed != nil {
-		r.guessed.Trip()
-	} else if r.doubt != nil && r.frame.visits(r.task.At) > 1 {
-		r.matters("it is not followed back into itself again")
+	if run.Guessed != nil {
+		run.Guessed.Trip()
+	}
+	if run.Doubt != nil && run.Context.Trail.Visits(e.task.At) > 1 {
+		run.Matters("it is not followed back into itself again")
 		return
 	}
-	included.file = strings.TrimSpace(r.spell(rawArgument(included.args, playbook.FreeForm, "file")))
-	for _, name := range r.looping {
-		included.vars.Set(name, rawArgument(&r.local, name))
+	for _, name := range e.loopVariables {
+		included.vars.Set(name, task.Raw(&e.local, name))
 	}
-	if len(r.play.batch) > 1 && r.doubt == nil && r.Markers(included.vars) == nil {
-		key := r.Repr(included.args) + r.Repr(included.vars)
-		if same := r.later.alike[key]; same != nil && same.hosts[len(same.hosts)-1] != r.host {
-			same.hosts = append(same.hosts, r.host)
-			return
-		} else if r.later.alike == nil {
-			r.later.alike = map[string]*inclusion{}
-		}
-		r.later.alike[key] = included
+	if !e.joinsOthers(included) {
+		e.later.inclusions = append(e.later.inclusions, included)
 	}
-	included.hosts, r.later.inclusions = []*host{r.host}, append(r.later.inclusions, included)
 }
 
-// include takes the steps that a task has brought in. Of its keywords they inherit only its variables.
-func (w *walk) include(task *playbook.Task, outer *frame, included *inclusion) {
+// joinsOthers adds the host to an inclusion of the same that other hosts have asked for, if there is one.
+func (e *execution) joinsOthers(included *inclusion) bool {
+	t := e.run.Templar
+	if len(e.walk.play.batch) == 1 || included.doubt != nil || t.Markers(included.vars) != nil {
+		return false
+	}
+	key := t.Repr(included.arguments) + t.Repr(included.vars)
+	if same := e.later.alike[key]; same != nil && same.hosts[len(same.hosts)-1] != e.host {
+		same.hosts = append(same.hosts, e.host)
+		return true
+	}
+	if e.later.alike == nil {
+		e.later.alike = map[string]*inclusion{}
+	}
+	e.later.alike[key] = included
+	return false
+}
+
+// include takes the tasks that a task has brought in. Of its keywords they inherit only its variables.
+func (w *walk) include(t *playbook.Task, outer *frame, included *inclusion) {
 	hosts := filter(included.hosts, (*host).isActive)
 	if len(hosts) == 0 {
 		return
 	}
-	w.Step(2 * stepCost)
 	vars := included.vars
-	if task.Vars != nil {
-		vars = task.Vars.Clone()
-		w.AllocItems(3 * vars.Len())
+	if t.Vars != nil {
+		vars = t.Vars.Clone()
 		vars.Update(included.vars)
 	}
-	f := outer.with(playbook.Keywords{Vars: vars, Collections: task.Collections}).with(task.Apply)
-	f.params, f.doubt = withVars(f.params, vars), included.doubt
-	var steps []step
-	w.Enter()
-	stopped := w.Try(func() {
-		if w.current = task.At; task.Action == playbook.IncludeRole {
-			steps = w.bringRole(task, included.args, vars, f)
-			return
-		}
-		path, err := w.findTasks(included.file, f, false)
-		py.Check(err)
-		steps = w.compile(load(w, &w.tasks, path, playbook.Tasks), f.through("included from here", task.At, path))
-	})
-	if stopped != nil && stopped.Kind != py.Failed {
-		w.report(stopped, f, task.At)
-		w.undecided(f, task.At, task.Title()+" is passed over", stopped)
-	} else if stopped != nil {
-		w.failToInclude(task, f, hosts, f.locate(stopped.Err, task.At))
+	f := outer.with(playbook.Keywords{Vars: vars, Collections: t.Collections}).with(t.Apply)
+	f.params = withVars(f.params, vars)
+	f.doubt = included.doubt
+	if included.doubt != nil || t.Loop != nil && w.session.Markers(included.vars) != nil {
+		f.context.Undecided = lists.Extend(f.context.Undecided, t)
 	}
-	w.runSteps(steps, hosts)
-	w.Leave()
+	w.current = t.At
+	w.session.Enter()
+	var units []unit
+	stopped := w.session.Try(func() { units = w.compileIncluded(t, included.arguments, vars, f) })
+	switch {
+	case stopped == nil:
+		w.runUnits(units, hosts)
+	case stopped.Kind == py.Failed:
+		w.failToInclude(included.run, f, hosts, f.context.Trail.Locate(stopped.Err, t.At))
+	default:
+		w.log.Missing(stopped, f.context.Trail, t.At)
+		included.run.Undecided(t.Title()+" is passed over", stopped)
+		modules.PassedOver(included.run, w.world, "it needs "+task.Needs(stopped))
+	}
+	w.session.Leave()
 }
 
-func (w *walk) failToInclude(task *playbook.Task, f *frame, hosts []*host, cause render.Diagnostic) {
+func (w *walk) compileIncluded(t *playbook.Task, arguments, vars *py.Dict, f *frame) []unit {
+	if t.Action == playbook.IncludeRole {
+		return w.bringRole(t, arguments, vars, f)
+	}
+	path, err := w.findTasks(strings.TrimSpace(w.spell(task.Raw(arguments, playbook.FreeForm, "file"))), f, false)
+	py.Check(err)
+	return w.compile(load(w, &w.shared.tasks, path, playbook.Tasks), f.through("included from here", t.At, path))
+}
+
+func (w *walk) failToInclude(run *task.Run, f *frame, hosts []*host, cause *render.Diagnostic) {
+	t := run.Task
+	isAbsent := cause.Code == render.CodeFile || cause.Code == templar.CodeNotFound
 	switch {
 	case f.doubt != nil:
 		w.aborted = false
-		w.report(f.doubt, f, task.At)
-		w.undecided(f, task.At, task.Title()+" would fail ("+cause.Message+"), and is taken not to run", f.doubt)
-	case w.Placeholders && !w.aborted && !f.rescued && (cause.Code == render.CodeFile || cause.Code == templar.CodeNotFound):
-		w.warn(f, task.At, codeUndecided, task.Title()+" is passed over: "+cause.Message, cause.Hint)
+		w.log.Missing(f.doubt, f.context.Trail, t.At)
+		run.Undecided(t.Title()+" would fail ("+cause.Message+"), and is taken not to run", f.doubt)
+		modules.PassedOver(run, w.world, cause.Message)
+	case w.session.Placeholders && !w.aborted && !f.context.Rescued && isAbsent:
+		run.Warn(task.CodeUndecided, t.Title()+" is passed over: "+cause.Message, cause.Hint)
+		modules.PassedOver(run, w.world, cause.Message)
 	case w.aborted || cause.Code == render.CodeFile || cause.Code == templar.CodeVault:
-		w.abort(&cause)
+		w.abort(cause)
 	default:
 		for _, h := range hosts {
-			h.failure = &failure{cause, py.DictOf("name", task.Name, "action", task.Action), py.DictOf("failed", true, "reason", cause.Message), f.rescued}
+			h.fail(t, f, cause, py.DictOf("failed", true, "reason", cause.Message))
 		}
 	}
 }

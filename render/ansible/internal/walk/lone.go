@@ -9,22 +9,23 @@ import (
 
 // Lone prepares a session for a template that no task renders. It returns the variables of the inventory for the
 // chosen host, which are none unless an inventory or a host was asked for.
-func (k *Walker) Lone(session *templar.Session) (layers templar.Layers, err error) {
-	if k.config.Limit == "" && len(k.config.Inventories) == 0 && k.config.Cluster == nil {
+func (k *Walker) Lone(session *templar.Session) (templar.Layers, error) {
+	hasHost := k.config.Limit != "" || len(k.config.Inventories) > 0
+	if !hasHost && k.config.Objects == nil {
 		return nil, nil
 	}
-	w := k.newWalk(session)
-	stopped := w.TryAll(func() {
-		if w.open(); k.config.Limit != "" || len(k.config.Inventories) > 0 {
-			h := w.host(w.loneHost())
-			w.play = &play{all: []*host{h}, batch: []*host{h}}
-			layers = templar.Layers{w.merging(w.inventoryVars(h)), magic{walk: w, play: w.play, host: h}}
-		}
-	})
-	if stopped != nil {
-		return nil, stopped.Err
+	w := k.newWalk(session, false)
+	if !hasHost {
+		return nil, nil
 	}
-	return layers, nil
+	var layers templar.Layers
+	err := w.catch(func() {
+		w.openInventory()
+		h := w.host(w.loneHost())
+		w.play = &play{all: []*host{h}, batch: []*host{h}}
+		layers = templar.Layers{w.merging(w.inventoryVars(h)), magic{walk: w, play: w.play, host: h}}
+	})
+	return layers, err
 }
 
 func (w *walk) loneHost() *inventory.Host {
@@ -39,7 +40,8 @@ func (w *walk) loneHost() *inventory.Host {
 	case len(hosts) == 0:
 		py.Check(w.noSuchHost())
 	case len(hosts) > 1:
-		py.Check(render.Errorf(render.Range{}, render.CodeNoHosts, "a template is rendered for one host, but --host %s matches %d", w.config.Limit, len(hosts)).
+		const message = "a template is rendered for one host, but --host %s matches %d"
+		py.Check(render.Errorf(render.Range{}, render.CodeNoHosts, message, w.config.Limit, len(hosts)).
 			WithHint("name one of them, such as %s", hosts[0].Name))
 	}
 	return hosts[0]

@@ -2,124 +2,147 @@ package walk
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
-	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lookups"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
 // loop runs the task for each item, and sets the result of the whole.
-func (r *run) loop() (results []*result) {
-	loop := r.task.Loop
-	items, whole := r.loopItems()
-	if r.result != nil {
-		return nil
+func (e *execution) loop() {
+	run := e.run
+	loop := e.task.Loop
+	items, unknown := e.loopItems()
+	if run.Result != nil {
+		return
 	}
-	name := cmp.Or(r.spell(r.value(loop.Variable)), "item")
-	index, extended := r.spell(r.value(loop.IndexVariable)), r.flag(loop.Extended, false)
+	itemName := cmp.Or(run.Spell(run.Value(loop.Variable)), "item")
+	indexName := run.Spell(run.Value(loop.IndexVariable))
+	extended := run.Flag(loop.Extended, false)
+	start := run.Start
+	var results []*task.Result
 	for i, item := range items {
-		vars := py.DictOf(name, item, "ansible_loop_var", name)
-		if index != "" {
-			vars.Update(py.DictOf(index, i, "ansible_index_var", index))
+		vars := py.DictOf(itemName, item, "ansible_loop_var", itemName)
+		if indexName != "" {
+			vars.Update(py.DictOf(indexName, i, "ansible_index_var", indexName))
 		}
 		if extended {
-			vars.Set("ansible_loop", position(items, i, r.flag(loop.AllItems, true)))
+			vars.Set("ansible_loop", position(items, i, run.Flag(loop.AllItems, true)))
 		}
-		r.Step(stepCost / 2)
-		r.AllocItems(32)
-		r.local.Update(vars)
-		r.looping = templar.Vars{Dict: vars}.Names()
-		r.refresh()
-		one := r.item()
-		if r.task.Register != "" {
-			one.value = withEntries(r.registered(one), vars)
-			r.local.Set(r.task.Register, one.value)
+		e.local.Update(vars)
+		e.loopVariables = templar.Vars{Dict: vars}.Names()
+		e.refresh()
+		result := e.item(start)
+		start = run.Log.Position()
+		if e.task.Register == "" {
+			// Nothing reads them, and a loop that adds to a list would keep each of its states.
+			result.Value = nil
+			result.Variables = nil
+		} else {
+			result.Value = task.WithEntries(e.registered(result), vars)
+			e.local.Set(e.task.Register, result.Value)
 		}
-		if results = append(results, one); len(loop.BreakWhen) > 0 && r.breaks(loop) {
+		results = append(results, result)
+		if len(loop.BreakWhen) > 0 && e.breaks(result) {
 			break
 		}
 	}
-	r.result = r.summary(results, whole)
-	return results
+	run.Result = summary(results, unknown)
 }
 
-func (r *run) breaks(loop *playbook.Loop) bool {
-	r.refresh()
-	verdict := r.verdict(loop.BreakWhen)
+func (e *execution) breaks(last *task.Result) bool {
+	e.refresh()
+	e.run.Result = last
+	verdict := e.run.Verdict(e.task.Loop.BreakWhen)
+	e.run.Result = nil
 	if unsure, ok := verdict.(*py.Marker); ok {
-		r.doubt = r.doubt.Join(unsure)
+		e.run.Doubt = e.run.Doubt.Join(unsure)
 	}
 	return verdict == true
 }
 
 // loopItems returns the items. If they are not known, it returns one that stands for all, and the marker for the list.
 // It sets the task's result if that is skipped before the loop.
-func (r *run) loopItems() (items []py.Value, unknown *py.Marker) {
-	loop := r.task.Loop
-	v := r.t.Value(loop.Items)
+func (e *execution) loopItems() (items []py.Value, unknown *py.Marker) {
+	run := e.run
+	loop := e.task.Loop
+	v := run.Templar.MarkedValue(loop.Items)
 	if loop.Lookup != "" && !py.Is[*py.Marker](v) {
-		v = r.t.Value(r.lookUp(loop.Lookup, listed(cmp.Or[py.Value](v, py.NewList(nil)))))
+		v = run.Templar.MarkedValue(e.lookUp(loop.Lookup, task.Listed(cmp.Or[py.Value](v, py.NewList(nil)))))
 	}
-	marker := r.markers(v)
-	if marker != nil && (marker.Kind != py.Failed || r.doubt != nil) && r.skipsWithoutItem() {
+	marker := run.Markers(v)
+	if marker != nil && (marker.Kind != py.Failed || run.Doubt != nil) && e.skipsWithoutItem() {
 		return nil, nil
 	}
-	if v == marker && marker.Kind != py.Failed {
+	if marker != nil && v == marker && marker.Kind != py.Failed {
 		unknown = marker.Computed(render.ShapeList)
-		r.required(unknown)
+		run.Require(unknown)
 		item := marker.Below(render.EachItem)
 		if loop.Lookup != "" && loop.Lookup != "items" && loop.Lookup != "list" {
-			unknown, item = derived(marker), derived(marker)
+			unknown = task.Derived(marker)
+			item = unknown
 		}
-		r.doubt = r.doubt.Join(derived(unknown))
-		return []py.Value{r.settled(item)}, derived(unknown)
+		run.Doubt = run.Doubt.Join(task.Derived(unknown))
+		return []py.Value{run.Storable(item)}, task.Derived(unknown)
 	}
-	if r.required(marker); !py.Is[*py.List](v) {
-		py.Check(render.Errorf(loop.At, render.CodeEvaluation, "loop needs a list, but this is of type %s", py.TypeName(v)).
-			WithHint("add `| dict2items` to a dictionary and `| list` to a range; for a lookup write query() in place of lookup()"))
+	run.Require(marker)
+	if !py.Is[*py.List](v) {
+		const hint = "add `| dict2items` to a dictionary and `| list` to a range; " +
+			"for a lookup write query() in place of lookup()"
+		const message = "loop needs a list, but this is of type %s"
+		py.Check(render.Errorf(loop.At, render.CodeEvaluation, message, py.TypeName(v)).WithHint(hint))
 	}
-	return py.AsList(r.settled(v)).Items(), nil
+	return py.AsList(run.Storable(v)).Items(), nil
 }
 
-// skipsWithoutItem skips the task if a condition is false, which is how a real run gets past a loop over something undefined.
-func (r *run) skipsWithoutItem() bool {
-	for _, condition := range r.frame.When {
-		if v := r.t.Condition(condition.Raw, condition.At); v == false {
-			r.result = skipped(condition)
+// skipsWithoutItem skips the task if a condition is false, which is how a real run gets past a loop over something
+// undefined.
+func (e *execution) skipsWithoutItem() bool {
+	for _, condition := range e.frame.context.Keywords.When {
+		if e.run.Templar.Condition(condition.Raw, condition.At) == false {
+			e.run.Result = skipped(condition)
 			return true
-		} else if marker, ok := v.(*py.Marker); ok && marker.IsLimit() {
-			marker.Trip()
 		}
 	}
 	return false
 }
 
 // lookUp runs the lookup of a with_ loop.
-func (r *run) lookUp(name string, terms []py.Value) py.Value {
+func (e *execution) lookUp(name string, terms []py.Value) py.Value {
+	t := e.run.Templar
 	if playbook.ShortName(name) != "first_found" {
-		return r.t.Query(name, terms)
+		return t.Query(name, terms)
 	}
 	subfolder := "files"
-	if strings.Contains(r.task.Action, "template") {
+	if strings.Contains(e.task.Action, "template") {
 		subfolder = "templates"
-	} else if strings.Contains(r.task.Action, "var") {
+	} else if strings.Contains(e.task.Action, "var") {
 		subfolder = "vars"
 	}
-	defined := r.Transform(py.NewList(terms...), func(v py.Value) (py.Value, bool) { return v, !py.IsUndefined(v) })
-	search := templar.DefineLookup(name, "", "", func(t *templar.Templar, c *jinja.Call) []py.Value { return lookups.FirstFound(t, c, subfolder) })
-	return r.Attempt(func() py.Value { return r.Invoke(search, r.t, py.AsList(defined).Items(), nil) })
+	defined := t.Transform(py.NewList(terms...), func(v py.Value) (py.Value, bool) { return v, !py.IsUndefined(v) })
+	search := templar.DefineLookup(name, "", "", func(t *templar.Templar, c *jinja.Call) []py.Value {
+		return lookups.FirstFound(t, c, subfolder)
+	})
+	return t.Attempt(func() py.Value { return t.Invoke(search, t, py.AsList(defined).Items(), nil) })
 }
 
 // position returns the variable ansible_loop.
 func position(items []py.Value, i int, withAll bool) *py.Dict {
 	n := len(items)
-	about := py.DictOf("index", i+1, "index0", i, "first", i == 0, "last", i == n-1, "length", n, "revindex", n-i, "revindex0", n-i-1)
+	about := py.DictOf(
+		"index", i+1,
+		"index0", i,
+		"first", i == 0,
+		"last", i == n-1,
+		"length", n,
+		"revindex", n-i,
+		"revindex0", n-i-1,
+	)
 	if withAll {
 		about.Set("allitems", py.NewList(items...))
 	}
@@ -132,43 +155,34 @@ func position(items []py.Value, i int, withAll bool) *py.Dict {
 	return about
 }
 
-// withEntries returns a result with more entries.
-func withEntries(result py.Value, entries *py.Dict) py.Value {
-	marker, ok := result.(*py.Marker)
-	if !ok {
-		py.AsDict(result).Update(entries)
-		return result
-	}
-	more := *marker
-	more.Fields = cmp.Or(marker.Fields, &py.Dict{}).Clone()
-	more.Fields.Update(entries)
-	return &more
-}
-
 // summary returns the result of a whole loop. Unknown, unless nil, stands for its list.
-func (r *run) summary(results []*result, unknown *py.Marker) *result {
-	whole := &result{skipped: !slices.ContainsFunc(results, func(one *result) bool { return !one.skipped }), changed: false, ignored: true}
+func summary(results []*task.Result, unknown *py.Marker) *task.Result {
+	whole := &task.Result{Skipped: true, Changed: false, Ignored: true}
+	values := py.NewList()
 	for _, one := range results {
-		if whole.changed != true && one.changed != false {
-			whole.changed = one.changed
+		values.Append(one.Value)
+		whole.Skipped = whole.Skipped && one.Skipped
+		if whole.Changed != true && one.Changed != false {
+			whole.Changed = one.Changed
 		}
-		if one.failure != nil && (whole.failure == nil || whole.ignored && !one.ignored) {
-			whole.failure, whole.ignored = one.failure, one.ignored
+		if one.Failure != nil && (whole.Failure == nil || whole.Ignored && !one.Ignored) {
+			whole.Failure = one.Failure
+			whole.Ignored = one.Ignored
 		}
 	}
-	values := py.NewList(lists.Map(results, func(one *result) py.Value { return one.value })...)
-	value := py.DictOf("results", values, "skipped", whole.skipped, "changed", whole.changed, "msg", "All items completed")
+	value := py.DictOf("results", values, "skipped", whole.Skipped, "changed", whole.Changed)
 	switch {
 	case unknown != nil:
-		value.Set("results", unknown)
+		value.Update(py.DictOf("results", unknown, "msg", "All items completed"))
 	case len(results) == 0:
-		value.Delete("msg")
 		value.Set("skipped_reason", "No items in the list")
-	case whole.failure != nil:
-		value.Update(py.DictOf("failed", true, "msg", "One or more items failed"))
-	case whole.skipped:
+	case whole.Failure != nil:
+		value.Update(py.DictOf("msg", "One or more items failed", "failed", true))
+	case whole.Skipped:
 		value.Set("msg", "All items skipped")
+	default:
+		value.Set("msg", "All items completed")
 	}
-	whole.value = value
+	whole.Value = value
 	return whole
 }

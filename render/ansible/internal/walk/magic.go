@@ -17,24 +17,24 @@ type magic struct {
 	host  *host
 }
 
-const magicNames = "groups hostvars playbook_dir ansible_run_tags ansible_skip_tags ansible_limit ansible_config_file " +
-	"ansible_forks ansible_inventory_sources ansible_play_name ansible_play_hosts ansible_play_hosts_all ansible_play_batch " +
-	"play_hosts role_names ansible_play_role_names ansible_role_names ansible_dependent_role_names role_name role_path " +
-	"ansible_role_name ansible_collection_name ansible_parent_role_names ansible_parent_role_paths"
+const magicNames = `groups hostvars playbook_dir ansible_run_tags ansible_skip_tags ansible_limit ansible_config_file
+	ansible_forks ansible_inventory_sources ansible_play_name ansible_play_hosts ansible_play_hosts_all
+	ansible_play_batch play_hosts role_names ansible_play_role_names ansible_role_names ansible_dependent_role_names
+	role_name role_path ansible_role_name ansible_collection_name ansible_parent_role_names ansible_parent_role_paths`
 
 // Names implements [templar.Scope].
 func (m magic) Names() []string {
-	names := slices.DeleteFunc(strings.Fields(magicNames), func(name string) bool {
+	present := slices.DeleteFunc(strings.Fields(magicNames), func(name string) bool {
 		_, found := m.Lookup(name)
 		return !found
 	})
-	return append(names, templar.Vars{Dict: m.walk.config.RunVars}.Names()...)
+	return append(present, templar.Vars{Dict: m.walk.config.RunVars}.Names()...)
 }
 
 // Lookup implements [templar.Scope].
 func (m magic) Lookup(name string) (py.Value, bool) {
-	if !strings.HasPrefix(name, "ansible_") && !strings.HasPrefix(name, "role_") && !strings.HasPrefix(name, "play") &&
-		name != "groups" && name != "hostvars" && name != "environment" {
+	prefixed := strings.HasPrefix(name, "ansible_") || strings.HasPrefix(name, "role_") || strings.HasPrefix(name, "play")
+	if !prefixed && name != "groups" && name != "hostvars" && name != "environment" {
 		return nil, false
 	}
 	v := m.ofRun(name)
@@ -83,16 +83,17 @@ func unlessEmpty(text string) py.Value {
 }
 
 func (m magic) ofPlay(name string) py.Value {
-	p, standing := m.play, func(h *host) bool { return !h.ended && (h.failure == nil || h.failure.rescued) }
+	p := m.play
+	standing := func(h *host) bool { return !h.inPlay.ended && (h.failure == nil || h.failure.rescued) }
 	switch name {
 	case "ansible_play_name":
 		return p.name
 	case "ansible_play_hosts_all":
-		return m.walk.names(p.all)
+		return names(p.all)
 	case "ansible_play_hosts":
-		return m.walk.names(filter(p.all, standing))
+		return names(filter(p.all, standing))
 	case "ansible_play_batch", "play_hosts":
-		return m.walk.names(filter(p.batch, standing))
+		return names(filter(p.batch, standing))
 	case "role_names", "ansible_play_role_names":
 		return py.ListOf(p.roleNames)
 	case "ansible_dependent_role_names":
@@ -107,7 +108,7 @@ func (m magic) ofTask(name string) py.Value {
 	own := m.frame.role()
 	switch {
 	case name == "environment":
-		return py.NewList(m.frame.Environment...)
+		return py.NewList(m.frame.context.Keywords.Environment...)
 	case name == "ansible_search_path":
 		return templar.Computed(func(t *templar.Templar) py.Value {
 			return py.ListOf(lists.Distinct(lists.Extend(t.Paths.Search, t.Paths.Base)))
@@ -117,13 +118,13 @@ func (m magic) ofTask(name string) py.Value {
 	}
 	switch name {
 	case "role_name":
-		return own.name
+		return own.files.name
 	case "ansible_role_name":
-		return own.fullName()
+		return own.files.fullName()
 	case "role_path":
-		return own.path
+		return own.files.path
 	case "ansible_collection_name":
-		return unlessEmpty(own.collection)
+		return unlessEmpty(own.files.collection)
 	case "ansible_parent_role_names", "ansible_parent_role_paths":
 		return parentRoles(m.frame.roles, strings.HasSuffix(name, "paths"))
 	}
@@ -134,10 +135,10 @@ func (m magic) ofTask(name string) py.Value {
 func parentRoles(roles []*role, paths bool) py.Value {
 	var parents []string
 	for i := len(roles) - 1; i > 0; i-- {
-		if roles[i].included && paths {
-			parents = append(parents, roles[i-1].path)
-		} else if roles[i].included {
-			parents = append(parents, roles[i-1].fullName())
+		if roles[i].options.included && paths {
+			parents = append(parents, roles[i-1].files.path)
+		} else if roles[i].options.included {
+			parents = append(parents, roles[i-1].files.fullName())
 		}
 	}
 	if parents == nil {

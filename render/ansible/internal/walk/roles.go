@@ -1,12 +1,12 @@
 package walk
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
@@ -14,210 +14,171 @@ import (
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
-// entryPoints name the files of a role to use in place of main.
-type entryPoints struct{ tasks, vars, defaults, handlers string }
-
-// roleFiles is what a role's folder has for one choice of entry points.
-type roleFiles struct {
-	name, collection, path string
-	entry                  entryPoints
-	ownDefaults, ownVars   templar.Layers
-	meta                   *playbook.Meta
-	spec                   playbook.Spec
-	tasks, handlers        []*playbook.Task
-}
-
-func (f *roleFiles) fullName() string { return strings.TrimPrefix(f.collection+"."+f.name, ".") }
-
 // role is one use of a role.
 type role struct {
-	*roleFiles
-	use *playbook.RoleUse
+	files   *roleFiles
+	use     *playbook.RoleUse
+	options roleOptions
 	// frame is that of its tasks.
 	frame        *frame
 	dependencies []*role
 	// family has the files of all that it depends on, and its own last.
 	family []*roleFiles
 	// defaults, vars and params are what its tasks see, with those of the roles around it.
-	defaults, vars, params templar.Layers
-	runs                   *roleRuns
-	roleOptions
+	defaults templar.Layers
+	vars     templar.Layers
+	params   templar.Layers
+	runs     *roleRuns
 }
 
 // roleOptions are those of include_role and import_role.
 type roleOptions struct {
-	included, repeats, unchecked bool
+	included  bool
+	repeats   bool
+	unchecked bool
 }
 
-type roleRuns struct{ started, ended map[*host]bool }
+// roleRuns has the hosts for which a role has run a task, and those for which it has ended.
+type roleRuns struct {
+	started map[*host]bool
+	ended   map[*host]bool
+}
 
-// loadRole returns a use of a role inside a frame, or nil if it is not known which role that is.
+func newRoleRuns() *roleRuns { return &roleRuns{started: map[*host]bool{}, ended: map[*host]bool{}} }
+
+// loadRole returns a use of a role inside a frame, or nil if the role is not known or not here.
 func (w *walk) loadRole(use *playbook.RoleUse, outer *frame, entry entryPoints, options roleOptions) *role {
-	name, known := w.staticText(w.staticTemplar(outer, use.At), use.Name, outer, use.At)
+	name, known := w.staticText(w.staticTemplar(outer, use.At), use.Name, outer, use.At, "role")
 	if !known {
 		return nil
 	}
-	w.Enter()
-	defer w.Leave()
-	files := w.findRole(name, outer, use.At)
+	files := w.findRole(name, outer)
 	if files == nil {
+		w.missRole(name, use, entry, outer)
 		return nil
 	}
+	w.session.Enter()
 	files.entry = entry
-	r := &role{roleFiles: w.readRole(*files), use: use, roleOptions: options}
+	r := &role{files: w.readRole(*files), use: use, options: options}
 	if !options.included {
-		r.repeats, _ = templar.Boolean(r.meta.AllowDuplicates)
+		r.options.repeats, _ = templar.Boolean(r.files.meta.AllowDuplicates)
 		w.refuseCycle(r, outer)
 	}
-	keywords := use.Keywords
-	keywords.Vars, keywords.Collections = nil, append([]string{r.collection}, r.meta.Collections...)
-	r.frame = outer.with(keywords).through("in the role "+r.name+", used here", use.At, "")
-	r.frame.roles = lists.Extend(outer.roles, r)
-	for _, dependency := range r.meta.Dependencies {
+	r.enter(outer)
+	for _, dependency := range r.files.meta.Dependencies {
 		if loaded := w.loadRole(dependency, r.frame, entryPoints{}, roleOptions{}); loaded != nil {
-			r.dependencies, r.family = append(r.dependencies, loaded), append(r.family, loaded.family...)
+			r.dependencies = append(r.dependencies, loaded)
+			r.family = append(r.family, loaded.family...)
 		}
 	}
-	r.family = lists.Distinct(append(r.family, r.roleFiles))
-	w.layerRole(r)
+	r.family = lists.Distinct(append(r.family, r.files))
+	r.layerVariables()
 	r.runs = w.runsOf(r)
+	w.session.Leave()
 	return r
 }
 
+// enter makes the frame of the role's tasks.
+func (r *role) enter(outer *frame) {
+	keywords := r.use.Keywords
+	keywords.Vars = nil
+	keywords.Collections = append([]string{r.files.collection}, r.files.meta.Collections...)
+	r.frame = outer.with(keywords).through("in the role "+r.files.name+", used here", r.use.At, "")
+	r.frame.roles = lists.Extend(outer.roles, r)
+	r.frame.context.RoleName = r.files.fullName()
+	r.frame.context.RolePath = r.files.path
+}
+
+// missRole yields the step for a role that is not here. Which variables it reads is not known, so all count.
+func (w *walk) missRole(name string, use *playbook.RoleUse, entry entryPoints, outer *frame) {
+	const hint = "put it in a folder roles beside the playbook, or name its folder in ANSIBLE_ROLES_PATH; " +
+		"it must lie under the root, which --root sets"
+	f := outer.with(use.Keywords)
+	description := w.describer(w.staticTemplar(f, use.At), f)
+	description.Set("role", name)
+	description.Set("tasks_from", entry.tasks)
+	if use.Params != nil {
+		description.Set("parameters", use.Params)
+	}
+	description.Conditions(f.context.Keywords.When, true)
+	description.Variables(templar.Layers{w.play.vars, w.varsFiles(w.play, nil), f.vars, w.config.Extra}.Names())
+	for _, folder := range []string{"group_vars", "host_vars", "requirements.yml", "roles/requirements.yml"} {
+		description.Source(filepath.Join(w.base, folder))
+	}
+	step := cluster.Step{Name: name + " : *", Type: "role", At: use.At}
+	w.notWalked(step, "cannot find the role "+name, hint, description)
+}
+
 func (w *walk) refuseCycle(r *role, outer *frame) {
-	chain := []string{r.name}
+	chain := []string{r.files.name}
 	for _, other := range slices.Backward(outer.roles) {
-		if chain = append(chain, other.name); other.path == r.path {
+		chain = append(chain, other.files.name)
+		if other.files.path == r.files.path {
 			slices.Reverse(chain)
-			cycle := render.Errorf(r.use.At, render.CodeEvaluation, "the role %s depends on itself: %s", r.name, strings.Join(chain, " -> "))
+			const message = "the role %s depends on itself: %s"
+			cycle := render.Errorf(r.use.At, render.CodeEvaluation, message, r.files.name, strings.Join(chain, " -> "))
 			w.abortOn(cycle.WithHint("take one of these dependencies out"), outer, r.use.At)
-		} else if other.included {
+		}
+		if other.options.included {
 			return
 		}
 	}
 }
 
-// layerRole works out the variables of a role's tasks.
-func (w *walk) layerRole(r *role) {
-	dependencies, chain := r.family[:len(r.family)-1], r.frame.roles
-	for _, files := range dependencies {
-		r.defaults = append(r.defaults, files.ownDefaults...)
+// layerVariables works out the variables of a role's tasks.
+func (r *role) layerVariables() {
+	for _, dependency := range r.family[:len(r.family)-1] {
+		r.defaults = append(r.defaults, dependency.defaults...)
 	}
-	for _, outer := range chain {
-		r.defaults, r.params = append(r.defaults, outer.ownDefaults...), withVars(r.params, outer.use.Params)
+	for _, outer := range r.frame.roles {
+		r.defaults = append(r.defaults, outer.files.defaults...)
+		r.params = withVars(r.params, outer.use.Params)
 		if outer != r {
-			r.vars = append(withVars(r.vars, outer.use.Vars), outer.ownVars...)
+			r.vars = append(withVars(r.vars, outer.use.Vars), outer.files.vars...)
 		}
 	}
 	for _, files := range r.family {
-		r.vars = append(r.vars, files.ownVars...)
+		r.vars = append(r.vars, files.vars...)
 	}
 	r.vars = withVars(r.vars, r.use.Vars)
-	w.AllocItems(4*stepCost + 2*len(r.defaults) + 2*len(r.vars) + len(r.family)*len(r.dependencies))
-	w.Step(8*stepCost + 8*len(r.family) + 8*len(chain))
 }
 
 // runsOf returns the record that a role shares with its uses that are written the same.
 func (w *walk) runsOf(r *role) *roleRuns {
-	if r.repeats && r.use.Vars != nil && r.use.Vars.Has("ansible_loop_var") { // spelling out each item would be dear
-		return &roleRuns{map[*host]bool{}, map[*host]bool{}}
+	if r.options.repeats && r.use.Vars != nil && r.use.Vars.Has("ansible_loop_var") {
+		return newRoleRuns() // printing each item would be expensive
 	}
-	spell := func(dict *py.Dict) string {
-		if dict == nil || dict.Len() == 0 {
-			return ""
+	s := w.session
+	sorted := func(dict *py.Dict) []string {
+		if dict == nil {
+			return nil
 		}
-		entries := lists.Map(w.Pairs(py.AsDict(w.WithPlaceholders(dict))), w.Repr)
-		slices.Sort(entries)
-		return strings.Join(entries, "")
+		return slices.Sorted(slices.Values(lists.Map(s.Pairs(py.AsDict(s.WithPlaceholders(dict))), s.Repr)))
 	}
-	conditions := lists.Map(r.use.When, func(c playbook.Condition) string { return w.Repr(c.Raw) })
-	key := fmt.Sprint(r.name, "\x00", r.path, r.entry, r.included, conditions, lists.Map(r.use.Tags, w.Repr), spell(r.use.Params), "\x00", spell(r.use.Vars))
+	conditions := lists.Map(r.use.When, func(c playbook.Condition) string { return s.Repr(c.Raw) })
+	key := fmt.Sprintf("%q %q %q %t %q %q %q %q", r.files.name, r.files.path, r.files.entry, r.options.included,
+		conditions, lists.Map(r.use.Tags, s.Repr), sorted(r.use.Params), sorted(r.use.Vars))
 	if w.play.runs[key] == nil {
-		w.Alloc(len(key))
-		w.play.runs[key] = &roleRuns{map[*host]bool{}, map[*host]bool{}}
+		w.play.runs[key] = newRoleRuns()
 	}
 	return w.play.runs[key]
-}
-
-// readRole reads the files of a role that has been found.
-func (w *walk) readRole(files roleFiles) *roleFiles {
-	key := roleKey{files.name, files.path, files.entry}
-	if known := w.roles[key]; known != nil {
-		return known
-	}
-	files.ownDefaults, files.ownVars = w.roleVars(&files, "defaults", files.entry.defaults), w.roleVars(&files, "vars", files.entry.vars)
-	files.meta = &playbook.Meta{}
-	if path := w.roleFile(&files, "meta", ""); path != "" {
-		files.meta = load(w, &w.metas, path, playbook.Metadata)
-	}
-	specs := files.meta
-	if path := w.firstWithExtension(filepath.Join(files.path, "meta", "argument_specs"), false); path != "" {
-		specs = load(w, &w.metas, path, playbook.Metadata)
-	}
-	files.spec = specs.Specs[cmp.Or(files.entry.tasks, "main")]
-	if path := w.roleFile(&files, "tasks", files.entry.tasks); path != "" {
-		files.tasks = load(w, &w.tasks, path, playbook.Tasks)
-	}
-	if path := w.roleFile(&files, "handlers", files.entry.handlers); path != "" {
-		files.handlers = load(w, &w.tasks, path, playbook.Tasks)
-	}
-	w.roles[key] = &files
-	return &files
-}
-
-type roleKey struct {
-	name, path string
-	entry      entryPoints
-}
-
-func (w *walk) firstWithExtension(path string, bareFirst bool) string {
-	for _, extension := range templar.Extensions(bareFirst) {
-		if w.exists(path+extension) && !w.isDir(path+extension) {
-			return path + extension
-		}
-	}
-	return ""
-}
-
-// roleFile returns the path of a role's main file in a folder, if it has one, or of a file that it must have.
-func (w *walk) roleFile(files *roleFiles, folder, entry string) string {
-	if folder = filepath.Join(files.path, folder); !w.isDir(folder) {
-		return ""
-	}
-	path := w.firstWithExtension(filepath.Join(folder, cmp.Or(entry, "main")), entry != "")
-	if path == "" && entry != "" && !w.isDir(filepath.Join(folder, entry)) {
-		w.abort(render.Errorf(render.Range{}, render.CodeEvaluation, "the role %s has no file %s/%s", files.name, filepath.Base(folder), entry))
-	}
-	return path
-}
-
-func (w *walk) roleVars(files *roleFiles, folder, entry string) templar.Layers {
-	if entry != "" {
-		w.roleFile(files, folder, entry)
-	}
-	if folder = filepath.Join(files.path, folder); !w.isDir(folder) {
-		return nil
-	}
-	layers, err := w.LoadNamedVars(filepath.Join(folder, cmp.Or(entry, "main")), entry != "")
-	if err != nil {
-		w.abort(err)
-	}
-	return layers
 }
 
 // addRole makes a role known to the play. All tasks of the play see the variables of a public one.
 func (w *walk) addRole(r *role, public bool) {
 	p := w.play
-	p.roleNames = append(p.roleNames, r.fullName())
-	for _, files := range r.family[:len(r.family)-1] {
-		p.dependencyNames = append(p.dependencyNames, files.fullName())
+	p.roleNames = append(p.roleNames, r.files.fullName())
+	for _, dependency := range r.family[:len(r.family)-1] {
+		p.dependencyNames = append(p.dependencyNames, dependency.fullName())
 	}
 	if !public {
 		return
 	}
-	p.public, p.defaults, p.exported = lists.Distinct(lists.Extend(p.public, r.family...)), nil, nil
-	w.Step(8 * len(p.public))
+	p.public = lists.Distinct(lists.Extend(p.public, r.family...))
+	p.defaults = nil
+	p.exported = nil
 	for _, files := range p.public {
-		p.defaults, p.exported = append(p.defaults, files.ownDefaults...), append(p.exported, files.ownVars...)
+		p.defaults = append(p.defaults, files.defaults...)
+		p.exported = append(p.exported, files.vars...)
 	}
 }

@@ -1,7 +1,10 @@
 package walk
 
 import (
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/modules"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -27,12 +30,13 @@ func (w *walk) scope(p *play, f *frame, h *host) templar.Scope {
 	if f != nil {
 		layers = append(layers, f.params)
 	}
-	return w.merging(append(layers, w.config.Extra, magic{w, p, f, h}))
+	return w.merging(append(layers, w.config.Extra, magic{walk: w, play: p, frame: f, host: h}))
 }
 
 // lowerScopes returns the variables that rank below vars_files.
 func (w *walk) lowerScopes(p *play, f *frame, h *host) templar.Layers {
-	layers := append(make(templar.Layers, 0, 18), fallback{w, f, h}, w.config.Defaults)
+	const allLayers = 18
+	layers := append(make(templar.Layers, 0, allLayers), fallback{walk: w, frame: f, host: h}, w.config.Defaults)
 	if p != nil {
 		layers = append(layers, p.defaults)
 	}
@@ -50,47 +54,38 @@ func (w *walk) lowerScopes(p *play, f *frame, h *host) templar.Layers {
 
 func (w *walk) merging(layers templar.Layers) templar.Scope {
 	if w.config.Settings.Merge {
-		return merged{layers, w.Runtime}
+		return merged{layers: layers, budget: w.budget}
 	}
 	return layers
 }
 
 // merged is layers under hash_behaviour = merge.
 type merged struct {
-	templar.Layers
-	runtime *py.Runtime
+	layers templar.Layers
+	budget *budget.Budget
 }
+
+// Names implements [templar.Scope].
+func (m merged) Names() []string { return m.layers.Names() }
 
 // Lookup implements [templar.Scope].
 func (m merged) Lookup(name string) (v py.Value, found bool) {
-	for _, layer := range m.Layers {
-		if inner, ok := layer.(templar.Layers); ok {
-			layer = merged{inner, m.runtime}
-		} else if _, last := layer.(fallback); last {
+	for _, layer := range m.layers {
+		switch inner := layer.(type) {
+		case templar.Layers:
+			layer = merged{layers: inner, budget: m.budget}
+		case fallback:
 			continue
 		}
 		if higher, ok := layer.Lookup(name); ok {
-			v, found = mergeValues(m.runtime, v, higher, 0), true
+			v = modules.MergeVariables(m.budget, v, higher)
+			found = true
 		}
 	}
 	if !found {
-		return m.Layers.Lookup(name)
+		return m.layers.Lookup(name)
 	}
 	return v, true
-}
-
-// mergeValues merges dictionaries to any depth. Of other values, the higher wins.
-func mergeValues(r *py.Runtime, lower, higher py.Value, depth int) py.Value {
-	if r.Nest(depth); !py.Is[*py.Dict](lower) || !py.Is[*py.Dict](higher) {
-		return higher
-	}
-	both := py.AsDict(lower).Clone()
-	r.AllocItems(both.Len())
-	for key, v := range py.AsDict(higher).All() {
-		before, _ := both.Get(key)
-		both.Set(key, mergeValues(r, before, v, depth+1))
-	}
-	return both
 }
 
 // fallback is asked for the variables that nothing defines.
@@ -107,20 +102,21 @@ func (fallback) Names() []string { return nil }
 func (f fallback) Lookup(name string) (py.Value, bool) {
 	switch {
 	case f.host == nil:
-	case name == "ansible_facts" && !f.walk.gathers:
-		return &f.host.cached, true
-	case name == "ansible_facts" && f.host.cached.Len() > 0:
-		f.walk.miss(name)
-		return &py.Marker{Uses: []render.Unknown{{Name: name, Key: name}}, Fields: &f.host.cached}, true
-	case name == "ansible_playbook_python":
-		return &py.Marker{Kind: py.Unknown, Uses: []render.Unknown{{Name: name, Key: name, Reason: "it is the Python that runs Ansible"}}}, true
-	case f.frame != nil && (name == "ansible_host" || name == "ansible_ssh_host"):
-		if f.host.Implicit {
-			return "127.0.0.1", true
+		return nil, false
+	case f.walk.facts.has(name):
+		fact := task.Unknown(render.Unknown{Name: name, Key: name, Reason: "it is a fact, and none are gathered"})
+		if name == "ansible_facts" {
+			fact.Fields = &f.host.cached
 		}
-		return f.host.Name, true
-	case f.walk.isFact(name):
-		f.walk.miss(name)
+		return fact, true
+	case name == "ansible_facts":
+		return &f.host.cached, true
+	case name == "ansible_playbook_python":
+		return task.Unknown(render.Unknown{Name: name, Key: name, Reason: "it is the Python that runs Ansible"}), true
+	case f.frame == nil || name != "ansible_host" && name != "ansible_ssh_host":
+		return nil, false
+	case f.host.entry.Implicit:
+		return "127.0.0.1", true
 	}
-	return nil, false
+	return f.host.entry.Name, true
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
@@ -15,26 +16,32 @@ func (w *walk) runTags() []string {
 	return w.config.Tags
 }
 
-// isChosen applies --tags and --skip-tags.
-func (w *walk) isChosen(task *playbook.Task, f *frame) bool {
+// tagsOf returns a task's own tags, and those that it inherits.
+func (w *walk) tagsOf(t *playbook.Task, f *frame) []string {
 	var tags []string
-	for _, raw := range lists.Extend(f.Tags, task.Tags...) {
-		if w.Step(1); !py.Is[string](raw) {
-			raw = w.WithPlaceholders(w.staticTemplar(f.with(task.Keywords), task.At).Value(raw))
+	for _, raw := range lists.Extend(f.context.Keywords.Tags, t.Tags...) {
+		if !py.Is[string](raw) {
+			raw = w.session.WithPlaceholders(w.staticTemplar(f.with(t.Keywords), t.At).Value(raw))
 		}
-		for _, tag := range listed(raw) {
-			tags = append(tags, w.Str(tag))
-		}
+		tags = append(tags, lists.Map(task.Listed(raw), w.session.Str)...)
 	}
+	return tags
+}
+
+// isChosen applies --tags and --skip-tags.
+func (w *walk) isChosen(t *playbook.Task, f *frame) bool {
+	tags := w.tagsOf(t, f)
 	tagged := len(tags) > 0
 	if !tagged {
 		tags = []string{"untagged"}
 	}
-	run, skip := w.runTags(), w.config.SkipTags
+	run := w.runTags()
+	skip := w.config.SkipTags
 	has := func(tag string) bool { return slices.Contains(tags, tag) }
+	named := has("always") || slices.ContainsFunc(run, has)
+	implied := !has("never") && (slices.Contains(run, "all") || tagged && slices.Contains(run, "tagged"))
 	switch {
-	case !has("always") && !slices.ContainsFunc(run, has) &&
-		(has("never") || !slices.Contains(run, "all") && (!tagged || !slices.Contains(run, "tagged"))):
+	case !named && !implied:
 		return false
 	case slices.Contains(skip, "all"):
 		return has("always") && !slices.Contains(skip, "always")

@@ -15,7 +15,7 @@ func TestWhatOnlyARealRunHas(t *testing.T) {
 	}
 	const rescued = play + "  - block: [debug: {msg: '{{ 1 / 0 }}'}]\n    rescue:\n  "
 	check(t, []example{
-		{name: "a fact beside a cached one", files: play + "  - set_fact: {a: 1, cacheable: true}\n" + named("{{ ansible_facts.b is defined }}"), want: []string{"such as ansible_facts"}},
+		{name: "a fact beside a cached one", files: play + "  - set_fact: {a: 1, cacheable: true}\n" + named("{{ ansible_facts.b is defined }}"), want: []string{"unknown ansible_facts [b]"}},
 		{name: "a hashed prompt", files: prompt("{name: pw, default: plum, encrypt: sha512_crypt}"), want: []string{"unknown pw", "!plum"}},
 		{name: "a prompt without default", files: prompt("{name: pw}"), want: []string{"unknown pw"}},
 		{name: "the owner of a written file", files: play + "  - {copy: {content: a, dest: f}, register: r}\n" + named("{{ r.owner | default('a') }}"), want: []string{"unknown r [owner]"}},
@@ -31,7 +31,7 @@ func TestWhatOnlyARealRunHas(t *testing.T) {
 		{
 			name:  "facts of other modules",
 			files: factless + "  - package_facts:\n  - getent: {database: passwd}\n" + named("{{ [ansible_facts.packages is defined, packages is defined, getent_passwd is defined, services is defined] }}"),
-			want:  []string{"such as ansible_facts, getent_passwd, packages;"},
+			want:  []string{"unknown ansible_facts [packages]", "unknown packages", "unknown getent_passwd", "!unknown services"},
 		},
 	})
 }

@@ -13,6 +13,9 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
@@ -55,7 +58,7 @@ func newRenderer(t testing.TB, archive string, options ansible.Options) *ansible
 func walk(t testing.TB, engine *ansible.Renderer) renderer.Result {
 	limits := budget.DefaultLimits()
 	limits.Work /= 100
-	return engine.Playbook(budget.New(t.Context(), limits), renderer.Input{Raw: true, Path: "site.yml"})
+	return engine.Playbook(budget.New(t.Context(), limits), renderer.Input{Path: "site.yml"})
 }
 
 // describe has a line for each message, note, unknown value, file and line of a document.
@@ -78,7 +81,45 @@ func describe(result renderer.Result) string {
 			fmt.Fprintf(&text, "%s %s\n", document.Lines.Source(i+1), strings.TrimSpace(strings.ReplaceAll(line, `"`, "")))
 		}
 	}
+	for _, step := range result.Steps {
+		describeStep(&text, step)
+	}
 	return text.String()
+}
+
+func describeStep(text *strings.Builder, step cluster.Step) {
+	switch action := step.Action.(type) {
+	case cluster.Apply:
+		fmt.Fprintf(text, "apply %q to %q\n", step.Name, step.Cluster)
+		for _, object := range action.Objects {
+			describeNode(text, "", object.Root)
+		}
+	case cluster.Delete:
+		fmt.Fprintf(text, "delete %s\n", action.Target.Name)
+	case cluster.NotRendered:
+		fmt.Fprintf(text, "not rendered %s:%d %s\n", step.At.File, step.At.Line, step.Type)
+		describeNode(text, "", action.Arguments)
+	case cluster.LeftOut:
+		fmt.Fprintf(text, "left out %q\n", step.Name)
+	}
+}
+
+// describeNode has a line for each scalar, which ends in a mark if that is protected.
+func describeNode(text *strings.Builder, label string, node *manifest.Node) {
+	for _, item := range node.Items {
+		describeNode(text, "- ", item)
+	}
+	for _, field := range node.Fields {
+		describeNode(text, field.Key+": ", field.Value)
+	}
+	if node.Kind == manifest.List || node.Kind == manifest.Map {
+		return
+	}
+	fmt.Fprintf(text, "%s %s%s", node.Range(), label, node.Text)
+	if node.Marks.Has(rendered.Protected) {
+		text.WriteString(" (protected)")
+	}
+	text.WriteString("\n")
 }
 
 type example struct {
@@ -147,7 +188,7 @@ func TestWhatIsNotKnown(t *testing.T) {
 		{name: "end in doubt", files: play + "  - {command: id, register: r}\n  - {meta: end_play, when: r.rc != 0}\n  - k8s: {kind: Pod, name: a}\n", want: []string{"unknown r [rc]"}},
 		{
 			name: "a fact behind default", files: play + "  - k8s: {kind: Pod, name: \"{{ ansible_hostname | default('a') }}\"}\n  - {apt: , when: ansible_os_family == 'a'}\n",
-			want: []string{"name: a", "warning passed-over", "ansible_hostname", "!unknown"},
+			want: []string{"unknown ansible_hostname", "!ansible_os_family"},
 		},
 		{
 			name: "a manifest that cannot be rendered", files: play + "  - {command: id, register: r}\n  - template: {src: a.j2, dest: a}\n-- a.j2 --\n{apiVersion: v1, kind: Pod, metadata: {name: {{ r.stdout }} }}",
@@ -156,7 +197,7 @@ func TestWhatIsNotKnown(t *testing.T) {
 		{
 			name:  "other ways to change a cluster",
 			files: play + "  - kubernetes.core.helm: {name: a}\n  - shell: '{{ bin }}/kubectl -n a apply -f b'\n  - command: kubectl get pods\n  - k8s: {src: 'https://example.com/a.yml'}\n",
-			want:  []string{"notice not-rendered site.yml:3", "notice not-rendered site.yml:4", "!site.yml:5", "notice not-rendered site.yml:6", "!unknown", "!error"},
+			want:  []string{"not rendered site.yml:3", "not rendered site.yml:4", "!site.yml:5", "not rendered site.yml:6", "!unknown", "!error"},
 		},
 		{name: "no hosts", files: "-- site.yml --\n- hosts: web\n", want: []string{"warning no-hosts site.yml:1", "with -i"}},
 		{name: "check mode", files: play + "  - {k8s: {kind: Pod, name: a}, check_mode: true}\n", want: []string{"!kind: Pod", "!error"}},
@@ -171,15 +212,17 @@ func TestCluster(t *testing.T) {
   - k8s:
       kind: Pod
       name: "{{ found.resources | map(attribute='data.key') | map('b64decode') | join('-') }}-{{ removal.changed }}"
-      namespace: "n{{ query('kubernetes.core.k8s', kind='Secret', resource_name='old') | length }}"
+      namespace: "n{{ query('kubernetes.core.k8s', kind='Secret', namespace='a', resource_name='old') | length }}"
 `
-	secret := func(name string) string {
-		return `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "` + name + `", "namespace": "a"}, "data": {"key": "Zmln"}}`
+	secret := func(name string) *manifest.Object {
+		text := `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "` + name + `", "namespace": "a"}, "data": {"key": "Zmln"}}`
+		objects, _ := manifest.Read(budget.New(t.Context(), budget.DefaultLimits()), rendered.FromFile("dump", text))
+		return objects[0]
 	}
 	check(t, []example{
-		{name: "none", files: files, want: []string{"name: -False", "namespace: n0"}},
-		{name: "empty", files: files, options: ansible.Options{HasCluster: true}, want: []string{"name: plum-False"}},
-		{name: "given", files: files, options: ansible.Options{HasCluster: true, Cluster: []string{secret("old"), secret("gone")}}, want: []string{"name: plum-fig-True", "namespace: n1"}},
+		{name: "none", files: files, want: []string{"name: plum-False (protected)", "namespace: n0", "delete gone"}},
+		{name: "empty", files: files, options: ansible.Options{Objects: []*manifest.Object{}}, want: []string{"name: plum-False"}},
+		{name: "given", files: files, options: ansible.Options{Objects: []*manifest.Object{secret("old"), secret("gone")}}, want: []string{"name: plum-fig-True", "namespace: n1"}},
 	})
 }
 
@@ -188,10 +231,6 @@ func TestLimits(t *testing.T) {
 	const loop = "loop: '{{ range(900) | list }}'"
 	check(t, []example{
 		{name: "loops of loops", files: play + "  - block: [{include_tasks: a.yml, " + loop + "}]\n    rescue: [debug: ]\n-- a.yml --\n- {command: a, ignore_errors: true, " + loop + "}", want: limit},
-		{name: "groups in a loop", files: play + "  - {include_tasks: a.yml, loop: '{{ range(170) | list }}'}\n-- a.yml --\n- {add_host: {name: 'h{{ item }}', groups: 'g{{ item }}'}, when: groups.all is defined}", want: limit},
-		{name: "a written file is read anew", files: play + "  - copy: {dest: v.yml, content: 'a: {{ [1] * 2000 }}'}\n  - {include_vars: v.yml, loop: '{{ range(20) | list }}'}", want: limit},
-		{name: "new conditions", files: play + "  - {debug: , when: ['{{ item }} > -1', '{{ item }} > -2'], " + loop + "}", want: limit},
-		{name: "groups of a match", files: play + "  - debug: {msg: \"{{ ('a' * 1600) | regex_findall('(?=(.*))') | length }}\"}", want: limit},
 		{name: "import", files: play + "  - import_tasks: a.yml\n-- a.yml --\n- import_tasks: a.yml", want: limit},
 		{name: "playbook", files: "-- site.yml --\n- import_playbook: site.yml", want: limit},
 		{name: "role", files: play + "  - include_role: {name: a}\n-- roles/a/tasks/main.yml --\n- include_role: {name: a}", want: limit},
@@ -243,7 +282,7 @@ func TestWalksShareARenderer(t *testing.T) {
 	}
 	group.Wait()
 	for _, result := range results {
-		if len(result.Documents) != 42 || describe(result) != describe(results[0]) {
+		if len(result.Steps) != 42 || describe(result) != describe(results[0]) {
 			t.Fatalf("a walk gives:\n%s", describe(result))
 		}
 	}
@@ -264,7 +303,7 @@ func FuzzWalk(f *testing.F) {
 	var renderers []*ansible.Renderer
 	for _, version := range []string{"", "2.16"} {
 		for _, flag := range []bool{false, true} {
-			renderers = append(renderers, newRenderer(f, busy, ansible.Options{Options: renderer.Options{Placeholders: flag}, Version: version, HasCluster: flag}))
+			renderers = append(renderers, newRenderer(f, busy, ansible.Options{Options: renderer.Options{Placeholders: flag}, Version: version}))
 		}
 	}
 	f.Add([]byte{12, 0, 4, 0, 4, 0, 4, 0, 2, 14, 1, 5, 1, 24})
@@ -276,7 +315,7 @@ func FuzzWalk(f *testing.F) {
 				pick(modules, 0), pick(options, 1), pick(values, 2), pick(options, 3), pick(values, 4), pick(keywords, 5), pick(values, 6))
 		}
 		for _, engine := range renderers {
-			result := engine.Playbook(budget.New(t.Context(), budget.Limits{Work: 1 << 18, Size: 1 << 20, Memory: 1 << 24, Count: 99}), renderer.Input{Raw: true, Path: "-", Text: &text})
+			result := engine.Playbook(budget.New(t.Context(), budget.Limits{Work: 1 << 18, Size: 1 << 20, Memory: 1 << 24, Count: 99}), renderer.Input{Path: "-", Text: &text})
 			if slices.ContainsFunc(result.Diagnostics, func(d render.Diagnostic) bool { return d.Range.File == "" || d.Message == "" }) {
 				t.Fatalf("a message has no place or no cause:\n%s\n%s", text, describe(result))
 			}

@@ -15,7 +15,4 @@ func (w *walk) HostNames(patterns []string) (names []string, known bool) {
 }
 
 // Objects implements [templar.World].
-func (w *walk) Objects(query k8s.Query) []py.Value {
-	w.askedEmpty = w.cluster == nil
-	return w.cluster.Find(w.Runtime, query)
-}
+func (w *walk) Objects(query k8s.Query) []py.Value { return w.world.Lookup(query) }

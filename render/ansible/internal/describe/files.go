@@ -1,0 +1,117 @@
+package describe
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/vault"
+)
+
+// maxShownFile is the size of the largest file that a description has as text, so that a change can be shown.
+const maxShownFile = 8 << 10
+
+// outerPath finds what a kustomization takes from outside its folder.
+var outerPath = regexp.MustCompile(`\.\./[\w./-]+`)
+
+// File adds the content of a file, or of all files in a folder, as the walk has left it.
+func (d *Description) File(path string) { d.visit(path, maxShownFile) }
+
+// Source is [Description.File] with only digests.
+func (d *Description) Source(path string) { d.visit(path, 0) }
+
+// Template is [Description.File] with the variables and files that the text names.
+func (d *Description) Template(path string) {
+	key := "template " + d.keyOf(path)
+	if _, seen := d.files[key]; seen {
+		return
+	}
+	d.files[key] = nil
+	d.File(path)
+	if text, ok := d.read(path); ok {
+		outer := d.secret
+		d.secret = outer || secretObject.MatchString(text)
+		d.template(text)
+		d.secret = outer
+	}
+}
+
+// keyOf names a file relative to the playbook, unless a task has written it or it lies far away.
+func (d *Description) keyOf(path string) string {
+	relative, err := filepath.Rel(d.templar.Paths.Base, path)
+	if _, onDisk := d.templar.Engine.Mode(path); err != nil || onDisk != nil {
+		return path
+	}
+	return relative
+}
+
+func (d *Description) visit(path string, shown int) {
+	t := d.templar
+	t.Budget().Step()
+	mode, err := t.Mode(path)
+	key := d.keyOf(path)
+	if _, seen := d.files[key]; seen || err != nil {
+		return
+	}
+	d.files[key] = nil
+	if !mode.IsDir() {
+		d.files[key] = d.content(path, shown)
+		return
+	}
+	const maxDepth = 40 // a link may lead back into its folder
+	if strings.Count(key, "/") > maxDepth {
+		return
+	}
+	names, _ := t.List(path) // what cannot be listed cannot be compared
+	for _, name := range names {
+		if name[0] != '.' && name != "__pycache__" {
+			d.visit(filepath.Join(path, name), shown)
+		}
+	}
+}
+
+func (d *Description) content(path string, shown int) *manifest.Node {
+	text, ok := d.read(path)
+	if !ok {
+		return nil
+	}
+	node := manifest.NewString(text).At(render.Range{File: d.templar.Engine.Files.Name(path), Line: 1})
+	isEncrypted := vault.IsEncrypted(text)
+	if len(text) > shown || isEncrypted || !utf8.ValidString(text) {
+		node.Text = digest(Portable(d.templar, d.context).Replace(text))
+	}
+	if d.secret || !isEncrypted && (showsSecret(text) || d.isWrittenProtected(path)) {
+		node.Mark(rendered.Protected)
+	}
+	if strings.HasPrefix(strings.ToLower(filepath.Base(path)), "kustomization") {
+		for _, name := range outerPath.FindAllString(text, -1) {
+			d.visit(filepath.Join(filepath.Dir(path), name), shown)
+		}
+	}
+	return node
+}
+
+func (d *Description) isWrittenProtected(path string) bool {
+	written := d.templar.Written[path]
+	return written != nil && slices.ContainsFunc(written.Spans, func(span rendered.Span) bool {
+		return span.Marks.Has(rendered.Protected)
+	})
+}
+
+// read does not count the file as used: a manifest that only such a step names is still a source of its own.
+func (d *Description) read(path string) (string, bool) {
+	if written := d.templar.Written[path]; written != nil {
+		return written.Text, written.Missing == nil
+	}
+	data, err := d.templar.Engine.Files.ReadData(path)
+	return string(data), err == nil
+}
+
+func digest(text string) string { return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(text))) }

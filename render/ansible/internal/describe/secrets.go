@@ -1,0 +1,50 @@
+package describe
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
+)
+
+// A step that is not rendered has no schema to say what is secret, so these go by the usual names.
+var (
+	secretKey = regexp.MustCompile(
+		`(?i)(pass(word|wd|phrase)?|pwd|token|secret|credentials?|(api|access|secret|private|client)[-_]?key(-data)?|` +
+			`authorization|dockerconfigjson|stringData)$`)
+	secretObject = regexp.MustCompile(`kind['"]?:\s*['"]?Secret\b`)
+	secretText   = regexp.MustCompile(
+		`(?i)(password|passwd|token|secret|(api|access|secret|private|client)[-_]?key(-data)?)['"]?[ \t]*[=:][ \t]*\S|` +
+			`--from-literal|--[\w-]*(password|token)\s|\blogin\b.* -p\b|bearer \S|://[^/\s]*:[^/\s]*@|` +
+			`\bpatch\s+secrets?\b|PRIVATE KEY`)
+)
+
+func isSecretKey(name string) bool { return secretKey.MatchString(name) }
+
+func showsSecret(text string) bool {
+	const shortest = len("token=x")
+	return len(text) >= shortest && (secretObject.MatchString(text) || secretText.MatchString(text))
+}
+
+// namesObject reports whether a key of a Secret, or of a module's arguments for one, only says which one is meant.
+func namesObject(key string) bool {
+	return lists.HasWord("apiVersion api_version kind metadata name namespace type state", key)
+}
+
+// protectSecret marks a text that shows a secret, and the entries of a map that are secrets.
+func protectSecret(node *manifest.Node) {
+	if showsSecret(node.Text) {
+		node.Mark(rendered.Protected)
+	}
+	inSecret := strings.EqualFold(node.Get("kind").Str(), "Secret")
+	isPair := isSecretKey(node.Get("name").Str()) // as in env
+	for _, field := range node.Fields {
+		isCredential := isSecretKey(field.Key) && !field.Value.Is(manifest.Bool)
+		isKubeconfig := field.Key == "kubeconfig" && field.Value.Is(manifest.Map)
+		if isCredential || isKubeconfig || inSecret && !namesObject(field.Key) || isPair && field.Key == "value" {
+			field.Value.Mark(rendered.Protected)
+		}
+	}
+}

@@ -1,0 +1,145 @@
+package describe
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+var (
+	markup     = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
+	identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
+	fileName   = regexp.MustCompile(`['"]([\w./-]+\.\w+)['"]`)
+)
+
+// Origin is the description of a task that has left a variable or a file unknown. It never changes.
+type Origin struct {
+	node *manifest.Node
+	from []*Origin
+}
+
+// Origins has the origins of the variables of a walk. The zero value is empty.
+type Origins struct {
+	byName map[hostVariable]*Origin
+}
+
+// hostVariable has no host for the variable that was set last on any.
+type hostVariable struct {
+	host string
+	name string
+}
+
+// Record makes a description the origin of variables. The earlier origins still count, as those of a loop's earlier
+// items do, or of a value that a task in doubt may have left alone.
+func (o *Origins) Record(d *Description, names []string) {
+	if o.byName == nil {
+		o.byName = map[hostVariable]*Origin{}
+	}
+	for _, name := range names {
+		d.DependsOn(o.byName[hostVariable{d.host, name}])
+	}
+	origin := d.Origin()
+	for _, name := range names {
+		o.byName[hostVariable{d.host, name}] = origin
+		o.byName[hostVariable{name: name}] = origin
+	}
+}
+
+// DependsOn adds earlier tasks. It passes over nil.
+func (d *Description) DependsOn(origins ...*Origin) {
+	for _, origin := range origins {
+		if origin != nil && !slices.Contains(d.from, origin) {
+			d.from = append(d.from, origin)
+		}
+	}
+}
+
+func (d *Description) dependsOnVariable(name string) {
+	d.DependsOn(cmp.Or(d.origins.byName[hostVariable{d.host, name}], d.origins.byName[hostVariable{name: name}]))
+}
+
+// usesBehind adds what the missing values of a marker lead to: earlier tasks, and templates that lookups render.
+func (d *Description) usesBehind(marker *py.Marker) {
+	for _, use := range marker.Uses {
+		d.dependsOnVariable(use.Key)
+		if file := use.Range.File; strings.HasSuffix(file, ".j2") || strings.Contains("/"+file, "/templates/") {
+			d.Template(d.templar.Engine.Files.Abs(file))
+		}
+	}
+}
+
+// template adds the variables and files that a template's text may name. It takes every word in the markup, which
+// errs towards a difference.
+func (d *Description) template(text string) {
+	code := strings.Join(markup.FindAllString(text, -1), " ")
+	d.words(identifier.FindAllString(code, -1))
+	for _, match := range fileName.FindAllStringSubmatch(code, -1) {
+		for _, subfolder := range []string{"templates", "files"} {
+			if path, err := d.templar.Find(subfolder, match[1]); err == nil {
+				d.Template(path)
+			}
+		}
+	}
+}
+
+func (d *Description) words(words []string) {
+	words = lists.Distinct(words)
+	for _, word := range words {
+		if word == "hostvars" {
+			d.ofOtherHosts(words)
+		} else {
+			d.variable(word)
+		}
+	}
+}
+
+// Variables adds variables by name.
+func (d *Description) Variables(names []string) {
+	for _, name := range names {
+		d.variable(name)
+	}
+}
+
+func (d *Description) variable(name string) {
+	if node, seen := d.variables[name]; seen {
+		if d.secret {
+			node.Mark(rendered.Protected)
+		}
+		return
+	}
+	d.variables[name] = nil
+	raw, defined := d.templar.Scope().Lookup(name)
+	if !defined {
+		return
+	}
+	d.templar.Try(func() {
+		if v, _ := d.templar.Variable(name); d.templar.Markers(v) != nil {
+			d.dependsOnVariable(name)
+		}
+	})
+	d.variables[name] = d.secretly(isSecretKey(name), raw)
+}
+
+// ofOtherHosts adds the variables of each host that are among the words.
+func (d *Description) ofOtherHosts(words []string) {
+	t := d.templar
+	t.Try(func() {
+		hostvars, _ := t.Variable("hostvars")
+		for host, variables := range py.AsDict(hostvars).All() {
+			for _, word := range words {
+				if word == "groups" || !slices.Contains(py.AsDict(variables).Keys(), py.Value(word)) {
+					continue
+				}
+				d.dependsOnVariable(word)
+				d.variables[t.Str(host)+"."+word] = d.secretly(isSecretKey(word), task.Raw(py.AsDict(variables), word))
+			}
+		}
+	})
+}

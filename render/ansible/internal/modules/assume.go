@@ -1,0 +1,99 @@
+package modules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/clustertool"
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// assume stands in for a module that is not run. It is taken to succeed, and needs no values.
+func assume(run *task.Run, world *World) {
+	run.Harmless = true
+	world.Disk.HasUnseenChanges = true
+	dryRun := run.Holds(run.Context.Keywords.CheckMode)
+	if use := classify(run, world); use.kind != "" && !dryRun {
+		world.notRendered(run, use.kind, use.reason, "")
+	}
+	if !dryRun {
+		noteEdits(run, world)
+	}
+	assumeResult(run, world)
+}
+
+// clusterUse is how a task that is not run would change a cluster. It is the zero value if it would not.
+type clusterUse struct {
+	// kind is the type of the step, and reason a clause.
+	kind   string
+	reason string
+}
+
+func classify(run *task.Run, world *World) clusterUse {
+	switch {
+	case run.Action == "script":
+		return clusterUse{"script", "it runs a script"}
+	case clustertool.ModuleWrites(run.Action):
+		return clusterUse{moduleName(run), "its module changes the cluster, and is not followed"}
+	case run.Action == "uri":
+		method := strings.ToUpper(sketch(run, "method"))
+		if !slices.Contains([]string{"", "GET", "HEAD"}, method) && clustertool.IsAPIServerURL(sketch(run, "url")) {
+			return clusterUse{"uri", "it sends a request to an API server"}
+		}
+	case runsCommands(run):
+		return classifyCommands(run, world)
+	case !clustertool.ModuleOnlyReads(run.Action) && world.FindModule(run) != "":
+		return clusterUse{run.Action, "its module is the repository's own, and may change the cluster"}
+	}
+	return clusterUse{}
+}
+
+// assumeResult gives the task the result that was supplied for it, or else an unknown one.
+func assumeResult(run *task.Run, world *World) {
+	result := run.Result
+	result.NotRun = true
+	result.Changed = false
+	name := run.Task.Register
+	if name == "" && run.Context.Keywords.Notify == nil {
+		return
+	}
+	unknown := task.Unknown(resultUse(run))
+	unknown.Fields = py.DictOf("failed", false)
+	if run.Doubt == nil {
+		unknown.Fields.Set("skipped", false)
+	}
+	result.Value = unknown
+	result.Changed = task.Derived(unknown.Below("changed").Computed(render.ShapeBool))
+	raw, _ := world.Extra.Lookup(name)
+	if supplied, ok := run.Templar.MarkedValue(raw).(*py.Dict); ok {
+		result.Value = supplied
+		if changed, ok := py.Plain(task.Raw(supplied, "changed")).(bool); ok {
+			result.Changed = changed
+		}
+	}
+}
+
+func resultUse(run *task.Run) render.Unknown {
+	name := run.Task.Register
+	if name == "" {
+		return render.Unknown{
+			Name:   "whether " + run.Task.Title() + " changes anything",
+			Reason: "it is not run",
+			Hint:   "give the task a changed_when, or a register whose value you supply with -e",
+			Range:  run.Task.At,
+		}
+	}
+	use := render.Unknown{
+		Name:   name,
+		Key:    name,
+		Reason: "it is the result of " + run.Task.Title() + ", which is not run",
+		Hint: "supply it as an extra variable, which wins over register: " +
+			`-e '{"` + name + `": {"rc": 0, "stdout": "..."}}'`,
+	}
+	if run.Task.Loop != nil {
+		use.Path = []string{"results", render.EachItem}
+	}
+	return use
+}

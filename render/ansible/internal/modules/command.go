@@ -1,0 +1,106 @@
+package modules
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/clustertool"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+func runsCommands(run *task.Run) bool {
+	return lists.HasWord("command shell raw script expect", run.Action)
+}
+
+// commandsOf returns the commands that a task runs, with placeholders for what is not known.
+func commandsOf(run *task.Run) []clustertool.Command {
+	if !runsCommands(run) {
+		return nil
+	}
+	line := sketch(run, playbook.FreeForm, "cmd", "command")
+	if raw := run.RawArgument("argv"); raw != nil {
+		if list, ok := run.Templar.Value(raw).(*py.List); ok && !py.Is[*py.List](raw) {
+			raw = list
+		}
+		for _, item := range task.Listed(raw) {
+			line += " '" + strings.ReplaceAll(describe.Sketch(run.Templar, item), "'", `'"'"'`) + "'"
+		}
+	}
+	if run.Action == "command" {
+		line = strings.ReplaceAll(line, "\n", " ") // no shell reads it, so it is one command
+	}
+	commands := clustertool.Split(line)
+	if len(commands) == 1 && lists.HasWord("sh bash", commands[0].Program()) {
+		commands = append(commands, clustertool.Split(sketch(run, "stdin"))...)
+	}
+	return commands
+}
+
+func classifyCommands(run *task.Run, world *World) clusterUse {
+	commands := commandsOf(run)
+	for _, command := range commands {
+		if use := command.Writes(); use != "" {
+			return clusterUse{use, "it changes the cluster with " + use + ", which is not followed"}
+		}
+	}
+	for _, command := range slices.Concat(commands, world.commandsInScripts(run, commands)) {
+		if command.Writes() != "" || command.Script() != "" && world.mayUseCluster(run, command.Script()) {
+			return clusterUse{"script", "it runs a script that may change the cluster"}
+		}
+	}
+	return clusterUse{}
+}
+
+// mayUseCluster judges a script other than by its commands: it cannot be read, or is in another language.
+func (w *World) mayUseCluster(run *task.Run, script string) bool {
+	text, found := w.scriptText(run, script)
+	return !found || !isShellScript(script, text) && clustertool.MentionedIn(text)
+}
+
+func isShellScript(name, text string) bool {
+	first, _, _ := strings.Cut(text, "\n")
+	if strings.HasPrefix(first, "#!") {
+		return strings.Contains(first, "sh")
+	}
+	return filepath.Ext(name) == ".sh" || filepath.Ext(name) == ""
+}
+
+func (w *World) scriptText(run *task.Run, name string) (string, bool) {
+	for _, path := range w.Disk.locate(run, name) {
+		if text, known := w.Disk.peek(path); known {
+			return text, true
+		}
+	}
+	return "", false
+}
+
+// commandsInScripts returns the commands of the shell scripts that some commands run, as far as they can be read.
+func (w *World) commandsInScripts(run *task.Run, commands []clustertool.Command) []clustertool.Command {
+	var scripts []string
+	addScripts := func(commands []clustertool.Command) {
+		for _, command := range commands {
+			if script := command.Script(); script != "" && !slices.Contains(scripts, script) {
+				scripts = append(scripts, script)
+			}
+		}
+	}
+	if run.Action == "script" && len(commands) > 0 && len(commands[0].Words) > 0 {
+		scripts = append(scripts, commands[0].Words[0])
+	}
+	addScripts(commands)
+	var inside []clustertool.Command
+	for i := 0; i < len(scripts); i++ { // the list grows
+		w.session.Budget().Step()
+		if text, found := w.scriptText(run, scripts[i]); found && isShellScript(scripts[i], text) {
+			more := clustertool.Split(text)
+			addScripts(more)
+			inside = append(inside, more...)
+		}
+	}
+	return inside
+}

@@ -1,0 +1,108 @@
+package modules
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
+)
+
+// editedOptions returns the names of the option that has the path which a module changes, if it changes one.
+func editedOptions(action string) []string {
+	switch action[strings.LastIndexByte(action, '.')+1:] {
+	case "file", "replace", "lineinfile", "blockinfile", "ini_file", "xml":
+		return []string{"path", "dest", "destfile", "name", "file"}
+	case "assemble", "get_url", "uri", "unarchive", "patch", "synchronize", "fetch", "git":
+		return []string{"dest"}
+	case "yedit":
+		return []string{"src"}
+	}
+	return nil
+}
+
+// noteEdits makes the files unknown that a task which is not run would change.
+func noteEdits(run *task.Run, world *World) {
+	disk := world.Disk
+	var paths []string
+	if options := editedOptions(run.Action); options != nil {
+		paths = disk.places(run, sketch(run, options...))
+	}
+	if run.Action == "file" {
+		state := sketch(run, "state")
+		if state == "absent" {
+			noteRemoval(run, world, paths)
+		}
+		if state != "link" && state != "hard" {
+			return
+		}
+	}
+	commands := commandsOf(run)
+	for _, command := range slices.Concat(commands, world.commandsInScripts(run, commands)) {
+		for _, name := range command.Edits() {
+			paths = append(paths, disk.places(run, name)...)
+		}
+		for _, name := range command.MayEdit() {
+			if path := disk.onHost(name); world.Steps.written[path] != nil {
+				paths = append(paths, path)
+			}
+		}
+	}
+	if len(paths) == 0 {
+		return
+	}
+	origin := world.describe(run).Origin()
+	for _, path := range lists.Distinct(paths) {
+		noteEdit(run, world, path, origin)
+	}
+}
+
+func noteEdit(run *task.Run, world *World, path string, origin *describe.Origin) {
+	disk := world.Disk
+	disk.edited[path] = true
+	disk.origins[path] = append(disk.origins[path], origin)
+	world.session.Edit(path, templar.Edit{Warn: func(used string) {
+		if used == path && !disk.IsDir(path) {
+			disk.unknownContent(run, path, run.Task.Title()+" edits it, and is not run").Trip()
+		}
+		warnOfEdit(run, " changes ", used)
+	}})
+	for _, written := range world.Steps.written[path] {
+		if _, isLeftOut := written.step.Action.(cluster.LeftOut); isLeftOut {
+			continue
+		}
+		description := describe.New(run.Templar, run.Context, world.Origins, run.Host)
+		description.File(path)
+		description.DependsOn(disk.origins[path]...)
+		written.step.Action = cluster.NotRendered{
+			Reason:    run.Task.Title() + " edits the manifest that it writes, in a way that is not followed",
+			Hint:      editHint,
+			Arguments: description.Finish(),
+		}
+	}
+}
+
+// noteRemoval sees to a warning if a file that the task removes is yielded or later read.
+func noteRemoval(run *task.Run, world *World, paths []string) {
+	for _, path := range paths {
+		world.session.Edit(path, templar.Edit{Removes: true, Warn: func(used string) { warnOfEdit(run, " removes ", used) }})
+		if world.Steps.written[path] == nil && !world.Disk.IsDir(path) {
+			continue
+		}
+		for _, written := range slices.Sorted(maps.Keys(world.Steps.written)) {
+			if written == path || strings.HasPrefix(written, path+"/") {
+				warnOfEdit(run, " removes ", written)
+			}
+		}
+	}
+}
+
+func warnOfEdit(run *task.Run, verb, path string) {
+	name := run.Templar.Engine.Files.Name(path)
+	message := run.Task.Title() + verb + name + ", but is not run, so the file is taken as it was before"
+	run.Warn(templar.CodePassedOver, message, "if an object depends on it, "+editHint)
+}

@@ -1,0 +1,209 @@
+package modules
+
+import (
+	"cmp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// The options of the modules. Most of those about the connection are accepted and never evaluated.
+const (
+	commonOptions = "api_version api version kind name namespace label_selectors hidden_fields wait wait_sleep " +
+		"wait_timeout wait_condition kubeconfig context host api_key username password validate_certs verify_ssl " +
+		"ca_cert ssl_ca_cert client_cert cert_file client_key key_file proxy no_proxy proxy_headers persist_config " +
+		"impersonate_user impersonate_groups"
+	k8sOptions = commonOptions + " definition resource_definition inline src template state generate_name " +
+		"append_hash apply force merge_type validate delete_options delete_all all continue_on_error server_side_apply"
+)
+
+// sendObjects is the k8s module.
+func sendObjects(run *task.Run, world *World) {
+	run.Bind(k8sOptions)
+	state := stateOf(run)
+	if strings.Contains(sketch(run, "src"), "://") {
+		world.notRendered(run, moduleName(run), "it applies a manifest from the network", "keep a copy beside the playbook")
+		assumeResult(run, world)
+		return
+	}
+	objects := readDefinitions(run, world, state == "present")
+	step := newStep(run, moduleName(run))
+	step.Cluster = clusterOf(run)
+	dryRun := run.InCheckMode()
+	selectors := run.Texts("label_selectors")
+	if state != "present" && isUnsure(run, world, step, objects, state) {
+		reason := "it patches or deletes, and needs " + task.Needs(run.Guessed.Join(run.Doubt))
+		world.notRendered(run, step.Type, reason, task.SupplyHint)
+		assumeResult(run, world)
+		return
+	}
+	run.Matters("its objects are included")
+	var results []py.Value
+	for _, object := range objects {
+		var result *py.Dict
+		if state == "absent" {
+			result = deleteObject(run, world, step, object, selectors, dryRun)
+		} else if isSelected(object.Root, selectors) {
+			result = applyObject(run, world, step, object, state == "patched", dryRun)
+		}
+		result = cmp.Or(result, py.DictOf("changed", false, "result", &py.Dict{}))
+		if changed := task.Raw(result, "changed"); changed != false && run.Result.Changed != true {
+			run.Result.Changed = changed
+		}
+		results = append(results, result)
+	}
+	run.Result.Value = py.DictOf("result", py.DictOf("results", py.NewList(results...)))
+	if len(results) == 1 {
+		run.Result.Value = results[0]
+	}
+}
+
+func stateOf(run *task.Run) string {
+	state := "present"
+	switch v := run.Argument("state").(type) {
+	case nil:
+	case *py.Marker:
+		run.Doubt = run.Doubt.Join(task.Derived(v.Computed(render.ShapeText)))
+	default:
+		state = run.Spell(v)
+	}
+	if state != "present" && state != "absent" && state != "patched" {
+		py.Fail("state must be present, absent or patched, not %s", state)
+	}
+	return state
+}
+
+// isUnsure reports whether a patch or deletion cannot be followed for missing values. Placeholders can go only into a
+// patch of an object that is known.
+func isUnsure(run *task.Run, world *World, step cluster.Step, objects []*manifest.Object, state string) bool {
+	if run.Doubt != nil || run.Guessed == nil || state == "absent" {
+		return run.Guessed.Join(run.Doubt) != nil
+	}
+	step.Action = cluster.Apply{Objects: objects, Method: cluster.CreateOrPatch, OnlyExisting: true, DryRun: true}
+	outcome, err := world.Steps.state.Do(step)
+	return err != nil || outcome.NotRendered
+}
+
+// applyMethod returns how the module sends an object, without the object.
+func applyMethod(run *task.Run) cluster.Apply {
+	if run.Flag(run.Argument("apply"), false) {
+		options, ok := run.Shaped(run.Argument("server_side_apply"), render.ShapeMap).(*py.Dict)
+		if !ok || options.Len() == 0 {
+			return cluster.Apply{Method: cluster.ModuleApply}
+		}
+		return cluster.Apply{
+			Method:  cluster.ServerSideApply,
+			Manager: run.Spell(task.Raw(options, "field_manager")),
+			Force:   run.Flag(task.Raw(options, "force_conflicts"), false),
+		}
+	}
+	if run.Flag(run.Argument("force"), false) {
+		return cluster.Apply{Method: cluster.CreateOrReplace}
+	}
+	apply := cluster.Apply{Method: cluster.CreateOrPatch}
+	types := map[string]cluster.PatchType{
+		"strategic-merge": cluster.StrategicPatch,
+		"merge":           cluster.MergePatch,
+		"json":            cluster.JSONPatch,
+	}
+	for _, name := range run.Texts("merge_type") {
+		if patchType, known := types[strings.TrimSpace(name)]; known {
+			apply.MergeTypes = append(apply.MergeTypes, patchType)
+		} else if run.Guessed == nil {
+			py.Fail("merge_type must be strategic-merge or merge, not %s", name)
+		}
+	}
+	return apply
+}
+
+func applyObject(run *task.Run, world *World, step cluster.Step, object *manifest.Object, patch, dryRun bool) *py.Dict {
+	apply := applyMethod(run)
+	applies := apply.Method == cluster.ModuleApply || apply.Method == cluster.ServerSideApply
+	apply.Objects = []*manifest.Object{object}
+	apply.OnlyExisting = patch && !applies // the module applies even what is absent
+	apply.DryRun = dryRun
+	step.Action = apply
+	run.Matters("its objects are included")
+	world.Steps.noteGuesses(object.Root, run.Guessed)
+	outcome, err := world.Steps.do(run, step, dryRun)
+	if err != nil {
+		return refused(run, err)
+	}
+	if outcome.NotRendered {
+		unknown := task.Derived(task.Unknown(resultUse(run)))
+		return py.DictOf("changed", unknown, "result", unknown, "method", "update")
+	}
+	if len(outcome.Results) == 0 || outcome.Results[0].Object == nil {
+		return nil
+	}
+	result := outcome.Results[0]
+	method := "update"
+	switch {
+	case applies:
+		method = "apply"
+	case result.Created:
+		method = "create"
+	case apply.Method == cluster.CreateOrReplace:
+		method = "replace"
+	}
+	return py.DictOf("changed", result.Changed, "result", world.Steps.served(result.Object), "method", method)
+}
+
+func deleteObject(
+	run *task.Run, world *World, step cluster.Step, object *manifest.Object, selectors []string, dryRun bool,
+) *py.Dict {
+	result := py.DictOf("changed", false, "result", &py.Dict{}, "method", "delete")
+	if object.Name() == "" && len(selectors) == 0 && !run.Flag(run.Argument("delete_all", "all"), false) {
+		return result
+	}
+	target := cluster.Query{
+		APIVersion: object.APIVersion(),
+		Kind:       object.Kind(),
+		Namespace:  object.Namespace(),
+		Name:       object.Name(),
+		Labels:     selectors,
+	}
+	for _, key := range []string{"name", "namespace"} {
+		if node := object.Root.Get("metadata", key); node != nil {
+			target.Marks |= node.Marks
+		}
+	}
+	step.Action = cluster.Delete{Target: target, IgnoreNotFound: true, DryRun: dryRun}
+	outcome, err := world.Steps.do(run, step, dryRun)
+	if err != nil {
+		return refused(run, err)
+	}
+	result.Set("changed", outcome.Changed())
+	return result
+}
+
+// refused fails the task as the server's answer would, or returns the result under continue_on_error.
+func refused(run *task.Run, err error) *py.Dict {
+	message := render.Diagnose(err, run.Task.At, "").Message
+	if !run.Flag(run.Argument("continue_on_error"), false) {
+		py.Check(render.Errorf(run.Task.At, render.CodeTaskFailed, "the server refuses %s: %s", run.Task.Title(), message))
+	}
+	return py.DictOf("changed", false, "error", py.DictOf("msg", message))
+}
+
+// isSelected reports whether the option label_selectors lets an object through. Unlike the server, the module turns
+// away every object without labels.
+func isSelected(object *manifest.Node, selectors []string) bool {
+	if len(selectors) == 0 {
+		return true
+	}
+	own := object.Get("metadata", "labels")
+	set := labels.Set{}
+	for _, field := range own.Entries() {
+		set[field.Key] = field.Value.Text
+	}
+	selector, err := labels.Parse(strings.Join(selectors, ","))
+	py.Check(err)
+	return own.Is(manifest.Map) && selector.Matches(set)
+}

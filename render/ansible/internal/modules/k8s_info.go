@@ -1,0 +1,109 @@
+package modules
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/k8s"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// readObjects is the k8s_info module.
+func readObjects(run *task.Run, world *World) {
+	run.Harmless = true
+	run.Bind(commonOptions + " field_selectors")
+	query := cluster.Query{
+		APIVersion: cmp.Or(run.Text("api_version", "api", "version"), "v1"),
+		Kind:       run.Text("kind"),
+		Namespace:  run.Text("namespace"),
+		Name:       run.Text("name"),
+		Labels:     run.Texts("label_selectors"),
+		Fields:     run.Texts("field_selectors"),
+	}
+	if query.Kind == "" {
+		py.Fail("k8s_info needs the option kind")
+	}
+	objects, err := world.Steps.read(clusterOf(run), query)
+	var found py.Value = py.NewList(objects...)
+	switch {
+	case run.Guessed != nil && len(objects) == 0 && (err != nil || !run.Templar.Placeholders):
+		found = task.Derived(run.Guessed)
+	case errors.Is(err, cluster.ErrUnknown):
+		use := resultUse(run)
+		use.Path = append(use.Path, "resources")
+		use.Reason = "only the cluster knows its " + query.Kind + " objects"
+		use.Hint = clusterHint
+		found = task.Unknown(use)
+	case err != nil:
+		py.Check(err)
+	}
+	run.Result.Value = py.DictOf("resources", found, "api_found", true)
+}
+
+const clusterHint = "give the cluster's objects with --cluster, such as a dump from kubectl get -o yaml"
+
+// Lookup answers the k8s lookup.
+func (w *World) Lookup(query k8s.Query) []py.Value {
+	objects, err := w.Steps.read("", cluster.Query{
+		APIVersion: query.APIVersion,
+		Kind:       query.Kind,
+		Namespace:  query.Namespace,
+		Name:       query.Name,
+		Labels:     slices.DeleteFunc(query.Labels, func(selector string) bool { return selector == "" }),
+		Fields:     slices.DeleteFunc(query.Fields, func(selector string) bool { return selector == "" }),
+	})
+	if errors.Is(err, cluster.ErrUnknown) {
+		name := "lookup('k8s', kind=" + py.Quote(query.Kind) + ")"
+		w.session.Missing(py.Unknown, render.Unknown{Name: name, Reason: "only the cluster knows", Hint: clusterHint}).Trip()
+	}
+	py.Check(err)
+	return objects
+}
+
+func (s *Steps) read(clusterName string, query cluster.Query) ([]py.Value, error) {
+	objects, err := s.state.Read(clusterName, query)
+	return lists.Map(objects, s.served), err
+}
+
+// noteGuesses remembers which missing values the placeholders in an object stand for. Guessed may be nil.
+func (s *Steps) noteGuesses(object *manifest.Node, guessed *py.Marker) {
+	if guessed != nil {
+		object.Walk(func(node *manifest.Node) {
+			if node.Marks.Has(rendered.Placeholder) {
+				s.guesses[node.Text] = guessed
+			}
+		})
+	}
+}
+
+// served returns a copy from the cluster as tasks see it. A Secret's values are protected, and what a placeholder
+// stands for is unknown again, except in the metadata, which names the object.
+func (s *Steps) served(object *manifest.Node) py.Value {
+	if (&manifest.Object{Root: object}).IsSecret() {
+		for _, field := range object.Get("data").Entries() {
+			field.Value.Mark(rendered.Protected)
+		}
+		object.Get("metadata", "annotations", manifest.LastApplied).Mark(rendered.Protected)
+	}
+	v := s.session.FromNode(object)
+	if !object.Contains(rendered.Placeholder) {
+		return v
+	}
+	changed := s.session.Transform(v, func(v py.Value) (py.Value, bool) {
+		if !py.MarksOf(v).Has(rendered.Placeholder) {
+			return v, true
+		}
+		unknown := task.Derived(s.guesses[s.session.Text(py.Plain(v))])
+		unknown.StandIn = v
+		return unknown, true
+	})
+	py.AsDict(changed).Set("metadata", py.Field(v, "metadata"))
+	return changed
+}

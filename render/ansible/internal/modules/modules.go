@@ -1,0 +1,163 @@
+package modules
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/inventory"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// effect is how a module that is followed can reach a cluster.
+type effect uint8
+
+const (
+	noEffect effect = iota
+	sendsObjects
+	// writesFiles makes a step only of a manifest.
+	writesFiles
+)
+
+type module struct {
+	run    func(*task.Run, *World)
+	effect effect
+}
+
+var table = map[string]module{
+	"k8s":                    {sendObjects, sendsObjects},
+	"k8s_info":               {readObjects, noEffect},
+	"k8s_facts":              {readObjects, noEffect},
+	"template":               {template, writesFiles},
+	"copy":                   {copyFiles, writesFiles},
+	"set_fact":               {setFact, noEffect},
+	"include_vars":           {includeVars, noEffect},
+	"assert":                 {assert, noEffect},
+	"fail":                   {fail, noEffect},
+	"debug":                  {debug, noEffect},
+	"validate_argument_spec": {validateArguments, noEffect},
+	"add_host":               {addHost, noEffect},
+	"group_by":               {groupBy, noEffect},
+}
+
+// World is what the modules of one walk work on.
+type World struct {
+	Steps     *Steps
+	Disk      *Disk
+	Inventory *inventory.Inventory
+	Origins   *describe.Origins
+	// Extra has the extra variables, which can supply the result of a module that is not run.
+	Extra templar.Scope
+	// FindModule returns the file of the task's module if the repository has it itself, or "".
+	FindModule func(*task.Run) string
+
+	session *templar.Session
+}
+
+// NewWorld returns a world whose clusters start with the objects. Raw asks for documents in place of objects.
+func NewWorld(session *templar.Session, objects []*manifest.Object, raw bool) *World {
+	return &World{
+		Steps:   newSteps(session, objects, raw),
+		Disk:    newDisk(session),
+		Origins: &describe.Origins{},
+		session: session,
+	}
+}
+
+// Run does what a task's module stands for, and fills in the run's result.
+func Run(run *task.Run, world *World) {
+	module, isFollowed := table[run.Action]
+	if !isFollowed {
+		assume(run, world)
+		return
+	}
+	module.run(run, world)
+	if run.LeftOut && module.effect != noEffect {
+		run.NeedsNoValues()
+	}
+}
+
+// StandsWithoutValues deals with a run that has stopped, if its step is left out or is not rendered in any case.
+// It then sets the run's result, and reports true.
+func StandsWithoutValues(run *task.Run, world *World, cause *py.Marker) bool {
+	module, isFollowed := table[run.Action]
+	unknownFile := world.Disk.fileBehind(cause.Join(run.Guessed))
+	switch {
+	case run.LeftOut && module.effect == writesFiles && run.Harmless:
+		run.NeedsNoValues()
+	case run.LeftOut && module.effect != noEffect:
+		world.notRendered(run, moduleName(run), "", "")
+	case module.effect == sendsObjects && unknownFile != "":
+		world.notRenderedForFile(run, unknownFile)
+	case !isFollowed && !steers(run):
+		use := classify(run, world)
+		if use.kind == "" {
+			return false
+		}
+		world.notRendered(run, use.kind, use.reason, "")
+	default:
+		return false
+	}
+	run.Result = &task.Result{}
+	assumeResult(run, world)
+	return true
+}
+
+// steers reports whether a task is one of those that the walk carries out itself.
+func steers(run *task.Run) bool {
+	return run.Action == "meta" || strings.HasPrefix(run.Action, "include_")
+}
+
+// PassedOver yields a step that is not rendered for a task that the walk could not carry out, if it might have
+// changed a cluster. The reason is a clause.
+func PassedOver(run *task.Run, world *World, reason string) {
+	isInclude := run.Action == playbook.IncludeTasks || run.Action == playbook.IncludeRole
+	effect := table[run.Action].effect
+	if !isInclude && run.Action != "" && effect != sendsObjects && (effect != writesFiles || run.Harmless) {
+		return
+	}
+	step := newStep(run, moduleName(run))
+	step.Action = cluster.NotRendered{Reason: reason, Hint: task.SupplyHint, Arguments: world.describe(run).Finish()}
+	if run.Templar.Engine.Steps.Skips(step.Name) {
+		step.Action = cluster.LeftOut{}
+	}
+	world.Steps.AddOnce(step, run.Host)
+}
+
+// Inspect judges a task that has no host to run on. It returns the files that it names, and whether it could change
+// a cluster.
+func Inspect(run *task.Run, world *World) (files []string, mayChangeCluster bool) {
+	module, isFollowed := table[run.Action]
+	if isFollowed && module.effect == noEffect || steers(run) {
+		return nil, false
+	}
+	files = world.namedFiles(run)
+	switch module.effect {
+	case sendsObjects:
+		return files, true
+	case writesFiles:
+		return files, mayWriteManifest(run, world, files)
+	}
+	if run.Action != "" && classify(run, world).kind == "" {
+		return nil, false
+	}
+	return files, true
+}
+
+// moduleName returns the name of the module under which its steps are counted.
+func moduleName(run *task.Run) string {
+	if strings.HasPrefix(run.Action, "k8s") || strings.HasPrefix(run.Action, "helm") {
+		return "kubernetes.core." + run.Action
+	}
+	return cmp.Or(run.Action, "action")
+}
+
+// sketch returns an option as text, with placeholders. It reports nothing.
+func sketch(run *task.Run, names ...string) string {
+	return describe.Sketch(run.Templar, run.RawArgument(names...))
+}

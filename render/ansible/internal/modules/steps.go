@@ -1,0 +1,177 @@
+package modules
+
+import (
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// Steps collects what a walk yields, and keeps the state of the clusters for the tasks that read them.
+type Steps struct {
+	session *templar.Session
+	state   *cluster.State
+	raw     bool
+	entries []*entry
+	// written has, for each path, the manifests that no task has applied yet.
+	written map[string][]*entry
+	// repeats counts the steps that are alike, for each host. The count without a host is of those that were yielded.
+	repeats map[repeat]int
+	// guesses leads from a text with placeholders in an object to the missing values.
+	guesses map[string]*py.Marker
+}
+
+type entry struct {
+	step cluster.Step
+	// document is the text of a manifest that is written to a file. It is read as objects at the end.
+	document *rendered.Document
+	dropped  bool
+}
+
+type repeat struct {
+	step [sha256.Size]byte
+	host string
+}
+
+func newSteps(session *templar.Session, objects []*manifest.Object, raw bool) *Steps {
+	return &Steps{
+		session: session,
+		state:   cluster.New(objects),
+		raw:     raw,
+		written: map[string][]*entry{},
+		repeats: map[repeat]int{},
+		guesses: map[string]*py.Marker{},
+	}
+}
+
+func newStep(run *task.Run, kind string) cluster.Step {
+	return cluster.Step{Name: run.StepName(), Type: kind, At: run.Task.At}
+}
+
+func (s *Steps) add(e *entry) {
+	s.session.Budget().Count(len(s.entries)+1, "steps")
+	s.entries = append(s.entries, e)
+}
+
+// AddOnce yields a step that is left out or not rendered, unless another host has yielded the same as often.
+func (s *Steps) AddOnce(step cluster.Step, host string) {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q %q %v", step.Name, step.Cluster, step.At)
+	if action, ok := step.Action.(cluster.NotRendered); ok {
+		action.Arguments.Walk(func(node *manifest.Node) {
+			fmt.Fprintf(hash, "%d %q %d", node.Kind, node.Text, len(node.Items))
+			for _, field := range node.Fields {
+				fmt.Fprintf(hash, "%q", field.Key)
+			}
+		})
+	}
+	yielded := repeat{step: [sha256.Size]byte(hash.Sum(nil))}
+	own := repeat{step: yielded.step, host: "on " + host}
+	s.repeats[own]++
+	if s.repeats[own] > s.repeats[yielded] {
+		s.repeats[yielded]++
+		s.add(&entry{step: step})
+	}
+}
+
+// do carries out a step and yields it. One that is left out still changes what later tasks read.
+func (s *Steps) do(run *task.Run, step cluster.Step, dryRun bool) (cluster.Outcome, error) {
+	outcome, err := s.state.Do(step)
+	step.MayFail = err != nil
+	switch {
+	case dryRun:
+	case run.LeftOut:
+		step.Action = cluster.LeftOut{}
+		s.AddOnce(step, run.Host)
+	default:
+		s.add(&entry{step: step})
+	}
+	return outcome, err
+}
+
+// write yields a manifest that a task writes to a path.
+func (s *Steps) write(run *task.Run, path string, document rendered.Document) {
+	e := &entry{step: newStep(run, run.Action), document: &document}
+	if run.LeftOut {
+		e.step.Action = cluster.LeftOut{}
+	}
+	s.add(e)
+	s.written[path] = append(s.written[path], e)
+}
+
+// applied takes back the manifests at a path, because the task that applies them stands for them.
+func (s *Steps) applied(path string) {
+	for _, e := range s.written[path] {
+		e.dropped = true
+	}
+	delete(s.written, path)
+}
+
+// Finish returns the steps, and under raw the text of what they send.
+func (s *Steps) Finish() ([]cluster.Step, []rendered.Document) {
+	session := s.session
+	isUsable := !session.Diagnostics.HasErrors()
+	var steps []cluster.Step
+	var documents []rendered.Document
+	seen := map[string]bool{}
+	for _, e := range s.entries {
+		isManifest := e.step.Action == nil
+		switch {
+		case e.dropped || isManifest && (seen[e.document.Text] || !isUsable):
+			continue
+		case isManifest && s.raw:
+			seen[e.document.Text] = true
+			documents = append(documents, *e.document)
+			continue
+		case isManifest:
+			seen[e.document.Text] = true
+			objects, problems := session.Engine.Objects(session.Budget(), e.document)
+			if len(session.Unknowns) == 0 || session.Placeholders {
+				session.Diagnostics = append(session.Diagnostics, problems...)
+			}
+			e.step.Action = cluster.Apply{Objects: objects, Method: cluster.WriteFile}
+		case s.raw:
+			documents = append(documents, sentDocuments(e.step)...)
+		}
+		steps = append(steps, e.step)
+	}
+	return steps, withoutRepeats(documents)
+}
+
+// sentDocuments prints the whole objects that a step sends.
+func sentDocuments(step cluster.Step) []rendered.Document {
+	apply, ok := step.Action.(cluster.Apply)
+	if !ok || apply.OnlyExisting {
+		return nil
+	}
+	return lists.Map(apply.Objects, func(object *manifest.Object) rendered.Document {
+		document := rendered.Document{Text: string(manifest.AppendYAML(nil, object.Root)), Origin: step.At}
+		if object.Root.Contains(rendered.Protected) {
+			document.Spans = []rendered.Span{{End: len(document.Text), Marks: rendered.Protected}}
+		}
+		return document
+	})
+}
+
+// withoutRepeats keeps a text at its first place, and also at its last if others lie between, since it may undo them.
+func withoutRepeats(documents []rendered.Document) []rendered.Document {
+	last := map[string]int{}
+	for i, document := range documents {
+		last[document.Text] = i
+	}
+	var kept []rendered.Document
+	seen := map[string]bool{}
+	for i, document := range documents {
+		if !seen[document.Text] || last[document.Text] == i && kept[len(kept)-1].Text != document.Text {
+			seen[document.Text] = true
+			kept = append(kept, document)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,308 @@
+package walk
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/modules"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// execution is one task on one host, with all the items of its loop.
+type execution struct {
+	walk  *walk
+	task  *playbook.Task
+	frame *frame
+	host  *host
+	paths templar.Paths
+	later *followUp
+	// once says that the task does not run for the other hosts.
+	once bool
+	// sharing are the hosts that get what the task sets.
+	sharing []*host
+
+	scope templar.Scope
+	// local has the loop's variables and what earlier items have set. They win over all others.
+	local py.Dict
+	// loopVariables are the names of the loop's variables.
+	loopVariables []string
+	// run is that of the item under way, or else of the task as a whole.
+	run *task.Run
+	// effects are those of the items, which last unless the task fails.
+	effects []effect
+}
+
+// effect is what an item leaves behind.
+type effect struct {
+	result *task.Result
+	// delegate, unless nil, gets the variables in place of the task's host.
+	delegate *host
+	topics   []string
+}
+
+// refresh makes the templar see what has changed in local.
+func (e *execution) refresh() {
+	e.walk.session.ForgetWords()
+	e.run.Templar = e.walk.session.Templar(templar.Layers{e.scope, templar.Vars{Dict: &e.local}}, e.paths)
+}
+
+func (e *execution) execute() {
+	w := e.walk
+	e.scope = w.scope(w.play, e.frame, e.host)
+	e.run = &task.Run{
+		Task:    e.task,
+		Context: &e.frame.context,
+		Host:    e.host.entry.Name,
+		Log:     w.log,
+		Action:  e.task.Action,
+		Doubt:   e.frame.doubt.Join(e.host.inPlay.doubt),
+		Start:   w.log.Position(),
+	}
+	e.refresh()
+	whole := e.guarded(func() {
+		e.chooseHosts()
+		if selection := w.config.Engine.Steps; len(selection.Skip)+len(selection.Only) > 0 {
+			e.run.LeftOut = !selection.Takes(e.run.StepName())
+		}
+		if e.task.Loop != nil {
+			e.loop()
+		} else {
+			e.run.Result = e.item(e.run.Start)
+		}
+	})
+	switch {
+	case whole.Failure == nil:
+		for _, effect := range e.effects {
+			e.keep(effect, whole.Changed)
+		}
+	case !whole.Ignored:
+		e.stop(whole)
+	}
+	if role := e.frame.role(); role != nil && !whole.Skipped && whole.Doubt == nil && e.task.Action != "meta" {
+		role.runs.started[e.host] = true
+	}
+	if e.task.Register != "" {
+		for _, h := range e.sharing {
+			h.facts.Set(e.task.Register, e.registered(whole))
+		}
+	}
+}
+
+// chooseHosts works out whether the task runs for the first host alone.
+func (e *execution) chooseHosts() {
+	switch {
+	case e.task.Action == "meta":
+		what := e.run.Templar.WithPlaceholders(e.run.Templar.Value(task.Raw(e.task.Args, playbook.FreeForm)))
+		e.once = !lists.HasWord(metaForEachHost, strings.TrimSpace(e.run.Spell(what)))
+	case e.task.Action == "add_host":
+		e.once = true
+	case e.run.Flag(e.frame.context.Keywords.RunOnce, false):
+		e.once = true
+		e.sharing = e.walk.play.batch
+	}
+}
+
+func (e *execution) stop(whole *task.Result) {
+	stopped := e.sharing
+	if e.once {
+		stopped = filter(e.walk.play.batch, (*host).isActive)
+	}
+	for _, h := range stopped {
+		h.fail(e.task, e.frame, whole.Failure, whole.Value)
+	}
+}
+
+// registered returns the value for register. In doubt, the task may as well have been skipped.
+func (e *execution) registered(result *task.Result) py.Value {
+	if result.Doubt == nil || e.walk.session.Placeholders {
+		return result.Value
+	}
+	if unknown, ok := result.Value.(*py.Marker); ok && unknown.Fields != nil {
+		return &py.Marker{Kind: py.Unknown, Uses: unknown.Uses, Fields: py.DictOf("failed", false)}
+	}
+	return task.Derived(result.Doubt)
+}
+
+// keep makes an effect last. Changed is that of the whole task.
+func (e *execution) keep(effect effect, changed py.Value) {
+	if effect.result.Variables != nil {
+		targets := e.sharing
+		if effect.delegate != nil {
+			targets = []*host{effect.delegate}
+		}
+		for _, h := range targets {
+			h.store(effect.result.Variables, effect.result.Store)
+		}
+	}
+	if changed == false {
+		return
+	}
+	unsure, _ := changed.(*py.Marker)
+	for _, topic := range effect.topics {
+		e.notify(notification{topic: topic, doubt: effect.result.Doubt.Join(unsure)})
+	}
+}
+
+// item runs the task once, if its conditions hold. Start is the position of the log before anything that it needs.
+func (e *execution) item(start task.Position) *task.Result {
+	e.walk.budget.Step()
+	whole := e.run
+	e.run = new(*whole)
+	e.run.Start = start
+	e.run.Result = nil
+	result := e.guarded(func() {
+		if condition := e.run.FirstFalse(e.frame.context.Keywords.When); condition != nil {
+			e.run.Result = skipped(*condition)
+			return
+		}
+		e.run.Result = &task.Result{Changed: false}
+		e.act()
+		e.conclude()
+	})
+	e.recordOrigins(result)
+	whole.Templar = e.run.Templar
+	e.run = whole
+	return result
+}
+
+// skipped returns the result of a task whose condition is false.
+func skipped(condition playbook.Condition) *task.Result {
+	value := py.DictOf(
+		"changed", false,
+		"skipped", true,
+		"skip_reason", "Conditional result was False",
+		"false_condition", condition.Written(),
+	)
+	return &task.Result{Value: value, Skipped: true, Changed: false}
+}
+
+// act does what the task's module stands for.
+func (e *execution) act() {
+	run := e.run
+	if e.task.ComputedAction != nil {
+		run.Action = playbook.ShortName(run.Spell(py.Known(run.Value(e.task.ComputedAction))))
+		if strings.HasPrefix(run.Action, "include_") {
+			py.Fail("the name of %s cannot be computed", run.Action)
+		}
+	}
+	e.walk.facts.noteModule(run.Action)
+	switch {
+	case run.Action == "meta":
+		e.meta()
+	case run.Action == playbook.IncludeTasks || run.Action == playbook.IncludeRole:
+		e.askToInclude()
+	case len(e.task.FailedWhen) == 0:
+		modules.Run(run, e.walk.world)
+	default:
+		e.actForFailedWhen()
+	}
+	e.later.inventoryChanged = e.later.inventoryChanged || run.Result.InventoryChanged
+}
+
+// actForFailedWhen leaves a module's own failure for failed_when to judge. One in templating its arguments unwinds.
+func (e *execution) actForFailedWhen() {
+	run := e.run
+	stopped := run.Templar.Try(func() { modules.Run(run, e.walk.world) })
+	if stopped == nil {
+		return
+	}
+	isOwn := stopped.Kind == py.Failed && (stopped.Err.Code == render.CodeTaskFailed || stopped.Err.Range.File == "")
+	if !isOwn || run.Guessed != nil {
+		stopped.Trip()
+	}
+	run.Result.Failure = stopped.Err
+	if run.Result.Value == nil {
+		run.Result.Value = py.DictOf("msg", e.failureMessage(stopped.Err))
+	}
+}
+
+// conclude applies the keywords that judge what the module has done.
+func (e *execution) conclude() {
+	result := e.run.Result
+	keywords := &e.frame.context.Keywords
+	fields := e.resultFields()
+	done := effect{result: result}
+	if result.Variables != nil {
+		done.delegate = e.setVariables()
+	}
+	if e.task.Register != "" {
+		e.local.Set(e.task.Register, result.Value)
+	}
+	if len(e.task.ChangedWhen)+len(e.task.FailedWhen)+len(keywords.Notify) > 0 {
+		e.refresh()
+	}
+	isKnown := py.Is[*py.Dict](result.Value)
+	if len(e.task.ChangedWhen) > 0 && (isKnown || e.task.Register != "" || keywords.Notify != nil) {
+		result.Changed = e.run.Verdict(e.task.ChangedWhen)
+		if isKnown || !py.Is[*py.Marker](result.Changed) {
+			fields.Set("changed", result.Changed)
+		}
+	}
+	if len(e.task.FailedWhen) > 0 && !result.NotRun {
+		e.judgeFailure(fields)
+	}
+	if result.Failure != nil {
+		py.Check(result.Failure)
+	}
+	t := e.run.Templar
+	for _, raw := range keywords.Notify {
+		done.topics = append(done.topics, lists.Map(task.Listed(t.WithPlaceholders(t.Value(raw))), t.Str)...)
+	}
+	if result.Variables != nil || done.topics != nil {
+		e.keepLater(done)
+	}
+}
+
+// keepLater adds an effect. Of a loop that sets the same variables again and again, only the last values are kept.
+func (e *execution) keepLater(done effect) {
+	if last := len(e.effects) - 1; last >= 0 && done.topics == nil && e.effects[last].topics == nil {
+		earlier := e.effects[last]
+		if earlier.delegate == done.delegate && earlier.result.Store == done.result.Store {
+			variables := earlier.result.Variables
+			variables.Update(done.result.Variables)
+			return
+		}
+	}
+	kept := *done.result
+	kept.Doubt = e.run.Doubt
+	kept.Value = nil
+	if kept.Variables != nil {
+		kept.Variables = kept.Variables.Clone()
+	}
+	done.result = &kept
+	e.effects = append(e.effects, done)
+}
+
+// resultFields adds to the result what Ansible adds to that of every module, and returns its known entries.
+func (e *execution) resultFields() *py.Dict {
+	result := e.run.Result
+	if result.Value == nil {
+		result.Value = &py.Dict{}
+	}
+	if unknown, ok := result.Value.(*py.Marker); ok {
+		return cmp.Or(unknown.Fields, &py.Dict{})
+	}
+	fields := py.AsDict(result.Value)
+	fields.Set("changed", result.Changed)
+	fields.Set("failed", result.Failure != nil)
+	if e.task.Retried && !result.NotRun {
+		fields.Set("attempts", 1)
+	}
+	return fields
+}
+
+func (e *execution) judgeFailure(fields *py.Dict) {
+	result := e.run.Result
+	result.Failure = nil
+	if e.run.FirstFalse(e.task.FailedWhen) == nil {
+		const message = "%s fails, because its failed_when holds"
+		result.Failure = render.Errorf(e.task.FailedWhen[0].At, render.CodeTaskFailed, message, e.task.Title())
+	}
+	fields.Set("failed", result.Failure != nil)
+	fields.Set("failed_when_result", result.Failure != nil)
+}
