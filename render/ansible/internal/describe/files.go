@@ -77,25 +77,62 @@ func (d *Description) visit(path string, shown int) {
 	}
 }
 
+// fileSummary is what a description needs of a file.
+type fileSummary struct {
+	// text is empty if only the digest may stand for the file.
+	text      string
+	digest    string
+	protected bool
+	// outerPaths are those that a kustomization names.
+	outerPaths []string
+}
+
 func (d *Description) content(path string, shown int) *manifest.Node {
+	summary := d.summary(path)
+	if summary == nil {
+		return nil
+	}
+	node := manifest.NewString(summary.digest).At(render.Range{File: d.templar.Engine.Files.Name(path), Line: 1})
+	if summary.text != "" && len(summary.text) <= shown {
+		node.Text = summary.text
+	}
+	if d.secret || summary.protected {
+		node.Mark(rendered.Protected)
+	}
+	for _, name := range summary.outerPaths {
+		d.visit(filepath.Join(filepath.Dir(path), name), shown)
+	}
+	return node
+}
+
+// summary returns nil for a file whose content is not known. One on the disk is read once in a walk.
+func (d *Description) summary(path string) *fileSummary {
+	isWritten := d.templar.Written[path] != nil
+	if known := d.origins.files[path]; known != nil && !isWritten {
+		return known
+	}
 	text, ok := d.read(path)
 	if !ok {
 		return nil
 	}
-	node := manifest.NewString(text).At(render.Range{File: d.templar.Engine.Files.Name(path), Line: 1})
-	isEncrypted := vault.IsEncrypted(text)
-	if len(text) > shown || isEncrypted || !utf8.ValidString(text) {
-		node.Text = digest(Portable(d.templar, d.context).Replace(text))
+	if isWritten {
+		text = Portable(d.templar, d.context).Replace(text)
 	}
-	if d.secret || !isEncrypted && (showsSecret(text) || d.isWrittenProtected(path)) {
-		node.Mark(rendered.Protected)
+	isEncrypted := vault.IsEncrypted(text)
+	summary := &fileSummary{
+		digest:    digest(text),
+		protected: !isEncrypted && (showsSecret(text) || d.isWrittenProtected(path)),
+	}
+	if len(text) <= maxShownFile && !isEncrypted && utf8.ValidString(text) {
+		summary.text = text
 	}
 	if strings.HasPrefix(strings.ToLower(filepath.Base(path)), "kustomization") {
-		for _, name := range outerPath.FindAllString(text, -1) {
-			d.visit(filepath.Join(filepath.Dir(path), name), shown)
-		}
+		summary.outerPaths = outerPath.FindAllString(text, -1)
 	}
-	return node
+	if !isWritten {
+		d.origins.files[path] = summary
+	}
+	return summary
 }
 
 func (d *Description) isWrittenProtected(path string) bool {

@@ -2,6 +2,7 @@ package describe
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
@@ -16,16 +17,26 @@ var (
 			`authorization|dockerconfigjson|stringData)$`)
 	secretObject = regexp.MustCompile(`kind['"]?:\s*['"]?Secret\b`)
 	secretText   = regexp.MustCompile(
-		`(?i)(password|passwd|token|secret|(api|access|secret|private|client)[-_]?key(-data)?)['"]?[ \t]*[=:][ \t]*\S|` +
+		`(?i)(password|passwd|token|secret|(api|access|secret|private|client)[-_]?key(-data)?)` +
+			`['"]?[ \t]*[=:][ \t]*\S|` +
 			`--from-literal|--[\w-]*(password|token)\s|\blogin\b.* -p\b|bearer \S|://[^/\s]*:[^/\s]*@|` +
 			`\bpatch\s+secrets?\b|PRIVATE KEY`)
 )
 
 func isSecretKey(name string) bool { return secretKey.MatchString(name) }
 
+// secretWords has a part of each match of secretText and secretObject. Most lines have none, and are spared those.
+var secretWords = []string{"passw", "token", "secret", "key", "from-literal", "login", "bearer", "@"}
+
 func showsSecret(text string) bool {
-	const shortest = len("token=x")
-	return len(text) >= shortest && (secretObject.MatchString(text) || secretText.MatchString(text))
+	for line := range strings.Lines(text) {
+		lower := strings.ToLower(line)
+		hasWord := slices.ContainsFunc(secretWords, func(word string) bool { return strings.Contains(lower, word) })
+		if hasWord && (secretObject.MatchString(line) || secretText.MatchString(line)) {
+			return true
+		}
+	}
+	return false
 }
 
 // namesObject reports whether a key of a Secret, or of a module's arguments for one, only says which one is meant.

@@ -25,9 +25,15 @@ type Origin struct {
 	from []*Origin
 }
 
-// Origins has the origins of the variables of a walk. The zero value is empty.
+// Origins has the origins of the variables of a walk, and what its descriptions have read of the disk.
 type Origins struct {
 	byName map[hostVariable]*Origin
+	files  map[string]*fileSummary
+}
+
+// NewOrigins returns those of a walk that has not begun.
+func NewOrigins() *Origins {
+	return &Origins{byName: map[hostVariable]*Origin{}, files: map[string]*fileSummary{}}
 }
 
 // hostVariable has no host for the variable that was set last on any.
@@ -39,9 +45,6 @@ type hostVariable struct {
 // Record makes a description the origin of variables. The earlier origins still count, as those of a loop's earlier
 // items do, or of a value that a task in doubt may have left alone.
 func (o *Origins) Record(d *Description, names []string) {
-	if o.byName == nil {
-		o.byName = map[hostVariable]*Origin{}
-	}
 	for _, name := range names {
 		d.DependsOn(o.byName[hostVariable{d.host, name}])
 	}

@@ -87,7 +87,7 @@ func (d *Disk) places(run *task.Run, name string) []string {
 func (d *Disk) locate(run *task.Run, name string) []string {
 	paths := d.places(run, name)
 	for _, subfolder := range []string{"files", "templates"} {
-		if path, err := run.Templar.Find(subfolder, name); err == nil && name != "" && name != "." {
+		if path, err := run.Templar.Find(subfolder, name); err == nil && strings.Trim(name, "./") != "" {
 			paths = append(paths, path)
 		}
 	}
@@ -117,12 +117,17 @@ func (d *Disk) find(run *task.Run, subfolder, name string) string {
 		return d.onHost(name)
 	}
 	for _, path := range d.places(run, name) {
-		if d.isUnknown(path) {
+		if d.isUnknown(path) && (d.edited[path] || !d.canFind(run, subfolder, name)) {
 			d.unknownContent(run, path, "a task that is not run makes or edits it").Trip()
 		}
 	}
 	hint := "it was looked for in the folders " + subfolder + " of the role and of the playbook"
 	return run.Templar.MustFind(subfolder, name, hint)
+}
+
+func (d *Disk) canFind(run *task.Run, subfolder, name string) bool {
+	_, err := run.Templar.Find(subfolder, name)
+	return err == nil
 }
 
 // isUnknown reports whether a task that is not run has edited a file, or has filled a folder that would have it.

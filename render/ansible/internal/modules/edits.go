@@ -52,6 +52,8 @@ func noteEdits(run *task.Run, world *World) {
 			}
 		}
 	}
+	// What is put into a folder around the playbook leaves the playbook's own files as they are.
+	paths = slices.DeleteFunc(paths, func(path string) bool { return holdsPlaybook(run, path) })
 	if len(paths) == 0 {
 		return
 	}
@@ -89,7 +91,8 @@ func noteEdit(run *task.Run, world *World, path string, origin *describe.Origin)
 // noteRemoval sees to a warning if a file that the task removes is yielded or later read.
 func noteRemoval(run *task.Run, world *World, paths []string) {
 	for _, path := range paths {
-		world.session.Edit(path, templar.Edit{Removes: true, Warn: func(used string) { warnOfEdit(run, " removes ", used) }})
+		warn := func(used string) { warnOfEdit(run, " removes ", used) }
+		world.session.Edit(path, templar.Edit{Removes: true, Warn: warn})
 		if world.Steps.written[path] == nil && !world.Disk.IsDir(path) {
 			continue
 		}

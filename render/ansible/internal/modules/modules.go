@@ -64,7 +64,7 @@ func NewWorld(session *templar.Session, objects []*manifest.Object, raw bool) *W
 	return &World{
 		Steps:   newSteps(session, objects, raw),
 		Disk:    newDisk(session),
-		Origins: &describe.Origins{},
+		Origins: describe.NewOrigins(),
 		session: session,
 	}
 }

@@ -75,10 +75,24 @@ func (w *World) namedFiles(run *task.Run) []string {
 			names = append(names, strings.Split(describe.Sketch(run.Templar, item), ",")...)
 		}
 	}
+	paths := w.locateAll(run, names)
 	commands := commandsOf(run)
 	for _, command := range slices.Concat(commands, w.commandsInScripts(run, commands)) {
-		names = append(names, command.Paths()...)
+		named := w.locateAll(run, command.Paths())
+		if command.Writes() == "" && command.Program() != "kustomize" {
+			// A word such as . means many things to other programs, and would bring in the whole repository.
+			named = slices.DeleteFunc(named, func(path string) bool { return holdsPlaybook(run, path) })
+		}
+		paths = append(paths, named...)
 	}
+	if !lists.HasWord("k8s template copy set_fact", run.Action) {
+		paths = append(paths, w.FindModule(run))
+	}
+	return slices.DeleteFunc(lists.Distinct(paths), func(path string) bool { return path == "" || path == "/" })
+}
+
+// locateAll returns the paths of some names. A pattern stands for its folder.
+func (w *World) locateAll(run *task.Run, names []string) []string {
 	var paths []string
 	for _, name := range lists.Distinct(names) {
 		if strings.ContainsAny(filepath.Base(name), "*?") {
@@ -86,10 +100,12 @@ func (w *World) namedFiles(run *task.Run) []string {
 		}
 		paths = append(paths, w.Disk.locate(run, name)...)
 	}
-	if !lists.HasWord("k8s template copy set_fact", run.Action) {
-		paths = append(paths, w.FindModule(run))
-	}
-	return slices.DeleteFunc(lists.Distinct(paths), func(path string) bool { return path == "" || path == "/" })
+	return paths
+}
+
+// holdsPlaybook reports whether a path is the playbook's folder, or one above it.
+func holdsPlaybook(run *task.Run, path string) bool {
+	return strings.HasPrefix(run.Templar.Paths.Base+"/", strings.TrimSuffix(path, "/")+"/")
 }
 
 // clusterOf names the cluster that a task is for, without any credential. It is empty for the default one.

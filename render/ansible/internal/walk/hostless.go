@@ -59,7 +59,8 @@ func (w *walk) warnOfHosts() {
 		Hint:     inventoryHint,
 	}
 	for _, other := range w.unmatched[1:min(len(w.unmatched), task.MaxNotes)] {
-		warning.Notes = append(warning.Notes, render.Note{Message: "nor does any match " + other.pattern, Range: other.at})
+		note := render.Note{Message: "nor does any match " + other.pattern, Range: other.at}
+		warning.Notes = append(warning.Notes, note)
 	}
 	w.session.Diagnostics = append(w.session.Diagnostics, warning)
 }
