@@ -89,6 +89,7 @@ func sum(c *Call) Value {
 		py.Fail("sum cannot add texts; use join")
 	}
 	for _, item := range c.pluck(c.Arg(0)) {
+		c.Budget().Step()
 		next := c.Binary("+", total, item)
 		if before, ok := total.(float64); ok && py.IsNumber(item) {
 			larger := before

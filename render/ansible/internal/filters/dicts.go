@@ -152,6 +152,7 @@ func mergeLists(c *call) value {
 
 // entry returns an item that must be there.
 func entry(c *call, container, key value) value {
+	c.Budget().Step()
 	item, ok := c.Item(py.Known(container), key)
 	if !ok {
 		py.Fail("an item of type %s has no key %s", py.TypeName(container), c.Repr(key))

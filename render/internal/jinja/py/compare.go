@@ -12,6 +12,7 @@ import (
 func (r *Runtime) Equal(a, b Value) bool { return r.equal(a, b, 0) }
 
 func (r *Runtime) equal(a, b Value, depth int) bool {
+	r.budget.Descend(depth)
 	a = r.Reveal(a)
 	b = r.Reveal(b)
 	switch a := a.(type) {
@@ -25,8 +26,6 @@ func (r *Runtime) equal(a, b Value, depth int) bool {
 		}
 	case *List:
 		if b, ok := b.(*List); ok {
-			r.budget.Descend(depth)
-			r.budget.Step()
 			same := func(x, y Value) bool { return r.equal(x, y, depth+1) }
 			return a == b || a.Tuple == b.Tuple && a.Len() == b.Len() && slices.EqualFunc(a.Items(), b.Items(), same)
 		}
@@ -56,7 +55,6 @@ func (r *Runtime) equalDicts(a, b *Dict, depth int) bool {
 		return false
 	}
 	for key, item := range a.All() {
-		r.budget.Descend(depth)
 		if other, ok := b.Get(key); !ok || !r.equal(item, other, depth+1) {
 			return false
 		}

@@ -277,6 +277,7 @@ func (r *Runtime) update(dict *Dict, source []Value, keywords []Keyword) {
 			continue
 		}
 		for _, item := range r.Items(from) {
+			r.budget.Step()
 			pair := r.Items(item)
 			if len(pair) != 2 {
 				Fail("a dictionary is made of pairs, but an item has length %d", len(pair))
