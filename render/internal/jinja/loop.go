@@ -84,7 +84,7 @@ func (l *loop) run() {
 		if !ok {
 			return
 		}
-		l.index = l.index + 1
+		l.index++
 		l.previous = l.current
 		l.current = item
 		l.scope.clear()

@@ -78,7 +78,7 @@ func (s *State) printText(text *syntax.Text) {
 		} else {
 			out.lines.Copy(out.breaks+1+first, s.template.At.File, text.Line+first)
 		}
-		out.breaks = out.breaks + text.Breaks
+		out.breaks += text.Breaks
 		out.lineHasSource = !text.Blank
 	}
 }
@@ -158,7 +158,7 @@ func (s *State) printValue(v Value, line int, fresh bool) {
 	} else if breaks+1 >= first {
 		out.lines.Point(out.breaks+first, s.template.At.File, line)
 	}
-	out.breaks = out.breaks + breaks
+	out.breaks += breaks
 	out.lineHasSource = text[len(text)-1] != '\n'
 }
 

@@ -112,7 +112,7 @@ func cryptText(sum []byte, groups [][]int) (text []byte) {
 		}
 		for range len(group) + 1 {
 			text = append(text, cryptDigits[bits&63])
-			bits = bits >> 6
+			bits >>= 6
 		}
 	}
 	return text

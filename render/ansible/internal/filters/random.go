@@ -37,7 +37,7 @@ func random(c *call) value {
 	if c.Len(choices) == 0 {
 		py.Fail("there is nothing to choose from")
 	}
-	return entry(c, choices, newTwister(c, c.Arg(2)).below(c.Len(choices)))
+	return entry(c, choices, newTwister(c.Arg(2)).below(c.Len(choices)))
 }
 
 func shuffle(c *call) value {
@@ -48,7 +48,7 @@ func shuffle(c *call) value {
 		return c.Unknowable("shuffle", "it has no seed")
 	}
 	items := c.OwnItems(c.Self)
-	source := newTwister(c, c.Arg(0))
+	source := newTwister(c.Arg(0))
 	for i := len(items) - 1; i > 0; i-- {
 		j := source.below(i + 1)
 		items[i], items[j] = items[j], items[i]
@@ -64,7 +64,7 @@ type mersenneTwister struct {
 	next  int
 }
 
-func newTwister(c *call, seed value) *mersenneTwister {
+func newTwister(seed value) *mersenneTwister {
 	number := new(big.Int)
 	if text, ok := seed.(string); ok {
 		sum := sha512.Sum512([]byte(text))

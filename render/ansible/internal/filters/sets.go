@@ -115,7 +115,7 @@ func (s *intSet) insert(item value) {
 			s.Budget().Step()
 			if s.slots[j] == nil {
 				s.slots[j] = item
-				s.used = s.used + 1
+				s.used++
 			}
 			if s.slots[j] == item {
 				return

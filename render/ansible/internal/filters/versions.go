@@ -15,7 +15,7 @@ func versionFilters() []*builtin {
 	return []*builtin{
 		jinja.Define("community.general.version_sort", "reverse?", "Versions in order.", func(c *call) value {
 			return py.NewList(c.Sorted(c.Items(c.Self),
-				func(item value) value { return versionKey(c, "loose", py.AsText(item)) }, c.Flag(0))...)
+				func(item value) value { return versionKey("loose", py.AsText(item)) }, c.Flag(0))...)
 		}).Alias("version_sort").Of(render.ShapeList),
 	}
 }
@@ -58,8 +58,8 @@ func compareVersions(c *call) value {
 	case c.Flag(3):
 		scheme = c.Arg(3)
 	}
-	first := versionKey(c, scheme, c.Text(c.Self))
-	second := versionKey(c, scheme, c.Text(c.Arg(0)))
+	first := versionKey(scheme, c.Text(c.Self))
+	second := versionKey(scheme, c.Text(c.Arg(0)))
 	var order int
 	if c.Try(func() { order = c.Compare(first, second) }) != nil {
 		py.Check(render.Errorf(render.Range{}, render.CodeEvaluation,
@@ -84,7 +84,7 @@ var (
 )
 
 // versionKey returns a list that sorts as the version does.
-func versionKey(c *call, scheme value, text string) value {
+func versionKey(scheme value, text string) value {
 	groups := func(pattern func() *regexp.Regexp, text string) []string {
 		found := pattern().FindStringSubmatch(text)
 		if found == nil {

@@ -175,7 +175,7 @@ func (re *Regexp) Each(r *py.Runtime, text []rune, visit func(Match) bool) {
 		match := re.find(r, engine, text, at)
 		switch {
 		case match == nil && afterEmpty:
-			at = at + 1
+			at++
 			afterEmpty = false
 		case match == nil || !visit(Match{re, match, r}):
 			return
@@ -224,7 +224,7 @@ func (re *Regexp) Replace(r *py.Runtime, text, replacement string, limit int) (r
 			out = r.Grow(out, piece)
 		}
 		copied = m.match.RuneIndex + m.match.RuneLength
-		count = count + 1
+		count++
 		return count != limit
 	})
 	return string(r.Grow(out, string(characters[copied:]))), count

@@ -40,7 +40,7 @@ func (r *jsonReader) node(depth int) (*Node, error) {
 		return nil, err
 	}
 	offset := int(r.InputOffset())
-	r.line = r.line + strings.Count(r.text[r.counted:offset], "\n")
+	r.line += strings.Count(r.text[r.counted:offset], "\n")
 	r.counted = offset
 	node := &Node{Line: r.line, Column: 1, Value: token}
 	switch token := token.(type) {

@@ -23,7 +23,7 @@ type writer struct {
 
 func (w *writer) write(text string) {
 	w.out = w.Grow(w.out, text)
-	w.column = w.column + utf8.RuneCountInString(text)
+	w.column += utf8.RuneCountInString(text)
 	w.spaced = false
 	w.indenting = false
 	w.openEnded = false
@@ -31,7 +31,7 @@ func (w *writer) write(text string) {
 
 func (w *writer) character(c rune) {
 	w.out = utf8.AppendRune(w.out, c)
-	w.column = w.column + 1
+	w.column++
 	w.spaced = false
 	w.indenting = false
 }

@@ -52,7 +52,7 @@ func Absent(accessErr error, at render.Range) render.Diagnostic {
 	warning := render.Diagnose(accessErr, at, "")
 	warning.Severity = render.Warning
 	warning.Code = CodePassedOver
-	warning.Message = warning.Message + "; it is taken not to exist"
+	warning.Message += "; it is taken not to exist"
 	return warning
 }
 

@@ -64,11 +64,11 @@ func splitWords(text string) (words []string, err error) {
 				quote = 0
 			}
 		case len(rest) > 1 && rest[0] == '{' && strings.IndexByte("{%#", rest[1]) >= 0:
-			depth = depth + 1
-			i = i + 1
+			depth++
+			i++
 		case len(rest) > 1 && rest[1] == '}' && strings.IndexByte("}%#", rest[0]) >= 0 && depth > 0:
-			depth = depth - 1
-			i = i + 1
+			depth--
+			i++
 		}
 	}
 	if quote != 0 || depth != 0 {

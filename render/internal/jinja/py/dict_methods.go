@@ -9,18 +9,18 @@ func addDictMethods(table methodTable) {
 		})
 		table[name].inPlace = true
 	}
-	get := func(r *Runtime, d *Dict, a *Args) Value {
+	get := func(d *Dict, a *Args) Value {
 		if item, ok := d.Get(a.Arg(0)); ok {
 			return item
 		}
 		return a.Arg(1)
 	}
-	pop := func(r *Runtime, d *Dict, key Value) Value {
+	pop := func(d *Dict, key Value) Value {
 		item, _ := d.Get(key)
 		d.Delete(key)
 		return item
 	}
-	add("get", "key, default?", get)
+	add("get", "key, default?", func(_ *Runtime, d *Dict, a *Args) Value { return get(d, a) })
 	add("keys", "", func(r *Runtime, d *Dict, _ *Args) Value {
 		return r.Slice(NewList(r.markedKeys(d)...), nil, nil, nil)
 	})
@@ -46,13 +46,13 @@ func addDictMethods(table methodTable) {
 		return nil
 	})
 	change("setdefault", "key, default?", func(r *Runtime, d *Dict, a *Args) Value {
-		item := get(r, d, a)
+		item := get(d, a)
 		d.Set(a.Arg(0), item)
 		return item
 	})
 	change("pop", "key, default?", func(r *Runtime, d *Dict, a *Args) Value {
 		if r.Contains(d, a.Arg(0)) {
-			return pop(r, d, a.Arg(0))
+			return pop(d, a.Arg(0))
 		}
 		if !a.Has(1) {
 			Fail("the dictionary has no key %s", r.Repr(Masked(a.Arg(0))))
@@ -64,7 +64,7 @@ func addDictMethods(table methodTable) {
 			Fail("the dictionary is empty")
 		}
 		key := d.keys[d.Len()-1]
-		return NewTuple(r.Mark(key, d.KeyMarks), pop(r, d, key))
+		return NewTuple(r.Mark(key, d.KeyMarks), pop(d, key))
 	})
 	change("clear", "", func(_ *Runtime, d *Dict, _ *Args) Value {
 		*d = Dict{}

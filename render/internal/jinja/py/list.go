@@ -216,7 +216,7 @@ func (r *Runtime) Product(columns [][]Value) []Value {
 		row := make([]Value, len(columns))
 		for i := len(columns) - 1; i >= 0; i-- {
 			row[i] = columns[i][index%len(columns[i])]
-			index = index / len(columns[i])
+			index /= len(columns[i])
 		}
 		return NewTuple(row...)
 	})

@@ -152,8 +152,8 @@ func floatArithmetic(operator string, x, y float64) float64 {
 	remainder := math.Mod(x, y)
 	quotient := (x - remainder) / y
 	if remainder != 0 && (y < 0) != (remainder < 0) {
-		remainder = remainder + y
-		quotient = quotient - 1
+		remainder += y
+		quotient--
 	}
 	if operator == "%" {
 		return math.Copysign(remainder, y)

@@ -51,7 +51,7 @@ func logarithm(x float64) *big.Float {
 	fraction, exponent := math.Frexp(x)
 	if fraction < math.Sqrt2/2 {
 		fraction = 2 * fraction
-		exponent = exponent - 1
+		exponent--
 	}
 	whole := logSeries(2)
 	return whole.Add(whole.Mul(whole, precise(float64(exponent))), logSeries(fraction))

@@ -77,7 +77,7 @@ func (p *prettyPrinter) longText(text string, column, room int) {
 	outermost := column == 0
 	if outermost {
 		column = 1
-		room = room + 1
+		room++
 	}
 	var chunks []string
 	lines := p.SplitLines(text, true)

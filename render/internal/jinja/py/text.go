@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/nikolalohinski/gonja/v2/builtins/methods/pystring"
+
+	"github.com/kubeplain/kubeplain/internal/budget"
 )
 
 // IsSpace reports whether Python counts the character as white space.
@@ -17,7 +19,7 @@ func TrimSpace(text string) string { return strings.TrimFunc(text, IsSpace) }
 // SplitLines is Python's str.splitlines. That of pystring cuts a line break of several bytes in two.
 func (r *Runtime) SplitLines(text string, keepEnds bool) (lines []string) {
 	for text != "" {
-		r.budget.Step()
+		r.CheckSize(len(lines) * budget.ItemSize)
 		end := strings.IndexFunc(text, func(c rune) bool {
 			return '\n' <= c && c <= '\r' || 0x1c <= c && c <= 0x1e || c == 0x85 || c == 0x2028 || c == 0x2029
 		})

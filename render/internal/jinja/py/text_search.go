@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/nikolalohinski/gonja/v2/builtins/methods/pystring"
+
+	"github.com/kubeplain/kubeplain/internal/budget"
 )
 
 func addSearchMethods(table methodTable) {
@@ -104,11 +106,11 @@ func (r *Runtime) split(text string, separator Value, limit int) (parts []string
 		if limit >= 0 {
 			count = min(count, limit)
 		}
-		r.ReserveItems(3 * count)
+		r.ReserveItems(count)
 		return strings.SplitN(text, asSeparator(separator), count+1)
 	}
 	for {
-		r.budget.Step()
+		r.CheckSize(len(parts) * budget.ItemSize)
 		text = strings.TrimLeftFunc(text, IsSpace)
 		if text == "" {
 			return parts
