@@ -37,7 +37,7 @@ func (t *Templar) Document(file File) (rendered.Document, *py.Marker) {
 	folder := filepath.Dir(t.Engine.Files.Abs(file.Path))
 	includes := slices.Concat(t.Folders("templates"), []string{filepath.Join(folder, "templates"), folder})
 	var missing *py.Marker
-	stopped := t.TryAll(func() {
+	stopped := t.Try(func() {
 		var v py.Value
 		v, document.Lines = t.renderFile(file, includes, false)
 		missing = t.Markers(v)
