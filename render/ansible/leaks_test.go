@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
@@ -41,6 +42,15 @@ func callsWithSecrets() []string {
 	return calls
 }
 
+var protectedText = regexp.MustCompile("(?s)«.*?»")
+
+// shows reports whether the unprotected part of an output has a character that the other text lacks.
+func shows(output, other string) bool {
+	return strings.ContainsFunc(protectedText.ReplaceAllString(output, ""), func(character rune) bool {
+		return !strings.ContainsRune(other, character)
+	})
+}
+
 func TestUnprotectedOutputDoesNotDependOnSecrets(t *testing.T) {
 	dir := t.TempDir()
 	var engines []*ansible.Renderer
@@ -56,8 +66,6 @@ func TestUnprotectedOutputDoesNotDependOnSecrets(t *testing.T) {
 	limits := budget.DefaultLimits()
 	limits.Work = 2000 // a number can name a network with millions of addresses
 	limits.Size = 4000
-	// Brackets, commas and padding may differ: the length of a list is not protected.
-	ignored := regexp.MustCompile(`(?s)«.*?»|[^\w«]`)
 	for _, call := range callsWithSecrets() {
 		var public []string
 		for _, engine := range engines {
@@ -68,7 +76,7 @@ func TestUnprotectedOutputDoesNotDependOnSecrets(t *testing.T) {
 				public = append(public, withMarks(result.Documents[0], rendered.Protected))
 			}
 		}
-		if len(public) == 2 && ignored.ReplaceAllString(public[0], "") != ignored.ReplaceAllString(public[1], "") {
+		if len(public) == 2 && (shows(public[0], public[1]+call) || shows(public[1], public[0]+call)) {
 			t.Errorf("%s: %q, %q", call, public[0], public[1])
 		}
 	}

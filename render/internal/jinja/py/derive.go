@@ -129,6 +129,10 @@ func (g *reading) noteKeys(dict *Dict) {
 	g.keyMarks |= dict.KeyMarks
 	for _, key := range dict.keys {
 		g.keys[key] = true
+		text, _ := key.(string)
+		for _, character := range text {
+			g.keys[string(character)] = true // a filter may iterate over the key
+		}
 	}
 }
 
