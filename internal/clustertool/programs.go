@@ -17,8 +17,8 @@ type verbs struct {
 
 const (
 	commonReads  = "version help completion status get list ls describe show logs diff check validate verify lint "
-	kubectlReads = commonReads + "wait top explain api-resources api-versions cluster-info config can-i whoami events " +
-		"kustomize port-forward proxy plugin options history view-last-applied convert krew "
+	kubectlReads = commonReads + "wait top explain api-resources api-versions cluster-info config can-i " +
+		"whoami events kustomize port-forward proxy plugin options history view-last-applied convert krew "
 	kubectlWrites = "apply create replace patch edit set label annotate taint scale autoscale expose run delete " +
 		"cordon uncordon drain restart undo pause resume approve deny reconcile exec cp debug "
 	commonWrites = "install uninstall upgrade apply create delete patch replace enable disable "

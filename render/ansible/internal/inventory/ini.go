@@ -128,7 +128,8 @@ func (f *iniFile) host(line string) error {
 	for _, word := range words[1:] {
 		key, value, ok := strings.Cut(word, "=")
 		if !ok {
-			return syntaxError("after a host come only pairs of the form name=value").WithHint("put quotes around a value with spaces")
+			return syntaxError("after a host come only pairs of the form name=value").
+				WithHint("put quotes around a value with spaces")
 		}
 		vars.Set(key, f.value(value))
 	}

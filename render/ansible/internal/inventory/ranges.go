@@ -99,7 +99,7 @@ func expand(budget *budget.Budget, name string) ([]string, error) {
 	for i := range names {
 		for j, rest := len(ranges)-1, i; j >= 0; j-- {
 			parts[j] = ranges[j].at(rest % ranges[j].count)
-			rest = rest / ranges[j].count
+			rest /= ranges[j].count
 		}
 		names[i] = strings.Join(parts, "") + tail
 	}

@@ -2,8 +2,6 @@ package inventory
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -53,7 +51,7 @@ func read(session *templar.Session, sources []string, at *render.Range) (*Invent
 		r = &reader{Inventory: v, session: session}
 		info, err := files.Stat(source)
 		switch {
-		case errors.Is(err, fs.ErrNotExist) && strings.Contains(source, ","):
+		case err != nil && strings.Contains(filepath.Base(source), ","): // as a path, a list may lie outside the root
 			known := len(v.hosts)
 			err = r.list(filepath.Base(source))
 			for _, host := range v.hosts[known:] {
@@ -125,7 +123,7 @@ func (r *reader) ignores(name string) bool {
 	extension := filepath.Ext(name)
 	return name[0] == '.' || strings.HasSuffix(name, "~") || extension == ".ini" && r.session.Engine.Early ||
 		slices.Contains([]string{"group_vars", "host_vars", "vars_plugins"}, name) ||
-		slices.Contains([]string{".pyc", ".pyo", ".swp", ".bak", ".rpm", ".md", ".txt", ".rst", ".orig", ".cfg", ".retry"}, extension)
+		slices.Contains(strings.Fields(".pyc .pyo .swp .bak .rpm .md .txt .rst .orig .cfg .retry"), extension)
 }
 
 func (r *reader) file(path string) error {
@@ -140,9 +138,12 @@ func (r *reader) file(path string) error {
 	text, err := rootfs.Text([]byte(data))
 	if err != nil {
 		return err
-	} else if info, err := r.session.Engine.Files.Stat(path); err == nil && info.Mode()&0o111 != 0 && strings.HasPrefix(text, "#!") {
+	}
+	info, err := r.session.Engine.Files.Stat(path)
+	if err == nil && info.Mode()&0o111 != 0 && strings.HasPrefix(text, "#!") {
 		return notStatic("a script")
-	} else if filepath.Ext(path) == ".toml" {
+	}
+	if filepath.Ext(path) == ".toml" {
 		return notStatic("TOML")
 	}
 	if extension := filepath.Ext(path); slices.Contains(templar.Extensions(true), extension) {
@@ -165,7 +166,8 @@ func notStatic(kind string) error {
 func (r *reader) addHosts(group *Group, pattern string, vars *py.Dict) error {
 	pattern, port := SplitPort(pattern)
 	if strings.HasSuffix(pattern, ":") && !isAddress(pattern) || pattern == "---" || pattern == "" {
-		return syntaxError("%s is not the name of a host", py.Quote(pattern)).WithHint("an inventory in YAML needs a name that ends in .yml")
+		return syntaxError("%s is not the name of a host", py.Quote(pattern)).
+			WithHint("an inventory in YAML needs a name that ends in .yml")
 	}
 	names, err := expand(r.budget, pattern)
 	if err != nil {

@@ -94,9 +94,11 @@ func (w *World) commandsInScripts(run *task.Run, commands []clustertool.Command)
 	}
 	addScripts(commands)
 	var inside []clustertool.Command
-	for i := 0; i < len(scripts); i++ { // the list grows
+	for done := 0; done < len(scripts); { // the list grows
+		script := scripts[done]
+		done++
 		w.session.Budget().Step()
-		if text, found := w.scriptText(run, scripts[i]); found && isShellScript(scripts[i], text) {
+		if text, found := w.scriptText(run, script); found && isShellScript(script, text) {
 			more := clustertool.Split(text)
 			addScripts(more)
 			inside = append(inside, more...)

@@ -143,7 +143,8 @@ func fill(object, defaults *manifest.Node) {
 		object.Set("metadata", manifest.NewMap().At(object.Range()))
 	}
 	if !object.Get("metadata").Is(manifest.Map) {
-		py.Check(render.Errorf(object.Range(), render.CodeEvaluation, "the metadata of this object is not a dictionary"))
+		const message = "the metadata of this object is not a dictionary"
+		py.Check(render.Errorf(object.Range(), render.CodeEvaluation, message))
 	}
 	supply(object.Get("metadata"), "name", "generateName", "namespace")
 }

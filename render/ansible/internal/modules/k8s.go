@@ -28,7 +28,8 @@ func sendObjects(run *task.Run, world *World) {
 	run.Bind(k8sOptions)
 	state := stateOf(run)
 	if strings.Contains(sketch(run, "src"), "://") {
-		world.notRendered(run, moduleName(run), "it applies a manifest from the network", "keep a copy beside the playbook")
+		const hint = "keep a copy beside the playbook"
+		world.notRendered(run, moduleName(run), "it applies a manifest from the network", hint)
 		assumeResult(run, world)
 		return
 	}
@@ -187,7 +188,8 @@ func deleteObject(
 func refused(run *task.Run, err error) *py.Dict {
 	message := render.Diagnose(err, run.Task.At, "").Message
 	if !run.Flag(run.Argument("continue_on_error"), false) {
-		py.Check(render.Errorf(run.Task.At, render.CodeTaskFailed, "the server refuses %s: %s", run.Task.Title(), message))
+		const format = "the server refuses %s: %s"
+		py.Check(render.Errorf(run.Task.At, render.CodeTaskFailed, format, run.Task.Title(), message))
 	}
 	return py.DictOf("changed", false, "error", py.DictOf("msg", message))
 }

@@ -61,7 +61,8 @@ func (w *World) Lookup(query k8s.Query) []py.Value {
 	})
 	if errors.Is(err, cluster.ErrUnknown) {
 		name := "lookup('k8s', kind=" + py.Quote(query.Kind) + ")"
-		w.session.Missing(py.Unknown, render.Unknown{Name: name, Reason: "only the cluster knows", Hint: clusterHint}).Trip()
+		use := render.Unknown{Name: name, Reason: "only the cluster knows", Hint: clusterHint}
+		w.session.Missing(py.Unknown, use).Trip()
 	}
 	py.Check(err)
 	return objects

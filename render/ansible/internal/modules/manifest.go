@@ -36,7 +36,8 @@ func mayWriteManifest(run *task.Run, world *World, sources []string) bool {
 	}
 	if len(sources) == 0 {
 		name := sketch(run, "src")
-		return strings.Contains(name, render.PlaceholderPrefix) && (toYAML || isYAML(name) || strings.HasSuffix(name, "__"))
+		mayBeYAML := toYAML || isYAML(name) || strings.HasSuffix(name, "__")
+		return strings.Contains(name, render.PlaceholderPrefix) && mayBeYAML
 	}
 	return slices.ContainsFunc(sources, func(source string) bool {
 		paths := []string{source}
@@ -78,7 +79,8 @@ func checkManifest(text string) error {
 	if err != nil {
 		return err
 	}
-	nodes = slices.DeleteFunc(nodes, func(node *pyyaml.Node) bool { return node.Kind == pyyaml.Scalar && node.Value == nil })
+	isEmpty := func(node *pyyaml.Node) bool { return node.Kind == pyyaml.Scalar && node.Value == nil }
+	nodes = slices.DeleteFunc(nodes, isEmpty)
 	isOther := func(node *pyyaml.Node) bool {
 		return !hasField(node, "apiVersion") || !hasField(node, "kind") || !hasField(node.Get("metadata"), "name")
 	}

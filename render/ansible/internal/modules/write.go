@@ -154,7 +154,8 @@ func (d *Disk) keeps(run *task.Run, path string, isManifest bool) bool {
 	}
 	if _, err := d.session.Engine.Mode(path); !wasPlaced && py.Is[*render.Diagnostic](err) {
 		if isManifest {
-			message := run.Task.Title() + " keeps " + path + " if it exists, and it is taken not to: it lies outside the root"
+			message := run.Task.Title() + " keeps " + path +
+				" if it exists, and it is taken not to: it lies outside the root"
 			run.Warn(templar.CodePassedOver, message, "")
 		}
 		return false

@@ -21,14 +21,14 @@ import (
 // The keywords, for [lists.HasWord]. Those that change nothing offline are only accepted.
 const (
 	baseKeywords = " name connection port remote_user vars module_defaults environment no_log run_once ignore_errors" +
-		" ignore_unreachable check_mode diff any_errors_fatal throttle timeout debugger become become_method become_user" +
-		" become_flags become_exe tags collections "
+		" ignore_unreachable check_mode diff any_errors_fatal throttle timeout debugger become become_method" +
+		" become_user become_flags become_exe tags collections "
 	roleKeywords    = baseKeywords + "role when delegate_to delegate_facts "
 	blockKeywords   = baseKeywords + "block rescue always when notify delegate_to delegate_facts "
-	includeKeywords = " action args collections debugger ignore_errors loop loop_control name no_log register run_once" +
-		" tags timeout vars when "
-	taskKeywords = baseKeywords + "action local_action args async poll changed_when failed_when delay retries until loop" +
-		" loop_control register when notify listen delegate_to delegate_facts "
+	includeKeywords = " action args collections debugger ignore_errors loop loop_control name no_log register" +
+		" run_once tags timeout vars when "
+	taskKeywords = baseKeywords + "action local_action args async poll changed_when failed_when delay retries" +
+		" until loop loop_control register when notify listen delegate_to delegate_facts "
 	playKeywords = baseKeywords + "hosts user gather_facts gather_subset gather_timeout fact_path vars_files" +
 		" vars_prompt validate_argspec roles handlers pre_tasks tasks post_tasks force_handlers" +
 		" max_fail_percentage serial strategy order "

@@ -267,7 +267,8 @@ func (r *reader) checkInclude(t *Task, node *pyyaml.Node) {
 	case "include":
 		py.Check(r.errorf(node, "Ansible no longer has include").WithHint("write include_tasks or import_tasks"))
 	case IncludeRole, ImportRole:
-		options = " name role tasks_from vars_from defaults_from handlers_from public allow_duplicates rolespec_validate "
+		options = " name role tasks_from vars_from defaults_from handlers_from" +
+			" public allow_duplicates rolespec_validate "
 	case IncludeTasks, ImportTasks:
 	default:
 		return
@@ -286,7 +287,8 @@ func (r *reader) checkInclude(t *Task, node *pyyaml.Node) {
 	for _, key := range node.Keys {
 		name := r.text(key)
 		if dynamic && name != "listen" && lists.HasWord(taskKeywords, name) && !lists.HasWord(includeKeywords, name) {
-			py.Check(r.errorf(key, "%s is not a keyword of %s", name, t.Action).WithHint("put it under the option apply"))
+			py.Check(r.errorf(key, "%s is not a keyword of %s", name, t.Action).
+				WithHint("put it under the option apply"))
 		}
 	}
 	if t.ArgsNode != nil && !isNull(t.ArgsNode.Get("apply")) {

@@ -96,7 +96,8 @@ func Read(files *rootfs.Files, env map[string]string, early bool) (Settings, err
 	behaviour := cmp.Or(word("hash_behaviour"), "replace")
 	s.Merge = behaviour == "merge"
 	if !s.Merge && behaviour != "replace" {
-		return s, render.Errorf(render.Range{File: files.Name(path)}, render.CodeSyntax, "hash_behaviour must be replace or merge, not %s", behaviour)
+		const message = "hash_behaviour must be replace or merge, not %s"
+		return s, render.Errorf(render.Range{File: files.Name(path)}, render.CodeSyntax, message, behaviour)
 	}
 	return s, nil
 }

@@ -16,7 +16,8 @@ type unreadSetting struct {
 func unreadSettings(early bool) []unreadSetting {
 	list := []unreadSetting{
 		{"defaults.jinja2_extensions", "JINJA2_EXTENSIONS", ""},
-		{"defaults.precedence", "PRECEDENCE", "all_inventory,groups_inventory,all_plugins_inventory,all_plugins_play,groups_plugins_inventory,groups_plugins_play"},
+		{"defaults.precedence", "PRECEDENCE", "all_inventory,groups_inventory,all_plugins_inventory," +
+			"all_plugins_play,groups_plugins_inventory,groups_plugins_play"},
 		{"defaults.playbook_vars_root", "PLAYBOOK_VARS_ROOT", "top"},
 		{"defaults.vars_plugins_enabled", "VARS_ENABLED", "host_group_vars"},
 		{"defaults.yaml_valid_extensions", "YAML_FILENAME_EXT", ".yml,.yaml,.json"},
@@ -32,7 +33,8 @@ func unreadSettings(early bool) []unreadSetting {
 		unreadSetting{"defaults.error_on_undefined_vars", "ERROR_ON_UNDEFINED_VARS", "true"},
 		unreadSetting{"defaults.null_representation", "NULL_REPRESENTATION", ""},
 		unreadSetting{"defaults.allow_unsafe_lookups", "", "false"},
-		unreadSetting{"jinja2.dont_type_filters", "STRING_TYPE_FILTERS", "string,to_json,to_nice_json,to_yaml,to_nice_yaml,ppretty,json"},
+		unreadSetting{"jinja2.dont_type_filters", "STRING_TYPE_FILTERS",
+			"string,to_json,to_nice_json,to_yaml,to_nice_yaml,ppretty,json"},
 	)
 }
 

@@ -114,7 +114,12 @@ func (r *Run) Storable(v py.Value) py.Value {
 		if !ok || marker.Kind != py.Undefined {
 			return v, true
 		}
-		return &py.Marker{Kind: py.Unknown, Uses: marker.Advised(), Derived: marker.Derived, StandIn: marker.StandIn}, true
+		return &py.Marker{
+			Kind:    py.Unknown,
+			Uses:    marker.Advised(),
+			Derived: marker.Derived,
+			StandIn: marker.StandIn,
+		}, true
 	})
 }
 

@@ -149,7 +149,8 @@ func (w *walk) inventoryVars(h *host) templar.Layers {
 	}
 	inline(h.entry.Vars...)
 	inline(identityVars(h.entry, groupNames))
-	h.fromInventory = append(layers, w.varsBeside("host_vars", h.entry.Name)...)
+	layers = append(layers, w.varsBeside("host_vars", h.entry.Name)...)
+	h.fromInventory = layers
 	return h.fromInventory
 }
 

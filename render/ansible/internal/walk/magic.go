@@ -33,7 +33,8 @@ func (m magic) Names() []string {
 
 // Lookup implements [templar.Scope].
 func (m magic) Lookup(name string) (py.Value, bool) {
-	prefixed := strings.HasPrefix(name, "ansible_") || strings.HasPrefix(name, "role_") || strings.HasPrefix(name, "play")
+	prefixed := strings.HasPrefix(name, "ansible_") || strings.HasPrefix(name, "role_") ||
+		strings.HasPrefix(name, "play")
 	if !prefixed && name != "groups" && name != "hostvars" && name != "environment" {
 		return nil, false
 	}

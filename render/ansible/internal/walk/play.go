@@ -184,7 +184,8 @@ func (w *walk) varsFile(p *play, t *templar.Templar, choices []py.Value, warn bo
 				w.log.Missing(marker, trail, at)
 			}
 			if warn {
-				w.log.Warn(trail, at, templar.CodePassedOver, passedOver+"it needs "+task.Needs(marker), task.SupplyHint)
+				message := passedOver + "it needs " + task.Needs(marker)
+				w.log.Warn(trail, at, templar.CodePassedOver, message, task.SupplyHint)
 			}
 			return ""
 		}

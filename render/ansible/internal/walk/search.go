@@ -124,7 +124,13 @@ func (w *walk) findTasks(name string, f *frame, imported bool) (string, error) {
 			part = "handlers"
 		}
 		path := role.files.path
-		own := []string{filepath.Join(path, part), filepath.Join(path, "tasks"), path, filepath.Join(w.base, part), w.base}
+		own := []string{
+			filepath.Join(path, part),
+			filepath.Join(path, "tasks"),
+			path,
+			filepath.Join(w.base, part),
+			w.base,
+		}
 		folders = slices.Concat(own, including)
 		if imported && f.context.Trail.EndsInFile() {
 			folders = slices.Concat(nearest, folders)
