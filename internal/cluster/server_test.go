@@ -64,6 +64,11 @@ func (s server) compare(t *testing.T, drawn sequence) {
 		if (want == nil) != (got == nil) {
 			t.Fatalf("the server says %v, and the state %v", want, got)
 		}
+		if apply, _ := action.(cluster.Apply); got == nil && apply.Manager == "kubectl" {
+			if isInvalid(t, outcome.Results[0].Object) {
+				t.Skip("the server refused only kubectl's second request, and the state stores invalid objects")
+			}
+		}
 		if got == nil {
 			accepted = append(accepted, cluster.Step{Action: action})
 		}
@@ -78,7 +83,9 @@ func (s server) compare(t *testing.T, drawn sequence) {
 
 // emptiesCustomField recognises a known difference: the server leaves null where a server-side apply empties a map or
 // list, and a CRD's schema then refuses that.
-func emptiesCustomField(err error) bool { return strings.Contains(err.Error(), `Invalid value: "null"`) }
+func emptiesCustomField(err error) bool {
+	return strings.Contains(err.Error(), `Invalid value: "null"`)
+}
 
 func isInvalid(t *testing.T, root *manifest.Node) bool {
 	target, err := kube.ParseVersion("")

@@ -107,12 +107,12 @@ func (NotRendered) fold(state *State, step *Step) (Outcome, error) {
 	return Outcome{NotRendered: true}, nil
 }
 
-func (LeftOut) fold(state *State, step *Step) (Outcome, error) {
+func (LeftOut) fold(state *State, step *Step) (Outcome, error) { //nolint:unparam // Action has this signature
 	state.leftOut = append(state.leftOut, *step)
 	return Outcome{NotRendered: true}, nil
 }
 
-func (HandedOver) fold(state *State, step *Step) (Outcome, error) {
+func (HandedOver) fold(state *State, step *Step) (Outcome, error) { //nolint:unparam // Action has this signature
 	state.handedOver = append(state.handedOver, *step)
 	return Outcome{NotRendered: true}, nil
 }

@@ -129,7 +129,7 @@ func (v *version) fill(root *manifest.Node) *manifest.Node {
 	return root
 }
 
-// settleNulls gives a null in a map of texts the value that the server stores for it.
+// settleNulls gives a null in a map of texts or quantities the value that the server stores for it.
 func settleNulls(node *manifest.Node, t *schema.Type) {
 	switch {
 	case t == nil:
@@ -138,6 +138,9 @@ func settleNulls(node *manifest.Node, t *schema.Type) {
 		}
 	case node.Kind == manifest.Null && (t.Shape == schema.String || t.Shape == schema.Bytes):
 		node.Kind = manifest.String
+	case node.Kind == manifest.Null && (t.Shape == schema.Quantity || t.Shape == schema.MilliQuantity):
+		node.Kind = manifest.String
+		node.Text = "0"
 	default:
 		t.EachChild(node, settleNulls)
 	}

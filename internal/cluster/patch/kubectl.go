@@ -14,7 +14,9 @@ func ClientSideApply(target, last, desired *manifest.Node, objectType *schema.Ty
 	if objectType == nil {
 		return Merge(target, desired), nil
 	}
-	return Strategic(target, desired, objectType)
+	var s strategic
+	result := s.value(target, desired, place{valueType: objectType})
+	return result, s.err
 }
 
 // keepOtherAnnotations stands for the last-applied annotation, by which the desired form always has annotations.

@@ -21,13 +21,17 @@ const (
 
 // Strategic applies a strategic merge patch to an object of a built-in type.
 func Strategic(target, patch *manifest.Node, objectType *schema.Type) (*manifest.Node, error) {
-	var s strategic
+	s := strategic{keepsNulls: true}
 	result := s.value(target, patch, place{valueType: objectType})
 	return result, s.err
 }
 
 // strategic keeps the first error, so that the merge itself need not pass it on.
-type strategic struct{ err error }
+type strategic struct {
+	err error
+	// keepsNulls leaves the nulls in an item that is added to a list, as the server does.
+	keepsNulls bool
+}
 
 func (s *strategic) fail(err error) { s.err = cmp.Or(s.err, err) }
 
@@ -149,12 +153,24 @@ func (s *strategic) mergeList(target, patch *manifest.Node, at place) *manifest.
 			items[index] = cmp.Or(s.value(items[index], change, at.item()), change)
 		default:
 			indexes[name] = len(items)
-			items = append(items, cmp.Or(s.value(nil, change, at.item()), change))
+			items = append(items, s.newItem(change, at.item()))
 		}
 	}
 	target.Marks |= patch.Marks
 	target.Items = arrange(items, changes, before, at.MergeKey)
 	return target
+}
+
+func (s *strategic) newItem(item *manifest.Node, at place) *manifest.Node {
+	if !s.keepsNulls {
+		return cmp.Or(s.value(nil, item, at), item)
+	}
+	item.Walk(func(node *manifest.Node) {
+		node.Delete(directive)
+		node.Delete(retainKeys)
+		takeListDirectives(nil, node)
+	})
+	return item
 }
 
 // arrange orders a merged list. The items of the patch keep their order, and another item goes before the next of
