@@ -15,7 +15,11 @@ import (
 )
 
 func smallLimits() budget.Limits {
-	return budget.Limits{Work: 200_000, Size: 1 << 20, Memory: 8 << 20, Count: 500}
+	limits := budget.DefaultLimits()
+	limits.Work = 200_000
+	limits.Size = 1 << 20
+	limits.Count = 500
+	return limits
 }
 
 func openFiles(t testing.TB, dir string) *rootfs.Files {
