@@ -76,7 +76,7 @@ func (a Apply) send(state *State, step *Step, object *manifest.Object) (Result, 
 		state.sent = append(state.sent, sentObject{object: object, keepRepeat: a.Method == AsWritten})
 	}
 	if result.Created {
-		existing = &entry{key: key}
+		existing = &entry{key: key, staticPod: object.StaticPod}
 		store.add(existing)
 	} else if a.Method == WriteFile {
 		return result, nil

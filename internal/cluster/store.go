@@ -44,6 +44,7 @@ type entry struct {
 	step      string
 	cluster   string
 	changedBy []string
+	staticPod bool
 }
 
 func (e *entry) object() *manifest.Object {
@@ -53,6 +54,7 @@ func (e *entry) object() *manifest.Object {
 		Step:      e.step,
 		Cluster:   e.cluster,
 		ChangedBy: e.changedBy,
+		StaticPod: e.staticPod,
 	}
 }
 

@@ -19,6 +19,8 @@ type Object struct {
 	Cluster string
 	// ChangedBy names the later steps that sent or patched the object, each once.
 	ChangedBy []string
+	// StaticPod says that a kubelet runs the object from a file, so that it must never be applied.
+	StaticPod bool
 }
 
 // APIVersion returns the apiVersion field.

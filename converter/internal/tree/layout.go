@@ -108,6 +108,8 @@ func obstacle(e entry, own map[string]bool) string {
 	switch {
 	case e.Name() == "":
 		return "an object has no name"
+	case e.StaticPod:
+		return "it is a static pod, which the kubelet reads from a file"
 	case own[e.id]:
 		return "its source gives an object twice"
 	}

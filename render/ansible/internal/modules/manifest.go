@@ -93,3 +93,10 @@ func checkManifest(text string) error {
 func hasField(node *pyyaml.Node, key string) bool {
 	return node != nil && node.Get(key) != nil && py.Truth(node.Get(key).Value)
 }
+
+// kubeletFolders end the paths from which kubeadm, k3s, RKE2, OpenShift and others have the kubelet run static pods.
+var kubeletFolders = []string{"/kubernetes/manifests", "/pod-manifests", "/kubelet.d", "/kubelet/manifests"}
+
+func isKubeletFolder(folder string) bool {
+	return slices.ContainsFunc(kubeletFolders, func(end string) bool { return strings.HasSuffix(folder, end) })
+}

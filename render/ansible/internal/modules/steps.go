@@ -3,6 +3,7 @@ package modules
 import (
 	"crypto/sha256"
 	"fmt"
+	"path/filepath"
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
@@ -31,7 +32,9 @@ type entry struct {
 	step cluster.Step
 	// document is the text of a manifest that is written to a file. It is read as objects at the end.
 	document *rendered.Document
-	dropped  bool
+	// path is where that file is written.
+	path    string
+	dropped bool
 }
 
 type repeat struct {
@@ -97,7 +100,7 @@ func (s *Steps) do(run *task.Run, step cluster.Step, dryRun bool) (cluster.Outco
 
 // write yields a manifest that a task writes to a path.
 func (s *Steps) write(run *task.Run, path string, document rendered.Document) {
-	e := &entry{step: newStep(run, run.Action), document: &document}
+	e := &entry{step: newStep(run, run.Action), document: &document, path: path}
 	if run.LeftOut {
 		e.step.Action = cluster.LeftOut{}
 	}
@@ -134,6 +137,9 @@ func (s *Steps) Finish() ([]cluster.Step, []rendered.Document) {
 			objects, problems := session.Engine.Objects(session.Budget(), e.document)
 			if len(session.Unknowns) == 0 || session.Placeholders {
 				session.Diagnostics = append(session.Diagnostics, problems...)
+			}
+			for _, object := range objects {
+				object.StaticPod = object.Kind() == "Pod" && isKubeletFolder(filepath.Dir(e.path))
 			}
 			e.step.Action = cluster.Apply{Objects: objects, Method: cluster.WriteFile}
 		case s.raw:
