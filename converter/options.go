@@ -79,6 +79,17 @@ const (
 	WriteSecrets = project.WriteSecrets
 	// OmitSecrets leaves them out knowingly.
 	OmitSecrets = project.OmitSecrets
+	// ExternalSecrets writes an ExternalSecret in place of each Secret.
+	ExternalSecrets = project.ExternalSecrets
+)
+
+// GitOps is a tool that applies a folder of a git repository.
+type GitOps = project.GitOps
+
+// The tools.
+const (
+	ArgoCD = project.ArgoCD
+	Flux   = project.Flux
 )
 
 // ExtraVars reads an argument of ansible-playbook's --extra-vars: "k=v k2=v2", inline JSON or YAML, or @file.

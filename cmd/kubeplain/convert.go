@@ -54,6 +54,10 @@ Exit status: 0 all converted, 1 some not, 2 nothing could be done.`,
 
 func addTreeFlags(command *cobra.Command, options *converter.TreeOptions) {
 	addChoice(command, (*string)(&options.Layout), "layout", "", "one file per object, or one per source (default as last time, else object)", "object", "source")
-	addChoice(command, (*string)(&options.Secrets), "secrets", "", "what to do with objects that hold protected values (default as last time, else not written)", "write", "omit")
+	addChoice(command, (*string)(&options.Secrets), "secrets", "", "what to do with objects that hold protected values (default as last time, else not written)", "write", "omit", "external")
+	command.Flags().StringVar(&options.SecretStore, "secret-store", "", "the `NAME` of the ClusterSecretStore for --secrets external")
+	addChoice(command, (*string)(&options.GitOps), "gitops", "", "also write what makes this tool apply the folder", "argocd", "flux")
+	command.Flags().StringVar(&options.RepoURL, "repo-url", "", "the repository's `URL` for --gitops (default from git)")
+	command.Flags().StringVar(&options.RepoBranch, "repo-branch", "", "the `BRANCH` for --gitops (default from git)")
 	command.Flags().BoolVar(&options.Force, "force", false, "also overwrite and remove files that a person made or edited")
 }

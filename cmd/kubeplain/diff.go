@@ -54,7 +54,9 @@ Exit status: 0 the same, 1 different, 2 error.`,
 	format, compare := "text", converter.CompareOptions{}
 	addChoice(command, &format, "format", "", "the format", "text", "unified", "json", "markdown")
 	addCompareFlags(command.Flags(), &compare)
-	leftFlags, rightFlags := addSideFlags(command.Flags(), "left"), addSideFlags(command.Flags(), "right")
+	command.Flags().BoolVar(&compare.OnlyLeft, "only-left", false, "compare only the objects that the left side has")
+	leftFlags := addSideFlags(command.Flags(), "left")
+	rightFlags := addSideFlags(command.Flags(), "right")
 	sources := addSourceFlags(command)
 	command.RunE = func(_ *cobra.Command, paths []string) error {
 		if len(paths) == 1 && !leftFlags.given() && !rightFlags.given() {

@@ -19,6 +19,9 @@ type Step struct {
 	// the default one, and never holds a credential.
 	Cluster string
 	Action  Action
+	// Policy says how the step's objects are applied. DependsOn has the addresses, without indexes, that come before.
+	Policy    manifest.Policy
+	DependsOn []string
 	// MayFail says that the renderer has dealt with the step's error, as with ignore_errors, so [Fold] passes over it.
 	MayFail bool
 }

@@ -21,6 +21,10 @@ type Object struct {
 	ChangedBy []string
 	// StaticPod says that a kubelet runs the object from a file, so that it must never be applied.
 	StaticPod bool
+	// Policy is nil unless the step says how the object is applied.
+	Policy *Policy
+	// Comments has the author's, by source line, for [AppendObjectYAML].
+	Comments map[render.Range]Comment
 }
 
 // APIVersion returns the apiVersion field.

@@ -3,31 +3,32 @@ package manifest
 import "strings"
 
 // AppendYAML appends a node as a YAML document in kubectl's layout, ending in a line break. No line is folded.
-func AppendYAML(out []byte, node *Node) []byte { return appendYAML(out, node, 0) }
+func AppendYAML(out []byte, node *Node) []byte { return appendYAML(out, node, 0, nil) }
 
 // appendYAML writes a value that starts at the given column of the current line.
-func appendYAML(out []byte, node *Node, column int) []byte {
+func appendYAML(out []byte, node *Node, column int, c *commenter) []byte {
 	if len(node.Fields)+len(node.Items) == 0 {
-		return appendLeaf(out, node, max(column, 2))
+		return c.appendLeaf(out, node, max(column, 2))
 	}
 	for i, item := range node.Items {
 		if i > 0 {
 			out = appendSpaces(out, column)
 		}
-		out = appendYAML(append(out, "- "...), item, column+2)
+		out = c.appendAbove(out, item, column)
+		out = appendYAML(append(out, "- "...), item, column+2, c)
 	}
 	for i, field := range node.Fields {
 		if i > 0 {
 			out = appendSpaces(out, column)
 		}
-		out = appendKey(out, field.Key, column)
+		out = appendKey(c.appendAbove(out, field.Value, column), field.Key, column)
 		switch value := field.Value; {
 		case len(value.Fields) > 0:
-			out = appendYAML(appendSpaces(append(out, '\n'), column+2), value, column+2)
+			out = appendYAML(appendSpaces(c.endLine(out, value), column+2), value, column+2, c)
 		case len(value.Items) > 0:
-			out = appendYAML(appendSpaces(append(out, '\n'), column), value, column)
+			out = appendYAML(appendSpaces(c.endLine(out, value), column), value, column, c)
 		default:
-			out = appendLeaf(append(out, ' '), value, column+2)
+			out = c.appendLeaf(append(out, ' '), value, column+2)
 		}
 	}
 	return out

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kubeplain/kubeplain/converter/internal/gitops"
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
@@ -60,6 +61,12 @@ func validate(session *load.Session, objects []*manifest.Object, read render.Dia
 	var findings render.Diagnostics
 	if !session.Job.Placeholders() {
 		findings = kube.Placeholders(objects) // first, since validation puts its own in place of wrong values
+	}
+	objects = slices.Clone(objects)
+	for i, object := range objects {
+		if gitops.IsEncrypted(object) {
+			objects[i] = gitops.WithoutCiphertext(object)
+		}
 	}
 	for _, d := range append(findings, catalog.Validate(session.NewBudget(), objects, session.Version)...) {
 		if d.Severity == render.Notice || d.Code == render.CodeLimit {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kubeplain/kubeplain/converter/internal/gitops"
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/phrase"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
@@ -145,6 +146,10 @@ func (f *Folder) accountForSteps(account *report.Source, source *tree.Source) {
 	for _, object := range source.Withheld {
 		account.Withheld = append(account.Withheld, secret.Identity(object).String())
 	}
+	for _, object := range source.Replaced {
+		account.ToStore = append(account.ToStore, gitops.StoreEntry(object))
+	}
+	account.NotCarriedOver = droppedSettings(f.Scan.Job.GitOps, source.Objects)
 	for _, deletion := range end.Deletions {
 		account.Deletes = append(account.Deletes, deletion.Target.String())
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
+	"github.com/kubeplain/kubeplain/converter/internal/gitops"
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
@@ -33,6 +34,11 @@ func (f *Folder) Drift() (*report.Comparison, render.Diagnostics) {
 		return nil, problems
 	}
 	result.Steps = changedGaps(index.Gaps, f.plan.Gaps)
+	stale, err := f.gitOpsDrift()
+	if err != nil {
+		return nil, render.Diagnostics{render.Diagnose(err, render.Range{}, render.CodeFile)}
+	}
+	result.Steps = append(result.Steps, stale...)
 	result.MapFiles(job.DisplayPath)
 	return &report.Comparison{Result: result, Left: job.DisplayPath(job.Out), Right: "the sources"}, problems
 }
@@ -50,17 +56,42 @@ func (f *Folder) compareFiles(options diff.Options) (diff.Result, render.Diagnos
 	if problems.HasErrors() {
 		return diff.Result{}, problems
 	}
-	result := diff.Compare(committed, f.plan.Objects, options)
+	planned, encrypted := f.withEncrypted(committed)
+	result := diff.Compare(committed, planned, options)
 	// Where objects have come or gone, their listings would only say so again.
 	if len(result.Objects) == 0 && len(f.Scan.Index.Files) > 0 {
 		var ignored map[string]bool
-		if result.Same < max(len(committed), len(f.plan.Objects)) {
-			ignored = f.ignoredEntries(committed, options.LeavesOut)
+		if result.Same < max(len(committed), len(planned)) || len(encrypted) > 0 {
+			leavesOut := func(object *manifest.Object) bool { return encrypted[object] || options.LeavesOut(object) }
+			ignored = f.ignoredEntries(committed, leavesOut)
 		}
 		onDisk, planned := f.kustomizations(session, ignored)
 		result.Objects = diff.Compare(onDisk, planned, options).Objects
 	}
 	return result, problems
+}
+
+// withEncrypted returns the plan's objects, and the withheld ones for which the folder has a file that SOPS has
+// encrypted. The values of such a file are taken to be the source's.
+func (f *Folder) withEncrypted(committed []*manifest.Object) (planned []*manifest.Object, encrypted map[*manifest.Object]bool) {
+	planned = slices.Clone(f.plan.Objects)
+	encrypted = map[*manifest.Object]bool{}
+	for _, object := range committed {
+		if !gitops.IsEncrypted(object) {
+			continue
+		}
+		isPlainForm := func(other *manifest.Object) bool { return other.Identity() == object.Identity() }
+		at := slices.IndexFunc(planned, isPlainForm)
+		if withheld := f.Withheld(); at < 0 && slices.ContainsFunc(withheld, isPlainForm) {
+			at = len(planned)
+			planned = append(planned, withheld[slices.IndexFunc(withheld, isPlainForm)])
+			encrypted[object] = true
+		}
+		if at >= 0 {
+			gitops.AssumeValues(object, planned[at])
+		}
+	}
+	return planned, encrypted
 }
 
 // committed reads the folder, without the files that the plan has no answer for.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
+	"github.com/kubeplain/kubeplain/converter/internal/gitops"
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/scan"
@@ -55,7 +56,15 @@ func Plan(s *scan.Scan, handover *Handover) (*Folder, render.Diagnostics) {
 		f.planned[i].Removed = handover.blocks(s, source)
 	}
 	planner := tree.Planner{
-		Settings:   tree.Settings{Layout: s.Job.Layout, Secrets: s.Job.Secrets},
+		Settings: tree.Settings{
+			Layout:      s.Job.Layout,
+			Secrets:     s.Job.Secrets,
+			SecretStore: s.Job.SecretStore,
+			GitOps:      s.Job.GitOps,
+			RepoURL:     s.Job.RepoURL,
+			RepoBranch:  s.Job.RepoBranch,
+		},
+		NameFile:   f.nameFile,
 		Home:       f.homeFromOut(),
 		Earlier:    s.Index,
 		Fate:       s.Fate,
@@ -81,9 +90,16 @@ func (f *Folder) plannedSource(source *scan.Source, mirrored string) tree.Source
 	for _, step := range end.NotRendered {
 		planned.Gaps = append(planned.Gaps, tree.NewGap(source.Name, step.Name, step.Type, step.At, diff.Arguments(step)))
 	}
+	comments := &commentFinder{session: f.Scan.Session, files: map[string][]string{}}
 	for _, object := range end.Objects {
-		if !isWithheld(f.Scan, object) {
-			planned.Objects = append(planned.Objects, object)
+		if job.Secrets == project.ExternalSecrets {
+			if external := gitops.External(object, job.SecretStore); external != nil {
+				planned.Replaced = append(planned.Replaced, object)
+				object = external
+			}
+		}
+		if !f.Scan.Withholds(object) {
+			planned.Objects = append(planned.Objects, f.prepare(object, comments))
 			continue
 		}
 		planned.Withheld = append(planned.Withheld, object)
@@ -95,8 +111,27 @@ func (f *Folder) plannedSource(source *scan.Source, mirrored string) tree.Source
 	return planned
 }
 
-func isWithheld(s *scan.Scan, object *manifest.Object) bool {
-	return s.Job.Secrets != project.WriteSecrets && secret.Holds(object.Root)
+// prepare gives an object the form in which it is written.
+func (f *Folder) prepare(object *manifest.Object, comments *commentFinder) *manifest.Object {
+	job := f.Scan.Job
+	if job.GitOps != "" {
+		gitops.Annotate(job.GitOps, object)
+	}
+	if job.Normalize != project.AsWritten {
+		dropIdleNulls(object, f.catalog)
+	}
+	comments.attach(object)
+	return object
+}
+
+// nameFile spells a source's file relative to the job's home, unless it lies elsewhere or in the folder itself.
+func (f *Folder) nameFile(file string) string {
+	path := f.Scan.Session.Files.Abs(file)
+	name, inside := rootfs.Within(f.Scan.Job.Home, path)
+	if file == "" || !inside || project.Under(path, f.Scan.Job.Out) {
+		return ""
+	}
+	return filepath.ToSlash(name)
 }
 
 // Withheld returns the objects that are not written because they hold protected values.

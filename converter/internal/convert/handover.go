@@ -111,9 +111,9 @@ func (m *moduleHandover) add(s *scan.Scan, outcome *load.Outcome) {
 		for _, step := range append([]string{object.Step}, object.ChangedBy...) {
 			address := cluster.WithoutIndexes(step)
 			switch {
-			case isWithheld(s, object):
+			case s.Withholds(object):
 				m.block(address, "it has an object with protected values, which was not written")
-			case object.Root.Contains(rendered.Placeholder):
+			case object.Root.Contains(rendered.Placeholder) && (s.Job.Secrets != project.ExternalSecrets || !object.IsSecret()):
 				m.block(address, "it has an object with a placeholder")
 			default:
 				m.converted[address] = true

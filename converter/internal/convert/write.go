@@ -44,7 +44,11 @@ func (f *Folder) Write(dryRun bool) (*tree.Changes, render.Diagnostics) {
 		return nil, render.Diagnostics{*render.Errorf(at, project.CodeUsage, "the folder holds what was converted from %s", other).
 			WithHint("name that path and choose sources with --include, or name another folder, or replace its files with --force")}
 	}
-	changes, err := f.plan.Apply(f.Scan.Session.Context(), job.Out, tree.Mode{DryRun: dryRun, Force: job.Force})
+	mode := tree.Mode{DryRun: dryRun, Force: job.Force}
+	changes, err := f.plan.Apply(f.Scan.Session.Context(), job.Out, mode)
+	if err == nil {
+		err = f.writeGitOps(mode, changes)
+	}
 	if err != nil {
 		problem := render.Errorf(at, render.CodeFile, "cannot write the folder: %v", err).
 			WithHint("every file there is whole; once the cause is gone, the same command completes the work")
@@ -97,7 +101,7 @@ func (f *Folder) messages(changes *tree.Changes) render.Diagnostics {
 		add(render.Notice, codeSecretFile, withheld, "objects with protected values are left out: %s", "")
 	} else {
 		add(render.Warning, codeSecretFile, withheld, "objects with protected values are not written: %s",
-			"leave them out knowingly with --secrets omit, or write them with --secrets write")
+			"leave them out knowingly with --secrets omit, write them with --secrets write, or use --secrets external for Secrets")
 	}
 	add(render.Warning, load.CodeUnlisted, unlisted, "no kustomization lists %s", "a comment in each folder's kustomization.yaml says why")
 	add(render.Warning, load.CodeUnlisted, f.plan.Unbuilt[tree.RepeatsObject],

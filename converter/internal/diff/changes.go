@@ -17,8 +17,10 @@ type nodes [2]*manifest.Node
 type walker struct {
 	objects pair
 	// opaque are the marks of the values that no path may lead into.
-	opaque  rendered.Marks
-	changes []Change
+	opaque rendered.Marks
+	// isInside says that the values come from a text in the objects.
+	isInside bool
+	changes  []Change
 }
 
 // changesOf returns how a pair that is not the same differs.
@@ -80,6 +82,7 @@ func (w *walker) report(path string, values, anchors nodes) {
 	if values[0] != nil && values[1] != nil && anyProtected(values[:]) {
 		protectAll(values[:])
 	}
+	change.Inside = w.embedded(path, values)
 	for i, side := range change.sides() {
 		*side = Side{values[i], w.objects[i].Range(anchors[i])}
 	}

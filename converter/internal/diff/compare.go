@@ -20,6 +20,8 @@ type Options struct {
 	// Namespace stands in where a namespaced object names none.
 	Namespace string
 	Ignore    []Ignore
+	// OnlyLeft passes over the objects that only the right side has.
+	OnlyLeft bool
 	// ShowSecrets turns masking off.
 	ShowSecrets bool
 	// Secrets are the protected texts of the run, which are masked also in manifests and dumps.
@@ -30,7 +32,7 @@ type Options struct {
 
 // NewOptions reads the caller's settings.
 func NewOptions(settings project.CompareOptions) (Options, render.Diagnostics) {
-	options := Options{Namespace: settings.Namespace, ShowSecrets: settings.ShowSecrets}
+	options := Options{Namespace: settings.Namespace, OnlyLeft: settings.OnlyLeft, ShowSecrets: settings.ShowSecrets}
 	for _, text := range settings.Ignore {
 		rule, err := ParseIgnore(text)
 		if err != nil {
@@ -132,7 +134,7 @@ func (c *comparison) pair(sides [2][]*manifest.Object) []pair {
 		case len(queue) > 0:
 			waiting[name] = queue[1:]
 			pairs[queue[0]][1] = object
-		default:
+		case !c.OnlyLeft:
 			pairs = append(pairs, pair{nil, object})
 		}
 	}
@@ -162,10 +164,11 @@ func (c *comparison) place(object *manifest.Object, catalog *kube.Catalog) {
 // compare returns nil for a pair with no difference. It compares with the defaults written out, so that a change
 // shows the value in force on either side, and then reduces what is shown to the canonical form.
 func (c *comparison) compare(p pair) *Object {
+	ignored := c.dropAdditions(p)
 	kube.Align(p[0], p[1])
 	named := cmp.Or(p[1], p[0])
 	difference := Object{APIVersion: named.APIVersion(), Kind: named.Kind(), Cluster: c.clusterOf(named)}
-	ignored := ignoredPaths(c.Ignore, named)
+	ignored = append(ignored, ignoredPaths(c.Ignore, named)...)
 	// A rule may remove the fields that an object, or a Secret, is known by.
 	if len(ignored) > 0 {
 		c.identify(p, &difference)
@@ -179,6 +182,7 @@ func (c *comparison) compare(p pair) *Object {
 			remove(object.Root, path)
 		}
 	}
+	addPolicies(p)
 	if p[0] != nil && p[1] != nil && isSame(p[0].Root, p[1].Root) {
 		return nil
 	}

@@ -61,6 +61,9 @@ func shareProtection(left, right *manifest.Node) {
 func mask(difference *Object) {
 	for i := range difference.Changes {
 		change := &difference.Changes[i]
+		if change.Left.Value.Contains(rendered.Protected) || change.Right.Value.Contains(rendered.Protected) {
+			change.Inside = nil
+		}
 		masked := nodes{secret.Mask(change.Left.Value), secret.Mask(change.Right.Value)}
 		looksSame := change.Status == Changed && masked[0].Equal(masked[1])
 		for k, side := range change.sides() {

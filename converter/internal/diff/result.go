@@ -17,6 +17,8 @@ type Result struct {
 	Steps []Object
 	// Unchanged has the steps that are not rendered and that both sides have alike.
 	Unchanged []cluster.Step
+	// ByKeysOnly counts the Secrets that were compared with an ExternalSecret, and so without their values.
+	ByKeysOnly int
 	// Deletions counts the deletions that hold on both sides.
 	Deletions int
 	// LeftOut counts the steps that --skip and --only leave out, on the side that has more.
@@ -45,6 +47,8 @@ type Object struct {
 	Kind       string
 	Namespace  string
 	Name       string
+	// Target names the target and environment, in a comparison of several.
+	Target string
 	// Cluster is empty unless the sides have several.
 	Cluster string
 	// Left and Right hold the whole object in the form that was compared. Masked values that differ have
@@ -60,6 +64,8 @@ type Change struct {
 	// Path is spelled as an ignore rule takes it: spec.containers[name=web].args[0], metadata.labels["a.b/c"].
 	Path        string
 	Left, Right Side
+	// Inside has the changes within a text that is JSON or YAML on both sides. Their paths start from that text.
+	Inside []Change
 }
 
 // Side is a value and the source line that it came from. Where the value is absent, Value is nil and Range is that
@@ -84,4 +90,20 @@ func (r *Result) MapFiles(replace func(string) string) {
 			}
 		}
 	}
+}
+
+// Add takes in the result of another pair of sides, which is for a target.
+func (r *Result) Add(other Result, target string) {
+	for _, differences := range [][]Object{other.Objects, other.Steps} {
+		for i := range differences {
+			differences[i].Target = target
+		}
+	}
+	r.Objects = append(r.Objects, other.Objects...)
+	r.Steps = append(r.Steps, other.Steps...)
+	r.Unchanged = append(r.Unchanged, other.Unchanged...)
+	r.Same += other.Same
+	r.ByKeysOnly += other.ByKeysOnly
+	r.Deletions += other.Deletions
+	r.LeftOut += other.LeftOut
 }

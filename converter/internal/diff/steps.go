@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/kubeplain/kubeplain/converter/internal/gitops"
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/secret"
@@ -34,7 +35,9 @@ func CompareStates(left, right State, options Options) Result {
 			}
 		}
 	}
+	byKeys := gitops.Externalize(left.Objects, right.Objects) + gitops.Externalize(right.Objects, left.Objects)
 	result := Compare(left.Objects, right.Objects, options)
+	result.ByKeysOnly = byKeys
 	result.Steps, result.Unchanged = compareSteps(left.NotRendered, right.NotRendered, options)
 	changed, same := compareSteps(deletions[0], deletions[1], options)
 	result.Steps = append(result.Steps, changed...)

@@ -69,6 +69,7 @@ func Join(outcomes []*Outcome) cluster.EndState {
 			steps = append(steps, outcome.Steps...)
 		}
 		end, _ := cluster.Fold(steps, outcomes[0].given...) // each has shown that it runs by itself
+		cluster.AssignPolicies(steps, end.Objects)
 		return end
 	}
 	var all cluster.EndState

@@ -182,6 +182,7 @@ func (s *Session) fold(outcome *Outcome) {
 		}
 		outcome.bytes += memoryOf(object.Root)
 	}
+	cluster.AssignPolicies(outcome.Steps, end.Objects)
 	outcome.End = end
 	outcome.folded = true
 }

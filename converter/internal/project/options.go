@@ -113,6 +113,8 @@ type CompareOptions struct {
 	Namespace string `yaml:"namespace"`
 	// Ignore has rules that leave values or objects out, as --ignore takes them.
 	Ignore []string `yaml:"ignore"`
+	// OnlyLeft compares only the objects that the left side has, as against a dump of a whole cluster.
+	OnlyLeft bool `yaml:"-"`
 	// ShowSecrets shows protected values, which are masked otherwise.
 	ShowSecrets bool `yaml:"-"`
 }
@@ -121,7 +123,14 @@ type CompareOptions struct {
 // folder was last written with, else the default.
 type TreeOptions struct {
 	Layout  Layout       `yaml:"layout" enum:"object source"`
-	Secrets SecretPolicy `yaml:"secrets" enum:"write omit"`
+	Secrets SecretPolicy `yaml:"secrets" enum:"write omit external"`
+	// SecretStore names the ClusterSecretStore of ExternalSecrets. Empty means "default".
+	SecretStore string `yaml:"secretStore"`
+	// GitOps, unless empty, is the tool that is to apply the folder.
+	GitOps GitOps `yaml:"gitops" enum:"argocd flux"`
+	// RepoURL and RepoBranch are where that tool finds the folder. Empty means what git says of the work tree.
+	RepoURL    string `yaml:"repoUrl"`
+	RepoBranch string `yaml:"repoBranch"`
 	// Force also overwrites and removes files that a person made or edited, or that a run cannot account for.
 	Force bool `yaml:"-"`
 }
@@ -141,8 +150,18 @@ type SecretPolicy string
 
 // The policies.
 const (
-	WriteSecrets SecretPolicy = "write"
-	OmitSecrets  SecretPolicy = "omit"
+	WriteSecrets    SecretPolicy = "write"
+	OmitSecrets     SecretPolicy = "omit"
+	ExternalSecrets SecretPolicy = "external"
+)
+
+// GitOps is a tool that applies a folder of a git repository.
+type GitOps string
+
+// The tools.
+const (
+	ArgoCD GitOps = "argocd"
+	Flux   GitOps = "flux"
 )
 
 // SearchOptions are the settings of the functions that search a repository. They win over its kubeplain.yaml.

@@ -41,12 +41,15 @@ func (c *Comparison) differences() []difference {
 }
 
 func (d difference) title() string {
-	if d.isStep {
-		return fmt.Sprintf("%s (%s)", d.Name, d.Kind)
-	}
 	title := fmt.Sprintf("%s (%s)", manifest.Identity{Kind: d.Kind, Namespace: d.Namespace, Name: d.Name}, d.APIVersion)
+	if d.isStep {
+		title = fmt.Sprintf("%s (%s)", d.Name, d.Kind)
+	}
 	if d.Cluster != "" {
 		title += " in the cluster " + d.Cluster
+	}
+	if d.Target != "" {
+		title += " of " + d.Target
 	}
 	return title
 }
@@ -76,6 +79,9 @@ func (c *Comparison) Summary() string {
 
 func (c *Comparison) stepCounts() string {
 	text := ""
+	if c.ByKeysOnly > 0 {
+		text += "; " + phrase.Count(c.ByKeysOnly, "Secret") + " compared with an ExternalSecret, by keys only"
+	}
 	if n := len(c.Steps); n > 0 {
 		text += "; " + phrase.Count(n, "step") + " not rendered, and different"
 	}
@@ -92,7 +98,7 @@ func (c *Comparison) stepCounts() string {
 }
 
 // isSilent reports whether all that both sides do is rendered or left out knowingly, and is the same.
-func (c *Comparison) isSilent() bool { return c.Equal() && len(c.Unchanged) == 0 }
+func (c *Comparison) isSilent() bool { return c.Equal() && len(c.Unchanged)+c.ByKeysOnly == 0 }
 
 // Text prints the changed paths of each object with their values and source lines, and then the verdict.
 func (c *Comparison) Text(w io.Writer, color bool) error {
@@ -133,6 +139,14 @@ func (t terminal) change(change *diff.Change) {
 	right := change.Right.Value
 	if change.Status == diff.Unknown {
 		t.value(yellow, "      ? ", right)
+		return
+	}
+	if len(change.Inside) > 0 {
+		for _, inner := range change.Inside {
+			t.line(bold, "      "+inner.Path)
+			t.value(red, "      - ", inner.Left.Value)
+			t.value(green, "      + ", inner.Right.Value)
+		}
 		return
 	}
 	if left.Is(manifest.String) && right.Is(manifest.String) && strings.Contains(left.Text+right.Text, "\n") {
@@ -181,7 +195,7 @@ func (c *Comparison) Unified(w io.Writer, color bool) error {
 		right := yamlText(d.Right.Value)
 		t.lineDiff("", lineDiff(visible(c.Left)+": "+name, visible(c.Right)+": "+name, left, right))
 	}
-	if len(c.Steps)+len(c.Unchanged)+c.count(diff.Unknown) > 0 {
+	if len(c.Steps)+len(c.Unchanged)+c.ByKeysOnly+c.count(diff.Unknown) > 0 {
 		t.line(faint, "# "+c.Summary())
 	}
 	return t.Flush()

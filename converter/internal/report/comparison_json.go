@@ -38,6 +38,7 @@ type stepJSON struct {
 }
 
 type contentJSON struct {
+	Target  string       `json:"target,omitempty"`
 	Left    sideJSON     `json:"left,omitzero"`
 	Right   sideJSON     `json:"right,omitzero"`
 	Changes []changeJSON `json:"changes,omitempty"`
@@ -54,10 +55,11 @@ type objectJSON struct {
 }
 
 type changeJSON struct {
-	Status diff.Status `json:"status"`
-	Path   string      `json:"path"`
-	Left   sideJSON    `json:"left,omitzero"`
-	Right  sideJSON    `json:"right,omitzero"`
+	Status diff.Status  `json:"status"`
+	Path   string       `json:"path"`
+	Left   sideJSON     `json:"left,omitzero"`
+	Right  sideJSON     `json:"right,omitzero"`
+	Inside []changeJSON `json:"inside,omitempty"`
 }
 
 type sideJSON struct {
@@ -106,11 +108,25 @@ func (c *Comparison) asJSON() *comparisonJSON {
 
 // contentOf has the changes of an object, or else the whole of it.
 func contentOf(object diff.Object) contentJSON {
-	content := contentJSON{Left: sideJSON(object.Left), Right: sideJSON(object.Right)}
-	for _, change := range object.Changes {
+	content := contentJSON{Target: object.Target, Left: sideJSON(object.Left), Right: sideJSON(object.Right)}
+	if len(object.Changes) > 0 {
 		content.Left.Value = nil
 		content.Right.Value = nil
-		content.Changes = append(content.Changes, changeJSON{change.Status, change.Path, sideJSON(change.Left), sideJSON(change.Right)})
+		content.Changes = changesJSON(object.Changes)
 	}
 	return content
+}
+
+func changesJSON(changes []diff.Change) []changeJSON {
+	var out []changeJSON
+	for _, change := range changes {
+		out = append(out, changeJSON{
+			Status: change.Status,
+			Path:   change.Path,
+			Left:   sideJSON(change.Left),
+			Right:  sideJSON(change.Right),
+			Inside: changesJSON(change.Inside),
+		})
+	}
+	return out
 }

@@ -51,6 +51,10 @@ type Source struct {
 	LeftOut int `json:"leftOut,omitempty"`
 	// Withheld names the objects that hold protected values and are not written.
 	Withheld []string `json:"withheld,omitempty"`
+	// ToStore names the values that the ExternalSecrets read, as "KEY: PROPERTY, PROPERTY".
+	ToStore []string `json:"toStore,omitempty"`
+	// NotCarriedOver names the settings of how objects are applied that the folder lacks, with their steps.
+	NotCarriedOver []string `json:"notCarriedOver,omitempty"`
 	// Deletes names what the source deletes and did not make.
 	Deletes  []string `json:"deletes,omitempty"`
 	UnsetEnv []string `json:"unsetEnv,omitempty"`
@@ -93,6 +97,10 @@ func (s *Source) details() []string {
 		}
 		add("not rendered: ", s.NotRenderedByType)
 		add("not written, because of protected values: ", phrase.First(shown, s.Withheld))
+		for _, entry := range s.ToStore {
+			add("put in the secret store: ", entry)
+		}
+		add("not carried over: ", strings.Join(s.NotCarriedOver, ", "))
 		add("deletes ", phrase.First(shown, s.Deletes))
 		add("made with unset environment variables: ", phrase.First(shown, s.UnsetEnv))
 		return lines

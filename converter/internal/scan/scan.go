@@ -14,7 +14,6 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
 	"github.com/kubeplain/kubeplain/internal/parallel"
-	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -53,7 +52,7 @@ var rounds = [][]load.Kind{
 
 // Run renders a job's sources. Unless the result is nil, close it after use.
 func Run(ctx context.Context, job *project.Job) (*Scan, render.Diagnostics) {
-	index, problems := readIndex(job)
+	index, problems := readIndex(ctx, job)
 	if problems != nil {
 		return nil, problems
 	}
@@ -61,7 +60,7 @@ func Run(ctx context.Context, job *project.Job) (*Scan, render.Diagnostics) {
 	if session == nil {
 		return nil, problems
 	}
-	session.Withholds = job.Secrets == project.OmitSecrets || job.Out != "" && job.Secrets == ""
+	session.Withholds = job.Secrets != project.WriteSecrets && (job.Secrets != "" || job.Out != "")
 	s := &Scan{
 		Job:          job,
 		Session:      session,
@@ -109,32 +108,6 @@ func CloseAll(scans []*Scan) {
 
 // Close releases the scan's files.
 func (s *Scan) Close() { s.Session.Close() }
-
-// readIndex also gives the job the settings that its folder remembers.
-func readIndex(job *project.Job) (*tree.Index, render.Diagnostics) {
-	if job.Out == "" {
-		return &tree.Index{}, nil
-	}
-	out := job.DisplayPath(job.Out)
-	for _, path := range job.Sources {
-		if project.Under(rootfs.Resolved(path), rootfs.Resolved(job.Out)) {
-			return nil, project.Usage("the folder %s holds the source %s; choose a folder of its own for the output",
-				out, job.DisplayPath(path))
-		}
-	}
-	roots := append(slices.Clip(job.RootFolders()), cmp.Or(project.WorkTree(job.Caller), job.Caller))
-	if project.LeadsOut(job.Out, roots...) {
-		return nil, render.Diagnostics{*render.Errorf(render.Range{}, render.CodeFile, "a link leads the folder %s out of the root", out).
-			WithHint("if that is meant, name the folder that it leads to")}
-	}
-	index, err := tree.ReadIndex(job.Out)
-	if err != nil {
-		return nil, job.DisplayPaths(project.FileError(err, ""))
-	}
-	job.Layout = cmp.Or(job.Layout, index.Layout)
-	job.Secrets = cmp.Or(job.Secrets, index.Secrets)
-	return index, nil
-}
 
 func (s *Scan) round(candidates []*Source) render.Diagnostics {
 	open := slices.DeleteFunc(slices.Clone(candidates), s.settleAsPart)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/converter/internal/gitops"
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
@@ -79,12 +80,19 @@ func (s *Scan) judge(source *Source) bool {
 
 func (s *Scan) wholeOrPartial(source *Source) Status {
 	end := source.Outcome.End
-	holdsSecret := func(object *manifest.Object) bool { return secret.Holds(object.Root) }
 	withholdsUnasked := s.Session.Withholds && s.Job.Secrets != project.OmitSecrets
-	if len(end.NotRendered) > 0 || withholdsUnasked && slices.ContainsFunc(end.Objects, holdsSecret) {
+	if len(end.NotRendered) > 0 || withholdsUnasked && slices.ContainsFunc(end.Objects, s.Withholds) {
 		return Partial
 	}
 	return Converted
+}
+
+// Withholds reports whether the job's folder gets neither an object nor an ExternalSecret in its place.
+func (s *Scan) Withholds(object *manifest.Object) bool {
+	if s.Job.Secrets == project.WriteSecrets || !secret.Holds(object.Root) {
+		return false
+	}
+	return s.Job.Secrets != project.ExternalSecrets || gitops.External(object, "") == nil
 }
 
 // IsWhole reports whether a rendered source's objects are all that it makes, apart from the steps that are left out.

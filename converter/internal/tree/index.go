@@ -28,8 +28,12 @@ const indexVersion = 2
 
 // Settings are the choices that a folder remembers, so that a later run which names none does not undo them.
 type Settings struct {
-	Layout  project.Layout       `json:"layout"`
-	Secrets project.SecretPolicy `json:"secrets,omitempty"`
+	Layout      project.Layout       `json:"layout"`
+	Secrets     project.SecretPolicy `json:"secrets,omitempty"`
+	SecretStore string               `json:"secretStore,omitempty"`
+	GitOps      project.GitOps       `json:"gitops,omitempty"`
+	RepoURL     string               `json:"repoUrl,omitempty"`
+	RepoBranch  string               `json:"repoBranch,omitempty"`
 }
 
 // Index lists the files that an earlier run wrote.
@@ -149,7 +153,7 @@ func (index *Index) check() error {
 			return fmt.Errorf("it lists %q", file.Path)
 		}
 	}
-	settings := project.Settings{TreeOptions: project.TreeOptions{Layout: index.Layout, Secrets: index.Secrets}}
+	settings := project.Settings{TreeOptions: project.TreeOptions{Layout: index.Layout, Secrets: index.Secrets, GitOps: index.GitOps}}
 	if _, problems := settings.Resolve(); problems != nil {
 		return &problems[0]
 	}

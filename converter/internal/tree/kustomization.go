@@ -41,6 +41,33 @@ func (p *Plan) addKustomizations() {
 			p.Unbuilt[reason] = append(p.Unbuilt[reason], file.Path)
 		}
 	}
+	p.roots = top.roots(nil)
+}
+
+// Root is a folder whose kustomization builds objects for a cluster that no folder above it is for.
+type Root struct {
+	Path    string
+	Cluster string
+}
+
+// Roots returns the folders to apply. With one cluster, that is the top.
+func (p *Plan) Roots() []Root {
+	if len(p.roots) == 0 {
+		return []Root{{Path: "."}}
+	}
+	return p.roots
+}
+
+func (f *folder) roots(above []string) []Root {
+	var roots []Root
+	if len(f.built) > 0 && !slices.Contains(above, f.built[0].Cluster) {
+		roots = append(roots, Root{f.path, f.built[0].Cluster})
+		above = append(slices.Clip(above), f.built[0].Cluster)
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.children)) {
+		roots = append(roots, f.children[name].roots(above)...)
+	}
+	return roots
 }
 
 func (f *folder) descend(relative string) *folder {

@@ -117,12 +117,25 @@ func obstacle(e entry, own map[string]bool) string {
 	return ""
 }
 
+// header names a file's source and, if that has many files, the one that wrote its object. It has no line number,
+// which would change with every edit.
+func (p *Plan) header(source string, entries []entry) []byte {
+	text := "Source: " + source
+	if len(entries) == 1 && p.planner.NameFile != nil {
+		if file := p.planner.NameFile(entries[0].Range(nil).File); file != "" && file != source {
+			text += ", in " + file
+		}
+	}
+	return manifest.AppendComment(nil, text)
+}
+
 func (p *Plan) add(file *File, entries ...entry) {
+	file.content = p.header(file.Source, entries)
 	for i, e := range entries {
 		if i > 0 {
 			file.content = append(file.content, "---\n"...)
 		}
-		file.content = manifest.AppendYAML(file.content, e.Root)
+		file.content = manifest.AppendObjectYAML(file.content, e.Object)
 		file.Objects = append(file.Objects, e.id)
 		file.Steps = append(file.Steps, e.Step)
 		file.Cluster = e.Cluster

@@ -25,6 +25,8 @@ type Source struct {
 	// Objects are written. Withheld hold protected values, and are not.
 	Objects  []*manifest.Object
 	Withheld []*manifest.Object
+	// Replaced are the Secrets for which Objects has an ExternalSecret.
+	Replaced []*manifest.Object
 	// End has the steps that are not rendered, left out or handed over.
 	End cluster.EndState
 	// Whole says that an object that the source no longer yields is surely gone from it.
@@ -43,6 +45,8 @@ type Planner struct {
 	Fate func(source string) Fate
 	// Namespaced reports whether an object lives in a namespace.
 	Namespaced func(*manifest.Object) bool
+	// NameFile, unless nil, spells the file of a position as the names of sources are spelled, or returns "".
+	NameFile func(string) string
 	// Read returns the objects that an earlier file has on disk, and whether the file is there.
 	Read func(*File) ([]*manifest.Object, bool)
 }
@@ -61,6 +65,7 @@ type Plan struct {
 	Unbuilt map[string][]string
 
 	planner Planner
+	roots   []Root
 	names   *names
 	// seen has the objects that the files so far list, and inFolder those of each folder.
 	seen           map[objectKey]bool

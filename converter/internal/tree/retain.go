@@ -66,7 +66,7 @@ func (p *Plan) retain(sources []Source) map[string][]entry {
 		source := &sources[i]
 		r.sources[source.Name] = source
 		r.note(r.written, source.Name, source.Objects)
-		r.note(r.withheld, source.Name, source.Withheld)
+		r.note(r.withheld, source.Name, slices.Concat(source.Withheld, source.Replaced))
 		r.all.NotRendered = append(r.all.NotRendered, source.End.NotRendered...)
 		r.all.LeftOut = append(r.all.LeftOut, source.End.LeftOut...)
 		r.all.HandedOver = append(r.all.HandedOver, source.End.HandedOver...)

@@ -43,7 +43,7 @@ func TestPathsStayInsideAndApart(t *testing.T) {
 				objects++
 			}
 		}
-		plan := planner(Settings{rapid.SampledFrom([]project.Layout{project.FilePerObject, project.FilePerSource}).Draw(t, "layout"), project.WriteSecrets}).Lay(sources)
+		plan := planner(Settings{Layout: rapid.SampledFrom([]project.Layout{project.FilePerObject, project.FilePerSource}).Draw(t, "layout")}).Lay(sources)
 		if err := (&Index{Settings: Settings{Layout: project.FilePerObject}, Files: plan.Files}).check(); err != nil {
 			t.Fatal(err)
 		}

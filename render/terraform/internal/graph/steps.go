@@ -90,11 +90,13 @@ func (r *run) addStep(i *instance, action cluster.Action) {
 		r.notRendered = append(r.notRendered, notRendered{step: len(r.result.Steps), instance: i})
 	}
 	r.result.Steps = append(r.result.Steps, cluster.Step{
-		Name:    i.place.address,
-		Type:    cmp.Or(i.block.Type, i.block.Kind),
-		At:      i.block.Range,
-		Cluster: i.cluster(),
-		Action:  action,
+		Name:      i.place.address,
+		Type:      cmp.Or(i.block.Type, i.block.Kind),
+		At:        i.block.Range,
+		Cluster:   i.cluster(),
+		Action:    action,
+		Policy:    i.policy(action),
+		DependsOn: i.dependsOn(),
 	})
 }
 

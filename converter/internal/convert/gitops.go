@@ -1,0 +1,149 @@
+package convert
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/converter/internal/diff"
+	"github.com/kubeplain/kubeplain/converter/internal/gitops"
+	"github.com/kubeplain/kubeplain/converter/internal/phrase"
+	"github.com/kubeplain/kubeplain/converter/internal/project"
+	"github.com/kubeplain/kubeplain/converter/internal/tree"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// gitOpsSuffix names the folder of the Applications or Kustomizations. It lies beside the one that they apply, so
+// that they never apply or prune themselves.
+const gitOpsSuffix = "-gitops"
+
+func (f *Folder) gitOpsFolder() string { return f.Scan.Job.Out + gitOpsSuffix }
+
+// appliedFolders returns what a controller is to apply: the folder itself, or one folder per cluster.
+func (f *Folder) appliedFolders() []gitops.Folder {
+	job := f.Scan.Job
+	top := cmp.Or(project.WorkTree(job.Out), job.Caller)
+	var folders []gitops.Folder
+	roots := f.plan.Roots()
+	for _, root := range roots {
+		path, _ := filepath.Rel(top, filepath.Join(job.Out, root.Path))
+		folder := gitops.Folder{
+			Name:      cmp.Or(job.Name(), filepath.Base(job.Out)) + "/" + root.Path,
+			RepoURL:   job.RepoURL,
+			Branch:    job.RepoBranch,
+			Path:      filepath.ToSlash(path),
+			Namespace: job.Namespace,
+		}
+		if len(roots) > 1 {
+			folder.Cluster = root.Cluster
+		}
+		for _, object := range f.plan.Objects {
+			if object.Cluster == root.Cluster {
+				folder.Objects = append(folder.Objects, object)
+			}
+		}
+		folders = append(folders, folder)
+	}
+	return folders
+}
+
+// planGitOps plans the folder of the objects that make a controller apply the converted one.
+func (f *Folder) planGitOps() (*tree.Plan, error) {
+	index, err := tree.ReadIndex(f.gitOpsFolder())
+	if err != nil {
+		return nil, err
+	}
+	source := tree.Source{Name: "--gitops " + string(f.Scan.Job.GitOps), Place: ".", Folder: true, Whole: true}
+	for _, folder := range f.appliedFolders() {
+		for _, object := range gitops.Sync(f.Scan.Job.GitOps, folder) {
+			// Flux runs in the cluster that it applies to, and Argo CD in one for all.
+			if f.Scan.Job.GitOps == project.Flux {
+				object.Cluster = folder.Cluster
+			}
+			source.Objects = append(source.Objects, object)
+		}
+	}
+	planner := tree.Planner{
+		Settings:   tree.Settings{Layout: project.FilePerObject},
+		Earlier:    index,
+		Fate:       func(string) tree.Fate { return tree.Gone },
+		Namespaced: func(*manifest.Object) bool { return true },
+		Read:       func(*tree.File) ([]*manifest.Object, bool) { return nil, true },
+	}
+	return planner.Lay([]tree.Source{source}), nil
+}
+
+// writeGitOps adds the changes of that folder to those of the converted one. A file that a person has edited, as to
+// switch pruning on, stays as it is.
+func (f *Folder) writeGitOps(mode tree.Mode, changes *tree.Changes) error {
+	if f.Scan.Job.GitOps == "" {
+		return nil
+	}
+	plan, err := f.planGitOps()
+	if err != nil {
+		return err
+	}
+	more, err := plan.Apply(f.Scan.Session.Context(), f.gitOpsFolder(), mode)
+	if err != nil {
+		return err
+	}
+	beside := func(names []string) []string {
+		for i, name := range names {
+			names[i] = "../" + filepath.Base(f.gitOpsFolder()) + "/" + name
+		}
+		return names
+	}
+	changes.Written = append(changes.Written, beside(more.Written)...)
+	changes.Removed = append(changes.Removed, beside(more.Removed)...)
+	changes.Unchanged = append(changes.Unchanged, beside(more.Unchanged)...)
+	changes.Blocked = append(changes.Blocked, beside(more.Blocked)...)
+	changes.Spared = append(changes.Spared, beside(more.Spared)...)
+	changes.Overwritten = append(changes.Overwritten, beside(more.Overwritten)...)
+	return nil
+}
+
+// gitOpsDrift names the files of that folder that an update would write or remove.
+func (f *Folder) gitOpsDrift() ([]diff.Object, error) {
+	var changes tree.Changes
+	if err := f.writeGitOps(tree.Mode{DryRun: true}, &changes); err != nil {
+		return nil, err
+	}
+	var differences []diff.Object
+	for _, name := range slices.Concat(changes.Written, changes.Removed) {
+		path := filepath.Join(f.Scan.Job.Out, name)
+		side := diff.Side{Range: render.Range{File: path}}
+		differences = append(differences, diff.Object{
+			Status:  diff.Changed,
+			Kind:    "--gitops " + string(f.Scan.Job.GitOps),
+			Name:    f.Scan.Job.DisplayPath(path),
+			Changes: []diff.Change{{Status: diff.Changed, Path: "*", Left: side}},
+		})
+	}
+	return differences, nil
+}
+
+// droppedSettings words the apply settings of some objects that the folder does not carry over, with their steps.
+func droppedSettings(tool project.GitOps, objects []*manifest.Object) []string {
+	steps := map[string][]string{}
+	for _, object := range objects {
+		if object.Policy == nil {
+			continue
+		}
+		names := object.Policy.Others
+		if tool == "" {
+			names = slices.Concat(object.Policy.Settings, names)
+		}
+		for _, name := range names {
+			steps[name] = append(steps[name], object.Step)
+		}
+	}
+	var dropped []string
+	for _, name := range slices.Sorted(maps.Keys(steps)) {
+		slices.Sort(steps[name])
+		dropped = append(dropped, name+" ("+strings.TrimSpace(phrase.First(2, slices.Compact(steps[name])))+")")
+	}
+	return dropped
+}
