@@ -53,14 +53,14 @@ func (s *Scan) judge(source *Source) bool {
 	case len(end.Objects)+len(end.Deletions) > 0:
 		source.Status = s.wholeOrPartial(source)
 		return true
-	case len(end.NotRendered) > 0:
-		source.Status = Partial
-		source.idle = noHosts != nil
-		return source.Sure || source.Kind.Language() == sniff.Ansible || slices.ContainsFunc(outcome.Used, s.search.Relevant)
 	case noHosts != nil && source.earlier:
 		// An inventory that was forgotten must not pass for a playbook that yields nothing any more.
 		source.Status = Failed
 		noHosts.Severity = render.Error
+	case len(end.NotRendered) > 0:
+		source.Status = Partial
+		source.idle = noHosts != nil
+		return source.Sure || source.Kind.Language() == sniff.Ansible || slices.ContainsFunc(outcome.Used, s.search.Relevant)
 	case noHosts != nil:
 		source.Status = Unused
 		source.Reason = noHostsReason
