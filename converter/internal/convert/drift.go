@@ -12,7 +12,6 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/gitops"
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
-	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
@@ -105,9 +104,7 @@ func (f *Folder) committed(session *load.Session) ([]*manifest.Object, render.Di
 		passedOver[path] = !file.Compared()
 		rank[path] = file.Rank() - len(f.plan.Files) - 1
 	}
-	inputs, problems := session.Expand([]string{out}, sniff.Manifests)
-	// Listings are compared with the plan's, which leave some files out too.
-	problems = slices.DeleteFunc(problems, func(d render.Diagnostic) bool { return d.Code == load.CodeUnlisted })
+	inputs, problems := session.ExpandFiles(out)
 	pathOf := func(input load.Input) string { return session.Files.Abs(input.Path) }
 	inputs = slices.DeleteFunc(inputs, func(input load.Input) bool { return passedOver[pathOf(input)] })
 	slices.SortStableFunc(inputs, func(a, b load.Input) int { return rank[pathOf(a)] - rank[pathOf(b)] })

@@ -21,6 +21,8 @@ type Candidate struct {
 	// Path is absolute.
 	Path string
 	Kind load.Kind
+	// Entry is the file of a kustomization, whose folder may also be a module or a role.
+	Entry string
 	// Sure says that its own text is about Kubernetes. Others may only lead to such text, as a playbook does.
 	Sure bool
 	// Kinds has those of the objects in a template or manifest. It is nil unless all are written out.
@@ -97,7 +99,7 @@ func (s *Search) Folder(dir string) {
 	s.link()
 	for i := range s.Candidates {
 		if c := &s.Candidates[i]; s.Kustomizations.IsPatch(c.Path) {
-			c.setAside("a kustomize patch or setting, not a whole object")
+			c.setAside("a kustomize patch or setting that no kustomization which is built uses")
 		}
 	}
 }

@@ -8,16 +8,15 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
+	"github.com/kubeplain/kubeplain/render/kustomize"
 )
 
 func (s *Search) file(path string, at place) {
 	name := filepath.Base(path)
 	language := sniff.ByName(name)
 	switch {
-	case sniff.IsKustomization(name):
-		if s.Kustomizations.Add(path, s.read(path)) {
-			s.Candidates = append(s.Candidates, Candidate{Path: path, Kind: load.Foreign, Sure: true, Reason: sniff.NotKustomized})
-		}
+	case kustomize.IsFileName(name):
+		s.kustomization(path, at)
 	case filepath.Ext(name) == ".hcl" && name != sniff.TerragruntName:
 		s.terragruntSettings[path] = s.read(path)
 	case filepath.Ext(name) == "":
@@ -25,6 +24,27 @@ func (s *Search) file(path string, at place) {
 	case name != sniff.ConfigName && (language == sniff.Jinja || language == sniff.Manifests):
 		s.textFile(path, language, at)
 	}
+}
+
+// kustomization takes a folder that kustomize changes. The files of one that only lists them stay sources of their own.
+func (s *Search) kustomization(path string, at place) {
+	text := s.read(path)
+	if !s.Kustomizations.Add(path, text) {
+		return
+	}
+	candidate := Candidate{Path: filepath.Dir(path), Entry: path, Kind: load.Kustomization, Sure: true}
+	switch {
+	case isComponent(text):
+		candidate.Path = path
+		candidate.setAside("a kustomize component that no kustomization uses")
+	case strings.Contains(text, "{{"):
+		candidate.Reason = "a template of a kustomization"
+	}
+	if at.role != nil {
+		candidate.Owner = at.role.dir
+		candidate.OwnerKind = load.Role
+	}
+	s.Candidates = append(s.Candidates, candidate)
 }
 
 func (s *Search) textFile(path string, language sniff.Language, at place) {

@@ -42,6 +42,7 @@ func (p linePattern) in(text string) bool {
 
 var (
 	hasClusterTask   = lines(`^[\s-]*((local_)?action:\s*|module:\s*)?(\w+\.\w+\.)?(k8s|k8s_raw|openshift_raw|helm)(:|\s+\w+=)`, "k8s", "helm", "openshift_raw")
+	isComponent      = lines(`^kind:\s*["']?Component\b`, "Component")
 	includesTemplate = lines(`\{%[-+]?\s*(include|extends|from|import)\s|lookup\(`, "{%", "lookup(")
 )
 

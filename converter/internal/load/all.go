@@ -7,6 +7,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/parallel"
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/kustomize"
 )
 
 // Run loads the job's sources as they are named, and gathers all messages about them.
@@ -38,11 +39,13 @@ func (s *Session) LoadAll(inputs []Input, load func(Input) *Outcome) []*Outcome 
 	return outcomes
 }
 
-// withoutParts drops the templates of a folder that another source there includes or renders, since on their own they
-// would lack its values.
+// withoutParts drops the templates and kustomizations of a folder that another source there includes or builds on,
+// since on their own they would lack its values.
 func (s *Session) withoutParts(outcomes []*Outcome) []*Outcome {
-	isFoundTemplate := func(outcome *Outcome) bool { return outcome.Input.Found && outcome.Input.Kind == Template }
-	if !slices.ContainsFunc(outcomes, isFoundTemplate) {
+	mayBePart := func(outcome *Outcome) bool {
+		return outcome.Input.Found && (outcome.Input.Kind == Template || outcome.Input.Kind == Kustomization)
+	}
+	if !slices.ContainsFunc(outcomes, mayBePart) {
 		return outcomes
 	}
 	parts := map[string]bool{}
@@ -53,7 +56,9 @@ func (s *Session) withoutParts(outcomes []*Outcome) []*Outcome {
 		}
 	}
 	return slices.DeleteFunc(outcomes, func(outcome *Outcome) bool {
-		return isFoundTemplate(outcome) && parts[s.Files.Abs(outcome.Input.Path)] && !outcome.HitLimit()
+		// Kustomizations that list each other would all vanish, and their error with them.
+		inCycle := outcome.FirstWithCode(kustomize.CodeCycle) != nil
+		return mayBePart(outcome) && parts[s.Files.Abs(outcome.Input.Path)] && !outcome.HitLimit() && !inCycle
 	})
 }
 

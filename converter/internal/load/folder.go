@@ -3,32 +3,33 @@ package load
 import (
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/kubeplain/kubeplain/converter/internal/phrase"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
 	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/kustomize"
 )
 
 // CodeUnlisted marks a manifest that a kustomization does not list.
 const CodeUnlisted = "unlisted"
 
-// folderWalk gathers the manifests and templates under a plain folder. Any other source there is a step that is not
+// folderWalk gathers the manifests, templates and kustomizations under a plain folder. Any other source there is a step that is not
 // rendered, since only a search can tell whether it is a part of another.
 type folderWalk struct {
-	session        *Session
-	top            string
-	from           sniff.Language
-	inputs         []Input
-	problems       render.Diagnostics
-	kustomizations sniff.Kustomizations
-	// indexed has the files of the converted folders on the way.
-	indexed map[string]*tree.File
+	session  *Session
+	top      string
+	from     sniff.Language
+	inputs   []Input
+	problems render.Diagnostics
+	// asFiles reads the files under a kustomization as they stand.
+	asFiles   bool
+	converted convertedFolders
+	// taken has the files of converted folders that an input reads.
+	taken map[*tree.File]bool
 }
 
 func (w *folderWalk) folder(dir string, entries []fs.DirEntry, depth int) {
@@ -36,16 +37,15 @@ func (w *folderWalk) folder(dir string, entries []fs.DirEntry, depth int) {
 		w.problems = append(w.problems, project.FileError(err, dir)...)
 		return
 	}
-	if sniff.HasEntry(entries, tree.IndexName) {
-		w.readIndex(dir)
+	if !w.asFiles && w.from != sniff.Jinja && isKustomization(probe{entries: entries}) {
+		w.kustomization(dir)
+		return
 	}
 	for _, entry := range entries {
 		name := entry.Name()
 		path := filepath.Join(dir, name)
 		switch {
-		case strings.HasPrefix(name, ".") || name == project.ConfigName:
-		case sniff.IsKustomization(name):
-			w.kustomization(path)
+		case strings.HasPrefix(name, ".") || name == project.ConfigName || kustomize.IsFileName(name):
 		case entry.IsDir():
 			w.subfolder(path, depth+1)
 		case entry.Type()&fs.ModeSymlink != 0 && w.session.Files.IsDir(path):
@@ -62,7 +62,7 @@ func (w *folderWalk) subfolder(path string, depth int) {
 		w.problems = append(w.problems, project.FileError(err, path)...)
 	}
 	kind := detect(probe{files: w.session.Files, path: path, folder: true, entries: entries})
-	if kind == "" || w.from != "" {
+	if kind == "" || kind == Kustomization || w.from != "" {
 		w.folder(path, entries, depth)
 		return
 	}
@@ -73,7 +73,7 @@ func (w *folderWalk) subfolder(path string, depth int) {
 func (w *folderWalk) file(path string) {
 	name := filepath.Base(path)
 	language := sniff.ByName(name)
-	input := Input{Path: path, Found: true, indexed: w.indexed[path]}
+	input := Input{Path: path, Found: true, indexed: w.converted.file(w.session.Files.Abs(path))}
 	if w.from != "" {
 		input.Kind = detect(probe{path: path, language: w.from})
 	}
@@ -93,14 +93,6 @@ func (w *folderWalk) file(path string) {
 	w.inputs = append(w.inputs, input)
 }
 
-func (w *folderWalk) kustomization(path string) {
-	text, err := w.session.Files.ReadText(path)
-	if err != nil || w.kustomizations.Add(path, text) {
-		w.pass(filepath.Dir(path), "kustomization", sniff.NotKustomized,
-			"pipe the output of `kubectl kustomize` to kubeplain, and name - as the path")
-	}
-}
-
 // pass adds a step for a folder that is not rendered. Its name is the same wherever the top folder lies.
 func (w *folderWalk) pass(dir, stepType, reason, hint string) {
 	name, _ := filepath.Rel(w.top, dir)
@@ -112,41 +104,4 @@ func (w *folderWalk) pass(dir, stepType, reason, hint string) {
 		step.Action = cluster.NotRendered{Reason: reason, Hint: hint, Arguments: texts.tree}
 	}
 	w.inputs = append(w.inputs, Input{Path: dir, Kind: Foreign, Folder: true, passed: step})
-}
-
-func (w *folderWalk) readIndex(dir string) {
-	text, _ := w.session.Files.ReadText(filepath.Join(dir, tree.IndexName))
-	index, err := tree.ParseIndex(dir, text)
-	if err != nil {
-		return // the manifests can be read without it
-	}
-	if w.indexed == nil {
-		w.indexed = map[string]*tree.File{}
-	}
-	for _, file := range index.Files {
-		w.indexed[filepath.Join(dir, file.Path)] = file
-	}
-}
-
-func (w *folderWalk) messages() render.Diagnostics {
-	var unlisted []string
-	for _, input := range w.inputs {
-		if !input.optional && !input.Folder && input.indexed == nil && w.kustomizations.Omit(input.Path) {
-			unlisted = append(unlisted, input.Name())
-		}
-	}
-	return slices.Concat(w.problems, WarnUnlisted(unlisted))
-}
-
-// WarnUnlisted names manifests that count although no kustomization applies them.
-func WarnUnlisted(manifests []string) render.Diagnostics {
-	if len(manifests) == 0 {
-		return nil
-	}
-	return render.Diagnostics{{
-		Severity: render.Warning,
-		Code:     CodeUnlisted,
-		Message:  "taken, although the kustomization beside it does not list it: " + phrase.Some(manifests),
-		Hint:     "move away what is not to be applied; convert and check also take --exclude",
-	}}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/kustomize"
 )
 
 // Input is one file or folder that a renderer takes whole.
@@ -40,6 +41,15 @@ func (in Input) Name() string {
 
 // Expand turns absolute paths into inputs. A folder that is no source itself gives its manifests and templates.
 func (s *Session) Expand(paths []string, from sniff.Language) ([]Input, render.Diagnostics) {
+	return s.expand(paths, from, false)
+}
+
+// ExpandFiles returns the manifests under a folder as they stand, whatever a kustomization makes of them.
+func (s *Session) ExpandFiles(dir string) ([]Input, render.Diagnostics) {
+	return s.expand([]string{dir}, sniff.Manifests, true)
+}
+
+func (s *Session) expand(paths []string, from sniff.Language, asFiles bool) ([]Input, render.Diagnostics) {
 	var inputs []Input
 	var problems render.Diagnostics
 	for _, path := range paths {
@@ -47,11 +57,12 @@ func (s *Session) Expand(paths []string, from sniff.Language) ([]Input, render.D
 		switch {
 		case err != nil:
 			problems = append(problems, project.FileError(err, input.Name())...)
-		case input.Folder && input.Kind == "":
-			walk := &folderWalk{session: s, top: input.Path, from: from}
+		case input.Folder && (input.Kind == "" || input.Kind == Kustomization):
+			walk := &folderWalk{session: s, top: input.Path, from: from, asFiles: asFiles}
+			walk.converted.files = s.Files
 			walk.folder(input.Path, entries, 0)
 			inputs = append(inputs, walk.inputs...)
-			problems = append(problems, walk.messages()...)
+			problems = append(problems, walk.problems...)
 		default:
 			inputs = append(inputs, input)
 		}
@@ -61,6 +72,10 @@ func (s *Session) Expand(paths []string, from sniff.Language) ([]Input, render.D
 
 // Identify finds what an absolute path is. For a folder it also returns the entries.
 func (s *Session) Identify(path string, from sniff.Language) (Input, []fs.DirEntry, error) {
+	if kustomize.IsFileName(filepath.Base(path)) && from == "" && s.Files.IsFile(path) {
+		entries, err := s.Files.ReadDir(filepath.Dir(path))
+		return Input{Path: s.name(filepath.Dir(path)), Kind: Kustomization, Folder: true}, entries, err
+	}
 	input := Input{Path: s.name(path)}
 	p := probe{files: s.Files, path: input.Path, language: from}
 	if path == project.StdinPath {

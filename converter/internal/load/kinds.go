@@ -17,12 +17,13 @@ type Kind string
 
 // The kinds.
 const (
-	Terragrunt Kind = "terragrunt"
-	Module     Kind = "module"
-	Role       Kind = "role"
-	Template   Kind = "template"
-	Playbook   Kind = "playbook"
-	Manifest   Kind = "manifest"
+	Terragrunt    Kind = "terragrunt"
+	Module        Kind = "module"
+	Role          Kind = "role"
+	Template      Kind = "template"
+	Playbook      Kind = "playbook"
+	Manifest      Kind = "manifest"
+	Kustomization Kind = "kustomization"
 	// Foreign is a file or folder that belongs to a tool that is not rendered. It has no row in the table.
 	Foreign Kind = "foreign"
 )
@@ -43,6 +44,7 @@ var kinds = []kindRow{
 	{Terragrunt, sniff.Terraform, true, isTerragruntUnit, (*renderers).terragrunt},
 	{Module, sniff.Terraform, true, isModule, (*renderers).module},
 	{Role, sniff.Ansible, true, isRole, (*renderers).playbook},
+	{Kustomization, sniff.Manifests, false, isKustomization, (*renderers).kustomization},
 	{Template, sniff.Jinja, false, isFile, (*renderers).template},
 	{Playbook, sniff.Ansible, true, isFile, (*renderers).playbook},
 	{Manifest, sniff.Manifests, false, isFile, (*renderers).manifests},

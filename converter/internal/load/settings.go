@@ -10,6 +10,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 	"github.com/kubeplain/kubeplain/converter/internal/varsfile"
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -113,7 +114,7 @@ func (s *Session) readManifestsAt(path string) ([]*manifest.Object, render.Diagn
 	inputs, problems := reader.Expand([]string{path}, sniff.Manifests)
 	var objects []*manifest.Object
 	for _, input := range inputs {
-		outcome := reader.render(cmp.Or(reader.renderers, &renderers{}), input, false)
+		outcome := reader.render(cmp.Or(reader.renderers, &renderers{options: renderer.Options{Files: reader.Files}}), input, false)
 		objects = append(objects, outcome.End.Objects...)
 		problems = append(problems, outcome.Diagnostics...)
 	}

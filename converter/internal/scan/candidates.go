@@ -59,7 +59,9 @@ func (s *Scan) candidates() ([]*Source, render.Diagnostics) {
 			continue
 		case err != nil:
 			input.Found = true // it fails when it is read, which spares the other sources and its own files
-		case input.Folder && (input.Kind == "" || isModule && s.Job.SearchModules):
+		case input.Kind == load.Kustomization && !s.Session.Files.IsDir(path):
+			path = filepath.Dir(path)
+		case input.Folder && (input.Kind == "" || input.Kind == load.Kustomization || isModule && s.Job.SearchModules):
 			s.search.Folder(path)
 			continue
 		case !input.Folder && s.Job.From != "":

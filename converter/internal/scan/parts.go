@@ -11,13 +11,13 @@ import (
 // settleAsPart reports whether a candidate is no source of its own, and accounts for it if so. What its owner has
 // switched off, or has not got to, must not be rendered with values that the owner would not give it.
 func (s *Scan) settleAsPart(source *Source) bool {
-	whole := s.firstTaker(source.Path)
+	whole := s.firstTaker(source.key())
 	owner := cmp.Or(s.calledBy[source.Path], s.firstTaker(source.Owner), s.calledBy[source.Owner])
 	status := Unused
 	switch {
 	case source.Named:
 		return false
-	case whole != nil && whole.Path != source.Path:
+	case whole != nil && (whole.Path != source.Path || source.Entry != ""):
 		s.settleRead(source)
 		return true
 	case source.Kind == load.Foreign:
@@ -45,6 +45,9 @@ func (s *Scan) settleAsPart(source *Source) bool {
 	return true
 }
 
+// key is the path that another source reads when it uses this one.
+func (source *Source) key() string { return cmp.Or(source.Entry, source.Path) }
+
 func (s *Scan) firstTaker(path string) *Source {
 	if takers := s.takenBy[path]; takers != nil {
 		return takers[0]
@@ -55,7 +58,7 @@ func (s *Scan) firstTaker(path string) *Source {
 // settleRead accounts for a candidate that other sources have read. It is no source of its own, since it may lack
 // its reader's values, or be text that is not meant for the cluster.
 func (s *Scan) settleRead(source *Source) {
-	readers := s.takenBy[source.Path]
+	readers := s.takenBy[source.key()]
 	at := slices.IndexFunc(readers, func(reader *Source) bool { return s.answersFor(reader, source) })
 	source.Outcome = nil
 	if at >= 0 {
@@ -78,7 +81,7 @@ func (s *Scan) settleRead(source *Source) {
 // answersFor reports whether a file is a part of its reader. If not, the reader makes none of its objects, and may
 // want only its text or a checksum.
 func (s *Scan) answersFor(reader, source *Source) bool {
-	if !source.Sure || source.Kind != load.Template && source.Kind != load.Manifest {
+	if !source.Sure || reader.Kind == load.Kustomization || source.Kind != load.Template && source.Kind != load.Manifest {
 		return true
 	}
 	isItsKind := func(kind string) bool { return source.Kinds == nil || slices.Contains(source.Kinds, kind) }

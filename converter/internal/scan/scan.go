@@ -47,6 +47,7 @@ var rounds = [][]load.Kind{
 	{load.Playbook, load.Module},
 	{load.Role},
 	{load.Template},
+	{load.Kustomization},
 	{load.Manifest, load.Foreign},
 }
 

@@ -54,5 +54,13 @@ func (s *Scan) warnUnlisted() render.Diagnostics {
 			unlisted = append(unlisted, s.Job.DisplayPath(source.Path))
 		}
 	}
-	return load.WarnUnlisted(unlisted)
+	if unlisted == nil {
+		return nil
+	}
+	return render.Diagnostics{{
+		Severity: render.Warning,
+		Code:     load.CodeUnlisted,
+		Message:  "taken, although the kustomization beside it does not list it: " + phrase.Some(unlisted),
+		Hint:     "move away what is not to be applied, or leave it out with --exclude",
+	}}
 }

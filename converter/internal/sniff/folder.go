@@ -12,11 +12,6 @@ func IsModuleFile(entry fs.DirEntry) bool {
 	return !entry.IsDir() && ByName(name) == Terraform && !strings.HasPrefix(name, ".") && !IsKubectlDiffFile(name)
 }
 
-// IsKustomization reports whether kustomize reads a file of this name as a folder's instructions.
-func IsKustomization(name string) bool {
-	return name == "kustomization.yaml" || name == "kustomization.yml" || name == "Kustomization"
-}
-
 // TerragruntName is the file that makes a folder a Terragrunt unit.
 const TerragruntName = "terragrunt.hcl"
 

@@ -8,12 +8,9 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// NotKustomized says what becomes of a folder whose kustomization does more than list its own files.
-const NotKustomized = "kustomize's changes are not made; the manifests in its folder are taken as they stand"
-
 // Kustomizations knows what some kustomizations say of files. The zero value knows none.
 type Kustomizations struct {
-	// listing has the folders whose kustomization does no more than list.
+	// listing has the folders that have a kustomization.
 	listing, listed, patches map[string]bool
 }
 
@@ -51,11 +48,11 @@ func (k *Kustomizations) Add(path, text string) (changes bool) {
 		}
 		changes = true
 	}
-	k.listing[dir] = !changes
+	k.listing[dir] = true
 	return changes
 }
 
-// Omit reports whether the file's folder has a kustomization that only lists, and none lists the file.
+// Omit reports whether the file's folder has a kustomization, and none lists the file.
 func (k *Kustomizations) Omit(path string) bool {
 	return k.listing[filepath.Dir(path)] && !k.listed[path]
 }

@@ -1,0 +1,163 @@
+package kustomize
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// schemaLock guards the library's one OpenAPI schema, which a kustomization can replace.
+var schemaLock sync.Mutex
+
+// built is an object as the library gives it.
+type built struct {
+	json []byte
+	// origin is the file that has the object or its generator, from the top folder.
+	origin    string
+	generated bool
+}
+
+func (s *survey) runLibrary(top *folder) []*manifest.Object {
+	s.at = render.Range{File: s.options.name(top.file)}
+	s.budget.Count(int(min(top.objects, 1<<30)), "objects")
+	for spent := 0.0; spent < top.work; spent++ {
+		s.budget.Step()
+	}
+	settings := top.settings
+	wantsOrigins := slices.Contains(settings.BuildMetadata, types.OriginAnnotations)
+	settings.BuildMetadata = append(slices.Clip(settings.BuildMetadata), types.OriginAnnotations)
+	s.snapshot.content[top.file], _ = json.Marshal(settings) // it was read from JSON
+
+	var results []built
+	err := s.watched(func() (err error) {
+		results, err = s.build(top.dir, wantsOrigins)
+		return err
+	})
+	if err != nil {
+		s.failInLibrary(s.at, err)
+		return nil
+	}
+	t := newTracer(s)
+	var objects []*manifest.Object
+	for _, result := range results {
+		if object := s.fromJSON(result.json); object != nil {
+			path := s.snapshot.links[filepath.Join(top.dir, result.origin)]
+			t.trace(object, path, result.generated)
+			objects = append(objects, object)
+		}
+	}
+	return objects
+}
+
+// watched runs the library while the budget looks at the heap and the context, since the library takes neither.
+func (s *survey) watched(work func() error) error {
+	done := make(chan error, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil { // as on an invalid schema
+				done <- fmt.Errorf("%v", cause)
+			}
+		}()
+		done <- work()
+	}()
+	ticker := time.NewTicker(10 * time.Millisecond)
+	defer ticker.Stop()
+	for {
+		select {
+		case err := <-done:
+			return err
+		case <-ticker.C:
+			s.budget.Step()
+		}
+	}
+}
+
+func (s *survey) build(dir string, keepOrigins bool) ([]built, error) {
+	schemaLock.Lock()
+	defer schemaLock.Unlock()
+	if slices.ContainsFunc(s.finished, func(f *folder) bool { return len(f.settings.OpenAPI) > 0 }) {
+		openapi.ResetOpenAPI()
+		defer openapi.ResetOpenAPI()
+	}
+	options := krusty.MakeDefaultOptions()
+	options.Reorder = krusty.ReorderOptionUnspecified // as the command has it
+	if s.options.Unrestricted {
+		options.LoadRestrictions = types.LoadRestrictionsNone
+	}
+	resources, err := krusty.MakeKustomizer(options).Run(s.snapshot, dir)
+	if err != nil {
+		return nil, err
+	}
+	results := make([]built, resources.Size())
+	for i, r := range resources.Resources() {
+		if origin, _ := r.GetOrigin(); origin != nil { // a patch may have replaced the annotations
+			results[i].origin = origin.Path + origin.ConfiguredIn
+			results[i].generated = origin.Path == ""
+		}
+		if !keepOrigins {
+			if err = r.SetOrigin(nil); err != nil {
+				return nil, err
+			}
+		}
+		if results[i].json, err = r.MarshalJSON(); err != nil {
+			return nil, fmt.Errorf("%s %s: %w", r.GetKind(), r.GetName(), err)
+		}
+	}
+	return results, nil
+}
+
+// fromJSON returns nil after an error.
+func (s *survey) fromJSON(data []byte) *manifest.Object {
+	object, _, problems := manifest.ReadFirstObject(s.budget, &rendered.Document{Text: string(data), Origin: s.at})
+	s.problems = append(s.problems, problems...)
+	return object
+}
+
+func printed(object *manifest.Object) []byte {
+	text, err := yaml.JSONToYAML(manifest.AppendJSON(nil, object.Root))
+	if err != nil { // a character that JSON allows as it is, and YAML does not
+		return manifest.AppendYAML(nil, object.Root)
+	}
+	return text
+}
+
+// quotations finds where the library's errors repeat settings, patches and objects, which may hold secrets.
+var quotations = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("(?s) with config: `.*`" +
+		`| ?\[patch: ".*"\]| ?literal sources? .*| in object .*|invalid utf8 bytes.*|, Value: .*|node contents:.*` +
+		"|`[^`]*`" + `| ?\(?map\[.*| (from|patch) [\[{].*`)
+})
+
+// wrappers finds what the library puts before a cause at each level.
+var wrappers = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`accumulation err='accumulating resources from '[^']*': [^:]*(must resolve to a file|` +
+		`file does not exist)': |accumulating (resources|components): |recursed (accumulation of|merging from) `)
+})
+
+func (s *survey) failInLibrary(at render.Range, err error) {
+	message := wrappers().ReplaceAllString(quotations().ReplaceAllString(err.Error(), ""), "")
+	message, _, _ = strings.Cut(strings.ReplaceAll(message, ":\n", ": "), "\n")
+	for _, value := range s.secrets {
+		if len(value) >= minSecret {
+			message = strings.ReplaceAll(message, value, manifest.Masked)
+		}
+	}
+	if s.options.Files != nil {
+		message = strings.ReplaceAll(message, s.options.Files.Dir()+string(filepath.Separator), "")
+	}
+	s.fail(at, "kustomize: %s", strings.Join(strings.Fields(message), " "))
+}

@@ -1,0 +1,281 @@
+package kustomize
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// survey follows the paths of a kustomization before the library does.
+type survey struct {
+	budget  *budget.Budget
+	options Options
+	// pathsOnly leaves the files of resources unread.
+	pathsOnly bool
+
+	snapshot *snapshot
+	folders  map[string]*folder
+	// finished has the folders, each after those that it builds on.
+	finished []*folder
+	// patches has the text of each patch, in the order in which they apply.
+	patches []*rendered.Document
+	// secrets has the values of secret generators.
+	secrets []string
+	// copies says that values may be copied from one object to another.
+	copies bool
+	// at is the place that is being worked on, for the error of a limit.
+	at       render.Range
+	problems render.Diagnostics
+}
+
+// folder is a folder with a kustomization.
+type folder struct {
+	dir      string
+	file     string
+	settings types.Kustomization
+	// tree has the lines of the settings.
+	tree *manifest.Node
+	// resources are files and folders, as they are listed.
+	resources []resource
+	// onlyLists says that neither it nor a folder that it lists changes anything.
+	onlyLists bool
+	open      bool
+	// objects and work estimate what a build of it takes, with repeats.
+	objects float64
+	work    float64
+}
+
+// resource is a file by its resolved path, or a folder.
+type resource struct {
+	file   string
+	folder *folder
+}
+
+func newSurvey(b *budget.Budget, options Options) *survey {
+	return &survey{
+		budget:   b,
+		options:  options,
+		snapshot: &snapshot{links: map[string]string{}, content: map[string][]byte{}},
+		folders:  map[string]*folder{},
+	}
+}
+
+func (s *survey) report(err error, at render.Range) {
+	s.problems = append(s.problems, render.Diagnose(err, at, render.CodeFile))
+}
+
+func (s *survey) fail(at render.Range, format string, args ...any) {
+	s.report(render.Errorf(at, render.CodeEvaluation, format, args...), at)
+}
+
+func (s *survey) failOnCycle(dir string, at render.Range) {
+	const message = "kustomize sees a cycle: the folder %s holds or includes this kustomization"
+	s.report(render.Errorf(at, CodeCycle, message, s.options.name(dir)), at)
+}
+
+// top returns nil only after it has reported an error.
+func (s *survey) top(dir string) *folder {
+	if s.refuseRemote(dir, render.Range{}) {
+		return nil
+	}
+	if s.options.Files != nil {
+		dir = s.options.Files.Abs(dir)
+	}
+	return s.folder(s.resolve(filepath.Dir(dir), dir), render.Range{})
+}
+
+// folder surveys a folder, once. It returns nil after an error.
+func (s *survey) folder(dir string, namedAt render.Range) *folder {
+	if known, seen := s.folders[dir]; seen {
+		if known != nil && known.open {
+			s.failOnCycle(dir, namedAt)
+			return nil
+		}
+		return known
+	}
+	s.budget.Enter()
+	defer s.budget.Leave()
+	f := s.readKustomization(dir, namedAt)
+	s.folders[dir] = f
+	if f == nil {
+		return nil
+	}
+	f.open = true
+	for _, path := range slices.Concat(f.settings.Resources, f.settings.Components) {
+		s.addResource(f, path)
+	}
+	s.followSettings(f)
+	f.open = false
+	// The library compares each object with each other one, at every level.
+	const workOfFolder = 20_000
+	f.work += workOfFolder + f.objects*(workOfFolder/10+f.objects)
+	s.finished = append(s.finished, f)
+	return f
+}
+
+func (s *survey) readKustomization(dir string, namedAt render.Range) *folder {
+	names := slices.DeleteFunc(slices.Clone(fileNames), func(name string) bool {
+		return !s.isFile(filepath.Join(dir, name))
+	})
+	switch {
+	case len(names) > 1:
+		s.fail(namedAt, "%s has more than one kustomization: %s", s.options.name(dir), strings.Join(names, ", "))
+		return nil
+	case len(names) == 0:
+		if s.options.Files != nil {
+			if _, err := s.options.Files.Stat(dir); err != nil {
+				s.report(err, namedAt)
+				return nil
+			}
+		}
+		s.fail(namedAt, "%s has no %s", s.options.name(dir), FileName)
+		return nil
+	}
+	f := &folder{dir: dir, file: s.resolve(dir, names[0])}
+	s.at = render.Range{File: s.options.name(f.file)}
+	if err := s.read(f.file); err != nil {
+		s.report(err, namedAt)
+		return nil
+	}
+	document := s.document(f.file)
+	if !s.checkAliases(document) {
+		return nil
+	}
+	f.tree, _, _ = manifest.ReadFirstValue(s.budget, document) // only for its lines
+	err := f.settings.Unmarshal(s.snapshot.content[f.file])
+	if err == nil {
+		f.settings.FixKustomization()
+		err = f.settings.CheckEmpty()
+	}
+	if err != nil {
+		s.failInLibrary(render.Range{File: s.options.name(f.file)}, err)
+		return nil
+	}
+	f.onlyLists = onlyLists(f)
+	return f
+}
+
+func onlyLists(f *folder) bool {
+	changes := func(field manifest.Field) bool {
+		return !slices.Contains([]string{"apiVersion", "kind", "metadata", "resources", "bases"}, field.Key)
+	}
+	return f.tree != nil && !slices.ContainsFunc(f.tree.Fields, changes) &&
+		f.settings.Kind == types.KustomizationKind && len(f.settings.EnforceFields()) == 0
+}
+
+func (s *survey) document(path string) *rendered.Document {
+	return rendered.FromFile(s.options.name(path), s.text(path))
+}
+
+func (s *survey) addResource(f *folder, path string) {
+	entry, usable := s.fileOrFolder(f, path)
+	switch {
+	case !usable:
+		return
+	case entry.folder != nil:
+		f.onlyLists = f.onlyLists && entry.folder.onlyLists
+		f.objects += entry.folder.objects
+		f.work += entry.folder.work
+	default:
+		content := string(s.snapshot.content[entry.file])
+		f.objects += float64(1 + strings.Count(content, "\n---"))
+		f.work += float64(len(content))
+	}
+	f.resources = append(f.resources, entry)
+}
+
+// fileOrFolder follows an entry that may name YAML documents, or another kustomization.
+func (s *survey) fileOrFolder(f *folder, path string) (entry resource, usable bool) {
+	s.budget.Step()
+	if isRemote(path) {
+		return entry, !s.refuseRemote(path, s.lineOf(f, path))
+	}
+	resolved := s.resolve(f.dir, path)
+	if !s.isDir(resolved) {
+		if s.pathsOnly {
+			return entry, false
+		}
+		entry.file = s.admit(f, path, resolved)
+		return entry, entry.file != "" && s.checkAliases(s.document(entry.file))
+	}
+	if _, holdsIt := rootfs.Within(resolved, f.dir); holdsIt {
+		s.failOnCycle(resolved, s.lineOf(f, path))
+		return entry, false
+	}
+	entry.folder = s.folder(resolved, s.lineOf(f, path))
+	return entry, entry.folder != nil
+}
+
+// file reads a file that a kustomization names, and returns its resolved path, or "" after an error.
+func (s *survey) file(f *folder, path string) string {
+	s.budget.Step()
+	if isRemote(path) {
+		s.refuseRemote(path, s.lineOf(f, path))
+		return ""
+	}
+	return s.admit(f, path, s.resolve(f.dir, path))
+}
+
+func (s *survey) admit(f *folder, path, resolved string) string {
+	if _, inside := rootfs.Within(f.dir, resolved); !inside && !s.options.Unrestricted {
+		problem := render.Errorf(s.lineOf(f, path), render.CodeFile,
+			"kustomize does not read %s, which lies outside the folder of the kustomization", path)
+		s.report(problem.WithHint("move it there, or list a folder that has it and a kustomization"), problem.Range)
+		return ""
+	}
+	if err := s.read(resolved); err != nil {
+		s.report(err, s.lineOf(f, path))
+		return ""
+	}
+	return resolved
+}
+
+// remotePattern has every form that the library would fetch or clone, in lower case.
+var remotePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)^(git::|https?:|[a-z][a-z0-9+.-]*://|[a-z][a-z0-9-]*@.*[/:]|github\.com[/:])`)
+})
+
+// credentials finds the parts of an address that may hold a token.
+var credentials = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://)[^/]*@|\?.*`) })
+
+func isRemote(path string) bool {
+	path = strings.ToLower(path)
+	return (strings.ContainsAny(path, ":@") || strings.HasPrefix(path, "github")) && remotePattern().MatchString(path)
+}
+
+func (s *survey) refuseRemote(path string, at render.Range) bool {
+	if !isRemote(path) {
+		return false
+	}
+	shown := credentials().ReplaceAllString(path, "$1")
+	problem := render.Errorf(at, CodeRefused, "%s is remote, and kubeplain fetches nothing", shown)
+	if shown != path {
+		problem.Source = manifest.Masked
+	}
+	s.report(problem.WithHint("copy it into the repository, as `kustomize localize` does"), at)
+	return true
+}
+
+// lineOf returns the first line of a kustomization that has the text as a value, or as the file of a key.
+func (s *survey) lineOf(f *folder, text string) render.Range {
+	var found *manifest.Node
+	f.tree.Walk(func(node *manifest.Node) {
+		if found == nil && (node.Text == text || strings.HasSuffix(node.Text, "="+text)) {
+			found = node
+		}
+	})
+	if found == nil {
+		return render.Range{File: s.options.name(f.file)}
+	}
+	return found.Range()
+}

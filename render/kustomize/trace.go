@@ -1,0 +1,242 @@
+package kustomize
+
+import (
+	"encoding/base64"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/secret"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// minSecret is the length below which a text is too common to be told from a copy of a secret.
+const minSecret = 4
+
+// tracer gives the fields of built objects their source lines and marks. The library tells only which file an object
+// came from, so a field leads to the first of that file, a patch and a kustomization that has its value.
+type tracer struct {
+	survey *survey
+	// files has the objects of each file, by resolved path.
+	files map[string][]*manifest.Object
+	// patches has the strategic merge patches, the last first.
+	patches []*manifest.Node
+	// settings has the scalars of kustomizations and JSON patches, by their text.
+	settings map[string]*manifest.Node
+	// secrets has the protected texts that a replacement could copy.
+	secrets []string
+}
+
+func newTracer(s *survey) *tracer {
+	t := &tracer{survey: s, files: map[string][]*manifest.Object{}, settings: map[string]*manifest.Node{}}
+	for _, f := range s.finished {
+		for _, entry := range f.resources {
+			if _, done := t.files[entry.file]; entry.folder == nil && !done {
+				t.readFile(entry.file)
+			}
+		}
+		t.addSettings(f.tree)
+	}
+	for _, document := range s.patches {
+		t.readPatch(document)
+	}
+	slices.Reverse(t.patches)
+	if s.copies {
+		for _, value := range s.secrets {
+			t.secrets = append(t.secrets, value, base64.StdEncoding.EncodeToString([]byte(value)))
+		}
+	}
+	return t
+}
+
+func (t *tracer) readFile(path string) {
+	objects, _ := manifest.Read(t.survey.budget, t.survey.document(path)) // the library has accepted it
+	t.files[path] = objects
+	for _, object := range objects {
+		if describe := t.survey.options.Describe; describe != nil {
+			describe(path, object)
+		}
+		t.addSecrets(object.Root)
+	}
+}
+
+func (t *tracer) readPatch(document *rendered.Document) {
+	objects, _ := manifest.Read(t.survey.budget, document)
+	for _, object := range objects {
+		t.patches = append(t.patches, object.Root)
+		t.addSecrets(object.Root)
+	}
+	if len(objects) == 0 {
+		operations, _, _ := manifest.ReadFirstValue(t.survey.budget, document)
+		t.addSettings(operations)
+	}
+}
+
+func (t *tracer) addSettings(root *manifest.Node) {
+	root.Walk(func(node *manifest.Node) {
+		if node.Text != "" {
+			t.settings[node.Text] = node
+		}
+	})
+}
+
+func (t *tracer) addSecrets(root *manifest.Node) {
+	if !t.survey.copies || !secret.Holds(root) {
+		return
+	}
+	root.Walk(func(node *manifest.Node) {
+		if node.Marks.Has(rendered.Protected) {
+			t.secrets = append(t.secrets, node.Text)
+		}
+	})
+}
+
+// trace takes the resolved path of the file that has the object or its generator, which is "" if it is not known.
+func (t *tracer) trace(object *manifest.Object, path string, generated bool) {
+	var sources []*manifest.Node
+	object.Origin = t.survey.at
+	if path != "" {
+		object.Origin = render.Range{File: t.survey.options.name(path)}
+	}
+	name := object.Name()
+	if original := nearest(t.files[path], object); original != nil {
+		sources = append(sources, original.Root)
+		name = original.Name()
+	}
+	for _, patch := range t.patches {
+		patched := patch.Get("metadata", "name").Str()
+		if patch.Get("kind").Str() == object.Kind() && (patched == name || patched == object.Name()) {
+			sources = append(sources, patch)
+		}
+	}
+	start := manifest.NewMap().At(object.Origin)
+	if generated {
+		start = t.generatorOf(path, name, start)
+	}
+	t.follow(object.Root, sources, start)
+	if describe := t.survey.options.Describe; describe != nil {
+		describe(path, object)
+	}
+}
+
+// nearest returns the object that another was made from. Prefixes and suffixes leave the old name inside the new.
+func nearest(candidates []*manifest.Object, object *manifest.Object) *manifest.Object {
+	var best *manifest.Object
+	bestScore := -1
+	for _, candidate := range candidates {
+		if candidate.Kind() != object.Kind() {
+			continue
+		}
+		score := 0
+		if strings.Contains(object.Name(), candidate.Name()) {
+			score = 2 * len(candidate.Name())
+		}
+		if candidate.Namespace() == object.Namespace() {
+			score++
+		}
+		if score > bestScore {
+			best = candidate
+			bestScore = score
+		}
+	}
+	return best
+}
+
+// generatorOf returns the name of the generator in a kustomization that made an object, or else the fallback.
+func (t *tracer) generatorOf(path, name string, fallback *manifest.Node) *manifest.Node {
+	f := t.survey.folders[filepath.Dir(path)]
+	if f == nil {
+		return fallback
+	}
+	best := fallback
+	for _, key := range []string{"configMapGenerator", "secretGenerator"} {
+		for _, generator := range f.tree.Get(key).Elements() {
+			own := generator.Get("name")
+			if len(own.Str()) > len(best.Text) && strings.Contains(name, own.Text) {
+				best = own
+			}
+		}
+	}
+	return best
+}
+
+// follow traces a node, given what the original and the patches have in its place. Parent may be nil.
+func (t *tracer) follow(node *manifest.Node, sources []*manifest.Node, parent *manifest.Node) {
+	at := slices.IndexFunc(sources, func(source *manifest.Node) bool { return source.Text == node.Text })
+	switch {
+	case at >= 0:
+		node.At(sources[at].Range())
+	case t.setting(node.Text, sources) != nil:
+		node.At(t.setting(node.Text, sources).Range())
+	case len(sources) > 0:
+		node.At(sources[0].Range())
+	case parent != nil:
+		node.At(parent.Range())
+	}
+	if at < 0 && t.isCopiedSecret(node.Text) {
+		node.Mark(rendered.Protected)
+	}
+	finders := make([]func(string) *manifest.Node, len(sources))
+	for i, source := range sources {
+		finders[i] = source.Finder()
+	}
+	for _, field := range node.Fields {
+		var inner []*manifest.Node
+		for _, find := range finders {
+			if value := find(field.Key); value != nil {
+				inner = append(inner, value)
+			}
+		}
+		t.follow(field.Value, inner, node)
+	}
+	for i, item := range node.Items {
+		var inner []*manifest.Node
+		for _, source := range sources {
+			if twin := twinIn(source.Items, item, i); twin != nil {
+				inner = append(inner, twin)
+			}
+		}
+		t.follow(item, inner, node)
+	}
+}
+
+// setting returns the value of a kustomization or JSON patch that gives a text, or the tag or digest of an image.
+func (t *tracer) setting(text string, sources []*manifest.Node) *manifest.Node {
+	if whole := t.settings[text]; whole != nil || len(sources) == 0 {
+		return whole
+	}
+	if _, digest, found := strings.Cut(text, "@"); found {
+		return t.settings[digest]
+	}
+	colon := strings.LastIndexByte(text, ':')
+	switch {
+	case colon < 0:
+		return nil
+	case strings.HasSuffix(sources[0].Text, text[colon:]):
+		return t.settings[text[:colon]]
+	}
+	return t.settings[text[colon+1:]]
+}
+
+func (t *tracer) isCopiedSecret(text string) bool {
+	return text != "" && slices.ContainsFunc(t.secrets, func(value string) bool {
+		return value == text || len(value) >= minSecret && strings.Contains(text, value) ||
+			len(text) >= minSecret && strings.Contains(value, text) && t.settings[text] == nil
+	})
+}
+
+// twinIn returns the item of an earlier list that has the same name, or else the same place.
+func twinIn(items []*manifest.Node, item *manifest.Node, index int) *manifest.Node {
+	name := item.Get("name")
+	if index < len(items) && name.Equal(items[index].Get("name")) {
+		return items[index]
+	}
+	if name != nil {
+		if at := slices.IndexFunc(items, func(other *manifest.Node) bool { return name.Equal(other.Get("name")) }); at >= 0 {
+			return items[at]
+		}
+	}
+	return nil
+}
