@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
@@ -37,11 +38,15 @@ type Options struct {
 	// Files may be nil if Memory has everything.
 	Files *rootfs.Files
 	// Memory has files that are not on disk, by absolute path.
-	Memory map[string][]byte
+	Memory map[string]*rendered.Document
+	// Settings, unless nil, is the kustomization of a folder that has none.
+	Settings *manifest.Node
 	// Secrets, unless nil, gets the values of secret generators.
 	Secrets *secret.Set
 	// Unrestricted lets a kustomization name files outside its own folder, as LoadRestrictionsNone does.
 	Unrestricted bool
+	// Unsorted leaves the objects in the order in which they are listed, unless the kustomization sorts them.
+	Unsorted bool
 	// Describe, unless nil, adds to an object what the caller knows of the file that it came from.
 	Describe func(path string, object *manifest.Object)
 }
@@ -92,18 +97,6 @@ func (s *survey) used() []string {
 	paths := slices.AppendSeq(slices.Collect(maps.Keys(s.snapshot.links)), maps.Values(s.snapshot.links))
 	slices.Sort(paths)
 	return slices.Compact(paths)
-}
-
-// Text returns the objects as YAML documents with sorted keys, as kustomize prints them.
-func (r Result) Text() string {
-	var text []byte
-	for i, object := range r.Objects {
-		if i > 0 {
-			text = append(text, "---\n"...)
-		}
-		text = append(text, printed(object)...)
-	}
-	return string(text)
 }
 
 // Err returns the first error, or nil.

@@ -13,7 +13,6 @@ import (
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
-	"sigs.k8s.io/yaml"
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
@@ -32,7 +31,7 @@ type built struct {
 }
 
 func (s *survey) runLibrary(top *folder) []*manifest.Object {
-	s.at = render.Range{File: s.options.name(top.file)}
+	s.at = top.at
 	s.budget.Count(int(min(top.objects, 1<<30)), "objects")
 	for spent := 0.0; spent < top.work; spent++ {
 		s.budget.Step()
@@ -95,6 +94,9 @@ func (s *survey) build(dir string, keepOrigins bool) ([]built, error) {
 	}
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionUnspecified // as the command has it
+	if s.options.Unsorted && s.finished[len(s.finished)-1].settings.SortOptions == nil {
+		options.Reorder = krusty.ReorderOptionNone
+	}
 	if s.options.Unrestricted {
 		options.LoadRestrictions = types.LoadRestrictionsNone
 	}
@@ -127,14 +129,6 @@ func (s *survey) fromJSON(data []byte) *manifest.Object {
 	return object
 }
 
-func printed(object *manifest.Object) []byte {
-	text, err := yaml.JSONToYAML(manifest.AppendJSON(nil, object.Root))
-	if err != nil { // a character that JSON allows as it is, and YAML does not
-		return manifest.AppendYAML(nil, object.Root)
-	}
-	return text
-}
-
 // quotations finds where the library's errors repeat settings, patches and objects, which may hold secrets.
 var quotations = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("(?s) with config: `.*`" +
@@ -155,6 +149,9 @@ func (s *survey) failInLibrary(at render.Range, err error) {
 		if len(value) >= minSecret {
 			message = strings.ReplaceAll(message, value, manifest.Masked)
 		}
+	}
+	if s.options.Secrets != nil {
+		message = s.options.Secrets.Mask(message)
 	}
 	if s.options.Files != nil {
 		message = strings.ReplaceAll(message, s.options.Files.Dir()+string(filepath.Separator), "")

@@ -34,7 +34,9 @@ func (s *survey) readListed(top *folder) []*manifest.Object {
 			}
 		}
 	})
-	sortAsKustomize(objects)
+	if !s.options.Unsorted {
+		sortAsKustomize(objects)
+	}
 	return objects
 }
 
@@ -55,7 +57,7 @@ func (s *survey) readFile(path string) []*manifest.Object {
 	document := s.document(path)
 	s.at = document.Origin
 	objects, problems := manifest.Read(s.budget, document)
-	if len(problems) > 0 || !readsAlike(document.Text, objects) {
+	if len(problems) > 0 || s.options.Memory[path] != nil || !readsAlike(document.Text, objects) {
 		objects = s.readWithLibrary(path, objects, problems)
 	}
 	for _, object := range objects {
@@ -67,7 +69,11 @@ func (s *survey) readFile(path string) []*manifest.Object {
 }
 
 // readWithLibrary takes only lines and the wording of errors from the way in which kubectl reads a file.
-func (s *survey) readWithLibrary(path string, asKubectl []*manifest.Object, problems render.Diagnostics) []*manifest.Object {
+func (s *survey) readWithLibrary(
+	path string,
+	asKubectl []*manifest.Object,
+	problems render.Diagnostics,
+) []*manifest.Object {
 	resources, err := newFactory().SliceFromBytes(s.snapshot.content[path])
 	var objects []*manifest.Object
 	for i := 0; i < len(resources) && err == nil; i++ {
@@ -82,6 +88,8 @@ func (s *survey) readWithLibrary(path string, asKubectl []*manifest.Object, prob
 		if object := s.fromJSON(data); object != nil {
 			if len(asKubectl) == len(resources) {
 				new(tracer).follow(object.Root, []*manifest.Node{asKubectl[i].Root}, nil)
+			} else {
+				object.Root.Mark(s.marksOf(path))
 			}
 			objects = append(objects, object)
 		}

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,8 +19,15 @@ import (
 // followSettings checks and reads whatever a kustomization names besides its resources and components.
 func (s *survey) followSettings(f *folder) {
 	k := &f.settings
+	for _, field := range f.tree.Entries() {
+		if field.Key == "secretGenerator" {
+			s.marks |= marksIn(field.Value) &^ rendered.Protected
+		} else {
+			s.marks |= marksIn(field.Value)
+		}
+	}
 	if len(k.HelmCharts) > 0 {
-		s.refuseCharts(render.Range{File: s.options.name(f.file), Line: f.tree.Get("helmCharts").Range().Line})
+		s.refuseCharts(cmp.Or(f.tree.Get("helmCharts").Range(), f.at))
 	}
 	for _, path := range slices.Concat(k.Crds, k.Configurations) {
 		s.yamlFile(f, path)
@@ -70,6 +78,10 @@ func (s *survey) inline(f *folder, text string) *rendered.Document {
 
 func (s *survey) generator(f *folder, sources types.KvPairSources, isSecret bool) {
 	f.objects++
+	if isSecret {
+		// Its values reach another object only as copies, which the tracer finds.
+		defer func(before rendered.Marks) { s.marks = before | s.marks&^rendered.Protected }(s.marks)
+	}
 	pairs := slices.Clone(sources.LiteralSources)
 	var values []string
 	for _, source := range sources.FileSources {
@@ -192,6 +204,7 @@ func (s *survey) eachFile(entry resource, visit func(path string)) {
 
 func (s *survey) pluginFile(f *folder, path string) {
 	at := render.Range{File: s.options.name(path)}
+	s.marks |= s.marksOf(path)
 	configs, err := newFactory().SliceFromBytes(s.snapshot.content[path])
 	if err != nil {
 		s.failInLibrary(at, err)

@@ -3,6 +3,7 @@ package kustomize
 import (
 	"io/fs"
 	"path/filepath"
+	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
@@ -62,7 +63,9 @@ func (s *survey) isFile(path string) bool {
 }
 
 func (s *survey) isDir(path string) bool {
-	_, inMemory := s.options.Memory[filepath.Join(path, FileName)]
+	inMemory := slices.ContainsFunc(fileNames, func(name string) bool {
+		return s.options.Memory[filepath.Join(path, name)] != nil
+	})
 	return inMemory || s.options.Files != nil && s.options.Files.IsDir(path)
 }
 
@@ -71,8 +74,10 @@ func (s *survey) read(path string) error {
 	if _, done := s.snapshot.content[path]; done {
 		return nil
 	}
-	data, inMemory := s.options.Memory[path]
-	if !inMemory {
+	var data []byte
+	if document := s.options.Memory[path]; document != nil {
+		data = []byte(document.Text)
+	} else {
 		if s.options.Files == nil {
 			return &fs.PathError{Op: "cannot read", Path: path, Err: fs.ErrNotExist}
 		}

@@ -31,6 +31,8 @@ type survey struct {
 	patches []*rendered.Document
 	// secrets has the values of secret generators.
 	secrets []string
+	// marks are those of the files that set values, which cannot be followed through the library.
+	marks rendered.Marks
 	// copies says that values may be copied from one object to another.
 	copies bool
 	// at is the place that is being worked on, for the error of a limit.
@@ -42,6 +44,7 @@ type survey struct {
 type folder struct {
 	dir      string
 	file     string
+	at       render.Range
 	settings types.Kustomization
 	// tree has the lines of the settings.
 	tree *manifest.Node
@@ -127,7 +130,14 @@ func (s *survey) readKustomization(dir string, namedAt render.Range) *folder {
 	names := slices.DeleteFunc(slices.Clone(fileNames), func(name string) bool {
 		return !s.isFile(filepath.Join(dir, name))
 	})
+	isGiven := s.options.Settings != nil && len(s.folders) == 0
 	switch {
+	case isGiven && len(names) > 0:
+		s.fail(namedAt, "%s has a kustomization already", s.options.name(dir))
+		return nil
+	case isGiven:
+		names = fileNames[:1]
+		s.snapshot.content[filepath.Join(dir, FileName)] = manifest.AppendJSON(nil, s.options.Settings)
 	case len(names) > 1:
 		s.fail(namedAt, "%s has more than one kustomization: %s", s.options.name(dir), strings.Join(names, ", "))
 		return nil
@@ -151,14 +161,19 @@ func (s *survey) readKustomization(dir string, namedAt render.Range) *folder {
 	if !s.checkAliases(document) {
 		return nil
 	}
+	f.at = document.Origin
 	f.tree, _, _ = manifest.ReadFirstValue(s.budget, document) // only for its lines
+	if isGiven {
+		f.at = s.options.Settings.Range()
+		f.tree = s.options.Settings
+	}
 	err := f.settings.Unmarshal(s.snapshot.content[f.file])
 	if err == nil {
 		f.settings.FixKustomization()
 		err = f.settings.CheckEmpty()
 	}
 	if err != nil {
-		s.failInLibrary(render.Range{File: s.options.name(f.file)}, err)
+		s.failInLibrary(f.at, err)
 		return nil
 	}
 	f.onlyLists = onlyLists(f)
@@ -174,7 +189,22 @@ func onlyLists(f *folder) bool {
 }
 
 func (s *survey) document(path string) *rendered.Document {
+	if document := s.options.Memory[path]; document != nil {
+		named := *document
+		named.Origin = render.Range{File: s.options.name(path)}
+		return &named
+	}
 	return rendered.FromFile(s.options.name(path), s.text(path))
+}
+
+// marksOf returns the marks of any part of a file.
+func (s *survey) marksOf(path string) (marks rendered.Marks) {
+	if document := s.options.Memory[path]; document != nil {
+		for _, span := range document.Spans {
+			marks |= span.Marks
+		}
+	}
+	return marks
 }
 
 func (s *survey) addResource(f *folder, path string) {
@@ -197,7 +227,7 @@ func (s *survey) addResource(f *folder, path string) {
 // fileOrFolder follows an entry that may name YAML documents, or another kustomization.
 func (s *survey) fileOrFolder(f *folder, path string) (entry resource, usable bool) {
 	s.budget.Step()
-	if isRemote(path) {
+	if IsRemote(path) {
 		return entry, !s.refuseRemote(path, s.lineOf(f, path))
 	}
 	resolved := s.resolve(f.dir, path)
@@ -219,11 +249,13 @@ func (s *survey) fileOrFolder(f *folder, path string) (entry resource, usable bo
 // file reads a file that a kustomization names, and returns its resolved path, or "" after an error.
 func (s *survey) file(f *folder, path string) string {
 	s.budget.Step()
-	if isRemote(path) {
+	if IsRemote(path) {
 		s.refuseRemote(path, s.lineOf(f, path))
 		return ""
 	}
-	return s.admit(f, path, s.resolve(f.dir, path))
+	resolved := s.resolve(f.dir, path)
+	s.marks |= s.marksOf(resolved)
+	return s.admit(f, path, resolved)
 }
 
 func (s *survey) admit(f *folder, path, resolved string) string {
@@ -248,13 +280,14 @@ var remotePattern = sync.OnceValue(func() *regexp.Regexp {
 // credentials finds the parts of an address that may hold a token.
 var credentials = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://)[^/]*@|\?.*`) })
 
-func isRemote(path string) bool {
+// IsRemote reports whether kustomize would fetch or clone a path.
+func IsRemote(path string) bool {
 	path = strings.ToLower(path)
 	return (strings.ContainsAny(path, ":@") || strings.HasPrefix(path, "github")) && remotePattern().MatchString(path)
 }
 
 func (s *survey) refuseRemote(path string, at render.Range) bool {
-	if !isRemote(path) {
+	if !IsRemote(path) {
 		return false
 	}
 	shown := credentials().ReplaceAllString(path, "$1")
@@ -275,7 +308,7 @@ func (s *survey) lineOf(f *folder, text string) render.Range {
 		}
 	})
 	if found == nil {
-		return render.Range{File: s.options.name(f.file)}
+		return f.at
 	}
 	return found.Range()
 }

@@ -27,10 +27,13 @@ type tracer struct {
 	settings map[string]*manifest.Node
 	// secrets has the protected texts that a replacement could copy.
 	secrets []string
+	// marks go on each value that no source has as it stands.
+	marks rendered.Marks
 }
 
 func newTracer(s *survey) *tracer {
 	t := &tracer{survey: s, files: map[string][]*manifest.Object{}, settings: map[string]*manifest.Node{}}
+	t.marks = s.marks
 	for _, f := range s.finished {
 		for _, entry := range f.resources {
 			if _, done := t.files[entry.file]; entry.folder == nil && !done {
@@ -54,6 +57,9 @@ func newTracer(s *survey) *tracer {
 func (t *tracer) readFile(path string) {
 	objects, _ := manifest.Read(t.survey.budget, t.survey.document(path)) // the library has accepted it
 	t.files[path] = objects
+	if t.survey.copies {
+		t.marks |= t.survey.marksOf(path)
+	}
 	for _, object := range objects {
 		if describe := t.survey.options.Describe; describe != nil {
 			describe(path, object)
@@ -76,7 +82,7 @@ func (t *tracer) readPatch(document *rendered.Document) {
 
 func (t *tracer) addSettings(root *manifest.Node) {
 	root.Walk(func(node *manifest.Node) {
-		if node.Text != "" {
+		if earlier := t.settings[node.Text]; node.Text != "" && (earlier == nil || earlier.Marks == 0) {
 			t.settings[node.Text] = node
 		}
 	})
@@ -97,13 +103,15 @@ func (t *tracer) addSecrets(root *manifest.Node) {
 func (t *tracer) trace(object *manifest.Object, path string, generated bool) {
 	var sources []*manifest.Node
 	object.Origin = t.survey.at
-	if path != "" {
+	if t.survey.isFile(path) {
 		object.Origin = render.Range{File: t.survey.options.name(path)}
 	}
 	name := object.Name()
 	if original := nearest(t.files[path], object); original != nil {
 		sources = append(sources, original.Root)
 		name = original.Name()
+	} else if !generated {
+		defer object.Root.Mark(t.survey.marksOf(path))
 	}
 	for _, patch := range t.patches {
 		patched := patch.Get("metadata", "name").Str()
@@ -114,8 +122,15 @@ func (t *tracer) trace(object *manifest.Object, path string, generated bool) {
 	start := manifest.NewMap().At(object.Origin)
 	if generated {
 		start = t.generatorOf(path, name, start)
+		if start.Text != "" { // the rest of the name is a prefix, a suffix or a hash
+			named := manifest.NewMap(manifest.Field{Key: "name", Value: manifest.NewString(name).From(start)})
+			metadata := manifest.Field{Key: "metadata", Value: named.At(start.Range())}
+			sources = append(sources, manifest.NewMap(metadata).At(start.Range()))
+		}
 	}
 	t.follow(object.Root, sources, start)
+	object.Root.Get("apiVersion").Marks = 0
+	object.Root.Get("kind").Marks = 0
 	if describe := t.survey.options.Describe; describe != nil {
 		describe(path, object)
 	}
@@ -165,18 +180,27 @@ func (t *tracer) generatorOf(path, name string, fallback *manifest.Node) *manife
 // follow traces a node, given what the original and the patches have in its place. Parent may be nil.
 func (t *tracer) follow(node *manifest.Node, sources []*manifest.Node, parent *manifest.Node) {
 	at := slices.IndexFunc(sources, func(source *manifest.Node) bool { return source.Text == node.Text })
+	setting := t.setting(node.Text, sources)
 	switch {
 	case at >= 0:
-		node.At(sources[at].Range())
-	case t.setting(node.Text, sources) != nil:
-		node.At(t.setting(node.Text, sources).Range())
+		node.From(sources[at])
+	case setting != nil:
+		node.From(setting)
 	case len(sources) > 0:
 		node.At(sources[0].Range())
 	case parent != nil:
 		node.At(parent.Range())
 	}
-	if at < 0 && t.isCopiedSecret(node.Text) {
-		node.Mark(rendered.Protected)
+	if at < 0 && node.Kind < manifest.List {
+		for _, source := range sources {
+			node.Marks |= source.Marks
+		}
+		if t.settings[node.Text] == nil {
+			node.Marks |= t.marks
+		}
+		if t.isCopiedSecret(node.Text) {
+			node.Marks |= rendered.Protected
+		}
 	}
 	finders := make([]func(string) *manifest.Node, len(sources))
 	for i, source := range sources {

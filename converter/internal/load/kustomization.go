@@ -40,7 +40,9 @@ func (r *renderers) kustomization(b *budget.Budget, input renderer.Input) render
 		result.Diagnostics = append(result.Diagnostics, render.Diagnose(&problem, at, problem.Code))
 	}
 	if input.Raw {
-		result.Documents = []rendered.Document{{Text: built.Text(), Origin: at}}
+		document := kustomize.YAML(built.Objects...)
+		document.Origin = at
+		result.Documents = []rendered.Document{document}
 		return result
 	}
 	for _, object := range built.Objects {

@@ -16,6 +16,8 @@ func worldLookups() []*jinja.Builtin {
 		templar.DefineLookup("k8s", "kind, api_version?, namespace?, resource_name?, label_selector?, field_selector?",
 			"The objects of --cluster; without it, none.", objects).
 			Alias("kubernetes.core.k8s community.kubernetes.k8s"),
+		templar.DefineLookup("kustomize", "dir?", "What a kustomization builds.", kustomization).
+			Alias("kubernetes.core.kustomize"),
 		templar.DefineLookup("inventory_hostnames", "*patterns",
 			"The hosts that match. A lone template needs `-i` for it.", hostNames),
 	}

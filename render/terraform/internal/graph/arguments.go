@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
@@ -53,11 +55,15 @@ func (i *instance) compute(computation *resources.Computation) cty.Value {
 		for _, name := range slices.Sorted(maps.Keys(computation.Arguments)) {
 			args[name] = i.argumentValue(name, computation.Arguments[name])
 		}
-		if args[computation.Required].IsNull() {
+		if computation.TakesBody {
+			args[resources.BodyArgument] = resources.BodyValue(r.eval, i.body())
+		}
+		required := args[cmp.Or(computation.Required, resources.BodyArgument)]
+		if required.IsNull() {
 			return failure(i.block.Range, "%s needs the argument %s", i.place.address, computation.Required)
 		}
 		all, size := r.eval.Settle(cty.ObjectVal(args))
-		if size.Unknown && r.eval.Options.Placeholders && args[computation.Required].IsKnown() {
+		if size.Unknown && r.eval.Options.Placeholders && required.IsKnown() {
 			all, size = r.eval.Settle(placeholdersInMaps(all))
 		}
 		if size.Unknown {

@@ -20,8 +20,9 @@ type Renderer func(*Instance) cluster.Action
 
 // renderers has the resource types that are rendered.
 var renderers = map[string]Renderer{
-	"kubectl_manifest":    renderKubectlManifest,
-	"kubernetes_manifest": renderKubernetesManifest,
+	"kubectl_manifest":       renderKubectlManifest,
+	"kustomization_resource": renderKustomizationResource,
+	"kubernetes_manifest":    renderKubernetesManifest,
 }
 
 // RendererFor returns the renderer of a resource type, or nil.
@@ -29,9 +30,11 @@ func RendererFor(resourceType string) Renderer { return renderers[resourceType] 
 
 // Computation yields the attributes of a resource or data source that follow from its arguments.
 type Computation struct {
-	// Arguments are the arguments that it reads, with their types. Required must not be null.
+	// Arguments are the arguments that it reads, with their types. Required, unless empty, must not be null.
 	Arguments map[string]cty.Type
 	Required  string
+	// TakesBody adds all that the block has, under [BodyArgument].
+	TakesBody bool
 	Results   []string
 	// Run gets known arguments with their marks, null where none is written. It returns an object with the Results.
 	Run func(e *eval.Evaluator, args map[string]cty.Value) (cty.Value, error)
@@ -39,10 +42,13 @@ type Computation struct {
 
 // computations has the computed attributes, by the kind of block and its type.
 var computations = map[string]*Computation{
-	"resource.kubectl_manifest":   &kubectlIdentity,
-	"data.kubectl_file_documents": &kubectlFileDocuments,
-	"data.kubectl_path_documents": &kubectlPathDocuments,
-	"data.kubectl_filename_list":  &kubectlFilenameList,
+	"resource.kubectl_manifest":        &kubectlIdentity,
+	"data.kubectl_file_documents":      &kubectlFileDocuments,
+	"data.kubectl_path_documents":      &kubectlPathDocuments,
+	"data.kubectl_kustomize_documents": &kubectlKustomizeDocuments,
+	"data.kustomization_build":         &kustomizationBuild,
+	"data.kustomization_overlay":       &kustomizationOverlay,
+	"data.kubectl_filename_list":       &kubectlFilenameList,
 }
 
 // ComputationFor returns the computation for a kind of block, "resource" or "data", of a type, or nil.

@@ -1,0 +1,106 @@
+package resources
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
+)
+
+// BodyArgument is the key under which a [Computation] that takes its body gets it.
+const BodyArgument = "(body)"
+
+// BodyValue returns the arguments of a data source as an object, with a tuple for each type of nested block.
+func BodyValue(e *eval.Evaluator, block eval.Block) cty.Value {
+	return bodyValue(e, block, []string{"count", "for_each", "provider", "depends_on", "lifecycle"})
+}
+
+func bodyValue(e *eval.Evaluator, block eval.Block, skipped []string) cty.Value {
+	if block.Unexpanded != nil {
+		return e.Derived(cty.DynamicPseudoType, *block.Unexpanded)
+	}
+	fields := map[string]cty.Value{}
+	for _, name := range slices.Sorted(maps.Keys(block.Body.Attributes)) {
+		if !slices.Contains(skipped, name) {
+			fields[name] = e.Value(block.Body.Attributes[name].Expr, block.Scope)
+		}
+	}
+	nested := map[string][]cty.Value{}
+	for _, inner := range e.NestedBlocks(block) {
+		if !slices.Contains(skipped, inner.Type) {
+			nested[inner.Type] = append(nested[inner.Type], bodyValue(e, inner, nil))
+		}
+	}
+	for name, blocks := range nested {
+		fields[name] = cty.TupleVal(blocks)
+	}
+	return cty.ObjectVal(fields)
+}
+
+// How the arguments of kustomization_overlay differ from a kustomization's fields, apart from their spelling.
+var (
+	singleBlocks = []string{
+		"field_ref", "generator_options", "helm_globals", "obj_ref", "options", "select", "source", "target",
+	}
+	numberArguments = []string{"count", "index"}
+	flagArguments   = []string{
+		"allow_kind_change", "allow_name_change", "create", "disable_name_suffix_hash", "include_selectors",
+	}
+)
+
+// overlaySettings returns the kustomization that the body of a kustomization_overlay stands for.
+func overlaySettings(body *manifest.Node) *manifest.Node {
+	body.Delete("kustomize_options")
+	for _, replacement := range body.Get("replacements").Elements() {
+		if targets := replacement.Delete("target"); targets != nil {
+			replacement.Set("targets", targets)
+		}
+	}
+	// A chart is refused whatever its settings are.
+	for _, chart := range body.Get("helm_charts").Elements() {
+		chart.Fields = nil
+	}
+	respell(body)
+	return body
+}
+
+func respell(block *manifest.Node) {
+	block.Fields = slices.DeleteFunc(block.Fields, func(field manifest.Field) bool {
+		return field.Value.Kind == manifest.Null
+	})
+	for i, field := range block.Fields {
+		node := field.Value
+		switch {
+		case slices.Contains(numberArguments, field.Key):
+			if number := manifest.NewNumber(node.Text); number != nil {
+				*node = *number.From(node)
+			}
+		case slices.Contains(flagArguments, field.Key) && (node.Text == "true" || node.Text == "false"):
+			node.Kind = manifest.Bool
+		case len(node.Items) > 0 && node.Items[0].Kind == manifest.Map:
+			for _, inner := range node.Items {
+				respell(inner)
+			}
+			if slices.Contains(singleBlocks, field.Key) {
+				block.Fields[i].Value = node.Items[0]
+			}
+		default:
+			node.Walk(func(scalar *manifest.Node) {
+				if scalar.Kind == manifest.Bool || scalar.Kind == manifest.Number {
+					scalar.Kind = manifest.String
+				}
+			})
+		}
+		words := strings.Split(field.Key, "_")
+		for n, word := range words {
+			if n > 0 && word != "" {
+				words[n] = strings.ToUpper(word[:1]) + word[1:]
+			}
+		}
+		block.Fields[i].Key = strings.Join(words, "")
+	}
+}
