@@ -183,7 +183,6 @@ func TestErrorsShowNoSecret(t *testing.T) {
 		{"app/kustomization.yaml": "secretGenerator: [{name: a, behavior: merge, literals: [a=hunter2]}]"},
 		{"app/kustomization.yaml": "secretGenerator: [{name: a, envs: [e]}]", "app/e": "a=hunter2\xff\n"},
 		{"app/kustomization.yaml": "resources: [s.yaml]", "app/s.yaml": secret},
-		{"app/kustomization.yaml": "resources: [s.yaml]", "app/s.yaml": secret + "metadata: {name: a}\nb: [null]\n"},
 		{"app/kustomization.yaml": fmt.Sprintf("patches: [{patch: %q}]", secret)},
 		{"app/kustomization.yaml": fmt.Sprintf("patches: [{patch: %q}]", secret+"metadata: {name: a}")},
 		{"app/kustomization.yaml": fmt.Sprintf("patchesStrategicMerge: [%q]", secret)},

@@ -20,9 +20,10 @@ import (
 func (s *survey) followSettings(f *folder) {
 	k := &f.settings
 	for _, field := range f.tree.Entries() {
-		if field.Key == "secretGenerator" {
-			s.marks |= marksIn(field.Value) &^ rendered.Protected
-		} else {
+		switch field.Key {
+		case "secretGenerator", "configMapGenerator":
+			s.addGeneratorMarks(marksIn(field.Value), field.Key == "secretGenerator")
+		default:
 			s.marks |= marksIn(field.Value)
 		}
 	}
@@ -78,10 +79,11 @@ func (s *survey) inline(f *folder, text string) *rendered.Document {
 
 func (s *survey) generator(f *folder, sources types.KvPairSources, isSecret bool) {
 	f.objects++
-	if isSecret {
-		// Its values reach another object only as copies, which the tracer finds.
-		defer func(before rendered.Marks) { s.marks = before | s.marks&^rendered.Protected }(s.marks)
-	}
+	defer func(others rendered.Marks) {
+		s.addGeneratorMarks(s.marks, isSecret)
+		s.marks = others
+	}(s.marks)
+	s.marks = 0
 	pairs := slices.Clone(sources.LiteralSources)
 	var values []string
 	for _, source := range sources.FileSources {
@@ -110,6 +112,13 @@ func (s *survey) generator(f *folder, sources types.KvPairSources, isSecret bool
 			s.options.Secrets.Add(value)
 		}
 	}
+}
+
+func (s *survey) addGeneratorMarks(marks rendered.Marks, isSecret bool) {
+	if isSecret {
+		marks &^= rendered.Protected // a Secret's values are protected anyway, and the tracer finds their copies
+	}
+	s.generatorMarks |= marks
 }
 
 func (s *survey) patch(f *folder, path, text string) {

@@ -33,6 +33,8 @@ type survey struct {
 	secrets []string
 	// marks are those of the files that set values, which cannot be followed through the library.
 	marks rendered.Marks
+	// generatorMarks are those of what generators read.
+	generatorMarks rendered.Marks
 	// copies says that values may be copied from one object to another.
 	copies bool
 	// at is the place that is being worked on, for the error of a limit.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/types"
+
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/secret"
@@ -47,6 +49,7 @@ func newTracer(s *survey) *tracer {
 	}
 	slices.Reverse(t.patches)
 	if s.copies {
+		t.marks |= s.generatorMarks
 		for _, value := range s.secrets {
 			t.secrets = append(t.secrets, value, base64.StdEncoding.EncodeToString([]byte(value)))
 		}
@@ -129,11 +132,25 @@ func (t *tracer) trace(object *manifest.Object, path string, generated bool) {
 		}
 	}
 	t.follow(object.Root, sources, start)
+	if generated || path == "" || t.isMergedInto(name) {
+		object.Root.Get("data").Mark(t.survey.generatorMarks)
+		object.Root.Get("binaryData").Mark(t.survey.generatorMarks)
+	}
 	object.Root.Get("apiVersion").Marks = 0
 	object.Root.Get("kind").Marks = 0
 	if describe := t.survey.options.Describe; describe != nil {
 		describe(path, object)
 	}
+}
+
+// isMergedInto reports whether a generator adds to, or replaces, the object of this name.
+func (t *tracer) isMergedInto(name string) bool {
+	return slices.ContainsFunc(t.survey.finished, func(f *folder) bool {
+		return len(f.settings.Generators) > 0 ||
+			slices.ContainsFunc(f.settings.ConfigMapGenerator, func(generator types.ConfigMapArgs) bool {
+				return strings.Contains(generator.Name, name) && generator.Behavior != "" && generator.Behavior != "create"
+			})
+	})
 }
 
 // nearest returns the object that another was made from. Prefixes and suffixes leave the old name inside the new.

@@ -10,7 +10,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/kubeplain/kubeplain/render"
-	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
