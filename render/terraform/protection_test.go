@@ -153,7 +153,10 @@ func TestArgumentsOfStepsProtectTheirSecrets(t *testing.T) {
 		    value = "hunter7"
 		  }
 		}
-		resource "kubernetes_secret_v1" "a" { data = { a = "hunter8" } }`}, terraform.Options{})
+		resource "kubernetes_secret_v1_data" "a" {
+		  metadata { name = "elsewhere" }
+		  data = { a = "hunter8" }
+		}`}, terraform.Options{})
 	found := 0
 	for _, step := range result.Steps {
 		step.Action.(cluster.NotRendered).Arguments.Walk(func(node *manifest.Node) {

@@ -40,7 +40,7 @@ func TestEachChangeOfAClusterIsAStep(t *testing.T) {
 			}
 			resource "helm_release" "a" { for_each = toset(["x", "y"]) }
 			resource "kubernetes_secret" "off" { count = 0 }
-			resource "kubernetes_secret" "unknown" { count = var.n }
+			resource "kubernetes_node_taint" "unknown" { count = var.n }
 			resource "k_thing" "renamed" {}
 			resource "aws_vpc" "other" {}
 			module "far" { source = "x/y/z" }
@@ -62,7 +62,7 @@ func TestEachChangeOfAClusterIsAStep(t *testing.T) {
 	want := []string{
 		`NotRendered helm_release.a["x"]`,
 		`NotRendered helm_release.a["y"]`,
-		"NotRendered kubernetes_secret.unknown",
+		"NotRendered kubernetes_node_taint.unknown",
 		"NotRendered k_thing.renamed",
 		"NotRendered module.far",
 		"NotRendered module.empty",
@@ -136,7 +136,7 @@ func TestProviderConfigurationsTellClustersApart(t *testing.T) {
 			resource "helm_release" "default" {}
 			resource "helm_release" "remote" { provider = helm.remote }
 			resource "kubectl_other" "same" { provider = kubectl.same }
-			resource "kubernetes_job" "edge" { provider = kubernetes.edge }
+			resource "kubernetes_node_taint" "edge" { provider = kubernetes.edge }
 			module "inherits" { source = "./m" }
 			module "passed" {
 			  source    = "./m"
@@ -144,16 +144,17 @@ func TestProviderConfigurationsTellClustersApart(t *testing.T) {
 			}
 			module "own" { source = "./own" }`,
 		"m/main.tf":   `resource "helm_release" "a" {}`,
-		"own/main.tf": "provider \"kubernetes\" { config_context = \"third\" }\nresource \"kubernetes_job\" \"a\" {}",
+		"own/main.tf": `provider "kubernetes" { config_context = "third" }
+			resource "kubernetes_node_taint" "a" {}`,
 	}, terraform.Options{})
 	want := []string{
 		"NotRendered helm_release.default",
 		"NotRendered helm_release.remote edge",
 		"NotRendered kubectl_other.same",
-		"NotRendered kubernetes_job.edge edge",
+		"NotRendered kubernetes_node_taint.edge edge",
 		"NotRendered module.inherits.helm_release.a",
 		"NotRendered module.passed.helm_release.a edge",
-		"NotRendered module.own.kubernetes_job.a module.own",
+		"NotRendered module.own.kubernetes_node_taint.a module.own",
 	}
 	if difference := cmp.Diff(want, summary(result)); difference != "" {
 		t.Error(difference)
@@ -187,7 +188,7 @@ var unrendered = files{
 		    content { value = [109, module.m.output] }
 		  }
 		}
-		resource "kubernetes_job" "a" { for_each = setunion(var.unset, [110]) }
+		resource "kubernetes_node_taint" "a" { for_each = setunion(var.unset, [110]) }
 		module "far" { source = "x/y/z111" }
 		` + provisioner("a", "sh setup.sh ${var.unset} 112"),
 	"m/main.tf":             "variable \"input\" {}\noutput \"output\" { value = [var.input, 113] }",
@@ -285,7 +286,7 @@ func TestWorkspace(t *testing.T) {
 func TestMayChangeCluster(t *testing.T) {
 	for text, want := range map[string]bool{
 		`resource "helm_release" "a" {}`:              true,
-		`{"resource": {"kubernetes_job": {"a": {}}}}`: true,
+		`{"resource": {"kubernetes_node_taint": {"a": {}}}}`: true,
 		`k = { source = "example/kubernetes" }`:       true,
 		`removed { from = kubectl_manifest.a }`:       true,
 		provisioner("a", "./run.sh"):                  true,

@@ -16,6 +16,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/graph"
@@ -29,6 +30,8 @@ type Options struct {
 	renderer.Options
 	// State, unless nil, is a state file or the output of `show -json`. It supplies what only a real run could know.
 	State *render.VarFile
+	// Cluster, unless nil, has the objects that are there before the run, for data sources and patches.
+	Cluster []*manifest.Object
 }
 
 // Renderer renders modules. It is safe for concurrent use.
@@ -58,7 +61,7 @@ func (r *Renderer) Module(budget *budget.Budget, input renderer.Input) renderer.
 	if isFile {
 		dir = filepath.Dir(input.Path)
 	}
-	sources := graph.Sources{Given: &r.given, Fallback: &r.fallback}
+	sources := graph.Sources{Given: &r.given, Fallback: &r.fallback, Cluster: r.options.Cluster}
 	return graph.Render(value.NewContext(&r.options.Options, budget, dir), &r.parser, sources, input, isFile)
 }
 

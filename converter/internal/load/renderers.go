@@ -37,7 +37,7 @@ func (s *Session) newRenderers(placeholders bool) *renderers {
 	}
 	return &renderers{
 		options:   options,
-		terraform: terraform.New(terraform.Options{Options: options, State: s.settings.state}),
+		terraform: terraform.New(terraform.Options{Options: options, State: s.settings.state, Cluster: s.settings.cluster}),
 		ansible:   sync.OnceValues(func() (*ansible.Renderer, error) { return s.newAnsible(options) }),
 	}
 }

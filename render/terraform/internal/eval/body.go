@@ -25,8 +25,15 @@ type Block struct {
 }
 
 // NestedBlocks returns the blocks inside a block in written order, with those that dynamic blocks make.
-func (e *Evaluator) NestedBlocks(outer Block) (blocks []Block) {
+func (e *Evaluator) NestedBlocks(outer Block) []Block { return e.BlocksOfType(outer, "") }
+
+// BlocksOfType is [Evaluator.NestedBlocks] for one type of block, or for all if that is empty.
+func (e *Evaluator) BlocksOfType(outer Block, blockType string) (blocks []Block) {
 	for _, source := range outer.Body.Blocks {
+		isDynamic := source.Type == "dynamic" && len(source.Labels) == 1
+		if blockType != "" && source.Type != blockType && (!isDynamic || source.Labels[0] != blockType) {
+			continue
+		}
 		block := Block{
 			Type:   source.Type,
 			Labels: source.Labels,
@@ -34,7 +41,7 @@ func (e *Evaluator) NestedBlocks(outer Block) (blocks []Block) {
 			Scope:  outer.Scope,
 			At:     syntax.Range(source.TypeRange),
 		}
-		if source.Type == "dynamic" && len(source.Labels) == 1 {
+		if isDynamic {
 			blocks = append(blocks, e.expandDynamic(block)...)
 		} else {
 			blocks = append(blocks, block)
@@ -46,34 +53,63 @@ func (e *Evaluator) NestedBlocks(outer Block) (blocks []Block) {
 func (e *Evaluator) expandDynamic(dynamic Block) (blocks []Block) {
 	dynamic.Type = dynamic.Labels[0]
 	dynamic.Labels = nil
-	iterator := dynamic.Type
-	if attribute := dynamic.Body.Attributes["iterator"]; attribute != nil {
-		iterator = cmp.Or(syntax.Literal(attribute.Expr), iterator)
-	}
 	collection := e.dynamicCollection(dynamic)
 	bare, marks := value.Widen(collection).Unmark()
 	if !bare.IsKnown() || len(value.Causes(marks)) > 0 {
 		dynamic.Unexpanded = &collection
 		return []Block{dynamic}
 	}
-	forEach := dynamic.Body.Attributes["for_each"].Expr
 	for key, item := range bare.Elements() {
 		e.Budget.Step()
 		each := cty.ObjectVal(map[string]cty.Value{"key": key, "value": item}).WithMarks(marks)
-		for _, content := range dynamic.Body.Blocks {
-			block := dynamic
-			block.Body = content.Body
-			block.Scope = &iteratorScope{outer: dynamic.Scope, name: iterator, each: each, forEach: forEach}
-			blocks = append(blocks, block)
-		}
+		blocks = append(blocks, content(dynamic, each))
 	}
 	return blocks
 }
 
+// content returns the block that a valid dynamic block makes for one item.
+func content(dynamic Block, each cty.Value) Block {
+	iterator := dynamic.Type
+	if attribute := dynamic.Body.Attributes["iterator"]; attribute != nil {
+		iterator = cmp.Or(syntax.Literal(attribute.Expr), iterator)
+	}
+	forEach := dynamic.Body.Attributes["for_each"].Expr
+	return Block{
+		Type:  dynamic.Type,
+		Body:  dynamic.Body.Blocks[0].Body,
+		Scope: &iteratorScope{outer: dynamic.Scope, name: iterator, each: each, forEach: forEach},
+		At:    dynamic.At,
+	}
+}
+
+// GuessContent returns a block that stands for all that an unexpanded dynamic block may make, or none if it is not
+// valid.
+func (e *Evaluator) GuessContent(dynamic Block) []Block {
+	forEach := dynamic.Body.Attributes["for_each"]
+	if forEach == nil || !hasContent(dynamic) {
+		return nil
+	}
+	key := e.Derived(cty.DynamicPseudoType, *dynamic.Unexpanded)
+	item := key
+	if deferred := value.AsDeferred(e.Value(forEach.Expr, dynamic.Scope)); deferred != nil {
+		item, _ = deferred.Step(cty.DynamicVal, dynamic.At)
+	}
+	return []Block{content(dynamic, cty.ObjectVal(map[string]cty.Value{"key": key, "value": item}))}
+}
+
+func hasContent(dynamic Block) bool {
+	return len(dynamic.Body.Blocks) == 1 && dynamic.Body.Blocks[0].Type == "content"
+}
+
 func (e *Evaluator) dynamicCollection(dynamic Block) cty.Value {
+	if !hasContent(dynamic) {
+		return value.Failed(*render.Errorf(dynamic.At, render.CodeEvaluation,
+			"a dynamic block needs exactly one block, named content"))
+	}
 	collection := cty.NullVal(cty.DynamicPseudoType)
 	if attribute := dynamic.Body.Attributes["for_each"]; attribute != nil {
 		collection = value.Force(e.Value(attribute.Expr, dynamic.Scope), render.ShapeList)
+		dynamic.At = syntax.Range(attribute.Expr.Range())
 	}
 	if bare, _ := collection.Unmark(); bare.IsKnown() && (bare.IsNull() || !bare.CanIterateElements()) {
 		return value.Failed(*render.Errorf(dynamic.At, render.CodeEvaluation,

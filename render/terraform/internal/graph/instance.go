@@ -4,6 +4,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/supplied"
@@ -24,6 +26,12 @@ type instance struct {
 	item  *cty.Value
 	cells cells
 	child *module
+	// preview is what a resource applies, once a data source has asked for that.
+	preview   *cluster.Apply
+	previewed bool
+	// found has the attributes that a typed data source reads, once it has looked its object up.
+	found    *manifest.Node
+	lookedUp bool
 }
 
 // Module returns the scope of what all instances share.

@@ -6,9 +6,13 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/typed"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
@@ -18,9 +22,13 @@ type object struct {
 	run    *run
 	place  place
 	reason string
-	// owner and body are nil where there is no configuration to read.
+	// owner is nil where there is no configuration to read.
 	owner *instance
-	body  *hclsyntax.Body
+	block eval.Block
+	// schema is set in a typed resource or data source of the kubernetes provider.
+	schema *typed.Block
+	// stored is set in such a data source. It returns the attributes that it reads here, or nil if they are unknown.
+	stored func() *manifest.Node
 }
 
 // opaque returns something of which only the address is known.
@@ -39,9 +47,15 @@ func reasonFor(block *config.Block) string {
 }
 
 func (i *instance) value() cty.Value {
-	o := &object{run: i.module.run, place: i.place, reason: reasonFor(i.block), owner: i, body: i.block.Body}
+	o := &object{run: i.module.run, place: i.place, reason: reasonFor(i.block), owner: i, block: i.body()}
 	if i.block.Kind == "module" {
 		return value.Defer(&outputs{run: o.run, place: i.place, owner: i}, cty.DynamicPseudoType)
+	}
+	if t := i.typedType(); t != nil {
+		o.setSchema(t.Block)
+	}
+	if o.schema != nil && i.block.Kind == "data" {
+		o.stored = o.lookUp
 	}
 	return value.Defer(o, cty.DynamicPseudoType)
 }
@@ -63,12 +77,20 @@ func (o *object) Step(key cty.Value, at render.Range) (cty.Value, error) {
 	if o.owner == nil || key.Type() != cty.String {
 		return r.chooseStep(o.place, key, absent), nil
 	}
-	if blocks, found := o.nested(key.AsString(), p); found {
-		return r.protectAttribute(p.resourceType, key.AsString(), blocks), nil
+	name := key.AsString()
+	if err := o.checkAttribute(name); err != nil {
+		return cty.DynamicVal, err
+	}
+	blocks := o.nested(name, p)
+	if fitsSupplied(blocks, p) {
+		return r.protectAttribute(p.resourceType, name, blocks), nil
 	}
 	return r.chooseStep(o.place, key, func() cty.Value {
+		if blocks != cty.NilVal {
+			return blocks
+		}
 		// Where an argument is null, the provider fills in its own value.
-		if v, found := o.configured(key.AsString(), p); found && !v.IsNull() {
+		if v := o.configured(name, p); v != cty.NilVal && !v.IsNull() {
 			return v
 		}
 		return absent()
@@ -79,6 +101,9 @@ func (o *object) Force(shape render.Shape) cty.Value {
 	v, found := o.run.supplied(o.place, o.place.given)
 	if !found {
 		v, found = o.run.supplied(o.place, o.place.fallback)
+	}
+	if !found && o.schema != nil {
+		return o.whole()
 	}
 	if !found {
 		if o.IsObject() {
@@ -97,48 +122,97 @@ func (o *object) Force(shape render.Shape) cty.Value {
 	return o.run.patch(o.place, v)
 }
 
-// nested returns the blocks of a type as a list, unless a dynamic block makes some or the list is supplied.
-func (o *object) nested(name string, p place) (cty.Value, bool) {
-	var blocks []cty.Value
-	for _, block := range o.body.Blocks {
-		if config.BlockType(block) != name {
-			continue
-		}
-		if block.Type == "dynamic" {
-			return cty.NilVal, false
-		}
-		inner := &object{
-			run:    o.run,
-			place:  p.element(cty.NumberIntVal(int64(len(blocks)))),
-			reason: o.reason,
-			owner:  o.owner,
-			body:   block.Body,
-		}
-		blocks = append(blocks, value.Defer(inner, cty.DynamicPseudoType))
+// isResource tells the resource itself from its nested blocks.
+func (o *object) isResource() bool { return o.place.address == o.owner.place.address }
+
+// nested returns the blocks of a type as a list, or cty.NilVal if there is no such block. The list is unknown if the
+// for_each of a dynamic block is.
+func (o *object) nested(name string, p place) cty.Value {
+	argument := o.schema.Argument(name)
+	isOfType := func(block *hclsyntax.Block) bool { return config.BlockType(block) == name }
+	if !slices.ContainsFunc(o.block.Body.Blocks, isOfType) {
+		return o.storedBlocks(argument, p)
 	}
-	given, isGiven := p.given.Value()
-	if isGiven && (!given.Type().IsTupleType() || given.Type().Length() != len(blocks)) {
-		return cty.NilVal, false
-	}
-	return cty.TupleVal(blocks), len(blocks) > 0
+	return o.run.once(&o.owner.cells, p.address, func() cty.Value {
+		var blocks []cty.Value
+		for position, block := range o.run.eval.BlocksOfType(o.block, name) {
+			if block.Unexpanded != nil {
+				return o.run.eval.Derived(cty.DynamicPseudoType, *block.Unexpanded)
+			}
+			blocks = append(blocks, o.inner(argument, p, position, block))
+		}
+		return cty.TupleVal(blocks)
+	})
 }
 
-// configured returns an argument that is written, or an attribute that follows from the arguments.
-func (o *object) configured(name string, p place) (cty.Value, bool) {
+// storedBlocks returns the blocks that a data source reads from its object, or cty.NilVal.
+func (o *object) storedBlocks(argument *typed.Argument, p place) cty.Value {
+	if o.stored == nil || argument == nil || argument.Block == nil || o.stored().Get(argument.Name) == nil {
+		return cty.NilVal
+	}
+	blocks := make([]cty.Value, len(o.stored().Get(argument.Name).Items))
+	for position := range blocks {
+		blocks[position] = o.inner(argument, p, position, eval.Block{Body: &hclsyntax.Body{}, At: o.block.At})
+	}
+	return cty.TupleVal(blocks)
+}
+
+// inner returns one of the nested blocks at a place. The argument is nil where no schema is known.
+func (o *object) inner(argument *typed.Argument, p place, position int, block eval.Block) cty.Value {
+	inner := &object{
+		run:    o.run,
+		place:  p.element(cty.NumberIntVal(int64(position))),
+		reason: o.reason,
+		owner:  o.owner,
+		block:  block,
+	}
+	if argument != nil && argument.Block != nil {
+		inner.setSchema(argument.Block)
+	}
+	if inner.schema != nil && o.stored != nil {
+		inner.stored = func() *manifest.Node {
+			if all := o.stored().Get(argument.Name).Elements(); position < len(all) {
+				return all[position]
+			}
+			return nil
+		}
+	}
+	return value.Defer(inner, cty.DynamicPseudoType)
+}
+
+func (o *object) setSchema(schema *typed.Block) {
+	o.schema = schema
+	o.block.Body = syntax.WithBlocks(o.block.Body, schema.IsNested)
+}
+
+// fitsSupplied reports whether what is supplied for a list of blocks can be laid over them one by one.
+func fitsSupplied(blocks cty.Value, p place) bool {
+	if blocks == cty.NilVal || !blocks.IsKnown() {
+		return false
+	}
+	given, isGiven := p.given.Value()
+	return !isGiven || given.Type().IsTupleType() && given.Type().Length() == blocks.LengthInt()
+}
+
+// configured returns an argument that is written, or an attribute that follows from the arguments, or cty.NilVal.
+func (o *object) configured(name string, p place) cty.Value {
 	i := o.owner
-	if o.body == i.block.Body {
+	if o.isResource() {
 		computation := resources.ComputationFor(i.block.Kind, i.block.Type)
 		if computation != nil && slices.Contains(computation.Results, name) {
 			v, _ := o.run.eval.Index(i.compute(computation), cty.StringVal(name), i.block.Range)
-			return v, true
+			return v
 		}
 		if i.block.Type == "terraform_data" && name == "output" {
-			return i.argumentValue("input", cty.DynamicPseudoType), true
+			return i.argumentValue("input", cty.DynamicPseudoType)
 		}
 	}
-	attribute := o.body.Attributes[name]
-	if attribute == nil {
-		return cty.NilVal, false
+	if argument := o.schema.Argument(name); argument != nil {
+		return o.run.once(&i.cells, p.address, func() cty.Value { return o.typedAttribute(argument) })
 	}
-	return o.run.once(&i.cells, p.address, func() cty.Value { return o.run.eval.Value(attribute.Expr, i) }), true
+	attribute := o.block.Body.Attributes[name]
+	if attribute == nil {
+		return cty.NilVal
+	}
+	return o.run.once(&i.cells, p.address, func() cty.Value { return o.run.eval.Value(attribute.Expr, o.block.Scope) })
 }

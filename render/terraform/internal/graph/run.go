@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
@@ -25,6 +26,8 @@ type Sources struct {
 	Given *supplied.Values
 	// Fallback fills in what the configuration leaves unknown.
 	Fallback *supplied.Values
+	// Cluster has the objects that are there before the run. It is nil if nothing is known of them.
+	Cluster []*manifest.Object
 }
 
 // run is the evaluation of one input.
@@ -46,6 +49,7 @@ type run struct {
 	// checks are validations and preconditions. They run last, for they may refer to what is being evaluated.
 	checks      []func()
 	notRendered []notRendered
+	patches     []pendingPatch
 	// provisioned has the resources that are steps because of a provisioner.
 	provisioned map[*config.Block]bool
 	// endpoints has the name of each cluster that a provider configuration is known to be for.
@@ -60,6 +64,7 @@ type run struct {
 	nearest      map[undeclaredName]string
 	descriptions map[declaration]*description
 	fileDigests  map[string]string
+	dependencies map[*config.Module]*dependencies
 }
 
 // Render yields the steps of the module in the context's folder. If the input is a file and not that folder, it
@@ -83,6 +88,7 @@ func Render(
 		nearest:      map[undeclaredName]string{},
 		descriptions: map[declaration]*description{},
 		fileDigests:  map[string]string{},
+		dependencies: map[*config.Module]*dependencies{},
 	}
 	c.At = render.Range{File: input.Path}
 	if limit := c.Run(func() { r.render(input, isFile) }); limit != nil {
@@ -118,6 +124,7 @@ func (r *run) render(input renderer.Input, isFile bool) {
 	}
 	root.concealVariables()
 	root.walk(onlyFile, nil)
+	r.addPatches()
 	for len(r.checks) > 0 { // a check may add others
 		check := r.checks[0]
 		r.checks = r.checks[1:]

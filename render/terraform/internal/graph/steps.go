@@ -14,6 +14,7 @@ import (
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/typed"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
@@ -26,7 +27,7 @@ func (m *module) walkResource(block *config.Block, guesses []cty.Value) {
 	}
 	m.group(block).each(func(i *instance, guess []cty.Value) {
 		guesses := slices.Concat(guesses, guess)
-		reason := "only kubectl_manifest and kubernetes_manifest resources are"
+		reason := "only manifests and the typed resources of the kubernetes provider are"
 		if !isStepType {
 			use := i.orGeneric(guess).provisionerUse()
 			if use == "" {
@@ -35,7 +36,7 @@ func (m *module) walkResource(block *config.Block, guesses []cty.Value) {
 			reason = "its provisioner runs " + use
 			r.provisioned[block] = true
 		}
-		renderer := resources.RendererFor(block.Type)
+		renderer := m.rendererFor(block)
 		switch {
 		case !r.takes(i, len(guesses) > 0):
 			r.addStep(i.orGeneric(guess), cluster.LeftOut{})
@@ -48,6 +49,17 @@ func (m *module) walkResource(block *config.Block, guesses []cty.Value) {
 			i.addProvisionerStep()
 		}
 	})
+}
+
+// rendererFor returns the renderer of a resource, or nil.
+func (m *module) rendererFor(block *config.Block) resources.Renderer {
+	renderer := resources.RendererFor(block.Type)
+	provider, _ := block.Provider()
+	source := cmp.Or(m.config.ProviderSources[provider.Local], "hashicorp/"+provider.Local)
+	if renderer == nil && strings.HasSuffix(source, "hashicorp/kubernetes") && typed.Find(block.Type) == nil {
+		return resources.RefuseType(block.Type)
+	}
+	return renderer
 }
 
 // addProvisionerStep counts what the provisioners of a rendered resource do besides, as ADDRESS.provisioner.
@@ -89,7 +101,11 @@ func (r *run) addStep(i *instance, action cluster.Action) {
 	if _, isNotRendered := action.(cluster.NotRendered); isNotRendered {
 		r.notRendered = append(r.notRendered, notRendered{step: len(r.result.Steps), instance: i})
 	}
-	r.result.Steps = append(r.result.Steps, cluster.Step{
+	r.result.Steps = append(r.result.Steps, i.step(action))
+}
+
+func (i *instance) step(action cluster.Action) cluster.Step {
+	return cluster.Step{
 		Name:      i.place.address,
 		Type:      cmp.Or(i.block.Type, i.block.Kind),
 		At:        i.block.Range,
@@ -97,7 +113,7 @@ func (r *run) addStep(i *instance, action cluster.Action) {
 		Action:    action,
 		Policy:    i.policy(action),
 		DependsOn: i.dependsOn(),
-	})
+	}
 }
 
 func (i *instance) body() eval.Block {
@@ -124,7 +140,7 @@ func (i *instance) render(renderer resources.Renderer) {
 	}
 	found := i.forRenderer()
 	action := renderer(found)
-	_, isApplied := action.(cluster.Apply)
+	apply, isApplied := action.(cluster.Apply)
 	r.reportCauses(found.Causes, isApplied)
 	// The keys of a for_each that holds placeholders may be others in a real run.
 	for outer := i; outer != nil; outer = outer.module.caller {
@@ -132,7 +148,9 @@ func (i *instance) render(renderer resources.Renderer) {
 	}
 	r.result.Diagnostics = append(r.result.Diagnostics, found.Diagnostics...)
 	r.result.Documents = append(r.result.Documents, found.Documents...)
-	if action != nil {
+	if apply.OnlyExisting {
+		r.patches = append(r.patches, pendingPatch{instance: i, action: apply})
+	} else if action != nil {
 		r.addStep(i, action)
 	}
 }

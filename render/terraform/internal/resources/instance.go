@@ -48,7 +48,12 @@ func (i *Instance) Report(diagnostic *render.Diagnostic) {
 // Require records why the value of an argument is not known, and returns it with placeholders for its unknown parts.
 // It is of no use if it failed, nor if it lacks something and placeholders are off.
 func (i *Instance) Require(name string, v cty.Value) (filled cty.Value, usable bool) {
-	i.Eval.At = i.RangeOf(name)
+	return i.RequireAt(name, i.RangeOf(name), v)
+}
+
+// RequireAt is [Instance.Require] for an argument of a nested block.
+func (i *Instance) RequireAt(name string, at render.Range, v cty.Value) (filled cty.Value, usable bool) {
+	i.Eval.At = at
 	v, size := i.Eval.Settle(v)
 	var causes []*value.Cause
 	if size.Marked {
@@ -64,8 +69,7 @@ func (i *Instance) Require(name string, v cty.Value) (filled cty.Value, usable b
 	case !size.Unknown:
 		return v, true
 	case len(causes) == 0:
-		i.Report(render.Errorf(i.RangeOf(name), render.CodeEvaluation,
-			"the %s of %s cannot be known offline", name, i.Address))
+		i.Report(render.Errorf(at, render.CodeEvaluation, "the %s of %s cannot be known offline", name, i.Address))
 		return v, false
 	}
 	return value.WithPlaceholders(v), i.Eval.Options.Placeholders

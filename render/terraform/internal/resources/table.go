@@ -18,7 +18,7 @@ import (
 // [cluster.NotRendered].
 type Renderer func(*Instance) cluster.Action
 
-// renderers has the resource types that are rendered.
+// renderers has the resource types that are rendered, besides those of package typed.
 var renderers = map[string]Renderer{
 	"kubectl_manifest":       renderKubectlManifest,
 	"kustomization_resource": renderKustomizationResource,
@@ -26,7 +26,12 @@ var renderers = map[string]Renderer{
 }
 
 // RendererFor returns the renderer of a resource type, or nil.
-func RendererFor(resourceType string) Renderer { return renderers[resourceType] }
+func RendererFor(resourceType string) Renderer {
+	if renderer := renderers[resourceType]; renderer != nil {
+		return renderer
+	}
+	return typedRenderer(resourceType)
+}
 
 // Computation yields the attributes of a resource or data source that follow from its arguments.
 type Computation struct {
