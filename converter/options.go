@@ -17,6 +17,8 @@ type (
 	Options = project.Options
 	// VarFile is a variables file: YAML, JSON or, by its name, .tfvars.
 	VarFile = project.VarFile
+	// StandIn is a Jinja expression that answers for a filter, test or lookup that is never run.
+	StandIn = project.StandIn
 	// SearchOptions are the settings of the functions that search a repository. They win over its [ConfigName].
 	SearchOptions = project.SearchOptions
 	// CompareOptions say what counts as a difference, and what may be shown of one.
@@ -100,3 +102,6 @@ func ExtraVars(argument string) (VarFile, error) {
 	text, err := ansible.InlineVars(argument)
 	return VarFile{Path: project.ExtraVarsName, Text: text + "\n"}, err
 }
+
+// ParseStandIn reads an argument of --stand-in: filter:NAME=EXPRESSION, or the same with test or lookup.
+func ParseStandIn(argument string) (StandIn, error) { return project.ParseStandIn(argument) }

@@ -76,5 +76,13 @@ func open(ctx context.Context, paths []string, options Options) (*load.Session, 
 	if job == nil {
 		return nil, problems
 	}
-	return load.Open(ctx, job)
+	session, problems := load.Open(ctx, job)
+	if session == nil {
+		return nil, problems
+	}
+	if problems := session.NeedOperator(); problems != nil {
+		session.Close()
+		return nil, problems
+	}
+	return session, nil
 }

@@ -36,6 +36,8 @@ type Unknown struct {
 	Hint string `json:"hint,omitempty"`
 	// Description is what the source says about the variable, if it declares it.
 	Description string `json:"description,omitempty"`
+	// Plugin names the plugin that a stand-in could answer for, as in filter:to_cores or lookup:password.
+	Plugin string `json:"plugin,omitempty"`
 	// Secret says that the value would be protected, as a generated password or a sensitive variable is.
 	Secret bool `json:"secret,omitempty"`
 	// Printed says that this use decides nothing: all that it does is put placeholders into objects, on nodes that

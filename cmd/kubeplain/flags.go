@@ -103,6 +103,13 @@ func addSourceFlags(command *cobra.Command) *sourceFlags {
 	flags.StringArrayVar(&o.VaultPasswordFiles, "vault-password-file", nil, "read a vault password from a `FILE`, which is never run")
 	flags.StringArrayVar(&o.TemplatePaths, "template-path", nil, "search one more `DIR` for includes, imports and file lookups")
 	flags.StringVar(&o.AnsibleVersion, "ansible-version", "", "answer as this ansible-core `VERSION` does (default 2.19 and later)")
+	flags.StringVar(&o.OperatorResource, "operator-resource", "", "reconcile the custom resource in a `FILE` with an Ansible operator")
+	flags.Func("stand-in", "answer for a filter, test or lookup that is never run, as `KIND:NAME=EXPR`", func(argument string) error {
+		standIn, err := converter.ParseStandIn(argument)
+		o.StandIns = append(o.StandIns, standIn)
+		s.values.err = errors.Join(s.values.err, err)
+		return nil
+	})
 	flags.StringArrayVar(&o.Cluster, "cluster", nil, "start from a cluster that has the objects at `PATH`")
 	flags.StringVar(&o.TerraformState, "tf-state", "", "take what only a real run could know from a Terraform state `FILE`")
 	flags.StringVar(&o.KubeVersion, "kube-version", "", "the target cluster's `VERSION`, such as 1.34")

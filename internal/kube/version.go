@@ -81,3 +81,6 @@ func Lift(object *manifest.Object) {
 		upgrade.Convert(object.Root, kind, newest)
 	}
 }
+
+// Minor returns the 34 of 1.34.
+func (v Version) Minor() int { return v.minor }

@@ -38,6 +38,11 @@ type Options struct {
 	VaultPasswords []string
 	// Objects are what the cluster has at the start. Nil says that this is not known.
 	Objects []*manifest.Object
+	// StandIns answer for plugins. A later one wins.
+	StandIns []renderer.StandIn
+
+	// operator is nil unless the renderer serves one reconcile.
+	operator *operatorRun
 }
 
 // Renderer renders any number of inputs with the same options. It is safe for concurrent use.
@@ -73,7 +78,13 @@ func New(options Options) (*Renderer, error) {
 		return nil, err
 	}
 	r.unread = configured.Unread
+	operatorDir := ""
+	if options.operator != nil {
+		operatorDir = options.operator.folder.Dir
+	}
 	r.engine = templar.NewEngine(templar.Config{
+		OperatorDir:    operatorDir,
+		StandIns:       options.StandIns,
 		Options:        options.Options,
 		Early:          early,
 		TemplatePaths:  options.TemplatePaths,

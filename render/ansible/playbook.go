@@ -64,5 +64,8 @@ func (r *Renderer) newWalker(configured settings.Settings) *walk.Walker {
 		RunVars:     r.runVariables(),
 		Objects:     o.Objects,
 	}
+	if o.operator != nil {
+		o.operator.configure(&config)
+	}
 	return walk.New(config)
 }

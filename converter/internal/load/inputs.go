@@ -77,7 +77,7 @@ func (s *Session) Identify(path string, from sniff.Language) (Input, []fs.DirEnt
 		return Input{Path: s.name(filepath.Dir(path)), Kind: Kustomization, Folder: true}, entries, err
 	}
 	input := Input{Path: s.name(path)}
-	p := probe{files: s.Files, path: input.Path, language: from}
+	p := probe{files: s.Files, path: input.Path, language: from, reconciles: s.Job.OperatorResource != ""}
 	if path == project.StdinPath {
 		input.Kind = detect(p)
 		return input, nil, nil

@@ -24,6 +24,7 @@ const (
 	Playbook      Kind = "playbook"
 	Manifest      Kind = "manifest"
 	Kustomization Kind = "kustomization"
+	Operator      Kind = "operator"
 	// Foreign is a file or folder that belongs to a tool that is not rendered. It has no row in the table.
 	Foreign Kind = "foreign"
 )
@@ -41,6 +42,7 @@ type kindRow struct {
 
 // kinds is in the order in which sources are detected.
 var kinds = []kindRow{
+	{Operator, sniff.Ansible, true, isOperator, (*renderers).operator},
 	{Terragrunt, sniff.Terraform, true, isTerragruntUnit, (*renderers).terragrunt},
 	{Module, sniff.Terraform, true, isModule, (*renderers).module},
 	{Role, sniff.Ansible, true, isRole, (*renderers).playbook},
@@ -68,6 +70,8 @@ type probe struct {
 	files  *rootfs.Files
 	path   string
 	folder bool
+	// reconciles says that the job has a resource for an operator.
+	reconciles bool
 	// entries are a folder's.
 	entries []fs.DirEntry
 	// language is the one that --from gives, or that a file's name or text implies. It is empty until that is known.

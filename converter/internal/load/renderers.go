@@ -21,6 +21,9 @@ type renderers struct {
 	options   renderer.Options
 	terraform *terraform.Renderer
 	ansible   func() (*ansible.Renderer, error)
+	// ansibleOptions and reconcile serve operators, each of which makes a renderer of its own.
+	ansibleOptions func() (ansible.Options, error)
+	reconcile      ansible.Reconcile
 }
 
 func (s *Session) newRenderers(placeholders bool) *renderers {
@@ -35,20 +38,29 @@ func (s *Session) newRenderers(placeholders bool) *renderers {
 		Placeholders: placeholders,
 		Secrets:      s.Secrets,
 	}
+	ansibleOptions := sync.OnceValues(func() (ansible.Options, error) { return s.ansibleOptions(options) })
 	return &renderers{
 		options:   options,
 		terraform: terraform.New(terraform.Options{Options: options, State: s.settings.state, Cluster: s.settings.cluster}),
-		ansible:   sync.OnceValues(func() (*ansible.Renderer, error) { return s.newAnsible(options) }),
+		ansible: sync.OnceValues(func() (*ansible.Renderer, error) {
+			options, err := ansibleOptions()
+			if err != nil {
+				return nil, err
+			}
+			return ansible.New(options)
+		}),
+		ansibleOptions: ansibleOptions,
+		reconcile:      ansible.Reconcile{Resource: s.settings.operatorResource, CRDs: s.CRDs, Release: s.Version},
 	}
 }
 
-func (s *Session) newAnsible(shared renderer.Options) (*ansible.Renderer, error) {
+func (s *Session) ansibleOptions(shared renderer.Options) (ansible.Options, error) {
 	var err error
 	if shared.VarFiles, err = s.tfvarsAsJSON(shared.VarFiles); err != nil {
-		return nil, err
+		return ansible.Options{}, err
 	}
 	if shared.Defaults, err = s.tfvarsAsJSON(shared.Defaults); err != nil {
-		return nil, err
+		return ansible.Options{}, err
 	}
 	job := s.Job
 	options := ansible.Options{
@@ -59,12 +71,13 @@ func (s *Session) newAnsible(shared renderer.Options) (*ansible.Renderer, error)
 		Host:           job.Host,
 		Tags:           job.Tags,
 		SkipTags:       job.SkipTags,
+		StandIns:       s.settings.standIns,
 		VaultPasswords: s.settings.vaultPasswords,
 	}
 	if len(job.Cluster) > 0 {
 		options.Objects = append([]*manifest.Object{}, s.settings.cluster...)
 	}
-	return ansible.New(options)
+	return options, nil
 }
 
 // tfvarsAsJSON lets Ansible read the variables files that are written in HCL.

@@ -18,10 +18,12 @@ const codeUnfilled = "unfilled-value"
 
 // settingFiles has the content of the files that the options name.
 type settingFiles struct {
-	varFiles       []render.VarFile
-	defaults       []render.VarFile
-	state          *render.VarFile
-	vaultPasswords []string
+	varFiles         []render.VarFile
+	defaults         []render.VarFile
+	state            *render.VarFile
+	vaultPasswords   []string
+	operatorResource render.VarFile
+	standIns         []renderer.StandIn
 	// cluster is nil without --cluster.
 	cluster []*manifest.Object
 }
@@ -58,6 +60,16 @@ func (s *Session) readSettings() render.Diagnostics {
 	}
 	if job.TerraformState != "" {
 		s.settings.state = new(read(job.TerraformState))
+	}
+	if job.OperatorResource != "" {
+		s.settings.operatorResource = read(job.OperatorResource)
+	}
+	for _, standIn := range job.StandIns {
+		resolved, err := standIn.Resolve()
+		if err != nil {
+			problems = append(problems, render.Diagnose(err, render.Range{}, project.CodeUsage))
+		}
+		s.settings.standIns = append(s.settings.standIns, resolved)
 	}
 	for _, path := range job.VaultPasswordFiles {
 		password := read(path).Text

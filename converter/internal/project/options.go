@@ -58,6 +58,11 @@ type Options struct {
 	Tags               []string `yaml:"tags" merge:"replace"`
 	SkipTags           []string `yaml:"skipTags"`
 	VaultPasswordFiles []string `yaml:"vaultPasswordFiles" path:"true" merge:"replace"`
+	// OperatorResource is the custom resource to reconcile. With it, a folder that has a watches.yaml is an operator.
+	OperatorResource string `yaml:"operatorResource" path:"true"`
+	// StandIns answer for the plugins that are never run. A later one wins.
+	StandIns []StandIn `yaml:"standIns"`
+
 	// Cluster has the manifests of what is in the cluster before the source runs.
 	Cluster []string `yaml:"cluster" path:"true"`
 	// TerraformState is a state file, or the output of `terraform show -json`.

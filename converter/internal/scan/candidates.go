@@ -46,7 +46,7 @@ func (s *Scan) candidates() ([]*Source, render.Diagnostics) {
 		},
 	}
 	var sources []*Source
-	var problems render.Diagnostics
+	problems := s.Session.NeedOperator()
 	for _, path := range s.Job.Sources {
 		input, _, err := s.Session.Identify(path, "")
 		if err == nil {

@@ -44,7 +44,7 @@ type Scan struct {
 // rounds orders the kinds so that a source can only be a part of one of its own round, or of an earlier round.
 var rounds = [][]load.Kind{
 	{load.Terragrunt},
-	{load.Playbook, load.Module},
+	{load.Operator, load.Playbook, load.Module},
 	{load.Role},
 	{load.Template},
 	{load.Kustomization},

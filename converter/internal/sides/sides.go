@@ -106,7 +106,8 @@ func unusedFlags(job *project.Job, loaded [2]load.Side) render.Diagnostics {
 	read := load.Variables{}
 	read.Add(outcomes...)
 	selection := cluster.Selection{Skip: job.Skip, Only: job.Only}
-	return project.Merge(diagnostics, read.Unread(render.Warning, shared), load.UnmatchedPatterns(selection, outcomes))
+	return project.Merge(diagnostics, read.Unread(render.Warning, shared), load.UnmatchedPatterns(selection, outcomes),
+		load.UnusedResource(job, outcomes))
 }
 
 // sameSources returns the other side's outcomes of the inputs that a side has too.

@@ -94,12 +94,12 @@ func describeUnknowns(unknowns []render.Unknown) []byte {
 		out = appendEntry(appendPlaces(out, uses), uses[0].Key, shape)
 	}
 	for _, uses := range ByName(unknowns) {
-		if first := uses[0]; first.Key == "" {
+		if first := uses[0]; first.Key == "" && first.Plugin == "" {
 			out = appendComment(append(out, '\n'), fmt.Sprintf("No variable supplies %s: %s.", first.Name, cmp.Or(first.Reason, "it has no value")))
 			out = appendPlaces(appendComment(out, first.Hint), uses)
 		}
 	}
-	return out
+	return appendStandIns(out, unknowns)
 }
 
 func appendEntry(out []byte, key string, value *shape) []byte {

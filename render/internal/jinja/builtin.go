@@ -128,11 +128,19 @@ func (t *Table) Builtins() (builtins []*Builtin) {
 // NotFound returns the marker for a name that the table lacks. It may be that of a plugin, which is never run.
 func (s *State) NotFound(table *Table, name string) *py.Marker {
 	marker := s.Unknowable("the "+table.Kind+" "+name, "it is not built in, and plugins are never run")
+	OfferStandIn(marker, table.Kind, name)
 	if nearest := suggest.Nearest(name, maps.Keys(table.entries)); nearest != "" {
 		marker.Uses[0].Hint = "did you mean " + nearest + "? Otherwise " + marker.Uses[0].Hint
 	}
 	marker.Derived = true
 	return marker
+}
+
+// OfferStandIn says, in the marker for a plugin that is never run, how to answer for it.
+func OfferStandIn(marker *py.Marker, kind, name string) {
+	use := &marker.Uses[0]
+	use.Plugin = kind + ":" + name
+	use.Hint = "answer for it with --stand-in '" + use.Plugin + "=EXPRESSION', or " + use.Hint
 }
 
 // applyNamed is [State.Apply] for a name that a template gave.

@@ -35,6 +35,7 @@ func All() []*jinja.Builtin {
 func unknowable(name, reason string) *jinja.Builtin {
 	return templar.DefineLookup(name, "", "Not known offline: "+reason+".", func(_ *templar.Templar, c *call) []value {
 		marker := c.Unknowable("lookup('"+name+"')", reason)
+		jinja.OfferStandIn(marker, "lookup", name)
 		marker.Uses[0].Secret = name == "password"
 		marker.Trip()
 		return nil

@@ -39,6 +39,11 @@ func hostNames(t *templar.Templar, c *call) []value {
 
 func objects(t *templar.Templar, c *call) []value {
 	text := func(name string) string { return c.Str(py.Known(cmp.Or[value](c.Option(name, nil), ""))) }
+	if t.World != nil {
+		if info, known := t.World.ClusterInfo(text("cluster_info")); known {
+			return []value{info}
+		}
+	}
 	if text("cluster_info") != "" {
 		c.Unknowable("lookup('k8s', cluster_info="+py.Quote(text("cluster_info"))+")", "only a real cluster can tell").
 			Trip()

@@ -153,7 +153,7 @@ func applyObject(run *task.Run, world *World, step cluster.Step, object *manifes
 	case apply.Method == cluster.CreateOrReplace:
 		method = "replace"
 	}
-	return py.DictOf("changed", result.Changed, "result", world.Steps.served(result.Object), "method", method)
+	return py.DictOf("changed", result.Changed, "result", world.Steps.settled(result.Object), "method", method)
 }
 
 func deleteObject(

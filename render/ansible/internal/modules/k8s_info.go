@@ -70,7 +70,7 @@ func (w *World) Lookup(query k8s.Query) []py.Value {
 
 func (s *Steps) read(clusterName string, query cluster.Query) ([]py.Value, error) {
 	objects, err := s.state.Read(clusterName, query)
-	return lists.Map(objects, s.served), err
+	return lists.Map(append(objects, s.settledPods(clusterName, query)...), s.settled), err
 }
 
 // noteGuesses remembers which missing values the placeholders in an object stand for. Guessed may be nil.

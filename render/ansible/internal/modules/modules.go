@@ -32,6 +32,7 @@ type module struct {
 var table = map[string]module{
 	"k8s":                    {sendObjects, sendsObjects},
 	"k8s_info":               {readObjects, noEffect},
+	"k8s_status":             {setStatus, noEffect},
 	"k8s_facts":              {readObjects, noEffect},
 	"template":               {template, writesFiles},
 	"copy":                   {copyFiles, writesFiles},

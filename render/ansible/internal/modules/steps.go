@@ -26,6 +26,8 @@ type Steps struct {
 	repeats map[repeat]int
 	// guesses leads from a text with placeholders in an object to the missing values.
 	guesses map[string]*py.Marker
+	// operator is nil outside a reconcile.
+	operator *operatorCluster
 }
 
 type entry struct {
@@ -85,10 +87,11 @@ func (s *Steps) AddOnce(step cluster.Step, host string) {
 
 // do carries out a step and yields it. One that is left out still changes what later tasks read.
 func (s *Steps) do(run *task.Run, step cluster.Step, dryRun bool) (cluster.Outcome, error) {
+	changesResource := s.throughProxy(step)
 	outcome, err := s.state.Do(step)
 	step.MayFail = err != nil
 	switch {
-	case dryRun:
+	case dryRun || changesResource:
 	case run.LeftOut:
 		step.Action = cluster.LeftOut{}
 		s.AddOnce(step, run.Host)

@@ -11,6 +11,7 @@ package templar
 import (
 	"io/fs"
 
+	"github.com/kubeplain/kubeplain/internal/operator"
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
@@ -34,7 +35,10 @@ type Config struct {
 	Filters        []*jinja.Builtin
 	Tests          []*jinja.Builtin
 	// Lookups come from [DefineLookup]. A later one replaces an earlier one of the same name.
-	Lookups []*jinja.Builtin
+	Lookups  []*jinja.Builtin
+	StandIns []renderer.StandIn
+	// OperatorDir, unless empty, stands for the home folder of an operator's image.
+	OperatorDir string
 }
 
 // Engine has what all renders with the same settings share. It is safe for concurrent use.
@@ -57,15 +61,17 @@ type Engine struct {
 // NewEngine returns an engine. It reads nothing yet.
 func NewEngine(config Config) *Engine {
 	prefixes := []string{"ansible.builtin.", "ansible.legacy."}
+	filters := standIns(config.StandIns, "filter")
+	tests := standIns(config.StandIns, "test")
 	return &Engine{
 		Config: config,
 		environment: jinja.Environment{
 			Dialect:      language(config.Early),
-			Filters:      jinja.NewTable("filter", prefixes, jinja.Filters(), config.Filters),
-			Tests:        jinja.NewTable("test", prefixes, jinja.Tests(), config.Tests),
+			Filters:      jinja.NewTable("filter", prefixes, jinja.Filters(), config.Filters, filters),
+			Tests:        jinja.NewTable("test", prefixes, jinja.Tests(), config.Tests, tests),
 			Placeholders: config.Placeholders,
 		},
-		lookups:   jinja.NewTable("lookup", prefixes, config.Lookups),
+		lookups:   jinja.NewTable("lookup", prefixes, config.Lookups, standIns(config.StandIns, "lookup")),
 		functions: jinja.NewTable("function", nil, functions()),
 	}
 }
@@ -78,6 +84,14 @@ func (e *Engine) Tables() []jinja.Table {
 		e.lookups,
 		jinja.NewTable("function", nil, jinja.Functions(), functions()),
 	}
+}
+
+// Local returns where an absolute path that a source names lies here.
+func (e *Engine) Local(path string) string {
+	if e.OperatorDir == "" {
+		return path
+	}
+	return operator.Local(e.OperatorDir, path)
 }
 
 // Mode returns the mode of a file or folder. It asks the disk only once.

@@ -35,7 +35,7 @@ func (t *Templar) Folders(subfolder string) (folders []string) {
 // The error for a file that is nowhere is [fs.ErrNotExist]; another says that it would lie outside the root.
 func (t *Templar) Find(subfolder, name string) (string, error) {
 	if filepath.IsAbs(name) {
-		return t.firstOf([]string{""}, name)
+		return t.firstOf([]string{""}, t.Engine.Local(name))
 	}
 	return t.firstOf(t.Folders(subfolder), name)
 }

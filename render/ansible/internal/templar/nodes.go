@@ -89,7 +89,6 @@ func (s *Session) fromNode(node *manifest.Node, depth int) py.Value {
 	if node == nil {
 		return nil
 	}
-	var v py.Value
 	switch node.Kind {
 	case manifest.List:
 		list := py.NewList()
@@ -103,6 +102,14 @@ func (s *Session) fromNode(node *manifest.Node, depth int) py.Value {
 			dict.Set(s.Mark(field.Key, node.Marks), s.fromNode(field.Value, depth+1))
 		}
 		return dict
+	}
+	return s.Mark(ScalarOf(node), node.Marks)
+}
+
+// ScalarOf returns the value of a node that is no list or map, without its marks.
+func ScalarOf(node *manifest.Node) py.Value {
+	var v py.Value
+	switch node.Kind {
 	case manifest.Bool:
 		v = node.IsTrue()
 	case manifest.Number:
@@ -114,5 +121,5 @@ func (s *Session) fromNode(node *manifest.Node, depth int) py.Value {
 	case manifest.String:
 		v = node.Text
 	}
-	return s.Mark(v, node.Marks)
+	return v
 }

@@ -52,6 +52,8 @@ type World interface {
 	// HostNames returns the hosts that match, if there is an inventory.
 	HostNames(patterns []string) (names []string, known bool)
 	Objects(query k8s.Query) []py.Value
+	// ClusterInfo returns the version or the api_groups of the cluster, if they are known.
+	ClusterInfo(subject string) (info py.Value, known bool)
 }
 
 // NewSession returns a session that draws on the budget.

@@ -27,7 +27,9 @@ func (w *walk) isFile(path string) bool {
 	return found && !mode.IsDir()
 }
 
-func (w *walk) join(folder, path string) string { return w.world.Disk.Join(folder, path) }
+func (w *walk) join(folder, path string) string {
+	return w.config.Engine.Local(w.world.Disk.Join(folder, path))
+}
 
 // firstFile returns the first of the places for a named file at which there is one.
 func (w *walk) firstFile(name string, paths []string) (string, error) {

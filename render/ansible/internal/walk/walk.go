@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/operator"
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
@@ -37,6 +38,8 @@ type Config struct {
 	RunVars *py.Dict
 	// Objects are what the cluster has at the start. Nil says that this is not known.
 	Objects []*manifest.Object
+	// Reconcile, unless nil, is the run of an operator that the walk is.
+	Reconcile *operator.Reconcile
 }
 
 // Walker walks any number of playbooks and roles, and parses each file once. It is safe for concurrent use.
@@ -141,6 +144,9 @@ func (w *walk) run(input renderer.Input) {
 	w.top = filepath.Dir(path)
 	w.base = w.top
 	w.openInventory()
+	if w.config.Reconcile != nil {
+		w.world.Reconcile(w.config.Reconcile)
+	}
 	if w.config.Limit != "" && len(w.match(w.config.Limit)) == 0 {
 		py.Check(w.noSuchHost())
 	}

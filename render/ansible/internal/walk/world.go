@@ -16,3 +16,6 @@ func (w *walk) HostNames(patterns []string) (names []string, known bool) {
 
 // Objects implements [templar.World].
 func (w *walk) Objects(query k8s.Query) []py.Value { return w.world.Lookup(query) }
+
+// ClusterInfo implements [templar.World].
+func (w *walk) ClusterInfo(subject string) (py.Value, bool) { return w.world.ClusterInfo(subject) }
