@@ -13,6 +13,9 @@ inputs:
   sarif-file:
     description: Also write the findings to this file as SARIF.
     default: ""
+  diff-against:
+    description: A git revision, such as origin/main. What each target of kubeplain.yaml changes from it goes to the job summary.
+    default: ""
 runs:
   using: composite
   steps:
@@ -33,4 +36,5 @@ runs:
       env:
         KUBEPLAIN_ARGS: ${{ inputs.args }}
         KUBEPLAIN_SARIF_FILE: ${{ inputs.sarif-file }}
+        KUBEPLAIN_DIFF_AGAINST: ${{ inputs.diff-against }}
       run: sh "$GITHUB_ACTION_PATH/integrations/github-check.sh"

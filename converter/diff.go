@@ -1,10 +1,12 @@
 package converter
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"iter"
 	"path/filepath"
+	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
@@ -16,26 +18,26 @@ import (
 
 // Side is one side of a comparison.
 type Side struct {
-	// Path is any input that [Render] takes.
+	// Path is any input that [Render] takes. If it is empty, the side is the targets of the [ConfigName].
 	Path string
 	// Ref, unless empty, is the git revision to read the side from. It needs the git program.
 	Ref     string
 	Options Options
+	// Targets and Environments choose among those of the configuration, for a side with no path. Empty means all.
+	Targets      []string
+	Environments []string
 }
 
 // Diff compares all that two sides do to a cluster: objects as the API server would store them, and steps that are
-// not rendered by their arguments.
+// not rendered by their arguments. Two sides with no path are compared target by target.
 func Diff(ctx context.Context, left, right Side, options CompareOptions) (*Comparison, render.Diagnostics) {
 	if left.Path == project.StdinPath && right.Path == project.StdinPath {
 		return nil, project.Usage("standard input can stand on one side only")
 	}
 	var both [2]sides.Side
 	for i, side := range [2]Side{left, right} {
-		job, problems := project.Named([]string{side.Path}, project.Settings{Options: side.Options})
-		if job == nil {
-			return nil, problems
-		}
-		both[i] = sides.Side{Job: job, Ref: side.Ref, Label: side.label()}
+		search := SearchOptions{Options: side.Options, Targets: side.Targets, Environments: side.Environments}
+		both[i] = sides.Side{Path: side.Path, Ref: side.Ref, Label: side.label(), Options: search}
 	}
 	comparison, diagnostics := sides.Compare(ctx, both[0], both[1], options)
 	if comparison == nil {
@@ -45,13 +47,15 @@ func Diff(ctx context.Context, left, right Side, options CompareOptions) (*Compa
 }
 
 func (s Side) label() string {
+	chosen := strings.Trim(strings.Join(s.Targets, ",")+"/"+strings.Join(s.Environments, ","), "/")
+	name := cmp.Or(filepath.ToSlash(s.Path), chosen)
 	switch {
 	case s.Path == project.StdinPath:
 		return "<stdin>"
 	case s.Ref != "":
-		return s.Ref + ":" + filepath.ToSlash(s.Path)
+		return strings.TrimSuffix(s.Ref+":"+name, ":")
 	}
-	return filepath.ToSlash(s.Path)
+	return cmp.Or(name, "the work tree")
 }
 
 // Comparison is what differs between two sides.

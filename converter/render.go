@@ -7,6 +7,8 @@ import (
 
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
+	"github.com/kubeplain/kubeplain/converter/internal/scan"
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -26,17 +28,55 @@ func Render(ctx context.Context, paths []string, options Options) (*Objects, ren
 	if diagnostics.HasErrors() {
 		return nil, session.Finalize(diagnostics)
 	}
-	end := load.Join(outcomes)
+	objects := &Objects{complete: true}
+	diagnostics = append(diagnostics, objects.add(session, load.Join(outcomes))...)
+	if len(objects.list) == 0 {
+		diagnostics = append(diagnostics, load.NoObjects(paths))
+	}
+	return objects, session.Finalize(diagnostics)
+}
+
+// RenderTargets returns the objects of the chosen targets of the [ConfigName], which must be of one environment.
+func RenderTargets(ctx context.Context, options SearchOptions) (*Objects, render.Diagnostics) {
+	jobs, problems := project.Request{SearchOptions: options}.TargetJobs()
+	problems = append(problems, project.OneEnvironment(jobs)...)
+	if problems.HasErrors() {
+		return nil, problems
+	}
+	for _, job := range jobs {
+		job.WithoutFolder()
+	}
+	scans, messages := scan.All(ctx, jobs)
+	defer scan.CloseAll(scans)
+	objects := &Objects{complete: true}
+	var names []string
+	for i, s := range scans {
+		if s != nil {
+			side := s.Side()
+			messages[i] = s.Session.Finalize(slices.Concat(messages[i], side.Diagnostics, objects.add(s.Session, side.End)))
+			names = append(names, s.Job.Name())
+		}
+	}
+	diagnostics := append(project.MergeJobs(messages, jobs), scan.UnusedFlags(scans)...)
+	if diagnostics.HasErrors() {
+		return nil, diagnostics
+	}
+	if len(objects.list) == 0 {
+		diagnostics = append(diagnostics, load.NoObjects(names))
+	}
+	return objects, diagnostics
+}
+
+// add takes in the objects of an end state, in the session's form, and names what else it has.
+func (o *Objects) add(session *load.Session, end cluster.EndState) render.Diagnostics {
 	objects := end.Objects
-	if options.Normalize == AsWritten {
+	if session.Job.Normalize == AsWritten {
 		objects = end.Sent
 	}
 	warnings := session.Normalize(objects, session.Catalog(objects))
-	diagnostics = slices.Concat(diagnostics, warnings, load.ListNotRendered(end.NotRendered), load.ListDeletions(end.Deletions))
-	if len(objects) == 0 {
-		diagnostics = append(diagnostics, load.NoObjects(paths))
-	}
-	return &Objects{list: objects, complete: len(end.NotRendered) == 0}, session.Finalize(diagnostics)
+	o.list = append(o.list, objects...)
+	o.complete = o.complete && len(end.NotRendered) == 0
+	return slices.Concat(warnings, load.ListNotRendered(end.NotRendered), load.ListDeletions(end.Deletions))
 }
 
 // RenderRaw returns the text that each path yields, without reading it as YAML. For a template that is what

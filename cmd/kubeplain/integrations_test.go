@@ -58,6 +58,25 @@ func TestGitHubStep(t *testing.T) {
 	}
 }
 
+func TestGitHubStepPostsTheDiff(t *testing.T) {
+	const commitAndChange = `
+printf 'version: 1\ntargets: {app: {sources: ansible/site.yml, varFiles: values.yml}}\n' >kubeplain.yaml
+git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm first
+printf 'version: 1\ntargets: {app: {sources: ansible/site.yml, varFiles: values.yml, vars: {replicas: 7}}}\n' >kubeplain.yaml
+`
+	dir := withFixtures(t, ".")
+	script := commitAndChange + readFile(t, "../../integrations/github-check.sh")
+	if got := shell(t, dir, script, "GITHUB_STEP_SUMMARY=summary.md", "KUBEPLAIN_DIFF_AGAINST=HEAD"); got.status != exitFine {
+		t.Errorf("%+v", got)
+	}
+	if summary := readFile(t, filepath.Join(dir, "summary.md")); !strings.Contains(summary, "spec.replicas") {
+		t.Error(summary)
+	}
+	if got := shell(t, dir, script, "GITHUB_STEP_SUMMARY=summary.md", "KUBEPLAIN_DIFF_AGAINST=absent"); got.status != exitError {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestGitLabJob(t *testing.T) {
 	job := readYAML[map[string]struct {
 		Script    []string
@@ -90,5 +109,25 @@ func TestArgoPlugin(t *testing.T) {
 		if got := shell(t, dir, script, parameter); got.status != exitError || got.stdout != "" || !strings.Contains(got.stderr, want) {
 			t.Errorf("%s: %+v", parameter, got)
 		}
+	}
+}
+
+func TestArgoPluginFailsOnAPartialOutput(t *testing.T) {
+	plugin := readYAML[struct {
+		Spec struct{ Generate struct{ Args []string } }
+	}](t, "../../integrations/argocd-plugin.yaml")
+	script := `cat >site.yml <<'END'
+- hosts: localhost
+  tasks:
+    - kubernetes.core.k8s: {api_version: v1, kind: Namespace, name: "{{ lookup('env', 'ARGOCD_ENV_NAME') }}"}
+    - {name: remote, command: "kubectl apply -f https://example.com/a.yaml"}
+END
+` + plugin.Spec.Generate.Args[0]
+	if got := shell(t, t.TempDir(), script, "PARAM_PATH=site.yml", "ARGOCD_ENV_NAME=shop"); got.status != exitDifferent {
+		t.Errorf("%+v", got)
+	}
+	got := shell(t, t.TempDir(), script, "PARAM_PATH=site.yml", "ARGOCD_ENV_NAME=shop", "PARAM_SKIP_0=remote")
+	if got.status != exitFine || !strings.Contains(got.stdout, "name: shop") {
+		t.Errorf("%+v", got)
 	}
 }

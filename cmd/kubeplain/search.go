@@ -4,6 +4,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/kubeplain/kubeplain/converter"
 )
@@ -18,10 +19,15 @@ func addSearchFlags(command *cobra.Command) *searchFlags {
 	s, flags := &searchFlags{}, command.Flags()
 	flags.StringArrayVar(&s.search.Include, "include", nil, "take only the sources that match a `GLOB`, or lie under a folder that does")
 	flags.StringArrayVar(&s.search.Exclude, "exclude", nil, "leave out the sources that match a `GLOB`, or lie under a folder that does")
-	flags.StringSliceVarP(&s.search.Targets, "target", "t", nil, "take only the targets of "+converter.ConfigName+" with these `NAMES`")
-	flags.StringSliceVar(&s.search.Environments, "environment", nil, "take only the environments of "+converter.ConfigName+" with these `NAMES`")
+	addTargetFlags(flags, &s.search.Targets, &s.search.Environments)
 	s.sourceFlags = addSourceFlags(command)
 	return s
+}
+
+func addTargetFlags(flags *pflag.FlagSet, targets, environments *[]string) {
+	const these = " of " + converter.ConfigName + " with these `NAMES`"
+	flags.StringSliceVarP(targets, "target", "t", nil, "take only the targets"+these)
+	flags.StringSliceVar(environments, "environment", nil, "take only the environments"+these)
 }
 
 func (s *searchFlags) resolve(a *app) (options converter.SearchOptions, err error) {

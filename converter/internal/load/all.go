@@ -77,15 +77,24 @@ func Join(outcomes []*Outcome) cluster.EndState {
 		cluster.AssignPolicies(steps, end.Objects)
 		return end
 	}
+	return Concat(outcomes)
+}
+
+// Concat returns the end states of inputs that each run by themselves.
+func Concat(outcomes []*Outcome) cluster.EndState {
 	var all cluster.EndState
 	for _, outcome := range outcomes {
-		end := outcome.End
-		all.Objects = append(all.Objects, end.Objects...)
-		all.Sent = append(all.Sent, end.Sent...)
-		all.Deletions = append(all.Deletions, end.Deletions...)
-		all.NotRendered = append(all.NotRendered, end.NotRendered...)
-		all.LeftOut = append(all.LeftOut, end.LeftOut...)
-		all.HandedOver = append(all.HandedOver, end.HandedOver...)
+		Append(&all, outcome.End)
 	}
 	return all
+}
+
+// Append adds one end state to another.
+func Append(all *cluster.EndState, end cluster.EndState) {
+	all.Objects = append(all.Objects, end.Objects...)
+	all.Sent = append(all.Sent, end.Sent...)
+	all.Deletions = append(all.Deletions, end.Deletions...)
+	all.NotRendered = append(all.NotRendered, end.NotRendered...)
+	all.LeftOut = append(all.LeftOut, end.LeftOut...)
+	all.HandedOver = append(all.HandedOver, end.HandedOver...)
 }

@@ -88,7 +88,7 @@ func (s *Session) Identify(path string, from sniff.Language) (Input, []fs.DirEnt
 		input.Folder = true
 		p.folder = true
 		p.entries, err = s.Files.ReadDir(path)
-	case err != nil && s.revision == nil && isFolderOnDisk(path):
+	case err != nil && s.Job.Revision == nil && isFolderOnDisk(path):
 	default:
 		err = nil // reading the file says what is wrong with it
 		if language := sniff.ByName(path); from == "" && language != sniff.Manifests {

@@ -15,7 +15,7 @@ const stdinName = "<stdin>"
 // that is kept out of git.
 func (s *Session) readSetting(path string) (string, error) {
 	text, err := s.readNamed(path)
-	if s.revision != nil && errors.Is(err, fs.ErrNotExist) && s.Job.NamedOutside(s.Files.Abs(path), nil) {
+	if s.Job.Revision != nil && errors.Is(err, fs.ErrNotExist) && s.Job.NamedOutside(s.Files.Abs(path), nil) {
 		return s.readOutside(path)
 	}
 	return text, err

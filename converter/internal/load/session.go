@@ -12,7 +12,6 @@ import (
 	"sync/atomic"
 
 	"github.com/kubeplain/kubeplain/converter/internal/project"
-	"github.com/kubeplain/kubeplain/converter/internal/revision"
 	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/kube"
@@ -37,7 +36,6 @@ type Session struct {
 	Withholds bool
 
 	ctx       context.Context
-	revision  *revision.Checkout
 	settings  settingFiles
 	renderers *renderers
 	// withPlaceholders renders a second time, to find the missing values that only withheld objects use.
@@ -52,18 +50,12 @@ type Session struct {
 
 // Open prepares to render a job's sources. Unless the session is nil, close it after use.
 func Open(ctx context.Context, job *project.Job) (*Session, render.Diagnostics) {
-	return open(ctx, job, nil)
-}
-
-// open is [Open] with, unless it is nil, a revision in place of its work tree.
-func open(ctx context.Context, job *project.Job, checkout *revision.Checkout) (*Session, render.Diagnostics) {
 	s := &Session{
-		Job:      job,
-		Roots:    job.RootFolders(),
-		Limits:   job.Limits(),
-		Secrets:  &secret.Set{},
-		ctx:      ctx,
-		revision: checkout,
+		Job:     job,
+		Roots:   job.RootFolders(),
+		Limits:  job.Limits(),
+		Secrets: &secret.Set{},
+		ctx:     ctx,
 	}
 	var err error
 	if s.Version, err = kube.ParseVersion(job.KubeVersion); err != nil {
@@ -101,8 +93,8 @@ func (s *Session) mountedRoots() []rootfs.Root {
 		roots = append(roots, rootfs.Root{Path: path})
 	}
 	roots = append(roots, s.Job.InventoryRoots(s.Roots)...)
-	if s.revision != nil {
-		return s.revision.Mount(roots)
+	if s.Job.Revision != nil {
+		return s.Job.Revision.Mount(roots)
 	}
 	return roots
 }

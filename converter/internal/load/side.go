@@ -3,13 +3,12 @@ package load
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
+	"path/filepath"
 	"slices"
 
-	"github.com/kubeplain/kubeplain/converter/internal/phrase"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
-	"github.com/kubeplain/kubeplain/converter/internal/revision"
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
@@ -18,6 +17,7 @@ import (
 // Side is what one side of a comparison yields.
 type Side struct {
 	Outcomes    []*Outcome
+	End         cluster.EndState
 	CRDs        []*manifest.Object
 	Secrets     *secret.Set
 	Supplied    []render.Var
@@ -26,65 +26,73 @@ type Side struct {
 	Absent bool
 }
 
+// Add takes in what another job of the same side yields.
+func (s *Side) Add(other Side) {
+	s.Absent = other.Absent && len(s.Outcomes) == 0
+	s.Outcomes = append(s.Outcomes, other.Outcomes...)
+	Append(&s.End, other.End)
+	s.CRDs = append(s.CRDs, other.CRDs...)
+	s.Diagnostics = append(s.Diagnostics, other.Diagnostics...)
+	if s.Secrets == nil {
+		s.Secrets = &secret.Set{}
+	}
+	s.Secrets.Merge(other.Secrets)
+	if other.Supplied != nil {
+		s.Supplied = other.Supplied
+	}
+}
+
 // HasSteps reports whether the side is a run, and not only manifests, templates or a dump.
 func (s *Side) HasSteps() bool {
 	return slices.ContainsFunc(s.Outcomes, func(outcome *Outcome) bool { return outcome.Input.Kind.HasSteps() })
 }
 
-// OneSide loads a job's sources as they are named. Unless ref is empty, it reads them from that git revision.
-func OneSide(ctx context.Context, job *project.Job, ref string) Side {
-	var checkout *revision.Checkout
-	if ref != "" {
-		var err error
-		if checkout, err = checkOut(ctx, job, ref); err != nil {
-			return Side{Diagnostics: render.Diagnostics{render.Diagnose(err, render.Range{}, project.CodeUsage)}}
-		}
-		defer checkout.Remove()
-	}
-	s, problems := open(ctx, job, checkout)
+// OneSide loads a job's sources as they are named.
+func OneSide(ctx context.Context, job *project.Job) Side {
+	s, problems := Open(ctx, job)
 	if s == nil {
 		return Side{Diagnostics: problems}
 	}
 	defer s.Close()
-	if _, err := s.Files.Stat(job.Sources[0]); checkout != nil && errors.Is(err, fs.ErrNotExist) {
-		return Side{Absent: true, Diagnostics: render.Diagnostics{{
-			Severity: render.Warning,
-			Code:     CodeEmpty,
-			Message:  fmt.Sprintf("%s is not in the revision %s, so that side has no objects", job.DisplayPath(job.Sources[0]), ref),
-		}}}
+	if s.NotInRevision(job.Sources[0]) {
+		return Side{Absent: true}
 	}
 	outcomes, diagnostics := s.Run(s.Load)
+	side := s.Side(outcomes, Join(outcomes))
+	side.Diagnostics = s.Finalize(diagnostics)
+	return side
+}
+
+// Side returns the side that some of the session's outcomes make, with no messages.
+func (s *Session) Side(outcomes []*Outcome, end cluster.EndState) Side {
 	return Side{
-		Outcomes:    outcomes,
-		CRDs:        s.CRDs,
-		Secrets:     s.Secrets,
-		Supplied:    s.CommandLineVars(),
-		Diagnostics: s.Finalize(append(diagnostics, warnOfSubmodules(checkout, ref)...)),
+		Outcomes: outcomes,
+		End:      end,
+		CRDs:     s.CRDs,
+		Secrets:  s.Secrets,
+		Supplied: s.CommandLineVars(),
 	}
 }
 
-func checkOut(ctx context.Context, job *project.Job, ref string) (*revision.Checkout, error) {
-	path := job.Sources[0]
-	if path == project.StdinPath || project.WorkTree(path) == "" {
-		return nil, fmt.Errorf("%s is in no git work tree, so it has no revision %q", job.DisplayPath(path), ref)
-	}
-	return revision.CheckOut(ctx, revision.Request{
-		WorkTree: project.WorkTree(path),
-		Ref:      ref,
-		Folder:   project.CommonFolder(job.Sources...),
-		Named:    job.Paths(),
-	})
+// NotInRevision reports whether the session reads a revision that lacks a path.
+func (s *Session) NotInRevision(path string) bool {
+	_, err := s.Files.Stat(path)
+	return s.Job.Revision != nil && errors.Is(err, fs.ErrNotExist)
 }
 
-func warnOfSubmodules(checkout *revision.Checkout, ref string) render.Diagnostics {
-	if checkout == nil || len(checkout.Submodules) == 0 {
-		return nil
+// ForeignStep returns the step that stands for a file or folder of a tool that is not rendered. It is compared by
+// its text.
+func (s *Session) ForeignStep(name, path, reason string) cluster.Step {
+	step := cluster.Step{Name: name, Type: "source", At: render.Range{File: s.Files.Name(path)}, Action: cluster.LeftOut{}}
+	if !s.Selection().Takes(name) {
+		return step
 	}
-	return render.Diagnostics{{
-		Severity: render.Warning,
-		Code:     render.CodeNotRendered,
-		Message:  fmt.Sprintf("in the revision %s, submodules are empty folders: %s", ref, phrase.Some(checkout.Submodules)),
-		Hint: "if they hold sources, check the revision out with `git worktree add` and `git submodule update --init`, " +
-			"and name that folder",
-	}}
+	texts := newFileTexts(s.Files, filepath.Dir(path))
+	if s.Files.IsDir(path) {
+		texts.addFolder(path, 0)
+	} else {
+		texts.add(path)
+	}
+	step.Action = cluster.NotRendered{Reason: reason, Arguments: texts.tree}
+	return step
 }

@@ -23,7 +23,14 @@ type Target struct {
 	// Sources are paths. With none, the configuration's whole folder is searched.
 	Sources      []string `yaml:"sources"`
 	Settings     `yaml:",inline"`
-	Environments map[string]Settings `yaml:"environments"`
+	Environments map[string]Environment `yaml:"environments"`
+}
+
+// Environment is one set of values for a target.
+type Environment struct {
+	// Sources add to the target's.
+	Sources  []string `yaml:"sources"`
+	Settings `yaml:",inline"`
 }
 
 // Settings are what flags, an environment and a target may each set, in falling precedence.

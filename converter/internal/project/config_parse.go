@@ -49,7 +49,8 @@ func parseConfig(name, text string) (*Config, render.Diagnostics) {
 	return &file, nil
 }
 
-// checker compares the text with the types, for messages with a position and a suggestion.
+// checker compares the text with the types, for messages with a position and a suggestion. It makes a list of one
+// value that stands for a list.
 type checker struct {
 	name     string
 	problems render.Diagnostics
@@ -101,7 +102,11 @@ func (c *checker) value(node *yaml.Node, want reflect.Type, enum, what string) {
 			c.entries(node, want)
 		}
 	case want.Kind() == reflect.Slice:
-		if c.is(node, yaml.SequenceNode, what, "a list, such as [a, b]") {
+		if node.Kind == yaml.ScalarNode {
+			only := *node
+			*node = yaml.Node{Kind: yaml.SequenceNode, Line: node.Line, Column: node.Column, Content: []*yaml.Node{&only}}
+		}
+		if c.is(node, yaml.SequenceNode, what, "one value or a list, such as [a, b]") {
 			for _, item := range node.Content {
 				c.value(item, want.Elem(), "", "an item of "+what)
 			}

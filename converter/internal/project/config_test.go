@@ -19,13 +19,13 @@ func TestMessages(t *testing.T) {
 		"version: 1\n":                       "c:1:1: there is no target",
 		"version: 1\ntargets: [a]\n":         "c:2:10: targets must be a map",
 		start + "    varfiles: [a]\n":        `c:4:5: there is no key "varfiles" did you mean "varFiles"?`,
-		start + "    sources: roles/app\n":   "c:4:14: sources must be a list",
+		start + "    sources: {a: b}\n":   "c:4:14: sources must be one value or a list",
 		start + "    layout: flat\n":         "c:4:13: layout must be one of object, source",
 		start + "    upgradeApis: maybe\n":   "c:4:18: upgradeApis must be true or false",
 		start + "    vars: {a: &a 1, b: *a}": "c:4:24: aliases are not read",
 		start + "  ../up:\n":                 `c:4:3: "../up" cannot name a folder`,
 		start + "    out: a\n    out: b\n":   `c:5: this is not valid YAML: mapping key "out" already defined`,
-		start + "    environments:\n      prod:\n        sources: [a]\n": `c:6:9: there is no key "sources"`,
+		start + "    environments:\n      prod:\n        targets: [a]\n": `c:6:9: there is no key "targets"`,
 	} {
 		file, problems := parseConfig("c", text)
 		if file != nil || !strings.HasPrefix(problems[0].Error()+" "+problems[0].Hint, want) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/converter/internal/revision"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 	"github.com/kubeplain/kubeplain/internal/role"
 	"github.com/kubeplain/kubeplain/render"
@@ -33,6 +34,8 @@ type Job struct {
 	Progress func(done, total int)
 	// Streams is shared by all jobs of a call.
 	Streams *Streams
+	// Revision, unless nil, is read in place of its work tree.
+	Revision *revision.Checkout
 
 	// untrusted has the paths that a repository's configuration names. Unlike the caller's, they never widen the root.
 	untrusted map[string]bool
@@ -40,6 +43,12 @@ type Job struct {
 
 // Name is TARGET or TARGET/ENVIRONMENT, and empty without a configuration.
 func (j *Job) Name() string { return strings.TrimSuffix(j.Target+"/"+j.Environment, "/") }
+
+// WithoutFolder makes the job one whose objects are all shown, and none written.
+func (j *Job) WithoutFolder() {
+	j.Out = ""
+	j.TreeOptions = TreeOptions{}
+}
 
 // Named returns the job of some paths that are read as they are named, with no search and no configuration.
 func Named(paths []string, settings Settings) (*Job, render.Diagnostics) {
@@ -66,6 +75,8 @@ type Request struct {
 	SearchModules bool
 	// Unconfigured ignores a kubeplain.yaml.
 	Unconfigured bool
+	// Revision, unless nil, has the sources and, if it has one, the configuration. It may lack a chosen name.
+	Revision *revision.Checkout
 }
 
 // Jobs returns the chosen jobs of the configuration, or else one job of the paths.
@@ -84,6 +95,7 @@ func (r Request) Jobs() ([]*Job, render.Diagnostics) {
 	}
 	job.SearchModules = r.SearchModules || len(r.Paths) == 0
 	job.Progress = r.Progress
+	job.Revision = r.Revision
 	if job.Out != "" {
 		job.Skipped = []string{job.Out}
 	}
@@ -102,6 +114,30 @@ func (r Request) Jobs() ([]*Job, render.Diagnostics) {
 		job.Dir = job.Home
 	}
 	return []*Job{job}, nil
+}
+
+// TargetJobs returns the chosen jobs of the configuration, which must exist.
+func (r Request) TargetJobs() ([]*Job, render.Diagnostics) {
+	if r.ConfigFolder() == "" {
+		problem := render.Errorf(render.Range{}, CodeUsage, "no path is named, and there is no %s here", ConfigName)
+		return nil, render.Diagnostics{*problem.WithHint("name what to read, or write the file with `kubeplain init`")}
+	}
+	return r.Jobs()
+}
+
+// OneEnvironment finds jobs that cannot stand for one cluster, because they are of several environments.
+func OneEnvironment(jobs []*Job) render.Diagnostics {
+	var names []string
+	for _, job := range jobs {
+		if job.Environment != "" && !slices.Contains(names, job.Environment) {
+			names = append(names, job.Environment)
+		}
+	}
+	if len(names) < 2 {
+		return nil
+	}
+	problem := render.Errorf(render.Range{}, CodeUsage, "there are several environments: %s", strings.Join(names, ", "))
+	return render.Diagnostics{*problem.WithHint("choose one with --environment")}
 }
 
 func isRoleOrModule(dir string) bool {

@@ -2,12 +2,15 @@ package project
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/converter/internal/revision"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
@@ -41,17 +44,28 @@ type configFile struct {
 	text string
 }
 
-func (j *Job) readConfig() (*configFile, render.Diagnostics) {
+func (j *Job) readConfigText(checkout *revision.Checkout) (string, error) {
 	var roots []rootfs.Root
 	for _, path := range j.ownRoots() {
 		roots = append(roots, rootfs.Root{Path: path})
 	}
+	if checkout != nil {
+		roots = checkout.Mount(roots)
+	}
 	files, err := rootfs.Open(j.Home, roots, j.Limits())
 	if err != nil {
-		return nil, FileError(err, ConfigName)
+		return "", err
 	}
 	defer files.Close()
-	text, err := files.ReadText(ConfigName)
+	return files.ReadText(ConfigName)
+}
+
+func (j *Job) readConfig() (*configFile, render.Diagnostics) {
+	text, err := j.readConfigText(j.Revision)
+	if j.Revision != nil && errors.Is(err, fs.ErrNotExist) {
+		// The change that adds the configuration is judged by it.
+		text, err = j.readConfigText(nil)
+	}
 	if err != nil {
 		return nil, FileError(err, ConfigName)
 	}
@@ -84,13 +98,15 @@ func (j *Job) configure(dir string, targets, environments []string) ([]*Job, ren
 			others = append(others, job)
 		}
 	}
-	problems = slices.Concat(
-		unknownNames("target", targets, config.Targets),
-		unknownNames("environment", environments, knownEnvironments),
-		checkFolders(all),
-	)
-	if problems == nil && chosen == nil {
-		problems = Usage("no chosen target has a chosen environment")
+	if j.Revision == nil {
+		problems = slices.Concat(
+			unknownNames("target", targets, config.Targets),
+			unknownNames("environment", environments, knownEnvironments),
+			checkFolders(all),
+		)
+		if problems == nil && chosen == nil {
+			problems = Usage("no chosen target has a chosen environment")
+		}
 	}
 	skipped := j.Skipped
 	for _, job := range all {
@@ -153,9 +169,10 @@ func (j *Job) forTarget(config *configFile, name, environment string) *Job {
 		return path
 	}
 
-	job.SearchModules = len(target.Sources) == 0
+	sources := slices.Concat(target.Sources, target.Environments[environment].Sources)
+	job.SearchModules = len(sources) == 0
 	job.Sources = nil
-	for _, path := range target.Sources {
+	for _, path := range sources {
 		job.Sources = append(job.Sources, distrust(path))
 	}
 	if job.SearchModules {
@@ -165,7 +182,7 @@ func (j *Job) forTarget(config *configFile, name, environment string) *Job {
 	if target.Out != "" {
 		target.Out = filepath.Join(target.Out, environment)
 	}
-	for _, settings := range []Settings{target.Environments[environment], target.Settings} {
+	for _, settings := range []Settings{target.Environments[environment].Settings, target.Settings} {
 		settings.mapPaths(distrust)
 		for _, path := range settings.VarPaths {
 			settings.VarFiles = append(settings.VarFiles, VarFile{Path: path})

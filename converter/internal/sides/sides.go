@@ -9,110 +9,112 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
-	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/parallel"
 	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 )
 
-// Side is a job as one side of a comparison.
+// Side is what the caller asks for as one side of a comparison.
 type Side struct {
-	Job *project.Job
+	// Path is empty for the targets of the configuration.
+	Path string
 	// Ref, unless empty, is the git revision to read its sources from.
 	Ref string
 	// Label is what reports call it.
-	Label string
+	Label   string
+	Options project.SearchOptions
 }
 
 // Compare compares two sides. The result is nil if one has an error.
 func Compare(ctx context.Context, left, right Side, settings project.CompareOptions) (*report.Comparison, render.Diagnostics) {
-	options, problems := diff.NewOptions(settings)
-	if problems != nil {
+	if _, problems := diff.NewOptions(settings); problems != nil {
 		return nil, problems
 	}
-	right.Job.Streams = left.Job.Streams
-	both := [2]Side{left, right}
-	var loaded [2]load.Side
+	both := [2]*openSide{{Side: left}, {Side: right}}
+	defer both[0].close()
+	defer both[1].close()
+	var opening [2]render.Diagnostics
 	parallel.Each(len(both), func(i int) bool {
-		loaded[i] = load.OneSide(ctx, both[i].Job, both[i].Ref)
+		opening[i] = both[i].open(ctx)
 		return true
 	})
-	if loaded[0].Absent && loaded[1].Absent {
-		return nil, project.Usage("neither %s nor %s exists", left.Label, right.Label)
-	}
-	diagnostics := project.Merge(loaded[0].Diagnostics, loaded[1].Diagnostics)
-	if !diagnostics.HasErrors() {
-		diagnostics = append(diagnostics, unusedFlags(left.Job, loaded)...)
-	}
+	diagnostics := project.Merge(opening[0], opening[1])
 	if diagnostics.HasErrors() {
 		return nil, diagnostics
 	}
+	pairs, problems := pairUp(both)
+	if problems != nil {
+		return nil, problems
+	}
+	c := &comparer{sides: both, settings: settings}
+	for _, pair := range pairs {
+		c.compare(ctx, pair)
+	}
+	comparison, messages := c.finish()
+	return comparison, append(diagnostics, messages...)
+}
 
+// comparer gathers the outcome of all pairs.
+type comparer struct {
+	sides    [2]*openSide
+	settings project.CompareOptions
+	result   diff.Result
+	// whole has all that each side has yielded.
+	whole    [2]load.Side
+	messages render.Diagnostics
+}
+
+func (c *comparer) compare(ctx context.Context, pair pair) {
+	var loaded [2]load.Side
+	parallel.Each(len(loaded), func(i int) bool {
+		loaded[i] = c.sides[i].load(ctx, pair.jobs[i])
+		return true
+	})
+	if loaded[0].Absent && loaded[1].Absent {
+		c.messages = project.Usage("neither %s nor %s exists", c.sides[0].Label, c.sides[1].Label)
+		return
+	}
+	options, problems := diff.NewOptions(pair.options(c.settings))
+	messages := project.Merge(loaded[0].Diagnostics, loaded[1].Diagnostics, problems)
+	c.messages = project.Merge(c.messages, pair.labelled(messages))
+	if messages.HasErrors() {
+		return
+	}
 	options.CRDs = slices.Concat(loaded[0].CRDs, loaded[1].CRDs)
 	options.Secrets = &secret.Set{}
 	var states [2]diff.State
 	for i, side := range loaded {
 		options.Secrets.Merge(side.Secrets)
-		states[i] = diff.State{EndState: load.Join(side.Outcomes), HasSteps: side.HasSteps()}
+		states[i] = diff.State{EndState: side.End, HasSteps: side.HasSteps()}
+		c.whole[i].Add(side)
 	}
 	result := diff.CompareStates(states[0], states[1], options)
-	if len(states[0].Objects)+len(states[1].Objects) == 0 {
-		nothing := load.NoObjects([]string{left.Label, right.Label})
-		if result.LeftOut > 0 && len(result.Steps)+len(result.Unchanged) == 0 {
+	result.MapFiles(pair.displayPath)
+	c.result.Add(result, pair.name)
+}
+
+func (c *comparer) finish() (*report.Comparison, render.Diagnostics) {
+	diagnostics := c.messages
+	if !diagnostics.HasErrors() {
+		callers := &project.Job{Settings: project.Settings{Options: c.sides[0].Options.Options}}
+		diagnostics = append(diagnostics, unusedFlags(callers, c.whole)...)
+	}
+	if diagnostics.HasErrors() {
+		return nil, diagnostics
+	}
+	comparison := &report.Comparison{Result: c.result, Left: c.sides[0].Label, Right: c.sides[1].Label}
+	if len(c.whole[0].End.Objects)+len(c.whole[1].End.Objects) == 0 {
+		nothing := load.NoObjects([]string{comparison.Left, comparison.Right})
+		if c.result.LeftOut > 0 && len(c.result.Steps)+len(c.result.Unchanged) == 0 {
 			nothing.Severity = render.Error
 			nothing.Hint = "--skip and --only leave out every step, so nothing would be compared"
 			return nil, append(diagnostics, nothing)
 		}
 		diagnostics = append(diagnostics, nothing)
 	}
-	comparison := &report.Comparison{Result: result, Left: left.Label, Right: right.Label}
 	if comparison.Left == comparison.Right {
 		comparison.Left += " (left)"
 		comparison.Right += " (right)"
 	}
-	return comparison, append(diagnostics, stepMessages(states, result)...)
-}
-
-// stepMessages counts the steps that are not rendered. If one side alone has them, as in the proof of a migration, it
-// also says how to leave them out.
-func stepMessages(states [2]diff.State, result diff.Result) render.Diagnostics {
-	if len(states[0].NotRendered) == 0 || len(states[1].NotRendered) == 0 {
-		return load.ListNotRendered(slices.Concat(states[0].NotRendered, states[1].NotRendered))
-	}
-	return load.CountNotRendered(render.Notice, result.Unchanged)
-}
-
-// unusedFlags names the variables and patterns that nothing uses. A variable that one side alone is given was meant
-// to make a difference, so it is an error.
-func unusedFlags(job *project.Job, loaded [2]load.Side) render.Diagnostics {
-	var diagnostics render.Diagnostics
-	var shared []render.Var
-	for i, side := range loaded {
-		var own []render.Var
-		for _, variable := range side.Supplied {
-			if slices.Contains(loaded[1-i].Supplied, variable) || loaded[1-i].Absent {
-				shared = append(shared, variable)
-			} else {
-				own = append(own, variable)
-			}
-		}
-		read := load.Variables{}
-		read.Add(side.Outcomes...)
-		// A value may switch off the very part that reads another, so it is enough that the other side reads the name.
-		read.Add(sameSources(side, loaded[1-i])...)
-		diagnostics = append(diagnostics, read.Unread(render.Error, own)...)
-	}
-	outcomes := slices.Concat(loaded[0].Outcomes, loaded[1].Outcomes)
-	read := load.Variables{}
-	read.Add(outcomes...)
-	selection := cluster.Selection{Skip: job.Skip, Only: job.Only}
-	return project.Merge(diagnostics, read.Unread(render.Warning, shared), load.UnmatchedPatterns(selection, outcomes),
-		load.UnusedResource(job, outcomes))
-}
-
-// sameSources returns the other side's outcomes of the inputs that a side has too.
-func sameSources(side, other load.Side) []*load.Outcome {
-	return slices.DeleteFunc(slices.Clone(other.Outcomes), func(outcome *load.Outcome) bool {
-		return !slices.ContainsFunc(side.Outcomes, func(own *load.Outcome) bool { return own.Input.Path == outcome.Input.Path })
-	})
+	return comparison, append(diagnostics, stepMessages(c.whole, c.result)...)
 }

@@ -1,0 +1,125 @@
+package sides
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/kubeplain/kubeplain/converter/internal/load"
+	"github.com/kubeplain/kubeplain/converter/internal/phrase"
+	"github.com/kubeplain/kubeplain/converter/internal/project"
+	"github.com/kubeplain/kubeplain/converter/internal/revision"
+	"github.com/kubeplain/kubeplain/converter/internal/scan"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// openSide is a side with its jobs, and with its revision on disk.
+type openSide struct {
+	Side
+	jobs     []*project.Job
+	checkout *revision.Checkout
+}
+
+func (s *openSide) isConfigured() bool { return s.Path == "" }
+
+func (s *openSide) open(ctx context.Context) render.Diagnostics {
+	problems := s.findJobs()
+	if problems.HasErrors() || s.Ref == "" {
+		return problems
+	}
+	if err := s.checkOut(ctx); err != nil {
+		return render.Diagnostics{render.Diagnose(err, render.Range{}, project.CodeUsage)}
+	}
+	return append(s.findJobs(), s.warnOfSubmodules()...)
+}
+
+func (s *openSide) findJobs() (problems render.Diagnostics) {
+	if s.isConfigured() {
+		s.jobs, problems = project.Request{SearchOptions: s.Options, Revision: s.checkout}.TargetJobs()
+		return problems
+	}
+	job, problems := project.Named([]string{s.Path}, project.Settings{Options: s.Options.Options})
+	if job != nil {
+		job.Revision = s.checkout
+		s.jobs = []*project.Job{job}
+	}
+	return problems
+}
+
+func (s *openSide) checkOut(ctx context.Context) (err error) {
+	first := s.jobs[0]
+	request := revision.Request{Ref: s.Ref}
+	var sources []string
+	for _, job := range s.jobs {
+		sources = append(sources, job.Sources...)
+		request.Named = append(request.Named, job.Paths()...)
+	}
+	path := first.Sources[0]
+	if s.isConfigured() {
+		path = first.Home
+	}
+	if path == project.StdinPath || project.WorkTree(path) == "" {
+		return fmt.Errorf("%s is in no git work tree, so it has no revision %q", first.DisplayPath(path), s.Ref)
+	}
+	request.WorkTree = project.WorkTree(path)
+	request.Folder = project.CommonFolder(sources...)
+	s.checkout, err = revision.CheckOut(ctx, request)
+	return err
+}
+
+func (s *openSide) close() {
+	if s.checkout != nil {
+		s.checkout.Remove()
+	}
+}
+
+func (s *openSide) warnOfSubmodules() render.Diagnostics {
+	if len(s.checkout.Submodules) == 0 {
+		return nil
+	}
+	return render.Diagnostics{{
+		Severity: render.Warning,
+		Code:     render.CodeNotRendered,
+		Message:  fmt.Sprintf("in the revision %s, submodules are empty folders: %s", s.Ref, phrase.Some(s.checkout.Submodules)),
+		Hint: "if they hold sources, check the revision out with `git worktree add` and `git submodule update --init`, " +
+			"and name that folder",
+	}}
+}
+
+// load returns all that some of the side's jobs yield.
+func (s *openSide) load(ctx context.Context, jobs []*project.Job) load.Side {
+	var all load.Side
+	for _, job := range jobs {
+		if s.isConfigured() {
+			all.Add(loadTarget(ctx, job))
+		} else {
+			all.Add(s.loadPath(ctx, job))
+		}
+	}
+	all.Absent = all.Absent || len(jobs) == 0
+	return all
+}
+
+func (s *openSide) loadPath(ctx context.Context, job *project.Job) load.Side {
+	side := load.OneSide(ctx, job)
+	if side.Absent {
+		const message = "%s is not in the revision %s, so that side has no objects"
+		side.Diagnostics = render.Diagnostics{{
+			Severity: render.Warning,
+			Code:     load.CodeEmpty,
+			Message:  fmt.Sprintf(message, job.DisplayPath(job.Sources[0]), s.Ref),
+		}}
+	}
+	return side
+}
+
+func loadTarget(ctx context.Context, job *project.Job) load.Side {
+	job.WithoutFolder()
+	found, diagnostics := scan.Run(ctx, job)
+	if found == nil {
+		return load.Side{Diagnostics: diagnostics}
+	}
+	defer found.Close()
+	side := found.Side()
+	side.Diagnostics = found.Session.Finalize(append(diagnostics, side.Diagnostics...))
+	return side
+}
