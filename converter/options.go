@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/internal/helm"
 	"github.com/kubeplain/kubeplain/render/ansible"
 )
 
@@ -60,6 +61,19 @@ const (
 	MissingError = project.MissingError
 	// MissingPlaceholder writes a marked placeholder for each, with a warning.
 	MissingPlaceholder = project.MissingPlaceholder
+)
+
+// HelmForm is what a Helm release becomes.
+type HelmForm = helm.Form
+
+// The forms. With the zero value, a release is a step that is not rendered.
+const (
+	// HelmFlux is a HelmRelease with its source, fit to adopt the installed release.
+	HelmFlux = helm.Flux
+	// HelmArgoCD is an Application.
+	HelmArgoCD = helm.ArgoCD
+	// HelmObjects is the chart's own objects, from the helm on PATH, which may reach the network.
+	HelmObjects = helm.Objects
 )
 
 // Layout says how objects are spread over files.

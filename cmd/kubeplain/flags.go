@@ -96,6 +96,8 @@ func addSourceFlags(command *cobra.Command) *sourceFlags {
 	addChoice(command, (*string)(&o.From), "from", "", "the language of the input (default by name and content)", "jinja", "terraform", "ansible", "yaml")
 	flags.StringArrayVar(&o.Skip, "skip", nil, "leave out the resources, module calls and tasks whose names match a `GLOB`")
 	flags.StringArrayVar(&o.Only, "only", nil, "leave out all resources, module calls and tasks but those that match a `GLOB`")
+	addChoice(command, (*string)(&o.Helm), "helm", "", "what Helm releases become (default not rendered)",
+		"flux", "argocd", "objects")
 	flags.StringArrayVarP(&o.Inventories, "inventory", "i", nil, "an Ansible inventory at `PATH`, with its group_vars and host_vars")
 	flags.StringVar(&o.Host, "host", "", "the host to render for, a `NAME` or pattern as for --limit")
 	flags.StringSliceVar(&o.Tags, "tags", nil, "walk only the tasks with these `TAGS`")

@@ -60,6 +60,9 @@ func (b *Budget) Limits() Limits { return b.limits }
 // Fresh returns a full budget with the same limits and context, for work whose result several inputs share.
 func (b *Budget) Fresh() *Budget { return New(b.ctx, b.initial) }
 
+// Context returns the context that ends the work, for a program that is run as a part of it.
+func (b *Budget) Context() context.Context { return b.ctx }
+
 // Run does work, and returns the error of the limit that ended it, or nil. The error has [render.CodeLimit] and no
 // position. Calls may nest, but a budget that is spent stays spent.
 func (b *Budget) Run(work func()) (exceeded *render.Diagnostic) {

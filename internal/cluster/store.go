@@ -18,6 +18,8 @@ type store struct {
 	// deleted has the objects that the run has deleted by name, whether or not it knew them.
 	deleted  map[objectKey]bool
 	builtIns *kube.Catalog
+	// releases has the objects of the Helm releases that the run has installed.
+	releases map[ReleaseID][]*manifest.Object
 }
 
 type groupKind struct{ group, kind string }
@@ -63,6 +65,7 @@ func newStore(given []*manifest.Object) *store {
 		objects:     map[groupKind]map[objectName]*entry{},
 		definitions: map[groupKind]*definition{},
 		deleted:     map[objectKey]bool{},
+		releases:    map[ReleaseID][]*manifest.Object{},
 		builtIns:    kube.NewCatalog(nil),
 	}
 	for _, object := range given {

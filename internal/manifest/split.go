@@ -80,7 +80,7 @@ func isPath(text string) bool {
 	if text == "" || strings.ContainsAny(text[:1], `#-%!&*|>'"`) || strings.ContainsAny(text, "{}[]=") {
 		return false
 	}
-	if strings.Contains(text, ": ") || strings.HasSuffix(text, ":") || strings.HasPrefix(text, "//") {
+	if strings.Contains(text, ": ") || strings.HasSuffix(text, ":") || isComment(text) {
 		return false
 	}
 	extension := strings.TrimPrefix(path.Ext(text), ".")
@@ -88,4 +88,9 @@ func isPath(text string) bool {
 		return true
 	}
 	return strings.ContainsAny(text, `/\`) && !strings.Contains(text, " ")
+}
+
+// isComment reports whether a line starts a comment of HCL.
+func isComment(line string) bool {
+	return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "/*")
 }

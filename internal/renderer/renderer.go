@@ -4,6 +4,7 @@ package renderer
 
 import (
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/helm"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/internal/secret"
@@ -22,6 +23,8 @@ type Options struct {
 	Env      Environment
 	// Steps chooses the steps to render. One that is left out needs no values.
 	Steps cluster.Selection
+	// Helm says what Helm releases become.
+	Helm helm.Options
 	// Placeholders writes [render.Unknown.Placeholder] for each unknown value and goes on.
 	Placeholders bool
 	// Secrets collects the texts that messages must not show. Objects do not depend on it: their nodes have marks.

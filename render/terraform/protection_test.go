@@ -169,8 +169,8 @@ func TestArgumentsOfStepsProtectTheirSecrets(t *testing.T) {
 			}
 		})
 	}
-	if found != 5 {
-		t.Errorf("found %d secrets, want 5", found)
+	if found != 6 {
+		t.Errorf("found %d secrets, want 6", found)
 	}
 }
 

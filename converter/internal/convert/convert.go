@@ -13,6 +13,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/scan"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/helm"
 	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -80,11 +81,18 @@ func sourceMessages(s *scan.Scan) render.Diagnostics {
 	return append(diagnostics, load.ListNotRendered(notRendered)...)
 }
 
+// namedEach are the codes of messages that each leave the user something to do.
+var namedEach = []string{helm.CodeNoCounterpart, helm.CodeCredentials, helm.CodeUnpinned}
+
 // firstOfEachCode keeps one source's many like warnings from burying the rest.
 func firstOfEachCode(diagnostics render.Diagnostics) render.Diagnostics {
 	var firsts render.Diagnostics
 	counts := map[string]int{}
 	for _, d := range diagnostics.Sorted() {
+		if slices.Contains(namedEach, d.Code) {
+			firsts = append(firsts, d)
+			continue
+		}
 		counts[d.Code]++
 		if counts[d.Code] == 1 {
 			firsts = append(firsts, d)

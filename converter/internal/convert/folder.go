@@ -60,6 +60,7 @@ func Plan(s *scan.Scan, handover *Handover) (*Folder, render.Diagnostics) {
 			Layout:      s.Job.Layout,
 			Secrets:     s.Job.Secrets,
 			SecretStore: s.Job.SecretStore,
+			Helm:        s.Job.Helm,
 			GitOps:      s.Job.GitOps,
 			RepoURL:     s.Job.RepoURL,
 			RepoBranch:  s.Job.RepoBranch,

@@ -35,6 +35,7 @@ func (s *Session) newRenderers(placeholders bool) *renderers {
 		Defaults:     s.settings.defaults,
 		Env:          job.SourceEnv(),
 		Steps:        s.Selection(),
+		Helm:         s.helmOptions(),
 		Placeholders: placeholders,
 		Secrets:      s.Secrets,
 	}

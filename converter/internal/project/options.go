@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/internal/helm"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -47,6 +48,9 @@ type Options struct {
 	// Skip leaves out the steps whose names match a pattern, and Only all others.
 	Skip []string `yaml:"skip"`
 	Only []string `yaml:"only" merge:"replace"`
+
+	// Helm is what a Helm release becomes. Empty means a step that is not rendered.
+	Helm helm.Form `yaml:"helm" enum:"flux argocd objects"`
 
 	// AnsibleVersion is the ansible-core version whose answers to give. Empty means 2.19 and later.
 	AnsibleVersion string `yaml:"ansibleVersion"`

@@ -8,6 +8,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/revision"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
+	"github.com/kubeplain/kubeplain/internal/helm"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -36,6 +37,10 @@ func readIndex(ctx context.Context, job *project.Job) (*tree.Index, render.Diagn
 	job.Layout = cmp.Or(job.Layout, index.Layout)
 	job.Secrets = cmp.Or(job.Secrets, index.Secrets)
 	job.SecretStore = cmp.Or(job.SecretStore, index.SecretStore)
+	if job.GitOps != index.GitOps && index.Helm != helm.Objects { // releases go along to another controller
+		job.Helm = cmp.Or(job.Helm, helm.Form(job.GitOps))
+	}
+	job.Helm = cmp.Or(job.Helm, index.Helm, helm.Form(index.GitOps))
 	job.GitOps = cmp.Or(job.GitOps, index.GitOps)
 	job.RepoURL = revision.WithoutCredentials(cmp.Or(job.RepoURL, index.RepoURL))
 	job.RepoBranch = cmp.Or(job.RepoBranch, index.RepoBranch)

@@ -65,11 +65,7 @@ type comparer struct {
 }
 
 func (c *comparer) compare(ctx context.Context, pair pair) {
-	var loaded [2]load.Side
-	parallel.Each(len(loaded), func(i int) bool {
-		loaded[i] = c.sides[i].load(ctx, pair.jobs[i])
-		return true
-	})
+	loaded := c.loadBoth(ctx, pair)
 	if loaded[0].Absent && loaded[1].Absent {
 		c.messages = project.Usage("neither %s nor %s exists", c.sides[0].Label, c.sides[1].Label)
 		return

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/project"
+	"github.com/kubeplain/kubeplain/internal/helm"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/internal/secret"
@@ -31,6 +32,7 @@ type Settings struct {
 	Layout      project.Layout       `json:"layout"`
 	Secrets     project.SecretPolicy `json:"secrets,omitempty"`
 	SecretStore string               `json:"secretStore,omitempty"`
+	Helm        helm.Form            `json:"helm,omitempty"`
 	GitOps      project.GitOps       `json:"gitops,omitempty"`
 	RepoURL     string               `json:"repoUrl,omitempty"`
 	RepoBranch  string               `json:"repoBranch,omitempty"`
@@ -154,6 +156,7 @@ func (index *Index) check() error {
 		}
 	}
 	settings := project.Settings{TreeOptions: project.TreeOptions{Layout: index.Layout, Secrets: index.Secrets, GitOps: index.GitOps}}
+	settings.Helm = index.Helm
 	if _, problems := settings.Resolve(); problems != nil {
 		return &problems[0]
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/shlex"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -120,7 +121,7 @@ func (f *iniFile) section(name, kind string) error {
 }
 
 func (f *iniFile) host(line string) error {
-	words, closed := shellWords(line)
+	words, closed := shlex.SplitWithComments(line)
 	if !closed || len(words) == 0 {
 		return syntaxError("a quote on this line is never closed")
 	}
@@ -160,39 +161,4 @@ func rawData(v py.Value, at render.Range) py.Value {
 		}
 	}
 	return v
-}
-
-// shellWords splits a line as Python's shlex does, with comments.
-func shellWords(line string) (words []string, closed bool) {
-	var word []byte
-	var quote byte
-	started := false
-	for i := 0; i < len(line) && (line[i] != '#' || quote != 0); i++ {
-		switch c := line[i]; {
-		case c == '\\' && quote != '\'':
-			if i++; i == len(line) {
-				return nil, false
-			} else if quote == '"' && line[i] != '"' && line[i] != '\\' {
-				word = append(word, c)
-			}
-			word = append(word, line[i])
-			started = true
-		case quote == 0 && (c == '"' || c == '\''):
-			quote = c
-			started = true
-		case quote != 0 && c == quote:
-			quote = 0
-		case quote != 0 || c != ' ' && c != '\t':
-			word = append(word, c)
-			started = true
-		case started:
-			words = append(words, string(word))
-			word = word[:0]
-			started = false
-		}
-	}
-	if started {
-		words = append(words, string(word))
-	}
-	return words, quote == 0
 }

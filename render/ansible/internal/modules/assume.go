@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/clustertool"
+	"github.com/kubeplain/kubeplain/internal/helm"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -17,6 +18,9 @@ func assume(run *task.Run, world *World) {
 	dryRun := run.Holds(run.Context.Keywords.CheckMode)
 	if use := classify(run, world); use.kind != "" && !dryRun {
 		world.notRendered(run, use.kind, use.reason, "")
+	}
+	if !dryRun && run.Action == "helm_repository" {
+		noteRepository(run, world)
 	}
 	if !dryRun {
 		noteEdits(run, world)
@@ -35,6 +39,8 @@ func classify(run *task.Run, world *World) clusterUse {
 	switch {
 	case run.Action == "script":
 		return clusterUse{"script", "it runs a script"}
+	case run.Action == helmModule:
+		return clusterUse{moduleName(run), helm.NoFormReason}
 	case clustertool.ModuleWrites(run.Action):
 		return clusterUse{moduleName(run), "its module changes the cluster, and is not followed"}
 	case run.Action == "uri":

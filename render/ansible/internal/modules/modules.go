@@ -34,6 +34,7 @@ var table = map[string]module{
 	"k8s_info":               {readObjects, noEffect},
 	"k8s_status":             {setStatus, noEffect},
 	"k8s_facts":              {readObjects, noEffect},
+	helmModule:               {installRelease, sendsObjects},
 	"template":               {template, writesFiles},
 	"copy":                   {copyFiles, writesFiles},
 	"set_fact":               {setFact, noEffect},
@@ -44,6 +45,15 @@ var table = map[string]module{
 	"validate_argument_spec": {validateArguments, noEffect},
 	"add_host":               {addHost, noEffect},
 	"group_by":               {groupBy, noEffect},
+}
+
+// moduleOf returns the row of a task's module, and whether it is followed. A release is only under --helm.
+func moduleOf(run *task.Run) (module, bool) {
+	if run.Action == helmModule && run.Templar.Engine.Helm.Form == "" {
+		return module{}, false
+	}
+	row, isFollowed := table[run.Action]
+	return row, isFollowed
 }
 
 // World is what the modules of one walk work on.
@@ -58,21 +68,24 @@ type World struct {
 	FindModule func(*task.Run) string
 
 	session *templar.Session
+	// repositories has the repositories of charts by their aliases.
+	repositories map[string]*chartRepository
 }
 
 // NewWorld returns a world whose clusters start with the objects. Raw asks for documents in place of objects.
 func NewWorld(session *templar.Session, objects []*manifest.Object, raw bool) *World {
 	return &World{
-		Steps:   newSteps(session, objects, raw),
-		Disk:    newDisk(session),
-		Origins: describe.NewOrigins(),
-		session: session,
+		Steps:        newSteps(session, objects, raw),
+		Disk:         newDisk(session),
+		Origins:      describe.NewOrigins(),
+		session:      session,
+		repositories: map[string]*chartRepository{},
 	}
 }
 
 // Run does what a task's module stands for, and fills in the run's result.
 func Run(run *task.Run, world *World) {
-	module, isFollowed := table[run.Action]
+	module, isFollowed := moduleOf(run)
 	if !isFollowed {
 		assume(run, world)
 		return
@@ -86,7 +99,7 @@ func Run(run *task.Run, world *World) {
 // StandsWithoutValues deals with a run that has stopped, if its step is left out or is not rendered in any case.
 // It then sets the run's result, and reports true.
 func StandsWithoutValues(run *task.Run, world *World, cause *py.Marker) bool {
-	module, isFollowed := table[run.Action]
+	module, isFollowed := moduleOf(run)
 	unknownFile := world.Disk.fileBehind(cause.Join(run.Guessed))
 	switch {
 	case run.LeftOut && module.effect == writesFiles && run.Harmless:
@@ -118,7 +131,8 @@ func steers(run *task.Run) bool {
 // changed a cluster. The reason is a clause.
 func PassedOver(run *task.Run, world *World, reason string) {
 	isInclude := run.Action == playbook.IncludeTasks || run.Action == playbook.IncludeRole
-	effect := table[run.Action].effect
+	module, _ := moduleOf(run)
+	effect := module.effect
 	if !isInclude && run.Action != "" && effect != sendsObjects && (effect != writesFiles || run.Harmless) {
 		return
 	}
@@ -133,7 +147,7 @@ func PassedOver(run *task.Run, world *World, reason string) {
 // Inspect judges a task that has no host to run on. It returns the files that it names, and whether it could change
 // a cluster.
 func Inspect(run *task.Run, world *World) (files []string, mayChangeCluster bool) {
-	module, isFollowed := table[run.Action]
+	module, isFollowed := moduleOf(run)
 	if isFollowed && module.effect == noEffect || steers(run) {
 		return nil, false
 	}

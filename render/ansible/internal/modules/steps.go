@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/helm"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
@@ -155,6 +156,9 @@ func (s *Steps) Finish() ([]cluster.Step, []rendered.Document) {
 
 // sentDocuments prints the whole objects that a step sends.
 func sentDocuments(step cluster.Step) []rendered.Document {
+	if release, ok := step.Action.(cluster.Release); ok {
+		return helm.Result{Objects: release.Objects, Namespace: release.Namespace}.Documents()
+	}
 	apply, ok := step.Action.(cluster.Apply)
 	if !ok || apply.OnlyExisting {
 		return nil

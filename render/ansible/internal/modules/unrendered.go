@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/helm"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
@@ -22,7 +23,12 @@ func (w *World) notRendered(run *task.Run, kind, reason, hint string, files ...s
 	step.Cluster = clusterOf(run)
 	step.Action = cluster.LeftOut{}
 	if !run.LeftOut {
-		step.Action = cluster.NotRendered{Reason: reason, Hint: hint, Arguments: w.describe(run, files...).Finish()}
+		description := w.describe(run, files...)
+		if reason == helm.NoFormReason {
+			describeRelease(run, w, description)
+			hint = helm.NoFormHint
+		}
+		step.Action = cluster.NotRendered{Reason: reason, Hint: hint, Arguments: description.Finish()}
 	}
 	w.Steps.AddOnce(step, run.Host)
 	run.NeedsNoValues()

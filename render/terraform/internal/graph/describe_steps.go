@@ -44,6 +44,9 @@ func (r *run) describeSteps() {
 func (r *run) describe(i *instance) *manifest.Node {
 	own := &description{module: i.module, resourceType: i.block.Type}
 	arguments := own.ofInstance(i)
+	if i.block.Type == resources.HelmRelease {
+		own.describeRelease(i, arguments)
+	}
 	queue := own.links
 	for caller := i.module.caller; caller != nil; caller = caller.module.caller {
 		if isUndecided(caller.group.repetition()) {

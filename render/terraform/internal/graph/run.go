@@ -49,6 +49,7 @@ type run struct {
 	// checks are validations and preconditions. They run last, for they may refer to what is being evaluated.
 	checks      []func()
 	notRendered []notRendered
+	releases    []renderedRelease
 	patches     []pendingPatch
 	// provisioned has the resources that are steps because of a provisioner.
 	provisioned map[*config.Block]bool
@@ -131,6 +132,7 @@ func (r *run) render(input renderer.Input, isFile bool) {
 		check()
 	}
 	root.scan(onlyFile)
+	r.linkReleases()
 	r.describeSteps()
 	root.listVariables()
 	for cause, printed := range r.missing {

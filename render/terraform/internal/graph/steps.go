@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/helm"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
@@ -40,6 +41,8 @@ func (m *module) walkResource(block *config.Block, guesses []cty.Value) {
 		switch {
 		case !r.takes(i, len(guesses) > 0):
 			r.addStep(i.orGeneric(guess), cluster.LeftOut{})
+		case block.Type == resources.HelmRelease && r.eval.Options.Helm.Form == "":
+			r.addStep(i.orGeneric(guess), cluster.NotRendered{Reason: helm.NoFormReason, Hint: helm.NoFormHint})
 		case renderer == nil:
 			r.addStep(i.orGeneric(guess), cluster.NotRendered{Reason: reason})
 		case len(guesses) > 0:
@@ -101,6 +104,9 @@ func (r *run) addStep(i *instance, action cluster.Action) {
 	if _, isNotRendered := action.(cluster.NotRendered); isNotRendered {
 		r.notRendered = append(r.notRendered, notRendered{step: len(r.result.Steps), instance: i})
 	}
+	if _, isRelease := action.(cluster.Release); isRelease {
+		r.releases = append(r.releases, renderedRelease{step: len(r.result.Steps), instance: i})
+	}
 	r.result.Steps = append(r.result.Steps, i.step(action))
 }
 
@@ -141,7 +147,8 @@ func (i *instance) render(renderer resources.Renderer) {
 	found := i.forRenderer()
 	action := renderer(found)
 	apply, isApplied := action.(cluster.Apply)
-	r.reportCauses(found.Causes, isApplied)
+	_, isInstalled := action.(cluster.Release)
+	r.reportCauses(found.Causes, isApplied || isInstalled && r.eval.Options.Helm.Form != helm.Objects)
 	// The keys of a for_each that holds placeholders may be others in a real run.
 	for outer := i; outer != nil; outer = outer.module.caller {
 		r.reportCauses(value.Causes(outer.group.repetition().Marks()), false)

@@ -20,6 +20,7 @@ type Renderer func(*Instance) cluster.Action
 
 // renderers has the resource types that are rendered, besides those of package typed.
 var renderers = map[string]Renderer{
+	HelmRelease:              renderHelmRelease,
 	"kubectl_manifest":       renderKubectlManifest,
 	"kustomization_resource": renderKustomizationResource,
 	"kubernetes_manifest":    renderKubernetesManifest,

@@ -1,0 +1,84 @@
+package cluster
+
+import (
+	"slices"
+
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+)
+
+// Release installs a Helm release as the objects that stand for it: a controller's, or the chart's own.
+type Release struct {
+	ID      ReleaseID
+	Objects []*manifest.Object
+	// Namespace, unless nil, is created if the cluster lacks it.
+	Namespace *manifest.Object
+	// Upgrade says that the objects take the place of those that the run has installed under the same ID.
+	Upgrade bool
+}
+
+// Uninstall removes a Helm release.
+type Uninstall struct {
+	ID ReleaseID
+	// Marks are those of the texts in the ID.
+	Marks rendered.Marks
+}
+
+// ReleaseID tells a release from the others in its cluster.
+type ReleaseID struct {
+	Namespace string
+	Name      string
+}
+
+// releaseKind is the kind under which the removal of a release is reported.
+const releaseKind = "HelmRelease"
+
+func (r Release) fold(state *State, step *Step) (Outcome, error) {
+	store := state.cluster(step.Cluster)
+	if r.Upgrade {
+		store.uninstall(r.ID)
+		state.deletions = slices.DeleteFunc(state.deletions, func(deletion Deletion) bool {
+			target := deletion.Target
+			isOwn := target.Kind == releaseKind && ReleaseID{Namespace: target.Namespace, Name: target.Name} == r.ID
+			return isOwn && deletion.Cluster == step.Cluster
+		})
+	}
+	objects := r.Objects
+	if r.Namespace != nil && store.get(store.keyOf(r.Namespace)) == nil && !HasObject(objects, r.Namespace) {
+		objects = slices.Concat([]*manifest.Object{r.Namespace}, objects)
+	}
+	store.releases[r.ID] = r.Objects
+	return Apply{Objects: objects}.fold(state, step)
+}
+
+// HasObject reports whether one of the objects has the identity of another.
+func HasObject(objects []*manifest.Object, wanted *manifest.Object) bool {
+	return slices.ContainsFunc(objects, func(object *manifest.Object) bool {
+		return object.Identity() == wanted.Identity()
+	})
+}
+
+func (u Uninstall) fold(state *State, step *Step) (Outcome, error) {
+	if !state.cluster(step.Cluster).uninstall(u.ID) {
+		state.deletions = append(state.deletions, Deletion{
+			Step:    step.Name,
+			At:      step.At,
+			Cluster: step.Cluster,
+			Target:  Query{Kind: releaseKind, Namespace: u.ID.Namespace, Name: u.ID.Name, Marks: u.Marks},
+		})
+	}
+	return Outcome{}, nil
+}
+
+// uninstall removes the objects of a release, and reports whether the run had installed it. CRDs and Namespaces
+// stay, since removing one would take other objects along.
+func (s *store) uninstall(id ReleaseID) bool {
+	objects, isInstalled := s.releases[id]
+	for _, object := range objects {
+		if key := s.keyOf(object); key.groupKind != definitionKind && object.Kind() != "Namespace" {
+			s.remove(key)
+		}
+	}
+	delete(s.releases, id)
+	return isInstalled
+}

@@ -1,0 +1,24 @@
+package describe
+
+import (
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+)
+
+// SetTree adds what was computed from the arguments.
+func (d *Description) SetTree(key string, tree *manifest.Node) {
+	if d.secret {
+		tree.Mark(rendered.Protected)
+	}
+	d.root.Set(key, tree)
+}
+
+// Drop takes out the arguments and files for which such a tree stands wholly.
+func (d *Description) Drop(arguments, files []string) {
+	for _, name := range arguments {
+		d.root.Get("arguments").Delete(name)
+	}
+	for _, path := range files {
+		delete(d.files, d.keyOf(path))
+	}
+}

@@ -1,0 +1,75 @@
+package modules
+
+import (
+	"github.com/kubeplain/kubeplain/internal/helm"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// chartRepository is a repository that a task has given an alias.
+type chartRepository struct {
+	// url may have markers, which matter only to a release from this repository.
+	url py.Value
+	// written is the raw data of the URL.
+	written   py.Value
+	at        render.Range
+	host      string
+	arguments []helm.Argument
+}
+
+// noteRepository follows the helm_repository module. It needs no values.
+func noteRepository(run *task.Run, world *World) {
+	t := run.Templar
+	alias := sketch(run, "repo_name", "name")
+	if sketch(run, "repo_state", "state") == "absent" {
+		delete(world.repositories, alias)
+		return
+	}
+	written := run.RawArgument("repo_url", "url")
+	if written == nil {
+		return
+	}
+	added := &chartRepository{
+		url:     t.MarkedValue(written),
+		written: written,
+		at:      optionPlace(run, "repo_url", "url"),
+		host:    run.Host,
+	}
+	earlier := world.repositories[alias]
+	isForced := run.Holds(run.RawArgument("force_update", "force"))
+	if earlier != nil && earlier.host == run.Host && !isForced && t.Engine.Helm.Form != "" && run.Doubt == nil {
+		before, isKnown := py.Plain(earlier.url).(string)
+		if now, isKnownToo := py.Plain(added.url).(string); isKnown && isKnownToo && before != now {
+			py.Check(render.Errorf(run.Task.At, render.CodeTaskFailed, "the repository %s has another URL already", alias).
+				WithHint("replace it with force_update: true"))
+		}
+	}
+	added.addLogin(run, helm.Username, "repo_username", "username")
+	added.addLogin(run, helm.Password, "repo_password", "password")
+	added.addSwitch(run, helm.PassCredentials, "pass_credentials")
+	added.addSwitch(run, helm.Other, "insecure_skip_tls_verify", "skip_tls_certs_check")
+	world.repositories[alias] = added
+}
+
+func (r *chartRepository) addLogin(run *task.Run, setting helm.Setting, names ...string) {
+	t := run.Templar
+	v := t.MarkedValue(run.RawArgument(names...))
+	if v == nil || templar.IsOmit(v) {
+		return
+	}
+	value := t.ToNode(t.MarkedText(t.FillPlaceholders(v)), r.at)
+	if setting == helm.Password && t.Markers(v) == nil {
+		t.Engine.Secrets.Add(value.Text)
+	}
+	r.arguments = append(r.arguments, helm.Argument{Name: names[0], Setting: setting, Value: value})
+}
+
+func (r *chartRepository) addSwitch(run *task.Run, setting helm.Setting, names ...string) {
+	if run.Holds(run.RawArgument(names...)) {
+		value := manifest.NewBool(true).At(optionPlace(run, names...))
+		r.arguments = append(r.arguments, helm.Argument{Name: names[0], Setting: setting, Value: value})
+	}
+}
