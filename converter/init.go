@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/kubeplain/kubeplain/converter/internal/project"
-	"github.com/kubeplain/kubeplain/converter/internal/scan"
+	"github.com/kubeplain/kubeplain/converter/internal/starter"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -31,5 +31,5 @@ func Init(ctx context.Context, repo string, options InitOptions) (string, render
 	if problems.HasErrors() {
 		return "", problems
 	}
-	return scan.WriteStarter(ctx, jobs[0], filepath.Clean(cmp.Or(options.Out, "rendered")), options.Force)
+	return starter.Write(ctx, jobs[0], filepath.Clean(cmp.Or(options.Out, "rendered")), options.Force)
 }

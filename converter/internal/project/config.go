@@ -9,8 +9,8 @@ import (
 // ConfigName is the name of a repository's configuration file. docs/kubeplain.schema.json describes it for editors.
 const ConfigName = sniff.ConfigName
 
-// formatVersion is the format that this release writes, and the newest that it reads.
-const formatVersion = 1
+// FormatVersion is the format that this release writes, and the newest that it reads.
+const FormatVersion = 1
 
 // Config is a whole kubeplain.yaml.
 type Config struct {

@@ -77,15 +77,15 @@ func (c *checker) version(root *yaml.Node) {
 			continue
 		}
 		if number, err := strconv.Atoi(pair[1].Value); err != nil || number < 1 || pair[1].Tag != "!!int" {
-			c.fail(pair[1], "the version must be the number %d", formatVersion)
-		} else if number > formatVersion {
-			c.fail(pair[1], "the file has version %d, and this release reads up to %d", number, formatVersion)
+			c.fail(pair[1], "the version must be the number %d", FormatVersion)
+		} else if number > FormatVersion {
+			c.fail(pair[1], "the file has version %d, and this release reads up to %d", number, FormatVersion)
 			c.hint("upgrade kubeplain")
 		}
 		return
 	}
 	c.fail(root, "the file has no version")
-	c.hint("start it with the line `version: %d`", formatVersion)
+	c.hint("start it with the line `version: %d`", FormatVersion)
 }
 
 func (c *checker) value(node *yaml.Node, want reflect.Type, enum, what string) {
@@ -176,10 +176,10 @@ func keysOf(structure reflect.Type) map[string]reflect.StructField {
 	return fields
 }
 
-func isName(text string) bool { return text != "" && toName(text) == text }
+func isName(text string) bool { return text != "" && ToName(text) == text }
 
-// toName makes a text fit to name a target or an environment.
-func toName(text string) string {
+// ToName makes a text fit to name a target or an environment.
+func ToName(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '_' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
 			return r

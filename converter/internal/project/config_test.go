@@ -19,7 +19,7 @@ func TestMessages(t *testing.T) {
 		"version: 1\n":                       "c:1:1: there is no target",
 		"version: 1\ntargets: [a]\n":         "c:2:10: targets must be a map",
 		start + "    varfiles: [a]\n":        `c:4:5: there is no key "varfiles" did you mean "varFiles"?`,
-		start + "    sources: {a: b}\n":   "c:4:14: sources must be one value or a list",
+		start + "    sources: {a: b}\n":      "c:4:14: sources must be one value or a list",
 		start + "    layout: flat\n":         "c:4:13: layout must be one of object, source",
 		start + "    upgradeApis: maybe\n":   "c:4:18: upgradeApis must be true or false",
 		start + "    vars: {a: &a 1, b: *a}": "c:4:24: aliases are not read",
@@ -46,25 +46,6 @@ func TestVarsKeepTheirTextAndLines(t *testing.T) {
 	want := []string{"1.30", "\n\n\n\n\n      mode: 0644\n\n      raw: !unsafe '{{'\n", strings.Repeat("\n", 9) + "{on: 'yes'}\n"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
-func TestStarterKeepsPathsAsText(t *testing.T) {
-	paths := []string{"a: b/#c.j2", "no", "x\n    out: /y"}
-	var found []Found
-	for _, path := range paths {
-		found = append(found, Found{Path: path, Remark: "needs\nversion: 2"})
-	}
-	file, problems := parseConfig("c", Starter(found, "true"))
-	if problems != nil {
-		t.Fatal(problems)
-	}
-	var got []string
-	for _, target := range file.Targets {
-		got = append(got, target.Sources...)
-	}
-	if slices.Sort(got); !slices.Equal(got, paths) || file.Targets["no"].Out != "true/no" {
-		t.Errorf("%+v", file)
 	}
 }
 

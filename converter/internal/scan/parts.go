@@ -45,6 +45,11 @@ func (s *Scan) settleAsPart(source *Source) bool {
 	return true
 }
 
+// IsPart reports whether another source has read a file, role or module.
+func (s *Scan) IsPart(path string) bool {
+	return len(s.takenBy[path]) > 0 && !slices.ContainsFunc(s.takenBy[path], func(taker *Source) bool { return taker.Path == path })
+}
+
 // key is the path that another source reads when it uses this one.
 func (source *Source) key() string { return cmp.Or(source.Entry, source.Path) }
 

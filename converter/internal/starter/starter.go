@@ -1,4 +1,6 @@
-package scan
+// Package starter writes a first kubeplain.yaml: a target for the sources that a search finds, with the environments
+// that the repository's layout shows.
+package starter
 
 import (
 	"context"
@@ -7,14 +9,14 @@ import (
 	"path/filepath"
 
 	"github.com/kubeplain/kubeplain/converter/internal/load"
-	"github.com/kubeplain/kubeplain/converter/internal/phrase"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
+	"github.com/kubeplain/kubeplain/converter/internal/scan"
 	"github.com/kubeplain/kubeplain/render"
 )
 
-// WriteStarter writes a first configuration for the sources of a job, whose output goes to the relative folder out.
+// Write writes a first configuration for the sources of a job, whose output goes to the relative folder out.
 // It returns the path of the file.
-func WriteStarter(ctx context.Context, job *project.Job, out string, force bool) (string, render.Diagnostics) {
+func Write(ctx context.Context, job *project.Job, out string, force bool) (string, render.Diagnostics) {
 	path := filepath.Join(job.Home, project.ConfigName)
 	switch _, err := os.Lstat(path); {
 	case job.Sources[0] != job.Home:
@@ -26,16 +28,17 @@ func WriteStarter(ctx context.Context, job *project.Job, out string, force bool)
 		return "", render.Diagnostics{*problem.WithHint("replace it with --force")}
 	}
 	job.Skipped = []string{filepath.Join(job.Home, out)}
-	s, diagnostics := Run(ctx, job)
+	s, diagnostics := scan.Run(ctx, job)
 	if s == nil {
 		return "", diagnostics
 	}
 	defer s.Close()
-	found := s.found()
-	if len(found) == 0 {
+	repo := newRepository(s)
+	sources, diagnostics := repo.sources(ctx, diagnostics)
+	if len(sources) == 0 {
 		const message = "no source of Kubernetes objects was found in %s"
 		diagnostics = append(diagnostics, *render.Errorf(render.Range{}, load.CodeEmpty, message, job.DisplayPath(job.Home)))
-	} else if err := replaceFile(path, project.Starter(found, filepath.ToSlash(out))); err != nil {
+	} else if err := replaceFile(path, repo.plan(sources).text(filepath.ToSlash(out))); err != nil {
 		diagnostics = append(diagnostics, project.FileError(err, path)...)
 	}
 	if diagnostics.HasErrors() {
@@ -56,28 +59,4 @@ func replaceFile(path, text string) error {
 		return err
 	}
 	return os.Rename(scratch.Name(), path)
-}
-
-// found returns the sources for a first configuration, each with a remark on what it needs.
-func (s *Scan) found() []project.Found {
-	var found []project.Found
-	for _, source := range s.Having(Converted, Partial, NeedsValues, Failed) {
-		remark := "A " + string(source.Kind)
-		if source.Kind == load.Terragrunt {
-			remark = "A Terragrunt unit"
-		}
-		end := source.Outcome.End
-		switch source.Status {
-		case Converted:
-			remark += " with " + phrase.Count(len(end.Objects), "object") + "."
-		case Partial:
-			remark += " with " + phrase.Count(len(end.Objects), "object") + ". Not rendered: " + load.CountByType(end.NotRendered) + "."
-		case NeedsValues:
-			remark += " that needs " + phrase.Some(s.Names(source.Outcome.Unknowns)) + `; see "kubeplain vars".`
-		default:
-			remark += ` that fails; see "kubeplain check".`
-		}
-		found = append(found, project.Found{Path: source.Name, Remark: remark})
-	}
-	return found
 }
