@@ -1,8 +1,6 @@
 package kube
 
 import (
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/kubeplain/kubeplain/internal/kube/field"
@@ -85,7 +83,7 @@ func groupKindOf(object *manifest.Object) groupKind { return groupKind{object.Gr
 func uidOf(object *manifest.Object) string { return object.Root.Get("metadata", "uid").Str() }
 
 // dropAllocated removes from a dump what the cluster allocated. The source is that of [authorsOf].
-func dropAllocated(object, source *manifest.Object) {
+func (c *Catalog) dropAllocated(object, source *manifest.Object) {
 	if uidOf(object) == "" {
 		return
 	}
@@ -94,6 +92,9 @@ func dropAllocated(object, source *manifest.Object) {
 		return
 	}
 	a := authorsOf(object, source)
+	if object.Kind() == "Pod" && topologyLabels.OnIn(c.target.Minor()) {
+		dropNodeLabels(object.Root, a)
+	}
 	for _, path := range allocated.fields {
 		if !a.wrote(path) {
 			field.Delete(object.Root, path)
@@ -137,51 +138,5 @@ func dropJobSelector(job *manifest.Node, _ authors) {
 	dropEntries(template.Get("metadata"), "labels", generated...)
 	if field.IsBlank(template.Get("metadata")) {
 		template.Delete("metadata")
-	}
-}
-
-func dropPodAdmissions(pod *manifest.Node, a authors) {
-	spec := pod.Get("spec")
-	if spec.Get("serviceAccountName").Str() == "default" && !a.wrote("spec.serviceAccountName") {
-		spec.Delete("serviceAccountName")
-		spec.Delete("serviceAccount")
-	}
-	dropAdmittedTolerations(pod)
-
-	const tokenPrefix = "kube-api-access-"
-	const tokenPath = "/var/run/secrets/kubernetes.io/serviceaccount"
-	volumes := spec.Get("volumes").Elements()
-	index := slices.IndexFunc(volumes, func(volume *manifest.Node) bool {
-		name := volume.Get("name").Str()
-		return strings.HasPrefix(name, tokenPrefix) && volume.Get("projected") != nil && !a.wroteVolume(name)
-	})
-	if index < 0 {
-		return
-	}
-	isToken := field.Is("name", volumes[index].Get("name").Text)
-	dropItems(spec, "volumes", isToken)
-	for _, path := range [...]string{"containers[]", "initContainers[]", "ephemeralContainers[]"} {
-		field.EachMap(spec, path, func(container *manifest.Node) {
-			dropItems(container, "volumeMounts", field.All(isToken, field.Is("mountPath", tokenPath)))
-		})
-	}
-}
-
-// dropAdmittedTolerations removes the two tolerations that admission gives a Pod that has none for those taints.
-func dropAdmittedTolerations(pod *manifest.Node) {
-	spec := pod.Get("spec")
-	for _, taint := range [...]string{"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"} {
-		covering := 0
-		for _, toleration := range spec.Get("tolerations").Elements() {
-			key := toleration.Get("key").Str()
-			effect := toleration.Get("effect").Str()
-			if (key == taint || key == "") && (effect == "NoExecute" || effect == "") {
-				covering++
-			}
-		}
-		if covering == 1 {
-			dropItems(spec, "tolerations", field.All(field.Is("key", taint), field.Is("operator", "Exists"),
-				field.Is("effect", "NoExecute"), field.Is("tolerationSeconds", "300")))
-		}
 	}
 }

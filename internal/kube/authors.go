@@ -49,6 +49,15 @@ func (a authors) wrote(path string) bool {
 		slices.ContainsFunc(a.written, func(root *manifest.Node) bool { return isSet(field.Get(root, path)) })
 }
 
+// wroteLabel reports whether an author gave the object a label.
+func (a authors) wroteLabel(key string) bool {
+	return slices.ContainsFunc(a.owned, func(fields *manifest.Node) bool {
+		return fields.Get("f:metadata", "f:labels", "f:"+key) != nil
+	}) || slices.ContainsFunc(a.written, func(root *manifest.Node) bool {
+		return root.Get("metadata", "labels", key) != nil
+	})
+}
+
 // wroteVolume reports whether an author gave a Pod the volume.
 func (a authors) wroteVolume(name string) bool {
 	return slices.ContainsFunc(a.owned, func(fields *manifest.Node) bool {

@@ -7,15 +7,15 @@ import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
-// Canonical brings the object to its canonical form, in place. That includes [Clean].
+// Canonical brings the object to its canonical form, in place. That includes [Catalog.Clean].
 func (c *Catalog) Canonical(object *manifest.Object) {
-	dropAllocated(object, nil)
+	c.dropAllocated(object, nil)
 	c.Complete(object)
 	c.Reduce(object)
 }
 
 // Complete brings an object to the form in which two are compared: the canonical form with every default written
-// out. What a dump was allocated stays, unless [Align] has seen it first.
+// out. What a dump was allocated stays, unless [Catalog.Align] has seen it first.
 func (c *Catalog) Complete(object *manifest.Object) {
 	c.fill(object)
 	orderKeys(object.Root)
@@ -32,7 +32,7 @@ func (c *Catalog) fill(object *manifest.Object) {
 	}
 	if kind := builtIn(object); kind != nil && kind.Type.Shape == schema.Struct {
 		stored.Decode(root, kind.Type)
-		stored.Fill(root, kind.Type)
+		c.defaults().Fill(root, kind.Type)
 		return
 	}
 	if metadata := root.Get("metadata"); metadata != nil {
@@ -44,7 +44,7 @@ func (c *Catalog) fill(object *manifest.Object) {
 // Reduce takes an object from the form of [Catalog.Complete] to the canonical form.
 func (c *Catalog) Reduce(object *manifest.Object) {
 	if kind := builtIn(object); kind != nil {
-		stored.Reduce(object.Root, kind.Type)
+		c.defaults().Reduce(object.Root, kind.Type)
 		orderKeys(object.Root)
 	} else {
 		crd.Reduce(object.Root, c.customSchema(object))
@@ -60,11 +60,11 @@ func (c *Catalog) customSchema(object *manifest.Object) *manifest.Node {
 
 // Align prepares two objects for a comparison; either may be nil. A dump loses what the cluster allocated, unless the
 // other object asks for that field, so that the two values are compared.
-func Align(left, right *manifest.Object) {
+func (c *Catalog) Align(left, right *manifest.Object) {
 	if left == nil || right == nil {
 		for _, object := range [...]*manifest.Object{left, right} {
 			if object != nil {
-				dropAllocated(object, nil)
+				c.dropAllocated(object, nil)
 			}
 		}
 		return
@@ -74,16 +74,16 @@ func Align(left, right *manifest.Object) {
 	switch {
 	case leftID == "" && rightID == "":
 	case leftID == "":
-		alignDumpWithSource(right, left)
+		c.alignDumpWithSource(right, left)
 	case rightID == "":
-		alignDumpWithSource(left, right)
+		c.alignDumpWithSource(left, right)
 	case leftID == rightID:
 		// These are two states of one object, as kubectl diff gives them, and nothing is allocated twice.
-		dropAllocated(left, left.Clone())
-		dropAllocated(right, right.Clone())
+		c.dropAllocated(left, left.Clone())
+		c.dropAllocated(right, right.Clone())
 	default:
-		dropAllocated(left, nil)
-		dropAllocated(right, nil)
+		c.dropAllocated(left, nil)
+		c.dropAllocated(right, nil)
 	}
 	if groupKindOf(left) == (groupKind{"", "Pod"}) {
 		dropAdmittedTolerations(left.Root)
@@ -91,8 +91,8 @@ func Align(left, right *manifest.Object) {
 	}
 }
 
-func alignDumpWithSource(dump, source *manifest.Object) {
-	dropAllocated(dump, source)
+func (c *Catalog) alignDumpWithSource(dump, source *manifest.Object) {
+	c.dropAllocated(dump, source)
 	if kind := builtIn(source); kind != nil {
 		stored.SettleNulls(source.Root, dump.Root, kind.Type)
 	} else if metadata := source.Root.Get("metadata"); metadata != nil {

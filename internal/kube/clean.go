@@ -33,8 +33,8 @@ var templates = []string{
 }
 
 // Clean drops what the server owns and puts the keys in order, in place.
-func Clean(object *manifest.Object) {
-	dropAllocated(object, nil)
+func (c *Catalog) Clean(object *manifest.Object) {
+	c.dropAllocated(object, nil)
 	dropServerFields(object)
 	orderKeys(object.Root)
 }

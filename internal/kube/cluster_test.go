@@ -27,7 +27,7 @@ const minCaught = 0.9
 func TestCluster(t *testing.T) {
 	s := startServer(t)
 	objects := corpus(t)
-	j := judge{s, kube.NewCatalog(objects), definitionsIn(objects)}
+	j := judge{s, kube.NewCatalog(objects).For(release), definitionsIn(objects)}
 	t.Run("kinds", j.kinds)
 	// A definition cannot be tried once it exists, nor a custom resource before.
 	refused := 0
@@ -36,7 +36,9 @@ func TestCluster(t *testing.T) {
 		slices.DeleteFunc(objects, func(o *manifest.Object) bool { return slices.Contains(j.crds, o) })) {
 		t.Run(object.Kind()+"/"+object.Name(), func(t *testing.T) {
 			original, err := j.try(t, variant{object, object.String()})
-			if err != nil {
+			if err != nil && len(findings(j.catalog, object)) > 0 {
+				t.Skipf("too new for this server, and a finding: %v", err)
+			} else if err != nil {
 				t.Fatal(err)
 			}
 			for _, v := range variantsOf(object) {
@@ -73,7 +75,7 @@ func TestMoreManifests(t *testing.T) {
 	if *manifests == "" {
 		t.Skip("name some files with -manifests")
 	}
-	j := judge{server: startServer(t), catalog: kube.NewCatalog(nil)}
+	j := judge{server: startServer(t), catalog: kube.NewCatalog(nil).For(release)}
 	taken := 0
 	refused := 0
 	missed := 0
@@ -81,7 +83,7 @@ func TestMoreManifests(t *testing.T) {
 		if schema.Find(object.APIVersion(), object.Kind()) == nil && len(findings(j.catalog, object)) == 0 {
 			continue
 		}
-		kube.Clean(object)
+		j.catalog.Clean(object)
 		if j.catalog.Namespaced(object) && object.Namespace() == "" {
 			field.Set(object.Root, "metadata.namespace", manifest.NewString("default"))
 		}
@@ -212,7 +214,7 @@ func (j judge) kinds(t *testing.T) {
 				continue
 			}
 			kind := schema.Find(apiVersion, r.Get("kind").Text)
-			if kind == nil || !kind.ServedBy(schema.Release) || kind.Namespaced != r.Get("namespaced").IsTrue() {
+			if kind == nil || !kind.ServedBy(j.minor) || kind.Namespaced != r.Get("namespaced").IsTrue() {
 				t.Errorf("the schema has %+v for %s of %s", kind, asJSON(r), apiVersion)
 			}
 		}
@@ -240,7 +242,7 @@ func (j judge) kubectl(t *testing.T) {
 	}
 	var list strings.Builder
 	forms := slices.DeleteFunc(corpus(t), func(o *manifest.Object) bool {
-		return o.Kind() == "CustomResourceDefinition"
+		return o.Kind() == "CustomResourceDefinition" || len(findings(j.catalog, o)) > 0
 	})
 	for _, object := range forms {
 		j.catalog.Canonical(object)

@@ -45,6 +45,9 @@ func readFiles(t testing.TB, pattern string) (objects []*manifest.Object) {
 // corpus returns valid objects that use most fields of every kind that a server has by default.
 func corpus(t testing.TB) []*manifest.Object { return readFiles(t, "testdata/valid/*.yaml") }
 
+// release is the target of the helpers below: the newest, or that of the server which the tests have started.
+var release kube.Version
+
 func asJSON(node *manifest.Node) string { return string(manifest.AppendJSON(nil, node)) }
 
 func canonical(catalog *kube.Catalog, object *manifest.Object) *manifest.Object {
@@ -55,13 +58,12 @@ func canonical(catalog *kube.Catalog, object *manifest.Object) *manifest.Object 
 
 func clean(object *manifest.Object) *manifest.Object {
 	object = object.Clone()
-	kube.Clean(object)
+	kube.NewCatalog(nil).For(release).Clean(object)
 	return object
 }
 
 func findings(catalog *kube.Catalog, objects ...*manifest.Object) render.Diagnostics {
-	target, _ := kube.ParseVersion("")
-	return slices.DeleteFunc(catalog.Validate(newBudget(), objects, target), func(d render.Diagnostic) bool {
+	return slices.DeleteFunc(catalog.Validate(newBudget(), objects, release), func(d render.Diagnostic) bool {
 		return d.Severity != render.Error
 	})
 }
@@ -78,14 +80,14 @@ func differences(left, right *manifest.Object, crds []*manifest.Object) (paths [
 		crds = nil
 	}
 	pair := []*manifest.Object{left.Clone(), right.Clone()}
-	catalog := kube.NewCatalog(crds)
+	catalog := kube.NewCatalog(crds).For(release)
 	for _, object := range pair {
 		kube.Lift(object)
 		if !catalog.Namespaced(object) {
 			object.Root.Get("metadata").Delete("namespace")
 		}
 	}
-	kube.Align(pair[0], pair[1])
+	catalog.Align(pair[0], pair[1])
 	for _, object := range pair {
 		catalog.Complete(object)
 	}

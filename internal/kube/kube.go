@@ -9,16 +9,18 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/kube/crd"
 	"github.com/kubeplain/kubeplain/internal/kube/schema"
+	"github.com/kubeplain/kubeplain/internal/kube/stored"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
 // Catalog knows the built-in kinds and those of some CRDs. It is safe for concurrent use.
 type Catalog struct {
 	definitions func() map[groupKind]*crd.Definition
+	target      Version
 }
 
 // NewCatalog returns the built-in kinds plus those that CRDs among the objects define. Of two CRDs for one kind the
-// later wins.
+// later wins. It has the defaults of the newest release.
 func NewCatalog(objects []*manifest.Object) *Catalog {
 	var sources []*manifest.Object
 	for _, object := range objects {
@@ -26,7 +28,7 @@ func NewCatalog(objects []*manifest.Object) *Catalog {
 			sources = append(sources, object.Clone())
 		}
 	}
-	return &Catalog{sync.OnceValue(func() map[groupKind]*crd.Definition {
+	return &Catalog{definitions: sync.OnceValue(func() map[groupKind]*crd.Definition {
 		definitions := map[groupKind]*crd.Definition{}
 		for _, source := range sources {
 			Lift(source)
@@ -36,6 +38,11 @@ func NewCatalog(objects []*manifest.Object) *Catalog {
 		return definitions
 	})}
 }
+
+// For returns the catalog with the defaults of another release.
+func (c *Catalog) For(target Version) *Catalog { return &Catalog{c.definitions, target} }
+
+func (c *Catalog) defaults() *stored.Defaults { return stored.DefaultsOf(c.target.Minor()) }
 
 func builtIn(object *manifest.Object) *schema.Kind {
 	return schema.Find(object.APIVersion(), object.Kind())

@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/kubeplain/kubeplain/internal/apiserver"
+	"github.com/kubeplain/kubeplain/internal/kube"
 	"github.com/kubeplain/kubeplain/internal/kube/field"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
@@ -20,7 +22,8 @@ import (
 // server is a throwaway kube-apiserver on loopback.
 type server struct {
 	*apiserver.Server
-	t *testing.T
+	t     *testing.T
+	minor int
 	// resources has the discovery document of each API version.
 	resources  map[string]*manifest.Node
 	namespaces map[string]bool
@@ -34,12 +37,17 @@ func must[T any](value T, err error) T {
 }
 
 func startServer(t *testing.T) *server {
-	return &server{
+	s := &server{
 		Server:     apiserver.Start(t),
 		t:          t,
 		resources:  map[string]*manifest.Node{},
 		namespaces: map[string]bool{},
 	}
+	version := must(s.request(http.MethodGet, "/version", nil))
+	s.minor = must(strconv.Atoi(strings.TrimSuffix(version.Get("minor").Text, "+")))
+	release = must(kube.ParseVersion(fmt.Sprint("1.", s.minor)))
+	t.Cleanup(func() { release = kube.Version{} })
+	return s
 }
 
 func (s *server) await(attempt func() error) {

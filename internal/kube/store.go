@@ -20,7 +20,7 @@ func Decode(object *manifest.Object) {
 // Default adds the server's defaults to a decoded object, in place. Its status stays as it is.
 func (c *Catalog) Default(object *manifest.Object) {
 	if kind := builtIn(object); kind != nil {
-		stored.Fill(object.Root, kind.Type)
+		c.defaults().Fill(object.Root, kind.Type)
 		return
 	}
 	status := object.Root.Delete("status")

@@ -3,13 +3,16 @@ package kube
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/kube/field"
 	"github.com/kubeplain/kubeplain/internal/kube/rules"
 	"github.com/kubeplain/kubeplain/internal/kube/schema"
+	"github.com/kubeplain/kubeplain/internal/kube/upgrade"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/suggest"
 	"github.com/kubeplain/kubeplain/render"
@@ -27,7 +30,6 @@ func Rules() []Rule { return rules.All() }
 // validation is one run over some objects.
 type validation struct {
 	*Catalog
-	target Version
 	custom rules.Custom
 	// unchecked counts the custom resources of each kind that has no CRD.
 	unchecked map[string]int
@@ -36,7 +38,7 @@ type validation struct {
 // Validate returns what a server of the target version would refuse. It leaves the objects as they are. Past a limit
 // it stops, with a diagnostic of [render.CodeLimit] that is no finding.
 func (c *Catalog) Validate(limits *budget.Budget, objects []*manifest.Object, target Version) render.Diagnostics {
-	v := validation{Catalog: c, target: target, custom: rules.Custom{Budget: limits}, unchecked: map[string]int{}}
+	v := validation{Catalog: c.For(target), custom: rules.Custom{Budget: limits}, unchecked: map[string]int{}}
 	var found render.Diagnostics
 	for _, object := range objects {
 		if field.HasPlaceholder(object.Root.Get("apiVersion")) || field.HasPlaceholder(object.Root.Get("kind")) {
@@ -66,15 +68,15 @@ func (v *validation) object(object *manifest.Object) render.Diagnostics {
 	kind := builtIn(object)
 	definition := v.definitions()[groupKindOf(object)]
 	switch {
-	case kind != nil && !kind.ServedBy(v.target.minor):
+	case kind != nil && !kind.ServedBy(v.target.Minor()):
 		return render.Diagnostics{*v.notServed(object, kind)}
 	case kind != nil:
-		found := v.warnIfTargetIsNewer(rules.Types(object, kind.Type))
-		dropAllocated(object, nil)
+		found := append(applySize(object), rules.Types(object, kind.Type, v.target.Minor())...)
+		v.dropAllocated(object, nil)
 		v.fill(object)
-		return append(found, rules.BuiltIn(object, kind, v.target.minor, &v.custom)...)
+		return append(found, rules.BuiltIn(object, kind, v.target.Minor(), &v.custom)...)
 	case definition == nil && isBuiltInGroup(object.Group()):
-		return v.warnIfTargetIsNewer(render.Diagnostics{*v.unknownKind(object)})
+		return render.Diagnostics{*v.unknownKind(object)}
 	case definition == nil:
 		v.unchecked[object.Kind()+"."+object.Group()]++
 	case !slices.Contains(definition.Served(), object.APIVersion()):
@@ -83,7 +85,7 @@ func (v *validation) object(object *manifest.Object) render.Diagnostics {
 				WithHint("the CRD serves [%s]", strings.Join(definition.Served(), ", ")),
 		}
 	}
-	found := rules.Types(object, nil)
+	found := append(applySize(object), rules.Types(object, nil, v.target.Minor())...)
 	if definition == nil { // it may be some tool's configuration, with metadata of its own design
 		found = slices.DeleteFunc(found, func(d render.Diagnostic) bool { return d.Code == rules.UnknownField })
 	}
@@ -91,16 +93,14 @@ func (v *validation) object(object *manifest.Object) render.Diagnostics {
 	return append(found, v.custom.Check(object, v.customSchema(object))...)
 }
 
-// warnIfTargetIsNewer turns unknown fields and kinds into warnings for a target that is newer than the schema.
-func (v *validation) warnIfTargetIsNewer(found render.Diagnostics) render.Diagnostics {
-	for i := range found {
-		if finding := &found[i]; v.target.minor > schema.Release &&
-			(finding.Code == rules.UnknownField || finding.Code == rules.UnknownKind) {
-			finding.Severity = render.Warning
-			finding.Message += fmt.Sprintf(", unless it is newer than Kubernetes 1.%d", schema.Release)
-		}
+// applySize judges a dump by what would be applied of it.
+func applySize(object *manifest.Object) render.Diagnostics {
+	if rules.ApplySize(object) == nil {
+		return nil
 	}
-	return found
+	object = object.Clone()
+	dropServerFields(object)
+	return rules.ApplySize(object)
 }
 
 func refuseKind(object *manifest.Object, key, rule, format string, args ...any) *render.Diagnostic {
@@ -108,12 +108,12 @@ func refuseKind(object *manifest.Object, key, rule, format string, args ...any) 
 }
 
 func (v *validation) notServed(object *manifest.Object, kind *schema.Kind) *render.Diagnostic {
-	other := kind.Newest(v.target.minor)
-	if !kind.RemovedBy(v.target.minor) {
+	other := kind.Newest(v.target.Minor())
+	if !kind.RemovedBy(v.target.Minor()) {
 		finding := refuseKind(object, "apiVersion", rules.UnknownKind, "%s has %s only from Kubernetes 1.%d on",
 			kind.APIVersion, kind.Name, kind.Introduced)
 		if other != nil {
-			finding.Hint = fmt.Sprintf("1.%d serves it in %s", v.target.minor, other.APIVersion)
+			finding.Hint = fmt.Sprintf("1.%d serves it in %s", v.target.Minor(), other.APIVersion)
 		}
 		return finding
 	}
@@ -121,6 +121,9 @@ func (v *validation) notServed(object *manifest.Object, kind *schema.Kind) *rend
 		kind.APIVersion, kind.Removed)
 	if other == nil {
 		return finding.WithHint("it has no successor; %s", withoutSuccessor(kind))
+	}
+	if upgrade.IsRedesigned(kind) {
+		return finding.WithHint("rewrite it for %s", other.APIVersion)
 	}
 	return finding.WithHint("use %s; --upgrade-apis rewrites it so that it behaves the same", other.APIVersion)
 }
@@ -132,26 +135,45 @@ func isBuiltInGroup(group string) bool {
 }
 
 func (v *validation) unknownKind(object *manifest.Object) *render.Diagnostic {
-	var apiVersions, siblings []string
+	var apiVersions []string
+	var siblings []string
+	isInGroup := false
 	for _, kind := range schema.Kinds() {
-		if kind.Name == object.Kind() && kind.Removed == 0 && kind.ServedBy(v.target.minor) {
+		if kind.Name == object.Kind() && kind.Removed == 0 && kind.ServedBy(v.target.Minor()) {
 			apiVersions = append(apiVersions, kind.APIVersion)
 		}
-		if kind.APIVersion == object.APIVersion() {
+		if kind.Group() == object.Group() {
 			siblings = append(siblings, kind.Name)
+			isInGroup = isInGroup || kind.Name == object.Kind()
 		}
 	}
 	const message = "%s has no kind %s"
-	if apiVersions != nil {
-		return refuseKind(object, "apiVersion", rules.UnknownKind, message, object.APIVersion(), object.Kind()).
-			WithHint("use %s", strings.Join(apiVersions, " or "))
-	}
 	finding := refuseKind(object, "kind", rules.UnknownKind, message, object.APIVersion(), object.Kind())
-	if nearest := suggest.Nearest(object.Kind(), slices.Values(siblings)); nearest != "" {
-		return finding.WithHint("did you mean %s?", nearest)
+	nearest := suggest.Nearest(object.Kind(), slices.Values(siblings))
+	// A later release may add a kind to a group, or a version to a kind.
+	mayBeNewer := siblings != nil && wellFormedVersion().MatchString(object.APIVersion())
+	switch {
+	case apiVersions != nil:
+		finding.Range = object.Range(object.Root.Get("apiVersion"))
+		finding.Hint = "use " + strings.Join(apiVersions, " or ")
+		mayBeNewer = mayBeNewer && isInGroup
+	case isInGroup:
+		finding.Hint = "check the version in apiVersion"
+	case nearest != "":
+		finding.Hint = "did you mean " + nearest + "?"
+		mayBeNewer = false
+	default:
+		finding.Hint = "a custom resource needs its group in apiVersion, as in example.com/v1"
 	}
-	return finding.WithHint("a custom resource needs its group in apiVersion, as in example.com/v1")
+	if mayBeNewer && v.target.Minor() > schema.Release {
+		rules.MayBeNewer(finding)
+	}
+	return finding
 }
+
+var wellFormedVersion = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|/)v[1-9]((alpha|beta)[1-9])?$`)
+})
 
 func (v *validation) notice() render.Diagnostics {
 	const maxNamed = 5

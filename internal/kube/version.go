@@ -14,13 +14,16 @@ import (
 // codeNotUpgraded is the code of a warning that an upgrade needs a person's help.
 const codeNotUpgraded = "not-upgraded"
 
-// Version is a release of Kubernetes.
-type Version struct{ minor int }
+// Version is a release of Kubernetes. The zero value is the newest that is known.
+type Version struct{ pastNewest int }
+
+// Minor returns the 34 of 1.34.
+func (v Version) Minor() int { return schema.Release + v.pastNewest }
 
 // ParseVersion reads 1.34, 1.34.3, v1.34 or a server's v1.34.3-eks-1. The empty text is the default target.
 func ParseVersion(text string) (Version, error) {
 	if text == "" {
-		return Version{schema.Release}, nil
+		return Version{}, nil
 	}
 	rest, isFirstMajor := strings.CutPrefix(strings.TrimPrefix(text, "v"), "1.")
 	digits, patch, hasPatch := strings.Cut(rest, ".")
@@ -29,13 +32,13 @@ func ParseVersion(text string) (Version, error) {
 		return Version{}, fmt.Errorf("%q is not a version of Kubernetes; write it as 1.%d or 1.%[2]d.3", text,
 			schema.Release)
 	}
-	return Version{int(minor)}, nil
+	return Version{int(minor) - schema.Release}, nil
 }
 
 // Upgrade rewrites an object whose API version the target has removed, in place.
 func Upgrade(object *manifest.Object, target Version) (warnings render.Diagnostics) {
 	kind := builtIn(object)
-	if kind == nil || !kind.RemovedBy(target.minor) {
+	if kind == nil || !kind.RemovedBy(target.Minor()) {
 		return nil
 	}
 	warn := func(message, hint string) {
@@ -44,13 +47,18 @@ func Upgrade(object *manifest.Object, target Version) (warnings render.Diagnosti
 			Message: object.String() + ": " + message, Hint: hint,
 		})
 	}
-	successor := kind.Newest(target.minor)
+	successor := kind.Newest(target.Minor())
 	if successor == nil {
 		warn(
 			fmt.Sprintf("%s was removed in Kubernetes 1.%d with no successor, so it is left as it is", kind.APIVersion,
 				kind.Removed),
 			withoutSuccessor(kind),
 		)
+		return warnings
+	}
+	if upgrade.IsRedesigned(kind) {
+		warn(kind.APIVersion+" had another design, so it is left as it is",
+			"rewrite it for "+successor.APIVersion)
 		return warnings
 	}
 	for _, caveat := range upgrade.Convert(object.Root, kind, successor) {
@@ -70,7 +78,7 @@ func withoutSuccessor(kind *schema.Kind) string {
 // Lift rewrites a built-in object in the newest version of its kind, in place, so that it can be compared.
 func Lift(object *manifest.Object) {
 	kind := builtIn(object)
-	if kind == nil {
+	if kind == nil || upgrade.IsRedesigned(kind) {
 		return
 	}
 	newest := kind.Newest(schema.Release)
@@ -81,6 +89,3 @@ func Lift(object *manifest.Object) {
 		upgrade.Convert(object.Root, kind, newest)
 	}
 }
-
-// Minor returns the 34 of 1.34.
-func (v Version) Minor() int { return v.minor }

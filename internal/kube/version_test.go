@@ -1,6 +1,7 @@
 package kube_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/kube"
 	"github.com/kubeplain/kubeplain/internal/kube/field"
 	"github.com/kubeplain/kubeplain/internal/kube/schema"
+	"github.com/kubeplain/kubeplain/internal/kube/upgrade"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
@@ -21,10 +23,13 @@ func version(t testing.TB, text string) kube.Version {
 }
 
 func TestParseVersion(t *testing.T) {
-	for _, text := range []string{"1.34", "v1.34", "1.34.3", "v1.34.3-eks-1", "1.34+"} {
-		if version(t, text) != version(t, "") {
-			t.Errorf("%s is not the default target", text)
+	for _, text := range []string{"v1.34", "1.34.3", "v1.34.3-eks-1", "1.34+"} {
+		if version(t, text) != version(t, "1.34") {
+			t.Errorf("%s is not 1.34", text)
 		}
+	}
+	if version(t, "") != version(t, fmt.Sprint("1.", schema.Release)) {
+		t.Error("the default target is not the newest release")
 	}
 	for _, text := range []string{"34", "1", "1.", "2.1", "1.x", "1.34.", "1.-3", "latest"} {
 		if _, err := kube.ParseVersion(text); err == nil {
@@ -76,7 +81,7 @@ func TestUpgradeAimsAtTheTarget(t *testing.T) {
 func TestEveryFieldOfARemovedVersionHasAPlace(t *testing.T) {
 	target := version(t, "1.40")
 	for _, kind := range schema.Kinds() {
-		if kind.Removed == 0 || kind.Newest(40) == nil || kind.Type.Shape != schema.Struct {
+		if kind.Removed == 0 || upgrade.IsRedesigned(kind) || kind.Newest(40) == nil || kind.Type.Shape != schema.Struct {
 			continue
 		}
 		object := read(t, "apiVersion: "+kind.APIVersion+"\nkind: "+kind.Name)[0]
@@ -104,7 +109,7 @@ func fillEveryField(node *manifest.Node, t *schema.Type, outer []string) {
 	case t.Shape == schema.Struct && !slices.Contains(outer, t.Name):
 		outer = append(outer, t.Name)
 		for _, f := range t.Fields {
-			if node.Get(f.Name) == nil {
+			if node.Get(f.Name) == nil && f.Removed == 0 {
 				node.Set(f.Name, sample(f.Type))
 			}
 		}

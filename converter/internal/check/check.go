@@ -16,6 +16,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/report"
 	"github.com/kubeplain/kubeplain/converter/internal/scan"
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/kube"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -40,11 +41,12 @@ type checker struct {
 	request     Request
 	findings    report.Findings
 	notRendered []cluster.Step
+	celRules    map[kube.CELRule]bool
 }
 
 // Run checks the sources of a request. It goes on past a source that fails, so there may be errors beside findings.
 func Run(ctx context.Context, request Request) (report.Findings, render.Diagnostics) {
-	c := &checker{request: request}
+	c := &checker{request: request, celRules: map[kube.CELRule]bool{}}
 	c.findings = report.Findings{Rules: rules(), FromRoot: fromRoot(request.Dir), FailOnPartial: request.FailOnPartial}
 	var diagnostics render.Diagnostics
 	if request.searches() {
@@ -52,6 +54,7 @@ func Run(ctx context.Context, request Request) (report.Findings, render.Diagnost
 	} else {
 		diagnostics = c.named(ctx)
 	}
+	c.findings.CELRules = len(c.celRules)
 	c.findings.NotRendered = len(c.notRendered)
 	if request.FailOnPartial {
 		diagnostics = append(diagnostics, load.ListNotRendered(c.notRendered)...)
@@ -97,7 +100,7 @@ func (c *checker) named(ctx context.Context) render.Diagnostics {
 		c.findings.Sources = append(c.findings.Sources, outcome.Input.Name())
 	}
 	end := load.Join(outcomes)
-	found, others := validate(session, end.Objects, append(diagnostics, session.UnusedFlags(outcomes)...))
+	found, others := c.validate(session, end.Objects, append(diagnostics, session.UnusedFlags(outcomes)...))
 	c.findings.Found = session.Quote(found)
 	c.count(job, end)
 	return session.Finalize(others)
@@ -158,7 +161,8 @@ func (c *checker) validateScan(s *scan.Scan, earlier render.Diagnostics) (found,
 	for _, source := range s.Rendered() {
 		c.count(s.Job, source.Outcome.End)
 	}
-	found, others = validate(s.Session, convert.Objects(s), slices.Concat(earlier, notChecked(s), s.Session.Messages(outcomes)))
+	read := slices.Concat(earlier, notChecked(s), s.Session.Messages(outcomes))
+	found, others = c.validate(s.Session, convert.Objects(s), read)
 	return s.Job.DisplayPaths(s.Session.Quote(found)), others
 }
 

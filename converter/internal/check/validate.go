@@ -41,7 +41,11 @@ func unknownRules(names []string) render.Diagnostics {
 }
 
 // validate returns the findings about objects, and the other messages. The reader's messages are sorted among them.
-func validate(session *load.Session, objects []*manifest.Object, read render.Diagnostics) (found, others render.Diagnostics) {
+func (c *checker) validate(
+	session *load.Session,
+	objects []*manifest.Object,
+	read render.Diagnostics,
+) (found, others render.Diagnostics) {
 	disabled := session.Job.Disable
 	for _, d := range append(read, session.Upgrade(objects)...) {
 		if d.Code == manifest.CodeDuplicateKey && !slices.Contains(disabled, d.Code) {
@@ -58,6 +62,7 @@ func validate(session *load.Session, objects []*manifest.Object, read render.Dia
 			return object.Root.Contains(rendered.Placeholder) && secret.Holds(object.Root)
 		})
 	}
+	maps.Copy(c.celRules, catalog.CELRules(objects))
 	var findings render.Diagnostics
 	if !session.Job.Placeholders() {
 		findings = kube.Placeholders(objects) // first, since validation puts its own in place of wrong values

@@ -22,6 +22,7 @@ import (
 func (f *Folder) Drift() (*report.Comparison, render.Diagnostics) {
 	job := f.Scan.Job
 	options, _ := diff.NewOptions(job.CompareOptions) // checked before any work
+	options.Version = f.Scan.Session.Version
 	options.CRDs = f.Scan.Session.CRDs
 	options.Secrets = f.Scan.Session.Secrets
 	index, err := tree.ReadIndex(job.Out) // an update may have changed it

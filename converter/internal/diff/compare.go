@@ -28,6 +28,8 @@ type Options struct {
 	Secrets *secret.Set
 	// CRDs define custom resources, besides the CRDs on either side.
 	CRDs []*manifest.Object
+	// Version is the release whose defaults are filled in.
+	Version kube.Version
 }
 
 // NewOptions reads the caller's settings.
@@ -60,8 +62,8 @@ func Compare(left, right []*manifest.Object, options Options) Result {
 	c := comparison{
 		Options: options,
 		catalogs: [2]*kube.Catalog{
-			kube.NewCatalog(slices.Concat(right, options.CRDs, left)),
-			kube.NewCatalog(slices.Concat(left, options.CRDs, right)),
+			kube.NewCatalog(slices.Concat(right, options.CRDs, left)).For(options.Version),
+			kube.NewCatalog(slices.Concat(left, options.CRDs, right)).For(options.Version),
 		},
 		byCluster: pairsByCluster(left, right),
 	}
@@ -165,7 +167,7 @@ func (c *comparison) place(object *manifest.Object, catalog *kube.Catalog) {
 // shows the value in force on either side, and then reduces what is shown to the canonical form.
 func (c *comparison) compare(p pair) *Object {
 	ignored := c.dropAdditions(p)
-	kube.Align(p[0], p[1])
+	c.catalogs[0].Align(p[0], p[1])
 	named := cmp.Or(p[1], p[0])
 	difference := Object{APIVersion: named.APIVersion(), Kind: named.Kind(), Cluster: c.clusterOf(named)}
 	ignored = append(ignored, ignoredPaths(c.Ignore, named)...)

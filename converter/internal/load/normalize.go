@@ -11,7 +11,7 @@ import (
 
 // Catalog returns the kinds that the options and some objects define.
 func (s *Session) Catalog(objects []*manifest.Object) *kube.Catalog {
-	return kube.NewCatalog(slices.Concat(s.CRDs, objects))
+	return kube.NewCatalog(slices.Concat(s.CRDs, objects)).For(s.Version)
 }
 
 // Upgrade rewrites, if the options ask for it, the API versions that the target cluster no longer serves.
@@ -36,7 +36,7 @@ func (s *Session) Normalize(objects []*manifest.Object, catalog *kube.Catalog) r
 		if s.Job.Normalize == project.Canonical {
 			catalog.Canonical(object)
 		} else {
-			kube.Clean(object)
+			catalog.Clean(object)
 		}
 	}
 	kube.Sort(objects)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/kube"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
@@ -19,6 +20,7 @@ type Side struct {
 	Outcomes    []*Outcome
 	End         cluster.EndState
 	CRDs        []*manifest.Object
+	Version     kube.Version
 	Secrets     *secret.Set
 	Supplied    []render.Var
 	Diagnostics render.Diagnostics
@@ -55,7 +57,7 @@ func OneSide(ctx context.Context, job *project.Job) Side {
 	}
 	defer s.Close()
 	if s.NotInRevision(job.Sources[0]) {
-		return Side{Absent: true}
+		return Side{Absent: true, Version: s.Version}
 	}
 	outcomes, diagnostics := s.Run(s.Load)
 	side := s.Side(outcomes, Join(outcomes))
@@ -69,6 +71,7 @@ func (s *Session) Side(outcomes []*Outcome, end cluster.EndState) Side {
 		Outcomes: outcomes,
 		End:      end,
 		CRDs:     s.CRDs,
+		Version:  s.Version,
 		Secrets:  s.Secrets,
 		Supplied: s.CommandLineVars(),
 	}

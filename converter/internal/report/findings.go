@@ -32,6 +32,8 @@ type Findings struct {
 	NotRendered int
 	LeftOut     int
 	Withheld    int
+	// CELRules counts the rules of CRDs that apply to the objects, and that only a server evaluates.
+	CELRules int
 	// FailOnPartial makes a step that is not rendered, or a withheld object, fail the check.
 	FailOnPartial bool
 	// Incomplete says that an update has withheld objects.
@@ -81,6 +83,9 @@ func (f *Findings) summary() string {
 	if f.LeftOut > 0 {
 		text += "; " + phrase.Count(f.LeftOut, "step") + " left out"
 	}
+	if f.CELRules > 0 {
+		text += "; " + phrase.Count(f.CELRules, "CEL rule") + " not evaluated"
+	}
 	return text
 }
 
@@ -98,7 +103,7 @@ func (f *Findings) All() render.Diagnostics {
 	case f.failsAsPartial():
 	case f.Objects == 0 && len(f.Errors) == 0:
 		verdict.Code = load.CodeEmpty
-	case f.NotRendered+f.Withheld > 0:
+	case f.NotRendered+f.Withheld+f.CELRules > 0:
 		verdict.Severity = render.Notice
 	default:
 		return list
@@ -167,6 +172,7 @@ func (f *Findings) JSON(w io.Writer) error {
 		NotRendered int                `json:"notRendered"`
 		LeftOut     int                `json:"leftOut"`
 		Withheld    int                `json:"withheld"`
+		CELRules    int                `json:"celRulesNotEvaluated"`
 	}{
 		Passed:      f.Passed(),
 		Sources:     append([]string{}, f.Sources...),
@@ -178,6 +184,7 @@ func (f *Findings) JSON(w io.Writer) error {
 		NotRendered: f.NotRendered,
 		LeftOut:     f.LeftOut,
 		Withheld:    f.Withheld,
+		CELRules:    f.CELRules,
 	}
 	for _, comparison := range f.Drift {
 		out.Drift = append(out.Drift, comparison.asJSON())

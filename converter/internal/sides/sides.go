@@ -77,6 +77,7 @@ func (c *comparer) compare(ctx context.Context, pair pair) {
 		return
 	}
 	options.CRDs = slices.Concat(loaded[0].CRDs, loaded[1].CRDs)
+	options.Version = loaded[1].Version
 	options.Secrets = &secret.Set{}
 	var states [2]diff.State
 	for i, side := range loaded {

@@ -49,6 +49,23 @@ func admissionRules() table {
 			conditions,
 			unique("auditAnnotations[]", "key"),
 		},
+		a + "MutatingAdmissionPolicySpec": {
+			required("matchConstraints.resourceRules mutations"),
+			needs("reinvocationPolicy", oneOf("Never IfNeeded")),
+			at("matchConstraints.resourceRules[].operations[]", notDelete),
+			failure,
+			conditions,
+		},
+		a + "Mutation": {
+			needs("patchType", oneOf("ApplyConfiguration JSONPatch")),
+			exactlyWhen("applyConfiguration", "patchType", "ApplyConfiguration"),
+			exactlyWhen("jsonPatch", "patchType", "JSONPatch"),
+			at("applyConfiguration jsonPatch", required("expression")),
+		},
+		a + "MutatingAdmissionPolicyBindingSpec": {
+			needs("policyName", subdomain),
+			at("matchResources.resourceRules[].operations[]", notDelete),
+		},
 		a + "Validation": {
 			required("expression"),
 			at("reason", oneOf("Unauthorized Forbidden Invalid RequestEntityTooLarge")),
@@ -77,6 +94,19 @@ func admissionRules() table {
 			atMostOne("caBundle insecureSkipTLSVerify"),
 		},
 	}
+}
+
+func notDelete(p *place) {
+	if p.node.Text == "DELETE" {
+		p.mustBe(unsupportedValue, "CREATE, UPDATE, CONNECT or *, since a deletion cannot be mutated")
+	}
+}
+
+// notStaticName keeps out of the names of what the server loads from its own files.
+func notStaticName(p *place) {
+	format(invalidName, "free of the suffix .static.k8s.io", func(name string) bool {
+		return !strings.HasSuffix(name, ".static.k8s.io")
+	})(p)
 }
 
 func reviewVersions(p *place) {

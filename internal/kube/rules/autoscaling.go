@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/kube/field"
@@ -17,7 +18,8 @@ func autoscalingRules() table {
 			needs("maxReplicas", atLeast(1)),
 			notAbove("minReplicas", "maxReplicas"),
 			at("targetCPUUtilizationPercentage", atLeast(1)),
-			before(35, at("minReplicas", atLeast(1))),
+			at("minReplicas", relaxedBy("HPAScaleToZero", atLeast(1), atLeast(0))),
+			gated("HPAScaleToZero", when(field.Is("minReplicas", "0"), scalesFromZero)),
 			since(34, at("scaleTargetRef", when(
 				field.IsNot("kind", "ReplicationController"),
 				needs(
@@ -52,6 +54,7 @@ func autoscalingRules() table {
 		v2 + "ExternalMetricSource": {at("target", exactlyOne("value averageValue"))},
 		v2 + "HPAScalingRules": {
 			at("stabilizationWindowSeconds", between(0, 3600)),
+			at("tolerance", notNegative),
 			at("selectPolicy", oneOf("Max Min Disabled")),
 		},
 		v2 + "HPAScalingPolicy": {
@@ -59,5 +62,15 @@ func autoscalingRules() table {
 			needs("value", atLeast(1)),
 			needs("periodSeconds", between(1, 1800)),
 		},
+	}
+}
+
+// scalesFromZero needs a metric that can be measured while there is no pod.
+func scalesFromZero(spec *place) {
+	metrics := spec.node.Get("metrics")
+	inAnnotation := spec.object.Root.Get("metadata", "annotations", "autoscaling.alpha.kubernetes.io/metrics")
+	if inAnnotation == nil && !field.HasPlaceholder(metrics) &&
+		!slices.ContainsFunc(metrics.Elements(), field.Is("type", "Object", "External")) {
+		spec.get("minReplicas").refuse(conflictingFields, "is 0, which needs a metric of type Object or External")
 	}
 }

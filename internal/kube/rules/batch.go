@@ -54,10 +54,10 @@ func batchRules() table {
 				at("podReplacementPolicy", oneOf("Failed")),
 				at("template.spec.restartPolicy", oneOf("Never")),
 			),
-			when(
+			gated("JobBackoffLimitPerIndex", when(
 				field.Lacks("backoffLimitPerIndex"),
 				at("podFailurePolicy.rules[].action", oneOf("FailJob Ignore Count")),
-			),
+			)),
 			refersTo("podFailurePolicy.rules[].onExitCodes.containerName",
 				"template.spec.containers[].name template.spec.initContainers[].name", "container"),
 		},

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"math"
 	"strings"
 	"sync"
 
@@ -22,6 +21,7 @@ var tables = sync.OnceValue(func() map[string][]check {
 	for _, topic := range []table{
 		metadataRules(),
 		podRules(),
+		podFeatureRules(),
 		containerRules(),
 		schedulingRules(),
 		volumeRules(),
@@ -51,7 +51,7 @@ var tables = sync.OnceValue(func() map[string][]check {
 func BuiltIn(object *manifest.Object, kind *schema.Kind, release int, custom *Custom) render.Diagnostics {
 	root := rootOf(object, release)
 	root.custom = custom
-	objectMetadata(nameFormat(kind, release))(root)
+	objectMetadata(nameFormat(kind))(root)
 	if limitsFinalizers(kind) {
 		at("metadata.finalizers[]", finalizerName)(root)
 	}
@@ -145,19 +145,6 @@ func keys(checks ...check) check {
 func when(holds field.Condition, checks ...check) check {
 	return func(p *place) {
 		if holds(p.node) {
-			all(checks...)(p)
-		}
-	}
-}
-
-// since applies checks from a release on, and before until it.
-func since(release int, checks ...check) check { return during(release, math.MaxInt, checks) }
-
-func before(release int, checks ...check) check { return during(0, release, checks) }
-
-func during(from, to int, checks []check) check {
-	return func(p *place) {
-		if from <= p.release && p.release < to {
 			all(checks...)(p)
 		}
 	}

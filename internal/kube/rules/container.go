@@ -3,11 +3,16 @@ package rules
 import (
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/kubeplain/kubeplain/internal/kube/field"
 )
 
 func containerRules() table {
 	const podFields = "metadata.name metadata.namespace metadata.uid "
+	const envFields = podFields + "spec.nodeName spec.host spec.serviceAccountName status.hostIP status.podIP " +
+		"status.podIPs"
+	const sources = "fieldRef resourceFieldRef configMapKeyRef secretKeyRef"
 	return table{
 		"Container": {
 			needs("name", dnsLabel),
@@ -57,13 +62,8 @@ func containerRules() table {
 		"EnvVar":        {needs("name", variableName), atMostOne("value valueFrom")},
 		"EnvFromSource": {at("prefix", variableName), exactlyOne("configMapRef secretRef")},
 		"EnvVarSource": {
-			when(field.Lacks("fileKeyRef"), exactlyOne("fieldRef resourceFieldRef configMapKeyRef secretKeyRef")),
-			at(
-				"fieldRef.fieldPath",
-				podField(podFields+
-					"spec.nodeName spec.host spec.serviceAccountName status.hostIP status.hostIPs status.podIP "+
-					"status.podIPs"),
-			),
+			byGate("EnvFiles", exactlyOne(sources+" fileKeyRef"), exactlyOne(sources)),
+			at("fieldRef.fieldPath", relaxedBy("PodHostIPs", podField(envFields), podField(envFields+" status.hostIPs"))),
 		},
 		"DownwardAPIVolumeFile": {
 			needs("path", filePath),
@@ -114,15 +114,15 @@ func isNamePrefix(text string) bool {
 }
 
 func variableName(p *place) {
-	if p.release < 32 {
+	relaxedBy(
+		"RelaxedEnvironmentVariableValidation",
 		format(invalidName, "letters, digits, _, - and ., not starting with a digit", func(text string) bool {
-			return only(text, alphanumeric+"_-.") && !only(text[:1], digits)
-		})(p)
-		return
-	}
-	format(invalidName, "printable ASCII without =", func(text string) bool {
-		return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '=' })
-	})(p)
+			return len(validation.IsEnvVarName(text)) == 0
+		}),
+		format(invalidName, "printable ASCII without =", func(text string) bool {
+			return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '=' })
+		}),
+	)(p)
 }
 
 // podField allows some fields of the pod, and one of its labels or annotations.

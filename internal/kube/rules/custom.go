@@ -164,6 +164,9 @@ func (c *Custom) object(p *place, s *manifest.Node, isStructure bool) {
 	if isResource {
 		required("apiVersion kind")(p)
 	}
+	if isResource && p.parent != nil {
+		embeddedObject(p)
+	}
 	isClosed := isStructure && s.Get(preserveUnknown) == nil && s.Get("additionalProperties") == nil &&
 		!s.Get("properties").Is(manifest.String)
 	for _, entry := range p.node.Fields {
@@ -201,7 +204,7 @@ func (c *Custom) combinations(p *place, s *manifest.Node) {
 	matching := func(schemas ...*manifest.Node) (count int) {
 		for _, alternative := range schemas {
 			trial := *p
-			trial.report = &report{object: p.object}
+			trial.report = &report{object: p.object, release: p.release}
 			c.value(&trial, alternative, false)
 			if len(trial.found) == 0 {
 				count++

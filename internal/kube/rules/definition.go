@@ -20,7 +20,6 @@ const (
 
 func definitionRules() table {
 	const d = "apiextensions."
-	kindName := caseInsensitive(invalidName, "letters, digits and inner hyphens, starting with a letter", isLetterLabel)
 	return table{
 		d + "CustomResourceDefinition": {nameIs("spec.names.plural", "spec.group"), approvedIfProtected},
 		d + "CustomResourceDefinitionSpec": {
@@ -45,7 +44,9 @@ func definitionRules() table {
 				at("type", oneOf("object")),
 				forbidden("nullable additionalProperties", "at the root"),
 				structural,
-				at("properties.metadata.properties", keys(oneOf("name generateName"))),
+				objectSchema,
+				at("properties.metadata", rootMetadataSchema),
+				forbidden("properties.apiVersion.default properties.kind.default", "for the resource itself"),
 			),
 		},
 		d + "CustomResourceColumnDefinition": {
@@ -154,6 +155,7 @@ func structural(p *place) {
 			}
 		}
 	})(p)
+	when(field.Has(embeddedResource), objectSchema, forbidden("additionalProperties", "in an embedded resource"))(p)
 	when(field.All(field.Has(embeddedResource), field.Lacks(preserveUnknown)), required("properties"))(p)
 	at(listMapKeys+"[]", func(key *place) {
 		items := p.node.Get("items")

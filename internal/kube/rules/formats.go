@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"net/netip"
 	"net/url"
 	"slices"
 	"strconv"
@@ -9,7 +8,6 @@ import (
 
 	apipath "k8s.io/apimachinery/pkg/api/validation/path"
 	"k8s.io/apimachinery/pkg/util/validation"
-	netutils "k8s.io/utils/net"
 
 	"github.com/kubeplain/kubeplain/internal/kube/quantity"
 	"github.com/kubeplain/kubeplain/internal/manifest"
@@ -36,26 +34,6 @@ func isQualifiedName(text string) bool { return len(validation.IsQualifiedName(t
 func isPortName(text string) bool { return len(validation.IsValidPortName(text)) == 0 }
 
 func isConfigKey(text string) bool { return len(validation.IsConfigMapKey(text)) == 0 }
-
-// parseIP allows leading zeros, as the server does in its older fields.
-func parseIP(text string) (netip.Addr, bool) {
-	address, ok := netip.AddrFromSlice(netutils.ParseIPSloppy(text))
-	return address.Unmap(), ok
-}
-
-func parseCIDR(text string) (netip.Prefix, bool) {
-	_, network, err := netutils.ParseCIDRSloppy(text)
-	if err != nil {
-		return netip.Prefix{}, false
-	}
-	prefix, err := netip.ParsePrefix(network.String())
-	return prefix, err == nil
-}
-
-func isIP(text string) bool {
-	_, ok := parseIP(text)
-	return ok
-}
 
 func hasBackstep(path string) bool { return slices.Contains(strings.Split(path, "/"), "..") }
 
@@ -149,23 +127,6 @@ func port(p *place) {
 }
 
 func protocol(p *place) { oneOf("TCP UDP SCTP")(p) }
-
-func ipAddress(p *place) { format(invalidValue, "an IP address", isIP)(p) }
-
-func cidr(p *place) {
-	format(invalidValue, "a range such as 10.0.0.0/8", func(text string) bool {
-		_, ok := parseCIDR(text)
-		return ok
-	})(p)
-}
-
-// routableIP refuses addresses that mean something else on each node.
-func routableIP(p *place) {
-	format(invalidValue, "an IP address that is not unspecified, loopback or link-local", func(text string) bool {
-		ip, ok := parseIP(text)
-		return ok && !ip.IsUnspecified() && !ip.IsLoopback() && !ip.IsLinkLocalUnicast() && !ip.IsLinkLocalMulticast()
-	})(p)
-}
 
 func noBackstep(p *place) {
 	format(invalidValue, "a path without ..", func(text string) bool { return !hasBackstep(text) })(p)

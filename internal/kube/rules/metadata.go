@@ -31,7 +31,7 @@ func valuesFitOperator() check {
 }
 
 // nameFormat returns the check of a kind's names, or nil for a kind that is a question and has none.
-func nameFormat(kind *schema.Kind, release int) check {
+func nameFormat(kind *schema.Kind) check {
 	switch kind.Group() {
 	case "authentication.k8s.io", "authorization.k8s.io":
 		return nil
@@ -44,12 +44,12 @@ func nameFormat(kind *schema.Kind, release int) check {
 	case "StatefulSet":
 		return all(before(27, subdomain), since(27, dnsLabel))
 	case "Service":
-		if release > schema.Release { // a later release may allow a leading digit
-			return dnsLabel
-		}
-		return letterLabel
+		return serviceName
 	case "IPAddress":
-		return ipAddress
+		return strictIP
+	case "ValidatingWebhookConfiguration", "MutatingWebhookConfiguration", "ValidatingAdmissionPolicy",
+		"ValidatingAdmissionPolicyBinding", "MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding":
+		return all(subdomain, gated("ManifestBasedAdmissionControlConfig", notStaticName))
 	case "PodDisruptionBudget", "APIService", "Event", "StorageVersion", "LeaseCandidate":
 		return pathSegment
 	}

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/kube/field"
@@ -9,22 +8,13 @@ import (
 )
 
 func serviceRules() table {
+	externalTraffic := onlyWhen("externalTrafficPolicy", "type", "NodePort", "LoadBalancer")
 	isHeadless := field.Is("clusterIP", "None")
-	sourceRange := func(text string) bool {
-		_, ok := parseCIDR(strings.TrimSpace(text))
-		return ok
-	}
 	return table{
 		"Service": {
 			when(
 				field.Lacks("spec.loadBalancerSourceRanges"),
-				at("metadata.annotations", atKey("service.beta.kubernetes.io/load-balancer-source-ranges",
-					format(invalidValue, "ranges such as 10.0.0.0/8, separated by commas", func(text string) bool {
-						return strings.TrimSpace(text) == "" ||
-							!slices.ContainsFunc(strings.Split(text, ","), func(part string) bool {
-								return !sourceRange(part)
-							})
-					}))),
+				at("metadata.annotations", atKey("service.beta.kubernetes.io/load-balancer-source-ranges", sourceRanges)),
 			),
 		},
 		"ServiceSpec": {
@@ -49,7 +39,7 @@ func serviceRules() table {
 					}),
 				),
 			),
-			when(field.Not(isHeadless), at("clusterIP", ipAddress), at("clusterIPs", atMost(2))),
+			when(field.Not(isHeadless), at("clusterIP", ipAddress), at("clusterIPs", atMost(2), secondAddress)),
 			at("externalIPs[]", routableIP),
 			at("sessionAffinity", oneOf("None ClientIP")),
 			at("sessionAffinityConfig.clientIP.timeoutSeconds", between(1, 86400)),
@@ -57,14 +47,16 @@ func serviceRules() table {
 			unique("ipFamilies[]"),
 			at("ipFamilyPolicy", oneOf("SingleStack PreferDualStack RequireDualStack")),
 			at("externalTrafficPolicy internalTrafficPolicy", oneOf("Cluster Local")),
-			when(field.Lacks("externalIPs"), onlyWhen("externalTrafficPolicy", "type", "NodePort", "LoadBalancer")),
+			before(29, externalTraffic),
+			since(29, when(field.Lacks("externalIPs"), externalTraffic)),
 			onlyWhen("loadBalancerSourceRanges loadBalancerClass allocateLoadBalancerNodePorts healthCheckNodePort",
 				"type", "LoadBalancer"),
 			onlyWhen("healthCheckNodePort", "externalTrafficPolicy", "Local"),
 			at("healthCheckNodePort", port),
 			at("loadBalancerClass", qualifiedName),
-			at("loadBalancerSourceRanges[]", format(invalidValue, "a range such as 10.0.0.0/8", sourceRange)),
-			at("trafficDistribution", oneOf("PreferClose PreferSameZone PreferSameNode")),
+			at("loadBalancerSourceRanges[]", sourceRange),
+			at("trafficDistribution",
+				oneOfGated("PreferClose", "PreferSameTrafficDistribution", "PreferSameZone PreferSameNode")),
 		},
 		"ServicePort EndpointPort": {
 			needs("port", port),
@@ -111,6 +103,27 @@ func serviceRules() table {
 	}
 }
 
+func serviceName(p *place) { relaxedBy("RelaxedServiceNameValidation", letterLabel, dnsLabel)(p) }
+
+// secondAddress checks a Service's other address. The first is its clusterIP.
+func secondAddress(p *place) {
+	if len(p.node.Items) > 1 {
+		ipAddress(p.item(1))
+	}
+}
+
+func sourceRange(p *place) { cidr(p.withText(strings.TrimSpace(p.node.Text))) }
+
+// sourceRanges takes ranges that are separated by commas.
+func sourceRanges(p *place) {
+	if strings.TrimSpace(p.node.Text) == "" {
+		return
+	}
+	for part := range strings.SplitSeq(p.node.Text, ",") {
+		sourceRange(p.withText(part))
+	}
+}
+
 func namedIfSeveral(ports *place) {
 	if len(ports.node.Items) > 1 {
 		at("[]", required("name"))(ports)
@@ -152,7 +165,7 @@ func networkRules() table {
 			exactlyOne("service resource"),
 			at("resource", needs("kind name", pathSegment), at("apiGroup", subdomain)),
 		},
-		"networking.IngressServiceBackend": {needs("name", before(35, letterLabel), since(35, dnsLabel))},
+		"networking.IngressServiceBackend": {needs("name", serviceName)},
 		"networking.ServiceBackendPort":    {exactlyOne("name number"), at("name", portName), at("number", port)},
 		"networking.IngressClassSpec":      {needs("controller", prefixedPath, atMost(250))},
 		"networking.IngressClassParametersReference": {
@@ -179,7 +192,7 @@ func networkRules() table {
 			atMostOne("ipBlock namespaceSelector"),
 		},
 		"networking.IPBlock":         {needs("cidr", cidr), at("except[]", cidr, insideBlock)},
-		"networking.ServiceCIDRSpec": {needs("cidrs", atMost(2), at("[]", cidr))},
+		"networking.ServiceCIDRSpec": {needs("cidrs", atMost(2), at("[]", strictCIDR))},
 		"networking.IPAddressSpec":   {required("parentRef.resource parentRef.name")},
 	}
 }

@@ -61,6 +61,13 @@ func (p *place) item(index int) *place {
 	return &place{report: p.report, node: p.node.Items[index], parent: p, index: index}
 }
 
+// withText is the same place with a part of its text, or another form of it.
+func (p *place) withText(text string) *place {
+	other := *p
+	other.node = manifest.NewString(text).From(p.node)
+	return &other
+}
+
 // get follows keys separated by dots.
 func (p *place) get(path string) *place {
 	for key := range strings.SplitSeq(path, ".") {

@@ -37,34 +37,24 @@ func podRules() table {
 			at("hostname subdomain", dnsLabel),
 			at("preemptionPolicy", oneOf("PreemptLowerPriority Never")),
 			at("overhead", containerResources),
-			at("containers[]", before(34, forbidden("restartPolicy", "except in an init container"))),
-			at("initContainers[]", initContainer()),
 			unique("containers[].ports[]", "hostPort", "protocol", "hostIP"),
 			when(field.Is("hostNetwork", "true"), at("containers[].ports[]", hostPortIsContainerPort)),
 			when(
 				field.Is("hostPID", "true"),
 				when(field.Is("shareProcessNamespace", "true"), forbidden("shareProcessNamespace", "beside hostPID")),
 			),
-			since(
-				33,
-				when(
-					field.Is("hostUsers", "false"),
-					forbidden("hostNetwork hostPID hostIPC", "when hostUsers is false"),
-				),
-			),
 			unique("topologySpreadConstraints[]", "topologyKey", "whenUnsatisfiable"),
 			refersTo(inContainers(".volumeMounts[].name")+" "+inContainers(".volumeDevices[].name"), "volumes[].name",
 				"volume"),
 			devicesAreClaims,
 			sleepsFitGracePeriod,
-			forbidden("resources.claims", "for the pod as a whole"),
 			when(
 				field.Is("hostNetwork", "true"),
-				at(
+				since(29, at(
 					"securityContext.sysctls[].name",
 					format(conflictingFields, "outside net., since the pod has hostNetwork",
 						func(name string) bool { return !strings.HasPrefix(name, "net.") }),
-				),
+				)),
 			),
 			unique("schedulingGates[]", "name"),
 			unique("resourceClaims[]", "name"),
@@ -88,18 +78,22 @@ func podRules() table {
 		"PodDNSConfigOption": {required("name")},
 		"PodDNSConfig": {
 			at("nameservers", atMost(3), at("[]", ipAddress)),
-			at("searches", atMost(32), at("[]", format(invalidName, "a domain name", isSearchDomain))),
+			at("searches", atMost(32), at("[]", relaxedBy(
+				"RelaxedDNSSearchValidation",
+				format(invalidName, "a domain name without _", isStrictSearchDomain),
+				format(invalidName, "a domain name", isSearchDomain),
+			))),
 		},
 		"PodSecurityContext": {
 			at("runAsUser runAsGroup fsGroup supplementalGroups[]", id),
 			unique("sysctls[]", "name"),
 			at("fsGroupChangePolicy", oneOf("OnRootMismatch Always")),
 			at("supplementalGroupsPolicy", oneOf("Merge Strict")),
-			at("seLinuxChangePolicy", oneOf("Recursive MountOption")),
+			at("seLinuxChangePolicy", oneOfGated("Recursive", "SELinuxMount", "MountOption")),
 		},
 		"SecurityContext": {
 			at("runAsUser runAsGroup", id),
-			at("procMount", oneOf("Default Unmasked")),
+			gated("ProcMountType", at("procMount", oneOf("Default Unmasked"))),
 			when(
 				field.Is("allowPrivilegeEscalation", "false"),
 				at("privileged", when(field.Is("", "true"), refuseEscalation)),
@@ -141,18 +135,6 @@ func sleepsFitGracePeriod(spec *place) {
 	}
 }
 
-func initContainer() check {
-	return all(
-		before(34, at("restartPolicy", oneOf("Always"))),
-		when(
-			field.Lacks("restartPolicy"),
-			forbidden("lifecycle livenessProbe readinessProbe startupProbe",
-				"in an init container without restartPolicy Always"),
-		),
-		unique("ports[]", "hostPort", "protocol", "hostIP"),
-	)
-}
-
 func notOnWindows() check {
 	paths := "hostUsers hostPID hostIPC shareProcessNamespace"
 	for name := range strings.FieldsSeq("appArmorProfile seLinuxOptions seccompProfile runAsUser runAsGroup") {
@@ -188,6 +170,8 @@ func trimmed(p *place) {
 		return strings.TrimSpace(text) == text
 	})(p)
 }
+
+func isStrictSearchDomain(text string) bool { return isSubdomain(strings.TrimSuffix(text, ".")) }
 
 func isSearchDomain(text string) bool {
 	return text == "." || isSubdomain(strings.ReplaceAll(strings.TrimSuffix(text, "."), "_", "x"))

@@ -14,6 +14,8 @@ const (
 	DuplicateObject   = "duplicate-object"
 	Placeholder       = "placeholder"
 	UnknownField      = "unknown-field"
+	GatedField        = "gated-field"
+	tooLargeToApply   = "too-large-to-apply"
 	wrongType         = "wrong-type"
 	requiredField     = "required-field"
 	unsupportedValue  = "unsupported-value"
@@ -41,6 +43,8 @@ func All() []Rule {
 		{manifest.CodeDuplicateKey, "A map has the same key twice."},
 		{Placeholder, "A value or key stands for a value that was not supplied."},
 		{UnknownField, "The kind has no such field in this place."},
+		{GatedField, "The target version drops the field, unless the cluster turns a feature gate on."},
+		{tooLargeToApply, "The object is too large for a client-side kubectl apply."},
 		{wrongType, "A value is of another type than its field takes."},
 		{requiredField, "A field that must be set is absent or empty."},
 		{unsupportedValue, "A value is none of those that its field allows."},

@@ -11,7 +11,7 @@ func schedulingRules() table {
 	return table{
 		"Toleration": {
 			at("key", labelKey),
-			before(35, at("operator", oneOf("Equal Exists"))),
+			at("operator", oneOfGated("Equal Exists", "TaintTolerationComparisonOperators", "Lt Gt")),
 			at("effect", taintEffect),
 			when(field.All(field.Lacks("key"), field.IsNot("operator", "Exists")), func(p *place) {
 				p.get("operator").refuse(conflictingFields, "must be Exists when there is no key")
@@ -21,7 +21,7 @@ func schedulingRules() table {
 			onlyWhen("tolerationSeconds", "effect", "NoExecute"),
 		},
 		"Taint":    {needs("key", labelKey), at("value", labelValue), needs("effect", taintEffect)},
-		"NodeSpec": {unique("taints[]", "key", "effect"), at("podCIDR", cidr)},
+		"NodeSpec": {unique("taints[]", "key", "effect"), at("podCIDR podCIDRs[]", cidr)},
 		"NodeSelector": {
 			required("nodeSelectorTerms"),
 			since(33, at("nodeSelectorTerms[].matchExpressions[].values[]", labelValue)),

@@ -22,7 +22,7 @@ func storageRules() table {
 			at(
 				"dataSource dataSourceRef",
 				required("kind name"),
-				at("apiGroup", when(field.Not(field.IsBlank), subdomain)),
+				since(29, at("apiGroup", when(field.Not(field.IsBlank), subdomain))),
 				when(
 					field.Any(field.Lacks("apiGroup"), field.Is("apiGroup", "")),
 					at("kind", oneOf("PersistentVolumeClaim")),
@@ -56,6 +56,8 @@ func storageRules() table {
 			at("fsGroupPolicy", oneOf("ReadWriteOnceWithFSType File None")),
 			at("volumeLifecycleModes[]", oneOf("Persistent Ephemeral")),
 			unique("tokenRequests[]", "audience"),
+			when(field.Lacks("tokenRequests"), forbidden("serviceAccountTokenInSecrets", "without tokenRequests")),
+			at("nodeAllocatableUpdatePeriodSeconds", atLeast(10)),
 			at("tokenRequests[].expirationSeconds", between(600, 1<<32)),
 		},
 		"storage.CSINodeSpec": {unique("drivers[]", "name"), at("drivers[].topologyKeys[]", labelKey)},

@@ -20,8 +20,8 @@ const maxSuggestions = 100
 
 // Types finds unknown fields and values that cannot be decoded. It removes the former and turns the latter into
 // placeholders, so that no later rule reports them again. With no type, it looks at the metadata alone.
-func Types(object *manifest.Object, t *schema.Type) render.Diagnostics {
-	root := rootOf(object, 0)
+func Types(object *manifest.Object, t *schema.Type, release int) render.Diagnostics {
+	root := rootOf(object, release)
 	if t != nil {
 		decode(root, t, nil)
 	} else if metadata := root.get("metadata"); metadata.node != nil {
@@ -72,36 +72,46 @@ func (p *place) markUnknown() {
 func decodeStruct(p *place, t, outer *schema.Type) {
 	known := p.node.Fields[:0]
 	isWhole := true
+	hasAbsentField := false
 	for _, entry := range p.node.Fields {
 		switch f := t.Field(entry.Key); {
-		case f != nil:
-			decode(p.entry(entry.Key, entry.Value), f.Type, t)
-			if !isUnchecked(t.Name, entry.Key) {
+		case f != nil && f.ExistsIn(p.release):
+			if decodeField(p.entry(entry.Key, entry.Value), f, t) {
 				known = append(known, entry)
 			}
 		case p.ignoresUnknown:
 		case strings.Contains(entry.Key, render.PlaceholderPrefix):
 			isWhole = false
+		case f != nil:
+			p.entry(entry.Key, entry.Value).refuseAbsentField(f)
+			hasAbsentField = true
 		default:
 			finding := p.entry(entry.Key, entry.Value).refuseField(t.FieldNames())
 			if home := indentationHint(entry.Key, t, outer); home != "" &&
 				!strings.Contains(strings.ToLower(finding.Hint), strings.ToLower(entry.Key)) {
 				finding.Hint = home
 			}
+			if p.release > schema.Release && finding.Code != "" && !isNearMiss(entry.Key, t) {
+				MayBeNewer((*render.Diagnostic)(finding))
+			}
 		}
 	}
 	p.node.Fields = known
-	if !isWhole && p.parent != nil {
+	// A struct that held nothing but a field of another release is not also reported as empty.
+	if (!isWhole || hasAbsentField && len(known) == 0) && p.parent != nil {
 		p.markUnknown()
 	}
 }
 
-// isUnchecked reports whether only a field's type is judged: the server does not look at it, or drops it unless a
-// feature gate is on.
-func isUnchecked(typeName, key string) bool {
-	switch typeName + "." + key {
-	case "autoscaling/v2.MetricIdentifier.selector", "Volume.image", "VolumeProjection.clusterTrustBundle",
-		"VolumeProjection.podCertificate", "resource.Device.nodeSelector":
+// decodeField checks the value of a field, and reports whether the server goes on to validate it.
+func decodeField(p *place, f *schema.Field, of *schema.Type) bool {
+	decode(p, f.Type, of)
+	if f.Gate == "" || f.Gate.OnIn(p.release) {
+		return of.Name != "autoscaling/v2.MetricIdentifier" || f.Name != "selector"
+	}
+	p.warnOfDroppedField(f.Gate)
+	if of.Name == "LifecycleHandler" { // the server drops the handler with its action
+		p.markUnknown()
 		return true
 	}
 	return false
@@ -120,10 +130,13 @@ func indentationHint(key string, t, outer *schema.Type) string {
 	return ""
 }
 
+// keyAlone is the place of a key that is at fault whatever its value, even a placeholder.
+func (p *place) keyAlone() *place {
+	return p.parent.entry(p.key, new(manifest.Node).At(p.node.Range()))
+}
+
 func (p *place) refuseField(known iter.Seq[string]) *finding {
-	// The key is at fault whatever its value, even a placeholder.
-	key := p.parent.entry(p.key, new(manifest.Node).At(p.node.Range()))
-	unknown := key.refuse(UnknownField, "is not a known field")
+	unknown := p.keyAlone().refuse(UnknownField, "is not a known field")
 	unknown.Hint = "remove it"
 	if len(p.found) <= maxSuggestions && !p.parent.node.Marks.Has(rendered.Protected) {
 		if nearest := suggest.Nearest(p.key, known); nearest != "" {

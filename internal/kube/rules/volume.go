@@ -32,8 +32,11 @@ func volumeRules() table {
 		"ProjectedVolumeSource": {
 			unique("sources[].secret.items[] sources[].configMap.items[] sources[].downwardAPI.items[]", "path"),
 		},
-		"ServiceAccountTokenProjection": {needs("path", filePath), at("expirationSeconds", between(600, 1<<32))},
-		"EphemeralVolumeSource":         {required("volumeClaimTemplate")},
+		"ServiceAccountTokenProjection": {
+			needs("path", since(30, filePath)),
+			at("expirationSeconds", between(600, 1<<32)),
+		},
+		"EphemeralVolumeSource": {required("volumeClaimTemplate")},
 		"PersistentVolumeClaimTemplate": {at(
 			"metadata",
 			labelsAndAnnotations,

@@ -73,9 +73,13 @@ func workloadRules() table {
 			at("template.spec", addControllerFields),
 		},
 		"apps.StatefulSetUpdateStrategy": {
-			at("type", oneOf("RollingUpdate OnDelete")),
+			at("type", oneOfGated("RollingUpdate OnDelete", "StatefulSetRecreateStrategy", "Recreate")),
 			onlyWhen("rollingUpdate", "type", "RollingUpdate"),
 			at("rollingUpdate.partition", atLeast(0)),
+			at("rollingUpdate.maxUnavailable", boundedCountOrPercent),
+			at("rollingUpdate", when(isZero("maxUnavailable"), func(p *place) {
+				p.get("maxUnavailable").mustBe(outOfRange, "more than zero")
+			})),
 		},
 		"apps.ControllerRevision": {required("data"), at("revision", atLeast(0))},
 		"policy.PodDisruptionBudgetSpec": {

@@ -2,23 +2,22 @@ package schema
 
 import (
 	_ "embed"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+
+	"k8s.io/apimachinery/pkg/version"
 )
 
-//go:generate go run -C generate . ../schema.txt
-
-// Release is the minor release of Kubernetes that the table describes.
-const Release = 34
+//go:generate go run -C generate . ..
 
 //go:embed schema.txt
 var table string
 
-// legacyKinds are the kinds whose types Kubernetes' source no longer has, in the table's format.
+// legacyKinds are the kinds whose types no release of the table has, in the table's format.
 const legacyKinds = `kind extensions/v1beta1 PodSecurityPolicy any cluster 2 16
-kind policy/v1beta1 PodSecurityPolicy any cluster 10 25
 kind extensions/v1beta1 ThirdPartyResource any cluster 2 8
 kind extensions/v1beta1 HorizontalPodAutoscaler any namespaced 1 6
 kind extensions/v1beta1 Job batch.Job namespaced 1 6
@@ -27,23 +26,7 @@ kind settings.k8s.io/v1alpha1 PodPreset any namespaced 6 20
 kind auditregistration.k8s.io/v1alpha1 AuditSink any cluster 13 19
 kind admissionregistration.k8s.io/v1alpha1 InitializerConfiguration any cluster 7 14
 kind discovery.k8s.io/v1alpha1 EndpointSlice discovery/v1beta1.EndpointSlice namespaced 16 21
-kind flowcontrol.apiserver.k8s.io/v1alpha1 FlowSchema flowcontrol/v1beta1.FlowSchema cluster 18 21
-kind flowcontrol.apiserver.k8s.io/v1alpha1 PriorityLevelConfiguration flowcontrol/v1beta1.PriorityLevelConfiguration cluster 18 21
-kind networking.k8s.io/v1alpha1 ClusterCIDR any cluster 25 29
-kind networking.k8s.io/v1alpha1 IPAddress networking/v1beta1.IPAddress cluster 27 33
-kind networking.k8s.io/v1alpha1 ServiceCIDR networking/v1beta1.ServiceCIDR cluster 29 33
 `
-
-// unrecordedRemovals has the alpha versions whose source does not say when they were removed.
-func unrecordedRemovals(apiVersion string) int {
-	switch apiVersion {
-	case "rbac.authorization.k8s.io/v1alpha1", "scheduling.k8s.io/v1alpha1":
-		return 23
-	case "node.k8s.io/v1alpha1":
-		return 24
-	}
-	return 0
-}
 
 // Kind is a built-in kind in one version.
 type Kind struct {
@@ -80,12 +63,18 @@ func (k *Kind) CurrentGroup() string {
 func (k *Kind) Newest(release int) (newest *Kind) {
 	group := k.CurrentGroup()
 	for _, other := range versionsOf(k.Name) {
-		if other.Group() == group && other.ServedBy(release) &&
-			(newest == nil || other.Introduced > newest.Introduced) {
+		if other.Group() == group && other.ServedBy(release) && (newest == nil || other.isNewerThan(newest)) {
 			newest = other
 		}
 	}
 	return newest
+}
+
+func (k *Kind) isNewerThan(other *Kind) bool {
+	if k.Introduced != other.Introduced {
+		return k.Introduced > other.Introduced
+	}
+	return version.CompareKubeAwareVersionStrings(path.Base(k.APIVersion), path.Base(other.APIVersion)) > 0
 }
 
 type catalog struct {
@@ -126,7 +115,6 @@ func (c *catalog) add(columns []string) {
 	}
 	kind.Introduced, _ = strconv.Atoi(columns[4]) // the table is ours
 	kind.Removed, _ = strconv.Atoi(columns[5])
-	kind.Removed = max(kind.Removed, unrecordedRemovals(kind.APIVersion))
 	c.kinds = append(c.kinds, kind)
 	c.byName[kind.Name] = append(c.byName[kind.Name], kind)
 }

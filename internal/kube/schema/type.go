@@ -1,9 +1,11 @@
-// Package schema has the built-in kinds of Kubernetes and the Go types that the server decodes them into. Its table
-// is generated from Kubernetes' source and read on first use.
+// Package schema has the built-in kinds of Kubernetes and the Go types that the server decodes them into. Its one
+// table has the kinds, fields and feature gates of all releases from [Oldest] to [Release], each with the releases in
+// which it holds. It is generated from Kubernetes' source and read on first use.
 package schema
 
 import (
 	"iter"
+	"strconv"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
@@ -53,7 +55,31 @@ type Field struct {
 	Type *Type
 	// Pointer says that the server tells the zero value from an absent one.
 	Pointer bool
+	// Since and Removed are the minor releases that added and removed the field, or 0.
+	Since   int
+	Removed int
+	// Gate, unless empty, must be on for the server to keep the field.
+	Gate    Gate
 	options string
+}
+
+// ExistsIn reports whether a release has the field.
+func (f *Field) ExistsIn(release int) bool {
+	return f.Since <= release && (f.Removed == 0 || release < f.Removed)
+}
+
+func (f *Field) readReleases() {
+	for option := range strings.SplitSeq(f.options, ";") {
+		name, value, _ := strings.Cut(option, ":")
+		switch name {
+		case "since":
+			f.Since, _ = strconv.Atoi(value) // the table is ours
+		case "removed":
+			f.Removed, _ = strconv.Atoi(value)
+		case "gate":
+			f.Gate = Gate(value)
+		}
+	}
 }
 
 // Merging returns how the field is patched.
@@ -184,7 +210,9 @@ func (all types) define(line string) {
 		name, spelling, _ := strings.Cut(field, "=")
 		spelling, pointer := strings.CutPrefix(spelling, "*")
 		spelling, options, _ := strings.Cut(spelling, ";")
-		t.Fields = append(t.Fields, Field{Name: name, Type: all.parse(spelling), Pointer: pointer, options: options})
+		f := Field{Name: name, Type: all.parse(spelling), Pointer: pointer, options: options}
+		f.readReleases()
+		t.Fields = append(t.Fields, f)
 	}
 }
 

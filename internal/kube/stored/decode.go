@@ -1,6 +1,6 @@
 // Package stored turns a built-in object into what the server would store for it. [Decode] does what decoding into
-// Go types does, [Fill] adds the defaults, and [Reduce] takes those out again that Fill would put back. [Sort] orders
-// the lists whose order has no meaning. A value of the wrong type, and an unknown field, are left as they are.
+// Go types does, and the [Defaults] of a release are filled in or taken out again. [Sort] orders the lists whose
+// order has no meaning. A value of the wrong type, and an unknown field, are left as they are.
 package stored
 
 import (

@@ -9,7 +9,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
-func clusterDefaults() table {
+func clusterDefaults(r release) table {
 	rbacGroup := is("apiGroup", `"rbac.authorization.k8s.io"`)
 	matching := []rule{is("matchPolicy", `"Equivalent"`), is("namespaceSelector", "{}"), is("objectSelector", "{}")}
 	failing := is("failurePolicy", `"Fail"`)
@@ -58,6 +58,7 @@ func clusterDefaults() table {
 			is("requiresRepublish", "false"),
 			is("seLinuxMount", "false"),
 			is("storageCapacity", "false"),
+			r.gated("VolumeLimitScaling", is("preventPodSchedulingIfMissing", "false")),
 			is("fsGroupPolicy", `"ReadWriteOnceWithFSType"`),
 			is("volumeLifecycleModes", `["Persistent"]`),
 		},
@@ -68,6 +69,7 @@ func clusterDefaults() table {
 		}),
 		"admissionregistration.MatchResources":                matching,
 		"admissionregistration.ValidatingAdmissionPolicySpec": {failing},
+		"admissionregistration.MutatingAdmissionPolicySpec":   {failing},
 
 		"admissionregistration.RuleWithOperations admissionregistration.NamedRuleWithOperations": {is("scope", `"*"`)},
 		"admissionregistration.ServiceReference apiextensions.ServiceReference apiregistration.ServiceReference": {

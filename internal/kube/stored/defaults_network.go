@@ -5,8 +5,9 @@ import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
-func networkDefaults() table {
+func networkDefaults(r release) table {
 	tcp := is("protocol", `"TCP"`)
+	externalTraffic := is("externalTrafficPolicy", `"Cluster"`)
 	isHeadlessAlone := field.All(field.Is("clusterIP", "None"), field.Lacks("selector"))
 	return table{
 		"ServiceSpec": {
@@ -23,11 +24,8 @@ func networkDefaults() table {
 				when(isHeadlessAlone, is("ipFamilyPolicy", `"RequireDualStack"`)),
 				when(field.Not(isHeadlessAlone), is("ipFamilyPolicy", `"SingleStack"`)),
 			),
-			when(
-				field.Any(field.Is("type", "NodePort", "LoadBalancer"),
-					field.All(field.Is("type", "ClusterIP"), field.Has("externalIPs"))),
-				is("externalTrafficPolicy", `"Cluster"`),
-			),
+			when(field.Is("type", "NodePort", "LoadBalancer"), externalTraffic),
+			r.since(29, when(field.All(field.Is("type", "ClusterIP"), field.Has("externalIPs")), externalTraffic)),
 			when(field.Is("type", "LoadBalancer"), is("allocateLoadBalancerNodePorts", "true")),
 		},
 		"ServicePort": {tcp, copies("targetPort", "port")},

@@ -7,7 +7,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
-func podDefaults() table {
+func podDefaults(r release) table {
 	requests := copiesEntries("resources.requests", "resources.limits")
 	hostPorts := each("ports[]", copies("hostPort", "containerPort"))
 	return table{
@@ -16,7 +16,7 @@ func podDefaults() table {
 			is("enableServiceLinks", "true"),
 			each("containers[]", requests),
 			each("initContainers[]", requests),
-			when(requestsNothing, each("resources", copiesEntries("requests", "limits"))),
+			podResources(r),
 			when(field.Is("hostNetwork", "true"), each("containers[]", hostPorts), each("initContainers[]", hostPorts)),
 			always(foldServiceAccount),
 			is("serviceAccountName", `"default"`),
@@ -81,15 +81,6 @@ func foldServiceAccount(spec *manifest.Node) {
 	if alias := spec.Delete("serviceAccount"); spec.Get("serviceAccountName") == nil {
 		spec.Set("serviceAccountName", alias)
 	}
-}
-
-// requestsNothing holds if no container has a request, so that the Pod's own come from its limits and not from a sum.
-func requestsNothing(spec *manifest.Node) bool {
-	nothing := true
-	for _, path := range [...]string{"containers[].resources.requests", "initContainers[].resources.requests"} {
-		field.EachMap(spec, path, func(*manifest.Node) { nothing = false })
-	}
-	return nothing
 }
 
 func hasNoOtherSource(volume *manifest.Node) bool {

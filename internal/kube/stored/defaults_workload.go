@@ -5,12 +5,13 @@ import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
-func workloadDefaults() table {
+func workloadDefaults(r release) table {
 	replicas := is("replicas", "1")
 	history := is("revisionHistoryLimit", "10")
 	rolling := is("type", `"RollingUpdate"`)
 	isRolling := field.Is("type", "RollingUpdate")
 	templateLabels := copies("metadata.labels", "spec.template.metadata.labels")
+	const podsPolicy = `{"type": "Pods", "value": 4, "periodSeconds": 15}`
 	const percentPolicy = `{"type": "Percent", "value": 100, "periodSeconds": 15}`
 	return table{
 		"apps.DeploymentSpec": {replicas, history, is("progressDeadlineSeconds", "600")},
@@ -34,7 +35,11 @@ func workloadDefaults() table {
 		"apps.StatefulSetUpdateStrategy": {
 			when(field.Lacks("type"), is("rollingUpdate", "{}")),
 			droppedOnlyIf(field.Has("rollingUpdate"), rolling),
-			when(isRolling, each("rollingUpdate", is("partition", "0"))),
+			when(isRolling, each(
+				"rollingUpdate",
+				is("partition", "0"),
+				r.gated("MaxUnavailableStatefulSet", is("maxUnavailable", "1")),
+			)),
 		},
 		"apps.ReplicaSetSpec":       {replicas},
 		"ReplicationController":     {templateLabels},
@@ -50,11 +55,14 @@ func workloadDefaults() table {
 				droppedOnlyIf(field.Has("completions"), is("parallelism", "1")),
 				when(field.Lacks("backoffLimitPerIndex"), is("backoffLimit", "6")),
 				when(field.Has("backoffLimitPerIndex"), is("backoffLimit", "2147483647")),
-				when(field.Lacks("podFailurePolicy"), is("podReplacementPolicy", `"TerminatingOrFailed"`)),
-				when(field.Has("podFailurePolicy"), is("podReplacementPolicy", `"Failed"`)),
+				r.gated(
+					"JobPodReplacementPolicy",
+					when(field.Lacks("podFailurePolicy"), is("podReplacementPolicy", `"TerminatingOrFailed"`)),
+					when(field.Has("podFailurePolicy"), is("podReplacementPolicy", `"Failed"`)),
+				),
 				is("completionMode", `"NonIndexed"`),
 				is("suspend", "false"),
-				is("manualSelector", "false"),
+				r.since(29, is("manualSelector", "false")),
 			),
 		},
 		"batch.PodFailurePolicyOnPodConditionsPattern": {is("status", `"True"`)},
@@ -75,7 +83,8 @@ func workloadDefaults() table {
 		"autoscaling/v2.HorizontalPodAutoscalerBehavior": {
 			is("scaleUp.selectPolicy", `"Max"`),
 			is("scaleUp.stabilizationWindowSeconds", "0"),
-			is("scaleUp.policies", `[{"type": "Pods", "value": 4, "periodSeconds": 15}, `+percentPolicy+`]`),
+			sortedAs(is("scaleUp.policies", `[`+podsPolicy+`, `+percentPolicy+`]`),
+				is("scaleUp.policies", `[`+percentPolicy+`, `+podsPolicy+`]`)),
 			is("scaleDown.selectPolicy", `"Max"`),
 			is("scaleDown.policies", `[`+percentPolicy+`]`),
 		},

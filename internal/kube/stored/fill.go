@@ -29,38 +29,34 @@ func index(tables ...table) byType {
 	return indexed
 }
 
-var defaults = sync.OnceValue(func() byType {
-	return index(podDefaults(), workloadDefaults(), networkDefaults(), clusterDefaults())
-})
-
 // Fill adds the server's defaults to a decoded value.
-func Fill(node *manifest.Node, t *schema.Type) {
+func (d *Defaults) Fill(node *manifest.Node, t *schema.Type) {
 	if t.Shape == schema.Struct && node.Kind == manifest.Map {
-		defaults()[t].fill(node)
+		d.rules[t].fill(node)
 		// A struct that is no pointer is there even if nobody wrote it, and takes defaults too.
 		for _, f := range t.Fields {
-			if f.Type.Shape == schema.Struct && !f.Pointer && node.Get(f.Name) == nil && hasDefaults(f.Type) {
+			if f.Type.Shape == schema.Struct && !f.Pointer && node.Get(f.Name) == nil && d.hasDefaults(f.Type) {
 				node.Set(f.Name, manifest.NewMap())
 			}
 		}
 	}
-	t.EachChild(node, Fill)
+	t.EachChild(node, d.Fill)
 	dropZeros(node, t)
 }
 
-func hasDefaults(t *schema.Type) bool {
-	return defaults()[t] != nil || slices.ContainsFunc(t.Fields, func(f schema.Field) bool {
-		return f.Type.Shape == schema.Struct && !f.Pointer && hasDefaults(f.Type)
+func (d *Defaults) hasDefaults(t *schema.Type) bool {
+	return d.rules[t] != nil || slices.ContainsFunc(t.Fields, func(f schema.Field) bool {
+		return f.Type.Shape == schema.Struct && !f.Pointer && d.hasDefaults(f.Type)
 	})
 }
 
-// Reduce drops from a filled value what [Fill] would put back. It undoes the rules in reverse, so that each sees
-// the value as it would when filling.
-func Reduce(node *manifest.Node, t *schema.Type) {
-	t.EachChild(node, Reduce)
+// Reduce drops from a filled value what [Defaults.Fill] would put back. It undoes the rules in reverse, so that each
+// sees the value as it would when filling.
+func (d *Defaults) Reduce(node *manifest.Node, t *schema.Type) {
+	t.EachChild(node, d.Reduce)
 	if t.Shape == schema.Struct && node.Kind == manifest.Map {
 		dropZeros(node, t)
-		defaults()[t].drop(node)
+		d.rules[t].drop(node)
 		requiredDefaults()[t].fill(node)
 	}
 }
@@ -118,9 +114,15 @@ func computed(path string, value func(*manifest.Node) *manifest.Node) rule {
 
 // copiesEntries gives a map each entry of another that it lacks.
 func copiesEntries(path, source string) rule {
+	return copiesEntriesOf(path, func(node *manifest.Node) *manifest.Node { return field.Get(node, source) })
+}
+
+// copiesEntriesOf is like copiesEntries, for the map that a function returns.
+func copiesEntriesOf(path string, source func(*manifest.Node) *manifest.Node) rule {
 	return rule{
 		fill: func(node *manifest.Node) {
-			entries := field.Get(node, source).Entries()
+			given := source(node)
+			entries := given.Entries()
 			if len(entries) > 0 && field.Get(node, path) == nil {
 				field.Set(node, path, manifest.NewMap())
 			}
@@ -128,14 +130,14 @@ func copiesEntries(path, source string) rule {
 			present := target.Finder()
 			for _, entry := range entries {
 				if target.Is(manifest.Map) && present(entry.Key) == nil {
-					target.Marks |= field.Get(node, source).Marks
+					target.Marks |= given.Marks
 					target.Fields = append(target.Fields, manifest.Field{Key: entry.Key, Value: entry.Value.Clone()})
 				}
 			}
 		},
 		drop: func(node *manifest.Node) {
 			target := field.Get(node, path)
-			given := field.Get(node, source).Finder()
+			given := source(node).Finder()
 			if !target.Is(manifest.Map) {
 				return
 			}
@@ -186,4 +188,9 @@ func always(change func(*manifest.Node)) rule { return rule{change, func(*manife
 // discards removes a field that the server does not store.
 func discards(path string) rule {
 	return always(func(node *manifest.Node) { field.Delete(node, path) })
+}
+
+// sortedAs fills a list in the server's order, and also drops it in the order that [Sort] gives it.
+func sortedAs(asStored, asSorted rule) rule {
+	return rule{asStored.fill, rules{asStored, asSorted}.drop}
 }

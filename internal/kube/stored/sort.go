@@ -25,6 +25,9 @@ var unordered = sync.OnceValue(func() map[string][]string {
 		"meta.LabelSelectorRequirement": {"values"},
 		"ServiceSpec":                   {"ports"},
 
+		"autoscaling/v2.HorizontalPodAutoscalerSpec": {"metrics"},
+		"autoscaling/v2.HPAScalingRules":             {"policies"},
+
 		"rbac.Role":               {"rules"},
 		"rbac.ClusterRole":        {"rules"},
 		"rbac.RoleBinding":        {"subjects"},

@@ -10,7 +10,7 @@ import (
 )
 
 func TestTablesNameKnownTypes(t *testing.T) {
-	if defaults()[nil] != nil || requiredDefaults()[nil] != nil {
+	if DefaultsOf(schema.Release).rules[nil] != nil || requiredDefaults()[nil] != nil {
 		t.Error("a table of defaults names a type that the schema does not have")
 	}
 	for name := range unordered() {
@@ -64,11 +64,11 @@ func TestFillAndReduce(t *testing.T) {
 		node := field.FromJSON(c.written)
 		goType := schema.Named(c.typeName)
 		Decode(node, goType)
-		Fill(node, goType)
+		DefaultsOf(34).Fill(node, goType)
 		if !node.Equal(field.FromJSON(c.filled)) {
 			t.Errorf("%s is filled to %s, want %s", c.written, manifest.AppendJSON(nil, node), c.filled)
 		}
-		Reduce(node, goType)
+		DefaultsOf(34).Reduce(node, goType)
 		if !node.Equal(field.FromJSON(c.reduced)) {
 			t.Errorf("%s is reduced to %s, want %s", c.written, manifest.AppendJSON(nil, node), c.reduced)
 		}

@@ -67,6 +67,7 @@ func noZeroShares(root *manifest.Node) {
 func exactRequest(request *manifest.Node) {
 	for _, key := range [...]string{
 		"deviceClassName", "selectors", "allocationMode", "count", "adminAccess", "tolerations", "capacity",
+		"derivedAttributes",
 	} {
 		all(dropIfBlank(key), move(key, "exactly."+key))(request)
 	}

@@ -97,6 +97,22 @@ var conversions = sync.OnceValue(func() map[string]conversion {
 	}
 })
 
+// IsRedesigned reports whether a kind is in a prerelease version that no conversion leads on from.
+func IsRedesigned(kind *schema.Kind) bool {
+	switch kind.APIVersion {
+	case "resource.k8s.io/v1alpha2", "coordination.k8s.io/v1alpha1", "scheduling.k8s.io/v1alpha2",
+		"storagemigration.k8s.io/v1alpha1":
+		return true
+	case "resource.k8s.io/v1alpha3":
+		return kind.Name != "DeviceTaintRule"
+	case "certificates.k8s.io/v1alpha1", "certificates.k8s.io/v1beta1":
+		return kind.Name == "PodCertificateRequest"
+	case "scheduling.k8s.io/v1alpha1":
+		return kind.Name == "Workload"
+	}
+	return false
+}
+
 // Convert rewrites an object in place, and returns what a person must still do.
 func Convert(root *manifest.Node, from, to *schema.Kind) (caveats []string) {
 	root.Get("apiVersion").Text = to.APIVersion

@@ -1,20 +1,33 @@
 package main
 
 import (
-	"fmt"
 	"go/ast"
 	"log"
 	"path"
 	"reflect"
-	"slices"
 	"strings"
 )
 
-// table gathers the structs that the kinds reach.
+// table gathers the structs that the kinds of one release reach.
 type table struct {
 	packages map[string]*apiPackage
-	// structs has the fields of each struct, as they are printed.
-	structs map[string]string
+	structs  map[string][]field
+}
+
+type kind struct {
+	// name is the API version and the kind.
+	name       string
+	typeName   string
+	scope      string
+	introduced int
+	removed    int
+}
+
+type field struct {
+	name string
+	// spelling is the type, with the options that say how it is patched.
+	spelling string
+	gates    []string
 }
 
 // encodings are the types whose JSON is not that of their Go declaration.
@@ -25,26 +38,22 @@ var encodings = map[string]string{
 	"JSONSchemaPropsOrBool": "%|bool", "JSONSchemaPropsOrArray": "%|[]%", "JSONSchemaPropsOrStringArray": "%|[]string",
 }
 
-// kinds returns a line for each kind that the server has an endpoint for. All but Binding have a generated
-// client.
-func (t *table) kinds() (lines []string) {
+// kinds returns the kinds that the server has an endpoint for. All but Binding have a generated client.
+func (t *table) kinds() (kinds []kind) {
 	for _, p := range t.packages {
 		for _, d := range p.types {
 			if _, served := d.markers["genclient"]; !served && d.name != "Binding" || p.group == "imagepolicy.k8s.io" {
 				continue
 			}
-			scope := "namespaced"
+			k := kind{name: path.Join(p.group, p.version) + " " + d.name, typeName: t.named(d), scope: "namespaced"}
 			if _, ok := d.markers["genclient:nonNamespaced"]; ok {
-				scope = "cluster"
+				k.scope = "cluster"
 			}
-			introduced, removed := d.lifetime()
-			lines = append(lines,
-				fmt.Sprint("kind ", path.Join(p.group, p.version), " ", d.name, " ", t.named(d), " ", scope, " ",
-					introduced, removed))
+			k.introduced, k.removed = d.lifetime()
+			kinds = append(kinds, k)
 		}
 	}
-	slices.Sort(lines)
-	return lines
+	return kinds
 }
 
 func (t *table) named(d *declaration) string {
@@ -54,26 +63,26 @@ func (t *table) named(d *declaration) string {
 	}
 	name := d.in.prefix + d.name
 	if _, seen := t.structs[name]; !seen {
-		t.structs[name] = ""
+		t.structs[name] = nil
 		t.structs[name] = t.fields(d, body)
 	}
 	return name
 }
 
-func (t *table) fields(d *declaration, body *ast.StructType) (text string) {
+func (t *table) fields(d *declaration, body *ast.StructType) (fields []field) {
 	_, isKind := d.markers["genclient"]
 	for _, f := range body.Fields.List {
 		name, _, _ := strings.Cut(reflect.StructTag(unquote(f.Tag)).Get("json"), ",")
 		switch {
 		case name == "":
-			text += t.structs[t.spell(d, f.Type)]
+			fields = append(fields, t.structs[t.spell(d, f.Type)]...)
 		case name == "status" && isKind:
-			text += " status=any"
+			fields = append(fields, field{name: name, spelling: "any"})
 		default:
-			text += " " + name + "=" + t.spell(d, f.Type) + t.merging(d, f)
+			fields = append(fields, field{name, t.spell(d, f.Type) + t.merging(d, f), gatesOf(d.name+"."+name, f)})
 		}
 	}
-	return text
+	return fields
 }
 
 // spell writes a type expression of a declaration.
