@@ -53,6 +53,8 @@ type Apply struct {
 	// Force takes over conflicting fields under [ServerSideApply]. Under [ClientSideApply] and [CreateOrReplace] it
 	// deletes and creates an object whose change is refused, as kubectl's --force does.
 	Force bool
+	// SaveConfig records the last-applied form although the method is no apply, as kubectl's flag does.
+	SaveConfig bool
 	// OnlyExisting creates nothing, as the k8s module's state: patched.
 	OnlyExisting bool
 	DryRun       bool

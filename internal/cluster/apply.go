@@ -50,6 +50,9 @@ func (a Apply) send(state *State, step *Step, object *manifest.Object) (Result, 
 	key := store.keyOf(object)
 	existing := store.get(key)
 	next := store.newVersion(object)
+	if a.SaveConfig {
+		next.lastApplied = next.sent
+	}
 	result := Result{Changed: true, Created: true}
 	var err error
 	switch {
@@ -96,6 +99,7 @@ func (e *entry) hasSent(root *manifest.Node) bool {
 }
 
 func (s *State) commit(changed *entry, next *version, step *Step) {
+	s.journal.saveEntry(changed)
 	changed.current = next
 	s.touch(changed, step)
 	if changed.key.groupKind == definitionKind {

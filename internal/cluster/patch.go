@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/kubeplain/kubeplain/internal/cluster/patch"
 	"github.com/kubeplain/kubeplain/internal/kube/field"
@@ -11,17 +12,37 @@ import (
 
 func (t PatchType) String() string { return [...]string{"strategic", "merge", "json"}[t] }
 
+// Find returns copies of the objects that a [Patch] of a query would change, for a step that reads before it patches.
+// IsKnown is false if that patch would not be rendered.
+func (s *State) Find(cluster string, query Query) (objects []*manifest.Node, isKnown bool, err error) {
+	search, isKnown, err := s.searchToChange(cluster, query)
+	for _, found := range search.found {
+		objects = append(objects, found.current.served())
+	}
+	return objects, isKnown, err
+}
+
+func (s *State) searchToChange(cluster string, query Query) (result search, isKnown bool, err error) {
+	result, err = s.cluster(cluster).search(query)
+	if err == nil && result.isComplete && len(result.found) == 0 && query.Name != "" {
+		err = refuse(ErrNotFound, "%s is not found", query)
+	}
+	return result, result.isComplete || len(result.found) > 0 && (!result.isProvided || s.given != nil), err
+}
+
+// IsScalable reports whether a kind is known to be scaled by its spec.replicas.
+func IsScalable(kind string) bool {
+	kinds := []string{"Deployment", "DeploymentConfig", "ReplicaSet", "ReplicationController", "StatefulSet"}
+	return slices.Contains(kinds, kind)
+}
+
 func (p Patch) fold(state *State, step *Step) (Outcome, error) {
-	store := state.cluster(step.Cluster)
-	search, err := store.search(p.Target)
+	search, isKnown, err := state.searchToChange(step.Cluster, p.Target)
 	if err != nil {
 		return Outcome{}, err
 	}
 	var outcome Outcome
-	switch {
-	case search.isComplete && len(search.found) == 0 && p.Target.Name != "":
-		return outcome, refuse(ErrNotFound, "%s is not found", p.Target)
-	case !search.isComplete && (len(search.found) == 0 || search.isProvided && state.given == nil):
+	if !isKnown {
 		outcome.NotRendered = true
 		if !p.DryRun {
 			state.patchUnknown(step, p.Target.String(), p.arguments(search.query))

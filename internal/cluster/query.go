@@ -31,6 +31,22 @@ func (s *State) Read(cluster string, query Query) ([]*manifest.Node, error) {
 	return objects, nil
 }
 
+// QueryFor returns the query that names an object.
+func QueryFor(object *manifest.Object) Query {
+	query := Query{
+		APIVersion: object.APIVersion(),
+		Kind:       object.Kind(),
+		Namespace:  object.Namespace(),
+		Name:       object.Name(),
+	}
+	for _, key := range []string{"name", "namespace"} {
+		if node := object.Root.Get("metadata", key); node != nil {
+			query.Marks |= node.Marks
+		}
+	}
+	return query
+}
+
 // String describes the query for a message, as in "Deployment shop/web" or "every Pod in shop with app=web".
 func (q Query) String() string {
 	if q.Marks.Has(rendered.Protected) {

@@ -68,6 +68,7 @@ func (s *store) define(root *manifest.Node) {
 	for _, short := range names.Get("shortNames").Elements() {
 		defined.spellings = append(defined.spellings, short.Text)
 	}
+	saveKey(s.journal, s.definitions, defined.resource.groupKind())
 	s.definitions[defined.resource.groupKind()] = defined
 }
 
@@ -96,6 +97,15 @@ func builtInResource(kind *schema.Kind) Resource {
 // For a kind that it does not know, it returns the arguments as a namespaced resource, and false.
 func (s *State) Resolve(cluster, apiVersion, kind string) (Resource, bool) {
 	return s.cluster(cluster).resolve(apiVersion, kind)
+}
+
+// ResourceName returns the name by which the server's messages call the kind of a query: deployments.apps.
+func (s *State) ResourceName(cluster string, query Query) string {
+	kind := groupKind{groupOf(query.APIVersion), query.Kind}
+	if defined := s.cluster(cluster).definitions[kind]; defined != nil {
+		return defined.name
+	}
+	return strings.TrimSuffix(schema.Spellings(kind.kind)[1]+"."+kind.group, ".")
 }
 
 func (s *store) resolve(apiVersion, kind string) (Resource, bool) {

@@ -15,6 +15,7 @@ type State struct {
 	touched   []*entry
 	sent      sentLog
 	deletions []Deletion
+	journal   *journal
 
 	notRendered []Step
 	leftOut     []Step
@@ -23,7 +24,7 @@ type State struct {
 
 // New returns a state in which each cluster starts with the given objects. Nil means that nothing is known of them.
 func New(given []*manifest.Object) *State {
-	return &State{given: given, clusters: map[string]*store{}}
+	return &State{given: given, clusters: map[string]*store{}, journal: &journal{}}
 }
 
 // Do carries out a step. A step that is refused for one object may still have changed others.
@@ -85,6 +86,7 @@ func (s *State) End() EndState {
 func (s *State) cluster(name string) *store {
 	if s.clusters[name] == nil {
 		s.clusters[name] = newStore(s.given)
+		s.clusters[name].journal = s.journal
 	}
 	return s.clusters[name]
 }

@@ -20,6 +20,7 @@ type store struct {
 	builtIns *kube.Catalog
 	// releases has the objects of the Helm releases that the run has installed.
 	releases map[ReleaseID][]*manifest.Object
+	journal  *journal
 }
 
 type groupKind struct{ group, kind string }
@@ -67,6 +68,7 @@ func newStore(given []*manifest.Object) *store {
 		deleted:     map[objectKey]bool{},
 		releases:    map[ReleaseID][]*manifest.Object{},
 		builtIns:    kube.NewCatalog(nil),
+		journal:     &journal{},
 	}
 	for _, object := range given {
 		s.define(object.Root)
@@ -97,16 +99,21 @@ func (s *store) add(added *entry) {
 		return
 	}
 	if s.objects[added.key.groupKind] == nil {
+		saveKey(s.journal, s.objects, added.key.groupKind)
 		s.objects[added.key.groupKind] = map[objectName]*entry{}
 	}
 	added.shadowed = s.get(added.key)
+	saveKey(s.journal, s.objects[added.key.groupKind], added.key.objectName)
 	s.objects[added.key.groupKind][added.key.objectName] = added
 }
 
 // remove deletes an object, with all that a Namespace or a CRD holds.
 func (s *store) remove(key objectKey) {
+	saveKey(s.journal, s.deleted, key)
+	saveKey(s.journal, s.objects[key.groupKind], key.objectName)
 	s.deleted[key] = true
 	for removed := s.get(key); removed != nil; removed = removed.shadowed {
+		s.journal.saveEntry(removed)
 		removed.deleted = true
 	}
 	delete(s.objects[key.groupKind], key.objectName)
@@ -119,6 +126,7 @@ func (s *store) remove(key objectKey) {
 		for kind, definition := range s.definitions {
 			if definition.name == key.name {
 				s.removeAll(kind, "")
+				saveKey(s.journal, s.definitions, kind)
 				delete(s.definitions, kind)
 			}
 		}

@@ -36,6 +36,19 @@ func (c Command) Edits() []string {
 	return files
 }
 
+// Removes returns the files and folders that the command removes or moves away. A name may be a pattern.
+func (c Command) Removes() []string {
+	for _, command := range c.unwrapped() {
+		switch operands := command.operands(); {
+		case command.Program() == "rm":
+			return operands
+		case command.Program() == "mv" && len(operands) > 0:
+			return operands[:len(operands)-1]
+		}
+	}
+	return nil
+}
+
 // MayEdit returns the operands of a program that is not known, any of which it may change.
 func (c Command) MayEdit() []string {
 	known := func(inner Command) bool { return hasWord(readers, inner.Program()) || programOf(inner.Program()) != "" }

@@ -65,12 +65,22 @@ type parsed struct {
 	documents []string
 }
 
-func parse(script string) []parsed {
-	if strings.Count(script, "(")+strings.Count(script, "{")+strings.Count(script, "|") > maxOpenings {
-		return cutRoughly(script)
+// Parse returns the syntax of a script, and false if it is no valid shell or may nest too deeply.
+func Parse(script string) (*syntax.File, bool) {
+	openings := 0
+	for _, opening := range []string{"(", "{", "|", "&&", "then", "do"} {
+		openings += strings.Count(script, opening)
+	}
+	if openings > maxOpenings {
+		return nil, false
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
-	if err != nil {
+	return file, err == nil
+}
+
+func parse(script string) []parsed {
+	file, isValid := Parse(script)
+	if !isValid {
 		return cutRoughly(script)
 	}
 	var commands []parsed

@@ -21,8 +21,10 @@ type Identity struct {
 // Query is what the k8s lookup asks for.
 type Query struct {
 	Identity
-	Labels []string
-	Fields []string
+	// Cluster is empty for the default one.
+	Cluster string
+	Labels  []string
+	Fields  []string
 }
 
 // HashedName returns the name, which is under the key name or generateName, with the hash of the object's data.

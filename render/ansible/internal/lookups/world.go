@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/k8s"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
@@ -58,6 +59,7 @@ func objects(t *templar.Templar, c *call) []value {
 	}
 	return t.World.Objects(k8s.Query{
 		Identity: id,
+		Cluster:  describe.Cluster(t, c.Option("context", nil), c.Option("kubeconfig", nil), c.Option("host", nil)),
 		Labels:   []string{text("label_selector")},
 		Fields:   []string{text("field_selector")},
 	})

@@ -1,29 +1,79 @@
 package modules
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/internal/helm"
+	"github.com/kubeplain/kubeplain/internal/kubectl"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
 // assume stands in for a module that is not run. It is taken to succeed, and needs no values.
-func assume(run *task.Run, world *World) {
+func assume(run *task.Run, world *World) { assumeBecause(run, world, errNotFollowed) }
+
+// errNotFollowed gives no reason of its own.
+var errNotFollowed = errors.New("not followed")
+
+// errNeedsValues is the reason for a run that lacks values.
+var errNeedsValues = errors.New("it needs")
+
+func needs(marker *py.Marker) error {
+	return fmt.Errorf("%w %s", errNeedsValues, cmp.Or(task.Needs(marker), "a value that is not known"))
+}
+
+// orAssume returns a module that is not run whenever its function gives a reason, which is a clause, or stops.
+// The function must have no effect until it is sure.
+func orAssume(follow func(*task.Run, *World) error) func(*task.Run, *World) {
+	return func(run *task.Run, world *World) {
+		start := run.Log.Position()
+		var err error
+		stopped := run.Templar.Try(func() { err = follow(run, world) })
+		switch {
+		case stopped != nil && stopped.Kind == py.Failed:
+			err = fmt.Errorf("its arguments cannot be evaluated: %s", stopped.Err.Message)
+		case stopped != nil:
+			err = needs(stopped)
+		case err == nil:
+			world.followed = run
+			return
+		}
+		run.Log.Rewind(start)
+		run.Guessed = nil
+		assumeBecause(run, world, err)
+	}
+}
+
+func assumeBecause(run *task.Run, world *World, reason error) {
 	run.Harmless = true
 	world.Disk.HasUnseenChanges = true
 	dryRun := run.Holds(run.Context.Keywords.CheckMode)
 	if use := classify(run, world); use.kind != "" && !dryRun {
-		world.notRendered(run, use.kind, use.reason, "")
+		hint := ""
+		switch {
+		case errors.Is(reason, errNeedsValues):
+			hint = task.SupplyHint
+		case errors.Is(reason, kubectl.ErrUnknownObject):
+			hint = "give the object with --cluster"
+		}
+		if !errors.Is(reason, errNotFollowed) {
+			use.reason = reason.Error()
+		}
+		world.notRendered(run, use.kind, use.reason, hint)
+		noteUnfollowedApplies(run, world)
 	}
 	if !dryRun && run.Action == "helm_repository" {
 		noteRepository(run, world)
 	}
 	if !dryRun {
 		noteEdits(run, world)
+		noteSwitches(run, world)
 	}
 	assumeResult(run, world)
 }

@@ -17,11 +17,24 @@ func runsCommands(run *task.Run) bool {
 	return lists.HasWord("command shell raw script expect", run.Action)
 }
 
+// splitCommands has the commands of the latest run, which several stages ask for.
+type splitCommands struct {
+	run      *task.Run
+	commands []clustertool.Command
+}
+
 // commandsOf returns the commands that a task runs, with placeholders for what is not known.
-func commandsOf(run *task.Run) []clustertool.Command {
+func (w *World) commandsOf(run *task.Run) []clustertool.Command {
 	if !runsCommands(run) {
 		return nil
 	}
+	if w.split.run != run {
+		w.split = splitCommands{run: run, commands: sketchCommands(run)}
+	}
+	return w.split.commands
+}
+
+func sketchCommands(run *task.Run) []clustertool.Command {
 	line := sketch(run, playbook.FreeForm, "cmd", "command")
 	if raw := run.RawArgument("argv"); raw != nil {
 		if list, ok := run.Templar.Value(raw).(*py.List); ok && !py.Is[*py.List](raw) {
@@ -42,7 +55,7 @@ func commandsOf(run *task.Run) []clustertool.Command {
 }
 
 func classifyCommands(run *task.Run, world *World) clusterUse {
-	commands := commandsOf(run)
+	commands := world.commandsOf(run)
 	for _, command := range commands {
 		if use := command.Writes(); use != "" {
 			return clusterUse{use, "it changes the cluster with " + use + ", which is not followed"}

@@ -22,10 +22,12 @@ func readDefinitions(run *task.Run, world *World, sendsWhole bool) []*manifest.O
 	if sendsWhole && !run.InCheckMode() {
 		world.Steps.applied(src)
 	}
+	clusterName := clusterOf(run)
 	var objects []*manifest.Object
 	for _, root := range roots {
 		for _, item := range complete(root, defaults) {
 			checkObject(run, item)
+			resolveKind(world, clusterName, item)
 			if run.Flag(run.Argument("append_hash"), false) {
 				appendHash(run, item)
 			}
@@ -159,6 +161,16 @@ func checkObject(run *task.Run, object *manifest.Node) {
 		failure.Notes = []render.Note{{Message: "the object starts here", Range: at}}
 	}
 	py.Check(failure.WithHint("write it in the definition, or give the task the option kind"))
+}
+
+// resolveKind spells out a kind that is given by the name of its resource, such as configmap or sa.
+func resolveKind(world *World, clusterName string, object *manifest.Node) {
+	kind := object.Get("kind")
+	apiVersion := object.Get("apiVersion")
+	if resource, isKnown := world.Steps.state.Resolve(clusterName, apiVersion.Text, kind.Text); isKnown {
+		kind.Text = resource.Kind
+		apiVersion.Text = resource.APIVersion
+	}
 }
 
 // appendHash gives a ConfigMap or Secret the name that the option append_hash does.

@@ -24,6 +24,12 @@ type Disk struct {
 	session *templar.Session
 	// placed has the files that were written, each with the machine that it is on.
 	placed map[placedFile]bool
+	// copies has the content that each machine was given.
+	copies map[placedFile]*templar.WrittenFile
+	// removals and writtenAt have the times of the clock at which paths were last removed and written.
+	removals  map[placedFile]removal
+	writtenAt map[string]int
+	clock     int
 	// origins has, for a file or folder whose content is not known, the tasks that made it so.
 	origins map[string][]*describe.Origin
 	// edited has the paths that a task has changed in a way that is not followed.
@@ -44,6 +50,9 @@ func newDisk(session *templar.Session) *Disk {
 	return &Disk{
 		session:       session,
 		placed:        map[placedFile]bool{},
+		copies:        map[placedFile]*templar.WrittenFile{},
+		removals:      map[placedFile]removal{},
+		writtenAt:     map[string]int{},
 		origins:       map[string][]*describe.Origin{},
 		edited:        map[string]bool{},
 		pathOfUnknown: map[string]string{},
@@ -114,6 +123,7 @@ func (d *Disk) find(run *task.Run, subfolder, name string) string {
 	case strings.HasPrefix(name, "~/"):
 		name = d.Join(run.Templar.Paths.Base, name)
 	case d.session.Written[d.onHost(name)] != nil:
+		d.useOwnCopy(run, d.onHost(name))
 		return d.onHost(name)
 	}
 	for _, path := range d.places(run, name) {

@@ -25,12 +25,24 @@ func editedOptions(action string) []string {
 	return nil
 }
 
+// downloadTarget returns the one file that get_url makes if its dest is a folder, and otherwise dest.
+func downloadTarget(run *task.Run, disk *Disk, dest string) string {
+	if run.Action != "get_url" || dest == "" {
+		return dest
+	}
+	address, _, _ := strings.Cut(sketch(run, "url"), "?")
+	if holdsPlaybook(run, disk.onHost(dest)) {
+		dest += "/"
+	}
+	return disk.into(dest, address)
+}
+
 // noteEdits makes the files unknown that a task which is not run would change.
 func noteEdits(run *task.Run, world *World) {
 	disk := world.Disk
 	var paths []string
 	if options := editedOptions(run.Action); options != nil {
-		paths = disk.places(run, sketch(run, options...))
+		paths = disk.places(run, downloadTarget(run, disk, sketch(run, options...)))
 	}
 	if run.Action == "file" {
 		state := sketch(run, "state")
@@ -41,11 +53,12 @@ func noteEdits(run *task.Run, world *World) {
 			return
 		}
 	}
-	commands := commandsOf(run)
+	commands := world.commandsOf(run)
 	for _, command := range slices.Concat(commands, world.commandsInScripts(run, commands)) {
 		for _, name := range command.Edits() {
 			paths = append(paths, disk.places(run, name)...)
 		}
+		disk.noteRemovals(run, command)
 		for _, name := range command.MayEdit() {
 			if path := disk.onHost(name); world.Steps.written[path] != nil {
 				paths = append(paths, path)
@@ -91,6 +104,7 @@ func noteEdit(run *task.Run, world *World, path string, origin *describe.Origin)
 // noteRemoval sees to a warning if a file that the task removes is yielded or later read.
 func noteRemoval(run *task.Run, world *World, paths []string) {
 	for _, path := range paths {
+		world.Disk.remove(run, path, run.Doubt == nil)
 		warn := func(used string) { warnOfEdit(run, " removes ", used) }
 		world.session.Edit(path, templar.Edit{Removes: true, Warn: warn})
 		if world.Steps.written[path] == nil && !world.Disk.IsDir(path) {

@@ -163,18 +163,8 @@ func deleteObject(
 	if object.Name() == "" && len(selectors) == 0 && !run.Flag(run.Argument("delete_all", "all"), false) {
 		return result
 	}
-	target := cluster.Query{
-		APIVersion: object.APIVersion(),
-		Kind:       object.Kind(),
-		Namespace:  object.Namespace(),
-		Name:       object.Name(),
-		Labels:     selectors,
-	}
-	for _, key := range []string{"name", "namespace"} {
-		if node := object.Root.Get("metadata", key); node != nil {
-			target.Marks |= node.Marks
-		}
-	}
+	target := cluster.QueryFor(object)
+	target.Labels = selectors
 	step.Action = cluster.Delete{Target: target, IgnoreNotFound: true, DryRun: dryRun}
 	outcome, err := world.Steps.do(run, step, dryRun)
 	if err != nil {

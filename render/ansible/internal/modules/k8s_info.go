@@ -51,7 +51,7 @@ const clusterHint = "give the cluster's objects with --cluster, such as a dump f
 
 // Lookup answers the k8s lookup.
 func (w *World) Lookup(query k8s.Query) []py.Value {
-	objects, err := w.Steps.read("", cluster.Query{
+	objects, err := w.Steps.read(query.Cluster, cluster.Query{
 		APIVersion: query.APIVersion,
 		Kind:       query.Kind,
 		Namespace:  query.Namespace,

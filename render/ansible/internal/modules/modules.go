@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/kubectl"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/inventory"
@@ -22,6 +23,8 @@ const (
 	sendsObjects
 	// writesFiles makes a step only of a manifest.
 	writesFiles
+	// sometimesFollowed counts as a module that is not run, unless the run was followed.
+	sometimesFollowed
 )
 
 type module struct {
@@ -35,6 +38,12 @@ var table = map[string]module{
 	"k8s_status":             {setStatus, noEffect},
 	"k8s_facts":              {readObjects, noEffect},
 	helmModule:               {installRelease, sendsObjects},
+	"k8s_json_patch":         {patchObject, sendsObjects},
+	"k8s_scale":              {scaleObjects, sendsObjects},
+	"command":                {orAssume(followCommand), sometimesFollowed},
+	"shell":                  {orAssume(followCommand), sometimesFollowed},
+	"kube":                   {orAssume(followKube), sometimesFollowed},
+	kubeModule:               {orAssume(followKube), sometimesFollowed},
 	"template":               {template, writesFiles},
 	"copy":                   {copyFiles, writesFiles},
 	"set_fact":               {setFact, noEffect},
@@ -47,12 +56,15 @@ var table = map[string]module{
 	"group_by":               {groupBy, noEffect},
 }
 
-// moduleOf returns the row of a task's module, and whether it is followed. A release is only under --helm.
+// moduleOf returns the row of a task's module, and whether it is always followed. A release is only under --helm.
 func moduleOf(run *task.Run) (module, bool) {
 	if run.Action == helmModule && run.Templar.Engine.Helm.Form == "" {
 		return module{}, false
 	}
 	row, isFollowed := table[run.Action]
+	if row.effect == sometimesFollowed {
+		return module{}, false
+	}
 	return row, isFollowed
 }
 
@@ -70,6 +82,13 @@ type World struct {
 	session *templar.Session
 	// repositories has the repositories of charts by their aliases.
 	repositories map[string]*chartRepository
+	// followed is the latest run of a module that is sometimes followed, if it was.
+	followed *task.Run
+	// switched says what commands have changed in the kubeconfig.
+	switched kubectl.Switch
+	// firstHosts has the host on which each task first ran kubectl.
+	firstHosts map[*playbook.Task]string
+	split      splitCommands
 }
 
 // NewWorld returns a world whose clusters start with the objects. Raw asks for documents in place of objects.
@@ -80,11 +99,16 @@ func NewWorld(session *templar.Session, objects []*manifest.Object, raw bool) *W
 		Origins:      describe.NewOrigins(),
 		session:      session,
 		repositories: map[string]*chartRepository{},
+		firstHosts:   map[*playbook.Task]string{},
 	}
 }
 
 // Run does what a task's module stands for, and fills in the run's result.
 func Run(run *task.Run, world *World) {
+	if row := table[run.Action]; row.effect == sometimesFollowed {
+		row.run(run, world)
+		return
+	}
 	module, isFollowed := moduleOf(run)
 	if !isFollowed {
 		assume(run, world)
@@ -108,7 +132,7 @@ func StandsWithoutValues(run *task.Run, world *World, cause *py.Marker) bool {
 		world.notRendered(run, moduleName(run), "", "")
 	case module.effect == sendsObjects && unknownFile != "":
 		world.notRenderedForFile(run, unknownFile)
-	case !isFollowed && !steers(run):
+	case !isFollowed && !steers(run) && world.followed != run:
 		use := classify(run, world)
 		if use.kind == "" {
 			return false

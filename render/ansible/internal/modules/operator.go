@@ -41,18 +41,9 @@ func (s *Steps) throughProxy(step cluster.Step) (changesResource bool) {
 		for _, object := range action.Objects {
 			s.annotate(object, action)
 		}
-		return len(action.Objects) == 1 && s.isResource(queryFor(action.Objects[0]))
+		return len(action.Objects) == 1 && s.isResource(cluster.QueryFor(action.Objects[0]))
 	}
 	return false
-}
-
-func queryFor(object *manifest.Object) cluster.Query {
-	return cluster.Query{
-		APIVersion: object.APIVersion(),
-		Kind:       object.Kind(),
-		Namespace:  object.Namespace(),
-		Name:       object.Name(),
-	}
 }
 
 func (s *Steps) isResource(query cluster.Query) bool {
@@ -69,7 +60,7 @@ func (s *Steps) isResource(query cluster.Query) bool {
 func (s *Steps) annotate(object *manifest.Object, apply cluster.Apply) {
 	var existing []*manifest.Node
 	if object.Name() != "" {
-		existing, _ = s.state.Read("", queryFor(object)) // what only a real cluster has is taken to be created
+		existing, _ = s.state.Read("", cluster.QueryFor(object)) // what only a real cluster has is taken to be created
 	}
 	isCreated := len(existing) == 0 && apply.Method != cluster.ServerSideApply
 	isKept := len(existing) > 0 && apply.Method != cluster.CreateOrReplace && apply.Method != cluster.Replace &&

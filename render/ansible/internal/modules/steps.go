@@ -29,6 +29,9 @@ type Steps struct {
 	guesses map[string]*py.Marker
 	// operator is nil outside a reconcile.
 	operator *operatorCluster
+	// hasActed says that a task has changed a cluster, and hasNotRendered that one has done so unseen.
+	hasActed       bool
+	hasNotRendered bool
 }
 
 type entry struct {
@@ -36,8 +39,15 @@ type entry struct {
 	// document is the text of a manifest that is written to a file. It is read as objects at the end.
 	document *rendered.Document
 	// path is where that file is written.
-	path    string
+	path string
+	// machine is the one that has the file.
+	machine string
 	dropped bool
+	// skipped says that a task that would apply the file is skipped, and wanted that one is not rendered.
+	skipped bool
+	wanted  bool
+	// namespace is that of the task that is not rendered.
+	namespace string
 }
 
 type repeat struct {
@@ -63,6 +73,9 @@ func newStep(run *task.Run, kind string) cluster.Step {
 func (s *Steps) add(e *entry) {
 	s.session.Budget().Count(len(s.entries)+1, "steps")
 	s.entries = append(s.entries, e)
+	_, isNotRendered := e.step.Action.(cluster.NotRendered)
+	s.hasActed = s.hasActed || e.document == nil
+	s.hasNotRendered = s.hasNotRendered || isNotRendered
 }
 
 // AddOnce yields a step that is left out or not rendered, unless another host has yielded the same as often.
@@ -91,20 +104,25 @@ func (s *Steps) do(run *task.Run, step cluster.Step, dryRun bool) (cluster.Outco
 	changesResource := s.throughProxy(step)
 	outcome, err := s.state.Do(step)
 	step.MayFail = err != nil
-	switch {
-	case dryRun || changesResource:
-	case run.LeftOut:
-		step.Action = cluster.LeftOut{}
-		s.AddOnce(step, run.Host)
-	default:
-		s.add(&entry{step: step})
+	if !dryRun && !changesResource {
+		s.yield(run, step)
 	}
 	return outcome, err
 }
 
+// yield adds a step that has been carried out.
+func (s *Steps) yield(run *task.Run, step cluster.Step) {
+	if run.LeftOut {
+		step.Action = cluster.LeftOut{}
+		s.AddOnce(step, run.Host)
+		return
+	}
+	s.add(&entry{step: step})
+}
+
 // write yields a manifest that a task writes to a path.
 func (s *Steps) write(run *task.Run, path string, document rendered.Document) {
-	e := &entry{step: newStep(run, run.Action), document: &document, path: path}
+	e := &entry{step: newStep(run, run.Action), document: &document, path: path, machine: machineOf(run)}
 	if run.LeftOut {
 		e.step.Action = cluster.LeftOut{}
 	}
@@ -126,11 +144,17 @@ func (s *Steps) Finish() ([]cluster.Step, []rendered.Document) {
 	isUsable := !session.Diagnostics.HasErrors()
 	var steps []cluster.Step
 	var documents []rendered.Document
+	// A copy of a manifest that is applied from another path is no second object.
 	seen := map[string]bool{}
+	for _, e := range s.entries {
+		if e.dropped {
+			seen[e.document.Text] = true
+		}
+	}
 	for _, e := range s.entries {
 		isManifest := e.step.Action == nil
 		switch {
-		case e.dropped || isManifest && (seen[e.document.Text] || !isUsable):
+		case e.dropped || e.skipped && !e.wanted || isManifest && (seen[e.document.Text] || !isUsable):
 			continue
 		case isManifest && s.raw:
 			seen[e.document.Text] = true
@@ -143,6 +167,7 @@ func (s *Steps) Finish() ([]cluster.Step, []rendered.Document) {
 				session.Diagnostics = append(session.Diagnostics, problems...)
 			}
 			for _, object := range objects {
+				s.fillNamespace(object, e)
 				object.StaticPod = object.Kind() == "Pod" && isKubeletFolder(filepath.Dir(e.path))
 			}
 			e.step.Action = cluster.Apply{Objects: objects, Method: cluster.WriteFile}

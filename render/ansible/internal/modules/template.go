@@ -34,8 +34,10 @@ func renderTemplate(run *task.Run, world *World, name string, option func(names 
 	override(&settings.VariableEnd, "variable_end_string")
 	override(&settings.BlockStart, "block_start_string")
 	override(&settings.BlockEnd, "block_end_string")
-	override(&settings.CommentStart, "comment_start_string")
-	override(&settings.CommentEnd, "comment_end_string")
+	if run.Action != "k8s" { // its option template passes over these
+		override(&settings.CommentStart, "comment_start_string")
+		override(&settings.CommentEnd, "comment_end_string")
+	}
 	override(&settings.Newline, "newline_sequence")
 	settings.Newline = strings.NewReplacer(`\n`, "\n", `\r`, "\r").Replace(settings.Newline)
 	settings.TrimBlocks = run.Flag(option("trim_blocks"), true)

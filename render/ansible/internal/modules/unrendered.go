@@ -1,19 +1,15 @@
 package modules
 
 import (
-	"cmp"
-	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/helm"
-	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
-	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
@@ -82,7 +78,7 @@ func (w *World) namedFiles(run *task.Run) []string {
 		}
 	}
 	paths := w.locateAll(run, names)
-	commands := commandsOf(run)
+	commands := w.commandsOf(run)
 	for _, command := range slices.Concat(commands, w.commandsInScripts(run, commands)) {
 		named := w.locateAll(run, command.Paths())
 		if command.Writes() == "" && command.Program() != "kustomize" {
@@ -122,33 +118,9 @@ func clusterOf(run *task.Run) string {
 		}
 		return environmentVariable(run, names[1:])
 	}
-	var parts []string
-	add := func(raw py.Value) {
-		t := run.Templar
-		text := describe.Sketch(t, raw)
-		v := t.MarkedValue(raw)
-		if config, ok := v.(*py.Dict); ok {
-			v = task.Raw(config, "current-context")
-			text = cmp.Or(describe.Sketch(t, v), "inline")
-		}
-		if address, err := url.Parse(text); err == nil && address.Host != "" {
-			text = address.Host + strings.TrimSuffix(address.Path, "/")
-		}
-		if t.MarksIn(v).Has(rendered.Protected) || strings.Contains(text, "\n") {
-			// Only the source can tell it from another.
-			text = "protected"
-			if source, ok := raw.(*templar.Source); ok {
-				text = source.Text
-			}
-		}
-		if text != "" && text != "~/.kube/config" {
-			parts = append(parts, describe.Portable(t, &task.Context{}).Replace(text))
-		}
-	}
-	add(option("context", "K8S_AUTH_CONTEXT"))
-	add(option("kubeconfig", "K8S_AUTH_KUBECONFIG", "KUBECONFIG"))
-	add(option("host", "K8S_AUTH_HOST"))
-	return strings.Join(parts, " ")
+	context := option("context", "K8S_AUTH_CONTEXT")
+	kubeconfig := option("kubeconfig", "K8S_AUTH_KUBECONFIG", "KUBECONFIG")
+	return describe.Cluster(run.Templar, context, kubeconfig, option("host", "K8S_AUTH_HOST"))
 }
 
 // environmentVariable returns the raw value that the keyword environment gives one of the names, or nil.

@@ -106,6 +106,7 @@ func store(run *task.Run, world *World, path string, c content, isManifest bool)
 		world.Disk.origins[path] = origins
 	}
 	world.session.Write(path, file, run.Doubt)
+	world.Disk.noteWrite(run, path, file)
 }
 
 // fileResult returns what template and copy register for a file that they write.
@@ -143,10 +144,7 @@ func fileResult(run *task.Run, dest string, c content) *py.Dict {
 
 // keeps reports whether force: false leaves the file at a path as it is. Under the root all hosts share one disk.
 func (d *Disk) keeps(run *task.Run, path string, isManifest bool) bool {
-	file := placedFile{machine: run.Host, path: path}
-	if delegate, ok := run.Templar.Value(run.Context.Keywords.DelegateTo).(string); ok {
-		file.machine = delegate
-	}
+	file := placedFile{machine: machineOf(run), path: path}
 	wasPlaced := d.placed[file]
 	d.placed[file] = true
 	if run.Flag(run.Argument("force"), true) {

@@ -42,6 +42,8 @@ type Task struct {
 	// Args has the arguments, and ArgsNode their lines if they are written as a dictionary.
 	Args     *py.Dict
 	ArgsNode *pyyaml.Node
+	// FreeFormNode, unless nil, is the command line as it is written.
+	FreeFormNode *pyyaml.Node
 	// ComputedArgs is a template that gives more arguments.
 	ComputedArgs py.Value
 	// BadArgs is the error for key=value arguments that cannot be split. It counts only if they are needed.
@@ -236,6 +238,7 @@ func (r *reader) arguments(t *Task, node *pyyaml.Node) {
 		py.Check(r.errorf(node, "the arguments of %s must be a dictionary or a text", t.Action))
 	case node.Vault || TakesCommand(t.Action):
 		t.Args.Set(FreeForm, r.raw(node))
+		t.FreeFormNode = node
 	default:
 		r.keyValues(t, node, r.text(node))
 	}

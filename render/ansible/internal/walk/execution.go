@@ -157,6 +157,7 @@ func (e *execution) item(start task.Position) *task.Result {
 	result := e.guarded(func() {
 		if condition := e.run.FirstFalse(e.frame.context.Keywords.When); condition != nil {
 			e.run.Result = skipped(*condition)
+			modules.Skipped(e.run, e.walk.world)
 			return
 		}
 		e.run.Result = &task.Result{Changed: false}
