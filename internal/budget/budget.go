@@ -40,8 +40,6 @@ type Budget struct {
 
 	// exceeded stays set, so that a library or a construct of the source that swallows the panic gains nothing.
 	exceeded *render.Diagnostic
-
-	weighted
 }
 
 // unwinding is the value of the panic that ends the work.
