@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,6 +32,11 @@ func TestRecorded(t *testing.T) {
 
 func runCase(t *testing.T, c *recorded.Case) {
 	t.Parallel()
+	for _, tool := range c.Tools {
+		if _, err := exec.LookPath(tool); err != nil {
+			t.Skip(err)
+		}
+	}
 	dir := t.TempDir()
 	if err := recorded.LayOut(dir, c.Files, c.Links); err != nil {
 		t.Fatal(err)
@@ -53,6 +59,9 @@ func runCase(t *testing.T, c *recorded.Case) {
 	}
 	if c.Objects != nil {
 		checkObjects(t, c, got.stdout)
+	}
+	if c.Releases != nil {
+		checkReleases(t, c, got.stdout)
 	}
 	for _, text := range c.Mentions {
 		if !strings.Contains(all, text) {

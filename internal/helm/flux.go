@@ -26,20 +26,15 @@ func (c *conversion) flux() error {
 	if err := c.checkFetchable(fluxName); err != nil {
 		return err
 	}
-	name := c.Name
-	home := c.Namespace
-	if c.ifOn(CreateNamespace) != nil { // the object cannot lie in the namespace that it creates
-		name = c.qualifiedName()
-		home = manifest.NewString(fluxSystem)
-	}
-	release := newObject(fluxGroup+"/v2", fluxKind, name, home)
+	name := c.qualifiedName()
+	release := fluxObject(fluxGroup+"/v2", fluxKind, name)
 	put(release, "spec.interval", manifest.NewString(fluxInterval))
 	// With these three, Flux finds the installed release and upgrades it.
 	put(release, "spec.releaseName", c.Name)
 	put(release, "spec.targetNamespace", c.Namespace)
 	put(release, "spec.storageNamespace", c.Namespace)
 	spec := release.Get("spec")
-	if err := c.fluxChart(spec, name, home); err != nil {
+	if err := c.fluxChart(spec, name); err != nil {
 		return err
 	}
 	c.fluxActions(spec)
@@ -49,7 +44,12 @@ func (c *conversion) flux() error {
 	return nil
 }
 
-func (c *conversion) fluxChart(spec, name, home *manifest.Node) error {
+// fluxObject starts an object in Flux's own namespace, since on a new cluster the release's may not exist yet.
+func fluxObject(apiVersion, kind string, name *manifest.Node) *manifest.Node {
+	return newObject(apiVersion, kind, name, manifest.NewString(fluxSystem))
+}
+
+func (c *conversion) fluxChart(spec, name *manifest.Node) error {
 	if c.Chart.Kind == Local {
 		path, err := c.pathInGit(fluxName)
 		if err != nil {
@@ -58,15 +58,14 @@ func (c *conversion) fluxChart(spec, name, home *manifest.Node) error {
 		put(spec, "chart.spec.chart", derived("./"+path.Text, path))
 		put(spec, "chart.spec.sourceRef.kind", manifest.NewString("GitRepository"))
 		put(spec, "chart.spec.sourceRef.name", manifest.NewString(fluxSystem))
-		put(spec, "chart.spec.sourceRef.namespace", manifest.NewString(fluxSystem))
 		return nil
 	}
 	var source *manifest.Node
 	reference := "chartRef"
 	if c.Chart.Kind == OCI {
-		source = c.ociRepository(name, home)
+		source = c.ociRepository(name)
 	} else {
-		source = newObject(fluxSourceAPI, "HelmRepository", name, home)
+		source = fluxObject(fluxSourceAPI, "HelmRepository", name)
 		put(source, "spec.url", c.Chart.Repository)
 		put(source, "spec.passCredentials", c.ifOn(PassCredentials))
 		put(spec, "chart.spec.chart", c.Chart.Name)
@@ -76,7 +75,7 @@ func (c *conversion) fluxChart(spec, name, home *manifest.Node) error {
 	put(source, "spec.interval", manifest.NewString(fluxInterval))
 	put(spec, reference+".kind", source.Get("kind"))
 	put(spec, reference+".name", name)
-	c.fluxSecrets(source, name, home)
+	c.fluxSecrets(source, name)
 	c.add(source)
 	return nil
 }
@@ -84,8 +83,8 @@ func (c *conversion) fluxChart(spec, name, home *manifest.Node) error {
 // versionRange matches what helm looks up among the tags, and does not take for one.
 var versionRange = regexp.MustCompile(`[<>=~^*|, ]|^v?\d+(\.\d+)?(\.[xX])*$|^[xX]$`)
 
-func (c *conversion) ociRepository(name, home *manifest.Node) *manifest.Node {
-	source := newObject(fluxSourceAPI, "OCIRepository", name, home)
+func (c *conversion) ociRepository(name *manifest.Node) *manifest.Node {
+	source := fluxObject(fluxSourceAPI, "OCIRepository", name)
 	put(source, "spec.url", c.Chart.ociAddress())
 	switch version := c.Chart.Version; {
 	case c.Chart.Digest != "":
@@ -104,12 +103,12 @@ func (c *conversion) ociRepository(name, home *manifest.Node) *manifest.Node {
 }
 
 // fluxSecrets refers to the Secrets that a source needs, and tells the user to create them.
-func (c *conversion) fluxSecrets(source, name, home *manifest.Node) {
+func (c *conversion) fluxSecrets(source, name *manifest.Node) {
 	refer := func(field, suffix, content string) {
 		secretName := derived(name.Text+suffix, name)
 		put(source, "spec."+field+".name", secretName)
 		c.report(render.Warning, CodeCredentials,
-			"the repository of "+c.Step+" needs the Secret "+shown(home)+"/"+shown(secretName)+", which is not written",
+			"the repository of "+c.Step+" needs the Secret "+fluxSystem+"/"+shown(secretName)+", which is not written",
 			"create it "+content)
 	}
 	switch {
@@ -166,12 +165,11 @@ func AddDependencies(objects, earlier []*manifest.Object, at render.Range) {
 		}
 		reference := manifest.NewMap()
 		put(reference, "name", object.Root.Get("metadata", "name"))
-		put(reference, "namespace", object.Root.Get("metadata", "namespace"))
 		reference.Walk(func(node *manifest.Node) { node.At(at) })
 		dependencies.Items = append(dependencies.Items, reference)
 	}
 	slices.SortFunc(dependencies.Items, func(a, b *manifest.Node) int {
-		return strings.Compare(string(manifest.AppendJSON(nil, a)), string(manifest.AppendJSON(nil, b)))
+		return strings.Compare(a.Get("name").Text, b.Get("name").Text)
 	})
 	put(objects[index].Root, "spec.dependsOn", dependencies)
 }

@@ -28,6 +28,8 @@ type Case struct {
 	Env   map[string]string `json:"env"`
 	Links map[string]string `json:"links"`
 	Files map[string]string `json:"-"`
+	// Tools are programs that kubeplain runs. Unless they are on PATH, the case is skipped.
+	Tools []string `json:"tools"`
 	// EquivalentArgs and EquivalentFiles are what to give the real tool, if it cannot take the case as it is.
 	EquivalentArgs  []string          `json:"equivalentArgs"`
 	EquivalentFiles map[string]string `json:"-"`
@@ -41,6 +43,8 @@ type Case struct {
 	Stdout *string `json:"-"`
 	// Objects, unless nil, has the items of the JSON output in any order, one a line.
 	Objects *string `json:"-"`
+	// Releases, unless nil, has what Flux would install for those items, one release a line.
+	Releases *string `json:"-"`
 }
 
 // Topic is a file of cases.
@@ -92,6 +96,8 @@ func (c *Case) add(section, text string) error {
 		c.Stdout = &text
 	case section == c.Name+" objects":
 		c.Objects = &text
+	case section == c.Name+" releases":
+		c.Releases = &text
 	default:
 		return fmt.Errorf("it is no part of the case %s", c.Name)
 	}

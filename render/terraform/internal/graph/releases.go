@@ -33,7 +33,18 @@ func (r *run) linkReleases() {
 			release.Namespace = nil
 			step.Action = release
 		}
-		if earlier := r.releasesBefore(own); len(earlier) > 0 {
+		if r.eval.Options.Helm.Form != helm.Flux {
+			continue
+		}
+		var earlier []*manifest.Object
+		for _, other := range r.releasesBefore(own) {
+			earlier = append(earlier, other.Action.(cluster.Release).Objects...)
+			// Flux keeps this order by itself.
+			step.DependsOn = slices.DeleteFunc(step.DependsOn, func(address string) bool {
+				return address == cluster.WithoutIndexes(other.Name)
+			})
+		}
+		if len(earlier) > 0 {
 			helm.AddDependencies(release.Objects, earlier, own.instance.rangeOf("depends_on"))
 		}
 	}
@@ -54,8 +65,8 @@ func (r *run) applies(clusterName string, object *manifest.Object) bool {
 	})
 }
 
-// releasesBefore returns the objects of the releases that the depends_on of a release, or of its modules, names.
-func (r *run) releasesBefore(own renderedRelease) (objects []*manifest.Object) {
+// releasesBefore returns the releases that the depends_on of a release, or of its modules, names.
+func (r *run) releasesBefore(own renderedRelease) (steps []cluster.Step) {
 	var addresses []string
 	for i := own.instance; i != nil; i = i.module.caller {
 		if attribute := i.block.Attributes["depends_on"]; attribute != nil {
@@ -75,8 +86,8 @@ func (r *run) releasesBefore(own renderedRelease) (objects []*manifest.Object) {
 			return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
 		})
 		if isNamed && other.step != own.step && step.Cluster == r.result.Steps[own.step].Cluster {
-			objects = append(objects, step.Action.(cluster.Release).Objects...)
+			steps = append(steps, step)
 		}
 	}
-	return objects
+	return steps
 }
