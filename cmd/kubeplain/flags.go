@@ -49,7 +49,7 @@ type valueFlags struct {
 	err   error
 }
 
-// add declares --var and --var-file under a prefix, such as "left-".
+// add declares --var, --var-file and --var-from-file under a prefix, such as "left-".
 func (v *valueFlags) add(flags *pflag.FlagSet, prefix, scope string) {
 	flags.Func(prefix+"var", "set one variable"+scope+", as `NAME=VALUE`; wins over files", func(argument string) error {
 		name, value, found := strings.Cut(argument, "=")
@@ -61,6 +61,15 @@ func (v *valueFlags) add(flags *pflag.FlagSet, prefix, scope string) {
 	})
 	flags.Func(prefix+"var-file", "read variables"+scope+" from a YAML, JSON or .tfvars `FILE`; later ones win", func(path string) error {
 		v.files = append(v.files, converter.VarFile{Path: path})
+		return nil
+	})
+	usage := "set one variable" + scope + " to the text of a file, as `NAME=FILE`"
+	flags.Func(prefix+"var-from-file", usage, func(argument string) error {
+		name, path, _ := strings.Cut(argument, "=")
+		if name == "" || path == "" {
+			v.err = fmt.Errorf("--%svar-from-file takes NAME=FILE", prefix)
+		}
+		v.files = append(v.files, converter.VarFile{Path: path, Variable: name})
 		return nil
 	})
 }

@@ -19,6 +19,7 @@ type State struct {
 
 	notRendered []Step
 	leftOut     []Step
+	premises    []Step
 	handedOver  []Step
 }
 
@@ -51,6 +52,8 @@ type EndState struct {
 	NotRendered []Step
 	LeftOut     []Step
 	HandedOver  []Step
+	// Premises has the steps with that action.
+	Premises []Step
 }
 
 // Fold applies steps in order to clusters that start with the given objects, or empty.
@@ -74,6 +77,7 @@ func (s *State) End() EndState {
 		NotRendered: s.notRendered,
 		LeftOut:     s.leftOut,
 		HandedOver:  s.handedOver,
+		Premises:    s.premises,
 	}
 	for _, entry := range s.touched {
 		if !entry.deleted {

@@ -143,7 +143,7 @@ func TestProviderConfigurationsTellClustersApart(t *testing.T) {
 			  providers = { helm = helm.remote }
 			}
 			module "own" { source = "./own" }`,
-		"m/main.tf":   `resource "helm_release" "a" {}`,
+		"m/main.tf": `resource "helm_release" "a" {}`,
 		"own/main.tf": `provider "kubernetes" { config_context = "third" }
 			resource "kubernetes_node_taint" "a" {}`,
 	}, terraform.Options{})
@@ -155,6 +155,12 @@ func TestProviderConfigurationsTellClustersApart(t *testing.T) {
 		"NotRendered module.inherits.helm_release.a",
 		"NotRendered module.passed.helm_release.a edge",
 		"NotRendered module.own.kubernetes_node_taint.a module.own",
+		"Premise provider.kubernetes",
+		"Premise provider.kubectl.edge",
+		"Premise provider.kubernetes.edge",
+		"Premise provider.helm.remote",
+		"Premise provider.kubectl.same",
+		"Premise module.own.provider.kubernetes",
 	}
 	if difference := cmp.Diff(want, summary(result)); difference != "" {
 		t.Error(difference)
@@ -285,13 +291,13 @@ func TestWorkspace(t *testing.T) {
 
 func TestMayChangeCluster(t *testing.T) {
 	for text, want := range map[string]bool{
-		`resource "helm_release" "a" {}`:              true,
+		`resource "helm_release" "a" {}`:                     true,
 		`{"resource": {"kubernetes_node_taint": {"a": {}}}}`: true,
-		`k = { source = "example/kubernetes" }`:       true,
-		`removed { from = kubectl_manifest.a }`:       true,
-		provisioner("a", "./run.sh"):                  true,
-		`resource "aws_vpc" "kubernetes_vpc" {}`:      false,
-		`data "kubernetes_secret" "a" {}`:             false,
+		`k = { source = "example/kubernetes" }`:              true,
+		`removed { from = kubectl_manifest.a }`:              true,
+		provisioner("a", "./run.sh"):                         true,
+		`resource "aws_vpc" "kubernetes_vpc" {}`:             false,
+		`data "kubernetes_secret" "a" {}`:                    false,
 	} {
 		if terraform.MayChangeCluster(text) != want {
 			t.Errorf("%s: want %v", text, want)

@@ -32,6 +32,10 @@ type Options struct {
 	State *render.VarFile
 	// Cluster, unless nil, has the objects that are there before the run, for data sources and patches.
 	Cluster []*manifest.Object
+	// CRDs give the types of custom resources, besides those that a module applies.
+	CRDs []*manifest.Object
+	// AsWritten keeps the nulls and the types of each kubernetes_manifest, which the provider changes.
+	AsWritten bool
 }
 
 // Renderer renders modules. It is safe for concurrent use.
@@ -61,8 +65,24 @@ func (r *Renderer) Module(budget *budget.Budget, input renderer.Input) renderer.
 	if isFile {
 		dir = filepath.Dir(input.Path)
 	}
-	sources := graph.Sources{Given: &r.given, Fallback: &r.fallback, Cluster: r.options.Cluster}
-	return graph.Render(value.NewContext(&r.options.Options, budget, dir), &r.parser, sources, input, isFile)
+	return graph.Render(value.NewContext(&r.options.Options, budget, dir), &r.parser, r.sources(), input, isFile)
+}
+
+// State yields a step for each resource instance in a state file, or in the output of `show -json`, that has changed
+// a cluster. The input must have its text.
+func (r *Renderer) State(budget *budget.Budget, input renderer.Input) renderer.Result {
+	file := render.VarFile{Name: input.Path, Text: *input.Text}
+	return graph.RenderState(value.NewContext(&r.options.Options, budget, "."), &r.parser, r.sources(), file)
+}
+
+func (r *Renderer) sources() graph.Sources {
+	return graph.Sources{
+		Given:     &r.given,
+		Fallback:  &r.fallback,
+		Cluster:   r.options.Cluster,
+		CRDs:      r.options.CRDs,
+		AsWritten: r.options.AsWritten,
+	}
 }
 
 // readSupplied has a budget of its own, so that no input pays for what all share.

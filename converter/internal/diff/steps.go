@@ -41,9 +41,26 @@ func CompareStates(left, right State, options Options) Result {
 	result.Steps, result.Unchanged = compareSteps(left.NotRendered, right.NotRendered, options)
 	changed, same := compareSteps(deletions[0], deletions[1], options)
 	result.Steps = append(result.Steps, changed...)
+	changed, _ = compareSteps(sharedPremises(left, right), sharedPremises(right, left), options)
+	result.Steps = append(result.Steps, changed...)
 	result.Deletions = held + len(same)
 	result.LeftOut = max(len(left.LeftOut), len(right.LeftOut))
 	return result
+}
+
+// sharedPremises returns those premises of a side that the other has too, as steps that can be compared.
+func sharedPremises(side, other State) (steps []cluster.Step) {
+	names := map[string]bool{}
+	for _, step := range other.Premises {
+		names[step.Name] = true
+	}
+	for _, step := range side.Premises {
+		if names[step.Name] {
+			step.Action = cluster.NotRendered{Arguments: step.Action.(cluster.Premise).Arguments}
+			steps = append(steps, step)
+		}
+	}
+	return steps
 }
 
 func asStep(deletion cluster.Deletion) cluster.Step {

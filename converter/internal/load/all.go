@@ -97,4 +97,5 @@ func Append(all *cluster.EndState, end cluster.EndState) {
 	all.NotRendered = append(all.NotRendered, end.NotRendered...)
 	all.LeftOut = append(all.LeftOut, end.LeftOut...)
 	all.HandedOver = append(all.HandedOver, end.HandedOver...)
+	all.Premises = append(all.Premises, end.Premises...)
 }

@@ -19,6 +19,7 @@ type Kind string
 const (
 	Terragrunt    Kind = "terragrunt"
 	Module        Kind = "module"
+	State         Kind = "state"
 	Role          Kind = "role"
 	Template      Kind = "template"
 	Playbook      Kind = "playbook"
@@ -44,6 +45,7 @@ type kindRow struct {
 var kinds = []kindRow{
 	{Operator, sniff.Ansible, true, isOperator, (*renderers).operator},
 	{Terragrunt, sniff.Terraform, true, isTerragruntUnit, (*renderers).terragrunt},
+	{State, sniff.Terraform, true, isState, (*renderers).state},
 	{Module, sniff.Terraform, true, isModule, (*renderers).module},
 	{Role, sniff.Ansible, true, isRole, (*renderers).playbook},
 	{Kustomization, sniff.Manifests, false, isKustomization, (*renderers).kustomization},
@@ -76,6 +78,8 @@ type probe struct {
 	entries []fs.DirEntry
 	// language is the one that --from gives, or that a file's name or text implies. It is empty until that is known.
 	language sniff.Language
+	// text is that of a file that the caller has named, once it is read.
+	text string
 }
 
 // detect returns the kind of a path. It is empty for a plain folder, and for a file whose text must decide.
@@ -91,6 +95,8 @@ func detect(p probe) Kind {
 func isTerragruntUnit(p probe) bool {
 	return sniff.HasEntry(p.entries, sniff.TerragruntName) || filepath.Base(p.path) == sniff.TerragruntName
 }
+
+func isState(p probe) bool { return sniff.IsState(p.text) }
 
 func isModule(p probe) bool {
 	return p.language != "" || slices.ContainsFunc(p.entries, sniff.IsModuleFile)

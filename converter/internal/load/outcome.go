@@ -135,6 +135,9 @@ func (s *Session) readText(outcome *Outcome) *string {
 		return nil
 	}
 	title, line, body := manifest.CutTitle(text)
+	if input.Kind == "" && !input.Found {
+		input.Kind = detect(probe{text: body}) // a state that a walk comes upon is no source
+	}
 	if input.Kind == "" {
 		if language := sniff.ByText(body); language != sniff.Manifests {
 			input.Kind = detect(probe{language: language})

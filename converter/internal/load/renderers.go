@@ -41,8 +41,14 @@ func (s *Session) newRenderers(placeholders bool) *renderers {
 	}
 	ansibleOptions := sync.OnceValues(func() (ansible.Options, error) { return s.ansibleOptions(options) })
 	return &renderers{
-		options:   options,
-		terraform: terraform.New(terraform.Options{Options: options, State: s.settings.state, Cluster: s.settings.cluster}),
+		options: options,
+		terraform: terraform.New(terraform.Options{
+			Options:   options,
+			State:     s.settings.state,
+			Cluster:   s.settings.cluster,
+			CRDs:      s.CRDs,
+			AsWritten: job.Normalize == project.AsWritten,
+		}),
 		ansible: sync.OnceValues(func() (*ansible.Renderer, error) {
 			options, err := ansibleOptions()
 			if err != nil {
@@ -99,6 +105,10 @@ func (s *Session) tfvarsAsJSON(files []render.VarFile) ([]render.VarFile, error)
 
 func (r *renderers) module(b *budget.Budget, input renderer.Input) renderer.Result {
 	return r.terraform.Module(b, input)
+}
+
+func (r *renderers) state(b *budget.Budget, input renderer.Input) renderer.Result {
+	return r.terraform.State(b, input)
 }
 
 func (r *renderers) playbook(b *budget.Budget, input renderer.Input) renderer.Result {

@@ -53,6 +53,9 @@ func (s *Session) readSettings() render.Diagnostics {
 		if file.Text == "" {
 			content = read(file.Path)
 		}
+		if file.Variable != "" {
+			content = asOneVariable(file.Variable, content)
+		}
 		s.settings.varFiles = append(s.settings.varFiles, s.withoutUnfilled(content))
 	}
 	for _, path := range job.Defaults {
@@ -83,6 +86,12 @@ func (s *Session) readSettings() render.Diagnostics {
 	}
 	s.CRDs, unread = s.readManifests(job.CRDs)
 	return append(problems, unread...)
+}
+
+// asOneVariable returns a variables file that gives one variable the text of another file.
+func asOneVariable(name string, file render.VarFile) render.VarFile {
+	values := manifest.NewMap(manifest.Field{Key: name, Value: manifest.NewString(file.Text)})
+	return render.VarFile{Name: "<" + file.Name + ">", Text: string(manifest.AppendJSON(nil, values))}
 }
 
 // withoutUnfilled leaves out the entries of a variables file that still hold a placeholder, so that none passes for a

@@ -67,6 +67,9 @@ func (v Variables) Unread(severity render.Severity, supplied []render.Var) rende
 func (s *Session) CommandLineVars() []render.Var {
 	supplied := slices.Clone(s.Job.Vars)
 	for _, file := range s.Job.VarFiles {
+		if file.Variable != "" {
+			supplied = append(supplied, render.Var{Name: file.Variable})
+		}
 		if file.Path != project.ExtraVarsName {
 			continue
 		}

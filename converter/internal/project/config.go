@@ -47,7 +47,8 @@ type Settings struct {
 	Disable []string `yaml:"disable"`
 
 	// These are the file's spellings of [Options.VarFiles] and [Options.UpgradeAPIs].
-	InlineVars yaml.Node `yaml:"vars"`
-	VarPaths   []string  `yaml:"varFiles" path:"true"`
-	Upgrade    *bool     `yaml:"upgradeApis"`
+	InlineVars yaml.Node         `yaml:"vars"`
+	VarPaths   []string          `yaml:"varFiles" path:"true"`
+	VarTexts   map[string]string `yaml:"varsFromFiles"`
+	Upgrade    *bool             `yaml:"upgradeApis"`
 }

@@ -92,6 +92,8 @@ type VarFile struct {
 	Path string
 	// Text, unless empty, stands in for the content. Path is then only a name for messages.
 	Text string
+	// Variable, unless empty, names the one variable whose value is the whole text of the file.
+	Variable string
 }
 
 // ExtraVarsName is the path of the [VarFile] that an argument of --extra-vars becomes.

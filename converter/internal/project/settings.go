@@ -1,6 +1,7 @@
 package project
 
 import (
+	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -72,6 +73,10 @@ func (s *Settings) mapPaths(replace func(string) string) {
 			paths[i] = replace(value.Index(i).String())
 		}
 		value.Set(reflect.ValueOf(paths))
+	}
+	s.VarTexts = maps.Clone(s.VarTexts)
+	for name, path := range s.VarTexts {
+		s.VarTexts[name] = replace(path)
 	}
 	s.VarFiles = slices.Clone(s.VarFiles)
 	for i, file := range s.VarFiles {

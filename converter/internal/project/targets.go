@@ -187,6 +187,9 @@ func (j *Job) forTarget(config *configFile, name, environment string) *Job {
 		for _, path := range settings.VarPaths {
 			settings.VarFiles = append(settings.VarFiles, VarFile{Path: path})
 		}
+		for _, name := range slices.Sorted(maps.Keys(settings.VarTexts)) {
+			settings.VarFiles = append(settings.VarFiles, VarFile{Path: settings.VarTexts[name], Variable: name})
+		}
 		if vars := settings.varsText(config.text); vars != "" {
 			settings.VarFiles = append(settings.VarFiles, VarFile{Path: ConfigName, Text: vars})
 		}

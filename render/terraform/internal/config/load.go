@@ -99,7 +99,12 @@ func (l *Loader) load(paths []string, given renderer.Input) *Module {
 			file = given
 		}
 		body, err := l.parse(file)
-		stem, _ := splitName(filepath.Base(path))
+		stem, extension := splitName(filepath.Base(path))
+		if rest, isTofu := strings.CutPrefix(extension, ".tofu"); isTofu {
+			if twin := filepath.Join(filepath.Dir(path), stem+".tf"+rest); l.context.Files.IsFile(twin) {
+				module.Hidden = append(module.Hidden, twin)
+			}
+		}
 		switch {
 		case l.context.Uncatchable(err) != nil:
 			module.refuse(new(render.Diagnose(err, render.Range{}, render.CodeFile)))

@@ -29,6 +29,9 @@ type Module struct {
 	Providers []*hclsyntax.Block
 	Removed   []*hclsyntax.Block
 	Others    []*hclsyntax.Block
+	Moved     []*hclsyntax.Block
+	// Hidden has the paths of the .tf files that a .tofu file stands in for.
+	Hidden []string
 	// ProviderSources has the source that required_providers gives each local name.
 	ProviderSources map[string]string
 	// Problems are errors that make the module unusable.
@@ -88,7 +91,9 @@ func (m *Module) add(file *hclsyntax.Body, override bool) {
 			m.Removed = append(m.Removed, source)
 		case "import", "check", "action":
 			m.Others = append(m.Others, source)
-		case "moved", "language":
+		case "moved":
+			m.Moved = append(m.Moved, source)
+		case "language":
 		default:
 			m.refuse(render.Errorf(syntax.Range(source.TypeRange), render.CodeSyntax,
 				"there is no kind of block %q", source.Type))

@@ -3,6 +3,7 @@ package eval
 import (
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -24,6 +25,10 @@ func (e *Evaluator) call(x *hclsyntax.FunctionCallExpr, in *env) cty.Value {
 	if name == "try" || name == "can" {
 		return e.catch(name, x, in)
 	}
+	if name == "convert" {
+		return e.convertCall(x, in)
+	}
+	name = withProviderType(name, in.scope)
 	before := len(e.failures)
 	args := e.each(x.Args, in)
 	if x.ExpandFinal {
@@ -51,6 +56,26 @@ func (e *Evaluator) call(x *hclsyntax.FunctionCallExpr, in *env) cty.Value {
 	return e.failWith(fmt.Errorf("%s(): %w", name, err), at)
 }
 
+// providerNames is a scope in which providers have local names.
+type providerNames interface {
+	ProviderSource(local string) string
+}
+
+// withProviderType spells a provider's function by the provider's own name, whatever the module calls it.
+func withProviderType(name string, scope Scope) string {
+	rest, isOfProvider := strings.CutPrefix(name, "provider::")
+	names, hasNames := OuterScope(scope).(providerNames)
+	if !isOfProvider || !hasNames {
+		return name
+	}
+	local, function, _ := strings.Cut(rest, "::")
+	source := strings.ToLower(names.ProviderSource(local))
+	if strings.HasSuffix(source, "hashicorp/kubernetes") || strings.HasSuffix(source, "builtin/terraform") {
+		return "provider::" + path.Base(source) + "::" + function
+	}
+	return name
+}
+
 // spread returns the items of an argument that ends in "...", and the list itself. If that is unknown, it has none.
 func (e *Evaluator) spread(v cty.Value, x hclsyntax.Expression) (items []cty.Value, list cty.Value) {
 	list = value.Force(v, render.ShapeList)
@@ -70,7 +95,7 @@ func (e *Evaluator) spread(v cty.Value, x hclsyntax.Expression) (items []cty.Val
 func (e *Evaluator) apply(name string, args []cty.Value, scope Scope) (cty.Value, error) {
 	switch {
 	case name == "templatefile" || name == "templatestring":
-		return e.templateFunction(name, args)
+		return e.templateFunction(name, args, scope)
 	case name == "provider::terraform::decode_tfvars":
 		return e.decodeTFVars(args)
 	case name == "lookup" && len(args) >= 2 && len(args) <= 3 && value.IsObject(args[0]):

@@ -27,7 +27,8 @@ type Scope interface {
 // Evaluator evaluates the expressions of one input. It belongs to one goroutine.
 type Evaluator struct {
 	*value.Context
-	parser *syntax.Parser
+	constraints map[hclsyntax.Expression]Constraint
+	parser      *syntax.Parser
 	// failures are the errors of the expression at hand. Evaluation goes on after one, with an unknown value.
 	failures render.Diagnostics
 	depth    int

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -14,6 +16,8 @@ type loop struct {
 	marks []cty.ValueMarks
 	// undecided has the unknown values on which the number of results depends, and what those results would need.
 	undecided []cty.Value
+	// guessed has the results that the loop may have besides.
+	guessed []cty.Value
 }
 
 func (l *loop) unmark(v cty.Value) cty.Value {
@@ -40,7 +44,11 @@ func (e *Evaluator) iterate(x *hclsyntax.ForExpr, in *env, l *loop, yield func(*
 	guess := func(inner *env, parts ...hclsyntax.Expression) {
 		for _, part := range parts {
 			if part != nil {
-				l.undecided = append(l.undecided, e.speculate(part, inner))
+				v := e.speculate(part, inner)
+				l.undecided = append(l.undecided, v)
+				if part == x.ValExpr {
+					l.guessed = append(l.guessed, v)
+				}
 			}
 		}
 	}
@@ -88,10 +96,14 @@ func (e *Evaluator) comprehension(x *hclsyntax.ForExpr, in *env) cty.Value {
 		result = e.objectComprehension(x, in, &l)
 	}
 	result = result.WithMarks(l.marks...)
-	if l.undecided != nil {
-		return e.Derived(cty.DynamicPseudoType, append(l.undecided, result)...)
+	if l.undecided == nil {
+		return result
 	}
-	return result
+	whole := e.Derived(cty.DynamicPseudoType, append(l.undecided, result)...)
+	if len(e.failures) > 0 || !slices.ContainsFunc(l.guessed, isDeferred) {
+		return whole
+	}
+	return value.Defer(&guessedItems{evaluator: e, whole: whole, candidates: l.guessed}, cty.DynamicPseudoType)
 }
 
 func (e *Evaluator) objectComprehension(x *hclsyntax.ForExpr, in *env, l *loop) cty.Value {

@@ -65,3 +65,18 @@ func (e *Evaluator) anyItem(collection, key cty.Value, at render.Range) cty.Valu
 	}
 	return e.Guess(key, bare.AsValueSlice()...)
 }
+
+// guessedItems is a collection whose items are not decided. Steps into it tell which parts of them would be needed.
+type guessedItems struct {
+	evaluator  *Evaluator
+	whole      cty.Value
+	candidates []cty.Value
+}
+
+func (g *guessedItems) Step(cty.Value, render.Range) (cty.Value, error) {
+	return g.evaluator.Guess(g.whole, g.candidates...), nil
+}
+
+func (g *guessedItems) Force(render.Shape) cty.Value { return g.whole }
+
+func isDeferred(v cty.Value) bool { return value.AsDeferred(v) != nil }

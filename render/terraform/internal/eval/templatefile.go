@@ -30,6 +30,15 @@ type templateScope struct {
 	variables map[string]cty.Value
 	// retired adds the functions that only the kubectl provider's templates have.
 	retired bool
+	// caller, unless nil, gives providers their local names.
+	caller Scope
+}
+
+func (s *templateScope) ProviderSource(local string) string {
+	if names, ok := OuterScope(s.caller).(providerNames); ok {
+		return names.ProviderSource(local)
+	}
+	return ""
 }
 
 func (s *templateScope) Resolve(reference hcl.Traversal) (cty.Value, int, error) {
@@ -49,7 +58,7 @@ func (s *templateScope) Resolve(reference hcl.Traversal) (cty.Value, int, error)
 }
 
 // templateFunction is templatefile and templatestring.
-func (e *Evaluator) templateFunction(function string, args []cty.Value) (cty.Value, error) {
+func (e *Evaluator) templateFunction(function string, args []cty.Value, caller Scope) (cty.Value, error) {
 	if len(args) != 2 {
 		return cty.DynamicVal, fmt.Errorf("it takes 2 arguments, not %d", len(args))
 	}
@@ -68,7 +77,7 @@ func (e *Evaluator) templateFunction(function string, args []cty.Value) (cty.Val
 	}
 	source, sourceMarks := value.Widen(source).Unmark()
 	given, givenMarks := value.MarkParts(given).Unmark()
-	scope := &templateScope{variables: given.AsValueMap()}
+	scope := &templateScope{variables: given.AsValueMap(), caller: caller}
 	for name := range scope.variables {
 		if !hclsyntax.ValidIdentifier(name) && function == "templatefile" {
 			return cty.DynamicVal,
@@ -97,6 +106,21 @@ func (e *Evaluator) templateFunction(function string, args []cty.Value) (cty.Val
 		e.withhold(before)
 	}
 	return result.WithMarks(sourceMarks, givenMarks), nil
+}
+
+// TemplateString is the function templatestring, for a provider that has it as a data source.
+func (e *Evaluator) TemplateString(template, variables cty.Value) cty.Value {
+	outer := e.failures
+	e.failures = nil
+	result, err := e.templateFunction("templatestring", []cty.Value{template, variables}, nil)
+	if err != nil {
+		e.failures = append(e.failures, render.Diagnose(err, e.At, render.CodeEvaluation))
+	}
+	if len(e.failures) > 0 {
+		result = value.Failed(e.failures...)
+	}
+	e.failures = outer
+	return result
 }
 
 // withhold takes the reasons out of the failures from an index on, because they may quote a protected text.

@@ -3,7 +3,9 @@ package graph
 import (
 	"cmp"
 	"maps"
+	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -99,4 +101,43 @@ func placeholdersInMaps(args cty.Value) cty.Value {
 		}
 	}
 	return cty.ObjectVal(fields)
+}
+
+// computed returns one result of a computation, or cty.NilVal if only a real run could know it.
+func (i *instance) computed(computation *resources.Computation, name string) cty.Value {
+	m := i.module
+	if computation.ReadsOutside {
+		for address := range m.dependencies().before(i.block.Address) {
+			if block := m.config.Blocks[address]; block != nil && block.Kind != "variable" && block.Kind != "data" {
+				return cty.NilVal
+			}
+		}
+	}
+	results := i.compute(computation)
+	if results.IsNull() {
+		return cty.NilVal
+	}
+	v, _ := m.eval.Index(results, cty.StringVal(name), i.block.Range)
+	return v
+}
+
+// explainDownload says where the missing body of an http data source comes from, and how to supply it.
+func (o *object) explainDownload(m *missing, key cty.Value) {
+	if o.owner == nil || o.owner.block.Type != "http" || !isName(key) || !strings.HasSuffix(key.AsString(), "body") {
+		return
+	}
+	address, isKnown := o.run.known(o.owner.argumentValue("url", cty.String))
+	if !isKnown || address.IsNull() || address.IsMarked() {
+		return
+	}
+	source, err := url.Parse(address.AsString())
+	if err != nil {
+		return
+	}
+	// Credentials may stand in these parts.
+	source.User = nil
+	if source.RawQuery != "" {
+		source.RawQuery = "..."
+	}
+	m.unknown.Reason = "it is downloaded from " + source.String() + " (save that, and name it with --var-from-file)"
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
@@ -34,9 +35,13 @@ type declaration struct {
 func (r *run) describeSteps() {
 	for _, pending := range r.notRendered {
 		step := &r.result.Steps[pending.step]
-		action := step.Action.(cluster.NotRendered)
-		action.Arguments = r.describe(pending.instance)
-		step.Action = action
+		arguments := r.describe(pending.instance)
+		if action, isNotRendered := step.Action.(cluster.NotRendered); isNotRendered {
+			action.Arguments = arguments
+			step.Action = action
+		} else {
+			step.Action = cluster.Premise{Arguments: arguments}
+		}
 	}
 }
 
@@ -53,6 +58,12 @@ func (r *run) describe(i *instance) *manifest.Node {
 			queue = append(queue, link{target: declaration{module: caller.module, address: caller.block.Address}})
 		}
 	}
+	r.addLinked(arguments, queue, i.block.Range)
+	return arguments
+}
+
+// addLinked adds the declarations that links lead to, directly or through others.
+func (r *run) addLinked(arguments *manifest.Node, queue []link, at render.Range) {
 	nodes := map[declaration]*manifest.Node{}
 	visited := map[link]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
@@ -74,9 +85,8 @@ func (r *run) describe(i *instance) *manifest.Node {
 		}
 	}
 	if len(nodes) > 0 {
-		arguments.Set("(refers to)", byAddress(nodes).At(i.block.Range))
+		arguments.Set("(refers to)", byAddress(nodes).At(at))
 	}
-	return arguments
 }
 
 // byAddress lists declarations by address.

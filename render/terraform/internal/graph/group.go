@@ -2,10 +2,12 @@ package graph
 
 import (
 	"cmp"
+	"strconv"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/supplied"
@@ -31,6 +33,8 @@ type group struct {
 	guessed         *instance
 	genericInstance *instance
 	cells           cells
+	// positions numbers the keys of for_each, if they are protected.
+	positions map[string]int
 }
 
 func (m *module) group(block *config.Block) *group {
@@ -72,6 +76,7 @@ func (g *group) instance(key cty.Value) *instance {
 			step, _ := value.Text(key)
 			p.given = g.place.given.Instance(step)
 		}
+		p = g.hideKey(p, key)
 	}
 	if g.members[p.address] == nil {
 		m := g.module
@@ -80,10 +85,38 @@ func (g *group) instance(key cty.Value) *instance {
 		if g.members == nil {
 			g.members = map[string]*instance{}
 		}
-		g.members[p.address] = g.newInstance(p, key)
+		g.members[p.address] = g.newInstance(m.followMoves(p), key)
 	}
 	return g.members[p.address]
 }
+
+// hideKey names an instance by its position if the keys of for_each are protected, for addresses are shown.
+// Values may be supplied under either address.
+func (g *group) hideKey(p place, key cty.Value) place {
+	repetition := g.cells[g.place.address+"."+forEach]
+	if repetition == nil || !repetition.IsKnown() || !value.MarksOf(repetition.Marks()).Has(rendered.Protected) {
+		return p
+	}
+	if g.positions == nil {
+		g.positions = map[string]int{}
+		for position, known := range g.keys(*repetition) {
+			g.positions[value.Index(known)] = position
+		}
+	}
+	position, found := g.positions[value.Index(key)]
+	if !found {
+		return p // the key was supplied in the clear
+	}
+	hidden := g.place.element(hiddenKey(position))
+	p.address = hidden.address
+	if _, isGiven := hidden.given.Value(); isGiven || hidden.given.HasOverrides() {
+		p.given = hidden.given
+	}
+	return p
+}
+
+// hiddenKey stands in an address for a protected key. A digest would let a weak key be guessed.
+func hiddenKey(position int) cty.Value { return cty.StringVal("protected-" + strconv.Itoa(position+1)) }
 
 // standIn returns an instance that stands for all, to learn what they would need once the repetition is known.
 func (g *group) standIn(repetition cty.Value) *instance {

@@ -37,6 +37,9 @@ type instance struct {
 // Module returns the scope of what all instances share.
 func (i *instance) Module() eval.Scope { return i.module }
 
+// ProviderSource returns the source of the provider that has a local name.
+func (i *instance) ProviderSource(local string) string { return i.module.ProviderSource(local) }
+
 // Resolve adds count and each to the names of the module.
 func (i *instance) Resolve(reference hcl.Traversal) (cty.Value, int, error) {
 	if root := reference.RootName(); len(reference) > 1 && (root == count || root == "each") {

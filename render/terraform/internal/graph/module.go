@@ -188,9 +188,27 @@ func (m *module) output(block *config.Block) cty.Value {
 			return failure(block.Range, "the output %q has no value", block.Name)
 		}
 		m.checkLater(config.Nested(block.Body, "precondition"), m, "the precondition of the output "+block.Name)
-		return m.marked(block, m.eval.Value(attribute.Expr, m))
+		return m.marked(block, m.typedOutput(block, m.eval.Value(attribute.Expr, m)))
 	})
 }
+
+// typedOutput converts the value of an output that declares a type.
+func (m *module) typedOutput(block *config.Block, v cty.Value) cty.Value {
+	if block.Attributes["type"] == nil {
+		return v
+	}
+	constraint, err := m.constraint(block)
+	if err != nil {
+		return value.Failed(render.Diagnose(err, block.Range, render.CodeSyntax))
+	}
+	if v, err = m.eval.Fit(v, constraint); err != nil {
+		return failure(block.Range, "the output %q does not fit its type: %v", block.Name, m.unlessSecret(block, err))
+	}
+	return v
+}
+
+// ProviderSource returns the source of the provider that has a local name.
+func (m *module) ProviderSource(local string) string { return m.config.ProviderSources[local] }
 
 // flag returns a constant boolean argument of a block.
 func (m *module) flag(block *config.Block, name string, otherwise bool) bool {

@@ -66,6 +66,7 @@ func (o *object) Step(key cty.Value, at render.Range) (cty.Value, error) {
 	r := o.run
 	absent := func() cty.Value {
 		whole := r.newMissing(o.place.address, o.reason, at)
+		o.explainDownload(whole, key)
 		whole.resourceType = o.place.resourceType
 		v, _ := whole.Step(key, at)
 		return v
@@ -200,8 +201,7 @@ func (o *object) configured(name string, p place) cty.Value {
 	if o.isResource() {
 		computation := resources.ComputationFor(i.block.Kind, i.block.Type)
 		if computation != nil && slices.Contains(computation.Results, name) {
-			v, _ := o.run.eval.Index(i.compute(computation), cty.StringVal(name), i.block.Range)
-			return v
+			return i.computed(computation, name)
 		}
 		if i.block.Type == "terraform_data" && name == "output" {
 			return i.argumentValue("input", cty.DynamicPseudoType)

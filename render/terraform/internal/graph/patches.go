@@ -13,30 +13,43 @@ type pendingPatch struct {
 // addPatches makes the patches steps. One whose object is not at hand is not rendered, even in a namespace that the
 // run makes: a Helm release or a controller may have made the object.
 func (r *run) addPatches() {
-	if len(r.patches) == 0 {
+	if len(r.patches)+len(r.storedPatches) == 0 {
 		return
 	}
 	state := cluster.New(r.sources.Cluster)
 	for _, step := range r.result.Steps {
 		_, _ = state.Do(step) // the fold of the whole source reports the errors
 	}
-	for _, patch := range inOrderOfDependency(r.patches) {
-		target := patch.action.Objects[0]
-		query := cluster.Query{
-			APIVersion: target.APIVersion(),
-			Kind:       target.Kind(),
-			Namespace:  target.Namespace(),
-			Name:       target.Name(),
-		}
-		if found, _ := state.Read(patch.instance.cluster(), query); len(found) > 0 {
-			r.addStep(patch.instance, patch.action)
-			continue
-		}
-		r.addStep(patch.instance, cluster.NotRendered{
-			Reason: "it patches an object that no rendered step makes",
-			Hint:   "give that object with --cluster",
-		})
+	unknown := cluster.NotRendered{
+		Reason: "it patches an object that no rendered step makes",
+		Hint:   "give that object with --cluster",
 	}
+	for _, step := range r.storedPatches {
+		if apply := step.Action.(cluster.Apply); !hasTarget(state, step.Cluster, apply) {
+			action := unknown
+			action.Arguments = apply.Objects[0].Root
+			step.Action = action
+		}
+		r.result.Steps = append(r.result.Steps, step)
+	}
+	for _, patch := range inOrderOfDependency(r.patches) {
+		if hasTarget(state, patch.instance.cluster(), patch.action) {
+			r.addStep(patch.instance, patch.action)
+		} else {
+			r.addStep(patch.instance, unknown)
+		}
+	}
+}
+
+func hasTarget(state *cluster.State, clusterName string, patch cluster.Apply) bool {
+	target := patch.Objects[0]
+	found, _ := state.Read(clusterName, cluster.Query{
+		APIVersion: target.APIVersion(),
+		Kind:       target.Kind(),
+		Namespace:  target.Namespace(),
+		Name:       target.Name(),
+	})
+	return len(found) > 0 && target.Name() != ""
 }
 
 // inOrderOfDependency puts each patch after those of its module that it depends on, and otherwise keeps the order.

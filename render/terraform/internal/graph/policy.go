@@ -40,7 +40,7 @@ func (i *instance) dependsOn() []string {
 func (i *instance) policy(action cluster.Action) manifest.Policy {
 	var root *manifest.Node
 	switch action := action.(type) {
-	case cluster.NotRendered, cluster.LeftOut:
+	case cluster.NotRendered, cluster.LeftOut, cluster.Premise:
 		return manifest.Policy{}
 	case cluster.Apply:
 		if len(action.Objects) == 1 {

@@ -28,7 +28,16 @@ func (i *instance) providerIndex(key hclsyntax.Expression) string {
 	if key == nil {
 		return ""
 	}
-	return value.Index(i.module.eval.Value(key, i))
+	v := i.module.eval.Value(key, i)
+	index := value.Index(v)
+	if !v.IsKnown() || !value.MarksOf(v.Marks()).Has(rendered.Protected) {
+		return index
+	}
+	positions := i.module.run.hiddenKeys
+	if _, found := positions[index]; !found {
+		positions[index] = len(positions)
+	}
+	return value.Index(hiddenKey(positions[index]))
 }
 
 // clusterOf follows a provider's name to the module that configures it.
@@ -72,6 +81,7 @@ func (m *module) clusters() map[config.ProviderName]string {
 	for _, block := range configurations {
 		m.nameCluster(config.NameOfProvider(block).Alias, configurations)
 		m.clusterNames[config.NameOfProvider(block)] = m.clusterNames[aliasOnly(block)]
+		m.run.configurations = append(m.run.configurations, configuration{module: m, block: block})
 	}
 	return m.clusterNames
 }
@@ -127,8 +137,9 @@ type endpoint struct {
 	kubeconfig string
 }
 
-func (m *module) endpointOf(body *hclsyntax.Body) (found endpoint, known bool) {
-	settings := map[string]hclsyntax.Expression{}
+// providerSettings returns the arguments of a provider block, with those that helm nests, if they are written out.
+func providerSettings(body *hclsyntax.Body) (settings map[string]hclsyntax.Expression, isWritten bool) {
+	settings = map[string]hclsyntax.Expression{}
 	for _, inner := range append(config.Nested(body, "kubernetes"), body) { // helm 2 has a block
 		for name, attribute := range inner.Attributes {
 			settings[name] = attribute.Expr
@@ -137,11 +148,19 @@ func (m *module) endpointOf(body *hclsyntax.Body) (found endpoint, known bool) {
 	if nested := settings["kubernetes"]; nested != nil { // helm 3 has an object
 		object, isWritten := nested.(*hclsyntax.ObjectConsExpr)
 		if !isWritten {
-			return found, false
+			return settings, false
 		}
 		for _, item := range object.Items {
 			settings[syntax.Literal(item.KeyExpr)] = item.ValueExpr
 		}
+	}
+	return settings, true
+}
+
+func (m *module) endpointOf(body *hclsyntax.Body) (found endpoint, known bool) {
+	settings, isWritten := providerSettings(body)
+	if !isWritten {
+		return found, false
 	}
 	known = settings["config_paths"] == nil && settings["kubeconfig_raw"] == nil && settings[forEach] == nil
 	read := func(names ...string) string {

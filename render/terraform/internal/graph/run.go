@@ -15,6 +15,7 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/supplied"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
@@ -28,6 +29,10 @@ type Sources struct {
 	Fallback *supplied.Values
 	// Cluster has the objects that are there before the run. It is nil if nothing is known of them.
 	Cluster []*manifest.Object
+	// CRDs define custom resources, besides those that the steps apply.
+	CRDs []*manifest.Object
+	// AsWritten keeps the nulls and the types of each kubernetes_manifest.
+	AsWritten bool
 }
 
 // run is the evaluation of one input.
@@ -51,6 +56,12 @@ type run struct {
 	notRendered []notRendered
 	releases    []renderedRelease
 	patches     []pendingPatch
+	// storedPatches are those that come from a state.
+	storedPatches []cluster.Step
+	// hiddenKeys numbers the protected keys of provider configurations.
+	hiddenKeys map[string]int
+	// configurations are those of providers that name a cluster.
+	configurations []configuration
 	// provisioned has the resources that are steps because of a provisioner.
 	provisioned map[*config.Block]bool
 	// endpoints has the name of each cluster that a provider configuration is known to be for.
@@ -61,7 +72,6 @@ type run struct {
 	instances int
 
 	// What is computed once.
-	constraints  map[*config.Block]typeConstraint
 	nearest      map[undeclaredName]string
 	descriptions map[declaration]*description
 	fileDigests  map[string]string
@@ -85,10 +95,10 @@ func Render(
 		read:         map[string]bool{},
 		provisioned:  map[*config.Block]bool{},
 		endpoints:    map[endpoint]string{},
-		constraints:  map[*config.Block]typeConstraint{},
 		nearest:      map[undeclaredName]string{},
 		descriptions: map[declaration]*description{},
 		fileDigests:  map[string]string{},
+		hiddenKeys:   map[string]int{},
 		dependencies: map[*config.Module]*dependencies{},
 	}
 	c.At = render.Range{File: input.Path}
@@ -126,6 +136,7 @@ func (r *run) render(input renderer.Input, isFile bool) {
 	root.concealVariables()
 	root.walk(onlyFile, nil)
 	r.addPatches()
+	r.conformManifests()
 	for len(r.checks) > 0 { // a check may add others
 		check := r.checks[0]
 		r.checks = r.checks[1:]
@@ -134,6 +145,7 @@ func (r *run) render(input renderer.Input, isFile bool) {
 	root.scan(onlyFile)
 	r.linkReleases()
 	r.describeSteps()
+	r.addClusterPremises()
 	root.listVariables()
 	for cause, printed := range r.missing {
 		unknown := cause.Unknown
@@ -141,6 +153,12 @@ func (r *run) render(input renderer.Input, isFile bool) {
 		r.result.Unknowns = append(r.result.Unknowns, unknown)
 	}
 	slices.SortFunc(r.result.Unknowns, compareUnknowns)
+}
+
+func (r *run) conformManifests() {
+	if !r.sources.AsWritten {
+		resources.ConformManifests(r.result.Steps, slices.Concat(r.sources.Cluster, r.sources.CRDs))
+	}
 }
 
 func (r *run) addDiagnostic(diagnostic *render.Diagnostic) {

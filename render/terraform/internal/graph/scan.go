@@ -14,13 +14,17 @@ import (
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 )
 
-const codeUnknownArgument = "unknown-argument"
+const (
+	codeUnknownArgument = "unknown-argument"
+	codeHiddenFile      = "hidden-file"
+)
 
 // scan goes through the modules that a module calls, whether or not they have instances. That makes their files count
 // as used, lists their resources, and finds arguments that they do not declare.
 func (m *module) scan(onlyFile string) {
 	m.eval.Budget.Enter()
 	defer m.eval.Budget.Leave()
+	m.noteHiddenFiles()
 	var references map[string][]renderer.Reference
 	for _, block := range m.config.Ordered {
 		m.eval.Budget.Step()
@@ -41,6 +45,17 @@ func (m *module) scan(onlyFile string) {
 				References: references[block.Address],
 			})
 		}
+	}
+}
+
+func (m *module) noteHiddenFiles() {
+	for _, path := range m.config.Hidden {
+		m.run.addDiagnostic(&render.Diagnostic{
+			Severity: render.Notice,
+			Code:     codeHiddenFile,
+			Range:    render.Range{File: m.eval.Files.Name(path)},
+			Message:  "the .tofu file of the same name is read in its place, as OpenTofu does and Terraform does not",
+		})
 	}
 }
 

@@ -101,7 +101,8 @@ func (r *run) takes(i *instance, isGuessed bool) bool {
 }
 
 func (r *run) addStep(i *instance, action cluster.Action) {
-	if _, isNotRendered := action.(cluster.NotRendered); isNotRendered {
+	switch action.(type) {
+	case cluster.NotRendered, cluster.Premise:
 		r.notRendered = append(r.notRendered, notRendered{step: len(r.result.Steps), instance: i})
 	}
 	if _, isRelease := action.(cluster.Release); isRelease {

@@ -131,11 +131,13 @@ func (m *module) missingVariable(name, description string, ty cty.Type) cty.Valu
 }
 
 func (m *module) declaredVariable(block *config.Block) cty.Value {
-	ty, defaults, err := m.constraint(block)
+	constraint, err := m.constraint(block)
 	if err != nil {
 		return value.Failed(render.Diagnose(err, block.Range, render.CodeSyntax))
 	}
+	ty := constraint.Type
 	given, found := m.input(block.Name)
+	given, found = m.plannedInput(block, given, found)
 	if found && given.Raw && block.Attributes["type"] != nil && !ty.IsPrimitiveType() {
 		if given.Value, err = m.parseRaw(given); err != nil {
 			return failure(block.Range, "the value of var.%s from %s must be written as in a .tfvars file: %v",
@@ -165,7 +167,7 @@ func (m *module) declaredVariable(block *config.Block) cty.Value {
 		return failure(at, "var.%s is not nullable, but %s gives null", block.Name, given.Source)
 	}
 	m.eval.At = at
-	v, err := m.fit(given.Value, ty, defaults)
+	v, err := m.eval.Fit(given.Value, constraint)
 	if err != nil {
 		return failure(at, "the value of var.%s from %s does not fit its type: %v",
 			block.Name, given.Source, m.unlessSecret(block, err))
@@ -173,10 +175,18 @@ func (m *module) declaredVariable(block *config.Block) cty.Value {
 	return v
 }
 
+// constraint returns the type that a variable or output declares.
+func (m *module) constraint(block *config.Block) (eval.Constraint, error) {
+	if attribute := block.Attributes["type"]; attribute != nil {
+		return m.eval.Constraint(attribute.Expr)
+	}
+	return eval.Constraint{Type: cty.DynamicPseudoType}, nil
+}
+
 // unlessSecret returns an error about the value of a variable, unless that could quote a secret.
 func (m *module) unlessSecret(block *config.Block, err error) error {
 	if m.isSecret(block) {
-		return errors.New("the reason is not shown, because the variable is sensitive")
+		return errors.New("the reason is not shown, because the value is sensitive")
 	}
 	return err
 }

@@ -87,6 +87,10 @@ func (m *module) walkCall(call *config.Block, guesses []cty.Value) {
 func (m *module) walkUnread(call *config.Block, action cluster.NotRendered) {
 	m.group(call).each(func(i *instance, guess []cty.Value) {
 		i = i.orGeneric(guess)
+		isAbsent := m.source(call).IsNull() && len(guess) == 0
+		if isAbsent && !m.run.selection.Skips(i.place.address) && i.standInFromState() {
+			return
+		}
 		if m.run.selection.TakesUnread(i.place.address) || m.run.takes(i, len(guess) > 0) {
 			m.run.addStep(i, action)
 		} else {

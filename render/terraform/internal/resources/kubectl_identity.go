@@ -56,6 +56,8 @@ type firstDocument struct {
 	kind       string
 	name       string
 	namespace  string
+	// link is the metadata.selfLink that a dump from an old cluster has.
+	link string
 }
 
 var errEmpty = errors.New("the document is empty")
@@ -78,6 +80,7 @@ func parse(c *value.Context, text string) (m firstDocument, err error) {
 	m.kind = stringField(fields, "kind")
 	m.name = stringField(metadata, "name")
 	m.namespace = stringField(metadata, "namespace")
+	m.link = stringField(metadata, "selfLink")
 	if m.kind == "" {
 		return m, errors.New("the document has no kind")
 	}
@@ -91,6 +94,9 @@ func stringField(fields map[string]json.RawMessage, name string) (text string) {
 
 // selfLink is the provider's key of a firstDocument, with its way of making a plural.
 func (m firstDocument) selfLink() string {
+	if m.link != "" {
+		return m.link
+	}
 	link := "/apis/" + m.apiVersion
 	if m.apiVersion == "v1" {
 		link = "/api/v1"

@@ -132,7 +132,7 @@ func (i *Instance) readBody(body cty.Value) *manifest.Object {
 			Severity: render.Warning,
 			Code:     "dropped-document",
 			Range:    next,
-			Message:  "dropped a further document in yaml_body, as the kubectl provider does",
+			Message:  "dropped a further document in yaml_body, as the kubectl provider does" + i.listDropped(document),
 			Hint:     "give each document a resource of its own, or split them with kubectl_file_documents",
 		})
 	}
@@ -141,6 +141,23 @@ func (i *Instance) readBody(body cty.Value) *manifest.Object {
 			WithHint("the provider needs an object; leave the resource out with count = 0"))
 	}
 	return object
+}
+
+// listDropped names the objects after the first of a text, as far as they can be read.
+func (i *Instance) listDropped(document *rendered.Document) string {
+	const most = 5
+	objects, _ := manifest.Read(i.Eval.Budget, document)
+	var names []string
+	for _, object := range objects[min(1, len(objects)):min(1+most, len(objects))] {
+		names = append(names, object.String())
+	}
+	switch {
+	case len(names) == 0:
+		return ""
+	case len(objects) > 1+most:
+		names = append(names, "and more")
+	}
+	return ": " + strings.Join(names, ", ")
 }
 
 // protectFields protects the paths of sensitive_fields. If they are not known, it protects all but the identity.

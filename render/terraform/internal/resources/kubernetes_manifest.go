@@ -12,7 +12,7 @@ import (
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
-// renderKubernetesManifest sends the argument manifest as it is written.
+// renderKubernetesManifest sends the argument manifest as it is written. [ConformManifests] finishes its object.
 func renderKubernetesManifest(i *Instance) cluster.Action {
 	const argument = "manifest"
 	given := value.Force(i.Argument(argument, cty.DynamicPseudoType), render.ShapeMap)

@@ -42,6 +42,8 @@ type Computation struct {
 	// TakesBody adds all that the block has, under [BodyArgument].
 	TakesBody bool
 	Results   []string
+	// ReadsOutside says that a resource which it depends on may change the results. Run may then also return null.
+	ReadsOutside bool
 	// Run gets known arguments with their marks, null where none is written. It returns an object with the Results.
 	Run func(e *eval.Evaluator, args map[string]cty.Value) (cty.Value, error)
 }
@@ -54,6 +56,9 @@ var computations = map[string]*Computation{
 	"data.kubectl_kustomize_documents": &kubectlKustomizeDocuments,
 	"data.kustomization_build":         &kustomizationBuild,
 	"data.kustomization_overlay":       &kustomizationOverlay,
+	"data.local_file":                  &localFile,
+	"data.local_sensitive_file":        &localFile,
+	"data.template_file":               &templateFile,
 	"data.kubectl_filename_list":       &kubectlFilenameList,
 }
 

@@ -3,6 +3,7 @@ package supplied
 import (
 	"encoding/json"
 	"errors"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,10 +25,17 @@ type stateFile struct {
 	Prior         struct {
 		Values shownValues `json:"values"`
 	} `json:"prior_state"`
+	Variables     map[string]struct{ Value any }
+	Configuration struct {
+		Root struct {
+			Variables map[string]struct{ Default any }
+		} `json:"root_module"`
+	}
 }
 
 type stateResource struct {
 	Module, Mode, Type, Name string
+	Provider                 string
 	Instances                []struct {
 		Key        any            `json:"index_key"`
 		Deposed    string         `json:"deposed"`
@@ -47,6 +55,7 @@ type shownModule struct {
 	Children  []shownModule `json:"child_modules"`
 	Resources []struct {
 		Mode, Type, Name string
+		Provider         string `json:"provider_name"`
 		Index            any
 		Deposed          string `json:"deposed_key"`
 		Values           map[string]any
@@ -57,6 +66,8 @@ type shownModule struct {
 // stateReader gathers the instances of each resource.
 type stateReader struct {
 	context   *value.Context
+	file      string
+	listed    *Instances
 	resources map[string]*instances
 	order     []*instances
 }
@@ -77,7 +88,7 @@ func (s *Values) AddState(c *value.Context, file render.VarFile) {
 		s.Problems = append(s.Problems, render.Diagnose(err, c.At, render.CodeSyntax))
 		return
 	}
-	reader := stateReader{context: c, resources: map[string]*instances{}}
+	reader := stateReader{context: c, file: file.Name, listed: &s.Instances, resources: map[string]*instances{}}
 	for _, resource := range state.Resources {
 		reader.addStored(resource)
 	}
@@ -87,6 +98,13 @@ func (s *Values) AddState(c *value.Context, file render.VarFile) {
 	}
 	for _, resource := range reader.order {
 		s.Addresses.set("", resource.path, resource.value())
+	}
+	s.Planned = map[string]Variable{}
+	for name, variable := range state.Variables {
+		if !reflect.DeepEqual(variable.Value, state.Configuration.Root.Variables[name].Default) {
+			_, isText := variable.Value.(string) // a plan keeps the text of a flag as it is
+			s.Planned[name] = Variable{Value: c.FromData(variable.Value), Raw: isText, Source: file.Name}
+		}
 	}
 }
 
@@ -125,7 +143,7 @@ func (r *stateReader) addStored(resource stateResource) {
 			}
 			v = r.concealAt(v, path)
 		}
-		r.add(resource.Module, resource.Mode, resource.Type, resource.Name, instance.Key, v)
+		r.add(identity{resource.Module, resource.Mode, resource.Type, resource.Name, instance.Key, resource.Provider}, v)
 	}
 }
 
@@ -155,7 +173,7 @@ func (r *stateReader) addShown(module shownModule) {
 	for _, resource := range module.Resources {
 		if resource.Deposed == "" {
 			v := r.concealShown(r.context.FromData(resource.Values), resource.Sensitive)
-			r.add(module.Address, resource.Mode, resource.Type, resource.Name, resource.Index, v)
+			r.add(identity{module.Address, resource.Mode, resource.Type, resource.Name, resource.Index, resource.Provider}, v)
 		}
 	}
 	for _, child := range module.Children {
@@ -213,15 +231,16 @@ func (r *stateReader) mapParts(v cty.Value, change func(step string, part cty.Va
 	return cty.TupleVal(items)
 }
 
-func (r *stateReader) add(module, mode, resourceType, name string, key any, v cty.Value) {
+func (r *stateReader) add(id identity, v cty.Value) {
+	r.listed.add(id, v, r.file)
 	var path []string
-	if module != "" {
-		path = splitAddress(module)
+	if id.module != "" {
+		path = splitAddress(id.module)
 	}
-	if mode == "data" {
-		path = append(path, mode)
+	if id.mode == "data" {
+		path = append(path, id.mode)
 	}
-	path = append(path, resourceType, name)
+	path = append(path, id.resourceType, id.name)
 	address := strings.Join(path, "\x00")
 	resource := r.resources[address]
 	if resource == nil {
@@ -229,11 +248,11 @@ func (r *stateReader) add(module, mode, resourceType, name string, key any, v ct
 		r.resources[address] = resource
 		r.order = append(r.order, resource)
 	}
-	_, resource.counted = key.(json.Number)
-	if key == nil {
+	_, resource.counted = id.key.(json.Number)
+	if id.key == nil {
 		resource.single = v
 	} else {
-		resource.byKey[keyText(key)] = v
+		resource.byKey[keyText(id.key)] = v
 	}
 }
 

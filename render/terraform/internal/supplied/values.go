@@ -36,7 +36,11 @@ type Variable struct {
 type Values struct {
 	Variables map[string]Variable
 	Addresses Tree
-	Problems  render.Diagnostics
+	// Instances are those of a state.
+	Instances Instances
+	// Planned has the variables that a plan was made with, where they were not left to their defaults.
+	Planned  map[string]Variable
+	Problems render.Diagnostics
 	// Locked, unless nil, tells of an encrypted file, which may give any variable a value.
 	Locked *render.Diagnostic
 }

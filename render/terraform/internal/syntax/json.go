@@ -50,7 +50,7 @@ func labelCount(parent, name string) (labels int, isBlock bool) {
 		return 1, true
 	case "/locals", "variable/validation", "output/precondition", "resource/lifecycle", "data/lifecycle",
 		"module/lifecycle", "lifecycle/precondition", "resource/metadata", "data/metadata", "dynamic/content",
-		"/terraform", "terraform/required_providers", "/removed", "removed/lifecycle", "provider/kubernetes":
+		"/terraform", "terraform/required_providers", "/moved", "/removed", "removed/lifecycle", "provider/kubernetes":
 		return 0, true
 	}
 	return 0, false
@@ -70,7 +70,8 @@ func (t *translator) body(object hcl.Expression, kind string) *hclsyntax.Body {
 		}
 		attribute := &hclsyntax.Attribute{Name: name, NameRange: at, SrcRange: at}
 		switch kind + "/" + name {
-		case "variable/type", "resource/provider", "removed/from", "resource/depends_on", "module/depends_on",
+		case "variable/type", "output/type", "moved/from", "moved/to",
+			"resource/provider", "removed/from", "resource/depends_on", "module/depends_on",
 			"module/providers":
 			attribute.Expr = t.code(pair.Value)
 		default:

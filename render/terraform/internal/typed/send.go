@@ -186,9 +186,12 @@ func (a *Argument) sendBlocks(given *manifest.Node) *manifest.Node {
 	}
 	out := manifest.NewList().From(given)
 	for _, body := range bodies {
-		if a.Name == "sources" {
+		switch {
+		case a.Name == "sources":
 			out.Items = append(out.Items, a.Block.projections(body)...)
-		} else {
+		case a.Name == "allowed_topologies" && a.Block.isEmpty(body):
+			return nil
+		default:
 			out.Items = append(out.Items, a.Block.structOf(body))
 		}
 	}
@@ -207,4 +210,20 @@ func (b *Block) projections(body *manifest.Node) (sources []*manifest.Node) {
 		}
 	}
 	return sources
+}
+
+// Stored is [Type.Send] for the attributes in a state. Those were read back from the server, so the object keeps the
+// uid and the version by which a comparison knows a dump, and passes over what the cluster allocated.
+func (t *Type) Stored(attributes *manifest.Node) cluster.Apply {
+	action := t.Send(attributes)
+	stored := first(attributes.Get("metadata"))
+	for _, object := range action.Objects {
+		metadata := object.Root.Get("metadata")
+		for _, name := range []string{"resource_version", "uid"} {
+			if metadata.Is(manifest.Map) && stored.Get(name).Str() != "" {
+				metadata.Set(camelCase(name), stored.Get(name).Clone())
+			}
+		}
+	}
+	return action
 }

@@ -19,6 +19,19 @@ func (t *Type) Validate(arguments *manifest.Node) render.Diagnostics {
 	return v.problems
 }
 
+var atMostTwo = []string{"cluster_ips", "ip_families", "policy_types"}
+
+var neverEmpty = map[string]bool{
+	"cluster_role.rule.api_groups": true,
+	"on_exit_codes.values":         true,
+	"policy_types":                 true,
+	"target_state":                 true,
+	"webhook.rule.api_groups":      true,
+	"webhook.rule.api_versions":    true,
+	"webhook.rule.operations":      true,
+	"webhook.rule.resources":       true,
+}
+
 type validator struct {
 	problems render.Diagnostics
 }
@@ -43,6 +56,10 @@ func (v *validator) block(b *Block, body *manifest.Node) {
 			}
 		case a.Form == Map:
 			v.entries(a, given)
+		case a.Form == List && len(given.Items) > 2 && slices.Contains(atMostTwo, a.Name):
+			v.refuse(given, "%s may have at most 2 items", a.Name)
+		case a.Form == List && len(given.Items) == 0 && byPath(neverEmpty, a.path):
+			v.refuse(given, "%s must have at least one item", a.Name)
 		case a.Form == List:
 			for _, item := range given.Items {
 				v.scalar(a, "each item of "+a.Name, item)
