@@ -83,6 +83,7 @@ type Layout = project.Layout
 const (
 	FilePerObject = project.FilePerObject
 	FilePerSource = project.FilePerSource
+	Overlays      = project.Overlays
 )
 
 // SecretPolicy says what becomes of objects that hold protected values. With none, they are left out and their source

@@ -53,7 +53,7 @@ Exit status: 0 all converted, 1 some not, 2 nothing could be done.`,
 }
 
 func addTreeFlags(command *cobra.Command, options *converter.TreeOptions) {
-	addChoice(command, (*string)(&options.Layout), "layout", "", "one file per object, or one per source (default as last time, else object)", "object", "source")
+	addChoice(command, (*string)(&options.Layout), "layout", "", "one file per object, one per source, or a base with overlays for environments (default as last time, else object)", "object", "source", "overlays")
 	addChoice(command, (*string)(&options.Secrets), "secrets", "", "what to do with objects that hold protected values (default as last time, else not written)", "write", "omit", "external")
 	command.Flags().StringVar(&options.SecretStore, "secret-store", "", "the `NAME` of the ClusterSecretStore for --secrets external")
 	addChoice(command, (*string)(&options.GitOps), "gitops", "", "also write what makes this tool apply the folder", "argocd", "flux")

@@ -3,6 +3,7 @@ package seeded
 
 import (
 	"flag"
+	"strconv"
 	"sync"
 	"testing"
 
@@ -23,5 +24,17 @@ var setDefaults = sync.OnceFunc(func() {
 func Check(t *testing.T, property func(*rapid.T)) {
 	t.Helper()
 	setDefaults()
+	rapid.Check(t, property)
+}
+
+// CheckSlow is [Check] with a tenth of the cases, for a property that takes milliseconds. The test must not be parallel.
+func CheckSlow(t *testing.T, property func(*rapid.T)) {
+	t.Helper()
+	setDefaults()
+	checks := flag.Lookup("rapid.checks").Value
+	all := checks.String()
+	count, _ := strconv.Atoi(all) // the flag is a number
+	_ = checks.Set(strconv.Itoa(max(count/10, 1)))
+	defer func() { _ = checks.Set(all) }()
 	rapid.Check(t, property)
 }

@@ -137,12 +137,17 @@ func (c *checker) searched(ctx context.Context) render.Diagnostics {
 	}
 	found := make([]render.Diagnostics, len(jobs))
 	for i, s := range scans {
+		if s != nil {
+			found[i], messages[i] = c.validateScan(s, messages[i])
+		}
+	}
+	folders, warnings := convert.PlanAll(scans, handover)
+	for i, s := range scans {
 		if s == nil {
 			continue
 		}
-		found[i], messages[i] = c.validateScan(s, messages[i])
-		if s.Job.Out != "" {
-			messages[i] = append(messages[i], c.guard(s, handover)...)
+		if folders[i] != nil {
+			messages[i] = slices.Concat(messages[i], warnings[i], c.guard(folders[i]))
 		}
 		messages[i] = s.Session.Finalize(messages[i])
 	}
@@ -200,8 +205,8 @@ func notChecked(s *scan.Scan) render.Diagnostics {
 }
 
 // guard updates the committed output if it is to, and compares it with what the sources yield.
-func (c *checker) guard(s *scan.Scan, handover *convert.Handover) render.Diagnostics {
-	folder, diagnostics := convert.Plan(s, handover)
+func (c *checker) guard(folder *convert.Folder) (diagnostics render.Diagnostics) {
+	s := folder.Scan
 	if s.Job.Secrets != project.OmitSecrets {
 		c.findings.Withheld += len(folder.Withheld())
 	}

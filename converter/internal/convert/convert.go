@@ -23,11 +23,12 @@ func Run(ctx context.Context, jobs []*project.Job, dryRun bool) (report.Conversi
 	scans, messages := scan.All(ctx, jobs)
 	defer scan.CloseAll(scans)
 	handover := NewHandover(ctx, jobs, scans)
+	folders, warnings := PlanAll(scans, handover)
 	conversion := report.Conversion{DryRun: dryRun}
 	for i, s := range scans {
 		var target *report.Target
 		if s != nil {
-			target, messages[i] = convertOne(s, handover, dryRun, messages[i])
+			target, messages[i] = convertOne(folders[i], dryRun, append(messages[i], warnings[i]...))
 		}
 		if target == nil {
 			conversion.FailedTargets = append(conversion.FailedTargets, jobs[i].Name())
@@ -38,10 +39,10 @@ func Run(ctx context.Context, jobs []*project.Job, dryRun bool) (report.Conversi
 	return conversion, append(project.MergeJobs(messages, jobs), scan.UnusedFlags(scans)...)
 }
 
-func convertOne(s *scan.Scan, handover *Handover, dryRun bool, earlier render.Diagnostics) (*report.Target, render.Diagnostics) {
-	folder, warnings := Plan(s, handover)
+func convertOne(folder *Folder, dryRun bool, earlier render.Diagnostics) (*report.Target, render.Diagnostics) {
+	s := folder.Scan
 	changes, outcome := folder.Write(dryRun)
-	diagnostics := s.Session.Finalize(slices.Concat(earlier, warnings, sourceMessages(s), outcome))
+	diagnostics := s.Session.Finalize(slices.Concat(earlier, sourceMessages(s), outcome))
 	if changes == nil {
 		return nil, diagnostics
 	}
@@ -111,7 +112,10 @@ func (f *Folder) accounts() []report.Source {
 	s := f.Scan
 	files := map[string][]string{}
 	for _, file := range f.plan.Files {
-		files[file.Source] = append(files[file.Source], file.Path)
+		files[file.Source] = append(files[file.Source], file.Location())
+		if file.Patch != "" {
+			files[file.Source] = append(files[file.Source], file.Patch)
+		}
 	}
 	planned := map[*scan.Source]*tree.Source{}
 	for i, source := range f.sources {

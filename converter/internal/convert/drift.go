@@ -25,7 +25,7 @@ func (f *Folder) Drift() (*report.Comparison, render.Diagnostics) {
 	options.Version = f.Scan.Session.Version
 	options.CRDs = f.Scan.Session.CRDs
 	options.Secrets = f.Scan.Session.Secrets
-	index, err := tree.ReadIndex(job.Out) // an update may have changed it
+	index, err := f.currentIndex()
 	if err != nil {
 		return nil, render.Diagnostics{render.Diagnose(err, render.Range{}, render.CodeFile)}
 	}
@@ -43,6 +43,19 @@ func (f *Folder) Drift() (*report.Comparison, render.Diagnostics) {
 	return &report.Comparison{Result: result, Left: job.DisplayPath(job.Out), Right: "the sources"}, problems
 }
 
+// currentIndex reads the index again, since an update may have changed it.
+func (f *Folder) currentIndex() (*tree.Index, error) {
+	job := f.Scan.Job
+	if f.overlays == nil {
+		return tree.ReadIndex(job.Out)
+	}
+	whole, err := tree.ReadIndex(job.TargetOut)
+	if err != nil {
+		return nil, err
+	}
+	return whole.Environment(job.Environment), nil
+}
+
 func (f *Folder) compareFiles(options diff.Options) (diff.Result, render.Diagnostics) {
 	if _, err := os.Stat(f.Scan.Job.Out); errors.Is(err, fs.ErrNotExist) {
 		return diff.Compare(nil, f.plan.Objects, options), nil
@@ -58,8 +71,8 @@ func (f *Folder) compareFiles(options diff.Options) (diff.Result, render.Diagnos
 	}
 	planned, encrypted := f.withEncrypted(committed)
 	result := diff.Compare(committed, planned, options)
-	// Where objects have come or gone, their listings would only say so again.
-	if len(result.Objects) == 0 && len(f.Scan.Index.Files) > 0 {
+	// Where objects have come or gone, their listings would only say so again. An overlay is compared as it builds.
+	if len(result.Objects) == 0 && len(f.Scan.Index.Files) > 0 && f.overlays == nil {
 		var ignored map[string]bool
 		if result.Same < max(len(committed), len(planned)) || len(encrypted) > 0 {
 			leavesOut := func(object *manifest.Object) bool { return encrypted[object] || options.LeavesOut(object) }
@@ -96,6 +109,9 @@ func (f *Folder) withEncrypted(committed []*manifest.Object) (planned []*manifes
 
 // committed reads the folder, without the files that the plan has no answer for.
 func (f *Folder) committed(session *load.Session) ([]*manifest.Object, render.Diagnostics) {
+	if f.overlays != nil {
+		return f.committedOverlay(session)
+	}
 	out := f.Scan.Job.Out
 	passedOver := map[string]bool{}
 	// Objects that repeat are paired in order, so files are read in the order in which the plan made them.

@@ -2,6 +2,7 @@
 package convert
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,6 +29,8 @@ type Folder struct {
 	planned []tree.Source
 	catalog *kube.Catalog
 	plan    *tree.Plan
+	// overlays is nil in the other layouts.
+	overlays *overlays
 }
 
 // Objects returns those of the sources that gave an answer.
@@ -39,9 +42,9 @@ func Objects(s *scan.Scan) []*manifest.Object {
 	return objects
 }
 
-// Plan brings the sources' objects to their normal form, and lays them out as files. With no handover, it plans no
+// planFolder brings the sources' objects to their normal form, and lays them out as files. With no handover, it plans no
 // removed blocks.
-func Plan(s *scan.Scan, handover *Handover) (*Folder, render.Diagnostics) {
+func planFolder(s *scan.Scan, handover *Handover) (*Folder, render.Diagnostics) {
 	f := &Folder{Scan: s, sources: s.Rendered(), catalog: s.Session.Catalog(Objects(s))}
 	f.planned = make([]tree.Source, len(f.sources))
 	warnings := make([]render.Diagnostics, len(f.sources))
@@ -150,7 +153,7 @@ func (f *Folder) homeFromOut() string {
 }
 
 func (f *Folder) readEarlier(file *tree.File) (objects []*manifest.Object, exists bool) {
-	path := filepath.Join(f.Scan.Job.Out, file.Path)
+	path := filepath.Join(cmp.Or(f.Scan.Index.AdoptedFrom, f.Scan.Job.Out), file.Location())
 	if _, err := os.Lstat(path); err != nil {
 		return nil, false
 	}
@@ -169,6 +172,9 @@ func (f *Folder) readEarlier(file *tree.File) (objects []*manifest.Object, exist
 // openCommitted returns a session for the folder. Unless that lies in a root of the sources, it is its own root.
 func (f *Folder) openCommitted() (*load.Session, render.Diagnostics) {
 	out := f.Scan.Job.Out
+	if f.Scan.Job.Layout == project.Overlays {
+		out = f.Scan.Job.TargetOut
+	}
 	for _, root := range f.Scan.Session.Roots {
 		if project.Under(out, root) && !project.LeadsOut(out, root) {
 			return f.Scan.Session.OpenFolder(root)

@@ -20,7 +20,13 @@ import (
 // that they never apply or prune themselves.
 const gitOpsSuffix = "-gitops"
 
-func (f *Folder) gitOpsFolder() string { return f.Scan.Job.Out + gitOpsSuffix }
+func (f *Folder) gitOpsFolder() string {
+	job := f.Scan.Job
+	if f.overlays != nil {
+		return filepath.Join(job.TargetOut, job.Environment) + gitOpsSuffix
+	}
+	return job.Out + gitOpsSuffix
+}
 
 // appliedFolders returns what a controller is to apply: the folder itself, or one folder per cluster.
 func (f *Folder) appliedFolders() []gitops.Folder {
@@ -90,9 +96,10 @@ func (f *Folder) writeGitOps(mode tree.Mode, changes *tree.Changes) error {
 	if err != nil {
 		return err
 	}
+	relative, _ := filepath.Rel(f.Scan.Job.Out, f.gitOpsFolder()) // both are absolute
 	beside := func(names []string) []string {
 		for i, name := range names {
-			names[i] = "../" + filepath.Base(f.gitOpsFolder()) + "/" + name
+			names[i] = filepath.ToSlash(relative) + "/" + name
 		}
 		return names
 	}

@@ -27,26 +27,12 @@ const (
 func (f *Folder) Write(dryRun bool) (*tree.Changes, render.Diagnostics) {
 	job := f.Scan.Job
 	at := render.Range{File: job.Out}
-	nothing := len(f.sources) == 0
-	switch {
-	case nothing && (len(f.Scan.Index.Files) == 0 || !f.Scan.AnsweredAll()):
-		return &tree.Changes{}, nil
-	case nothing && !job.Force:
-		return &tree.Changes{}, render.Diagnostics{{
-			Severity: render.Warning,
-			Code:     load.CodeEmpty,
-			Range:    at,
-			Message:  "no source yields an object, so the folder stays as it is",
-			Hint:     "empty it with --force",
-		}}
-	case !job.Force && f.holdsOtherSources():
-		other := job.DisplayPath(filepath.Join(job.Out, f.Scan.Index.Home))
-		return nil, render.Diagnostics{*render.Errorf(at, project.CodeUsage, "the folder holds what was converted from %s", other).
-			WithHint("name that path and choose sources with --include, or name another folder, or replace its files with --force")}
+	if refused, changes, why := f.refusal(); refused {
+		return changes, why
 	}
 	mode := tree.Mode{DryRun: dryRun, Force: job.Force}
-	changes, err := f.plan.Apply(f.Scan.Session.Context(), job.Out, mode)
-	if err == nil {
+	changes, err := f.apply(mode)
+	if err == nil && changes.Halting == nil {
 		err = f.writeGitOps(mode, changes)
 	}
 	if err != nil {
@@ -58,6 +44,30 @@ func (f *Folder) Write(dryRun bool) (*tree.Changes, render.Diagnostics) {
 		return nil, render.Diagnostics{*problem}
 	}
 	return changes, f.messages(changes)
+}
+
+// refusal says whether the folder is to stay as it is, with what [Folder.Write] then returns.
+func (f *Folder) refusal() (refused bool, changes *tree.Changes, why render.Diagnostics) {
+	job := f.Scan.Job
+	at := render.Range{File: job.Out}
+	nothing := len(f.sources) == 0
+	switch {
+	case nothing && (len(f.Scan.Index.Files) == 0 || !f.Scan.AnsweredAll()):
+		return true, &tree.Changes{}, nil
+	case nothing && !job.Force:
+		return true, &tree.Changes{}, render.Diagnostics{{
+			Severity: render.Warning,
+			Code:     load.CodeEmpty,
+			Range:    at,
+			Message:  "no source yields an object, so the folder stays as it is",
+			Hint:     "empty it with --force",
+		}}
+	case !job.Force && f.holdsOtherSources():
+		other := job.DisplayPath(filepath.Join(job.Out, f.Scan.Index.Home))
+		return true, nil, render.Diagnostics{*render.Errorf(at, project.CodeUsage, "the folder holds what was converted from %s", other).
+			WithHint("name that path and choose sources with --include, or name another folder, or replace its files with --force")}
+	}
+	return false, nil, nil
 }
 
 // holdsOtherSources reports whether the folder was written from another one, whose sources are still there.
@@ -111,6 +121,16 @@ func (f *Folder) messages(changes *tree.Changes) render.Diagnostics {
 		"a kustomization is for one cluster, so the top one leaves out %s", "apply each cluster's own folder")
 	add(render.Warning, codeKept, f.plan.Unconfirmed, "no source yields it, but it stays because its source is not rendered whole: %s",
 		"if it is gone from the source, remove it with --force")
+	if dir := f.Scan.Index.AdoptedFrom; dir != "" {
+		add(render.Warning, codeKept, []string{f.Scan.Job.DisplayPath(dir)}, "the copies in %s are no longer updated",
+			"remove that folder once nothing applies it, and any edits in it are carried over")
+	}
+	if changes.Halting != nil {
+		add(render.Warning, codeEdited, changes.Halting,
+			"neither the base nor an overlay is changed, because a person made or edited %s",
+			"move your changes to the source or to an overlay of your own, or overwrite them with --force")
+		return diagnostics
+	}
 	add(render.Warning, codeEdited, changes.Blocked, "not written, because a person made or edited it, or a kustomization: %s",
 		"move your changes elsewhere, or overwrite them with --force")
 	add(render.Warning, codeEdited, changes.Spared, "no source yields it, but it stays because a person edited it, or a kustomization: %s",

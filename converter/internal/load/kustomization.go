@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
 	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/cluster"
@@ -45,7 +46,12 @@ func (r *renderers) kustomization(b *budget.Budget, input renderer.Input) render
 		result.Documents = []rendered.Document{document}
 		return result
 	}
+	converted := indexes.holding(files.Abs(input.Path))
+	own := indexes.file(filepath.Join(files.Abs(input.Path), kustomize.FileName))
 	for _, object := range built.Objects {
+		if own != nil && converted.index.Layout == project.Overlays {
+			object.Cluster = own.Cluster // the base serves every cluster
+		}
 		last := len(result.Steps) - 1
 		if last < 0 || result.Steps[last].Cluster != object.Cluster {
 			result.Steps = append(result.Steps, cluster.Step{At: at, Cluster: object.Cluster, Action: cluster.Apply{}})

@@ -18,6 +18,8 @@ type Job struct {
 	// Target and Environment are empty without a configuration.
 	Target      string
 	Environment string
+	// TargetOut is the folder that the target's environments lie in. It is empty if this one has none, or its own.
+	TargetOut string
 	// Caller is the folder that the paths in messages start from.
 	Caller string
 	// Sources are the inputs. In a search, a folder is searched unless it is a role or, without SearchModules, a module.

@@ -133,7 +133,7 @@ type CompareOptions struct {
 // TreeOptions say how a converted folder is written. An empty setting is the configuration's, else the one that the
 // folder was last written with, else the default.
 type TreeOptions struct {
-	Layout  Layout       `yaml:"layout" enum:"object source"`
+	Layout  Layout       `yaml:"layout" enum:"object source overlays"`
 	Secrets SecretPolicy `yaml:"secrets" enum:"write omit external"`
 	// SecretStore names the ClusterSecretStore of ExternalSecrets. Empty means "default".
 	SecretStore string `yaml:"secretStore"`
@@ -153,6 +153,8 @@ type Layout string
 const (
 	FilePerObject Layout = "object"
 	FilePerSource Layout = "source"
+	// Overlays gives the environments of a target one base, and an overlay each.
+	Overlays Layout = "overlays"
 )
 
 // SecretPolicy says what becomes of objects that hold protected values. With none, they are left out and their source

@@ -117,8 +117,13 @@ func (j *Job) configure(dir string, targets, environments []string) ([]*Job, ren
 		job.Others = others
 		if j.Out != "" && len(all) == 1 {
 			job.Out = j.Out
+			job.TargetOut = j.Out
 		} else if j.Out != "" {
 			job.Out = filepath.Join(j.Out, job.Name())
+			job.TargetOut = filepath.Join(j.Out, job.Target)
+		}
+		if job.Environment == "" {
+			job.TargetOut = ""
 		}
 	}
 	return chosen, j.DisplayPaths(problems)
@@ -179,6 +184,9 @@ func (j *Job) forTarget(config *configFile, name, environment string) *Job {
 		job.Sources = []string{j.Home}
 	}
 
+	if target.Out != "" && target.Environments[environment].Out == "" {
+		job.TargetOut = Absolute(j.Home, target.Out)
+	}
 	if target.Out != "" {
 		target.Out = filepath.Join(target.Out, environment)
 	}

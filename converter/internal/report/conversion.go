@@ -75,7 +75,7 @@ func (t *Target) having(status scan.Status) []Source {
 // Complete reports whether all that the sources do is converted or left out knowingly, and is on disk.
 func (c *Conversion) Complete() bool {
 	return c.Count(scan.Partial)+c.Count(scan.NeedsValues)+c.Count(scan.Failed)+len(c.FailedTargets) == 0 &&
-		!slices.ContainsFunc(c.Targets, func(t Target) bool { return len(t.Changes.Blocked)+len(t.Kept) > 0 })
+		!slices.ContainsFunc(c.Targets, func(t Target) bool { return len(t.Changes.Blocked)+len(t.Changes.Halting)+len(t.Kept) > 0 })
 }
 
 // details returns what to say of a source, a line each.

@@ -18,9 +18,17 @@ func readIndex(ctx context.Context, job *project.Job) (*tree.Index, render.Diagn
 	if job.Out == "" {
 		return &tree.Index{}, nil
 	}
-	out := job.DisplayPath(job.Out)
+	index, err := overlayIndex(job)
+	if err != nil {
+		return nil, job.DisplayPaths(project.FileError(err, ""))
+	}
+	folder := job.Out
+	if index != nil {
+		folder = job.TargetOut
+	}
+	out := job.DisplayPath(folder)
 	for _, path := range job.Sources {
-		if project.Under(rootfs.Resolved(path), rootfs.Resolved(job.Out)) {
+		if project.Under(rootfs.Resolved(path), rootfs.Resolved(folder)) {
 			return nil, project.Usage("the folder %s holds the source %s; choose a folder of its own for the output",
 				out, job.DisplayPath(path))
 		}
@@ -30,7 +38,9 @@ func readIndex(ctx context.Context, job *project.Job) (*tree.Index, render.Diagn
 		return nil, render.Diagnostics{*render.Errorf(render.Range{}, render.CodeFile, "a link leads the folder %s out of the root", out).
 			WithHint("if that is meant, name the folder that it leads to")}
 	}
-	index, err := tree.ReadIndex(job.Out)
+	if index == nil {
+		index, err = tree.ReadIndex(job.Out)
+	}
 	if err != nil {
 		return nil, job.DisplayPaths(project.FileError(err, ""))
 	}

@@ -48,8 +48,10 @@ func (p *Plan) Apply(ctx context.Context, dir string, mode Mode) (*Changes, erro
 	if err != nil {
 		return nil, err
 	}
-	if !mode.DryRun {
+	if !mode.DryRun && !operations.halted {
 		head := Index{Version: indexVersion, Settings: p.planner.Settings, Home: p.planner.Home, Gaps: p.Gaps}
+		head.Target = p.target
+		head.Environments = p.environments
 		w := &writer{root: root, head: head}
 		err = errors.Join(w.run(ctx, operations), root.RemoveAll(scratchName))
 	}

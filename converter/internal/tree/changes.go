@@ -25,6 +25,8 @@ type Changes struct {
 	Spared  []string `json:"spared"`
 	// Overwritten has a person's files that the mode let go.
 	Overwritten []string `json:"overwritten"`
+	// Halting has a person's files that keep the run from changing any file of a base or its overlays.
+	Halting []string `json:"-"`
 }
 
 // operations are the changes with what it takes to make them.
@@ -34,6 +36,8 @@ type operations struct {
 	// during lists every file that is ours at any moment of the run, and after those at its end.
 	during []*File
 	after  []*File
+	// halted says that not even the index may change.
+	halted bool
 }
 
 // slot is a path with what the plan, the index and the disk have there. Planned or earlier may be nil.
@@ -50,6 +54,9 @@ func (p *Plan) compare(root *os.Root, mode Mode) (*operations, error) {
 	slots, err := p.slots(root)
 	if err != nil {
 		return nil, err
+	}
+	if p.environments != nil && !mode.Force && wouldMixLayers(slots) {
+		return halted(slots), nil
 	}
 	frozen := !mode.Force && wouldBreakEditedKustomization(slots)
 	o := &operations{}

@@ -40,13 +40,21 @@ type Settings struct {
 
 // Index lists the files that an earlier run wrote.
 type Index struct {
-	Version int `json:"version"`
+	Version int `json:"version,omitempty"`
 	Settings
 	// Home is the folder that the names of sources start from, relative to the converted folder.
 	Home  string  `json:"home,omitempty"`
 	Files []*File `json:"files"`
 	// Gaps are what the sources do and the folder lacks.
 	Gaps []Gap `json:"gaps,omitempty"`
+	// A folder with overlays has its files above, and here the name of its target, and each environment as if it had
+	// full copies.
+	Target       string            `json:"target,omitempty"`
+	Environments map[string]*Index `json:"environments,omitempty"`
+	// Whole, for the index of such an environment, is that of the folder.
+	Whole *Index `json:"-"`
+	// AdoptedFrom, unless empty, is the folder of full copies that the environment had before it got an overlay.
+	AdoptedFrom string `json:"-"`
 
 	// text is the index as it was read, by which a run notices that another has come between.
 	text string
@@ -74,7 +82,15 @@ type File struct {
 	Private bool `json:"private,omitempty"`
 	// Unlisted says why no kustomization may list the file.
 	Unlisted string `json:"unlisted,omitempty"`
+	// Base and Patch say where the object of an environment's file is, from the base and from the overlay.
+	Base  string `json:"base,omitempty"`
+	Patch string `json:"patch,omitempty"`
 
+	// header starts the content, and objects are in it.
+	header  []byte
+	objects []*manifest.Object
+	// adopted is the text of a file that stays, and must move into an overlay.
+	adopted []byte
 	// content is nil for a file that stays as it is.
 	content []byte
 	rank    int
@@ -150,9 +166,20 @@ func (index *Index) check() error {
 		if file == nil {
 			return errors.New("an entry is null")
 		}
+		if file.Base != "" && !fs.ValidPath(file.Base) {
+			return fmt.Errorf("it names %q", file.Base)
+		}
 		ours := strings.HasSuffix(file.Path, yamlExtension) || strings.HasSuffix(file.Path, removedExtension)
 		if !ours || !fs.ValidPath(file.Path) || strings.Contains("/"+file.Path, "/.") || strings.Contains(file.Path, `\`) {
 			return fmt.Errorf("it lists %q", file.Path)
+		}
+	}
+	for name, environment := range index.Environments {
+		if environment == nil || !fs.ValidPath(name) || strings.ContainsAny(name, `/\`) || name == "." {
+			return fmt.Errorf("it has the environment %q", name)
+		}
+		if err := environment.check(); err != nil {
+			return err
 		}
 	}
 	settings := project.Settings{TreeOptions: project.TreeOptions{Layout: index.Layout, Secrets: index.Secrets, GitOps: index.GitOps}}

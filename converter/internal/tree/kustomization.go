@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/converter/internal/overlay"
 )
 
 // The reasons why a kustomization leaves out a file that another could list.
@@ -39,8 +39,10 @@ func (p *Plan) addKustomizations() {
 	for _, file := range all {
 		if reason := reasons[file]; reason != "" {
 			p.Unbuilt[reason] = append(p.Unbuilt[reason], file.Path)
+			p.notes = append(p.notes, file.Path+" is left out: "+reason)
 		}
 	}
+	p.atTop = top.built
 	p.roots = top.roots(nil)
 }
 
@@ -48,6 +50,7 @@ func (p *Plan) addKustomizations() {
 type Root struct {
 	Path    string
 	Cluster string
+	files   []*File
 }
 
 // Roots returns the folders to apply. With one cluster, that is the top.
@@ -61,7 +64,7 @@ func (p *Plan) Roots() []Root {
 func (f *folder) roots(above []string) []Root {
 	var roots []Root
 	if len(f.built) > 0 && !slices.Contains(above, f.built[0].Cluster) {
-		roots = append(roots, Root{f.path, f.built[0].Cluster})
+		roots = append(roots, Root{f.path, f.built[0].Cluster, f.built})
 		above = append(slices.Clip(above), f.built[0].Cluster)
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.children)) {
@@ -121,7 +124,8 @@ func (p *Plan) list(dir *folder) (all []*File, reasons map[*File]string) {
 			comments = append(comments, relative+" is left out: "+reasons[file])
 		}
 	}
-	text := kustomizationText(resources, comments)
+	slices.Sort(resources)
+	text := overlay.Kustomization(resources, nil, comments...)
 	p.Files = append(p.Files, &File{Path: path.Join(dir.path, kustomizationName), Digest: digest(text), content: text})
 	return all, reasons
 }
@@ -159,20 +163,4 @@ func (f *folder) cluster(all []*File) (name string, found bool) {
 	}
 	name = all[0].Cluster
 	return name, !slices.ContainsFunc(all, func(file *File) bool { return file.Cluster != name })
-}
-
-func kustomizationText(resources, comments []string) []byte {
-	list := manifest.NewList()
-	for _, name := range slices.Sorted(slices.Values(resources)) {
-		list.Items = append(list.Items, manifest.NewString(name))
-	}
-	text := manifest.AppendYAML(nil, manifest.NewMap(
-		manifest.Field{Key: "apiVersion", Value: manifest.NewString("kustomize.config.k8s.io/v1beta1")},
-		manifest.Field{Key: "kind", Value: manifest.NewString("Kustomization")},
-		manifest.Field{Key: "resources", Value: list},
-	))
-	for _, line := range slices.Sorted(slices.Values(comments)) {
-		text = manifest.AppendComment(text, line)
-	}
-	return text
 }

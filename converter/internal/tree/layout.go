@@ -130,12 +130,14 @@ func (p *Plan) header(source string, entries []entry) []byte {
 }
 
 func (p *Plan) add(file *File, entries ...entry) {
-	file.content = p.header(file.Source, entries)
+	file.header = p.header(file.Source, entries)
+	file.content = slices.Clone(file.header)
 	for i, e := range entries {
 		if i > 0 {
 			file.content = append(file.content, "---\n"...)
 		}
 		file.content = manifest.AppendObjectYAML(file.content, e.Object)
+		file.objects = append(file.objects, e.Object)
 		file.Objects = append(file.Objects, e.id)
 		file.Steps = append(file.Steps, e.Step)
 		file.Cluster = e.Cluster

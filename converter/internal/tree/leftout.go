@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/kubeplain/kubeplain/converter/internal/project"
 )
 
 // under returns the files of objects in or below a folder, and that folder with its own files.
@@ -25,6 +27,10 @@ func (index *Index) under(dir string) (*folder, []*File) {
 
 // LeavesOut reports whether the kustomization that a run wrote for a folder lacks any file below it.
 func (index *Index) LeavesOut(dir string) bool {
+	if index.Layout == project.Overlays {
+		files, folders := index.leftOutOfOverlay(dir)
+		return len(files)+len(folders) > 0
+	}
 	own, all := index.under(dir)
 	return len(own.choose(all)) > 0
 }
@@ -32,6 +38,9 @@ func (index *Index) LeavesOut(dir string) bool {
 // LeftOut returns what a run could not list in the kustomization of a folder, given the files that it reaches now:
 // single files, and the folders that build the objects of other clusters.
 func (index *Index) LeftOut(dir string, reached map[*File]bool) (files []*File, folders []string) {
+	if index.Layout == project.Overlays {
+		return index.leftOutOfOverlay(dir)
+	}
 	own, all := index.under(dir)
 	cluster, single := own.cluster(all)
 	built := map[string]bool{}

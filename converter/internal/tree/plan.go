@@ -66,7 +66,13 @@ type Plan struct {
 
 	planner Planner
 	roots   []Root
-	names   *names
+	// atTop has the files that the top kustomization builds, and notes says why it leaves out others.
+	atTop []*File
+	notes []string
+	// target and environments are for the index of a folder with overlays.
+	target       string
+	environments map[string]*Index
+	names        *names
 	// seen has the objects that the files so far list, and inFolder those of each folder.
 	seen           map[objectKey]bool
 	inFolder       map[string]*folderContent
@@ -139,7 +145,7 @@ func (p *Plan) lay(source *Source, carried []entry) {
 	p.Objects = append(p.Objects, source.Objects...)
 	var entries []entry
 	for _, object := range source.Objects {
-		entries = append(entries, entry{Object: object, id: p.identity(object)})
+		entries = append(entries, entry{Object: object, id: p.Identity(object)})
 	}
 	entries = append(entries, carried...)
 	if len(entries) == 0 {
@@ -171,9 +177,9 @@ func (p *Plan) lay(source *Source, carried []entry) {
 	}
 }
 
-// identity is the same for two objects that kustomize, or the server, takes for one. The index must not show a
+// Identity is the same for two objects that kustomize, or the server, takes for one. The index must not show a
 // protected name, so a number stands for it.
-func (p *Plan) identity(object *manifest.Object) string {
+func (p *Plan) Identity(object *manifest.Object) string {
 	id := secret.Identity(object)
 	if id != object.Identity() {
 		id.Name += strconv.Itoa(p.ordinal(object))

@@ -90,7 +90,7 @@ func (r *retention) note(bySource map[string]map[objectKey]*manifest.Object, sou
 		bySource[source] = map[objectKey]*manifest.Object{}
 	}
 	for _, object := range objects {
-		id := r.plan.identity(object)
+		id := r.plan.Identity(object)
 		for _, name := range []string{source, ""} {
 			bySource[name][objectKey{object.Cluster, id}] = object
 			bySource[name][objectKey{anyCluster, id}] = object
@@ -149,7 +149,7 @@ func (p *Plan) keep(file *File) {
 // carry takes the objects that stay out of a file that is written anew.
 func (r *retention) carry(earlier *File, verdicts []verdict, objects []*manifest.Object) {
 	for _, object := range objects {
-		id := r.plan.identity(object)
+		id := r.plan.Identity(object)
 		i := slices.Index(earlier.Objects, id)
 		if i < 0 || verdicts[i] == dropped {
 			continue
