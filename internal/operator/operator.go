@@ -44,6 +44,7 @@ type Operator struct {
 // Open reads the watches of a folder, and checks them as the operator does when it starts.
 func Open(files *rootfs.Files, b *budget.Budget, env renderer.Environment, dir string) (*Operator, render.Diagnostics) {
 	o := &Operator{Dir: files.Abs(dir), files: files, budget: b, env: env}
+	o.addDeployedEnv()
 	if problems := o.readWatches(); problems.HasErrors() {
 		return nil, problems
 	}

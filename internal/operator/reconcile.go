@@ -64,7 +64,7 @@ func (o *Operator) Reconcile(file render.VarFile, given []*manifest.Object, rele
 		return run, append(problems, idle(resource, "it is being deleted, and lacks the finalizer of its watch"))
 	}
 	run.Source = watch.source
-	run.Variables = watch.variables(resource)
+	run.Variables = watch.variables(resource, o.hasEarlyImage())
 	if isDeleted {
 		run.Source = cmp.Or(watch.finalizerSource, watch.source)
 		run.Variables = append(run.Variables, Variables{Values: finalizer.Get("vars")})
@@ -130,7 +130,7 @@ func (o *Operator) watchedKinds() string {
 }
 
 // variables returns those that the operator makes of a resource and its watch.
-func (w *watch) variables(resource *manifest.Object) []Variables {
+func (w *watch) variables(resource *manifest.Object, earlyImage bool) []Variables {
 	unsafe := w.node.Get("markUnsafe").IsTrue()
 	spec := resource.Root.Get("spec")
 	if !spec.Is(manifest.Map) {
@@ -144,6 +144,10 @@ func (w *watch) variables(resource *manifest.Object) []Variables {
 		manifest.Field{Key: "name", Value: manifest.NewString(resource.Name())},
 		manifest.Field{Key: "namespace", Value: manifest.NewString(resource.Namespace())},
 	)
+	named := manifest.NewMap(manifest.Field{Key: "ansible_operator_meta", Value: meta})
+	if earlyImage {
+		named.Set("meta", meta.Clone())
+	}
 	name := strings.NewReplacer(".", "_", "-", "_").Replace("_" + resource.Group() + "_" + strings.ToLower(w.kind))
 	whole := manifest.NewMap(
 		manifest.Field{Key: name, Value: resource.Root.Clone()},
@@ -151,7 +155,7 @@ func (w *watch) variables(resource *manifest.Object) []Variables {
 	)
 	return []Variables{
 		{Values: parameters, Unsafe: unsafe},
-		{Values: manifest.NewMap(manifest.Field{Key: "ansible_operator_meta", Value: meta})},
+		{Values: named},
 		{Values: whole, Unsafe: unsafe},
 		{Values: w.node.Get("vars")},
 	}

@@ -6,17 +6,27 @@ import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
-// Samples returns the absolute paths of the files that have one sample resource each. Those come from the SDK's
-// folders for samples or, if they have none, from the top of the operator's folder and from deploy.
+// sampleFolders are where operators keep sample resources, the SDK's own places first.
+var sampleFolders = []struct {
+	path  string
+	depth int
+}{
+	{"config/samples", searchDepth},
+	{"deploy/crds", 0},
+	{".", 0},
+	{"deploy", searchDepth},
+	{"examples", searchDepth},
+	{"molecule", searchDepth},
+}
+
+// Samples returns the absolute paths of the files that have one sample resource each, from the first folder that has any.
 func (o *Operator) Samples() []string {
-	samples := o.samplesAmong(slices.Concat(
-		o.manifestsIn(o.resolve("config/samples"), searchDepth),
-		o.manifestsIn(o.resolve("deploy/crds"), 0),
-	))
-	if len(samples) > 0 {
-		return samples
+	for _, folder := range sampleFolders {
+		if samples := o.samplesAmong(o.manifestsIn(o.resolve(folder.path), folder.depth)); len(samples) > 0 {
+			return samples
+		}
 	}
-	return o.samplesAmong(slices.Concat(o.manifestsIn(o.Dir, 0), o.manifestsIn(o.resolve("deploy"), searchDepth)))
+	return nil
 }
 
 func (o *Operator) samplesAmong(paths []string) []string {

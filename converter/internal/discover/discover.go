@@ -11,6 +11,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/operator"
 	"github.com/kubeplain/kubeplain/internal/role"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
@@ -55,7 +56,9 @@ type Search struct {
 	// Skip reports whether an absolute folder is to be left out.
 	Skip func(dir string, entries []fs.DirEntry) bool
 
-	Candidates     []Candidate
+	Candidates []Candidate
+	// Operators has the folders with a watches.yaml.
+	Operators      []string
 	Problems       render.Diagnostics
 	Kustomizations sniff.Kustomizations
 	// terragruntSettings has the .hcl files that units may include, by path.
@@ -128,6 +131,9 @@ func (s *Search) walk(dir string, at place) {
 	})
 	at.depth++
 	s.relevant[dir] = false
+	if sniff.HasEntry(entries, operator.WatchesName) {
+		s.Operators = append(s.Operators, dir)
+	}
 	s.module(dir, entries, &at)
 	isRole := (sniff.HasEntry(entries, "tasks") || sniff.HasEntry(entries, "meta")) && role.HasEntryPoint(s.Files, dir)
 	if isRole {

@@ -20,6 +20,9 @@ type output struct {
 	held heldValue
 	// bare says that this is an expression, whose value is wanted in any dialect.
 	bare bool
+	// keepsPartial says that the text would be read back as data, so a lone list or dictionary with unknown items can
+	// stay a value, and its known items known.
+	keepsPartial bool
 
 	mapped bool
 	lines  rendered.LineMap
@@ -104,13 +107,22 @@ func (s *State) print(v Value, print *syntax.Print, serial int) {
 		return
 	}
 	out.pieces++
-	if out.pieces == 1 && (s.Dialect.Native || out.bare || py.Is[*py.Marker](v)) && !py.Is[string](py.Plain(v)) {
+	if out.pieces == 1 && (s.Dialect.Native || out.bare || py.Is[*py.Marker](v) || s.staysPartial(v)) &&
+		!py.Is[string](py.Plain(v)) {
 		out.held = heldValue{s.Mark(s.detached(v), s.chosenBy), s.template, print}
 		return
 	}
 	s.flush()
 	s.at = print.Span
 	s.printValue(v, print.Line, s.captured.serial != serial)
+}
+
+func (s *State) staysPartial(v Value) bool {
+	if !s.out.keepsPartial || !py.Is[*py.List](v) && !py.Is[*py.Dict](v) {
+		return false
+	}
+	marker := s.Markers(v)
+	return marker != nil && marker.Kind == py.Unknown
 }
 
 // flush turns the held value into text.

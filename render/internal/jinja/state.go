@@ -157,7 +157,7 @@ func (s *State) SourceContains(text string) bool {
 // Render evaluates a template. The result is a marker if values were missing or the template failed.
 // Only a limit unwinds.
 func (s *State) Render(template *syntax.Template, context Context) Value {
-	return s.render(template, context, &output{})
+	return s.render(template, context, &output{keepsPartial: true})
 }
 
 // RenderFile is [State.Render] with the map from the lines of the result to those of the sources.

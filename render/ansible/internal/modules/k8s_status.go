@@ -55,7 +55,9 @@ func setStatus(run *task.Run, world *World) {
 func wantedStatus(run *task.Run) py.Value {
 	argument := func(name string) py.Value {
 		v := run.Templar.MarkedValue(run.RawArgument(name))
-		run.Require(run.Markers(v))
+		if marker := run.Markers(v); marker != nil && marker.Kind == py.Failed {
+			marker.Trip()
+		}
 		return run.Storable(v)
 	}
 	status := cmp.Or[py.Value](argument("status"), &py.Dict{})
