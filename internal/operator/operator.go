@@ -86,9 +86,13 @@ func (o *Operator) CollectionPaths() []string {
 	return append(o.SearchPath("ANSIBLE_COLLECTIONS_PATH"), o.resolve(".ansible/collections"), o.resolve("collections"))
 }
 
-// Parts returns the absolute paths of the playbooks and roles that only the operator runs. They need not exist.
+// Parts returns the absolute paths of its playbooks and roles, and of the SDK's folders that install and test it.
+// They need not exist.
 func (o *Operator) Parts() []string {
-	parts := []string{o.resolve("roles"), o.resolve("playbooks")}
+	var parts []string
+	for _, folder := range []string{"roles", "playbooks", "config", "deploy", "bundle", "molecule"} {
+		parts = append(parts, o.resolve(folder))
+	}
 	for _, watch := range o.watches {
 		parts = append(parts, watch.source)
 		if watch.finalizerSource != "" {

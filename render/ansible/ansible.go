@@ -41,6 +41,8 @@ type Options struct {
 	// StandIns answer for plugins. A later one wins.
 	StandIns []renderer.StandIn
 
+	// configFolder has the ansible.cfg. Empty means the working folder.
+	configFolder string
 	// operator is nil unless the renderer serves one reconcile.
 	operator *operatorRun
 }
@@ -57,6 +59,10 @@ type Renderer struct {
 	extra    templar.Layers
 	// unread has the warnings about settings, which go with each result.
 	unread render.Diagnostics
+	// configFile is the ansible.cfg that was read, or empty.
+	configFile string
+	// beside has a renderer for each folder of playbooks that has an ansible.cfg of its own.
+	beside templar.Cache[string, *Renderer]
 	// earlier renders in the earlier dialect, to tell whether that would accept what this one refuses.
 	earlier func() (*Renderer, error)
 }
@@ -78,6 +84,7 @@ func New(options Options) (*Renderer, error) {
 		return nil, err
 	}
 	r.unread = configured.Unread
+	r.configFile = configured.File
 	operatorDir := ""
 	if options.operator != nil {
 		operatorDir = options.operator.folder.Dir
@@ -89,6 +96,7 @@ func New(options Options) (*Renderer, error) {
 		Early:          early,
 		TemplatePaths:  options.TemplatePaths,
 		VaultPasswords: options.VaultPasswords,
+		Native:         configured.Native,
 		Managed:        configured.Managed,
 		Filters:        filters.Filters(),
 		Tests:          filters.Tests(),

@@ -38,6 +38,7 @@ func Operator(b *budget.Budget, options Options, input renderer.Input, reconcile
 		return renderer.Result{Diagnostics: problems}
 	}
 	options.Version = cmp.Or(options.Version, operator.AnsibleVersion)
+	options.configFolder = folder.Dir
 	options.Env = folder.Env()
 	options.operator = &operatorRun{folder: folder, Reconcile: run}
 	r, err := New(options)

@@ -1,19 +1,53 @@
 package ansible
 
 import (
+	"path/filepath"
 	"slices"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/settings"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/walk"
 )
 
 // Playbook yields the steps of a playbook file or a role folder.
 func (r *Renderer) Playbook(budget *budget.Budget, input renderer.Input) renderer.Result {
-	return r.withUnread(r.playbook(budget, input))
+	files := r.options.Files
+	folder := filepath.Dir(files.Abs(input.Path))
+	own := filepath.Join(folder, settings.FileName)
+	if r.options.operator != nil || own == r.configFile || !files.IsFile(input.Path) || !files.IsFile(own) {
+		return r.withUnread(r.playbook(budget, input))
+	}
+	// Ansible reads that file only if it is run from the playbook's folder, which is what such a file is for.
+	message := render.Diagnostic{Code: templar.CodePassedOver, Range: render.Range{File: files.Name(own)}}
+	chosen := r
+	if r.configFile != "" {
+		message.Severity = render.Warning
+		message.Message = "these settings beside the playbook have no effect, because " + files.Name(r.configFile) + " is read"
+		message.Hint = "to use them, name the file in ANSIBLE_CONFIG"
+	} else {
+		message.Severity = render.Notice
+		message.Code = codeSettings
+		message.Message = "the playbooks of this folder are walked with these settings, as if Ansible were run from there"
+		var err error
+		chosen, err = r.beside.Get(folder, func() (*Renderer, error) {
+			options := r.options
+			options.configFolder = folder
+			return New(options)
+		})
+		if err != nil {
+			return renderer.Result{Diagnostics: render.Diagnostics{render.Diagnose(err, message.Range, render.CodeFile)}}
+		}
+	}
+	result := chosen.withUnread(chosen.playbook(budget, input))
+	result.Diagnostics = append(result.Diagnostics, message)
+	return result
 }
+
+// codeSettings is that of the notice that an ansible.cfg beside a playbook is read.
+const codeSettings = "settings"
 
 func (r *Renderer) withUnread(result renderer.Result) renderer.Result {
 	result.Diagnostics = slices.Concat(r.unread, result.Diagnostics)
@@ -36,7 +70,7 @@ func (r *Renderer) playbook(budget *budget.Budget, input renderer.Input) rendere
 
 // configure reads ansible.cfg, and adds the vault password that it names to the options.
 func configure(options *Options, early bool) (settings.Settings, error) {
-	read, err := settings.Read(options.Files, options.Env.Visible, early)
+	read, err := settings.Read(options.Files, options.configFolder, options.Env.Visible, early)
 	if err != nil {
 		return read, new(render.Diagnose(err, render.Range{}, render.CodeFile))
 	}
@@ -62,6 +96,7 @@ func (r *Renderer) newWalker(configured settings.Settings) *walk.Walker {
 		Defaults:    r.defaults,
 		Extra:       r.extra,
 		RunVars:     r.runVariables(),
+		Minor:       r.version[1],
 		Objects:     o.Objects,
 	}
 	if o.operator != nil {

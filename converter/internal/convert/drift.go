@@ -160,6 +160,8 @@ func (f *Folder) kustomizations(session *load.Session, ignored map[string]bool) 
 		read := func(text string) []*manifest.Object {
 			objects, _ := manifest.Read(session.NewBudget(), rendered.FromFile(path, text))
 			for _, object := range objects {
+				// A file that is named after a placeholder has a known name all the same.
+				object.Root.Walk(func(node *manifest.Node) { node.Marks &^= rendered.Placeholder })
 				name := manifest.Field{Key: "name", Value: manifest.NewString(f.Scan.Job.DisplayPath(dir))}
 				object.Root.Set("metadata", manifest.NewMap(name))
 				if resources := object.Root.Get("resources"); resources != nil {

@@ -21,6 +21,8 @@ type Sample struct {
 	// Fails says that no settings make it render, so that its target is only a comment.
 	Fails             bool
 	GeneratesPassword bool
+	// Plugins are those that lack a stand-in, as KIND:NAME.
+	Plugins []string
 	// Missing has the names of the values that only a real run has, and Ignore the rules for the fields that they reach.
 	Missing []string
 	Ignore  []string
@@ -53,6 +55,9 @@ func (s Sample) target(name, out string) string {
 	comment := func(remark string) { text += "  " + string(manifest.AppendComment(nil, remark)) }
 	if s.GeneratesPassword {
 		text += "  standIns:\n    - lookup: password\n      expression: " + scalar(PasswordStandIn().Expression)
+	}
+	if len(s.Plugins) > 0 {
+		comment("With standIns for " + phrase.Some(s.Plugins) + ", more can be checked.")
 	}
 	if len(s.Missing) > 0 {
 		comment("Only a real run has " + phrase.Some(s.Missing) + `; see "kubeplain vars".`)

@@ -103,6 +103,11 @@ func (s *Scan) trySample(dir, path string) project.Sample {
 		sample.Remark += " Not rendered: " + load.CountByType(end.NotRendered) + "."
 	}
 	sample.Missing = s.Names(outcome.Unknowns)
+	for _, use := range outcome.Unknowns {
+		if use.Plugin != "" && !slices.Contains(sample.Plugins, use.Plugin) {
+			sample.Plugins = append(sample.Plugins, use.Plugin)
+		}
+	}
 	sample.Secrets = s.secretPolicy(outcome)
 	for _, object := range end.Objects {
 		if sample.Secrets != project.OmitSecrets || !secret.Holds(object.Root) {

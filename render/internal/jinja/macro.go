@@ -96,7 +96,7 @@ func (m *macro) bind(scope *frame, args []Value, keywords []py.Keyword) {
 	} else if len(args) > named {
 		py.Fail("the macro %s takes at most %d arguments, but was given %d", m.Name, named, len(args))
 	}
-	if m.UsesCaller && scope.find("caller") == nil {
+	if m.UsesCaller && m.Parameter("caller") == nil && scope.find("caller") == nil {
 		scope.set("caller", m.state.Undefined("caller", "the macro was not called from a call block"))
 	}
 }

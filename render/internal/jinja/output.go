@@ -20,6 +20,8 @@ type output struct {
 	held heldValue
 	// bare says that this is an expression, whose value is wanted in any dialect.
 	bare bool
+	// printsNone prints None as a word, and not as nothing.
+	printsNone bool
 	// keepsPartial says that the text would be read back as data, so a lone list or dictionary with unknown items can
 	// stay a value, and its known items known.
 	keepsPartial bool
@@ -103,8 +105,11 @@ func (s *State) printExpression(print *syntax.Print) {
 // print adds a value to the output. The serial is that of the captured text before the value was computed.
 func (s *State) print(v Value, print *syntax.Print, serial int) {
 	out := s.out
-	if py.Plain(v) == nil {
+	if py.Plain(v) == nil && !out.printsNone {
 		return
+	}
+	if py.Plain(v) == nil {
+		v = s.MarkedText(v)
 	}
 	out.pieces++
 	if out.pieces == 1 && (s.Dialect.Native || out.bare || py.Is[*py.Marker](v) || s.staysPartial(v)) &&

@@ -160,6 +160,11 @@ func (s *State) Render(template *syntax.Template, context Context) Value {
 	return s.render(template, context, &output{keepsPartial: true})
 }
 
+// RenderNative is [State.Render] as in Jinja's native environment, where a template that prints one value yields it.
+func (s *State) RenderNative(template *syntax.Template, context Context) Value {
+	return s.render(template, context, &output{bare: true, printsNone: true})
+}
+
 // RenderFile is [State.Render] with the map from the lines of the result to those of the sources.
 func (s *State) RenderFile(template *syntax.Template, context Context) (Value, rendered.LineMap) {
 	out := &output{mapped: true}

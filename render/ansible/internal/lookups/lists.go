@@ -135,17 +135,45 @@ func subelements(c *call) (pairs []value) {
 	items := c.Rest[0]
 	path := strings.Split(py.AsText(c.Rest[1]), ".")
 	if py.Is[*py.Dict](items) {
+		if c.CallMethod(items, "get", "skipped", false) != false {
+			return nil
+		}
 		items = c.CallMethod(items, "values")
 	}
 	for _, item := range py.AsList(items).Items() {
 		if c.CallMethod(py.AsDict(item), "get", "skipped", false) != false {
 			continue
 		}
-		for _, pair := range c.Items(filter(c, "subelements", py.NewList(item), c.Rest[1], skipMissing)) {
-			pairs = append(pairs, py.NewTuple(without(c, item, path), py.AsList(pair).At(1)))
+		followed, list := sublist(py.AsDict(item), path, skipMissing)
+		for _, element := range list {
+			pairs = append(pairs, py.NewTuple(without(c, item, followed), element))
 		}
 	}
 	return pairs
+}
+
+// sublist returns the list at the end of a path, and the keys that led to it. With skipMissing, Ansible passes over a
+// key that is absent or leads to no dictionary, and tries the next in the same place.
+func sublist(dict *py.Dict, path []string, skipMissing bool) (followed []string, items []value) {
+	for _, key := range path {
+		inner, found := dict.Get(key)
+		switch {
+		case found && key == path[len(path)-1]:
+			if !py.Is[*py.List](py.Known(inner)) {
+				py.Fail("the key %s must lead to a list, not to a %s", key, py.TypeName(inner))
+			}
+			return append(followed, key), py.AsList(inner).Items()
+		case found && py.Is[*py.Dict](py.Known(inner)):
+			followed = append(followed, key)
+			dict = py.AsDict(inner)
+		case skipMissing:
+		case found:
+			py.Fail("the key %s must lead to a dictionary, not to a %s", key, py.TypeName(inner))
+		default:
+			py.Fail("an item has no key %s", py.Quote(key))
+		}
+	}
+	return nil, nil
 }
 
 // without returns a copy of nested dictionaries that lacks the entry at a path, which the lookup takes out.

@@ -20,7 +20,7 @@ type (
 
 // All returns the lookups.
 func All() []*jinja.Builtin {
-	return slices.Concat(fileLookups(), listLookups(), tableLookups(), worldLookups(), []*jinja.Builtin{
+	return slices.Concat(fileLookups(), listLookups(), tableLookups(), worldLookups(), generalLookups(), []*jinja.Builtin{
 		templar.DefineLookup("env", "*names, default?", "Environment variables.", eachTerm(environment)),
 		templar.DefineLookup("vars", "*names, default?", "Variables by name.", eachTerm(variable)).
 			With(jinja.MovesItems),

@@ -1,9 +1,6 @@
 package lookups
 
 import (
-	"encoding/csv"
-	"errors"
-	"io"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyregex"
@@ -49,20 +46,12 @@ func orNothing(v value) []value {
 }
 
 func csvCell(t *templar.Templar, key string, options *py.Args) []value {
-	reader := csv.NewReader(strings.NewReader(readTable(t, options, "ansible.csv")))
+	text := readTable(t, options, "ansible.csv")
 	delimiter := []rune(strings.Replace(py.AsText(options.Option("delimiter", "TAB")), "TAB", "\t", 1))
 	if len(delimiter) != 1 {
 		py.Fail("the delimiter must be one character, or TAB")
 	}
-	reader.Comma = delimiter[0]
-	reader.LazyQuotes = true
-	reader.FieldsPerRecord = -1
-	for {
-		row, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return orNothing(options.Option("default", nil))
-		}
-		py.Check(err)
+	for row := range csvRows(text, delimiter[0]) {
 		cell := func(column value) value {
 			text, ok := t.Item(py.ListOf(row), py.ToInt(column))
 			if !ok {
@@ -74,9 +63,11 @@ func csvCell(t *templar.Templar, key string, options *py.Args) []value {
 			return []value{cell(options.Option("col", 1))}
 		}
 	}
+	return orNothing(options.Option("default", nil))
 }
 
 func iniValues(t *templar.Templar, key string, options *py.Args) (values []value) {
+	key = strings.TrimSpace(key)
 	text := readTable(t, options, "ansible.ini")
 	section := py.AsText(options.Option("section", "global"))
 	if options.Option("type", "ini") == "properties" {

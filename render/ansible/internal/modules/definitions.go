@@ -25,6 +25,7 @@ func readDefinitions(run *task.Run, world *World, sendsWhole bool) []*manifest.O
 	clusterName := clusterOf(run)
 	var objects []*manifest.Object
 	for _, root := range roots {
+		world.session.Engine.DropOmitted(root)
 		for _, item := range complete(root, defaults) {
 			checkObject(run, item)
 			resolveKind(world, clusterName, item)

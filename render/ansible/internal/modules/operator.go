@@ -98,6 +98,7 @@ func (s *Steps) settledPods(clusterName string, query cluster.Query) []*manifest
 
 // settled is [Steps.served] with the status that the controllers or k8s_status give the object.
 func (s *Steps) settled(object *manifest.Node) py.Value {
+	moveStringData(object)
 	if s.operator == nil {
 		return s.served(object)
 	}
@@ -107,6 +108,19 @@ func (s *Steps) settled(object *manifest.Node) py.Value {
 		py.AsDict(v).Set("status", status)
 	}
 	return v
+}
+
+// moveStringData puts under data what a Secret still has under stringData, where placeholders cannot be encoded.
+func moveStringData(root *manifest.Node) {
+	if !(&manifest.Object{Root: root}).IsSecret() || !root.Get("stringData").Is(manifest.Map) {
+		return
+	}
+	if !root.Get("data").Is(manifest.Map) {
+		root.Set("data", manifest.NewMap())
+	}
+	for _, entry := range root.Delete("stringData").Entries() {
+		root.Get("data").Set(entry.Key, entry.Value)
+	}
 }
 
 // ClusterInfo answers the option cluster_info of the k8s lookup. Only the cluster of a reconcile is taken to be known.

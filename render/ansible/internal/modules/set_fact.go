@@ -18,7 +18,8 @@ func setFact(run *task.Run, _ *World) {
 		if py.Is[*templar.Source](templar.RawText(name, run.Task.At)) {
 			name = run.Spell(py.Known(run.Value(t.SourceOf(name, run.Task.At))))
 		}
-		if t.Engine.Early {
+		t.KeepFactAsText(name, run.RawArgument(name), v)
+		if t.Engine.Early && !t.IsNative() {
 			v = asBoolean(t, v)
 		}
 		switch {

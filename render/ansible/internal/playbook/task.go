@@ -49,7 +49,12 @@ type Task struct {
 	// BadArgs is the error for key=value arguments that cannot be split. It counts only if they are needed.
 	BadArgs error
 
-	Register    string
+	// TooEarly, unless nil, is the error for a task that only ansible-core 2.21 and later can read.
+	TooEarly error
+
+	Register string
+	// Projections, unless nil, has the template of each variable under register.
+	Projections *py.Dict
 	ChangedWhen []Condition
 	FailedWhen  []Condition
 	// Retried says that a real run would count the task's attempts.
@@ -115,10 +120,7 @@ func (r *reader) task(node *pyyaml.Node) *Task {
 		}
 		return t
 	}
-	t.Register = r.text(node.Get("register"))
-	if t.Register != "" && !py.IsIdentifier(t.Register) {
-		py.Check(r.errorf(node.Get("register"), "register needs the name of a variable, and %s is none", t.Register))
-	}
+	r.register(t, node)
 	t.ChangedWhen = r.conditions(node.Get("changed_when"))
 	t.FailedWhen = r.conditions(node.Get("failed_when"))
 	t.Retried = len(items(node.Get("until"))) > 0
@@ -277,6 +279,10 @@ func (r *reader) checkInclude(t *Task, node *pyyaml.Node) {
 		return
 	}
 	py.Check(t.BadArgs)
+	if t.Action == IncludeRole && t.Args.Has("rescuable") {
+		options += "rescuable "
+		t.TooEarly = r.needs221(node, "the option rescuable")
+	}
 	dynamic := t.Action == IncludeRole || t.Action == IncludeTasks
 	for _, key := range t.Args.Keys() {
 		if name := r.runtime.Str(key); !lists.HasWord(options, name) && (name != "apply" || !dynamic) {

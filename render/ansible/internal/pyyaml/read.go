@@ -69,6 +69,7 @@ func Read(file, text string) (documents []*Node, err error) {
 		} else if err != nil {
 			return nil, syntaxError(file, text, err)
 		}
+		r.anchorLines = map[string]int{}
 		node, err := r.node(document.Content[0], 0)
 		if err != nil {
 			return nil, err
@@ -93,7 +94,9 @@ type reader struct {
 	file string
 	// anchors has nil for a node that is still being read.
 	anchors map[*yaml.Node]*Node
-	merged  int
+	// anchorLines has the names of the anchors in the current document.
+	anchorLines map[string]int
+	merged      int
 }
 
 func (r *reader) at(source *yaml.Node) render.Range {
@@ -110,6 +113,13 @@ func (r *reader) node(source *yaml.Node, depth int) (node *Node, err error) {
 	}
 	if err := budget.Nest(depth); err != nil {
 		return nil, new(render.Diagnose(err, r.at(source), ""))
+	}
+	if first, repeats := r.anchorLines[source.Anchor]; repeats {
+		const message = "this anchor is defined a second time, which PyYAML refuses; the first is %d lines above"
+		return nil, render.Errorf(r.at(source), render.CodeSyntax, message, source.Line-first).WithHint("rename one of them")
+	}
+	if source.Anchor != "" {
+		r.anchorLines[source.Anchor] = source.Line
 	}
 	node = &Node{Line: source.Line, Column: source.Column, Unsafe: source.Tag == "!unsafe"}
 	switch {

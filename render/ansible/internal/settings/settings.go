@@ -14,6 +14,9 @@ import (
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 )
 
+// FileName is that of the settings in a folder.
+const FileName = "ansible.cfg"
+
 // Settings has absolute paths.
 type Settings struct {
 	// File is the ansible.cfg that was read, if there is one.
@@ -24,6 +27,8 @@ type Settings struct {
 	// ModulePaths are library and action_plugins.
 	ModulePaths       []string
 	VaultPasswordFile string
+	// Native is jinja2_native.
+	Native bool
 	// Merge is hash_behaviour = merge.
 	Merge bool
 	// PrivateRoleVars is private_role_vars, and IgnoreMissingHandler the opposite of error_on_missing_handler.
@@ -36,13 +41,13 @@ type Settings struct {
 	Unread render.Diagnostics
 }
 
-// Read returns the settings of the working folder, for the earlier dialect or the later. A variable wins over the file.
-func Read(files *rootfs.Files, env map[string]string, early bool) (Settings, error) {
+// Read returns the settings of a run in a folder, for the earlier dialect or the later. A variable wins over the file.
+func Read(files *rootfs.Files, folder string, env map[string]string, early bool) (Settings, error) {
 	var s Settings
-	path := files.Abs("ansible.cfg")
+	path := files.Abs(filepath.Join(folder, FileName))
 	candidates := []string{path}
 	if named := expand(env["ANSIBLE_CONFIG"], env); named != "" && files.IsDir(named) {
-		candidates = []string{filepath.Join(named, "ansible.cfg"), path}
+		candidates = []string{filepath.Join(named, FileName), path}
 	} else if named != "" {
 		candidates = []string{named, path}
 	}
@@ -87,6 +92,7 @@ func Read(files *rootfs.Files, env map[string]string, early bool) (Settings, err
 	s.Collections = append(paths("collections_path", ":"), paths("collections_paths", ":")...)
 	s.ModulePaths = append(paths("library", ":"), paths("action_plugins", ":")...)
 	s.VaultPasswordFile = cmp.Or(paths("vault_password_file", "\n")...)
+	s.Native = isTrue(word("jinja2_native"))
 	s.PrivateRoleVars = isTrue(word("private_role_vars"))
 	s.IgnoreMissingHandler = !isTrue(cmp.Or(word("error_on_missing_handler"), "yes"))
 	s.Tags = commaList(c.value("tags.run", "RUN_TAGS"))

@@ -24,7 +24,7 @@ func TestRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer files.Close()
-	got, err := Read(files, map[string]string{"HOME": in("home"), "EXTRA": in("extra"), "ANSIBLE_COLLECTIONS_PATH": "one:two"}, false)
+	got, err := Read(files, "", map[string]string{"HOME": in("home"), "EXTRA": in("extra"), "ANSIBLE_COLLECTIONS_PATH": "one:two"}, false)
 	want := Settings{
 		File: in("ansible.cfg"), Inventories: []string{in("a.ini"), in("b.ini")}, Collections: []string{in("one"), in("two")},
 		RolesPath: []string{in("roles"), in("extra/roles"), in("home/roles")}, Merge: true, IgnoreMissingHandler: true,
@@ -32,7 +32,7 @@ func TestRead(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" || err != nil {
 		t.Errorf("%v\n%s", err, diff)
 	}
-	if _, err := Read(files, map[string]string{"ANSIBLE_HASH_BEHAVIOUR": "mix"}, false); err == nil {
+	if _, err := Read(files, "", map[string]string{"ANSIBLE_HASH_BEHAVIOUR": "mix"}, false); err == nil {
 		t.Error("an unknown hash_behaviour was accepted")
 	}
 }

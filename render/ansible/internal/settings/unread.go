@@ -29,7 +29,6 @@ func unreadSettings(early bool) []unreadSetting {
 		return append(list, unreadSetting{"defaults.allow_broken_conditionals", "ALLOW_BROKEN_CONDITIONALS", "false"})
 	}
 	return append(list,
-		unreadSetting{"defaults.jinja2_native", "JINJA2_NATIVE", "false"},
 		unreadSetting{"defaults.error_on_undefined_vars", "ERROR_ON_UNDEFINED_VARS", "true"},
 		unreadSetting{"defaults.null_representation", "NULL_REPRESENTATION", ""},
 		unreadSetting{"defaults.allow_unsafe_lookups", "", "false"},

@@ -68,7 +68,7 @@ func trackVerbatim(s *jinja.State, filter *jinja.Builtin, result py.Value) {
 		return
 	}
 	verbatim := Of(s).verbatim
-	if slices.Contains([]string{"string", "to_json", "to_nice_json", "to_yaml", "to_nice_yaml"}, filter.Name) {
+	if slices.Contains(textFilters, filter.Name) {
 		verbatim[text] = true
 	} else {
 		delete(verbatim, text)

@@ -64,6 +64,7 @@ func (t *Templar) Document(file File) (rendered.Document, *py.Marker) {
 // LookupFile renders a file as the template lookup does. In the dialect before 2.19, asData turns a text that reads as
 // a list or dictionary into one. It can unwind.
 func (t *Templar) LookupFile(file File, asData bool) py.Value {
+	asData = asData && !t.IsNative()
 	includes := append([]string{filepath.Dir(file.Path)}, t.Folders("templates")...)
 	v, lines := t.renderFile(file, includes, asData)
 	if text, ok := py.Plain(v).(string); ok && t.OnRead != nil {
@@ -99,6 +100,7 @@ func (t *Templar) renderFile(file File, includes []string, asData bool) (py.Valu
 	}
 	inner := t.Templar(t.fileScope(file), t.Paths)
 	inner.includes = includes
+	inner.inFile = true
 	if v, ok := inner.passThrough(template.text); ok && asData {
 		return v, lines
 	}
@@ -162,7 +164,15 @@ func (e *Engine) HasOmit(document *rendered.Document) bool {
 	return e.Early && strings.Contains(document.Text, earlyOmit)
 }
 
+// DropOmitted keeps the text that stands for omit in the dialect before 2.19 out of an object.
+func (e *Engine) DropOmitted(root *manifest.Node) {
+	if e.Early {
+		root.Walk(dropOmitted)
+	}
+}
+
 func dropOmitted(node *manifest.Node) {
+	node.Text = strings.ReplaceAll(node.Text, earlyOmit, "") // within a text, as in the later dialect
 	node.Items = slices.DeleteFunc(node.Items, func(item *manifest.Node) bool { return item.Str() == earlyOmit })
 	node.Fields = slices.DeleteFunc(node.Fields, func(field manifest.Field) bool {
 		return field.Value.Str() == earlyOmit

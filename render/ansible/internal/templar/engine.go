@@ -27,6 +27,8 @@ type Config struct {
 	renderer.Options
 	// Early chooses the dialect of ansible-core before 2.19.
 	Early bool
+	// Native is the setting jinja2_native, which only that dialect has.
+	Native bool
 	// Managed is the setting ansible_managed, if there is one.
 	Managed string
 	// TemplatePaths are searched after the folders that Ansible would search.

@@ -54,6 +54,11 @@ func splitWords(text string) (words []string, err error) {
 		case rest == "" || (rest[0] == ' ' || rest[0] == '\n') && quote == 0 && depth == 0:
 			if word := text[start:i]; word != "" && word != `\` {
 				words = append(words, word)
+			} else if word == "" && len(words) > 0 && strings.HasPrefix(rest, " ") && text[i-1] == ' ' {
+				// A run of spaces stays with the word before it.
+				spaces := len(rest) - len(strings.TrimLeft(rest, " "))
+				words[len(words)-1] += rest[:spaces]
+				i += spaces - 1
 			}
 			start = i + 1
 		case (rest[0] == '"' || rest[0] == '\'') && (i == 0 || text[i-1] != '\\'):

@@ -43,6 +43,8 @@ type Session struct {
 	sources map[textAt]*Source
 	// verbatim has the texts that the dialect before 2.19 does not turn into data.
 	verbatim map[string]bool
+	// textFacts has the facts that jinja2_native does not turn into data.
+	textFacts map[string]string
 	// mandatory has the undefined values that have met the filter of that name.
 	mandatory map[textAt]bool
 }
@@ -69,6 +71,7 @@ func (e *Engine) NewSession(budget *budget.Budget) *Session {
 		variables: map[string]bool{},
 		loaded:    map[string]Vars{},
 		encrypted: map[py.Value]bool{},
+		textFacts: map[string]string{},
 		verbatim:  map[string]bool{},
 		sources:   map[textAt]*Source{},
 	}

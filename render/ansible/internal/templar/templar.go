@@ -19,7 +19,9 @@ type Templar struct {
 	Paths Paths
 	// includes are the folders in which Jinja looks for templates.
 	includes []string
-	values   map[string]py.Value
+	// inFile says that the templar renders a template file.
+	inFile bool
+	values map[string]py.Value
 	// active has the templates of raw data that are being rendered, and names the variables they belong to.
 	active []*Source
 	names  []string
@@ -71,7 +73,7 @@ func (t *Templar) MarkedValue(raw py.Value) py.Value {
 		if !t.Engine.Early {
 			return storable(t.Runtime, v)
 		}
-		return t.Transform(v, func(item py.Value) (py.Value, bool) { return item, !IsOmit(item) })
+		return t.Transform(storable(t.Runtime, v), func(item py.Value) (py.Value, bool) { return item, !IsOmit(item) })
 	})
 }
 
@@ -150,9 +152,14 @@ func (t *Templar) renderSource(source *Source) py.Value {
 		return template.text
 	}
 	t.active = append(t.active, source)
-	v := t.Render(template.template, t.newContext(DefaultSettings()))
+	var v py.Value
+	if t.IsNative() {
+		v = t.renderNative(template)
+	} else {
+		v = t.asData(t.Render(template.template, t.newContext(DefaultSettings())), template)
+	}
 	t.active = t.active[:len(t.active)-1]
-	return t.withFinalNewlines(t.asData(v, template), template)
+	return t.withFinalNewlines(v, template)
 }
 
 func (t *Templar) recursion(source *Source) py.Value {

@@ -20,6 +20,7 @@ func (e *execution) conclude() {
 	}
 	if e.task.Register != "" {
 		e.local.Set(e.task.Register, result.Value)
+		e.expose(result.Value, nil)
 	}
 	if len(e.task.ChangedWhen)+len(e.task.FailedWhen)+len(keywords.Notify) > 0 {
 		e.refresh()
@@ -29,6 +30,9 @@ func (e *execution) conclude() {
 		result.Changed = e.run.Verdict(e.task.ChangedWhen)
 		if isKnown || !py.Is[*py.Marker](result.Changed) {
 			fields.Set("changed", result.Changed)
+		}
+		if e.walk.hasTaskObject() {
+			fields.Set("changed_when_result", result.Changed)
 		}
 	}
 	if len(e.task.FailedWhen) > 0 && !result.NotRun {

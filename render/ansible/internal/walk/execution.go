@@ -32,6 +32,8 @@ type execution struct {
 	loopVariables []string
 	// run is that of the item under way, or else of the task as a whole.
 	run *task.Run
+	// results are those of the items of a loop so far.
+	results []*task.Result
 	// effects are those of the items, which last unless the task fails.
 	effects []effect
 }
@@ -52,6 +54,9 @@ func (e *execution) refresh() {
 
 func (e *execution) execute() {
 	w := e.walk
+	if !w.hasTaskObject() {
+		w.abortOn(e.task.TooEarly, e.frame, e.task.At)
+	}
 	e.scope = w.scope(w.play, e.frame, e.host)
 	e.run = &task.Run{
 		Task:    e.task,
@@ -85,11 +90,7 @@ func (e *execution) execute() {
 	if role := e.frame.role(); role != nil && !whole.Skipped && whole.Doubt == nil && e.task.Action != "meta" {
 		role.runs.started[e.host] = true
 	}
-	if e.task.Register != "" {
-		for _, h := range e.sharing {
-			h.facts.Set(e.task.Register, e.registered(whole))
-		}
-	}
+	e.register(whole)
 }
 
 // chooseHosts works out whether the task runs for the first host alone.

@@ -123,7 +123,8 @@ func (w *walk) failToInclude(run *task.Run, f *frame, hosts []*host, cause *rend
 	case w.session.Placeholders && !w.aborted && !f.context.Rescued && isAbsent:
 		run.Warn(task.CodeUndecided, t.Title()+" is passed over: "+cause.Message, cause.Hint)
 		modules.PassedOver(run, w.world, cause.Message)
-	case w.aborted || cause.Code == render.CodeFile || cause.Code == templar.CodeVault:
+	case w.aborted || !run.Flag(task.Raw(t.Args, "rescuable"), true) ||
+		cause.Code == render.CodeFile || cause.Code == templar.CodeVault:
 		w.abort(cause)
 	default:
 		for _, h := range hosts {

@@ -25,7 +25,6 @@ func (e *execution) loop() {
 	indexName := run.Spell(run.Value(loop.IndexVariable))
 	extended := run.Flag(loop.Extended, false)
 	start := run.Start
-	var results []*task.Result
 	for i, item := range items {
 		vars := py.DictOf(itemName, item, "ansible_loop_var", itemName)
 		if indexName != "" {
@@ -46,13 +45,14 @@ func (e *execution) loop() {
 		} else {
 			result.Value = task.WithEntries(e.registered(result), vars)
 			e.local.Set(e.task.Register, result.Value)
+			e.expose(result.Value, nil)
 		}
-		results = append(results, result)
+		e.results = append(e.results, result)
 		if len(loop.BreakWhen) > 0 && e.breaks(result) {
 			break
 		}
 	}
-	run.Result = summary(results, unknown)
+	run.Result = summary(e.results, unknown)
 }
 
 func (e *execution) breaks(last *task.Result) bool {
@@ -60,6 +60,9 @@ func (e *execution) breaks(last *task.Result) bool {
 	e.run.Result = last
 	verdict := e.run.Verdict(e.task.Loop.BreakWhen)
 	e.run.Result = nil
+	if fields, ok := last.Value.(*py.Dict); ok && e.walk.hasTaskObject() {
+		fields.Set("break_when_result", verdict)
+	}
 	if unsure, ok := verdict.(*py.Marker); ok {
 		e.run.Doubt = e.run.Doubt.Join(unsure)
 	}

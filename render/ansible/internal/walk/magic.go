@@ -60,9 +60,9 @@ func (m magic) ofRun(name string) py.Value {
 	case "playbook_dir":
 		return w.base
 	case "ansible_run_tags":
-		return py.ListOf(w.runTags())
+		return w.option(w.runTags())
 	case "ansible_skip_tags":
-		return py.ListOf(w.config.SkipTags)
+		return w.option(w.config.SkipTags)
 	case "ansible_limit":
 		return unlessEmpty(w.config.Limit)
 	case "ansible_config_file":
@@ -70,10 +70,17 @@ func (m magic) ofRun(name string) py.Value {
 	case "ansible_forks":
 		return 5
 	case "ansible_inventory_sources":
-		return py.ListOf(lists.Map(w.config.Inventories, w.files.Abs))
+		return w.option(lists.Map(w.config.Inventories, w.files.Abs))
 	}
 	v, _ := w.config.RunVars.Get(name)
 	return v
+}
+
+// option returns the values of a repeatable flag, which templates see as a tuple from ansible-core 2.19 on.
+func (w *walk) option(values []string) *py.List {
+	list := py.ListOf(values)
+	list.Tuple = !w.config.Engine.Early
+	return list
 }
 
 func unlessEmpty(text string) py.Value {

@@ -27,6 +27,8 @@ type Config struct {
 	Settings settings.Settings
 	// Inventories replace those of Settings.
 	Inventories []string
+	// Minor is the 21 of ansible-core 2.21.
+	Minor int
 	// Limit is a pattern of the hosts to walk for.
 	Limit    string
 	Tags     []string

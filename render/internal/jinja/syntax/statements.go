@@ -193,15 +193,7 @@ func (p *parser) checkTarget(target Expr) {
 }
 
 func (p *parser) set(tag token) Statement {
-	set := &Set{Span: tag.Span}
-	if p.ahead.is(".") {
-		owner := p.name()
-		p.advance()
-		name := p.name().text
-		set.Target = &Attr{p.since(owner.Start), &Name{owner.Span, owner.text}, name, name}
-	} else {
-		set.Target = p.target()
-	}
+	set := &Set{Span: tag.Span, Target: p.tuple(p.setTarget, "=")}
 	if p.accept("=") {
 		set.Value = p.tuple(p.expression, ")")
 	} else {
@@ -209,6 +201,19 @@ func (p *parser) set(tag token) Statement {
 		set.Body = p.closedBody(tag)
 	}
 	return set
+}
+
+// setTarget parses one target of set, which may be the attribute of a namespace.
+func (p *parser) setTarget() Expr {
+	if !p.ahead.is(".") {
+		target := p.primary()
+		p.checkTarget(target)
+		return target
+	}
+	owner := p.name()
+	p.advance()
+	name := p.name().text
+	return &Attr{p.since(owner.Start), &Name{owner.Span, owner.text}, name, name}
 }
 
 func (p *parser) filters(subject Expr) Expr {
@@ -251,10 +256,21 @@ func (p *parser) parameters() (parameters []Binding) {
 func (p *parser) macroBody(tag token, macro *Macro) *Macro {
 	before := p.mentions
 	macro.Body = p.closedBody(tag)
-	macro.UsesVarargs = p.mentions.varargs > before.varargs
-	macro.UsesKwargs = p.mentions.kwargs > before.kwargs
+	macro.UsesVarargs = p.mentions.varargs > before.varargs && macro.Parameter("varargs") == nil
+	macro.UsesKwargs = p.mentions.kwargs > before.kwargs && macro.Parameter("kwargs") == nil
 	macro.UsesCaller = p.mentions.caller > before.caller
+	if caller := macro.Parameter("caller"); macro.UsesCaller && caller != nil && caller.Value == nil {
+		p.template.fail(tag.Span, "write caller=none", "the parameter caller needs a default")
+	}
 	return macro
+}
+
+// Parameter returns the parameter of that name, or nil.
+func (m *Macro) Parameter(name string) *Binding {
+	if i := slices.IndexFunc(m.Parameters, func(parameter Binding) bool { return parameter.Name == name }); i >= 0 {
+		return &m.Parameters[i]
+	}
+	return nil
 }
 
 func (p *parser) callBlock(tag token) Statement {
