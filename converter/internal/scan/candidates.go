@@ -169,3 +169,6 @@ func (s *Scan) Fate(name string) tree.Fate {
 	}
 	return tree.Gone
 }
+
+// Operators returns the folders with a watches.yaml that the search has come upon.
+func (s *Scan) Operators() []string { return s.search.Operators }

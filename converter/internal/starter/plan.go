@@ -24,6 +24,8 @@ type plan struct {
 
 // target is one of a first configuration. Its paths are relative to the configuration, with slashes.
 type target struct {
+	// sample, unless nil, is all that the target has.
+	sample  *sample
 	sources []source
 	// searched, unless zero, says how many sources a search finds for a target that lists none.
 	searched     int
@@ -72,6 +74,19 @@ func (r *repository) plan(sources []source) *plan {
 		return p
 	}
 	p.addByTopFolder(rest, r.inventories)
+	return p
+}
+
+// withOperators adds a target for each sample, and keeps the targets that search away from the operators' files.
+func (p *plan) withOperators(found operators) *plan {
+	for _, t := range p.targets {
+		if t.searched > 0 {
+			t.exclude = append(t.exclude, found.exclude...)
+		}
+	}
+	for _, sample := range found.samples {
+		p.add(strings.TrimSuffix(path.Base(sample.resource), path.Ext(sample.resource)), &target{sample: sample})
+	}
 	return p
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
@@ -34,11 +35,24 @@ func Write(ctx context.Context, job *project.Job, out string, force bool) (strin
 	}
 	defer s.Close()
 	repo := newRepository(s)
+	operators := repo.operators()
+	if len(operators.exclude) > 0 {
+		rest := *job
+		rest.Filter.Exclude = slices.Concat(job.Filter.Exclude, operators.exclude)
+		others, messages := scan.Run(ctx, &rest)
+		if others == nil {
+			return "", messages
+		}
+		defer others.Close()
+		repo = newRepository(others)
+		diagnostics = messages
+	}
 	sources, diagnostics := repo.sources(ctx, diagnostics)
-	if len(sources) == 0 {
+	diagnostics = append(diagnostics, operators.messages...)
+	if len(sources)+len(operators.samples) == 0 {
 		const message = "no source of Kubernetes objects was found in %s"
 		diagnostics = append(diagnostics, *render.Errorf(render.Range{}, load.CodeEmpty, message, job.DisplayPath(job.Home)))
-	} else if err := replaceFile(path, repo.plan(sources).text(filepath.ToSlash(out))); err != nil {
+	} else if err := replaceFile(path, repo.plan(sources).withOperators(operators).text(filepath.ToSlash(out))); err != nil {
 		diagnostics = append(diagnostics, project.FileError(err, path)...)
 	}
 	if diagnostics.HasErrors() {

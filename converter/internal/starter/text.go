@@ -27,6 +27,10 @@ func (p *plan) text(out string) string {
 		if len(p.targets) > 1 {
 			folder = path.Join(out, name)
 		}
+		if sample := p.targets[name].sample; sample != nil {
+			text = sample.appendTarget(text, name, folder)
+			continue
+		}
 		text = appendKey(text, "  ", name)
 		text = p.targets[name].appendTo(text, folder)
 	}
