@@ -105,10 +105,13 @@ func (p *setParser) skip(c byte) bool {
 
 func (p *setParser) pair() error {
 	path, isComplete, err := p.path()
-	if err != nil || !isComplete {
+	if err != nil {
 		return err
 	}
-	isCutShort := p.atEnd() && p.Type != SetJSON && p.Type != SetLiteral
+	if !isComplete {
+		return p.store(p.values.Root, path, nil, true)
+	}
+	isCutShort := p.atEnd() && p.Type != SetJSON && p.Type != SetLiteral && !path[len(path)-1].isIndex
 	value, err := p.value()
 	if err != nil {
 		return err
@@ -116,7 +119,7 @@ func (p *setParser) pair() error {
 	return p.store(p.values.Root, path, value, isCutShort)
 }
 
-// path reads up to the equals sign. Helm passes over a path that the end of the text cuts off after a dot or bracket.
+// path reads up to the equals sign. Helm accepts a path that the end of the text cuts off after a dot or bracket.
 func (p *setParser) path() (path []pathStep, isComplete bool, err error) {
 	stops := "=[.,"
 	if p.Type == SetLiteral {
@@ -128,7 +131,7 @@ func (p *setParser) path() (path []pathStep, isComplete bool, err error) {
 		key, stop := p.until(stops)
 		switch {
 		case stop == 0 && key == "":
-			return nil, false, nil
+			return append(path, pathStep{}), false, nil
 		case stop == 0 || stop == ',':
 			return nil, false, errNoValue
 		case stop == '.':
@@ -177,8 +180,8 @@ func (p *setParser) index() (index int, next byte, err error) {
 	return index, next, nil
 }
 
-// store puts a value at a path below a map or list. Helm 3's parser loses a new item that leads to an empty value at
-// the very end of the text, and isCutShort says that the value is such a one.
+// store puts a value, which may be nil, at a path below a map or list. isCutShort says that the text ends before the
+// value of a key; Helm 3's parser then loses the new items on the way.
 func (p *setParser) store(parent *manifest.Node, path []pathStep, value *manifest.Node, isCutShort bool) error {
 	step := path[0]
 	child := value
@@ -198,12 +201,13 @@ func (p *setParser) store(parent *manifest.Node, path []pathStep, value *manifes
 		if isEmpty && !step.isIndex && (p.Helm2 || !isCutShort) {
 			return errors.New("a name has an empty part")
 		}
-		isLost := step.isIndex && isCutShort && !p.Helm2 && endsInKey(path[1:])
+		isLost := step.isIndex && isCutShort && !p.Helm2
 		if isEmpty && !step.isIndex || isLost && (step.index >= len(parent.Items) || child.Kind == manifest.List) {
 			return nil
 		}
 	}
 	switch {
+	case child == nil:
 	case step.isIndex:
 		p.values.budget.ReserveEach(step.index, nodeSize)
 		for len(parent.Items) <= step.index {
@@ -220,8 +224,6 @@ func (p *setParser) store(parent *manifest.Node, path []pathStep, value *manifes
 
 // nodeSize is roughly the bytes of a node.
 const nodeSize = 96
-
-func endsInKey(path []pathStep) bool { return !path[len(path)-1].isIndex }
 
 func (p *setParser) container(next pathStep) *manifest.Node {
 	if next.isIndex {
