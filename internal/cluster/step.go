@@ -4,6 +4,7 @@ package cluster
 
 import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -24,6 +25,8 @@ type Step struct {
 	DependsOn []string
 	// MayFail says that the renderer has dealt with the step's error, as with ignore_errors, so [Fold] passes over it.
 	MayFail bool
+	// Trace is what went into the step. It is nil unless the run is traced.
+	Trace *trace.Step
 }
 
 // Action is what a step does. Each kind is a type of this package.

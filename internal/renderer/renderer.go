@@ -8,6 +8,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/internal/secret"
+	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -29,6 +30,8 @@ type Options struct {
 	Placeholders bool
 	// Secrets collects the texts that messages must not show. Objects do not depend on it: their nodes have marks.
 	Secrets *secret.Set
+	// Trace, unless nil, asks for the origins of values. Lines then lead into its texts, so messages are of no use.
+	Trace *trace.Recorder
 }
 
 // Input is one source to render.

@@ -114,7 +114,11 @@ func New(options Options) (*Renderer, error) {
 	}
 	single := &py.Dict{}
 	for _, v := range options.Vars {
-		single.Set(v.Name, templar.RawText(v.Value, render.Range{File: "<--var " + v.Name + ">", Line: 1}))
+		at := render.Range{File: "<--var " + v.Name + ">", Line: 1}
+		single.Set(v.Name, templar.RawText(v.Value, at))
+		if options.Trace != nil {
+			single.Define(v.Name, &py.Definition{At: at})
+		}
 	}
 	r.extra = append(r.extra, templar.Vars{Dict: single})
 	r.walker = r.newWalker(configured)

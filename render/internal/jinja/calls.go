@@ -43,6 +43,9 @@ func (s *State) pushArguments(a *syntax.Arguments) (keywords []py.Keyword, missi
 func (s *State) withArguments(a *syntax.Arguments, at syntax.Span, callee func([]Value, []py.Keyword) Value) Value {
 	base := len(s.arguments)
 	keywords, missing := s.pushArguments(a)
+	if s.tracer != nil {
+		s.traceArguments(a)
+	}
 	s.at = at
 	var result Value = missing
 	if missing == nil {

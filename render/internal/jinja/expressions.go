@@ -9,6 +9,13 @@ import (
 )
 
 func (s *State) eval(e syntax.Expr) Value {
+	if s.tracer != nil {
+		return s.evalTraced(e)
+	}
+	return s.evalUntraced(e)
+}
+
+func (s *State) evalUntraced(e syntax.Expr) Value {
 	s.Budget().Step()
 	switch e := e.(type) {
 	case *syntax.Literal:

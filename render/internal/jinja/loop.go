@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
@@ -32,6 +33,11 @@ type loop struct {
 	// inlineBindings spares small loops the allocation of their bindings and of one item ahead.
 	inlineBindings [3]binding
 	inlineAhead    [1]Value
+
+	// In a traced run: the origin of the source, whether that is a dictionary, and the guards around the loop.
+	origin   *trace.Origin
+	overKeys bool
+	guards   *trace.Guard
 }
 
 func (s *State) loop(statement *syntax.For, items Value, depth int) {
@@ -41,6 +47,11 @@ func (s *State) loop(statement *syntax.For, items Value, depth int) {
 	l.scope = frame{parent: s.frame, bindings: l.inlineBindings[:0:2]}
 	l.conditionScope = frame{parent: s.frame, bindings: l.inlineBindings[2:2]}
 	l.ahead = l.inlineAhead[:0]
+	if s.tracer != nil {
+		l.origin = s.tracer.inputs.Of(statement.Items)
+		l.overKeys = py.Is[*py.Dict](items)
+		l.guards = s.guards
+	}
 	switch items := items.(type) {
 	case *py.Marker:
 		l.overMarker(items)
@@ -93,8 +104,12 @@ func (l *loop) run() {
 		if l.statement.UsesLoop {
 			l.scope.set("loop", l)
 		}
+		if s.tracer != nil {
+			s.traceItem(l, item)
+		}
 		s.execute(l.statement.Body)
 		s.frame = outer
+		s.guards = l.guards
 	}
 }
 

@@ -42,6 +42,9 @@ func (m *macro) Call(_ *py.Runtime, args []Value, keywords []py.Keyword) Value {
 	s := m.state
 	scope := &frame{parent: m.home.frame}
 	m.bind(scope, args, keywords)
+	if s.tracer != nil {
+		s.traceParameters(m, scope, len(args), keywords)
+	}
 	return s.callBody(m.home, scope, func() {
 		m.bindDefaults(scope)
 		s.execute(m.Body)

@@ -213,6 +213,13 @@ func (s *State) evalUndecided(
 
 // capture runs code with an output and a log of its own, and returns what it printed.
 func (s *State) capture(out *output, code func()) Value {
+	if s.tracer != nil {
+		return s.captureTraced(out, code)
+	}
+	return s.captureUntraced(out, code)
+}
+
+func (s *State) captureUntraced(out *output, code func()) Value {
 	before := s.place
 	inner := &missingLog{}
 	s.out = out

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
@@ -31,6 +32,8 @@ type output struct {
 	breaks int
 	// lineHasSource says that the last line has more than spaces, and so has its source.
 	lineHasSource bool
+	// traced has the pieces of a traced run.
+	traced []trace.Piece
 }
 
 type heldValue struct {
@@ -70,6 +73,9 @@ func (s *State) printText(text *syntax.Text) {
 	out := s.out
 	out.pieces++
 	s.write(text.Text)
+	if s.tracer != nil {
+		s.tracePiece(nil)
+	}
 	if !out.mapped {
 		return
 	}
@@ -144,6 +150,7 @@ func (s *State) printHeld() {
 	s.template = held.template
 	s.at = held.print.Span
 	s.printValue(held.value, held.print.Line, false)
+	s.traceHeld()
 	s.template = template
 }
 

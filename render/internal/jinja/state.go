@@ -14,6 +14,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
@@ -76,6 +77,8 @@ type State struct {
 	captured  capturedText
 	// entered has each template that was run.
 	entered map[*syntax.Template]bool
+	// tracer is nil unless the run is traced.
+	tracer *tracer
 }
 
 // pool has values that are free to be used again.
@@ -101,6 +104,8 @@ type place struct {
 	unknownCondition *py.Marker
 	// chosenBy has the marks of the conditions that chose this code. What it prints or sets takes them.
 	chosenBy rendered.Marks
+	// guards are those conditions, and the items of loops, in a traced run.
+	guards *trace.Guard
 }
 
 // home is where code was written: its template and the names that it sees.
@@ -181,6 +186,7 @@ func (s *State) render(template *syntax.Template, context Context, out *output) 
 	return s.capture(out, func() {
 		s.unknownCondition = nil
 		s.chosenBy = 0
+		s.guards = nil
 		s.enter(template, "used", func() { s.runTemplate(template, &run{context: context}, nil) })
 	})
 }

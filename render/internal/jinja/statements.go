@@ -15,6 +15,9 @@ func (s *State) execute(body []syntax.Statement) {
 		case *syntax.Print:
 			if s.out != s.run.dropped {
 				s.printExpression(statement)
+				if s.tracer != nil {
+					s.tracePiece(s.tracer.inputs.Of(statement.Value))
+				}
 			}
 		case *syntax.If:
 			s.branch(statement.Branches)
@@ -38,6 +41,9 @@ func (s *State) executeOther(statement syntax.Statement) {
 	serial := s.captured.serial
 	printAt := func(v Value) {
 		s.print(v, &syntax.Print{Span: statement.Where(), Line: s.template.Line(statement.Where().Start)}, serial)
+		if s.tracer != nil {
+			s.tracePiece(s.tracer.inputs.Of(nil))
+		}
 	}
 	switch statement := statement.(type) {
 	case *syntax.Macro:
@@ -51,6 +57,9 @@ func (s *State) executeOther(statement syntax.Statement) {
 		s.scoped(func() {
 			for i, target := range statement.Targets {
 				s.assign(target, values[i])
+				if s.tracer != nil {
+					s.traceBinding(target, s.tracer.inputs.Of(statement.Values[i]))
+				}
 			}
 			s.execute(statement.Body)
 		})
@@ -82,6 +91,7 @@ func (s *State) filtered(body syntax.Capture) Value {
 
 func (s *State) branch(branches []syntax.Branch) {
 	outer := s.chosenBy
+	guards := s.guards
 	for i, branch := range branches {
 		var condition Value = true
 		if branch.Condition != nil {
@@ -95,12 +105,16 @@ func (s *State) branch(branches []syntax.Branch) {
 			break
 		}
 		s.chosenBy |= py.ChoiceMarks(condition)
+		if s.tracer != nil && branch.Condition != nil {
+			s.traceBranch(branch, py.Truth(condition))
+		}
 		if py.Truth(condition) {
 			s.execute(branch.Body)
 			break
 		}
 	}
 	s.chosenBy = outer
+	s.guards = guards
 }
 
 // exploreBranches searches both sides of an unknown condition for missing values. With placeholders, the first side is
@@ -139,7 +153,13 @@ func (s *State) set(statement *syntax.Set) {
 		other, _ := v.(*py.Marker)
 		v = (&py.Marker{Kind: py.Unknown, Uses: s.unknownCondition.Uses, Derived: true}).Join(other)
 	}
+	if s.tracer == nil {
+		s.assign(statement.Target, s.MarkInPlace(v, s.chosenBy))
+		return
+	}
+	origin := s.tracer.inputs.Last()
 	s.assign(statement.Target, s.MarkInPlace(v, s.chosenBy))
+	s.traceSet(statement.Target, origin)
 }
 
 func (s *State) assign(target syntax.Expr, v Value) {

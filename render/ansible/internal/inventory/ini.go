@@ -81,6 +81,7 @@ func (f *iniFile) line(line string) error {
 			return syntaxError("a vars section needs lines of the form name=value")
 		}
 		f.vars.Set(strings.TrimSpace(key), f.value(strings.TrimSpace(value)))
+		f.trace(f.vars, strings.TrimSpace(key))
 		return nil
 	case f.kind == "children":
 		name = strings.Fields(line)[0]
@@ -133,8 +134,16 @@ func (f *iniFile) host(line string) error {
 				WithHint("put quotes around a value with spaces")
 		}
 		vars.Set(key, f.value(value))
+		f.trace(vars, key)
 	}
 	return f.addHosts(f.group, words[0], vars)
+}
+
+// trace records that a variable is set on the current line.
+func (f *iniFile) trace(vars *py.Dict, name string) {
+	if f.session.Tracing() {
+		vars.Define(name, &py.Definition{At: f.at})
+	}
 }
 
 // value reads a Python literal, and anything else as text.

@@ -30,6 +30,9 @@ func includeVars(run *task.Run, world *World) {
 	}
 	if name := run.Text("name"); name != "" {
 		variables = py.DictOf(name, variables)
+		if run.Templar.Tracing() {
+			variables.Define(name, &py.Definition{At: run.Task.At, Note: "include_vars"})
+		}
 	}
 	if run.Guessed != nil {
 		run.Guessed.Trip()
@@ -60,6 +63,7 @@ func merge(b *budget.Budget, lower, higher py.Value, depth int) py.Value {
 	for key, v := range py.AsDict(higher).All() {
 		before, _ := both.Get(key)
 		both.Set(key, merge(b, before, v, depth+1))
+		both.Define(key, py.AsDict(higher).Definition(key))
 	}
 	return both
 }

@@ -27,6 +27,7 @@ func setFact(run *task.Run, _ *World) {
 			py.Fail("%s is not a valid name for a variable", py.Quote(name))
 		case name != "cacheable":
 			facts.Set(name, v)
+			run.DefineFact(facts, name, key)
 		case run.Flag(v, false):
 			run.Result.Store = task.CacheableFacts
 		}

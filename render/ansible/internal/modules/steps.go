@@ -67,7 +67,7 @@ func newSteps(session *templar.Session, objects []*manifest.Object, raw bool) *S
 }
 
 func newStep(run *task.Run, kind string) cluster.Step {
-	return cluster.Step{Name: run.StepName(), Type: kind, At: run.Task.At}
+	return cluster.Step{Name: run.StepName(), Type: kind, At: run.Task.At, Trace: run.Trace()}
 }
 
 func (s *Steps) add(e *entry) {
@@ -104,6 +104,7 @@ func (s *Steps) do(run *task.Run, step cluster.Step, dryRun bool) (cluster.Outco
 	changesResource := s.throughProxy(step)
 	outcome, err := s.state.Do(step)
 	step.MayFail = err != nil
+	step.Trace = run.Trace() // all its arguments have been evaluated by now
 	if !dryRun && !changesResource {
 		s.yield(run, step)
 	}

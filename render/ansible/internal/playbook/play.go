@@ -125,6 +125,7 @@ func (r *reader) roleUse(node *pyyaml.Node) *RoleUse {
 		for i, key := range node.Keys {
 			if !lists.HasWord(roleKeywords, r.text(key)) {
 				use.Params.Set(key.Value, r.raw(node.Items[i]))
+				use.Params.Define(key.Value, node.Definition(i))
 			}
 		}
 		// A dependency in the spelling of ansible-galaxy has src.

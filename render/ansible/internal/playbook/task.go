@@ -74,6 +74,8 @@ type Task struct {
 // Loop is loop or with_LOOKUP, and loop_control.
 type Loop struct {
 	Items py.Value
+	// ItemLines are those of a list that is written out, in a traced run.
+	ItemLines []int
 	// Lookup is empty for loop.
 	Lookup        string
 	At            render.Range
@@ -162,6 +164,7 @@ func (r *reader) loop(node *pyyaml.Node) (loop *Loop) {
 			lookup = ""
 		}
 		loop = &Loop{Items: r.raw(node.Items[i]), Lookup: lookup, At: r.at(node.Items[i])}
+		loop.ItemLines = node.Items[i].ItemLines()
 	}
 	if control := node.Get("loop_control"); loop != nil && !isNull(control) {
 		const keywords = "loop_var index_var label pause extended extended_allitems break_when"

@@ -30,6 +30,8 @@ type Node struct {
 	Block bool
 	// Protected is set on the root of a file that was vault data.
 	Protected bool
+	// tracedIn is the file of a node in a traced run.
+	tracedIn string
 }
 
 // Get returns the value of a key, or nil.
@@ -83,6 +85,7 @@ func Converter(scalar func(node *Node, unsafe bool) py.Value) func(*Node) py.Val
 			dict := py.NewDict(len(items))
 			for i, key := range n.Keys {
 				dict.Set(key.Value, items[i])
+				dict.Define(key.Value, n.Definition(i))
 			}
 			v = dict
 		}

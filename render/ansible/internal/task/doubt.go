@@ -127,7 +127,8 @@ func (r *Run) Storable(v py.Value) py.Value {
 // task in doubt.
 func (r *Run) FirstFalse(conditions []playbook.Condition) *playbook.Condition {
 	for i, condition := range conditions {
-		v := r.Templar.Condition(condition.Raw, condition.At)
+		v, guard := r.Templar.TracedCondition(condition.Raw, condition.At)
+		r.Guards = r.Guards.With(guard)
 		if v == false {
 			return &conditions[i]
 		}

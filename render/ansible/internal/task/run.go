@@ -10,6 +10,7 @@ package task
 import (
 	"cmp"
 
+	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
@@ -51,6 +52,8 @@ type Run struct {
 	// Start is where the log stood before the run.
 	Start  Position
 	Result *Result
+	// Guards are the conditions and loop items that have led to the run, if it is traced.
+	Guards *trace.Guard
 
 	// arguments are raw data, lower precedence first.
 	arguments []*py.Dict

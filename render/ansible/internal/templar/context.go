@@ -24,6 +24,7 @@ func Of(s *jinja.State) *Templar { return s.Context().(*context).templar }
 
 func (c *context) Variable(name string) (py.Value, bool) {
 	if v, ok := c.copies[name]; ok {
+		c.templar.traceRead(name)
 		return v, true
 	}
 	v, ok := c.templar.Variable(name)

@@ -132,6 +132,7 @@ func (t *Templar) passThrough(text string) (py.Value, bool) {
 		return nil, false
 	}
 	t.variables[name] = true
+	t.traceRead(name)
 	return t.resolve(raw), true
 }
 

@@ -93,6 +93,9 @@ func (t *Templar) renderFile(file File, includes []string, asData bool) (py.Valu
 	py.Check(err)
 	if template.template == nil {
 		lines.Copy(1, name, 1)
+		if !template.protected {
+			t.traceFile(name, rendered.Document{Text: template.text, Lines: lines})
+		}
 		if template.protected {
 			return t.Protect(template.text), lines
 		}

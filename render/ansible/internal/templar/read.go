@@ -109,6 +109,7 @@ func (s *Session) ReadValue(path string) py.Value {
 		s.Locked("the content of "+name, name).Trip()
 	}
 	py.Check(err)
+	s.traceFile(s.Engine.Files.Name(path), document)
 	return s.MarkText(document.Text, document.Spans)
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/k8s"
@@ -63,7 +64,7 @@ func (e *Engine) NewSession(budget *budget.Budget) *Session {
 	for _, file := range slices.Concat(e.Defaults, e.VarFiles) {
 		budget.Admit(len(file.Text))
 	}
-	return &Session{
+	s := &Session{
 		State:     jinja.NewState(&e.environment, budget),
 		Engine:    e,
 		Patterns:  pyregex.Compiler{Shared: &e.patterns},
@@ -75,6 +76,10 @@ func (e *Engine) NewSession(budget *budget.Budget) *Session {
 		verbatim:  map[string]bool{},
 		sources:   map[textAt]*Source{},
 	}
+	if e.Trace != nil {
+		s.Trace(e.Trace, func(v py.Value) *manifest.Node { return s.ToNode(v, render.Range{}) })
+	}
+	return s
 }
 
 // Report adds a marker that mattered to Diagnostics or Unknowns. An error without a place takes the one given.

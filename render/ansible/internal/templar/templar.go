@@ -25,6 +25,8 @@ type Templar struct {
 	// active has the templates of raw data that are being rendered, and names the variables they belong to.
 	active []*Source
 	names  []string
+	// origins is nil unless the run is traced.
+	origins *origins
 }
 
 // Templar returns a templar for the scope.
@@ -95,6 +97,7 @@ func (t *Templar) Variable(name string) (py.Value, bool) {
 		t.values[name] = v
 		t.names = t.names[:len(t.names)-1]
 	}
+	t.traceRead(name)
 	return t.copyOf(v), true
 }
 
@@ -121,6 +124,9 @@ func (t *Templar) All() *py.Dict {
 func (t *Templar) resolve(raw py.Value) py.Value {
 	switch raw := raw.(type) {
 	case *Source:
+		if t.Tracing() {
+			return t.Attempt(func() py.Value { return t.renderTraced(raw) })
+		}
 		return t.Attempt(func() py.Value { return t.renderSource(raw) })
 	case *Encrypted:
 		return t.open(raw)

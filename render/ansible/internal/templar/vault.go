@@ -46,6 +46,14 @@ func (e *Engine) NeedsPassword(err error) bool {
 
 // parseData reads YAML or JSON, decrypted if need be.
 func (e *Engine) parseData(name, text string) (*pyyaml.Node, error) {
+	node, err := e.decodeData(name, text)
+	if e.Trace != nil {
+		node.Trace(name)
+	}
+	return node, err
+}
+
+func (e *Engine) decodeData(name, text string) (*pyyaml.Node, error) {
 	if !vault.IsEncrypted(text) {
 		return pyyaml.ReadOne(name, text)
 	}
@@ -92,6 +100,7 @@ func protectRaw(raw py.Value, done map[py.Value]py.Value) py.Value {
 		dict.KeyMarks = rendered.Protected
 		for key, item := range container.All() {
 			dict.Set(key, protectRaw(item, done))
+			dict.Define(key, container.Definition(key))
 		}
 		done[raw] = dict
 	}

@@ -66,6 +66,7 @@ func (e *execution) execute() {
 		Action:  e.task.Action,
 		Doubt:   e.frame.doubt.Join(e.host.inPlay.doubt),
 		Start:   w.log.Position(),
+		Guards:  e.frame.guards,
 	}
 	e.refresh()
 	whole := e.guarded(func() {
@@ -158,6 +159,7 @@ func (e *execution) item(start task.Position) *task.Result {
 	result := e.guarded(func() {
 		if condition := e.run.FirstFalse(e.frame.context.Keywords.When); condition != nil {
 			e.run.Result = skipped(*condition)
+			e.traceSkip(e.run.Guards.Innermost())
 			modules.Skipped(e.run, e.walk.world)
 			return
 		}

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
@@ -22,6 +23,8 @@ type frame struct {
 	// roles has the role of the task last, after those that led to it.
 	roles []*role
 	doubt *py.Marker
+	// guards are the conditions and loop items of includes, in a traced run.
+	guards *trace.Guard
 }
 
 // with returns the frame inside something that has the keywords.

@@ -44,6 +44,7 @@ func (e *execution) askToInclude() {
 	}
 	for _, name := range e.loopVariables {
 		included.vars.Set(name, task.Raw(&e.local, name))
+		included.vars.Define(name, e.local.Definition(name))
 	}
 	if !e.joinsOthers(included) {
 		e.later.inclusions = append(e.later.inclusions, included)
@@ -82,6 +83,7 @@ func (w *walk) include(t *playbook.Task, outer *frame, included *inclusion) {
 	f := outer.with(playbook.Keywords{Vars: vars, Collections: t.Collections}).with(t.Apply)
 	f.params = withVars(f.params, vars)
 	f.doubt = included.doubt
+	f.guards = included.run.Guards
 	if included.doubt != nil || t.Loop != nil && w.session.Markers(included.vars) != nil {
 		f.context.Undecided = lists.Extend(f.context.Undecided, t)
 	}

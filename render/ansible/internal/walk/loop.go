@@ -21,6 +21,7 @@ func (e *execution) loop() {
 	if run.Result != nil {
 		return
 	}
+	origin := e.traceLoop(items)
 	itemName := cmp.Or(run.Spell(run.Value(loop.Variable)), "item")
 	indexName := run.Spell(run.Value(loop.IndexVariable))
 	extended := run.Flag(loop.Extended, false)
@@ -33,6 +34,7 @@ func (e *execution) loop() {
 		if extended {
 			vars.Set("ansible_loop", position(items, i, run.Flag(loop.AllItems, true)))
 		}
+		e.traceItem(origin, i, vars, itemName)
 		e.local.Update(vars)
 		e.loopVariables = templar.Vars{Dict: vars}.Names()
 		e.refresh()

@@ -60,6 +60,7 @@ func (e *execution) register(whole *task.Result) {
 			variables.Set(name, e.run.Templar.MarkedValue(expression))
 		}
 	}
+	e.traceRegister(variables)
 	for _, h := range e.sharing {
 		h.facts.Update(variables)
 	}

@@ -65,6 +65,9 @@ type merged struct {
 	budget *budget.Budget
 }
 
+// Layers implements [templar.Layered].
+func (m merged) Layers() templar.Layers { return m.layers }
+
 // Names implements [templar.Scope].
 func (m merged) Names() []string { return m.layers.Names() }
 

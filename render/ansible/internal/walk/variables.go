@@ -17,6 +17,7 @@ func (e *execution) setVariables() *host {
 			v = modules.MergeVariables(e.walk.budget, before, v)
 		}
 		variables.Set(name, e.inDoubt(run.Templar.Str(name), v))
+		variables.Define(name, run.Result.Variables.Definition(name))
 	}
 	run.Result.Variables = variables
 	e.local.Update(variables)
@@ -37,9 +38,11 @@ func (e *execution) setVariables() *host {
 
 func (h *host) store(variables *py.Dict, store task.Store) {
 	if store == task.IncludedVars {
+		keepReplaced(&h.included, variables)
 		h.included.Update(variables)
 		return
 	}
+	keepReplaced(&h.facts, variables)
 	h.facts.Update(variables)
 	if store == task.CacheableFacts {
 		h.cached.Update(variables)

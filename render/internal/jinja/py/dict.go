@@ -30,6 +30,8 @@ type Dict struct {
 	KeyMarks rendered.Marks
 	// source, unless nil, finds the entries of a view, which has no values until it is changed.
 	source func(key Value) (Value, bool)
+	// definitions is nil unless the run is traced.
+	definitions map[any]*Definition
 }
 
 // View returns a dictionary with the keys of this one, which must never change, and the values that a function finds
@@ -157,16 +159,18 @@ func (d *Dict) Update(other *Dict) {
 	d.KeyMarks |= other.KeyMarks
 	for i, key := range other.keys {
 		d.Set(key, other.slots()[i])
+		d.Define(key, other.Definition(key))
 	}
 }
 
 // Clone returns a shallow copy.
 func (d *Dict) Clone() *Dict {
 	return &Dict{
-		keys:     slices.Clone(d.keys),
-		values:   slices.Clone(d.slots()),
-		index:    maps.Clone(d.index),
-		KeyMarks: d.KeyMarks,
+		keys:        slices.Clone(d.keys),
+		values:      slices.Clone(d.slots()),
+		index:       maps.Clone(d.index),
+		definitions: maps.Clone(d.definitions),
+		KeyMarks:    d.KeyMarks,
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
@@ -59,10 +60,15 @@ func (e *Evaluator) expandDynamic(dynamic Block) (blocks []Block) {
 		dynamic.Unexpanded = &collection
 		return []Block{dynamic}
 	}
+	origin := e.Inputs.Of(dynamic.Body.Attributes["for_each"].Expr)
 	for key, item := range bare.Elements() {
 		e.Budget.Step()
 		each := cty.ObjectVal(map[string]cty.Value{"key": key, "value": item}).WithMarks(marks)
-		blocks = append(blocks, content(dynamic, each))
+		block := content(dynamic, each)
+		if scope, ok := block.Scope.(*iteratorScope); ok && origin != nil {
+			scope.origin = traceIterator(scope.name, origin, bare, key, item.WithMarks(marks))
+		}
+		blocks = append(blocks, block)
 	}
 	return blocks
 }
@@ -124,6 +130,8 @@ type iteratorScope struct {
 	name    string
 	each    cty.Value
 	forEach hclsyntax.Expression
+	// origin is that of each, in a traced run.
+	origin *trace.Origin
 }
 
 func (s *iteratorScope) Resolve(reference hcl.Traversal) (cty.Value, int, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
@@ -47,6 +48,9 @@ type env struct {
 	name  string
 	item  *hclsyntax.AnonSymbolExpr
 	value cty.Value
+	// origin is that of the value, and guard that of its pass of the loop. Both are nil unless the run is traced.
+	origin *trace.Origin
+	guard  *trace.Origin
 }
 
 func (in *env) bind(name string, v cty.Value) *env {
@@ -117,7 +121,12 @@ func (e *Evaluator) failWith(err error, at hcl.Range) cty.Value {
 func (e *Evaluator) eval(x hclsyntax.Expression, in *env) cty.Value {
 	e.depth++
 	e.Budget.Descend(e.depth / depthPerLevel)
-	v := e.dispatch(x, in)
+	var v cty.Value
+	if e.Tracing() {
+		v = e.dispatchTraced(x, in)
+	} else {
+		v = e.dispatch(x, in)
+	}
 	e.depth--
 	return v
 }

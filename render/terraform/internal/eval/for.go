@@ -35,6 +35,7 @@ func (e *Evaluator) iterate(x *hclsyntax.ForExpr, in *env, l *loop, yield func(*
 		shape = render.ShapeMap
 	}
 	collection, anyItem := e.items(e.eval(x.CollExpr, in), shape, x.CollExpr.Range())
+	origin := e.Inputs.Of(x.CollExpr)
 	bind := func(key, item cty.Value) *env {
 		if x.KeyVar == "" {
 			return in.bind(x.ValVar, item)
@@ -68,6 +69,9 @@ func (e *Evaluator) iterate(x *hclsyntax.ForExpr, in *env, l *loop, yield func(*
 		e.At = syntax.Range(x.SrcRange)
 		e.Budget.Step()
 		inner := bind(key, value.WithNodeMarks(item, marks)) // so that no error in the body quotes a protected item
+		if origin != nil {
+			traceItem(x, inner, origin, collection, key)
+		}
 		if x.CondExpr != nil {
 			condition := e.required(x.CondExpr, inner, cty.Bool, "a condition")
 			if !condition.IsKnown() {

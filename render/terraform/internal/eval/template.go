@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
@@ -24,6 +25,9 @@ type output struct {
 	begun  bool
 	// incomplete says that an unknown value left a gap which no placeholder fills.
 	incomplete bool
+	// pieces and guards are those of a traced run.
+	pieces []trace.Piece
+	guards *trace.Guard
 }
 
 func (e *Evaluator) template(x hclsyntax.Expression, in *env) cty.Value {
@@ -47,6 +51,9 @@ func (e *Evaluator) template(x hclsyntax.Expression, in *env) cty.Value {
 			return value.Widen(cty.UnknownVal(cty.String).WithMarks(out.marks...))
 		}
 	}
+	if e.Tracing() {
+		e.traceTemplate(&out)
+	}
 	text := e.Located(out.text.String(), out.lines).WithMarks(out.marks...)
 	return value.WithSpans(text, out.text.String(), out.spans)
 }
@@ -62,7 +69,12 @@ func (out *output) markFrom(start int, marks rendered.Marks) {
 func (e *Evaluator) writeLoop(out *output, x *hclsyntax.ForExpr, in *env) {
 	start := out.text.Len()
 	var pass loop
-	e.iterate(x, in, &pass, func(inner *env) { e.write(out, x.ValExpr, inner) })
+	guards := out.guards
+	e.iterate(x, in, &pass, func(inner *env) {
+		out.guards = guards.With(inner.guard)
+		e.write(out, x.ValExpr, inner)
+	})
+	out.guards = guards
 	out.markFrom(start, value.MarksOf(pass.marks...))
 	out.marks = append(out.marks, pass.marks...)
 	if pass.undecided != nil {
@@ -120,6 +132,11 @@ func (e *Evaluator) writeConditional(out *output, x *hclsyntax.ConditionalExpr, 
 	}
 	start := out.text.Len()
 	condition := e.required(x.Condition, in, cty.Bool, "a condition")
+	guards := out.guards
+	if e.Tracing() {
+		out.guards = guards.With(conditionGuard(x.Condition, e.Inputs.Of(x.Condition)))
+		e.tracePiece(out, nil)
+	}
 	switch {
 	case !condition.IsKnown():
 		out.guess(condition, e.speculate(x.TrueResult, in))
@@ -132,6 +149,7 @@ func (e *Evaluator) writeConditional(out *output, x *hclsyntax.ConditionalExpr, 
 	default:
 		e.write(out, x.FalseResult, in)
 	}
+	out.guards = guards
 	out.markFrom(start, value.MarksOf(condition.Marks()))
 }
 
@@ -172,6 +190,7 @@ func (e *Evaluator) interpolate(out *output, x hclsyntax.Expression, in *env) {
 		out.lines.Point(out.firstOwnLine(), at.Filename, at.Start.Line)
 	}
 	e.append(out, text)
+	e.tracePiece(out, e.Inputs.Of(x))
 }
 
 func (e *Evaluator) writeLiteral(out *output, text string, at hcl.Range) {
@@ -190,6 +209,7 @@ func (e *Evaluator) writeLiteral(out *output, text string, at hcl.Range) {
 		out.lines.Copy(first, at.Filename, source+first-out.breaks-1)
 	}
 	e.append(out, text)
+	e.tracePiece(out, nil)
 }
 
 // firstOwnLine returns the first line that belongs to what is written next. A line belongs to what begins it.

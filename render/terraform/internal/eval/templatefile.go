@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/internal/suggest"
+	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/funcs"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
@@ -30,6 +31,8 @@ type templateScope struct {
 	variables map[string]cty.Value
 	// retired adds the functions that only the kubectl provider's templates have.
 	retired bool
+	// origin is that of the variables, in a traced run.
+	origin *trace.Origin
 	// caller, unless nil, gives providers their local names.
 	caller Scope
 }
@@ -78,6 +81,9 @@ func (e *Evaluator) templateFunction(function string, args []cty.Value, caller S
 	source, sourceMarks := value.Widen(source).Unmark()
 	given, givenMarks := value.MarkParts(given).Unmark()
 	scope := &templateScope{variables: given.AsValueMap(), caller: caller}
+	if arguments := e.Inputs.Evaluated(); len(arguments) > 0 {
+		scope.origin = arguments[len(arguments)-1]
+	}
 	for name := range scope.variables {
 		if !hclsyntax.ValidIdentifier(name) && function == "templatefile" {
 			return cty.DynamicVal,
@@ -134,7 +140,11 @@ func (e *Evaluator) withhold(from int) {
 func (e *Evaluator) ProviderTemplate(name, text string, variables map[string]cty.Value) cty.Value {
 	outer := e.failures
 	e.failures = nil
-	result := e.expand(name, text, &templateScope{variables: variables, retired: true})
+	scope := &templateScope{variables: variables, retired: true}
+	if e.Tracing() {
+		scope.origin = e.providerVariables()
+	}
+	result := e.expand(name, text, scope)
 	if len(e.failures) > 0 {
 		result = value.Failed(e.failures...)
 	}
@@ -152,6 +162,7 @@ func (e *Evaluator) expand(name, text string, scope *templateScope) cty.Value {
 		e.failWith(err, hcl.Range{})
 	} else if e.hasVariables(template, scope) {
 		result = e.eval(template.Expression, &env{scope: scope})
+		nameText(e.Inputs.Last(), name)
 	}
 	for i := range e.failures[before:] {
 		failure := &e.failures[before+i]

@@ -22,6 +22,9 @@ func (e *Evaluator) reference(x *hclsyntax.ScopeTraversalExpr, in *env) cty.Valu
 	name := x.Traversal.RootName()
 	for bound := in; bound != nil; bound = bound.outer {
 		if bound.name == name {
+			if bound.origin != nil {
+				e.AddInput(bound.origin)
+			}
 			return e.traverse(bound.value, x.Traversal[1:], x.SrcRange)
 		}
 	}
@@ -29,6 +32,9 @@ func (e *Evaluator) reference(x *hclsyntax.ScopeTraversalExpr, in *env) cty.Valu
 	v, taken, err := in.scope.Resolve(x.Traversal)
 	if err != nil {
 		return e.failWith(err, x.SrcRange)
+	}
+	if e.Tracing() {
+		e.traceName(in.scope, name)
 	}
 	return e.traverse(v, x.Traversal[taken:], x.SrcRange)
 }
@@ -46,6 +52,13 @@ func (e *Evaluator) traverse(v cty.Value, steps hcl.Traversal, at hcl.Range) cty
 }
 
 func (e *Evaluator) index(collection, key cty.Value, at hcl.Range) cty.Value {
+	if e.Tracing() {
+		return e.indexTraced(collection, key, at)
+	}
+	return e.indexUntraced(collection, key, at)
+}
+
+func (e *Evaluator) indexUntraced(collection, key cty.Value, at hcl.Range) cty.Value {
 	e.At = syntax.Range(at)
 	v, err := e.Index(collection, key, e.At)
 	if err != nil {

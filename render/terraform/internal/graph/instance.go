@@ -45,9 +45,13 @@ func (i *instance) Resolve(reference hcl.Traversal) (cty.Value, int, error) {
 	if root := reference.RootName(); len(reference) > 1 && (root == count || root == "each") {
 		switch i.group.repeat + " " + root + "." + supplied.StepName(reference[1]) {
 		case "count count.index", "for_each each.key":
-			return i.markedKey(), 2, nil
+			return i.traceEach(root+"."+supplied.StepName(reference[1]), i.markedKey), 2, nil
 		case "for_each each.value":
-			v, err := i.eachValue()
+			var err error
+			v := i.traceEach("each.value", func() (v cty.Value) {
+				v, err = i.eachValue()
+				return v
+			})
 			return v, 2, err
 		}
 	}

@@ -15,6 +15,13 @@ type cells map[string]*cty.Value
 
 // once returns the value at an address, and computes it on first use. A reference to it meanwhile is a cycle.
 func (r *run) once(store *cells, address string, compute func() cty.Value) cty.Value {
+	if r.eval.Tracing() {
+		return r.onceTraced(store, address, compute)
+	}
+	return r.computeOnce(store, address, compute)
+}
+
+func (r *run) computeOnce(store *cells, address string, compute func() cty.Value) cty.Value {
 	known, found := (*store)[address]
 	if known != nil {
 		return *known

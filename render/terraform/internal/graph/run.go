@@ -12,6 +12,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/renderer"
+	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
@@ -76,6 +77,8 @@ type run struct {
 	descriptions map[declaration]*description
 	fileDigests  map[string]string
 	dependencies map[*config.Module]*dependencies
+	// origins has those of the cells, in a traced run.
+	origins map[*cty.Value]*trace.Origin
 }
 
 // Render yields the steps of the module in the context's folder. If the input is a file and not that folder, it
@@ -100,6 +103,7 @@ func Render(
 		fileDigests:  map[string]string{},
 		hiddenKeys:   map[string]int{},
 		dependencies: map[*config.Module]*dependencies{},
+		origins:      map[*cty.Value]*trace.Origin{},
 	}
 	c.At = render.Range{File: input.Path}
 	if limit := c.Run(func() { r.render(input, isFile) }); limit != nil {

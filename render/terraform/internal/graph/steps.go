@@ -118,6 +118,7 @@ func (i *instance) step(action cluster.Action) cluster.Step {
 		At:        i.block.Range,
 		Cluster:   i.cluster(),
 		Action:    action,
+		Trace:     i.trace(),
 		Policy:    i.policy(action),
 		DependsOn: i.dependsOn(),
 	}

@@ -33,6 +33,9 @@ func (m *module) variable(name string) cty.Value {
 		m.checkLater(config.Nested(block.Body, "validation"), m, "the validation of var."+name)
 		return m.marked(block, m.declaredVariable(block))
 	})
+	if m.eval.Tracing() {
+		m.traceVariable(name, block)
+	}
 	// Each use of a variable without a value is reported where it stands.
 	if unset, ok := value.AsDeferred(v).(*missing); ok && m.caller == nil {
 		use := *unset

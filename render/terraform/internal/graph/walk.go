@@ -39,7 +39,12 @@ func (g *group) each(visit func(i *instance, guess []cty.Value)) {
 		visit(g.standIn(repetition), []cty.Value{value.Force(repetition, render.ShapeMap)})
 		return
 	}
-	for _, key := range g.keys(repetition) {
+	keys := g.keys(repetition)
+	if len(keys) == 0 {
+		g.traceSkip()
+	}
+	for _, key := range keys {
+		g.module.eval.Inputs = nil // what was read so far is not this instance's
 		visit(g.instance(key), nil)
 	}
 }

@@ -30,6 +30,10 @@ type Variable struct {
 	Raw bool
 	// Source names the file or flag.
 	Source string
+	// Replaced is the value that an earlier source gave.
+	Replaced *Variable
+	// file is nil for a flag.
+	file *render.VarFile
 }
 
 // Values are the variables and addresses of some sources, of which the later win.
@@ -56,6 +60,9 @@ func (s *Values) set(name string, v Variable) {
 	}
 	if s.Variables == nil {
 		s.Variables = map[string]Variable{}
+	}
+	if earlier, found := s.Variables[path[0]]; found {
+		v.Replaced = &earlier
 	}
 	s.Variables[path[0]] = v
 }
@@ -111,7 +118,7 @@ func (s *Values) AddFiles(c *value.Context, parser *syntax.Parser, files ...rend
 		entries := values.AsValueMap()
 		for _, name := range slices.Sorted(maps.Keys(entries)) {
 			c.Budget.Descend(strings.Count(name, ".") + strings.Count(name, "["))
-			s.set(name, Variable{Value: entries[name], Source: file.Name})
+			s.set(name, Variable{Value: entries[name], Source: file.Name, file: &file})
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
+	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -30,6 +31,8 @@ type Context struct {
 	Used map[string]bool
 	// OnFile, unless nil, is told of each file that is read or listed.
 	OnFile func(path string)
+	// Inputs are what the expression or step under way has read, in a traced run.
+	Inputs trace.Inputs
 
 	realDir string
 	causes  map[causeKey]*Cause

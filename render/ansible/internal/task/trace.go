@@ -1,0 +1,43 @@
+package task
+
+import (
+	"github.com/kubeplain/kubeplain/internal/trace"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// Trace returns what has gone into the run, or nil unless it is traced.
+func (r *Run) Trace() *trace.Step {
+	if !r.Templar.Tracing() {
+		return nil
+	}
+	step := &trace.Step{Guards: r.Guards}
+	for _, raw := range r.Sources() {
+		step.Inputs = append(step.Inputs, r.Templar.Origin(raw, nil))
+	}
+	return step
+}
+
+// DefineFact records that a variable has the value of the argument with a key, if the run is traced.
+func (r *Run) DefineFact(facts *py.Dict, name string, key py.Value) {
+	if !r.Templar.Tracing() {
+		return
+	}
+	for _, arguments := range r.arguments {
+		raw, isGiven := arguments.Get(key)
+		if !isGiven {
+			continue
+		}
+		definition := py.Definition{At: r.Task.At}
+		if written := arguments.Definition(key); written != nil {
+			definition = *written
+		}
+		definition.Note = "set_fact"
+		definition.Origin = &trace.Origin{
+			Kind:    trace.Same,
+			Inputs:  []*trace.Origin{r.Templar.Origin(raw, &definition)},
+			Guards:  r.Guards,
+			Convert: r.Templar.Converter(Raw(facts, name)),
+		}
+		facts.Define(name, &definition)
+	}
+}
