@@ -38,13 +38,9 @@ func Render(ctx context.Context, paths []string, options Options) (*Objects, ren
 
 // RenderTargets returns the objects of the chosen targets of the [ConfigName], which must be of one environment.
 func RenderTargets(ctx context.Context, options SearchOptions) (*Objects, render.Diagnostics) {
-	jobs, problems := project.Request{SearchOptions: options}.TargetJobs()
-	problems = append(problems, project.OneEnvironment(jobs)...)
+	jobs, problems := targetsOfOneEnvironment(options)
 	if problems.HasErrors() {
 		return nil, problems
-	}
-	for _, job := range jobs {
-		job.WithoutFolder()
 	}
 	scans, messages := scan.All(ctx, jobs)
 	defer scan.CloseAll(scans)
@@ -65,6 +61,14 @@ func RenderTargets(ctx context.Context, options SearchOptions) (*Objects, render
 		diagnostics = append(diagnostics, load.NoObjects(names))
 	}
 	return objects, diagnostics
+}
+
+func targetsOfOneEnvironment(options SearchOptions) ([]*project.Job, render.Diagnostics) {
+	jobs, problems := project.Request{SearchOptions: options}.TargetJobs()
+	for _, job := range jobs {
+		job.WithoutFolder()
+	}
+	return jobs, append(problems, project.OneEnvironment(jobs)...)
 }
 
 // add takes in the objects of an end state, in the session's form, and names what else it has.

@@ -42,7 +42,7 @@ Exit status: 0 fine, 1 some step is not rendered, 2 error.`,
 		case err != nil:
 			return err
 		case len(paths) > 0 && len(search.Targets)+len(search.Environments) > 0:
-			return errors.New("--target and --environment choose among the sources of " + converter.ConfigName + ", so they take no path")
+			return errTargetWithPath
 		case len(paths) == 0 && *raw:
 			return errors.New("--raw takes one path or more, or - for standard input")
 		case len(paths) == 0:

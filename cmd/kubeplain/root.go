@@ -70,7 +70,7 @@ Exit status: 0 fine, 1 differences or findings, 2 error.`,
 	}
 	root.PersistentFlags().Var(&choice{&a.color, []string{"auto", "always", "never"}}, "color", "when to use colour")
 	completeChoices(root, root.PersistentFlags().Lookup("color"))
-	root.AddCommand(a.renderCommand(), a.diffCommand(), a.checkCommand(), a.convertCommand(), a.varsCommand(), a.initCommand(), a.versionCommand())
+	root.AddCommand(a.renderCommand(), a.explainCommand(), a.diffCommand(), a.checkCommand(), a.convertCommand(), a.varsCommand(), a.initCommand(), a.versionCommand())
 	return root
 }
 

@@ -21,6 +21,8 @@ type State struct {
 	leftOut     []Step
 	premises    []Step
 	handedOver  []Step
+	// onTouch, unless nil, sees each object that a step makes or changes.
+	onTouch func(*entry)
 }
 
 // New returns a state in which each cluster starts with the given objects. Nil means that nothing is known of them.
@@ -97,6 +99,9 @@ func (s *State) cluster(name string) *store {
 
 // touch records that a step has made or changed an object.
 func (s *State) touch(entry *entry, step *Step) {
+	if s.onTouch != nil {
+		s.onTouch(entry)
+	}
 	switch {
 	case !entry.touched:
 		entry.touched = true

@@ -58,7 +58,9 @@ type Origin struct {
 	Inputs   []*Origin
 	// Part returns an entry of a [Collection] by its key or index, or nil.
 	Part func(key string) *Origin
-	Text *Text
+	// KeyFrom, unless nil, computed the key under which a [Collection] has this value.
+	KeyFrom *Origin
+	Text    *Text
 	// Guards are the conditions and loops that chose this value.
 	Guards *Guard
 	// Overridden are the definitions of a [Variable] that lost, highest precedence first.

@@ -27,6 +27,8 @@ type Piece struct {
 	// Origin is nil for literal text.
 	Origin *Origin
 	Guards *Guard
+	// Untaken is the source of a branch whose condition is false.
+	Untaken string
 }
 
 // Step is what went into a step.

@@ -65,10 +65,7 @@ func (s *Session) withoutParts(outcomes []*Outcome) []*Outcome {
 // Join returns the end states of several inputs as one. Playbooks and roles that are given together run one after
 // the other, as with ansible-playbook.
 func Join(outcomes []*Outcome) cluster.EndState {
-	isOther := func(outcome *Outcome) bool {
-		return outcome.Input.Kind != Playbook && outcome.Input.Kind != Role || !outcome.folded
-	}
-	if len(outcomes) > 1 && !slices.ContainsFunc(outcomes, isOther) {
+	if runInTurn(outcomes) {
 		var steps []cluster.Step
 		for _, outcome := range outcomes {
 			steps = append(steps, outcome.Steps...)

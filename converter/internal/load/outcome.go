@@ -27,6 +27,7 @@ type Outcome struct {
 	// End is empty unless the result is usable.
 	End cluster.EndState
 
+	job *project.Job
 	// folded says that End is filled in, from a cluster that started with the given objects.
 	folded bool
 	given  []*manifest.Object
@@ -65,7 +66,7 @@ func (s *Session) Load(input Input) *Outcome {
 func (s *Session) LoadRaw(input Input) *Outcome { return s.render(s.renderers, input, true) }
 
 func (s *Session) render(engines *renderers, input Input, raw bool) (outcome *Outcome) {
-	outcome = &Outcome{Input: input}
+	outcome = &Outcome{Input: input, job: s.Job}
 	// No caller can recover for another goroutine, so a fault of ours becomes an error of the one input.
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -38,6 +38,7 @@ func (s *Session) newRenderers(placeholders bool) *renderers {
 		Helm:         s.helmOptions(),
 		Placeholders: placeholders,
 		Secrets:      s.Secrets,
+		Trace:        s.recorder,
 	}
 	ansibleOptions := sync.OnceValues(func() (ansible.Options, error) { return s.ansibleOptions(options) })
 	return &renderers{

@@ -18,6 +18,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/internal/secret"
+	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -38,6 +39,8 @@ type Session struct {
 	ctx       context.Context
 	settings  settingFiles
 	renderers *renderers
+	// recorder is nil but in a second pass that traces.
+	recorder *trace.Recorder
 	// withPlaceholders renders a second time, to find the missing values that only withheld objects use.
 	withPlaceholders func() *renderers
 	// sawModule says that any value of a variables file may belong to a sensitive variable.

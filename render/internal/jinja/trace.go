@@ -188,6 +188,7 @@ func (s *State) traceUntaken(branch syntax.Branch) {
 		return
 	}
 	text := s.template.Text[branch.Condition.Where().End:branch.Body[len(branch.Body)-1].Where().End]
+	s.out.traced[len(s.out.traced)-1].Untaken = text
 	if strings.Contains(text, "apiVersion") {
 		guard := s.guards.Origin
 		s.tracer.recorder.Skip(trace.Skipped{At: guard.At, Guard: guard, Sources: func() []string { return []string{text} }})

@@ -53,6 +53,9 @@ func (s *State) evalTraced(e syntax.Expr) (v Value) {
 	case *syntax.Sequence:
 		describeParts(origin, inputs, e.Items, strconv.Itoa)
 	case *syntax.Dict:
+		for i, value := range e.Values {
+			inputs.Of(value).KeyFrom = inputs.Of(e.Keys[i])
+		}
 		describeParts(origin, inputs, e.Values, func(i int) string { return trace.KeyText(inputs.Of(e.Keys[i])) })
 	case *syntax.Filter:
 		s.describeFilter(origin, e, inputs)

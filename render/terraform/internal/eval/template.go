@@ -134,8 +134,7 @@ func (e *Evaluator) writeConditional(out *output, x *hclsyntax.ConditionalExpr, 
 	condition := e.required(x.Condition, in, cty.Bool, "a condition")
 	guards := out.guards
 	if e.Tracing() {
-		out.guards = guards.With(conditionGuard(x.Condition, e.Inputs.Of(x.Condition)))
-		e.tracePiece(out, nil)
+		e.traceDirective(out, x)
 	}
 	switch {
 	case !condition.IsKnown():

@@ -143,6 +143,7 @@ func describeObject(origin *trace.Origin, inputs trace.Inputs) {
 	parts := map[string]*trace.Origin{}
 	for pair := range slices.Chunk(inputs.Evaluated(), 2) {
 		if len(pair) == 2 {
+			pair[1].KeyFrom = pair[0]
 			parts[trace.KeyText(pair[0])] = pair[1]
 		}
 	}
@@ -175,7 +176,7 @@ func describeFor(origin *trace.Origin, x *hclsyntax.ForExpr, inputs trace.Inputs
 			if key != nil {
 				name = trace.KeyText(key)
 			}
-			parts[name] = &trace.Origin{Guards: guards, Convert: input.Origin.Value}
+			parts[name] = &trace.Origin{Guards: guards, KeyFrom: key, Convert: input.Origin.Value}
 			sameAs(parts[name], input.Origin)
 		}
 	}
@@ -255,6 +256,16 @@ func traceItem(x *hclsyntax.ForExpr, inner *env, of *trace.Origin, collection, k
 func (e *Evaluator) tracePiece(out *output, origin *trace.Origin) {
 	if e.Tracing() {
 		out.pieces = append(out.pieces, trace.Piece{End: out.text.Len(), Origin: origin, Guards: out.guards})
+	}
+}
+
+// traceDirective adds the condition that was just evaluated to the guards of a template.
+func (e *Evaluator) traceDirective(out *output, x *hclsyntax.ConditionalExpr) {
+	guard := conditionGuard(x.Condition, e.Inputs.Of(x.Condition))
+	out.guards = out.guards.With(guard)
+	if !guard.Value().IsTrue() {
+		e.tracePiece(out, nil)
+		out.pieces[len(out.pieces)-1].Untaken = strings.ReplaceAll(syntax.Print(x.TrueResult), `\n`, "\n")
 	}
 }
 

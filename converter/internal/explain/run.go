@@ -1,0 +1,236 @@
+package explain
+
+import (
+	"context"
+	"slices"
+
+	"github.com/kubeplain/kubeplain/converter/internal/diff"
+	"github.com/kubeplain/kubeplain/converter/internal/load"
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/kube"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/secret"
+	"github.com/kubeplain/kubeplain/internal/trace"
+)
+
+// Run is a traced pass that can be asked about its objects. It belongs to one goroutine.
+type Run struct {
+	*load.Traced
+	// ShowSecrets turns masking off.
+	ShowSecrets bool
+
+	ctx     context.Context
+	limits  budget.Limits
+	objects []*object
+	catalog *kube.Catalog
+	// secretValues are those of the run's Secrets.
+	secretValues []string
+	decoded      map[string]*manifest.Node
+	lines        map[*trace.Text][]int
+}
+
+// object is an object with its history.
+type object struct {
+	*cluster.History
+	// stored is the object as the API server would store it. It is nil until it is needed.
+	stored *manifest.Object
+}
+
+// Trace renders the inputs of outcomes again, and records the origins of their values. Close the run after use.
+func Trace(ctx context.Context, outcomes []*load.Outcome) *Run {
+	r := &Run{
+		Traced:  load.Retrace(ctx, outcomes),
+		ctx:     ctx,
+		limits:  budget.DefaultLimits(),
+		decoded: map[string]*manifest.Node{},
+		lines:   map[*trace.Text][]int{},
+	}
+	known := slices.Clone(r.CRDs)
+	for _, history := range r.Histories {
+		r.objects = append(r.objects, &object{History: history})
+		known = append(known, history.Object)
+		for _, revision := range history.Revisions {
+			r.secretValues = append(r.secretValues, protectedTexts(revision.Root)...)
+		}
+	}
+	r.catalog = kube.NewCatalog(known)
+	return r
+}
+
+// storedRoot returns an object in the form that diff compares, with its defaults.
+func (r *Run) storedRoot(o *object) *manifest.Node {
+	if o.stored == nil {
+		o.stored = o.Object.Clone()
+		kube.Lift(o.stored)
+		r.catalog.Complete(o.stored)
+		secret.MarkSecretValues(o.stored.Root)
+	}
+	return o.stored.Root
+}
+
+// asWritten returns the leaf of the written object behind one of the stored form, which may sort, rename and respell.
+func (o *object) asWritten(l leaf) leaf {
+	if written := valueAt(o.Object.Root, l.path); written != nil && written.Range() == l.node.Range() {
+		return leaf{path: l.path, node: written}
+	}
+	for _, other := range leaves(nil, o.Object.Root) {
+		if other.node.Range() == l.node.Range() && commonEnd(other.path, l.path) > 0 {
+			return other
+		}
+	}
+	return l
+}
+
+// writer returns the step since which the object has had a leaf from its line.
+func (o *object) writer(l leaf) *cluster.Step {
+	var step *cluster.Step
+	for i, revision := range slices.Backward(o.Revisions) {
+		has := i == len(o.Revisions)-1
+		if !has {
+			revision.Root.Walk(func(node *manifest.Node) {
+				has = has || node.Range() == l.node.Range() && isSame(node, l.node)
+			})
+		}
+		if !has {
+			break
+		}
+		step = revision.Step
+	}
+	return step
+}
+
+// Explain answers a query for each object that it matches. There is at least one answer.
+func (r *Run) Explain(query Query) []Explanation {
+	isMatched := func(query Query) bool {
+		return slices.ContainsFunc(r.objects, func(o *object) bool { return query.rule.Matches(o.Object) })
+	}
+	if whole, isName := query.asName(); isName && !isMatched(query) && isMatched(whole) {
+		query = whole
+	}
+	var answers []Explanation
+	for _, o := range r.objects {
+		switch {
+		case !query.rule.Matches(o.Object) || o.DeletedBy != nil:
+		case query.rule.HasPath():
+			answers = append(answers, r.explainFields(o, query.rule, query.field)...)
+		default:
+			answers = append(answers, r.explainObject(o))
+		}
+	}
+	// A pattern for objects is not asking about those that lack the field.
+	present := slices.DeleteFunc(slices.Clone(answers), func(answer Explanation) bool { return answer.Status == Absent })
+	switch {
+	case len(present) > 0:
+		answers = present
+	case len(answers) == 0:
+		answers = r.explainAbsentObject(query.rule, query.objects)
+	}
+	for i := range answers {
+		r.finish(&answers[i])
+	}
+	return answers
+}
+
+func about(o *object, path string) Explanation {
+	return Explanation{Object: o.Object.String(), Cluster: o.Object.Cluster, Path: path, Status: Present}
+}
+
+func (r *Run) explainObject(o *object) Explanation {
+	s := r.newSlicer()
+	answer := about(o, "")
+	answer.Range = r.Recorder.Source(o.Revisions[0].Root.Range())
+	answer.Causes = s.guardsOfObject(o).Causes
+	for i, revision := range o.Revisions {
+		switch {
+		case i == 0:
+			answer.Steps = append(answer.Steps, s.step(Made, revision.Step))
+		case !revision.Root.Equal(o.Revisions[i-1].Root):
+			answer.Steps = append(answer.Steps, s.step(Changed, revision.Step))
+		}
+	}
+	if o.DeletedBy != nil {
+		answer.Status = Absent
+		answer.Steps = append(answer.Steps, s.step(Removed, o.DeletedBy))
+	}
+	return answer
+}
+
+// guardsOfObject returns the conditions and loops of the template that wrote an object.
+func (s *slicer) guardsOfObject(o *object) *Cause {
+	root := &Cause{}
+	kind := o.Revisions[0].Root.Get("kind")
+	if text := s.Recorder.TextAt(kind.Range()); text != nil {
+		s.line(root, text, int(kind.Line), leaf{path: []string{"kind"}, node: kind})
+	}
+	return root
+}
+
+func (s *slicer) step(action Action, step *cluster.Step) Step {
+	guards := &Cause{}
+	if step.Trace != nil {
+		s.guards(guards, step.Trace.Guards)
+	}
+	return Step{Action: action, Name: step.Name, Range: step.At, Causes: guards.Causes}
+}
+
+func (r *Run) explainFields(o *object, query diff.Ignore, field string) (answers []Explanation) {
+	found := query.Select(o.Object.Root)
+	if len(found) == 0 {
+		found = query.Select(r.storedRoot(o))
+	}
+	if len(found) == 0 {
+		return []Explanation{r.explainAbsentField(o, query, field)}
+	}
+	for _, selected := range found {
+		if isUnderProtectedKey(o.Object.Root, selected.Keys) {
+			selected.Path = field // a pattern must not spell the key out
+		}
+		s := r.newSlicer()
+		answer := about(o, selected.Path)
+		answer.Value = selected.Node
+		if isDefault(selected.Node) {
+			answer.Status = Defaulted
+		} else {
+			root := s.field(o, selected)
+			answer.Range = root.Range
+			answer.Causes = root.Causes
+			answer.Overrides = root.Overrides
+			answer.Steps = s.stepsOfField(o, selected.Path)
+		}
+		if answer.Steps == nil && answer.Status == Present { // it is written under another name
+			first := o.asWritten(leaves(selected.Keys, selected.Node)[0])
+			answer.Steps = []Step{s.step(Made, o.writer(first))}
+		}
+		answer.Truncated = s.isExhausted()
+		answers = append(answers, answer)
+	}
+	return answers
+}
+
+// stepsOfField returns the steps that set, changed or removed a field.
+func (s *slicer) stepsOfField(o *object, path string) (steps []Step) {
+	query, _ := diff.ParseField(path) // it was spelled by the same rules
+	var before *manifest.Node
+	for _, revision := range o.Revisions {
+		var after *manifest.Node
+		if found := query.Select(revision.Root); len(found) > 0 {
+			after = found[0].Node
+		}
+		if after.Equal(before) && (isCollection(after) || s.Recorder.Source(after.Range()) == s.Recorder.Source(before.Range())) {
+			continue
+		}
+		step := s.step(Changed, revision.Step)
+		switch {
+		case before == nil:
+			step.Action = Made
+		case after == nil:
+			step.Action = Removed
+		}
+		step.Value = after
+		step.Written = s.Recorder.Source(after.Range())
+		steps = append(steps, step)
+		before = after
+	}
+	return steps
+}
