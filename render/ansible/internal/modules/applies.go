@@ -33,6 +33,7 @@ func (w *World) eachWouldApply(run *task.Run, visit func(written *entry, namespa
 	if len(w.Steps.written) == 0 {
 		return
 	}
+	defer w.feedsNoObject()()
 	var applies []kubectl.Applied
 	run.Templar.Try(func() { applies = w.wouldApply(run) })
 	for _, applied := range applies {

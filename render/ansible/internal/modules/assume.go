@@ -11,6 +11,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/helm"
 	"github.com/kubeplain/kubeplain/internal/kubectl"
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -33,6 +34,7 @@ func needs(marker *py.Marker) error {
 func orAssume(follow func(*task.Run, *World) error) func(*task.Run, *World) {
 	return func(run *task.Run, world *World) {
 		start := run.Log.Position()
+		forget := world.feedsNoObject()
 		var err error
 		stopped := run.Templar.Try(func() { err = follow(run, world) })
 		switch {
@@ -44,6 +46,7 @@ func orAssume(follow func(*task.Run, *World) error) func(*task.Run, *World) {
 			world.followed = run
 			return
 		}
+		forget()
 		run.Log.Rewind(start)
 		run.Guessed = nil
 		assumeBecause(run, world, err)
@@ -52,7 +55,9 @@ func orAssume(follow func(*task.Run, *World) error) func(*task.Run, *World) {
 
 func assumeBecause(run *task.Run, world *World, reason error) {
 	run.Harmless = true
-	world.Disk.HasUnseenChanges = true
+	onlyReads := lists.HasWord("stat find slurp", run.Action) || clustertool.ModuleOnlyReads(run.Action)
+	world.Disk.HasUnseenChanges = world.Disk.HasUnseenChanges || !onlyReads
+	defer world.feedsNoObject()()
 	dryRun := run.Holds(run.Context.Keywords.CheckMode)
 	if use := classify(run, world); use.kind != "" && !dryRun {
 		hint := ""

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/labels"
-
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/render"
@@ -182,20 +180,4 @@ func refused(run *task.Run, err error) *py.Dict {
 		py.Check(render.Errorf(run.Task.At, render.CodeTaskFailed, format, run.Task.Title(), message))
 	}
 	return py.DictOf("changed", false, "error", py.DictOf("msg", message))
-}
-
-// isSelected reports whether the option label_selectors lets an object through. Unlike the server, the module turns
-// away every object without labels.
-func isSelected(object *manifest.Node, selectors []string) bool {
-	if len(selectors) == 0 {
-		return true
-	}
-	own := object.Get("metadata", "labels")
-	set := labels.Set{}
-	for _, field := range own.Entries() {
-		set[field.Key] = field.Value.Text
-	}
-	selector, err := labels.Parse(strings.Join(selectors, ","))
-	py.Check(err)
-	return own.Is(manifest.Map) && selector.Matches(set)
 }

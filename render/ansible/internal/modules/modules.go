@@ -46,6 +46,13 @@ var table = map[string]module{
 	kubeModule:               {orAssume(followKube), sometimesFollowed},
 	"template":               {template, writesFiles},
 	"copy":                   {copyFiles, writesFiles},
+	"lineinfile":             {orAssume(lineInFile), sometimesFollowed},
+	"blockinfile":            {orAssume(blockInFile), sometimesFollowed},
+	"replace":                {orAssume(replaceInFile), sometimesFollowed},
+	"assemble":               {orAssume(assemble), sometimesFollowed},
+	"slurp":                  {orAssume(slurp), sometimesFollowed},
+	"stat":                   {orAssume(stat), sometimesFollowed},
+	"find":                   {orAssume(find), sometimesFollowed},
 	"set_fact":               {setFact, noEffect},
 	"include_vars":           {includeVars, noEffect},
 	"assert":                 {assert, noEffect},
@@ -105,6 +112,9 @@ func NewWorld(session *templar.Session, objects []*manifest.Object, raw bool) *W
 
 // Run does what a task's module stands for, and fills in the run's result.
 func Run(run *task.Run, world *World) {
+	if run.Action == "debug" || run.LeftOut && table[run.Action].effect == sendsObjects {
+		defer world.feedsNoObject()()
+	}
 	if row := table[run.Action]; row.effect == sometimesFollowed {
 		row.run(run, world)
 		return
@@ -118,6 +128,12 @@ func Run(run *task.Run, world *World) {
 	if run.LeftOut && module.effect != noEffect {
 		run.NeedsNoValues()
 	}
+}
+
+// feedsNoObject returns the function that forgets the unset environment variables which were read in between.
+func (w *World) feedsNoObject() (forget func()) {
+	count := len(w.session.UnsetEnv)
+	return func() { w.session.UnsetEnv = w.session.UnsetEnv[:count] }
 }
 
 // StandsWithoutValues deals with a run that has stopped, if its step is left out or is not rendered in any case.

@@ -139,6 +139,13 @@ func (s *Steps) applied(path string) {
 	delete(s.written, path)
 }
 
+// replaced takes back the manifests at a path, because another file has their content.
+func (s *Steps) replaced(path string) {
+	for _, e := range s.written[path] {
+		e.skipped = true
+	}
+}
+
 // Finish returns the steps, and under raw the text of what they send.
 func (s *Steps) Finish() ([]cluster.Step, []rendered.Document) {
 	session := s.session

@@ -41,7 +41,10 @@ func (w *World) notRenderedForFile(run *task.Run, path string) {
 
 // RecordOrigin keeps the description of a task that leaves variables unknown, since a step that is not rendered may
 // come to depend on them.
-func (w *World) RecordOrigin(run *task.Run, names []string) { w.Origins.Record(w.describe(run), names) }
+func (w *World) RecordOrigin(run *task.Run, names []string) {
+	defer w.feedsNoObject()()
+	w.Origins.Record(w.describe(run), names)
+}
 
 // describe returns the description of a run, with the files that it names and some more.
 func (w *World) describe(run *task.Run, more ...string) *describe.Description {
