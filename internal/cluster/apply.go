@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/kubeplain/kubeplain/internal/cluster/patch"
 	"github.com/kubeplain/kubeplain/internal/kube"
@@ -61,6 +62,8 @@ func (a Apply) send(state *State, step *Step, object *manifest.Object) (Result, 
 	case existing == nil && a.Method == Replace && !createsOnUpdate(key.groupKind) &&
 		store.isKnownAbsent(next.resource, key):
 		err = refuse(ErrNotFound, "%s is not found", object)
+	case a.Method == Create && key.groupKind == namespaceKind && slices.Contains(initialNamespaces, key.name):
+		err = refuse(ErrAlreadyExists, "%s already exists", object)
 	case existing == nil || a.Method == AsWritten:
 		next, err = a.create(next)
 	case a.Method == WriteFile:

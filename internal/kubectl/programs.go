@@ -127,8 +127,11 @@ func (s *shell) program(words []Word, streams streams) Status {
 		streams.in.isUnknown = true
 		streams.out.isUnknown = true
 		return StatusUnknown
-	case !hasWord(quietPrograms, name):
-		giveUp("it runs %s", path.Base(shown(words[0])))
+	case hasWord(quietPrograms, name):
+	case strings.Contains(strings.ToLower(s.Text.Text), "secret"): // the word may be a piece of an unquoted value
+		giveUp("it runs a program that is not followed")
+	default:
+		giveUp("it runs %s, which is not followed", path.Base(shown(words[0])))
 	}
 	return Success
 }

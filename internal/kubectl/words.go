@@ -163,7 +163,7 @@ func (s *shell) parameter(parameter *syntax.ParamExp) Word {
 func (s *shell) lookUp(name string) Word {
 	found, isSet := s.variables[name]
 	if !isSet {
-		giveUp("only a real run knows $%s", name)
+		giveUp("it uses a variable of the shell that only a real run knows")
 	}
 	return found.value
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
@@ -199,14 +200,14 @@ func (d *Description) source(source *templar.Source, marker *py.Marker) *manifes
 
 // Finish returns the description, with those of the earlier tasks that it depends on.
 func (d *Description) Finish() *manifest.Node {
-	root := d.Origin().node
+	root := d.Origin().node()
 	earlier := manifest.NewList()
 	seen := map[*Origin]bool{}
 	for queue := slices.Clone(d.from); len(queue) > 0; queue = queue[1:] {
 		if origin := queue[0]; !seen[origin] {
 			d.templar.Budget().Step()
 			seen[origin] = true
-			earlier.Items = append(earlier.Items, origin.node.Clone())
+			earlier.Items = append(earlier.Items, origin.node().Clone())
 			queue = append(queue, origin.from...)
 		}
 	}
@@ -221,14 +222,19 @@ func (d *Description) Origin() *Origin {
 	setSorted(d.root, "variables", d.variables)
 	setSorted(d.root, "files", d.files)
 	portable := Portable(d.templar, d.context)
-	d.root.Walk(func(node *manifest.Node) {
+	root := d.root.At(d.at)
+	return &Origin{node: sync.OnceValue(func() *manifest.Node { return finished(root, portable) }), from: d.from}
+}
+
+func finished(root *manifest.Node, portable *strings.Replacer) *manifest.Node {
+	root.Walk(func(node *manifest.Node) {
 		node.Text = portable.Replace(node.Text)
 		for i := range node.Fields {
 			node.Fields[i].Key = portable.Replace(node.Fields[i].Key)
 		}
 		protectSecret(node)
 	})
-	return &Origin{node: d.root.At(d.at), from: d.from}
+	return root
 }
 
 func setSorted(parent *manifest.Node, key string, entries map[string]*manifest.Node) {

@@ -12,9 +12,6 @@ import (
 
 // A step that is not rendered has no schema to say what is secret, so these go by the usual names.
 var (
-	secretKey = regexp.MustCompile(
-		`(?i)(pass(word|wd|phrase)?|pwd|token|secret|credentials?|(api|access|secret|private|client)[-_]?key(-data)?|` +
-			`authorization|dockerconfigjson|stringData)$`)
 	secretObject = regexp.MustCompile(`kind['"]?:\s*['"]?Secret\b`)
 	secretText   = regexp.MustCompile(
 		`(?i)(password|passwd|token|secret|(api|access|secret|private|client)[-_]?key(-data)?)` +
@@ -23,7 +20,22 @@ var (
 			`\bpatch\s+secrets?\b|PRIVATE KEY`)
 )
 
-func isSecretKey(name string) bool { return secretKey.MatchString(name) }
+// secretEndings end the names of secrets. Every key is tested, and a regular expression is too slow for that.
+var secretEndings = func() []string {
+	endings := strings.Fields("pass password passwd passphrase pwd token secret credential credentials " +
+		"authorization dockerconfigjson stringdata")
+	for owner := range strings.FieldsSeq("api access secret private client") {
+		for _, separator := range []string{"", "-", "_"} {
+			endings = append(endings, owner+separator+"key", owner+separator+"key-data")
+		}
+	}
+	return endings
+}()
+
+func isSecretKey(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
+}
 
 // secretWords has a part of each match of secretText and secretObject. Most lines have none, and are spared those.
 var secretWords = []string{"passw", "token", "secret", "key", "from-literal", "login", "bearer", "@"}

@@ -21,7 +21,8 @@ var (
 
 // Origin is the description of a task that has left a variable or a file unknown. It never changes.
 type Origin struct {
-	node *manifest.Node
+	// node is finished on first use, since no step comes to depend on most tasks.
+	node func() *manifest.Node
 	from []*Origin
 }
 
