@@ -39,3 +39,4 @@ record:
 
 test-cluster: build
 	go test -tags cluster -count 1 -p 1 -timeout 30m ./internal/kube/... ./internal/cluster/... ./internal/helm/...
+	go test -tags cluster -count 1 ./cmd/kubeplain -run TestHandOver

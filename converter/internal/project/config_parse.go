@@ -130,7 +130,7 @@ func (c *checker) entries(node *yaml.Node, want reflect.Type) {
 		key := pair[0]
 		value := pair[1]
 		if want.Kind() == reflect.Map {
-			if !isName(key.Value) {
+			if want.Elem().Kind() != reflect.String && !isName(key.Value) {
 				c.fail(key, "%q cannot name a folder", key.Value)
 				c.hint("use letters, digits, - and _")
 			}

@@ -207,6 +207,9 @@ func (g *group) collect(keys []cty.Value) cty.Value {
 		for _, key := range keys {
 			fields[key.AsString()] = g.instance(key).value()
 		}
+		if g.positions != nil {
+			return cty.ObjectVal(fields).Mark(value.Protected) // its keys are
+		}
 		return cty.ObjectVal(fields)
 	case len(keys) == 0:
 		return cty.NullVal(cty.DynamicPseudoType)

@@ -90,8 +90,8 @@ func (o *object) Step(key cty.Value, at render.Range) (cty.Value, error) {
 		if blocks != cty.NilVal {
 			return blocks
 		}
-		// Where an argument is null, the provider fills in its own value.
-		if v := o.configured(name, p); v != cty.NilVal && !v.IsNull() {
+		// Where an argument is null, the provider fills in its own value. That of a typed resource is known.
+		if v := o.configured(name, p); v != cty.NilVal && (!v.IsNull() || o.schema.Argument(name) != nil) {
 			return v
 		}
 		return absent()

@@ -125,7 +125,9 @@ func (r *typedReader) checkNames(body *hclsyntax.Body, schema *typed.Block, titl
 	}
 }
 
-func (r *typedReader) attribute(block eval.Block, attribute *hclsyntax.Attribute, argument *typed.Argument) *manifest.Node {
+func (r *typedReader) attribute(
+	block eval.Block, attribute *hclsyntax.Attribute, argument *typed.Argument,
+) *manifest.Node {
 	at := syntax.Range(attribute.NameRange)
 	ty := argument.OrderedType()
 	r.Eval.At = syntax.Range(attribute.Expr.Range())
@@ -162,7 +164,7 @@ func (r *typedReader) blocks(outer eval.Block, argument *typed.Argument) *manife
 			list = manifest.NewList().At(block.At)
 		}
 		if argument.Single && len(list.Items) == 1 {
-			r.Report(render.Errorf(block.At, render.CodeEvaluation, "there may be only one block %s here", argument.Name))
+			r.Report(render.Errorf(block.At, render.CodeEvaluation, "only one block %s is allowed", argument.Name))
 		}
 		list.Items = append(list.Items, r.body(block, argument.Block, argument.Name))
 	}

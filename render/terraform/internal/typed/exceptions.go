@@ -27,12 +27,6 @@ var renamed = map[string]string{
 	"secret.data_wo":                    "stringData",
 	"storage_class.storage_provisioner": "provisioner",
 
-	// Kubernetes' schema no longer has PodSecurityPolicy.
-	"pod_security_policy.id":            "",
-	"pod_security_policy.spec.host_ipc": "hostIPC",
-	"pod_security_policy.spec.host_pid": "hostPID",
-	"range":                             "ranges",
-
 	// The provider takes these and then forgets them.
 	"endpoint_slice.port.protocol": "",
 	"validations.reason":           "",
@@ -48,23 +42,22 @@ var wrappers = map[string]bool{
 // sendsZero has the exceptions to this rule: where Kubernetes tells zero from absent, the provider sends 0 and false,
 // but not empty text.
 var sendsZero = map[string]bool{
-	"azure_disk.fs_type":        true,
-	"dns_config.option.value":   true,
-	"gmsa_credential_spec":      true,
-	"gmsa_credential_spec_name": true,
-	"grpc.service":              true,
-	"run_as_username":           true,
-	"select_policy":             true,
-	"volume.csi.fs_type":        true,
-	"webhook.side_effects":      true,
+	"azure_disk.fs_type":             true,
+	"dns_config.option.value":        true,
+	"gmsa_credential_spec":           true,
+	"gmsa_credential_spec_name":      true,
+	"grpc.service":                   true,
+	"max_surge":                      true,
+	"rolling_update.max_unavailable": true,
+	"run_as_username":                true,
+	"select_policy":                  true,
+	"volume.csi.fs_type":             true,
+	"webhook.side_effects":           true,
 
-	"endpoint_slice.port.app_protocol":                            true,
-	"pod_security_policy.spec.allow_privilege_escalation":         true,
-	"pod_security_policy.spec.default_allow_privilege_escalation": true,
+	"endpoint_slice.port.app_protocol": true,
 
 	"active_deadline_seconds":           false,
 	"average_utilization":               false,
-	"client_ip.timeout_seconds":         false,
 	"end_port":                          false,
 	"min_domains":                       false,
 	"min_replicas":                      false,
@@ -80,7 +73,7 @@ func fieldOf(a *Argument, target *schema.Type) *schema.Field {
 	case name == "":
 		return nil
 	case target == nil:
-		return guessedField(a, name)
+		return guessedField(name)
 	}
 	for _, spelling := range []string{name, name + "s", name + "es", strings.TrimSuffix(name, "y") + "ies"} {
 		for known := range target.FieldNames() {
@@ -92,16 +85,9 @@ func fieldOf(a *Argument, target *schema.Type) *schema.Field {
 	return nil
 }
 
-// guessedField stands for a field of a kind that Kubernetes' schema lacks.
-func guessedField(a *Argument, name string) *schema.Field {
-	ty := &schema.Type{Shape: schema.Any}
-	switch {
-	case a.Name == "metadata":
-		ty = schema.Metadata()
-	case a.Form == Nested && !a.Single && a.Name != "se_linux_options":
-		ty = &schema.Type{Shape: schema.List}
-	}
-	return &schema.Field{Name: name, Type: ty}
+// guessedField stands for a field of a kind that the arguments name, as those of a patch do.
+func guessedField(name string) *schema.Field {
+	return &schema.Field{Name: name, Type: &schema.Type{Shape: schema.Any}}
 }
 
 func camelCase(name string) string {
@@ -124,11 +110,14 @@ var adjustments = map[string]func(*manifest.Node, *schema.Type){
 	"job.spec":                         dropIndexLimits,
 	"job_template.spec":                dropIndexLimits,
 	"seccomp_profile":                  onlyIf("type", "Localhost", "localhostProfile"),
-	"service.spec":                     onlyIf("type", "LoadBalancer", "loadBalancerClass", "allocateLoadBalancerNodePorts"),
+	"service.spec":                     dropBalancerFields,
 	"target":                           keepValueOfType,
 }
 
-var dropIndexLimits = onlyIf("completionMode", "Indexed", "backoffLimitPerIndex", "maxFailedIndexes")
+var (
+	dropIndexLimits    = onlyIf("completionMode", "Indexed", "backoffLimitPerIndex", "maxFailedIndexes")
+	dropBalancerFields = onlyIf("type", "LoadBalancer", "loadBalancerClass", "allocateLoadBalancerNodePorts")
+)
 
 // onlyIf drops some fields unless another has a value.
 func onlyIf(name, value string, fields ...string) func(*manifest.Node, *schema.Type) {
@@ -137,7 +126,9 @@ func onlyIf(name, value string, fields ...string) func(*manifest.Node, *schema.T
 		if deciding.Str() == value || isPlaceholder(deciding) {
 			return
 		}
-		node.Fields = slices.DeleteFunc(node.Fields, func(f manifest.Field) bool { return slices.Contains(fields, f.Key) })
+		for _, field := range fields {
+			node.Delete(field)
+		}
 	}
 }
 

@@ -77,7 +77,8 @@ func isNamePrefix(text string) string {
 }
 
 func isPathSegment(text string) string {
-	return unless(text != "." && text != ".." && !strings.ContainsAny(text, "/%"), "a name without / and %, and not . or ..")
+	valid := text != "." && text != ".." && !strings.ContainsAny(text, "/%")
+	return unless(valid, "a name without / and %, and not . or ..")
 }
 
 func isQualifiedName(text string) string {
@@ -110,7 +111,8 @@ func isQuantity(text string) string {
 
 func isMode(text string) string {
 	mode, err := strconv.ParseUint(text, 8, 32)
-	return unless(err == nil && mode <= 0o777 && text[0] == '0', `an octal mode in quotes that starts with 0, such as "0644"`)
+	valid := err == nil && mode <= 0o777 && text[0] == '0'
+	return unless(valid, `an octal mode in quotes that starts with 0, such as "0644"`)
 }
 
 func isRelativePath(text string) string {

@@ -101,10 +101,8 @@ func (a *Argument) Unwritten(sibling func(name string) cty.Value) cty.Value {
 		return byText(sibling("kind"), subjectGroup)
 	case a.Computed || a.Block != nil:
 		return cty.NilVal
-	case a.Form == Map:
-		return cty.EmptyObjectVal
-	case a.Form == List:
-		return cty.EmptyTupleVal
+	case a.Form != Value:
+		return cty.NullVal(a.Type())
 	}
 	return cty.StringVal(a.zero().Text)
 }

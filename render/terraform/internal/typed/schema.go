@@ -51,7 +51,7 @@ var primitives = map[string]cty.Type{"string": cty.String, "number": cty.Number,
 type Block struct {
 	// path starts with the type, without the provider's name and the version: job.spec.template.
 	path string
-	// target is nil if Kubernetes' schema does not have the kind.
+	// target is nil where the kind is not known.
 	target    *schema.Type
 	arguments func() []*Argument
 }

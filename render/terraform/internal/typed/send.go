@@ -58,14 +58,15 @@ func isPlaceholder(node *manifest.Node) bool {
 	return node.Is(manifest.String) && node.Marks.Has(rendered.Placeholder)
 }
 
-// isEmpty reports whether a body has no value and no default. The provider then sends none of its zeros.
+// isEmpty reports whether a body has no value, no default and nothing to compute.
+// The provider then sends none of its zeros.
 func (b *Block) isEmpty(body *manifest.Node) bool {
 	for _, field := range body.Fields {
 		if v := field.Value; v.Text != "" || len(v.Items) > 0 || len(v.Fields) > 0 {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(b.Arguments(), (*Argument).hasDefault)
+	return !slices.ContainsFunc(b.Arguments(), func(a *Argument) bool { return a.hasDefault() || a.Computed && a.Form == Value })
 }
 
 func (b *Block) structOf(body *manifest.Node) *manifest.Node {

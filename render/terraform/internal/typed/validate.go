@@ -137,7 +137,8 @@ func (v *validator) combinations(t *Type, arguments *manifest.Node) {
 	case "secret":
 		for _, name := range []string{"data", "binary_data"} {
 			v.exclude(arguments, name+"_wo", name)
-			if revision := arguments.Get(name + "_wo_revision"); !isAbsent(revision) && isAbsent(arguments.Get(name+"_wo")) {
+			revision := arguments.Get(name + "_wo_revision")
+			if !isAbsent(revision) && isAbsent(arguments.Get(name+"_wo")) {
 				v.refuse(revision, "%s_wo_revision needs %s_wo", name, name)
 			}
 		}
