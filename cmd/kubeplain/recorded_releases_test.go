@@ -92,7 +92,9 @@ func checkReleases(t *testing.T, c *recorded.Case, stdout string) {
 		if err := json.Unmarshal([]byte(line), &wanted); err != nil {
 			t.Fatal(err)
 		}
-		isTwin := func(other installedRelease) bool { return other.Name == wanted.Name && other.Namespace == wanted.Namespace }
+		isTwin := func(other installedRelease) bool {
+			return other.Name == wanted.Name && other.Namespace == wanted.Namespace
+		}
 		if twin := slices.IndexFunc(got, isTwin); twin >= 0 { // a key that the case omits goes unchecked
 			wanted.Repository = cmp.Or(wanted.Repository, got[twin].Repository)
 			wanted.Chart = cmp.Or(wanted.Chart, got[twin].Chart)

@@ -38,7 +38,8 @@ func (c *conversion) argoCD() error {
 	put(application, "spec.destination.namespace", c.Namespace)
 	put(application, "spec.source", source)
 	if create := c.ifOn(CreateNamespace); create != nil {
-		put(application, "spec.syncPolicy.syncOptions", manifest.NewList(derived("CreateNamespace="+create.Text, create)))
+		option := derived("CreateNamespace="+create.Text, create)
+		put(application, "spec.syncPolicy.syncOptions", manifest.NewList(option))
 	}
 	c.add(application)
 	hasCertificate := c.take(Certificate) != nil

@@ -153,7 +153,8 @@ func (c *conversion) checkFetchable(tool string) error {
 	chart := c.Chart
 	switch chart.Kind {
 	case Archive:
-		return render.Errorf(chart.Name.Range(), codeRefused, "%s cannot install the archive %s", tool, shown(chart.Name)).
+		return render.Errorf(chart.Name.Range(), codeRefused,
+			"%s cannot install the archive %s", tool, shown(chart.Name)).
 			WithHint("name the chart and its repository, or leave the release out with --skip")
 	case Aliased:
 		return render.Errorf(chart.Name.Range(), codeRefused,

@@ -25,10 +25,11 @@ func renderChart(t *testing.T, form Form, repository, chart, version string, arg
 		t.Fatal(err)
 	}
 	defer files.Close()
+	text := manifest.NewString
 	release := Release{
 		Name:      manifest.NewString("web"),
 		Namespace: manifest.NewString("shop"),
-		Chart:     Locate(files, dir, manifest.NewString(repository), manifest.NewString(chart), manifest.NewString(version)),
+		Chart:     Locate(files, dir, text(repository), text(chart), text(version)),
 		Values:    newValues(t, "{replicas: 2, probe: null}"),
 		Arguments: arguments,
 	}
@@ -46,7 +47,7 @@ func TestCharts(t *testing.T) {
 		{Flux, "oci://r.example.com", "web", "~1.2", `"ref":{"semver":"~1.2"}`},
 		{Flux, "oci://r.example.com", "web", "1.2.x", `"ref":{"semver":"1.2.x"}`},
 		{Flux, "oci://r.example.com", "web", "", `"ref":{"semver":"*"}`},
-		{Flux, "", "oci://r.example.com:5000/web:1.0.0", "", `"url":"oci://r.example.com:5000/web","ref":{"tag":"1.0.0"}`},
+		{Flux, "", "oci://registry:5000/web:1.0.0", "", `"url":"oci://registry:5000/web","ref":{"tag":"1.0.0"}`},
 		{Flux, "", "oci://r.example.com/web@sha256:ab", "", `"ref":{"digest":"sha256:ab"}`},
 		{Flux, index, "local", "1.0.0", `"chart":"./local","sourceRef":{"kind":"GitRepository"`},
 		{Flux, index, "web", "", "upgrades it to each new one"},
@@ -73,7 +74,10 @@ func TestCharts(t *testing.T) {
 func TestLongNamesFitALabelAndStayApart(t *testing.T) {
 	seen := map[string]bool{}
 	for _, end := range []string{"a", "b"} {
-		release := Release{Name: manifest.NewString(strings.Repeat("n", 52) + end), Namespace: manifest.NewString("kube-system")}
+		release := Release{
+			Name:      manifest.NewString(strings.Repeat("n", 52) + end),
+			Namespace: manifest.NewString("kube-system"),
+		}
 		name := release.qualifiedName().Text
 		if len(name) > 63 || !validName.MatchString(name) || seen[name] {
 			t.Errorf("got %s", name)

@@ -81,7 +81,8 @@ func (v *Values) aroundPlaceholders(document *rendered.Document) *manifest.Node 
 	if !root.Is(manifest.Map) || problems.HasErrors() {
 		root = manifest.NewMap()
 	}
-	if slices.ContainsFunc(document.Spans, func(span rendered.Span) bool { return span.Marks.Has(rendered.Protected) }) {
+	isProtected := func(span rendered.Span) bool { return span.Marks.Has(rendered.Protected) }
+	if slices.ContainsFunc(document.Spans, isProtected) {
 		root.Mark(rendered.Protected)
 	}
 	return root
@@ -181,7 +182,8 @@ func (v *Values) SetYAML(name, value *manifest.Node) error {
 	document := &rendered.Document{Text: name.Text + ": " + value.Text, Origin: value.Range()}
 	parsed, _, problems := manifest.ReadFirstValue(v.budget, document)
 	if problems.HasErrors() {
-		return render.Errorf(value.Range(), render.CodeEvaluation, "the literal value of %s is not valid YAML", shown(name)).
+		return render.Errorf(value.Range(), render.CodeEvaluation,
+			"the literal value of %s is not valid YAML", shown(name)).
 			WithHint("the provider reads `name: value` as YAML; quote the value, as jsonencode() does")
 	}
 	if parsed.Is(manifest.Map) {

@@ -59,7 +59,8 @@ func TestHugeIndexIsRefused(t *testing.T) {
 func TestPlaceholderLinesLeaveTheRestReadable(t *testing.T) {
 	values := newValues(t, "a: 1\n__MISSING_var.more__\nb: 2\n")
 	const want = `{"__MISSING_var.more__":"__MISSING_var.more__","a":1,"b":2}`
-	if got := string(manifest.AppendJSON(nil, values.Root)); got != want || !values.Root.Contains(rendered.Placeholder) {
+	got := string(manifest.AppendJSON(nil, values.Root))
+	if got != want || !values.Root.Contains(rendered.Placeholder) {
 		t.Errorf("got %s, want %s with a mark", got, want)
 	}
 }

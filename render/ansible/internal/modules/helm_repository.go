@@ -43,7 +43,8 @@ func noteRepository(run *task.Run, world *World) {
 	if earlier != nil && earlier.host == run.Host && !isForced && t.Engine.Helm.Form != "" && run.Doubt == nil {
 		before, isKnown := py.Plain(earlier.url).(string)
 		if now, isKnownToo := py.Plain(added.url).(string); isKnown && isKnownToo && before != now {
-			py.Check(render.Errorf(run.Task.At, render.CodeTaskFailed, "the repository %s has another URL already", alias).
+			py.Check(render.Errorf(run.Task.At, render.CodeTaskFailed,
+				"the repository %s has another URL already", alias).
 				WithHint("replace it with force_update: true"))
 		}
 	}

@@ -190,7 +190,8 @@ func parseSetter(v py.Value, setType helm.SetType, at render.Range) helm.Setter 
 	}
 	words, closed := shlex.Split(line)
 	if !closed || len(words) != 1 {
-		py.Check(render.Errorf(at, render.CodeEvaluation, "the module cannot pass this entry of set_values as one word").
+		py.Check(render.Errorf(at, render.CodeEvaluation,
+			"the module cannot pass this entry of set_values as one word").
 			WithHint("it splits its command line as a shell does; for a value with spaces, set value_type: string"))
 	}
 	name, value, isPair := strings.Cut(words[0], "=")
