@@ -109,7 +109,7 @@ func (r *reader) all() {
 		}
 		r.budget.Count(len(r.objects), "objects")
 		if err != nil {
-			r.fail(err)
+			r.failIn(part, err)
 		}
 		if r.errorCount >= maxErrors {
 			return
@@ -133,7 +133,7 @@ func (r *reader) first() (value *Node, next render.Range) {
 			done = true
 			values, err := r.parse(part)
 			if err != nil {
-				r.fail(err)
+				r.failIn(part, err)
 			} else {
 				value = values[0]
 			}
@@ -148,6 +148,9 @@ func (r *reader) parse(part part) ([]*Node, error) {
 	r.line = part.firstLine
 	r.budget.Step()
 	values, err := r.decode(part)
+	if err == nil {
+		r.warnOfNoBreakSpace(part)
+	}
 	for _, value := range values {
 		r.checkPrintedSize(value, 0)
 	}

@@ -60,6 +60,15 @@ func (r *reader) isObject(value *Node) bool {
 	return missing == nil
 }
 
+// failIn reports why a document cannot be read.
+func (r *reader) failIn(broken part, err error) {
+	at, hasLine := errors.AsType[*lineError](err)
+	_, isLimit := errors.AsType[*render.Diagnostic](err)
+	if isLimit || !hasLine || !r.refusePasted(broken, at.line) {
+		r.fail(err)
+	}
+}
+
 func (r *reader) fail(err error) {
 	at := &lineError{}
 	errors.As(err, &at)
