@@ -93,12 +93,14 @@ func (f *Folder) messages(changes *tree.Changes) render.Diagnostics {
 			Hint:     hint,
 		})
 	}
-	var private, unlisted, withheld []string
+	var private, unlisted, local, withheld []string
 	for _, file := range f.plan.Files {
 		if file.Private {
 			private = append(private, file.Path)
 		}
-		if file.Unlisted != "" {
+		if file.Unlisted == tree.LocalConfig {
+			local = append(local, file.Path)
+		} else if file.Unlisted != "" {
 			unlisted = append(unlisted, file.Path)
 		}
 	}
@@ -114,6 +116,8 @@ func (f *Folder) messages(changes *tree.Changes) render.Diagnostics {
 			"leave them out knowingly with --secrets omit, write them with --secrets write, or use --secrets external for Secrets")
 	}
 	add(render.Warning, load.CodeUnlisted, unlisted, "no kustomization lists %s", "a comment in each folder's kustomization.yaml says why")
+	add(render.Warning, load.CodeUnlisted, local, tree.LocalConfig+", so no kustomization lists %s",
+		"if the object belongs in the cluster, remove the annotation")
 	add(render.Warning, load.CodeUnlisted, f.plan.Unbuilt[tree.RepeatsObject],
 		"kustomize takes no object twice, so the top kustomization leaves out %s",
 		"the folder of each playbook and module builds all of its own; if sources are alternatives, give each a target")

@@ -78,7 +78,7 @@ func (s *Search) Saw(path string) bool {
 
 // place is what the walk knows of the folders above a file.
 type place struct {
-	ignores []ignoreRule
+	ignores ignores
 	role    *roleLooks
 	modules []moduleText
 	depth   int
@@ -119,23 +119,28 @@ func (s *Search) walk(dir string, at place) {
 	if at.depth > 0 && s.Skip(dir, entries) {
 		return
 	}
-	if reason := foreignFolder(dir, entries); reason != "" {
+	if isMoleculeScenario(dir, entries) {
+		const reason = "a Molecule test scenario"
 		s.Candidates = append(s.Candidates, Candidate{Path: dir, Kind: load.Foreign, Sure: true, Reason: reason})
 		return
 	}
-	if sniff.HasEntry(entries, ".gitignore") {
-		at.ignores = s.withIgnoreFile(at.ignores, dir)
-	}
+	at.ignores = s.ignoresIn(dir, entries, at.ignores)
 	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
-		return strings.HasPrefix(entry.Name(), ".") || ignored(at.ignores, filepath.Join(dir, entry.Name()), entry.IsDir())
+		return strings.HasPrefix(entry.Name(), ".") || at.ignores.hides(filepath.Join(dir, entry.Name()), entry.IsDir())
 	})
+	isRole := (sniff.HasEntry(entries, "tasks") || sniff.HasEntry(entries, "meta")) && role.HasEntryPoint(s.Files, dir)
+	if sniff.HasEntry(entries, chartFile) {
+		defer s.settleChart(dir, len(s.Candidates))
+		if !isRole {
+			entries = slices.DeleteFunc(entries, isChartPart)
+		}
+	}
 	at.depth++
 	s.relevant[dir] = false
 	if sniff.HasEntry(entries, operator.WatchesName) {
 		s.Operators = append(s.Operators, dir)
 	}
 	s.module(dir, entries, &at)
-	isRole := (sniff.HasEntry(entries, "tasks") || sniff.HasEntry(entries, "meta")) && role.HasEntryPoint(s.Files, dir)
 	if isRole {
 		// A role's own modules may do anything to a cluster.
 		at.role = &roleLooks{dir: dir, mayLead: sniff.HasEntry(entries, "library") || sniff.HasEntry(entries, "action_plugins")}
@@ -143,7 +148,9 @@ func (s *Search) walk(dir string, at place) {
 	for _, entry := range entries {
 		// A link is not followed: its target is found where it lies, and would be counted twice.
 		if path := filepath.Join(dir, entry.Name()); entry.IsDir() {
-			s.walk(path, at)
+			inner := at
+			inner.ignores = at.ignores.below(path)
+			s.walk(path, inner)
 		} else if entry.Type().IsRegular() {
 			s.file(path, at)
 		}

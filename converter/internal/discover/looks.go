@@ -46,15 +46,8 @@ var (
 	includesTemplate = lines(`\{%[-+]?\s*(include|extends|from|import)\s|lookup\(`, "{%", "lookup(")
 )
 
-// foreignFolder says why a whole folder is not rendered, or returns "".
-func foreignFolder(dir string, entries []fs.DirEntry) string {
-	switch {
-	case sniff.HasEntry(entries, "Chart.yaml"):
-		return "a Helm chart"
-	case sniff.HasEntry(entries, "molecule.yml") && filepath.Base(filepath.Dir(dir)) == "molecule":
-		return "a Molecule test scenario"
-	}
-	return ""
+func isMoleculeScenario(dir string, entries []fs.DirEntry) bool {
+	return sniff.HasEntry(entries, "molecule.yml") && filepath.Base(filepath.Dir(dir)) == "molecule"
 }
 
 func isTaskList(text string) bool {
