@@ -3,6 +3,7 @@ package cluster
 import (
 	"slices"
 
+	"github.com/kubeplain/kubeplain/internal/kube"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -19,7 +20,7 @@ type Deletion struct {
 // Covers reports whether the deletion removes an object, so that it does not hold for a cluster that has the object.
 // A deletion by selector also covers what the run made afterwards, so ask only about objects that the end state lacks.
 func (d Deletion) Covers(object *manifest.Object) bool {
-	search, err := newStore([]*manifest.Object{object}).search(d.Target)
+	search, err := newStore([]*manifest.Object{object}, kube.Version{}).search(d.Target)
 	return err == nil && len(search.found) > 0
 }
 

@@ -3,6 +3,7 @@ package cluster
 import (
 	"slices"
 
+	"github.com/kubeplain/kubeplain/internal/kube"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -10,6 +11,7 @@ import (
 // State is the clusters as the steps so far have left them. It never changes a step or a given object.
 type State struct {
 	given    []*manifest.Object
+	release  kube.Version
 	clusters map[string]*store
 	// touched has the objects that the run made or changed, in order, with those that it has since deleted.
 	touched   []*entry
@@ -28,6 +30,12 @@ type State struct {
 // New returns a state in which each cluster starts with the given objects. Nil means that nothing is known of them.
 func New(given []*manifest.Object) *State {
 	return &State{given: given, clusters: map[string]*store{}, journal: &journal{}}
+}
+
+// For makes a new state fill in the defaults of a release other than the newest, and returns it.
+func (s *State) For(release kube.Version) *State {
+	s.release = release
+	return s
 }
 
 // Do carries out a step. A step that is refused for one object may still have changed others.
@@ -91,7 +99,7 @@ func (s *State) End() EndState {
 
 func (s *State) cluster(name string) *store {
 	if s.clusters[name] == nil {
-		s.clusters[name] = newStore(s.given)
+		s.clusters[name] = newStore(s.given, s.release)
 		s.clusters[name].journal = s.journal
 	}
 	return s.clusters[name]

@@ -61,13 +61,13 @@ func (e *entry) object() *manifest.Object {
 	}
 }
 
-func newStore(given []*manifest.Object) *store {
+func newStore(given []*manifest.Object, release kube.Version) *store {
 	s := &store{
 		objects:     map[groupKind]map[objectName]*entry{},
 		definitions: map[groupKind]*definition{},
 		deleted:     map[objectKey]bool{},
 		releases:    map[ReleaseID][]*manifest.Object{},
-		builtIns:    kube.NewCatalog(nil),
+		builtIns:    kube.NewCatalog(nil).For(release),
 		journal:     &journal{},
 	}
 	for _, object := range given {

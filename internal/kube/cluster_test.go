@@ -19,6 +19,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/kube/field"
 	"github.com/kubeplain/kubeplain/internal/kube/schema"
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/render"
 )
 
 // minCaught is the share of the server's refusals of variants that must be findings.
@@ -68,6 +69,32 @@ func TestCluster(t *testing.T) {
 	t.Run("kubectl", j.kubectl)
 }
 
+// TestClusterRelease is short enough to run against a server of each release.
+func TestClusterRelease(t *testing.T) {
+	j := judge{server: startServer(t)}
+	j.catalog = kube.NewCatalog(nil).For(release)
+	j.kinds(t)
+	for _, object := range readFiles(t, "testdata/releases.yaml") {
+		if _, err := j.try(t, variant{object, object.String()}); (err == nil) != isAcceptedBy(object, j.minor) {
+			t.Errorf("%s: the server says %v", object, err)
+		}
+	}
+	for _, object := range corpus(t) {
+		if schema.Find(object.APIVersion(), object.Kind()) == nil {
+			continue
+		}
+		if _, err := j.try(t, variant{object, object.String()}); err != nil && len(findings(j.catalog, object)) == 0 {
+			t.Errorf("not found: %s: %v", object, err)
+		}
+	}
+}
+
+// hasGatedField reports whether the server drops a field that another cluster may keep, and that therefore differs.
+func (j judge) hasGatedField(object *manifest.Object) bool {
+	found := j.catalog.Validate(newBudget(), []*manifest.Object{object}, release)
+	return slices.ContainsFunc(found, func(d render.Diagnostic) bool { return d.Code == "gated-field" })
+}
+
 var manifests = flag.String("manifests", "", "a pattern of files with more objects to hold against the server")
 
 // TestMoreManifests needs no edits, so it suits large collections. It lists what the server refuses with no finding.
@@ -75,7 +102,8 @@ func TestMoreManifests(t *testing.T) {
 	if *manifests == "" {
 		t.Skip("name some files with -manifests")
 	}
-	j := judge{server: startServer(t), catalog: kube.NewCatalog(nil).For(release)}
+	j := judge{server: startServer(t)}
+	j.catalog = kube.NewCatalog(nil).For(release)
 	taken := 0
 	refused := 0
 	missed := 0
@@ -123,7 +151,7 @@ func (j judge) try(t *testing.T, v variant) (*manifest.Object, error) {
 	}
 	if paths := differences(v.Object, stored, j.crds); paths != nil && v.Name() != "" &&
 		v.Namespace() == stored.Namespace() {
-		if !toleratedEdits.MatchString(v.edit) {
+		if !toleratedEdits.MatchString(v.edit) && !j.hasGatedField(v.Object) {
 			t.Errorf("false difference: %s: %v", v.edit, paths)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kubeplain/kubeplain/internal/kube"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
@@ -38,6 +39,8 @@ type Options struct {
 	VaultPasswords []string
 	// Objects are what the cluster has at the start. Nil says that this is not known.
 	Objects []*manifest.Object
+	// Release is the version of Kubernetes whose defaults the cluster fills in.
+	Release kube.Version
 	// StandIns answer for plugins. A later one wins.
 	StandIns []renderer.StandIn
 

@@ -98,6 +98,7 @@ func (r *Renderer) newWalker(configured settings.Settings) *walk.Walker {
 		RunVars:     r.runVariables(),
 		Minor:       r.version[1],
 		Objects:     o.Objects,
+		Release:     o.Release,
 	}
 	if o.operator != nil {
 		o.operator.configure(&config)

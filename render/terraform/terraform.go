@@ -16,6 +16,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/kube"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
@@ -36,6 +37,8 @@ type Options struct {
 	CRDs []*manifest.Object
 	// AsWritten keeps the nulls and the types of each kubernetes_manifest, which the provider changes.
 	AsWritten bool
+	// Release is the version of Kubernetes whose defaults the cluster fills in.
+	Release kube.Version
 }
 
 // Renderer renders modules. It is safe for concurrent use.
@@ -82,6 +85,7 @@ func (r *Renderer) sources() graph.Sources {
 		Cluster:   r.options.Cluster,
 		CRDs:      r.options.CRDs,
 		AsWritten: r.options.AsWritten,
+		Release:   r.options.Release,
 	}
 }
 

@@ -49,6 +49,7 @@ func (s *Session) newRenderers(placeholders bool) *renderers {
 			Cluster:   s.settings.cluster,
 			CRDs:      s.CRDs,
 			AsWritten: job.Normalize == project.AsWritten,
+			Release:   s.Version,
 		}),
 		ansible: sync.OnceValues(func() (*ansible.Renderer, error) {
 			options, err := ansibleOptions()
@@ -74,6 +75,7 @@ func (s *Session) ansibleOptions(shared renderer.Options) (ansible.Options, erro
 	options := ansible.Options{
 		Options:        shared,
 		Version:        job.AnsibleVersion,
+		Release:        s.Version,
 		TemplatePaths:  s.names(job.TemplatePaths),
 		Inventories:    s.names(job.Inventories),
 		Host:           job.Host,

@@ -39,7 +39,7 @@ func serviceRules() table {
 					}),
 				),
 			),
-			when(field.Not(isHeadless), at("clusterIP", ipAddress), at("clusterIPs", atMost(2), secondAddress)),
+			when(field.Not(isHeadless), at("clusterIP", ipAddress), at("clusterIPs", atMost(2), afterFirst(ipAddress))),
 			at("externalIPs[]", routableIP),
 			at("sessionAffinity", oneOf("None ClientIP")),
 			at("sessionAffinityConfig.clientIP.timeoutSeconds", between(1, 86400)),
@@ -105,10 +105,12 @@ func serviceRules() table {
 
 func serviceName(p *place) { relaxedBy("RelaxedServiceNameValidation", letterLabel, dnsLabel)(p) }
 
-// secondAddress checks a Service's other address. The first is its clusterIP.
-func secondAddress(p *place) {
-	if len(p.node.Items) > 1 {
-		ipAddress(p.item(1))
+// afterFirst checks the items of a list whose first one also stands in an older field, and is checked there.
+func afterFirst(c check) check {
+	return func(p *place) {
+		for i := 1; i < len(p.node.Items); i++ {
+			c(p.item(i))
+		}
 	}
 }
 

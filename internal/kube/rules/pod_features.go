@@ -19,6 +19,7 @@ func podFeatureRules() table {
 			at(
 				"containers[]",
 				before(34, forbidden("restartPolicy", "except in an init container")),
+				since(34, at("restartPolicy", droppedWithout("ContainerRestartRules"))),
 				gated("ContainerRestartRules", restartPolicy()),
 			),
 			at("initContainers[]", initContainer()),
@@ -38,6 +39,7 @@ func podFeatureRules() table {
 			when(field.Has("resources"), podResources()),
 			since(37, at("volumes[].image", required("reference"))),
 		},
+		"SecurityContext": {at("procMount", when(field.IsNot("", "Default"), droppedWithout("ProcMountType")))},
 		"ContainerRestartRule": {
 			needs("action", oneOfGated("Restart", "RestartAllContainersOnContainerExits", "RestartAllContainers")),
 			required("exitCodes"),
@@ -81,6 +83,7 @@ func initContainer() check {
 	return all(
 		// 1.34 has the gate off too, but drops the other values where earlier releases refuse them.
 		before(34, at("restartPolicy", oneOf("Always"))),
+		since(34, at("restartPolicy", when(field.IsNot("", "Always"), droppedWithout("ContainerRestartRules")))),
 		gated("ContainerRestartRules", restartPolicy()),
 		when(field.Is("restartPolicy", "Always"), relaxedBy(
 			"RestartAllContainersOnContainerExits",

@@ -51,6 +51,11 @@ func relaxedBy(gate schema.Gate, strict, relaxed check) check {
 	})
 }
 
+// droppedWithout warns of a value that the server discards while a gate is off.
+func droppedWithout(gate schema.Gate) check {
+	return byGate(gate, all(), func(p *place) { p.warnOfDroppedField(gate) })
+}
+
 // oneOfGated allows some values, and more behind a gate.
 func oneOfGated(values string, gate schema.Gate, more string) check {
 	return relaxedBy(gate, oneOf(values), oneOf(values+" "+more))

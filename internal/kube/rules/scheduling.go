@@ -21,7 +21,7 @@ func schedulingRules() table {
 			onlyWhen("tolerationSeconds", "effect", "NoExecute"),
 		},
 		"Taint":    {needs("key", labelKey), at("value", labelValue), needs("effect", taintEffect)},
-		"NodeSpec": {unique("taints[]", "key", "effect"), at("podCIDR podCIDRs[]", cidr)},
+		"NodeSpec": {unique("taints[]", "key", "effect"), at("podCIDR", cidr), at("podCIDRs", afterFirst(cidr))},
 		"NodeSelector": {
 			required("nodeSelectorTerms"),
 			since(33, at("nodeSelectorTerms[].matchExpressions[].values[]", labelValue)),

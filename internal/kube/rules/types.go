@@ -110,10 +110,6 @@ func decodeField(p *place, f *schema.Field, of *schema.Type) bool {
 		return of.Name != "autoscaling/v2.MetricIdentifier" || f.Name != "selector"
 	}
 	p.warnOfDroppedField(f.Gate)
-	if of.Name == "LifecycleHandler" { // the server drops the handler with its action
-		p.markUnknown()
-		return true
-	}
 	return false
 }
 

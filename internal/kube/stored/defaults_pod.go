@@ -11,7 +11,7 @@ func podDefaults(r release) table {
 	requests := copiesEntries("resources.requests", "resources.limits")
 	hostPorts := each("ports[]", copies("hostPort", "containerPort"))
 	return table{
-		"Pod": {each(
+		"Pod": {appArmor(r), each(
 			"spec",
 			is("enableServiceLinks", "true"),
 			each("containers[]", requests),

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/kube"
 	"github.com/kubeplain/kubeplain/internal/kubectl"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
@@ -99,9 +100,9 @@ type World struct {
 }
 
 // NewWorld returns a world whose clusters start with the objects. Raw asks for documents in place of objects.
-func NewWorld(session *templar.Session, objects []*manifest.Object, raw bool) *World {
+func NewWorld(session *templar.Session, objects []*manifest.Object, release kube.Version, raw bool) *World {
 	return &World{
-		Steps:        newSteps(session, objects, raw),
+		Steps:        newSteps(session, objects, release, raw),
 		Disk:         newDisk(session),
 		Origins:      describe.NewOrigins(),
 		session:      session,

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/helm"
+	"github.com/kubeplain/kubeplain/internal/kube"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
@@ -55,10 +56,10 @@ type repeat struct {
 	host string
 }
 
-func newSteps(session *templar.Session, objects []*manifest.Object, raw bool) *Steps {
+func newSteps(session *templar.Session, objects []*manifest.Object, release kube.Version, raw bool) *Steps {
 	return &Steps{
 		session: session,
-		state:   cluster.New(objects),
+		state:   cluster.New(objects).For(release),
 		raw:     raw,
 		written: map[string][]*entry{},
 		repeats: map[repeat]int{},

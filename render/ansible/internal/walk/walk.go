@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/kube"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/operator"
 	"github.com/kubeplain/kubeplain/internal/renderer"
@@ -40,6 +41,8 @@ type Config struct {
 	RunVars *py.Dict
 	// Objects are what the cluster has at the start. Nil says that this is not known.
 	Objects []*manifest.Object
+	// Release is the version of Kubernetes whose defaults the cluster fills in.
+	Release kube.Version
 	// Reconcile, unless nil, is the run of an operator that the walk is.
 	Reconcile *operator.Reconcile
 }
@@ -94,7 +97,7 @@ func (k *Walker) newWalk(session *templar.Session, raw bool) *walk {
 		budget:     session.Budget(),
 		session:    session,
 		log:        task.NewLog(session),
-		world:      modules.NewWorld(session, k.config.Objects, raw),
+		world:      modules.NewWorld(session, k.config.Objects, k.config.Release, raw),
 		hosts:      map[*inventory.Host]*host{},
 		roles:      map[roleKey]*roleFiles{},
 		ownModules: map[moduleKey]string{},

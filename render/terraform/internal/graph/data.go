@@ -47,7 +47,7 @@ func (i *instance) stateBefore(wanted *typed.Type) (state *cluster.State, isKnow
 	m := i.module
 	earlier := m.dependencies().before(i.block.Address)
 	later := m.dependencies().after(i.block.Address)
-	state = cluster.New(m.run.sources.Cluster)
+	state = cluster.New(m.run.sources.Cluster).For(m.run.sources.Release)
 	isKnown = true
 	var patches []pendingPatch
 	for _, block := range m.config.Ordered {

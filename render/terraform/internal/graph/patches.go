@@ -16,7 +16,7 @@ func (r *run) addPatches() {
 	if len(r.patches)+len(r.storedPatches) == 0 {
 		return
 	}
-	state := cluster.New(r.sources.Cluster)
+	state := cluster.New(r.sources.Cluster).For(r.sources.Release)
 	for _, step := range r.result.Steps {
 		_, _ = state.Do(step) // the fold of the whole source reports the errors
 	}

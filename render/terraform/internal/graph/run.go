@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/kube"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/internal/trace"
@@ -34,6 +35,8 @@ type Sources struct {
 	CRDs []*manifest.Object
 	// AsWritten keeps the nulls and the types of each kubernetes_manifest.
 	AsWritten bool
+	// Release is the version of Kubernetes whose defaults the cluster fills in.
+	Release kube.Version
 }
 
 // run is the evaluation of one input.
