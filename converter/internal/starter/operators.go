@@ -21,7 +21,7 @@ import (
 // operators is what a search has found of Ansible operators.
 type operators struct {
 	samples []*sample
-	// exclude has the patterns of what belongs to them, and so is no source of its own.
+	// exclude has the patterns of their folders, in which nothing is a source of its own.
 	exclude  []string
 	messages render.Diagnostics
 }
@@ -52,7 +52,12 @@ func (r *repository) operators() operators {
 		for _, path := range paths {
 			found.samples = append(found.samples, r.trySample(dir, path))
 		}
-		r.excludeParts(&found, folder, slices.Concat(folder.Parts(), paths))
+		found.messages = append(found.messages, r.nameOthers(folder)...)
+		pattern := exactPattern(r.relative(dir))
+		if dir == s.Job.Home {
+			pattern = "*"
+		}
+		found.exclude = append(found.exclude, pattern)
 	}
 	return found
 }
@@ -62,33 +67,26 @@ func (r *repository) relative(path string) string {
 	return filepath.ToSlash(name)
 }
 
-// excludeParts leaves out an operator's own files and resources. It also leaves out, and names, what else in its
-// folder does not render: that is mostly the tooling of its developers, which would keep every check from passing.
-func (r *repository) excludeParts(found *operators, folder *operator.Operator, parts []string) {
-	var unfit []string
+// nameOthers names the sources in an operator's folder that are neither its own parts nor its resources. They get no
+// target either: they are mostly the tooling of its developers, which would keep every check from passing.
+func (r *repository) nameOthers(folder *operator.Operator) render.Diagnostics {
+	parts := folder.Parts()
+	var others []string
 	for _, source := range r.scan.Having(scan.Converted, scan.Partial, scan.NeedsValues, scan.Failed) {
-		switch {
-		case !project.Under(source.Path, folder.Dir) || project.Under(source.Path, parts...):
-		case slices.ContainsFunc(source.Outcome.End.Objects, folder.Watches):
-			parts = append(parts, source.Path)
-		case source.Status != scan.Converted && source.Path != folder.Dir:
-			parts = append(parts, source.Path)
-			unfit = append(unfit, source.Name)
+		isOwn := project.Under(source.Path, parts...) || slices.ContainsFunc(source.Outcome.End.Objects, folder.Watches)
+		if project.Under(source.Path, folder.Dir) && !isOwn {
+			others = append(others, source.Name)
 		}
 	}
-	for _, path := range parts {
-		if _, err := r.scan.Session.Files.Stat(path); err == nil {
-			found.exclude = append(found.exclude, exactPattern(r.relative(path)))
-		}
+	if len(others) == 0 {
+		return nil
 	}
-	if len(unfit) > 0 {
-		found.messages = append(found.messages, render.Diagnostic{
-			Severity: render.Notice,
-			Code:     operator.Code,
-			Message:  "no target has these sources beside the operator, which do not render whole: " + phrase.Some(unfit),
-			Hint:     "add a target for any that is to be checked",
-		})
-	}
+	return render.Diagnostics{{
+		Severity: render.Notice,
+		Code:     operator.Code,
+		Message:  "no target has these other sources in the operator's folder: " + phrase.Some(others),
+		Hint:     "add a target for any that is to be checked",
+	}}
 }
 
 // trySample reconciles a sample, to find the settings that its target needs.
@@ -173,6 +171,8 @@ func placeholderRules(object *manifest.Object) []string {
 	visit = func(node *manifest.Node, path string) {
 		switch {
 		case !node.Contains(rendered.Placeholder):
+		case path == "" && node.Marks.Has(rendered.Placeholder): // all of it is a guess
+			rules = append(rules, strings.TrimSuffix(prefix, ":"))
 		case node.Marks != 0 && path != "": // below a protected map, the keys must not show
 			rules = append(rules, prefix+path)
 		default:

@@ -67,8 +67,12 @@ func (t *Templar) LookupFile(file File, asData bool) py.Value {
 	asData = asData && !t.IsNative()
 	includes := append([]string{filepath.Dir(file.Path)}, t.Folders("templates")...)
 	v, lines := t.renderFile(file, includes, asData)
-	if text, ok := py.Plain(v).(string); ok && t.OnRead != nil {
-		t.OnRead(rendered.Document{Text: text, Lines: lines, Spans: py.SpansOf(v, len(text))})
+	printed := v
+	if marker, ok := v.(*py.Marker); ok {
+		printed = marker.StandIn
+	}
+	if text, ok := py.Plain(printed).(string); ok && t.OnRead != nil {
+		t.OnRead(rendered.Document{Text: text, Lines: lines, Spans: py.SpansOf(printed, len(text))})
 	}
 	if !asData {
 		t.keepAsText(v)
