@@ -59,10 +59,11 @@ type call struct {
 	*shell
 	line
 	streams
-	program string
-	verb    string
-	cluster string
-	status  Status
+	program  string
+	verb     string
+	cluster  string
+	switched Switch
+	status   Status
 }
 
 func (s *shell) kubectl(program string, arguments []Word, streams streams) Status {
@@ -70,7 +71,9 @@ func (s *shell) kubectl(program string, arguments []Word, streams streams) Statu
 	if program != "oc" {
 		c.program = "kubectl"
 	}
-	c.cluster = s.ClusterName(c.connection())
+	connection := c.connection()
+	c.cluster = s.ClusterName(connection)
+	c.switched = s.Switched[""].Join(s.Switched[s.ClusterName(Connection{Kubeconfig: connection.Kubeconfig})])
 	words := append([]string{c.program}, texts(arguments)...)
 	if SwitchOf(words) != (Switch{}) {
 		giveUp("it changes the kubeconfig")
@@ -118,18 +121,19 @@ func (c *call) connection() Connection {
 	if inherited := c.variables["KUBECONFIG"]; connection.Kubeconfig.Text == "" && inherited.isExported {
 		connection.Kubeconfig = inherited.value
 	}
-	if (connection.Context.Marks() | connection.Kubeconfig.Marks() | connection.Server.Marks()).Has(rendered.Protected) {
+	marks := connection.Context.Marks() | connection.Kubeconfig.Marks() | connection.Server.Marks()
+	if marks.Has(rendered.Protected) {
 		giveUp("a protected value chooses its cluster")
 	}
 	return connection
 }
 
-func (c *call) hasUnknownContext() bool { return c.Switched.Context && !c.has("context") }
+func (c *call) hasUnknownContext() bool { return c.switched.Context && !c.has("context") }
 
 // namespace returns that of the flag. It is empty for the default one.
 func (c *call) namespace() Word {
 	namespace := c.value("namespace")
-	if namespace.Text == "" && c.Switched.Namespace {
+	if namespace.Text == "" && c.switched.Namespace {
 		giveUp("it has no --namespace, and an earlier command has changed the default")
 	}
 	return namespace

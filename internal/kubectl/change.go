@@ -205,9 +205,10 @@ func imageOperations(object *manifest.Object, name string, image *manifest.Node)
 		path := podSpecs[object.Kind()] + "/" + list
 		for i, container := range object.Root.Get(strings.Split(path, "/")...).Elements() {
 			if name == "*" || name == container.Get("name").Str() {
+				pointer := "/" + path + "/" + strconv.Itoa(i) + "/image"
 				operations = append(operations, manifest.NewMap(
 					manifest.Field{Key: "op", Value: manifest.NewString("add")},
-					manifest.Field{Key: "path", Value: manifest.NewString("/" + path + "/" + strconv.Itoa(i) + "/image")},
+					manifest.Field{Key: "path", Value: manifest.NewString(pointer)},
 					manifest.Field{Key: "value", Value: image.Clone()},
 				))
 			}

@@ -46,8 +46,9 @@ type Script struct {
 	// Folder is the working folder, or "" for the one in which relative paths of Files start.
 	Folder      string
 	Environment map[string]Word
-	// Switched says what earlier commands have changed in the kubeconfig.
-	Switched Switch
+	// Switched says what earlier commands have changed in each kubeconfig, by the name of its cluster. What was
+	// changed in the default one counts for all, since a sketch of a command does not show its environment.
+	Switched map[string]Switch
 
 	Files  Files
 	State  *cluster.State

@@ -61,6 +61,17 @@ type Switch struct {
 	Namespace bool
 }
 
+// Join returns what either has changed.
+func (s Switch) Join(other Switch) Switch {
+	return Switch{Context: s.Context || other.Context, Namespace: s.Namespace || other.Namespace}
+}
+
+// KubeconfigOf returns the value of --kubeconfig among the words of any command, or "".
+func KubeconfigOf(words []string) string {
+	_, line := sketchLine(words)
+	return line.value("kubeconfig").Text
+}
+
 // SwitchOf judges the words of any command.
 func SwitchOf(words []string) Switch {
 	program, line := sketchLine(words)

@@ -54,7 +54,10 @@ func (w *World) wouldApply(run *task.Run) []kubectl.Applied {
 		if state := sketch(run, "state"); state == "absent" || state == "exists" {
 			return nil
 		}
-		applied := kubectl.Applied{Namespace: sketch(run, "namespace"), Recursive: run.Holds(run.RawArgument("recursive"))}
+		applied := kubectl.Applied{
+			Namespace: sketch(run, "namespace"),
+			Recursive: run.Holds(run.RawArgument("recursive")),
+		}
 		for _, item := range task.Listed(run.RawArgument("src", "filename", "files", "file", "filenames")) {
 			applied.Files = append(applied.Files, strings.Split(describe.Sketch(t, item), ",")...)
 		}

@@ -43,7 +43,7 @@ func commandScript(run *task.Run, world *World) (kubectl.Script, error) {
 		var isPlain bool
 		line, isPlain = cutInlineOptions(line, options)
 		if !isPlain || continuedInHereDocument.MatchString(line.Text) {
-			return script, errors.New("Ansible may rewrite its free-form line; give it as the option cmd")
+			return script, errors.New("its free-form line may be rewritten by Ansible; give it as the option cmd")
 		}
 	}
 	script.Folder = options["chdir"]

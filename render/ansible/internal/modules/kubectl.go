@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/clustertool"
@@ -17,7 +18,9 @@ import (
 // followCommand is command and shell, if they call kubectl.
 func followCommand(run *task.Run, world *World) error {
 	commands := world.commandsOf(run)
-	callsKubectl := func(command clustertool.Command) bool { return slices.ContainsFunc(command.Words, kubectl.IsProgram) }
+	callsKubectl := func(command clustertool.Command) bool {
+		return slices.ContainsFunc(command.Words, kubectl.IsProgram)
+	}
 	if !slices.ContainsFunc(commands, callsKubectl) || run.Holds(run.Context.Keywords.CheckMode) {
 		return errNotFollowed
 	}
@@ -179,8 +182,15 @@ func commandResult(run *task.Run, result kubectl.Result) *py.Dict {
 func noteSwitches(run *task.Run, world *World) {
 	for _, command := range world.commandsOf(run) {
 		switched := kubectl.SwitchOf(command.Words)
-		world.switched.Namespace = world.switched.Namespace || switched.Namespace
 		// The context that is chosen before any step is the default cluster.
-		world.switched.Context = world.switched.Context || switched.Context && world.Steps.hasActed
+		switched.Context = switched.Context && world.Steps.hasActed
+		if switched == (kubectl.Switch{}) {
+			continue
+		}
+		name := describe.Cluster(run.Templar, nil, kubectl.KubeconfigOf(command.Words), nil)
+		if strings.Contains(name, "$") {
+			name = ""
+		}
+		world.switched[name] = world.switched[name].Join(switched)
 	}
 }

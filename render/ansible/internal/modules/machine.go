@@ -160,7 +160,9 @@ func (d machineDisk) List(name string) ([]string, bool) {
 		path := filepath.Join(folder, name)
 		_, err := d.session.Mode(path)
 		found := d.presence(path)
-		isKnown = isKnown && !strings.Contains(name, render.PlaceholderPrefix) && (err != nil || found != unknownPresence)
+		if strings.Contains(name, render.PlaceholderPrefix) || err == nil && found == unknownPresence {
+			isKnown = false
+		}
 		// The session also lists what tasks have only touched.
 		return found == removedByTask || err != nil && d.hasRemovalIn(path)
 	})
@@ -177,7 +179,8 @@ func (d machineDisk) Kustomize(name string) ([]*manifest.Object, []string, error
 	}
 	result := d.session.Kustomize(d.path(name))
 	if err := result.Err(); err != nil {
-		return nil, nil, errors.New("its kustomization cannot be built: " + render.Diagnose(err, render.Range{}, "").Message)
+		cause := render.Diagnose(err, render.Range{}, "")
+		return nil, nil, errors.New("its kustomization cannot be built: " + cause.Message)
 	}
 	if slices.ContainsFunc(result.Used, func(path string) bool { return d.presence(path) < isFile }) {
 		return nil, nil, errors.New("its kustomization reads a file whose content is not known")

@@ -92,8 +92,8 @@ type World struct {
 	repositories map[string]*chartRepository
 	// followed is the latest run of a module that is sometimes followed, if it was.
 	followed *task.Run
-	// switched says what commands have changed in the kubeconfig.
-	switched kubectl.Switch
+	// switched says what commands have changed in each kubeconfig.
+	switched map[string]kubectl.Switch
 	// firstHosts has the host on which each task first ran kubectl.
 	firstHosts map[*playbook.Task]string
 	split      splitCommands
@@ -108,6 +108,7 @@ func NewWorld(session *templar.Session, objects []*manifest.Object, release kube
 		session:      session,
 		repositories: map[string]*chartRepository{},
 		firstHosts:   map[*playbook.Task]string{},
+		switched:     map[string]kubectl.Switch{},
 	}
 }
 

@@ -28,7 +28,8 @@ func editFile(run *task.Run, world *World, edit func(rendered.Document) rendered
 	path := disk.path(name)
 	before, isKnown := disk.ownFile(name)
 	isKnown = isKnown || disk.isAbsent(path) && run.Flag(run.Argument("create"), false)
-	if !isKnown || run.Doubt != nil || strings.ContainsAny(before.Text, otherLineEnds) || !utf8.ValidString(before.Text) {
+	isPlain := !strings.ContainsAny(before.Text, otherLineEnds) && utf8.ValidString(before.Text)
+	if !isKnown || !isPlain || run.Doubt != nil {
 		return errNotFollowed
 	}
 	after := edit(before)
