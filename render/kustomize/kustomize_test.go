@@ -100,10 +100,12 @@ func TestNothingIsFetched(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	bomb := configMap + "a0: &a0 [x, x]\n"
-	doubling := map[string]string{"app/kustomization.yaml": "resources: [../d40]", "d0/kustomization.yaml": "resources: []"}
+	doubling := map[string]string{"app/kustomization.yaml": "resources: [../d40]",
+		"d0/kustomization.yaml": "resources: []"}
 	for i := 1; i <= 40; i++ {
 		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
-		doubling[fmt.Sprintf("d%d/kustomization.yaml", i)] = fmt.Sprintf("namePrefix: a\nresources: [../d%d, ../d%[1]d]", i-1)
+		doubling[fmt.Sprintf("d%d/kustomization.yaml",
+			i)] = fmt.Sprintf("namePrefix: a\nresources: [../d%d, ../d%[1]d]", i-1)
 	}
 	const changing = "namespace: a\nresources: [a.yaml]"
 	for name, files := range map[string]map[string]string{
@@ -119,6 +121,18 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestCopiesAreBounded(t *testing.T) {
+	settings := "resources: [a.yaml]\npatches:\n- target: {name: a}\n  patch: |\n"
+	for i := range 40 {
+		settings += fmt.Sprintf("    - {op: copy, from: /spec, path: /spec/k%d}\n", i)
+	}
+	object := configMap + "spec: {a: " + strings.Repeat("x", 1<<16) + "}\n"
+	err := build(t, map[string]string{"app/kustomization.yaml": settings, "app/a.yaml": object}).Err()
+	if err == nil || !strings.Contains(err.Error(), "limit") {
+		t.Errorf("got %v, want a limit", err)
+	}
+}
+
 // A kustomization that only lists is read without the library, which sortOptions brings in.
 func TestListingAgreesWithLibrary(t *testing.T) {
 	others := "---\n{apiVersion: v1, kind: Namespace, metadata: {name: z}}\n" +
@@ -127,11 +141,16 @@ func TestListingAgreesWithLibrary(t *testing.T) {
 		"---\n{apiVersion: v1, kind: Pod, metadata: {name: a}}\n" +
 		"---\n{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, metadata: {name: a}}\n"
 	for _, rest := range []string{
-		others, "v: yes\n", "v: [on, true]\n", "on: 1\n", "v: 0644\n", "v: 1_000\n", "v: 1e3\n", "v: 1.0\n", "v: 2020-01-01\n",
-		"v: \"2020-01-01\"\n", "v: ~\n", "v: [a, null]\n", "v: |\n  no end", "v: 1\nv: 2\n", "v:\n  1: a\n", "v: !!binary aGk=\n",
-		"a: &a {b: 1}\nv: {<<: *a}\n", "v: 12345678901234567890\n", "v: off # true\n", "v: 1:30\n", "v: a\r\nw: |\r\n  b\r\n",
-		"  annotations: {}\n", "  annotations:\n", "  annotations: {a: 1, b: true}\n", "  labels: {a: 1}\n", "  labels: {}\n",
-		"  annotations: {config.kubernetes.io/local-config: 'true'}\n", "  annotations: {config.kubernetes.io/index: '1'}\n",
+		others, "v: yes\n", "v: [on, true]\n", "on: 1\n", "v: 0644\n", "v: 1_000\n", "v: 1e3\n", "v: 1.0\n",
+		"v: 2020-01-01\n",
+		"v: \"2020-01-01\"\n", "v: ~\n", "v: [a, null]\n", "v: |\n  no end", "v: 1\nv: 2\n", "v:\n  1: a\n",
+		"v: !!binary aGk=\n",
+		"a: &a {b: 1}\nv: {<<: *a}\n", "v: 12345678901234567890\n", "v: off # true\n", "v: 1:30\n",
+		"v: a\r\nw: |\r\n  b\r\n",
+		"  annotations: {}\n", "  annotations:\n", "  annotations: {a: 1, b: true}\n", "  labels: {a: 1}\n",
+		"  labels: {}\n",
+		"  annotations: {config.kubernetes.io/local-config: 'true'}\n",
+		"  annotations: {config.kubernetes.io/index: '1'}\n",
 		"---\n" + configMap + "  namespace: default\n", "---\napiVersion: v1\nkind: Pod\n", "v: |+\n  a\n\n---\n",
 	} {
 		answer := func(settings string) string {

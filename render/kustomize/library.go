@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
@@ -18,6 +19,9 @@ import (
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 )
+
+// maxCopiedBytes is more than the API server takes in one object.
+const maxCopiedBytes = 4 << 20
 
 // schemaLock guards the library's one OpenAPI schema, which a kustomization can replace.
 var schemaLock sync.Mutex
@@ -92,6 +96,8 @@ func (s *survey) build(dir string, keepOrigins bool) ([]built, error) {
 		openapi.ResetOpenAPI()
 		defer openapi.ResetOpenAPI()
 	}
+	// Each copy in a JSON patch can double its object.
+	jsonpatch.AccumulatedCopySizeLimit = maxCopiedBytes
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionUnspecified // as the command has it
 	if s.options.Unsorted && s.finished[len(s.finished)-1].settings.SortOptions == nil {

@@ -26,7 +26,8 @@ func (s *survey) readListed(top *folder) []*manifest.Object {
 			id := idOf(object)
 			id.Namespace = id.EffectiveNamespace()
 			if earlier := first[id]; earlier != nil {
-				s.fail(object.Range(nil), "kustomize takes no object twice, and %s is also at %s", object, earlier.Range(nil))
+				s.fail(object.Range(nil), "kustomize takes no object twice, and %s is also at %s", object,
+					earlier.Range(nil))
 			}
 			first[id] = object
 			if !isLocalConfig(object) {
@@ -178,6 +179,7 @@ func sortAsKustomize(objects []*manifest.Object) {
 	slices.SortStableFunc(objects, func(a, b *manifest.Object) int {
 		left := keys[a]
 		right := keys[b]
-		return cmp.Or(left.rank-right.rank, cmp.Compare(left.typeName, right.typeName), cmp.Compare(left.name, right.name))
+		return cmp.Or(left.rank-right.rank, cmp.Compare(left.typeName, right.typeName),
+			cmp.Compare(left.name, right.name))
 	})
 }

@@ -2,10 +2,8 @@ package kustomize
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -272,33 +270,6 @@ func (s *survey) admit(f *folder, path, resolved string) string {
 		return ""
 	}
 	return resolved
-}
-
-// remotePattern has every form that the library would fetch or clone, in lower case.
-var remotePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^(git::|https?:|[a-z][a-z0-9+.-]*://|[a-z][a-z0-9-]*@.*[/:]|github\.com[/:])`)
-})
-
-// credentials finds the parts of an address that may hold a token.
-var credentials = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://)[^/]*@|\?.*`) })
-
-// IsRemote reports whether kustomize would fetch or clone a path.
-func IsRemote(path string) bool {
-	path = strings.ToLower(path)
-	return (strings.ContainsAny(path, ":@") || strings.HasPrefix(path, "github")) && remotePattern().MatchString(path)
-}
-
-func (s *survey) refuseRemote(path string, at render.Range) bool {
-	if !IsRemote(path) {
-		return false
-	}
-	shown := credentials().ReplaceAllString(path, "$1")
-	problem := render.Errorf(at, CodeRefused, "%s is remote, and kubeplain fetches nothing", shown)
-	if shown != path {
-		problem.Source = manifest.Masked
-	}
-	s.report(problem.WithHint("copy it into the repository, as `kustomize localize` does"), at)
-	return true
 }
 
 // lineOf returns the first line of a kustomization that has the text as a value, or as the file of a key.

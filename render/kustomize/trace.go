@@ -148,7 +148,8 @@ func (t *tracer) isMergedInto(name string) bool {
 	return slices.ContainsFunc(t.survey.finished, func(f *folder) bool {
 		return len(f.settings.Generators) > 0 ||
 			slices.ContainsFunc(f.settings.ConfigMapGenerator, func(generator types.ConfigMapArgs) bool {
-				return strings.Contains(generator.Name, name) && generator.Behavior != "" && generator.Behavior != "create"
+				return strings.Contains(generator.Name, name) && generator.Behavior != "" &&
+					generator.Behavior != "create"
 			})
 	})
 }
@@ -275,7 +276,9 @@ func twinIn(items []*manifest.Node, item *manifest.Node, index int) *manifest.No
 		return items[index]
 	}
 	if name != nil {
-		if at := slices.IndexFunc(items, func(other *manifest.Node) bool { return name.Equal(other.Get("name")) }); at >= 0 {
+		if at := slices.IndexFunc(items, func(other *manifest.Node) bool {
+			return name.Equal(other.Get("name"))
+		}); at >= 0 {
 			return items[at]
 		}
 	}

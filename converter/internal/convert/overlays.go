@@ -129,7 +129,8 @@ func (f *Folder) builtOverlay(session *load.Session) (objects []*manifest.Object
 	if err != nil {
 		return nil, project.FileError(err, "")
 	}
-	options := kustomize.Options{Files: session.Files, Secrets: session.Secrets, Memory: map[string]*rendered.Document{}}
+	options := kustomize.Options{Files: session.Files, Secrets: session.Secrets,
+		Memory: map[string]*rendered.Document{}}
 	indexed := map[string]*tree.File{}
 	for _, file := range index.Files {
 		name := filepath.Join(job.TargetOut, file.Path)
@@ -180,6 +181,7 @@ func (f *Folder) committedOverlay(session *load.Session) ([]*manifest.Object, re
 		}
 	}
 	return slices.DeleteFunc(objects, func(object *manifest.Object) bool {
-		return passedOver[session.Files.Abs(object.Origin.File)] || shared[[2]string{object.Cluster, f.plan.Identity(object)}]
+		return passedOver[session.Files.Abs(object.Origin.File)] ||
+			shared[[2]string{object.Cluster, f.plan.Identity(object)}]
 	}), problems
 }

@@ -89,7 +89,9 @@ func isTwin(a, b *manifest.Node) bool {
 // hasTwin looks only some way ahead, which keeps long lists linear.
 func hasTwin(items []*manifest.Node, item *manifest.Node) bool {
 	const lookAhead = 64
-	return slices.ContainsFunc(items[:min(len(items), lookAhead)], func(other *manifest.Node) bool { return isTwin(other, item) })
+	return slices.ContainsFunc(items[:min(len(items), lookAhead)], func(other *manifest.Node) bool {
+		return isTwin(other, item)
+	})
 }
 
 func (o *operations) text() []byte { return manifest.AppendYAML(nil, manifest.NewList(*o...)) }

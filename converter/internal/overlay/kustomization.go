@@ -48,7 +48,12 @@ func BaseKustomization(base []*Shared) []byte {
 
 // kustomizations returns those of an overlay. Objects that it must not have are deleted in a layer of their own,
 // since the overlay may have a copy with the same name.
-func kustomizations(base []*Shared, environment *Environment, overlay *Overlay, settings []manifest.Field) map[string][]byte {
+func kustomizations(
+	base []*Shared,
+	environment *Environment,
+	overlay *Overlay,
+	settings []manifest.Field,
+) map[string][]byte {
 	var copies []string
 	used := map[*Shared]bool{}
 	for _, item := range environment.Items {
@@ -63,7 +68,8 @@ func kustomizations(base []*Shared, environment *Environment, overlay *Overlay, 
 	for _, shared := range base {
 		if !used[shared] {
 			patch := withIdentity(shared.Object, manifest.NewMap(textField("$patch", "delete")))
-			deletions.Items = append(deletions.Items, manifest.NewMap(textField("patch", string(manifest.AppendYAML(nil, patch)))))
+			deletions.Items = append(deletions.Items, manifest.NewMap(textField("patch",
+				string(manifest.AppendYAML(nil, patch)))))
 		}
 	}
 	texts := map[string][]byte{}

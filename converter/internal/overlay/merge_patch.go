@@ -37,7 +37,8 @@ func (m merger) ofMap(before, after *manifest.Node, path []string) *manifest.Nod
 	findBefore := before.Finder()
 	findAfter := after.Finder()
 	for _, field := range after.Fields {
-		if change := m.changes(findBefore(field.Key), field.Value, append(slices.Clip(path), field.Key)); change != nil {
+		if change := m.changes(findBefore(field.Key), field.Value,
+			append(slices.Clip(path), field.Key)); change != nil {
 			patch.Fields = append(patch.Fields, manifest.Field{Key: field.Key, Value: change})
 		}
 	}
@@ -93,7 +94,8 @@ func withKeys(item *manifest.Node, keys []string, fields ...manifest.Field) *man
 // withIdentity makes the body of a patch name an object.
 func withIdentity(object *manifest.Object, body *manifest.Node) *manifest.Node {
 	patch := withKeys(object.Root, []string{"apiVersion", "kind"})
-	patch.Set("metadata", withKeys(object.Root.Get("metadata"), []string{"name", "namespace"}, body.Get("metadata").Entries()...))
+	patch.Set("metadata", withKeys(object.Root.Get("metadata"), []string{"name", "namespace"},
+		body.Get("metadata").Entries()...))
 	for _, field := range body.Fields {
 		if field.Key != "metadata" {
 			patch.Fields = append(patch.Fields, field)

@@ -153,7 +153,9 @@ func (s *splitter) attempt() (*Layers, error) {
 
 // layOver fills in the patches and kustomizations of an overlay whose Bases are known.
 func (s *splitter) layOver(base []*Shared, environment *Environment, overlay *Overlay) error {
-	items := slices.DeleteFunc(slices.Clone(environment.Items), func(item *Item) bool { return overlay.Bases[item] == nil })
+	items := slices.DeleteFunc(slices.Clone(environment.Items), func(item *Item) bool {
+		return overlay.Bases[item] == nil
+	})
 	settings := s.settingsFor(environment, items, overlay)
 	starts, err := s.withSettings(items, overlay, settings)
 	if err != nil {

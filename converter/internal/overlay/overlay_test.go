@@ -81,7 +81,8 @@ func TestForms(t *testing.T) {
 	const container = "  template:\n    spec:\n      containers:\n      - name: web\n"
 	for _, c := range []struct{ name, most, one, file, want string }{
 		{
-			"settings", deployment("a", "replicas: 1, ", "image: 'web:1'"), deployment("b", "replicas: 3, ", "image: 'web:2'"),
+			"settings", deployment("a", "replicas: 1, ", "image: 'web:1'"),
+			deployment("b", "replicas: 3, ", "image: 'web:2'"),
 			"kustomization.yaml",
 			head + "namespace: b\nimages:\n- name: web\n  newTag: \"2\"\nreplicas:\n- name: web\n  count: 3\n",
 		},
@@ -101,7 +102,8 @@ func TestForms(t *testing.T) {
 		},
 	} {
 		environments := []*Environment{
-			environmentOf("dev", parse(c.most)), environmentOf("prod", parse(c.one)), environmentOf("test", parse(c.most)),
+			environmentOf("dev", parse(c.most)), environmentOf("prod", parse(c.one)),
+			environmentOf("test", parse(c.most)),
 		}
 		layers, err := Split(Request{Environments: environments, NewBudget: newBudget})
 		if err != nil {
@@ -184,7 +186,8 @@ func TestEachOverlayBuildsItsSource(t *testing.T) {
 	shared := 0
 	patched := 0
 	seeded.CheckSlow(t, func(t *rapid.T) {
-		chosen := rapid.SliceOfNDistinct(rapid.SampledFrom(parse(models)), 1, 3, (*manifest.Object).Kind).Draw(t, "models")
+		chosen := rapid.SliceOfNDistinct(rapid.SampledFrom(parse(models)), 1, 3, (*manifest.Object).Kind).Draw(t,
+			"models")
 		ownNamespaces := rapid.Bool().Draw(t, "namespaces")
 		var environments []*Environment
 		for i := range rapid.IntRange(1, 3).Draw(t, "environments") {
@@ -217,7 +220,9 @@ func TestEachOverlayBuildsItsSource(t *testing.T) {
 			patched += len(layers.Overlays[i].Patches)
 			built := buildFiles(t, files, Folder(environment.Name))
 			for _, item := range environment.Items {
-				if !slices.ContainsFunc(built, func(object *manifest.Object) bool { return object.Root.Equal(item.Objects[0].Root) }) {
+				if !slices.ContainsFunc(built, func(object *manifest.Object) bool {
+					return object.Root.Equal(item.Objects[0].Root)
+				}) {
 					t.Fatalf("%s does not build\n%s\nfrom %v", environment.Name, item.Text, files)
 				}
 			}

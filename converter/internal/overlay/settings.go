@@ -37,7 +37,8 @@ func (s *splitter) wantsNamespaces() bool {
 	for _, fixed := range s.Fixed {
 		for _, environment := range s.Environments {
 			if slices.ContainsFunc(environment.Items, func(item *Item) bool {
-				return item.Path == fixed.Path && len(item.Objects) == 1 && item.Objects[0].Namespace() != fixed.Object.Namespace()
+				return item.Path == fixed.Path && len(item.Objects) == 1 &&
+					item.Objects[0].Namespace() != fixed.Object.Namespace()
 			}) {
 				return true
 			}
@@ -79,7 +80,8 @@ func parseImage(text string) (parsed image) {
 func containerImages(root *manifest.Node) map[string]image {
 	found := map[string]image{}
 	root.Walk(func(node *manifest.Node) {
-		for _, container := range slices.Concat(node.Get("containers").Elements(), node.Get("initContainers").Elements()) {
+		for _, container := range slices.Concat(node.Get("containers").Elements(),
+			node.Get("initContainers").Elements()) {
 			if text := container.Get("image").Str(); text != "" {
 				found[container.Get("name").Str()] = parseImage(text)
 			}

@@ -49,7 +49,8 @@ func (s *splitter) share(layers *Layers) {
 }
 
 func (s *splitter) mayShare(item *Item) bool {
-	return s.means.sharing && item.Shareable && !s.apart[item] && len(item.Objects) == 1 && buildsAsWritten(item.Objects[0])
+	return s.means.sharing && item.Shareable && !s.apart[item] && len(item.Objects) == 1 &&
+		buildsAsWritten(item.Objects[0])
 }
 
 func (s *splitter) mayPair(a, b *manifest.Object) bool {
@@ -67,7 +68,8 @@ func (s *splitter) pairWithFixed(environment *Environment, overlay *Overlay) {
 	} {
 		for _, item := range environment.Items {
 			fixed := free[key(item)]
-			if fixed != nil && overlay.Bases[item] == nil && s.mayShare(item) && s.mayPair(fixed.Object, item.Objects[0]) {
+			if fixed != nil && overlay.Bases[item] == nil && s.mayShare(item) &&
+				s.mayPair(fixed.Object, item.Objects[0]) {
 				overlay.Bases[item] = fixed
 				delete(free, fixed.Path)
 			}
@@ -197,7 +199,9 @@ func commonMap(nodes []*manifest.Node, first *manifest.Node) *manifest.Node {
 func commonList(nodes, present []*manifest.Node) *manifest.Node {
 	first := present[0]
 	named := !slices.ContainsFunc(present, func(list *manifest.Node) bool { return indexBy(list, nameKeys) == nil })
-	sameLength := !slices.ContainsFunc(present, func(list *manifest.Node) bool { return len(list.Items) != len(first.Items) })
+	sameLength := !slices.ContainsFunc(present, func(list *manifest.Node) bool {
+		return len(list.Items) != len(first.Items)
+	})
 	indexes := make([]map[string]int, len(nodes))
 	for i, list := range nodes {
 		indexes[i] = indexBy(list, nameKeys)

@@ -34,7 +34,11 @@ func buildsAsWritten(object *manifest.Object) bool {
 }
 
 // withSettings returns, for each item, what the settings alone make of its file in the base.
-func (s *splitter) withSettings(items []*Item, overlay *Overlay, settings []manifest.Field) ([]*manifest.Object, error) {
+func (s *splitter) withSettings(
+	items []*Item,
+	overlay *Overlay,
+	settings []manifest.Field,
+) ([]*manifest.Object, error) {
 	var objects []*manifest.Object
 	var paths []string
 	files := map[string][]byte{}
@@ -57,7 +61,12 @@ func (s *splitter) withSettings(items []*Item, overlay *Overlay, settings []mani
 
 // patchFor returns the most readable patch that makes an item's object from start, which is the base's with the
 // settings. It is nil if none is needed.
-func (s *splitter) patchFor(item *Item, shared *Shared, start *manifest.Object, settings []manifest.Field) (*Patch, bool) {
+func (s *splitter) patchFor(
+	item *Item,
+	shared *Shared,
+	start *manifest.Object,
+	settings []manifest.Field,
+) (*Patch, bool) {
 	want := item.Objects[0]
 	if earlier := item.EarlierPatch; earlier != nil {
 		if s.gives(shared.Object, earlier.Text, settingsOf(want, settings), want) {
@@ -109,9 +118,10 @@ func settingsOf(object *manifest.Object, settings []manifest.Field) []manifest.F
 func (s *splitter) gives(start *manifest.Object, patch []byte, settings []manifest.Field, want *manifest.Object) bool {
 	entry := patchEntry(&Patch{Path: "patch.yaml", Text: patch}, start)
 	objects, err := s.build(map[string][]byte{
-		"object.yaml":      manifest.AppendYAML(nil, start.Root),
-		"patch.yaml":       patch,
-		kustomize.FileName: Kustomization([]string{"object.yaml"}, slices.Concat(settings, listField("patches", manifest.NewList(entry)))),
+		"object.yaml": manifest.AppendYAML(nil, start.Root),
+		"patch.yaml":  patch,
+		kustomize.FileName: Kustomization([]string{"object.yaml"},
+			slices.Concat(settings, listField("patches", manifest.NewList(entry)))),
 	}, ".")
 	return err == nil && len(objects) == 1 && objects[0].Root.Equal(want.Root)
 }
@@ -153,7 +163,8 @@ func (s *splitter) verify(base []*Shared, environment *Environment, overlay *Ove
 		}
 	}
 	if len(objects) != len(wanted) {
-		return fmt.Errorf("in %s, kustomize builds %d objects in place of %d", environment.Name, len(objects), len(wanted))
+		return fmt.Errorf("in %s, kustomize builds %d objects in place of %d", environment.Name, len(objects),
+			len(wanted))
 	}
 	return nil
 }

@@ -20,9 +20,11 @@ func overlayIndex(job *project.Job) (*tree.Index, error) {
 		switch {
 		case job.Layout != project.Overlays:
 		case job.Target == "":
-			return nil, refuse("give a target `environments` in "+project.ConfigName, "the layout overlays needs environments")
+			return nil, refuse("give a target `environments` in "+project.ConfigName,
+				"the layout overlays needs environments")
 		case job.Environment != "":
-			return nil, refuse("give the target one `out`", "%s has a folder of its own, so it cannot share a base", job.Name())
+			return nil, refuse("give the target one `out`", "%s has a folder of its own, so it cannot share a base",
+				job.Name())
 		default:
 			job.Layout = project.FilePerObject
 		}
@@ -43,7 +45,8 @@ func overlayIndex(job *project.Job) (*tree.Index, error) {
 	case hasOverlays && cmp.Or(job.Layout, project.Overlays) != project.Overlays:
 		return nil, refuse(elsewhere, "%s has overlays, which are not turned back into copies", out)
 	case hasOverlays && whole.Target != job.Target && !job.Force:
-		return nil, refuse(elsewhere+"; if it is renamed, pass --force", "%s has the overlays of the target %s", out, whole.Target)
+		return nil, refuse(elsewhere+"; if it is renamed, pass --force", "%s has the overlays of the target %s", out,
+			whole.Target)
 	}
 	job.Layout = project.Overlays
 	job.Out = filepath.Join(job.TargetOut, overlay.Folder(job.Environment))

@@ -66,7 +66,9 @@ func (index *Index) LeftOut(dir string, reached map[*File]bool) (files []*File, 
 	// A folder above another finds that one by itself.
 	nested := slices.Clone(folders)
 	return files, slices.DeleteFunc(folders, func(inner string) bool {
-		return inner == dir || slices.ContainsFunc(nested, func(outer string) bool { return strings.HasPrefix(inner, outer+"/") })
+		return inner == dir || slices.ContainsFunc(nested, func(outer string) bool {
+			return strings.HasPrefix(inner, outer+"/")
+		})
 	})
 }
 
