@@ -16,6 +16,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/kustomize"
 )
 
 // Drift compares, by meaning, what the folder has on disk with its plan.
@@ -172,6 +173,12 @@ func (f *Folder) kustomizations(session *load.Session, ignored map[string]bool) 
 			return objects
 		}
 		text, _ := session.Files.ReadText(path)
+		entries, _ := session.Files.ReadDir(dir)
+		if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+			return kustomize.IsFileName(entry.Name()) && entry.Name() != kustomize.FileName
+		}) {
+			text = "" // kustomize refuses a folder with two
+		}
 		onDisk = append(onDisk, read(text)...)
 		planned = append(planned, read(file.Content())...)
 	}
