@@ -45,7 +45,8 @@ func addDefinitions(definitions map[versionedKind]*manifest.Node, objects []*man
 		}
 		spec := object.Root.Get("spec")
 		for _, version := range spec.Get("versions").Elements() {
-			key := versionedKind{spec.Get("group").Str() + "/" + version.Get("name").Str(), spec.Get("names", "kind").Str()}
+			apiVersion := spec.Get("group").Str() + "/" + version.Get("name").Str()
+			key := versionedKind{apiVersion, spec.Get("names", "kind").Str()}
 			definitions[key] = version.Get("schema", "openAPIV3Schema")
 		}
 	}

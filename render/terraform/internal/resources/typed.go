@@ -132,6 +132,9 @@ func (r *typedReader) attribute(
 	ty := argument.OrderedType()
 	r.Eval.At = syntax.Range(attribute.Expr.Range())
 	given := value.Force(r.Eval.Value(attribute.Expr, block.Scope), value.ShapeOf(ty))
+	if given.Type() == cty.String && ty != cty.String && len(value.Causes(given.Marks())) > 0 {
+		given = r.Eval.Derived(ty, given) // a placeholder is text, whatever it stands for
+	}
 	v, usable := r.RequireAt(argument.Name, at, r.Eval.AsArgument(given, argument.Name, at, ty))
 	if !usable {
 		r.usable = false

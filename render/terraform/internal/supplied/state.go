@@ -143,7 +143,8 @@ func (r *stateReader) addStored(resource stateResource) {
 			}
 			v = r.concealAt(v, path)
 		}
-		r.add(identity{resource.Module, resource.Mode, resource.Type, resource.Name, instance.Key, resource.Provider}, v)
+		id := identity{resource.Module, resource.Mode, resource.Type, resource.Name, instance.Key, resource.Provider}
+		r.add(id, v)
 	}
 }
 
@@ -173,7 +174,14 @@ func (r *stateReader) addShown(module shownModule) {
 	for _, resource := range module.Resources {
 		if resource.Deposed == "" {
 			v := r.concealShown(r.context.FromData(resource.Values), resource.Sensitive)
-			r.add(identity{module.Address, resource.Mode, resource.Type, resource.Name, resource.Index, resource.Provider}, v)
+			r.add(identity{
+				module:       module.Address,
+				mode:         resource.Mode,
+				resourceType: resource.Type,
+				name:         resource.Name,
+				key:          resource.Index,
+				provider:     resource.Provider,
+			}, v)
 		}
 	}
 	for _, child := range module.Children {

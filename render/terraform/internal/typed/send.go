@@ -66,7 +66,8 @@ func (b *Block) isEmpty(body *manifest.Node) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(b.Arguments(), func(a *Argument) bool { return a.hasDefault() || a.Computed && a.Form == Value })
+	isFilledIn := func(a *Argument) bool { return a.hasDefault() || a.Computed && a.Form == Value }
+	return !slices.ContainsFunc(b.Arguments(), isFilledIn)
 }
 
 func (b *Block) structOf(body *manifest.Node) *manifest.Node {
