@@ -38,7 +38,7 @@ func Write(ctx context.Context, job *project.Job, out string, force bool) (strin
 	operators := repo.operators()
 	if len(operators.exclude) > 0 {
 		rest := *job
-		rest.Filter.Exclude = slices.Concat(job.Filter.Exclude, operators.exclude)
+		rest.Exclude = slices.Concat(job.Exclude, operators.exclude)
 		others, messages := scan.Run(ctx, &rest)
 		if others == nil {
 			return "", messages

@@ -17,8 +17,8 @@ func TestSettings(t *testing.T) {
 		{name: "managed", files: managed + "'Hands off {file}, 100%%'", want: []string{"name: Hands off t, 100%.", "!warning"}},
 		{name: "managed by whom", files: managed + "by {uid}", options: early, want: []string{"name: by {uid}.", "are not filled in"}},
 		{name: "k8s sets no ansible_managed", files: play + "  - k8s: {template: t}\n-- t --\n{kind: Pod, a: {{ ansible_managed | d('plum') }} }", want: []string{"a: plum"}},
-		{name: "native", files: tagged + "[defaults]\njinja2_native = yes", options: early, want: []string{"warning passed-over ansible.cfg:2 the setting jinja2_native"}},
-		{name: "native anyway", files: tagged + "[defaults]\njinja2_native = yes", want: []string{"!warning"}},
+		{name: "native", files: tagged + "[defaults]\nallow_unsafe_lookups = true", options: early, want: []string{"warning passed-over ansible.cfg:2 the setting allow_unsafe_lookups"}},
+		{name: "native anyway", files: tagged + "[defaults]\nallow_unsafe_lookups = true", want: []string{"!warning"}},
 		{name: "usual", files: tagged + "[defaults]\njinja2_native = no\nerror_on_undefined_vars = True\nplaybook_vars_root = top", options: early, want: []string{"!warning"}},
 		{name: "variable", files: tagged, options: ansible.Options{Options: env}, want: []string{"the setting ANSIBLE_JINJA2_EXTENSIONS"}},
 	})
