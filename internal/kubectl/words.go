@@ -205,7 +205,7 @@ func SplitWords(line Word) ([]Word, bool) {
 		start = i + 1
 	}
 	for i := 0; i <= len(text); i++ {
-		if i == len(text) || quote == 0 && strings.Contains(" \t\r\n", text[i:i+1]) {
+		if i == len(text) || quote == 0 && strings.ContainsAny(text[i:i+1], " \t\r\n") {
 			if word != nil {
 				drop(i)
 				words = append(words, word.Document())

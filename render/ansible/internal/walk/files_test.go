@@ -41,7 +41,7 @@ func TestGlobsAreThoseOfPython(t *testing.T) {
 }
 
 func TestEditsThatAreNotRun(t *testing.T) {
-	const edit, remove = "  - replace: {path: d/a.yml, regexp: a}\n", "  - file: path=d state=absent\n"
+	const edit, remove = "  - replace: {path: d/a.yml, regexp: a, encoding: latin-1}\n", "  - file: path=d state=absent\n"
 	changes, removes, silent := []string{"not rendered", "!apply", "!unknown the"}, []string{"removes d/a.yml, but is not run"}, []string{"!warning", "name: new"}
 	check(t, []example{
 		{name: "printed", files: play + writeMap + edit + newMap, want: append(changes, "not rendered site.yml:3", "regexp: a")},
