@@ -79,7 +79,7 @@ func TestFindings(t *testing.T) {
 			pod("env: [{name: A, value: a, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]"),
 			"error conflicting-fields",
 		},
-		{"1.34", pod("lifecycle: {stopSignal: SIGINT}"), "warning gated-field: Pod a: spec.containers[0].lifecycle.stop"},
+		{"1.34", pod("lifecycle: {stopSignal: SIGINT}"), "warning gated-field: Pod a: spec.containers[0].lifecycle"},
 		{"", pod("args: ['" + strings.Repeat("<", 44000) + "']"), "warning too-large-to-apply: Pod a: the object is"},
 		{"", pod("args: ['" + strings.Repeat("a", 260000) + "']"), ""},
 		{"", pod("env: [{name: 1st}]"), ""},

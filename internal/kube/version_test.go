@@ -81,7 +81,8 @@ func TestUpgradeAimsAtTheTarget(t *testing.T) {
 func TestEveryFieldOfARemovedVersionHasAPlace(t *testing.T) {
 	target := version(t, "1.40")
 	for _, kind := range schema.Kinds() {
-		if kind.Removed == 0 || upgrade.IsRedesigned(kind) || kind.Newest(40) == nil || kind.Type.Shape != schema.Struct {
+		if kind.Removed == 0 || upgrade.IsRedesigned(kind) || kind.Newest(40) == nil ||
+			kind.Type.Shape != schema.Struct {
 			continue
 		}
 		object := read(t, "apiVersion: "+kind.APIVersion+"\nkind: "+kind.Name)[0]

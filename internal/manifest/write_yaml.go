@@ -105,6 +105,9 @@ func suitsPlain(text string) bool {
 	}
 	previous := rune(0)
 	for _, r := range text {
+		if r >= '\u00a0' && strings.ContainsRune(noBreakSpaces, r) { // without quotes, it looks like a slip
+			return false
+		}
 		if !isPrintable(r) || previous == ':' && r == ' ' || previous == ' ' && r == '#' {
 			return false
 		}

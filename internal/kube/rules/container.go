@@ -63,7 +63,10 @@ func containerRules() table {
 		"EnvFromSource": {at("prefix", variableName), exactlyOne("configMapRef secretRef")},
 		"EnvVarSource": {
 			byGate("EnvFiles", exactlyOne(sources+" fileKeyRef"), exactlyOne(sources)),
-			at("fieldRef.fieldPath", relaxedBy("PodHostIPs", podField(envFields), podField(envFields+" status.hostIPs"))),
+			at(
+				"fieldRef.fieldPath",
+				relaxedBy("PodHostIPs", podField(envFields), podField(envFields+" status.hostIPs")),
+			),
 		},
 		"DownwardAPIVolumeFile": {
 			needs("path", filePath),

@@ -14,7 +14,10 @@ func serviceRules() table {
 		"Service": {
 			when(
 				field.Lacks("spec.loadBalancerSourceRanges"),
-				at("metadata.annotations", atKey("service.beta.kubernetes.io/load-balancer-source-ranges", sourceRanges)),
+				at(
+					"metadata.annotations",
+					atKey("service.beta.kubernetes.io/load-balancer-source-ranges", sourceRanges),
+				),
 			),
 		},
 		"ServiceSpec": {
