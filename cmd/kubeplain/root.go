@@ -56,8 +56,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "kubeplain",
 		Short: "Render Ansible and Terraform sources offline to plain Kubernetes YAML",
-		Long: `kubeplain renders Ansible Jinja templates, playbooks and Terraform kubectl_manifest blocks to plain
-Kubernetes YAML, with no Ansible, Terraform, cluster or network.
+		Long: `kubeplain renders what Ansible and Terraform do to a cluster as plain Kubernetes YAML, with no Ansible,
+Terraform, cluster or network.
 
 Exit status: 0 fine, 1 differences or findings, 2 error.`,
 		Example: `  kubeplain render roles/app --var-file production.yml
@@ -68,6 +68,7 @@ Exit status: 0 fine, 1 differences or findings, 2 error.`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	root.SetUsageFunc(writeUsage)
 	root.PersistentFlags().Var(&choice{&a.color, []string{"auto", "always", "never"}}, "color", "when to use colour")
 	completeChoices(root, root.PersistentFlags().Lookup("color"))
 	root.AddCommand(a.renderCommand(), a.explainCommand(), a.diffCommand(), a.checkCommand(), a.convertCommand(), a.varsCommand(), a.initCommand(), a.versionCommand())
