@@ -19,10 +19,10 @@ type topic struct {
 
 // topics come after a command's own flags, from those that a newcomer needs to those that few do.
 var topics = []topic{
-	{"Values", "var var-file extra-vars defaults missing cluster tf-state"},
+	{"Values", "var var-file var-from-file extra-vars defaults missing cluster tf-state"},
 	{"Choosing sources and steps", "target environment include exclude skip only from"},
-	{"One side", "left-var left-var-file left-ref left-environment left-ansible-version " +
-		"right-var right-var-file right-ref right-environment right-ansible-version"},
+	{"One side", "left-var left-var-file left-var-from-file left-ref left-environment left-ansible-version " +
+		"right-var right-var-file right-var-from-file right-ref right-environment right-ansible-version"},
 	{"Comparing", "namespace ignore only-left show-secrets"},
 	{"The converted folder", "layout secrets secret-store gitops repo-url repo-branch force"},
 	{"Ansible", "inventory host tags skip-tags vault-password-file template-path ansible-version " +

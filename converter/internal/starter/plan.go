@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,6 +21,8 @@ type plan struct {
 	targets map[string]*target
 	// trials are the folders of tests and examples whose sources are left out.
 	trials []string
+	// top is the name of the repository's folder.
+	top string
 }
 
 // target is one of a first configuration. Its paths are relative to the configuration, with slashes.
@@ -51,7 +54,7 @@ func (e *environment) withVarFile(file string) *environment {
 
 // plan gives each module with environments a target of its own, and the other sources one for each top folder.
 func (r *repository) plan(sources []source) *plan {
-	p := &plan{targets: map[string]*target{}}
+	p := &plan{targets: map[string]*target{}, top: filepath.Base(r.scan.Job.Home)}
 	sources = p.withoutTrials(sources)
 	var rest []source
 	var placed []string
@@ -170,6 +173,9 @@ func (t *target) withInventories(inventories map[string]string) *target {
 }
 
 func (p *plan) add(wanted string, t *target) {
+	if wanted == "." || wanted == "" {
+		wanted = p.top
+	}
 	wanted = cmp.Or(strings.Trim(strings.ToLower(project.ToName(wanted)), "-"), "main")
 	name := wanted
 	for number := 2; p.targets[name] != nil; number++ {
