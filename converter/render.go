@@ -42,6 +42,9 @@ func RenderTargets(ctx context.Context, options SearchOptions) (*Objects, render
 	if problems.HasErrors() {
 		return nil, problems
 	}
+	for _, job := range jobs {
+		job.Secrets = WriteSecrets // what is printed needs all its values
+	}
 	scans, messages := scan.All(ctx, jobs)
 	defer scan.CloseAll(scans)
 	objects := &Objects{complete: true}
@@ -66,7 +69,7 @@ func RenderTargets(ctx context.Context, options SearchOptions) (*Objects, render
 func targetsOfOneEnvironment(options SearchOptions) ([]*project.Job, render.Diagnostics) {
 	jobs, problems := project.Request{SearchOptions: options}.TargetJobs()
 	for _, job := range jobs {
-		job.WithoutFolder()
+		job.ReadOnly = true
 	}
 	return jobs, append(problems, project.OneEnvironment(jobs)...)
 }

@@ -109,6 +109,9 @@ type conversion struct {
 func (r *Release) Render(options Options, files *rootfs.Files, b *budget.Budget) Result {
 	c := &conversion{Release: r, options: options, files: files, budget: b, carried: map[Setting]bool{}}
 	err := r.checkName()
+	if err == nil && c.take(PostRenderer) != nil {
+		return Result{NotRendered: "it has a post-renderer, which is never run"}
+	}
 	if err == nil {
 		switch options.Form {
 		case Flux:
@@ -163,22 +166,15 @@ func (c *conversion) report(severity render.Severity, code, message, hint string
 // reportLeftovers names the arguments that the form has not expressed, and a chart that is not pinned.
 func (c *conversion) reportLeftovers(tool string) {
 	var names []string
-	severity := render.Notice
-	hint := ""
 	for _, argument := range c.Arguments {
-		if c.carried[argument.Setting] || argument.IsDefault {
-			continue
-		}
-		names = append(names, argument.Name)
-		if argument.Setting == PostRenderer {
-			severity = render.Warning
-			hint = "the post-renderer's changes are undone unless you write them as patches"
+		if !c.carried[argument.Setting] && !argument.IsDefault {
+			names = append(names, argument.Name)
 		}
 	}
 	if len(names) > 0 {
 		slices.Sort(names)
 		message := tool + " has no counterpart of " + strings.Join(slices.Compact(names), ", ") + " in " + c.Step
-		c.report(severity, CodeNoCounterpart, message, hint)
+		c.report(render.Notice, CodeNoCounterpart, message, "")
 	}
 	if c.Chart.Kind != Local && c.Chart.Version.Str() == "" && c.Chart.Digest == "" {
 		c.report(render.Warning, CodeUnpinned,

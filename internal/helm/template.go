@@ -16,11 +16,7 @@ import (
 // template yields the chart's own objects, as the user's helm renders them in a folder of its own.
 func (c *conversion) template() error {
 	chart := c.Chart
-	switch {
-	case c.take(PostRenderer) != nil:
-		c.result.NotRendered = "it has a post-renderer, which is never run"
-		return nil
-	case anyHas(rendered.Placeholder, c.Name, c.Namespace, chart.Repository, chart.Name, chart.Version):
+	if anyHas(rendered.Placeholder, c.Name, c.Namespace, chart.Repository, chart.Name, chart.Version) {
 		c.result.NotRendered = "its name, namespace or chart is unknown"
 		return nil
 	}

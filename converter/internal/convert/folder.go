@@ -13,6 +13,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/scan"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/kube"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/parallel"
@@ -90,6 +91,10 @@ func (f *Folder) plannedSource(source *scan.Source, mirrored string) tree.Source
 		OwnFolder: source.Kind.HasSteps(),
 		End:       end,
 		Whole:     source.IsWhole() || job.Force,
+	}
+	for _, step := range end.Premises {
+		arguments := step.Action.(cluster.Premise).Arguments
+		planned.Gaps = append(planned.Gaps, tree.NewGap(source.Name, step.Name, step.Type, step.At, arguments))
 	}
 	for _, step := range end.NotRendered {
 		planned.Gaps = append(planned.Gaps, tree.NewGap(source.Name, step.Name, step.Type, step.At, diff.Arguments(step)))

@@ -24,6 +24,8 @@ type Side struct {
 	Secrets     *secret.Set
 	Supplied    []render.Var
 	Diagnostics render.Diagnostics
+	// ByKeysOnly counts the ExternalSecrets that stand in for Secrets whose values are not supplied.
+	ByKeysOnly int
 	// Absent says that no source is in the side's revision.
 	Absent bool
 }
@@ -33,6 +35,7 @@ func (s *Side) Add(other Side) {
 	s.Absent = other.Absent && len(s.Outcomes) == 0
 	s.Outcomes = append(s.Outcomes, other.Outcomes...)
 	Append(&s.End, other.End)
+	s.ByKeysOnly += other.ByKeysOnly
 	s.CRDs = append(s.CRDs, other.CRDs...)
 	s.Diagnostics = append(s.Diagnostics, other.Diagnostics...)
 	if s.Secrets == nil {

@@ -36,6 +36,8 @@ type Job struct {
 	Progress func(done, total int)
 	// Streams is shared by all jobs of a call.
 	Streams *Streams
+	// ReadOnly says that the objects are only shown. The folder then gives the settings that it remembers, and no more.
+	ReadOnly bool
 	// Revision, unless nil, is read in place of its work tree.
 	Revision *revision.Checkout
 
@@ -45,12 +47,6 @@ type Job struct {
 
 // Name is TARGET or TARGET/ENVIRONMENT, and empty without a configuration.
 func (j *Job) Name() string { return strings.TrimSuffix(j.Target+"/"+j.Environment, "/") }
-
-// WithoutFolder makes the job one whose objects are all shown, and none written.
-func (j *Job) WithoutFolder() {
-	j.Out = ""
-	j.TreeOptions = TreeOptions{}
-}
 
 // Named returns the job of some paths that are read as they are named, with no search and no configuration.
 func Named(paths []string, settings Settings) (*Job, render.Diagnostics) {

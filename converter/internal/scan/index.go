@@ -16,6 +16,7 @@ import (
 // readIndex also gives the job the settings that its folder remembers.
 func readIndex(ctx context.Context, job *project.Job) (*tree.Index, render.Diagnostics) {
 	if job.Out == "" {
+		job.Helm = cmp.Or(job.Helm, helm.Form(job.GitOps))
 		return &tree.Index{}, nil
 	}
 	index, err := overlayIndex(job)
@@ -54,7 +55,11 @@ func readIndex(ctx context.Context, job *project.Job) (*tree.Index, render.Diagn
 	job.GitOps = cmp.Or(job.GitOps, index.GitOps)
 	job.RepoURL = revision.WithoutCredentials(cmp.Or(job.RepoURL, index.RepoURL))
 	job.RepoBranch = cmp.Or(job.RepoBranch, index.RepoBranch)
-	return index, findRepository(ctx, job)
+	problems := findRepository(ctx, job)
+	if job.ReadOnly {
+		return &tree.Index{}, nil // only a release of a local chart needs the URL, and says so
+	}
+	return index, problems
 }
 
 // findRepository asks git for what --gitops needs and the job lacks.

@@ -32,7 +32,7 @@ func (s *Scan) warnStandalone() render.Diagnostics {
 // warnHiddenSources says so if the folder for the output, which is not searched, has files of other origin.
 func (s *Scan) warnHiddenSources() render.Diagnostics {
 	out := s.Job.Out
-	if out == "" || len(s.Index.Files) > 0 || !project.Under(out, s.Job.Sources...) {
+	if out == "" || s.Job.ReadOnly || len(s.Index.Files) > 0 || !project.Under(out, s.Job.Sources...) {
 		return nil
 	}
 	if entries, _ := s.Session.Files.ReadDir(out); len(entries) == 0 {

@@ -4,11 +4,16 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/kubeplain/kubeplain/converter/internal/gitops"
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/phrase"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/revision"
 	"github.com/kubeplain/kubeplain/converter/internal/scan"
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -113,13 +118,35 @@ func (s *openSide) loadPath(ctx context.Context, job *project.Job) load.Side {
 }
 
 func loadTarget(ctx context.Context, job *project.Job) load.Side {
-	job.WithoutFolder()
+	job.ReadOnly = true
 	found, diagnostics := scan.Run(ctx, job)
 	if found == nil {
 		return load.Side{Diagnostics: diagnostics}
 	}
 	defer found.Close()
 	side := found.Side()
+	withoutUnknownSecrets(&side, job)
 	side.Diagnostics = found.Session.Finalize(append(diagnostics, side.Diagnostics...))
 	return side
+}
+
+// withoutUnknownSecrets lets each Secret whose values are not supplied count as it does in the job's folder: as an
+// ExternalSecret, or as left out.
+func withoutUnknownSecrets(side *load.Side, job *project.Job) {
+	var objects []*manifest.Object
+	for _, object := range side.End.Objects {
+		isUnknown := object.IsSecret() && secret.Holds(object.Root) && object.Root.Contains(rendered.Placeholder)
+		if isUnknown && job.Secrets == project.OmitSecrets {
+			side.End.LeftOut = append(side.End.LeftOut, cluster.Step{Name: object.Step, Action: cluster.LeftOut{}})
+			continue
+		}
+		if isUnknown && job.Secrets == project.ExternalSecrets {
+			if external := gitops.External(object, job.SecretStore); external != nil {
+				object = external
+				side.ByKeysOnly++
+			}
+		}
+		objects = append(objects, object)
+	}
+	side.End.Objects = objects
 }

@@ -86,6 +86,7 @@ func (c *comparer) compare(ctx context.Context, pair pair) {
 		c.whole[i].Add(side)
 	}
 	result := diff.CompareStates(states[0], states[1], options)
+	result.ByKeysOnly = max(result.ByKeysOnly, loaded[0].ByKeysOnly, loaded[1].ByKeysOnly)
 	result.MapFiles(pair.displayPath)
 	c.result.Add(result, pair.name)
 }

@@ -9,8 +9,8 @@ import (
 // WithheldType is the type of a [Gap] that is an object with protected values.
 const WithheldType = "protected object"
 
-// Gap is a step that is not rendered, or an object that is not written. The index records it, so that a later run can
-// tell whether it is new or has changed.
+// Gap is a step that is not rendered, a premise, or an object that is not written. The index records it, so that a
+// later run can tell whether it is new or has changed.
 type Gap struct {
 	Source string `json:"source"`
 	Name   string `json:"name"`

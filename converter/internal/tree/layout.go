@@ -133,13 +133,13 @@ func isLocalConfig(object *manifest.Object) bool {
 // header names a file's source and, if that has many files, the one that wrote its object. It has no line number,
 // which would change with every edit.
 func (p *Plan) header(source string, entries []entry) []byte {
-	text := "Source: " + source
+	text := source
 	if len(entries) == 1 && p.planner.NameFile != nil {
 		if file := p.planner.NameFile(entries[0].Range(nil).File); file != "" && file != source {
-			text += ", in " + file
+			text = strings.TrimPrefix(text+", in "+file, "., in ")
 		}
 	}
-	return manifest.AppendComment(nil, text)
+	return manifest.AppendComment(nil, "Source: "+text)
 }
 
 func (p *Plan) add(file *File, entries ...entry) {
