@@ -101,6 +101,16 @@ type Change struct {
 	Path  string
 	Left  Value
 	Right Value
+	// Causes are the variables behind the change.
+	Causes []ChangedVariable
+}
+
+// ChangedVariable is a variable whose value differs, with where each side sets it. A side that is made of manifests
+// has the zero Value.
+type ChangedVariable struct {
+	Name  string
+	Left  Value
+	Right Value
 }
 
 // Value is one side of a change, masked if it is protected.
@@ -135,7 +145,7 @@ func differenceOf(object diff.Object, isStep bool) Difference {
 		Name:      object.Name,
 	}
 	for _, change := range object.Changes {
-		difference.Changes = append(difference.Changes, Change{change.Path, valueOf(change.Left), valueOf(change.Right)})
+		difference.Changes = append(difference.Changes, changeOf(change))
 	}
 	return difference
 }
@@ -145,4 +155,20 @@ func valueOf(side diff.Side) Value {
 		return Value{Range: side.Range}
 	}
 	return Value{manifest.AppendJSON(nil, side.Value), side.Range}
+}
+
+func changeOf(change diff.Change) Change {
+	converted := Change{Path: change.Path, Left: valueOf(change.Left), Right: valueOf(change.Right)}
+	for _, cause := range change.Causes {
+		variable := ChangedVariable{Name: cause.Name, Left: settingOf(cause.Left), Right: settingOf(cause.Right)}
+		converted.Causes = append(converted.Causes, variable)
+	}
+	return converted
+}
+
+func settingOf(setting *diff.Setting) Value {
+	if setting == nil {
+		return Value{}
+	}
+	return valueOf(diff.Side{Value: setting.Value, Range: setting.Range})
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
+	"github.com/kubeplain/kubeplain/converter/internal/explain"
 	"github.com/kubeplain/kubeplain/converter/internal/gitops"
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
@@ -40,6 +41,11 @@ func (f *Folder) Drift() (*report.Comparison, render.Diagnostics) {
 		return nil, render.Diagnostics{render.Diagnose(err, render.Range{}, render.CodeFile)}
 	}
 	result.Steps = append(result.Steps, stale...)
+	var sources []*load.Outcome
+	for _, source := range f.Scan.Rendered() {
+		sources = append(sources, source.Outcome)
+	}
+	explain.AddCauses(f.Scan.Session.Context(), &result, [2][]*load.Outcome{nil, sources}, options.ShowSecrets)
 	result.MapFiles(job.DisplayPath)
 	return &report.Comparison{Result: result, Left: job.DisplayPath(job.Out), Right: "the sources"}, problems
 }

@@ -56,6 +56,8 @@ type Object struct {
 	Left, Right Side
 	// Changes is empty for an object that only one side has.
 	Changes []Change
+	// Causes are the variables that bring about an object that only one side has.
+	Causes []Cause
 }
 
 // Change is one value that differs.
@@ -66,6 +68,22 @@ type Change struct {
 	Left, Right Side
 	// Inside has the changes within a text that is JSON or YAML on both sides. Their paths start from that text.
 	Inside []Change
+	Causes []Cause
+}
+
+// Cause is a variable behind a difference. A side that is made of manifests has no setting.
+type Cause struct {
+	Name  string   `json:"name"`
+	Left  *Setting `json:"left,omitempty"`
+	Right *Setting `json:"right,omitempty"`
+}
+
+// Setting is the value of a variable on one side, and where it is set. It is empty if the variable is not set.
+type Setting struct {
+	Value *manifest.Node `json:"value,omitempty"`
+	// Summary stands for a map, which is never spelled out.
+	Summary string       `json:"summary,omitempty"`
+	Range   render.Range `json:"range,omitzero"`
 }
 
 // Side is a value and the source line that it came from. Where the value is absent, Value is nil and Range is that

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/trace"
 )
@@ -14,18 +15,18 @@ import (
 const maxSwitchedOff = 8
 
 // explainAbsentObject names the steps that deleted an object, or else those that would make it if they ran.
-func (r *Run) explainAbsentObject(query diff.Ignore, objects string) (answers []Explanation) {
+func (r *Run) explainAbsentObject(query Query) (answers []Explanation) {
 	for _, o := range r.objects {
-		if query.Matches(o.Object) {
+		if query.matches(o) {
 			answers = append(answers, r.explainObject(o))
 		}
 	}
 	if answers != nil {
 		return answers
 	}
-	answer := Explanation{Object: objects, Status: Absent}
+	answer := Explanation{Object: query.objects, Status: Absent}
 	s := r.newSlicer()
-	for _, skipped := range r.switchedOff(query.Names()) {
+	for _, skipped := range r.switchedOff(query) {
 		guards := &Cause{}
 		s.guard(guards, skipped.Guard)
 		answer.Steps = append(answer.Steps, Step{Action: SwitchedOff, Name: skipped.Name, Range: skipped.At, Causes: guards.Causes})
@@ -34,14 +35,14 @@ func (r *Run) explainAbsentObject(query diff.Ignore, objects string) (answers []
 }
 
 // switchedOff returns what is switched off and has an object of the kind in its source, with a name that fits best.
-func (r *Run) switchedOff(kind, name string) (best []trace.Skipped) {
+func (r *Run) switchedOff(query Query) (best []trace.Skipped) {
 	bestFit := 0
 	for _, skipped := range r.Recorder.Skipped() {
 		isListed := func(other trace.Skipped) bool { return other.At == skipped.At }
 		if slices.ContainsFunc(best, isListed) {
 			continue
 		}
-		switch fit := fitOf(skipped.Sources(), kind, name); {
+		switch fit := query.fit(skipped); {
 		case fit > bestFit:
 			best = []trace.Skipped{skipped}
 			bestFit = fit
@@ -50,6 +51,17 @@ func (r *Run) switchedOff(kind, name string) (best []trace.Skipped) {
 		}
 	}
 	return best
+}
+
+func (q Query) fit(skipped trace.Skipped) int {
+	if q.isStep && cluster.Matches(q.objects, skipped.Name) {
+		return 1
+	}
+	kind, name := q.rule.Names()
+	if q.isStep || kind == "" {
+		return 0
+	}
+	return fitOf(skipped.Sources(), kind, name)
 }
 
 var (

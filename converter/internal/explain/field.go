@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,7 +18,7 @@ import (
 func (s *slicer) field(object *object, selected diff.Selected) *Cause {
 	root := &Cause{Range: s.Recorder.Source(selected.Node.Range()), protected: selected.Node.Contains(rendered.Protected)}
 	for _, l := range leaves(selected.Keys, selected.Node) {
-		if isDefault(l.node) || s.isExhausted() {
+		if isDefault(l.node) && !object.isStep || s.isExhausted() {
 			continue
 		}
 		l = object.asWritten(l)
@@ -45,7 +46,7 @@ func (s *slicer) leaf(root *Cause, step *cluster.Step, l leaf) {
 	if step == nil || step.Trace == nil {
 		return
 	}
-	at = s.Recorder.Source(at)
+	at = cmp.Or(s.Recorder.Source(at), render.Range{File: step.At.File})
 	written := ownPass(s.writtenAt(step.Trace.Inputs, at, nil), l)
 	switch {
 	case s.carried(root, written, l.path, l.node):

@@ -7,6 +7,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/internal/suggest"
 	"github.com/kubeplain/kubeplain/render"
@@ -20,24 +21,56 @@ type Query struct {
 	// objects and field are the two parts as they were typed.
 	objects string
 	field   string
+	// isStep says that objects is a pattern for the names of steps that are not rendered.
+	isStep bool
 }
 
-// ParseQuery reads KIND[/[NAMESPACE/]NAME][:FIELD].
+// ParseQuery reads KIND[/[NAMESPACE/]NAME][:FIELD], or STEP[:FIELD].
 func ParseQuery(text string) (Query, render.Diagnostics) {
 	query := Query{objects: text}
-	head, _, _ := strings.Cut(text, "[")
-	if colon := strings.LastIndexByte(head, ':'); colon >= 0 {
+	if colon := lastColon(text); colon >= 0 {
 		query.objects = text[:colon]
 		query.field = text[colon+1:]
 	}
+	kind, _, _ := strings.Cut(query.objects, "/")
+	query.isStep = strings.ContainsAny(kind, ". ")
 	var err error
-	if query.rule, err = diff.ParseIgnore(query.objects + ":" + query.field); err != nil {
-		problems := project.Usage("%q names no object", text)
+	if query.isStep {
+		query.rule, err = diff.ParseField(query.field)
+	} else {
+		query.rule, err = diff.ParseIgnore(query.objects + ":" + query.field)
+	}
+	if err != nil {
+		problems := project.Usage("cannot read %q as an object or a field", text)
 		problems[0].Hint = `write KIND/NAME or KIND/NAME:FIELD, as in Deployment/web:spec.replicas, ` +
 			`Deployment/shop/web:spec.template.spec.containers[name=web].image or Service/web:metadata.labels["a.b/c"]`
 		return query, problems
 	}
 	return query, nil
+}
+
+// lastColon returns the offset of the last colon outside brackets, or -1. That of "ROLE : NAME" does not count.
+func lastColon(text string) int {
+	last := -1
+	depth := 0
+	for i, c := range text {
+		switch {
+		case c == '[':
+			depth++
+		case c == ']':
+			depth--
+		case c == ':' && depth == 0 && !strings.HasPrefix(text[i:], ": "):
+			last = i
+		}
+	}
+	return last
+}
+
+func (q Query) matches(o *object) bool {
+	if o.isStep {
+		return q.isStep && cluster.Matches(q.objects, o.Revisions[0].Step.Name)
+	}
+	return !q.isStep && q.rule.Matches(o.Object)
 }
 
 // asName returns the query in which the field is the end of a name with a colon, such as system:node.
@@ -54,10 +87,14 @@ func (r *Run) Hints(query Query, answers []Explanation) render.Diagnostics {
 	}
 	var candidates []string
 	sought := query.objects
-	for _, o := range r.objects {
-		if first.Path != "" && query.rule.Matches(o.Object) {
+	for _, o := range slices.Concat(r.objects, r.steps) {
+		if first.Path != "" && query.matches(o) {
 			sought, candidates = keysBeside(query.rule, o)
 			break
+		}
+		if o.isStep {
+			candidates = append(candidates, o.Revisions[0].Step.Name)
+			continue
 		}
 		id := secret.Identity(o.Object)
 		candidates = append(candidates, id.Kind+"/"+id.Name, id.Kind+"/"+id.Namespace+"/"+id.Name)

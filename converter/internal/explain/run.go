@@ -23,7 +23,12 @@ type Run struct {
 	ctx     context.Context
 	limits  budget.Limits
 	objects []*object
-	catalog *kube.Catalog
+	byName  map[kindAndName][]*object
+	// steps are those that are not rendered, with their arguments in place of an object.
+	steps []*object
+	// skipping is nil until it is needed.
+	skipping variables
+	catalog  *kube.Catalog
 	// secretValues are those of the run's Secrets.
 	secretValues []string
 	decoded      map[string]*manifest.Node
@@ -35,7 +40,12 @@ type object struct {
 	*cluster.History
 	// stored is the object as the API server would store it. It is nil until it is needed.
 	stored *manifest.Object
+	// variables is nil until it is needed.
+	variables variables
+	isStep    bool
 }
+
+type kindAndName struct{ kind, name string }
 
 // Trace renders the inputs of outcomes again, and records the origins of their values. Close the run after use.
 func Trace(ctx context.Context, outcomes []*load.Outcome) *Run {
@@ -44,15 +54,26 @@ func Trace(ctx context.Context, outcomes []*load.Outcome) *Run {
 		ctx:     ctx,
 		limits:  budget.DefaultLimits(),
 		decoded: map[string]*manifest.Node{},
+		byName:  map[kindAndName][]*object{},
 		lines:   map[*trace.Text][]int{},
 	}
 	known := slices.Clone(r.CRDs)
 	for _, history := range r.Histories {
-		r.objects = append(r.objects, &object{History: history})
+		o := &object{History: history}
+		name := kindAndName{o.Object.Kind(), o.Object.Name()}
+		r.objects = append(r.objects, o)
+		r.byName[name] = append(r.byName[name], o)
 		known = append(known, history.Object)
 		for _, revision := range history.Revisions {
 			r.secretValues = append(r.secretValues, protectedTexts(revision.Root)...)
 		}
+	}
+	for i := range r.NotRendered {
+		step := &r.NotRendered[i]
+		arguments := &manifest.Object{Root: diff.Arguments(*step), Cluster: step.Cluster}
+		history := &cluster.History{Object: arguments, Revisions: []cluster.Revision{{Step: step, Root: arguments.Root}}}
+		r.steps = append(r.steps, &object{History: history, stored: arguments, isStep: true})
+		r.secretValues = append(r.secretValues, protectedTexts(arguments.Root)...)
 	}
 	r.catalog = kube.NewCatalog(known)
 	return r
@@ -103,15 +124,15 @@ func (o *object) writer(l leaf) *cluster.Step {
 // Explain answers a query for each object that it matches. There is at least one answer.
 func (r *Run) Explain(query Query) []Explanation {
 	isMatched := func(query Query) bool {
-		return slices.ContainsFunc(r.objects, func(o *object) bool { return query.rule.Matches(o.Object) })
+		return slices.ContainsFunc(r.objects, func(o *object) bool { return query.matches(o) })
 	}
 	if whole, isName := query.asName(); isName && !isMatched(query) && isMatched(whole) {
 		query = whole
 	}
 	var answers []Explanation
-	for _, o := range r.objects {
+	for _, o := range slices.Concat(r.objects, r.steps) {
 		switch {
-		case !query.rule.Matches(o.Object) || o.DeletedBy != nil:
+		case !query.matches(o) || o.DeletedBy != nil:
 		case query.rule.HasPath():
 			answers = append(answers, r.explainFields(o, query.rule, query.field)...)
 		default:
@@ -124,7 +145,7 @@ func (r *Run) Explain(query Query) []Explanation {
 	case len(present) > 0:
 		answers = present
 	case len(answers) == 0:
-		answers = r.explainAbsentObject(query.rule, query.objects)
+		answers = r.explainAbsentObject(query)
 	}
 	for i := range answers {
 		r.finish(&answers[i])
@@ -133,7 +154,11 @@ func (r *Run) Explain(query Query) []Explanation {
 }
 
 func about(o *object, path string) Explanation {
-	return Explanation{Object: o.Object.String(), Cluster: o.Object.Cluster, Path: path, Status: Present}
+	answer := Explanation{Object: o.Object.String(), Cluster: o.Object.Cluster, Path: path, Status: Present}
+	if o.isStep {
+		answer.Object = o.Revisions[0].Step.Name
+	}
+	return answer
 }
 
 func (r *Run) explainObject(o *object) Explanation {
@@ -189,7 +214,7 @@ func (r *Run) explainFields(o *object, query diff.Ignore, field string) (answers
 		s := r.newSlicer()
 		answer := about(o, selected.Path)
 		answer.Value = selected.Node
-		if isDefault(selected.Node) {
+		if isDefault(selected.Node) && !o.isStep {
 			answer.Status = Defaulted
 		} else {
 			root := s.field(o, selected)

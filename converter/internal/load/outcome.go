@@ -47,6 +47,11 @@ func (o *Outcome) FirstWithCode(code string) *render.Diagnostic {
 // WentPastFailure reports whether a real run would have stopped, so that what the walk did not reach tells nothing.
 func (o *Outcome) WentPastFailure() bool { return o.FirstWithCode(render.CodeTaskFailed) != nil }
 
+// HasVariables reports whether the input is rendered from variables, and not only read.
+func (o *Outcome) HasVariables() bool {
+	return o.Input.Kind == Template || o.Input.Kind.HasSteps()
+}
+
 // HitLimit reports whether a limit ended the work.
 func (o *Outcome) HitLimit() bool { return o.FirstWithCode(render.CodeLimit) != nil }
 

@@ -48,8 +48,8 @@ func Retrace(ctx context.Context, outcomes []*Outcome) *Traced {
 		}
 		traced.sessions = append(traced.sessions, s)
 		s.recorder = traced.Recorder
-		// The first pass was complete, unless it withheld objects that need values.
-		s.renderers = s.newRenderers(job.Placeholders() || job.Out != "")
+		// Objects that the first pass withheld may lack values.
+		s.renderers = s.newRenderers(job.Placeholders() || job.Out != "" || job.Secrets != "")
 		traced.add(s, s.LoadAll(inputs[job], s.Load))
 	}
 	return traced

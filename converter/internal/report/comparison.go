@@ -127,12 +127,18 @@ func (c *Comparison) difference(t terminal, d difference) {
 	default:
 		t.line(bold+";"+yellow, "~ "+d.title())
 	}
+	t.changeCauses("    ", d.Causes)
 	for i := range d.Changes {
 		t.change(&d.Changes[i])
 	}
 }
 
 func (t terminal) change(change *diff.Change) {
+	t.changedValues(change)
+	t.changeCauses("      ", change.Causes)
+}
+
+func (t terminal) changedValues(change *diff.Change) {
 	t.put(bold, "    "+change.Path)
 	t.line(faint, "  "+cmp.Or(change.Left.Range.String(), "-")+" → "+cmp.Or(change.Right.Range.String(), "-"))
 	left := change.Left.Value
@@ -226,6 +232,7 @@ func details(object difference) string {
 	}
 	if len(object.Changes) == 0 {
 		t.line(plain, "    "+cmp.Or(object.Left.Range.String(), object.Right.Range.String()))
+		t.changeCauses("      ", object.Causes)
 		t.value(red, "      - ", object.Left.Value)
 		t.value(green, "      + ", object.Right.Value)
 	}

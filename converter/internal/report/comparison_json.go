@@ -42,6 +42,7 @@ type contentJSON struct {
 	Left    sideJSON     `json:"left,omitzero"`
 	Right   sideJSON     `json:"right,omitzero"`
 	Changes []changeJSON `json:"changes,omitempty"`
+	Causes  []diff.Cause `json:"causes,omitempty"`
 }
 
 type objectJSON struct {
@@ -60,6 +61,7 @@ type changeJSON struct {
 	Left   sideJSON     `json:"left,omitzero"`
 	Right  sideJSON     `json:"right,omitzero"`
 	Inside []changeJSON `json:"inside,omitempty"`
+	Causes []diff.Cause `json:"causes,omitempty"`
 }
 
 type sideJSON struct {
@@ -109,6 +111,7 @@ func (c *Comparison) asJSON() *comparisonJSON {
 // contentOf has the changes of an object, or else the whole of it.
 func contentOf(object diff.Object) contentJSON {
 	content := contentJSON{Target: object.Target, Left: sideJSON(object.Left), Right: sideJSON(object.Right)}
+	content.Causes = object.Causes
 	if len(object.Changes) > 0 {
 		content.Left.Value = nil
 		content.Right.Value = nil
@@ -126,6 +129,7 @@ func changesJSON(changes []diff.Change) []changeJSON {
 			Left:   sideJSON(change.Left),
 			Right:  sideJSON(change.Right),
 			Inside: changesJSON(change.Inside),
+			Causes: change.Causes,
 		})
 	}
 	return out

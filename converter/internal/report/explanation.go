@@ -160,12 +160,17 @@ func itemText(cause *explain.Cause) string {
 	return text
 }
 
-// whereSet spells a place and a note to follow a value. A flag or an environment variable stands by its name.
-func whereSet(at render.Range, note string) string {
-	place := at.String()
+// placeText spells a place. A flag or an environment variable stands by its name.
+func placeText(at render.Range) string {
 	if at.Line == 0 {
-		place = strings.Trim(place, "<>")
+		return strings.Trim(at.File, "<>")
 	}
+	return at.String()
+}
+
+// whereSet spells a place and a note to follow a value.
+func whereSet(at render.Range, note string) string {
+	place := placeText(at)
 	if note != "" {
 		place = strings.TrimSpace(place + " (" + note + ")")
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
+	"github.com/kubeplain/kubeplain/converter/internal/explain"
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
@@ -87,6 +88,7 @@ func (c *comparer) compare(ctx context.Context, pair pair) {
 	}
 	result := diff.CompareStates(states[0], states[1], options)
 	result.ByKeysOnly = max(result.ByKeysOnly, loaded[0].ByKeysOnly, loaded[1].ByKeysOnly)
+	explain.AddCauses(ctx, &result, [2][]*load.Outcome{loaded[0].Outcomes, loaded[1].Outcomes}, options.ShowSecrets)
 	result.MapFiles(pair.displayPath)
 	c.result.Add(result, pair.name)
 }
