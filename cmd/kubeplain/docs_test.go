@@ -17,7 +17,7 @@ import (
 // comment "# exit N" on its line says.
 func TestConsoleBlocks(t *testing.T) {
 	blocks, status := regexp.MustCompile("(?s)```console\n(.*?)```"), regexp.MustCompile(`# exit (\d)$`)
-	for _, page := range []string{"README.md", "docs/migrating.md", "docs/ci.md", "docs/diff.md"} {
+	for _, page := range []string{"README.md", "docs/migrating.md", "docs/ci.md", "docs/diff.md", "docs/explain.md"} {
 		t.Run(page, func(t *testing.T) {
 			dir, found := withFixtures(t, "fixtures"), blocks.FindAllStringSubmatch(readFile(t, "../../"+page), -1)
 			if found == nil {

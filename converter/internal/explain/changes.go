@@ -180,10 +180,17 @@ func (c *comparer) causes(sides [2]side, shown string) (causes []diff.Cause) {
 				pairs = append(pairs, pair)
 			}
 		}
-		if c.hasVariables[1-i] {
-			differing(s.root.Causes, sides[1-i], add)
-		} else {
+		other := sides[1-i]
+		switch {
+		case !c.hasVariables[1-i]:
 			innermost(s.root.Causes, func(cause *Cause) { add(cause, nil) })
+		case !differing(s.root.Causes, other, add) && other.root == nil:
+			// A loop's collection differs whenever any item does, so it counts only for an item that is new or gone.
+			walk(s.root.Causes, func(cause *Cause) {
+				if cause.Kind == Item {
+					differing(cause.Causes, other, add)
+				}
+			})
 		}
 	}
 	c.work += sides[0].work + sides[1].work
@@ -196,6 +203,9 @@ func (c *comparer) causes(sides [2]side, shown string) (causes []diff.Cause) {
 // differing yields the innermost variables that have another value on the other side, and reports whether there is one.
 func differing(causes []*Cause, other side, yield func(own, other *Cause)) (found bool) {
 	for _, cause := range causes {
+		if cause.Kind == Item {
+			continue
+		}
 		twin, isUsed := other.twinOf(cause)
 		isEqual := twin != nil && cause.unmasked.Equal(twin.unmasked)
 		switch {
