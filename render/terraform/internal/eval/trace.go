@@ -43,6 +43,11 @@ type step struct {
 func (e *Evaluator) indexTraced(collection, key cty.Value, at hcl.Range) cty.Value {
 	taken := &step{key: keyText(key), deferred: value.AsDeferred(collection) != nil}
 	taken.attribute = e.Isolated(func() { taken.result = e.indexUntraced(collection, key, at) }).Last()
+	if taken.attribute != nil && taken.result.HasMark(value.Protected) {
+		protected := *taken.attribute // the step has protected it as a secret attribute
+		protected.Convert = value.Converter(taken.result)
+		taken.attribute = &protected
+	}
 	e.Inputs = append(e.Inputs, trace.Input{Syntax: taken})
 	return taken.result
 }

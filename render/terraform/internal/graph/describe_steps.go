@@ -35,7 +35,9 @@ type declaration struct {
 func (r *run) describeSteps() {
 	for _, pending := range r.notRendered {
 		step := &r.result.Steps[pending.step]
+		r.eval.Inputs = nil
 		arguments := r.describe(pending.instance)
+		step.Trace = pending.instance.trace()
 		if action, isNotRendered := step.Action.(cluster.NotRendered); isNotRendered {
 			action.Arguments = arguments
 			step.Action = action

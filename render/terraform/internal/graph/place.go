@@ -55,7 +55,11 @@ func (r *run) supplied(p place, view supplied.View) (cty.Value, bool) {
 		return v, false
 	}
 	r.markRead(view.Names()...)
-	return r.protectSupplied(p.resourceType, v), true
+	v = r.protectSupplied(p.resourceType, v)
+	if r.eval.Tracing() {
+		r.eval.AddInput(view.Origin(r.eval.Context, r.parser, p.address, v))
+	}
+	return v, true
 }
 
 // chooseStep is [run.choose] for an attribute or element of a place.

@@ -21,6 +21,8 @@ type node struct {
 	// names are the spellings under which values were supplied here.
 	names []string
 	value cty.Value
+	// source is nil for a value of the state.
+	source *source
 	// rank is 0 where no value is set.
 	rank int
 	// latest is the highest rank below.
@@ -28,7 +30,7 @@ type node struct {
 	children map[string]*node
 }
 
-func (t *Tree) set(name string, path []string, v cty.Value) {
+func (t *Tree) set(name string, path []string, v cty.Value) *node {
 	t.ranks++
 	at := &t.root
 	for _, step := range path {
@@ -44,14 +46,17 @@ func (t *Tree) set(name string, path []string, v cty.Value) {
 	at.value = v
 	at.rank = t.ranks
 	at.names = append(at.names, name)
+	at.source = nil
+	return at
 }
 
 // View is what a tree has at and below one address. The zero value has nothing.
 type View struct {
-	nodes []*node
-	names []string
-	value cty.Value
-	rank  int
+	nodes  []*node
+	names  []string
+	value  cty.Value
+	rank   int
+	source *source
 }
 
 // Root returns the view of all addresses.
@@ -69,6 +74,7 @@ func (v View) Child(step string) View {
 	if part, found := part(v, step); found {
 		child.value = part
 		child.rank = v.rank
+		child.source = v.source.below(step)
 	}
 	for _, parent := range v.nodes {
 		if n := parent.children[step]; n != nil {
@@ -77,6 +83,7 @@ func (v View) Child(step string) View {
 			if n.rank > child.rank {
 				child.value = n.value
 				child.rank = n.rank
+				child.source = n.source
 			}
 		}
 	}

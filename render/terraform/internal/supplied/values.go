@@ -55,7 +55,7 @@ func (s *Values) set(name string, v Variable) {
 		path = path[1:]
 	}
 	if len(path) > 1 {
-		s.Addresses.set(name, path, v.Value)
+		s.Addresses.set(name, path, v.Value).source = &source{name: name, variable: v}
 		return
 	}
 	if s.Variables == nil {
