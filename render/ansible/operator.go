@@ -61,7 +61,11 @@ func (o *operatorRun) configure(config *walk.Config) {
 	var extra templar.Layers
 	for _, variables := range o.Variables {
 		if variables.Values.Is(manifest.Map) {
-			extra = append(extra, templar.Vars{Dict: py.AsDict(rawData(variables.Values, variables.Unsafe))})
+			values := py.AsDict(rawData(variables.Values, variables.Unsafe))
+			if config.Engine.Trace != nil {
+				define(values, variables.Values)
+			}
+			extra = append(extra, templar.Vars{Dict: values})
 		}
 	}
 	config.Extra = append(extra, config.Extra...)
@@ -91,4 +95,24 @@ func rawData(node *manifest.Node, unsafe bool) py.Value {
 		}
 	}
 	return templar.ScalarOf(node)
+}
+
+// define tells the dictionaries in raw data where the node that it was made from sets their entries.
+func define(raw py.Value, node *manifest.Node) {
+	for i, item := range node.Items {
+		define(py.AsList(raw).At(i), item)
+	}
+	for _, field := range node.Fields {
+		definition := &py.Definition{At: field.Value.Range(), Note: "set by the operator"}
+		for _, item := range field.Value.Items {
+			definition.ItemLines = append(definition.ItemLines, int(item.Line))
+		}
+		if definition.At.File != "" {
+			definition.Note = ""
+		}
+		dict := py.AsDict(raw)
+		dict.Define(field.Key, definition)
+		value, _ := dict.Named(field.Key)
+		define(value, field.Value)
+	}
 }

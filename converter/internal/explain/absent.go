@@ -67,7 +67,7 @@ func (q Query) fit(skipped trace.Skipped) int {
 var (
 	// declaration finds a kind in YAML or HCL, or a typed resource, with the first name after it.
 	declaration = regexp.MustCompile(`(?:(?m:^\s*|[{,]\s*)"?kind"?\s*[:=]\s*["']?(\w+)|resource\s+"kubernetes_(\w+?)(?:_v\d\w*)?")`)
-	firstName   = regexp.MustCompile(`\bname"?\s*[:=]\s*(.+)`)
+	firstName   = regexp.MustCompile(`\bname"?\s*[:=]\s*((?:\{\{.*?\}\}|\$\{.*?\}|[^,}\n])+)`)
 	computed    = regexp.MustCompile(`\{\{.*?\}\}|\$\{.*?\}|^(?:var|local|each|module|data)\..*|^\w+\(.*`)
 )
 

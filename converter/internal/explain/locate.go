@@ -81,7 +81,7 @@ func isSame(a, b *manifest.Node) bool {
 	if a == nil || b == nil || isCollection(a) || isCollection(b) {
 		return a != nil && a.Equal(b)
 	}
-	return a.Text == b.Text
+	return strings.TrimSuffix(a.Text, "\n") == strings.TrimSuffix(b.Text, "\n") // Jinja drops the last line break
 }
 
 // match is a place in an input that has the value which is sought.

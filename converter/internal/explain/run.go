@@ -191,11 +191,24 @@ func (s *slicer) guardsOfObject(o *object) *Cause {
 	return root
 }
 
+// guardDepth is how far the conditions of a step that ran are followed. They did not decide on the value.
+const guardDepth = 3
+
+func prune(cause *Cause, depth int) {
+	if depth == 0 {
+		cause.Causes = nil
+	}
+	for _, inner := range cause.Causes {
+		prune(inner, depth-1)
+	}
+}
+
 func (s *slicer) step(action Action, step *cluster.Step) Step {
 	guards := &Cause{}
 	if step.Trace != nil {
 		s.guards(guards, step.Trace.Guards)
 	}
+	prune(guards, guardDepth)
 	return Step{Action: action, Name: step.Name, Range: step.At, Causes: guards.Causes}
 }
 

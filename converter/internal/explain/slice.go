@@ -248,9 +248,12 @@ func (s *slicer) guard(parent *Cause, guard *trace.Origin) {
 	} else if source.Is(manifest.Bool) && source.Marks.Has(rendered.Protected) {
 		cause.Name = manifest.Masked // it may spell out the value that a protected one was found to equal
 	}
-	if s.isExhausted() || slices.ContainsFunc(parent.Causes, cause.isLike) {
+	// The condition of an include holds for each fact that is set inside it, so it is named only once.
+	isListed := parent.Kind == Variable && s.expanded[visit{origin: guard}] != nil
+	if isListed || s.isExhausted() || slices.ContainsFunc(parent.Causes, cause.isLike) {
 		return
 	}
+	s.expanded[visit{origin: guard}] = cause
 	s.causes++
 	s.aside(cause, guard.Inputs, true)
 	s.add(parent, cause)

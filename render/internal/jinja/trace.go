@@ -66,7 +66,26 @@ func (s *State) sourceOf(e syntax.Expr) string {
 	if s.template.Protected {
 		return manifest.Masked
 	}
-	return strings.Join(strings.Fields(s.template.Text[e.Where().Start:e.Where().End]), " ")
+	return strings.Join(strings.Fields(s.template.Text[startOf(e):e.Where().End]), " ")
+}
+
+// startOf returns the offset of an expression. The span of a filter or test is only its own part.
+func startOf(e syntax.Expr) int32 {
+	var first syntax.Expr
+	switch e := e.(type) {
+	case *syntax.Filter:
+		first = e.Subject
+	case *syntax.Logical:
+		first = e.Left
+	case *syntax.Binary:
+		first = e.Left
+	case *syntax.Compare:
+		first = e.Operands[0]
+	}
+	if first == nil {
+		return e.Where().Start
+	}
+	return min(startOf(first), e.Where().Start)
 }
 
 func (s *State) lineOf(span syntax.Span) render.Range {

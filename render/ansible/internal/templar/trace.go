@@ -56,6 +56,10 @@ func (t *Templar) traceRead(name string) {
 		}
 		variables[name] = definitions[0]
 		variables[name].Overridden = definitions[1:]
+		// The value of hostvars would take all variables of all hosts, and its entries are variables of their own.
+		if raw, _ := t.scope.Lookup(name); py.Is[Computed](raw) && name != "hostvars" {
+			variables[name].Convert = t.Converter(t.values[name])
+		}
 	}
 	t.AddInput(variables[name])
 }
