@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"bytes"
 	"context"
 	"flag"
 	"fmt"
@@ -186,55 +187,68 @@ func TestEachOverlayBuildsItsSource(t *testing.T) {
 	shared := 0
 	patched := 0
 	seeded.CheckSlow(t, func(t *rapid.T) {
-		chosen := rapid.SliceOfNDistinct(rapid.SampledFrom(parse(models)), 1, 3, (*manifest.Object).Kind).Draw(t,
-			"models")
-		ownNamespaces := rapid.Bool().Draw(t, "namespaces")
-		var environments []*Environment
-		for i := range rapid.IntRange(1, 3).Draw(t, "environments") {
-			name := fmt.Sprint("env", i)
-			var objects []*manifest.Object
-			for _, model := range chosen {
-				object := model.Clone()
-				object.Root.Walk(func(node *manifest.Node) {
-					if node.Text == "shop" && ownNamespaces {
-						node.Text = name
-					}
-				})
-				for range rapid.IntRange(0, 3).Draw(t, "changes") {
-					mutate(t, object)
-				}
-				object.Step = model.Kind()
-				if rapid.IntRange(0, 9).Draw(t, "absent") < 9 {
-					objects = append(objects, object)
-				}
-			}
-			environments = append(environments, environmentOf(name, objects))
-		}
-		layers, err := Split(Request{Environments: environments, NewBudget: newBudget})
-		if err != nil {
-			t.Fatal(err)
-		}
-		shared += len(layers.Base)
-		files := filesOf(environments, layers)
-		for i, environment := range environments {
-			patched += len(layers.Overlays[i].Patches)
-			built := buildFiles(t, files, Folder(environment.Name))
-			for _, item := range environment.Items {
-				if !slices.ContainsFunc(built, func(object *manifest.Object) bool {
-					return object.Root.Equal(item.Objects[0].Root)
-				}) {
-					t.Fatalf("%s does not build\n%s\nfrom %v", environment.Name, item.Text, files)
-				}
-			}
-			if len(built) != len(environment.Items) {
-				t.Fatalf("%s builds %d objects, want %d", environment.Name, len(built), len(environment.Items))
-			}
-		}
+		inBase, patches := checkRandomEnvironments(t)
+		shared += inBase
+		patched += patches
 	})
 	t.Logf("%d objects in bases, %d patches", shared, patched)
 	if shared == 0 || patched == 0 {
 		t.Error("full copies would pass too")
 	}
+}
+
+func FuzzOverlays(f *testing.F) {
+	f.Add(bytes.Repeat([]byte("some random choices"), 200))
+	f.Fuzz(rapid.MakeFuzz(func(t *rapid.T) { checkRandomEnvironments(t) }))
+}
+
+// checkRandomEnvironments holds each overlay to its source, and counts the objects in the base and the patches.
+func checkRandomEnvironments(t *rapid.T) (shared, patched int) {
+	chosen := rapid.SliceOfNDistinct(rapid.SampledFrom(parse(models)), 1, 3, (*manifest.Object).Kind).Draw(t,
+		"models")
+	ownNamespaces := rapid.Bool().Draw(t, "namespaces")
+	var environments []*Environment
+	for i := range rapid.IntRange(1, 3).Draw(t, "environments") {
+		name := fmt.Sprint("env", i)
+		var objects []*manifest.Object
+		for _, model := range chosen {
+			object := model.Clone()
+			object.Root.Walk(func(node *manifest.Node) {
+				if node.Text == "shop" && ownNamespaces {
+					node.Text = name
+				}
+			})
+			for range rapid.IntRange(0, 3).Draw(t, "changes") {
+				mutate(t, object)
+			}
+			object.Step = model.Kind()
+			if rapid.IntRange(0, 9).Draw(t, "absent") < 9 {
+				objects = append(objects, object)
+			}
+		}
+		environments = append(environments, environmentOf(name, objects))
+	}
+	layers, err := Split(Request{Environments: environments, NewBudget: newBudget})
+	if err != nil {
+		t.Fatal(err)
+	}
+	shared = len(layers.Base)
+	files := filesOf(environments, layers)
+	for i, environment := range environments {
+		patched += len(layers.Overlays[i].Patches)
+		built := buildFiles(t, files, Folder(environment.Name))
+		for _, item := range environment.Items {
+			if !slices.ContainsFunc(built, func(object *manifest.Object) bool {
+				return object.Root.Equal(item.Objects[0].Root)
+			}) {
+				t.Fatalf("%s does not build\n%s\nfrom %v", environment.Name, item.Text, files)
+			}
+		}
+		if len(built) != len(environment.Items) {
+			t.Fatalf("%s builds %d objects, want %d", environment.Name, len(built), len(environment.Items))
+		}
+	}
+	return shared, patched
 }
 
 func buildFiles(t *rapid.T, files map[string]string, dir string) []*manifest.Object {

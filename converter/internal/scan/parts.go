@@ -50,6 +50,9 @@ func (s *Scan) IsPart(path string) bool {
 	return len(s.takenBy[path]) > 0 && !slices.ContainsFunc(s.takenBy[path], func(taker *Source) bool { return taker.Path == path })
 }
 
+// Saw reports whether the search has looked at a file. It passes over hidden files, and those that git ignores.
+func (s *Scan) Saw(path string) bool { return s.search.Saw(path) }
+
 // key is the path that another source reads when it uses this one.
 func (source *Source) key() string { return cmp.Or(source.Entry, source.Path) }
 

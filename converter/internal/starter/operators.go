@@ -140,21 +140,21 @@ func (r *repository) reconcile(job project.Job, dir string) *load.Outcome {
 }
 
 // secretPolicy leaves Secrets out, unless that would take other objects along, as a checksum in a Deployment does.
-// What a vault has given is never written unasked.
+// Even then it writes only what the repository shows anyway: nothing from a vault, or from a file that git ignores.
 func (r *repository) secretPolicy(outcome *load.Outcome) project.SecretPolicy {
 	withheld := slices.DeleteFunc(slices.Clone(outcome.End.Objects), func(object *manifest.Object) bool {
 		return !secret.Holds(object.Root)
 	})
-	hasVault := func(path string) bool {
+	isPrivate := func(path string) bool {
 		text, _ := r.scan.Session.Files.ReadText(path) // one that is not text is no vault
-		return strings.Contains(text, "$ANSIBLE_VAULT")
+		return strings.Contains(text, "$ANSIBLE_VAULT") || !r.scan.Saw(path)
 	}
 	switch {
 	case len(withheld) == 0:
 		return ""
 	case !slices.ContainsFunc(withheld, func(object *manifest.Object) bool { return !object.IsSecret() }):
 		return project.OmitSecrets
-	case slices.ContainsFunc(outcome.Used, hasVault):
+	case slices.ContainsFunc(outcome.Used, isPrivate):
 		return project.OmitSecrets
 	}
 	return project.WriteSecrets
