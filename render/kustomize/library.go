@@ -51,7 +51,9 @@ func (s *survey) runLibrary(top *folder) []*manifest.Object {
 		return err
 	})
 	if err != nil {
-		s.failInLibrary(s.at, err)
+		if !s.reportBrokenFile() {
+			s.failInLibrary(top.at, err)
+		}
 		return nil
 	}
 	t := newTracer(s)
@@ -64,6 +66,22 @@ func (s *survey) runLibrary(top *folder) []*manifest.Object {
 		}
 	}
 	return objects
+}
+
+// reportBrokenFile looks for a listed file that the library cannot read, since its own error has no position. It
+// reports whether there is one.
+func (s *survey) reportBrokenFile() bool {
+	for _, f := range s.finished {
+		for _, entry := range f.resources {
+			if entry.folder == nil {
+				s.readFile(entry.file)
+			}
+			if s.problems.HasErrors() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // watched runs the library while the budget looks at the heap and the context, since the library takes neither.

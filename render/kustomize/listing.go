@@ -97,10 +97,7 @@ func (s *survey) readWithLibrary(
 	}
 	switch {
 	case err != nil && problems.HasErrors():
-		for _, problem := range problems {
-			problem.Rendered = nil // the source line says it all
-			s.problems = append(s.problems, problem)
-		}
+		s.reportAll(problems)
 	case err != nil:
 		s.failInLibrary(s.at, err)
 	}

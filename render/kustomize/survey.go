@@ -77,6 +77,14 @@ func (s *survey) report(err error, at render.Range) {
 	s.problems = append(s.problems, render.Diagnose(err, at, render.CodeFile))
 }
 
+// reportAll takes over the messages of the reader of manifests.
+func (s *survey) reportAll(problems render.Diagnostics) {
+	for _, problem := range problems {
+		problem.Rendered = nil // the source line says it all
+		s.problems = append(s.problems, problem)
+	}
+}
+
 func (s *survey) fail(at render.Range, format string, args ...any) {
 	s.report(render.Errorf(at, render.CodeEvaluation, format, args...), at)
 }
@@ -162,7 +170,8 @@ func (s *survey) readKustomization(dir string, namedAt render.Range) *folder {
 		return nil
 	}
 	f.at = document.Origin
-	f.tree, _, _ = manifest.ReadFirstValue(s.budget, document) // only for its lines
+	tree, _, problems := manifest.ReadFirstValue(s.budget, document) // only for its lines and the wording of errors
+	f.tree = tree
 	if isGiven {
 		f.at = s.options.Settings.Range()
 		f.tree = s.options.Settings
@@ -171,6 +180,11 @@ func (s *survey) readKustomization(dir string, namedAt render.Range) *folder {
 	if err == nil {
 		f.settings.FixKustomization()
 		err = f.settings.CheckEmpty()
+	}
+	// A message with a position quotes its line, which may be a literal of a secret.
+	if err != nil && problems.HasErrors() && !strings.Contains(strings.ToLower(document.Text), "secretgenerator") {
+		s.reportAll(problems)
+		return nil
 	}
 	if err != nil {
 		s.failInLibrary(f.at, err)

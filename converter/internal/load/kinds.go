@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 	"github.com/kubeplain/kubeplain/internal/budget"
@@ -79,7 +80,8 @@ type probe struct {
 	// language is the one that --from gives, or that a file's name or text implies. It is empty until that is known.
 	language sniff.Language
 	// text is that of a file that the caller has named, once it is read.
-	text string
+	text   string
+	isRead bool
 }
 
 // detect returns the kind of a path. It is empty for a plain folder, and for a file whose text must decide.
@@ -96,7 +98,11 @@ func isTerragruntUnit(p probe) bool {
 	return sniff.HasEntry(p.entries, sniff.TerragruntName) || filepath.Base(p.path) == sniff.TerragruntName
 }
 
-func isState(p probe) bool { return sniff.IsState(p.text) }
+// isState also takes an empty .tfstate file, as a failed `state pull` leaves, so that it is not read as no objects.
+func isState(p probe) bool {
+	isEmptyState := p.isRead && filepath.Ext(p.path) == ".tfstate" && strings.TrimSpace(p.text) == ""
+	return isEmptyState || sniff.IsState(p.text)
+}
 
 func isModule(p probe) bool {
 	return p.language != "" || slices.ContainsFunc(p.entries, sniff.IsModuleFile)

@@ -142,7 +142,8 @@ func (s *Session) readText(outcome *Outcome) *string {
 	}
 	title, line, body := manifest.CutTitle(text)
 	if input.Kind == "" && !input.Found {
-		input.Kind = detect(probe{text: body}) // a state that a walk comes upon is no source
+		// A state that a walk comes upon is no source.
+		input.Kind = detect(probe{path: input.Path, text: body, isRead: true})
 	}
 	if input.Kind == "" {
 		if language := sniff.ByText(body); language != sniff.Manifests {

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"reflect"
@@ -11,7 +12,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/parseerror"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/suggest"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -68,6 +71,11 @@ func (c *checker) hint(format string, args ...any) {
 func (c *checker) fromLibrary(err error, text string) render.Diagnostics {
 	line, cause := parseerror.YAML(err, text)
 	c.fail(&yaml.Node{Line: line}, "this is not valid YAML: %v", cause)
+	// The reader of manifests knows more causes, such as those of pasted text.
+	limits := budget.New(context.Background(), budget.DefaultLimits())
+	if _, _, problems := manifest.ReadFirstValue(limits, rendered.FromFile(c.name, text)); problems.HasErrors() {
+		c.hint("%s", problems[len(problems)-1].Hint)
+	}
 	return c.problems
 }
 

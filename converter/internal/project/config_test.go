@@ -16,6 +16,7 @@ func TestMessages(t *testing.T) {
 		"":                                   "c:1:1: the file has no version",
 		"version: 2\nnew: 1\n":               "c:1:10: the file has version 2, and this release reads up to 1 upgrade kubeplain",
 		"version: '1'\n":                     "c:1:10: the version must be the number 1",
+		"```yaml\nversion: 1\n```\n":         "c:1: this is not valid YAML: found character that cannot start any token remove the fence",
 		"version: 1\n":                       "c:1:1: there is no target",
 		"version: 1\ntargets: [a]\n":         "c:2:10: targets must be a map",
 		start + "    varfiles: [a]\n":        `c:4:5: there is no key "varfiles" did you mean "varFiles"?`,

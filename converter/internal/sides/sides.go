@@ -10,6 +10,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/report"
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/parallel"
 	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
@@ -111,10 +112,19 @@ func (c *comparer) finish() (*report.Comparison, render.Diagnostics) {
 			return nil, append(diagnostics, nothing)
 		}
 		diagnostics = append(diagnostics, nothing)
+	} else if c.settings.OnlyLeft && !c.whole[0].Absent && yieldsNothing(c.whole[0].End) {
+		nothing := load.NoObjects([]string{comparison.Left})
+		nothing.Severity = render.Error
+		nothing.Hint = "--only-left passes over all other objects, so nothing would be compared"
+		return nil, append(diagnostics, nothing)
 	}
 	if comparison.Left == comparison.Right {
 		comparison.Left += " (left)"
 		comparison.Right += " (right)"
 	}
 	return comparison, append(diagnostics, stepMessages(c.whole, c.result)...)
+}
+
+func yieldsNothing(end cluster.EndState) bool {
+	return len(end.Objects)+len(end.Deletions)+len(end.NotRendered) == 0
 }

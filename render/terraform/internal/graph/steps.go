@@ -28,7 +28,7 @@ func (m *module) walkResource(block *config.Block, guesses []cty.Value) {
 	}
 	m.group(block).each(func(i *instance, guess []cty.Value) {
 		guesses := slices.Concat(guesses, guess)
-		reason := "only manifests and the typed resources of the kubernetes provider are"
+		reason := "kubeplain does not know what a resource of this type sends to the cluster"
 		if !isStepType {
 			use := i.orGeneric(guess).provisionerUse()
 			if use == "" {
