@@ -39,7 +39,7 @@ Exit status: 0 all converted, 1 some not, 2 nothing could be done.`,
 		if !a.interruptible(func(ctx context.Context) { conversion, diagnostics = converter.Convert(ctx, optional(args), options) }) {
 			return nil
 		}
-		if a.tell(diagnostics); conversion == nil || conversion.Converted() == 0 {
+		if a.printMessages(diagnostics); conversion == nil || conversion.Converted() == 0 {
 			a.exit(exitError)
 		} else if !conversion.Complete() {
 			a.exit(exitDifferent)

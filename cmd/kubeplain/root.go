@@ -88,13 +88,14 @@ func commandFirst(root *cobra.Command, args []string) []string {
 
 // report prints messages to standard error. An error among them makes the exit status 2.
 func (a *app) report(diagnostics render.Diagnostics) {
-	if a.tell(diagnostics); diagnostics.HasErrors() {
+	a.printMessages(diagnostics)
+	if diagnostics.HasErrors() {
 		a.exit(exitError)
 	}
 }
 
-// tell prints messages to standard error. If that cannot be written, there is nowhere to say so.
-func (a *app) tell(diagnostics render.Diagnostics) {
+// printMessages writes to standard error. If that cannot be written, there is nowhere to say so.
+func (a *app) printMessages(diagnostics render.Diagnostics) {
 	_ = converter.WriteDiagnostics(a.stderr, diagnostics, a.colored(a.stderr))
 }
 

@@ -13,7 +13,7 @@ import (
 
 // checkAliases bounds what a text grows to when its aliases are expanded, which the library does without a limit.
 // It reports whether the text may be handed on.
-func (s *survey) checkAliases(document *rendered.Document) bool {
+func (s *scan) checkAliases(document *rendered.Document) bool {
 	if !strings.Contains(document.Text, "&") || !strings.Contains(document.Text, "*") {
 		return true
 	}

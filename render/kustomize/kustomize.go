@@ -1,8 +1,8 @@
 // Package kustomize builds a folder that has a kustomization, with kustomize's own library.
 //
-// The library fetches URLs and clones repositories without asking its file system. So a survey first follows every
+// The library fetches URLs and clones repositories without asking its file system. So a scan first follows every
 // path of the kustomization and refuses what is remote, a plugin or a Helm chart. The library then sees only the
-// files that the survey has read.
+// files that the scan has read.
 package kustomize
 
 import (
@@ -63,7 +63,7 @@ type Result struct {
 
 // Build returns the objects that `kustomize build dir` prints.
 func Build(b *budget.Budget, options Options, dir string) Result {
-	s := newSurvey(b, options)
+	s := newScan(b, options)
 	var objects []*manifest.Object
 	limit := b.Run(func() {
 		top := s.top(dir)
@@ -87,13 +87,13 @@ func Build(b *budget.Budget, options Options, dir string) Result {
 
 // Reach returns [Result.Used] without building anything.
 func Reach(b *budget.Budget, options Options, dir string) []string {
-	s := newSurvey(b, options)
+	s := newScan(b, options)
 	s.pathsOnly = true
 	_ = b.Run(func() { s.top(dir) }) // the build reports it
 	return s.used()
 }
 
-func (s *survey) used() []string {
+func (s *scan) used() []string {
 	paths := slices.AppendSeq(slices.Collect(maps.Keys(s.snapshot.links)), maps.Values(s.snapshot.links))
 	slices.Sort(paths)
 	return slices.Compact(paths)

@@ -34,7 +34,7 @@ type built struct {
 	generated bool
 }
 
-func (s *survey) runLibrary(top *folder) []*manifest.Object {
+func (s *scan) runLibrary(top *folder) []*manifest.Object {
 	s.at = top.at
 	s.budget.Count(int(min(top.objects, 1<<30)), "objects")
 	for spent := 0.0; spent < top.work; spent++ {
@@ -70,7 +70,7 @@ func (s *survey) runLibrary(top *folder) []*manifest.Object {
 
 // reportBrokenFile looks for a listed file that the library cannot read, since its own error has no position. It
 // reports whether there is one.
-func (s *survey) reportBrokenFile() bool {
+func (s *scan) reportBrokenFile() bool {
 	for _, f := range s.finished {
 		for _, entry := range f.resources {
 			if entry.folder == nil {
@@ -85,7 +85,7 @@ func (s *survey) reportBrokenFile() bool {
 }
 
 // watched runs the library while the budget looks at the heap and the context, since the library takes neither.
-func (s *survey) watched(work func() error) error {
+func (s *scan) watched(work func() error) error {
 	done := make(chan error, 1)
 	go func() {
 		defer func() {
@@ -107,7 +107,7 @@ func (s *survey) watched(work func() error) error {
 	}
 }
 
-func (s *survey) build(dir string, keepOrigins bool) ([]built, error) {
+func (s *scan) build(dir string, keepOrigins bool) ([]built, error) {
 	schemaLock.Lock()
 	defer schemaLock.Unlock()
 	if slices.ContainsFunc(s.finished, func(f *folder) bool { return len(f.settings.OpenAPI) > 0 }) {
@@ -147,7 +147,7 @@ func (s *survey) build(dir string, keepOrigins bool) ([]built, error) {
 }
 
 // fromJSON returns nil after an error.
-func (s *survey) fromJSON(data []byte) *manifest.Object {
+func (s *scan) fromJSON(data []byte) *manifest.Object {
 	object, _, problems := manifest.ReadFirstObject(s.budget, &rendered.Document{Text: string(data), Origin: s.at})
 	s.problems = append(s.problems, problems...)
 	return object
@@ -166,7 +166,7 @@ var wrappers = sync.OnceValue(func() *regexp.Regexp {
 		`file does not exist)': |accumulating (resources|components): |recursed (accumulation of|merging from) `)
 })
 
-func (s *survey) failInLibrary(at render.Range, err error) {
+func (s *scan) failInLibrary(at render.Range, err error) {
 	message := wrappers().ReplaceAllString(quotations().ReplaceAllString(err.Error(), ""), "")
 	message, _, _ = strings.Cut(strings.ReplaceAll(message, ":\n", ": "), "\n")
 	for _, value := range s.secrets {

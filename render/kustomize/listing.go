@@ -15,7 +15,7 @@ import (
 const maxProblems = 20
 
 // readListed builds a kustomization that only lists files. The library's time grows with the square of the objects.
-func (s *survey) readListed(top *folder) []*manifest.Object {
+func (s *scan) readListed(top *folder) []*manifest.Object {
 	var objects []*manifest.Object
 	first := map[resid.ResId]*manifest.Object{}
 	s.eachFile(resource{folder: top}, func(path string) {
@@ -30,7 +30,7 @@ func (s *survey) readListed(top *folder) []*manifest.Object {
 					earlier.Range(nil))
 			}
 			first[id] = object
-			if !isLocalConfig(object) {
+			if !IsLocalConfig(object) {
 				objects = append(objects, object)
 			}
 		}
@@ -48,13 +48,17 @@ func idOf(object *manifest.Object) resid.ResId {
 	return resid.NewResIdWithNamespace(resid.NewGvk(group, version, object.Kind()), object.Name(), object.Namespace())
 }
 
-func isLocalConfig(object *manifest.Object) bool {
-	value := object.Root.Get("metadata", "annotations", "config.kubernetes.io/local-config")
+// LocalConfigAnnotation marks an object as input to kustomize.
+const LocalConfigAnnotation = "config.kubernetes.io/local-config"
+
+// IsLocalConfig reports whether kustomize leaves an object out of its build, which it does without a message.
+func IsLocalConfig(object *manifest.Object) bool {
+	value := object.Root.Get("metadata", "annotations", LocalConfigAnnotation)
 	return value != nil && value.Text != "false"
 }
 
 // readFile returns the objects of a file as kustomize reads them, with their lines.
-func (s *survey) readFile(path string) []*manifest.Object {
+func (s *scan) readFile(path string) []*manifest.Object {
 	document := s.document(path)
 	s.at = document.Origin
 	objects, problems := manifest.Read(s.budget, document)
@@ -70,7 +74,7 @@ func (s *survey) readFile(path string) []*manifest.Object {
 }
 
 // readWithLibrary takes only lines and the wording of errors from the way in which kubectl reads a file.
-func (s *survey) readWithLibrary(
+func (s *scan) readWithLibrary(
 	path string,
 	asKubectl []*manifest.Object,
 	problems render.Diagnostics,

@@ -23,7 +23,7 @@ func IsRemote(path string) bool {
 	return (strings.ContainsAny(path, ":@") || strings.HasPrefix(path, "github")) && remotePattern().MatchString(path)
 }
 
-func (s *survey) refuseRemote(path string, at render.Range) bool {
+func (s *scan) refuseRemote(path string, at render.Range) bool {
 	if !IsRemote(path) {
 		return false
 	}

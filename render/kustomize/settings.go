@@ -17,7 +17,7 @@ import (
 )
 
 // followSettings checks and reads whatever a kustomization names besides its resources and components.
-func (s *survey) followSettings(f *folder) {
+func (s *scan) followSettings(f *folder) {
 	k := &f.settings
 	for _, field := range f.tree.Entries() {
 		switch field.Key {
@@ -53,13 +53,13 @@ func (s *survey) followSettings(f *folder) {
 	}
 }
 
-func (s *survey) refuseCharts(at render.Range) {
+func (s *scan) refuseCharts(at render.Range) {
 	problem := render.Errorf(at, CodeRefused, "helmCharts are not built, since that runs helm and may fetch the chart")
 	s.report(problem.WithHint("pipe `kustomize build --enable-helm` to kubeplain, and name - as the path"), at)
 }
 
 // yamlFile returns nil after an error.
-func (s *survey) yamlFile(f *folder, path string) *rendered.Document {
+func (s *scan) yamlFile(f *folder, path string) *rendered.Document {
 	if resolved := s.file(f, path); resolved != "" {
 		if document := s.document(resolved); s.checkAliases(document) {
 			return document
@@ -69,7 +69,7 @@ func (s *survey) yamlFile(f *folder, path string) *rendered.Document {
 }
 
 // inline returns YAML that a kustomization has as text.
-func (s *survey) inline(f *folder, text string) *rendered.Document {
+func (s *scan) inline(f *folder, text string) *rendered.Document {
 	document := &rendered.Document{Text: text, Origin: s.lineOf(f, text)}
 	if at := document.Origin; at.Line > 0 && strings.Contains(strings.TrimSpace(text), "\n") {
 		document.Lines.Copy(1, at.File, at.Line+1)
@@ -77,7 +77,7 @@ func (s *survey) inline(f *folder, text string) *rendered.Document {
 	return document
 }
 
-func (s *survey) generator(f *folder, sources types.KvPairSources, isSecret bool) {
+func (s *scan) generator(f *folder, sources types.KvPairSources, isSecret bool) {
 	f.objects++
 	defer func(others rendered.Marks) {
 		s.addGeneratorMarks(s.marks, isSecret)
@@ -114,14 +114,14 @@ func (s *survey) generator(f *folder, sources types.KvPairSources, isSecret bool
 	}
 }
 
-func (s *survey) addGeneratorMarks(marks rendered.Marks, isSecret bool) {
+func (s *scan) addGeneratorMarks(marks rendered.Marks, isSecret bool) {
 	if isSecret {
 		marks &^= rendered.Protected // a Secret's values are protected anyway, and the tracer finds their copies
 	}
 	s.generatorMarks |= marks
 }
 
-func (s *survey) patch(f *folder, path, text string) {
+func (s *scan) patch(f *folder, path, text string) {
 	if document := s.inline(f, text); text != "" && s.checkAliases(document) {
 		s.patches = append(s.patches, document)
 	}
@@ -134,7 +134,7 @@ func (s *survey) patch(f *folder, path, text string) {
 }
 
 // strategicPatches takes each entry as the library does: for a patch if it reads as one, and else for a path.
-func (s *survey) strategicPatches(f *folder, entries []types.PatchStrategicMerge) {
+func (s *scan) strategicPatches(f *folder, entries []types.PatchStrategicMerge) {
 	for _, entry := range entries {
 		text := string(entry)
 		if !s.checkAliases(s.inline(f, text)) {
@@ -149,7 +149,7 @@ func (s *survey) strategicPatches(f *folder, entries []types.PatchStrategicMerge
 }
 
 // isPath keeps inline YAML with a fault in it from being quoted as the name of a file.
-func (s *survey) isPath(f *folder, entry string, asYAML error) bool {
+func (s *scan) isPath(f *folder, entry string, asYAML error) bool {
 	if strings.ContainsAny(entry, "\n{") {
 		s.failInLibrary(s.lineOf(f, entry), asYAML)
 		return false
@@ -157,7 +157,7 @@ func (s *survey) isPath(f *folder, entry string, asYAML error) bool {
 	return true
 }
 
-func (s *survey) replacements(f *folder, replacements []types.ReplacementField) {
+func (s *scan) replacements(f *folder, replacements []types.ReplacementField) {
 	for _, replacement := range replacements {
 		s.copies = true
 		if replacement.Path != "" {
@@ -169,7 +169,7 @@ func (s *survey) replacements(f *folder, replacements []types.ReplacementField) 
 func newFactory() *kresource.Factory { return provider.NewDepProvider().GetResourceFactory() }
 
 // plugins checks an entry of generators, transformers or validators: inline YAML, a file or a folder.
-func (s *survey) plugins(f *folder, entry string) {
+func (s *scan) plugins(f *folder, entry string) {
 	if !s.checkAliases(s.inline(f, entry)) {
 		return
 	}
@@ -199,7 +199,7 @@ func (s *survey) plugins(f *folder, entry string) {
 }
 
 // eachFile visits the files of a resource in the order in which they are listed, with repeats.
-func (s *survey) eachFile(entry resource, visit func(path string)) {
+func (s *scan) eachFile(entry resource, visit func(path string)) {
 	if entry.folder == nil {
 		visit(entry.file)
 		return
@@ -211,7 +211,7 @@ func (s *survey) eachFile(entry resource, visit func(path string)) {
 	}
 }
 
-func (s *survey) pluginFile(f *folder, path string) {
+func (s *scan) pluginFile(f *folder, path string) {
 	at := render.Range{File: s.options.name(path)}
 	s.marks |= s.marksOf(path)
 	configs, err := newFactory().SliceFromBytes(s.snapshot.content[path])
@@ -236,7 +236,7 @@ type builtinSettings struct {
 	Replacements   []types.ReplacementField    `json:"replacements"`
 }
 
-func (s *survey) plugin(f *folder, config *kresource.Resource, at render.Range) {
+func (s *scan) plugin(f *folder, config *kresource.Resource, at render.Range) {
 	if config.GetApiVersion() != konfig.BuiltinPluginApiVersion {
 		problem := render.Errorf(at, CodeRefused, "%s is a plugin, and kubeplain runs none", config.GetKind())
 		s.report(problem.WithHint("pipe the output of kustomize to kubeplain, and name - as the path"), at)

@@ -10,7 +10,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 )
 
-// snapshot is the library's file system. It has what the survey has checked, and nothing else.
+// snapshot is the library's file system. It has what the scan has checked, and nothing else.
 type snapshot struct {
 	// A local build calls only the two methods below.
 	filesys.FileSystem
@@ -40,7 +40,7 @@ func (s *snapshot) ReadFile(path string) ([]byte, error) {
 }
 
 // resolve returns where a path that a kustomization in dir names really lies, and adds it to the snapshot.
-func (s *survey) resolve(dir, path string) string {
+func (s *scan) resolve(dir, path string) string {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}
@@ -57,12 +57,12 @@ func (s *survey) resolve(dir, path string) string {
 	return resolved
 }
 
-func (s *survey) isFile(path string) bool {
+func (s *scan) isFile(path string) bool {
 	_, inMemory := s.options.Memory[path]
 	return inMemory || s.options.Files != nil && s.options.Files.IsFile(path)
 }
 
-func (s *survey) isDir(path string) bool {
+func (s *scan) isDir(path string) bool {
 	inMemory := slices.ContainsFunc(fileNames, func(name string) bool {
 		return s.options.Memory[filepath.Join(path, name)] != nil
 	})
@@ -70,7 +70,7 @@ func (s *survey) isDir(path string) bool {
 }
 
 // read adds a file to the snapshot, by its resolved path.
-func (s *survey) read(path string) error {
+func (s *scan) read(path string) error {
 	if _, done := s.snapshot.content[path]; done {
 		return nil
 	}
@@ -92,7 +92,7 @@ func (s *survey) read(path string) error {
 }
 
 // text returns a file of the snapshot as its clean text.
-func (s *survey) text(path string) string {
+func (s *scan) text(path string) string {
 	text, _ := rootfs.Text(s.snapshot.content[path]) // a reader of the text says what is wrong with it
 	return text
 }

@@ -20,7 +20,7 @@ const minSecret = 4
 // tracer gives the fields of built objects their source lines and marks. The library tells only which file an object
 // came from, so a field leads to the first of that file, a patch and a kustomization that has its value.
 type tracer struct {
-	survey *survey
+	scan *scan
 	// files has the objects of each file, by resolved path.
 	files map[string][]*manifest.Object
 	// patches has the strategic merge patches, the last first.
@@ -33,8 +33,8 @@ type tracer struct {
 	marks rendered.Marks
 }
 
-func newTracer(s *survey) *tracer {
-	t := &tracer{survey: s, files: map[string][]*manifest.Object{}, settings: map[string]*manifest.Node{}}
+func newTracer(s *scan) *tracer {
+	t := &tracer{scan: s, files: map[string][]*manifest.Object{}, settings: map[string]*manifest.Node{}}
 	t.marks = s.marks
 	for _, f := range s.finished {
 		for _, entry := range f.resources {
@@ -58,13 +58,13 @@ func newTracer(s *survey) *tracer {
 }
 
 func (t *tracer) readFile(path string) {
-	objects, _ := manifest.Read(t.survey.budget, t.survey.document(path)) // the library has accepted it
+	objects, _ := manifest.Read(t.scan.budget, t.scan.document(path)) // the library has accepted it
 	t.files[path] = objects
-	if t.survey.copies {
-		t.marks |= t.survey.marksOf(path)
+	if t.scan.copies {
+		t.marks |= t.scan.marksOf(path)
 	}
 	for _, object := range objects {
-		if describe := t.survey.options.Describe; describe != nil {
+		if describe := t.scan.options.Describe; describe != nil {
 			describe(path, object)
 		}
 		t.addSecrets(object.Root)
@@ -72,13 +72,13 @@ func (t *tracer) readFile(path string) {
 }
 
 func (t *tracer) readPatch(document *rendered.Document) {
-	objects, _ := manifest.Read(t.survey.budget, document)
+	objects, _ := manifest.Read(t.scan.budget, document)
 	for _, object := range objects {
 		t.patches = append(t.patches, object.Root)
 		t.addSecrets(object.Root)
 	}
 	if len(objects) == 0 {
-		operations, _, _ := manifest.ReadFirstValue(t.survey.budget, document)
+		operations, _, _ := manifest.ReadFirstValue(t.scan.budget, document)
 		t.addSettings(operations)
 	}
 }
@@ -92,7 +92,7 @@ func (t *tracer) addSettings(root *manifest.Node) {
 }
 
 func (t *tracer) addSecrets(root *manifest.Node) {
-	if !t.survey.copies || !secret.Holds(root) {
+	if !t.scan.copies || !secret.Holds(root) {
 		return
 	}
 	root.Walk(func(node *manifest.Node) {
@@ -105,16 +105,16 @@ func (t *tracer) addSecrets(root *manifest.Node) {
 // trace takes the resolved path of the file that has the object or its generator, which is "" if it is not known.
 func (t *tracer) trace(object *manifest.Object, path string, generated bool) {
 	var sources []*manifest.Node
-	object.Origin = t.survey.at
-	if t.survey.isFile(path) {
-		object.Origin = render.Range{File: t.survey.options.name(path)}
+	object.Origin = t.scan.at
+	if t.scan.isFile(path) {
+		object.Origin = render.Range{File: t.scan.options.name(path)}
 	}
 	name := object.Name()
 	if original := nearest(t.files[path], object); original != nil {
 		sources = append(sources, original.Root)
 		name = original.Name()
 	} else if !generated {
-		defer object.Root.Mark(t.survey.marksOf(path))
+		defer object.Root.Mark(t.scan.marksOf(path))
 	}
 	for _, patch := range t.patches {
 		patched := patch.Get("metadata", "name").Str()
@@ -133,19 +133,19 @@ func (t *tracer) trace(object *manifest.Object, path string, generated bool) {
 	}
 	t.follow(object.Root, sources, start)
 	if generated || path == "" || t.isMergedInto(name) {
-		object.Root.Get("data").Mark(t.survey.generatorMarks)
-		object.Root.Get("binaryData").Mark(t.survey.generatorMarks)
+		object.Root.Get("data").Mark(t.scan.generatorMarks)
+		object.Root.Get("binaryData").Mark(t.scan.generatorMarks)
 	}
 	object.Root.Get("apiVersion").Marks = 0
 	object.Root.Get("kind").Marks = 0
-	if describe := t.survey.options.Describe; describe != nil {
+	if describe := t.scan.options.Describe; describe != nil {
 		describe(path, object)
 	}
 }
 
 // isMergedInto reports whether a generator adds to, or replaces, the object of this name.
 func (t *tracer) isMergedInto(name string) bool {
-	return slices.ContainsFunc(t.survey.finished, func(f *folder) bool {
+	return slices.ContainsFunc(t.scan.finished, func(f *folder) bool {
 		return len(f.settings.Generators) > 0 ||
 			slices.ContainsFunc(f.settings.ConfigMapGenerator, func(generator types.ConfigMapArgs) bool {
 				return strings.Contains(generator.Name, name) && generator.Behavior != "" &&
@@ -179,7 +179,7 @@ func nearest(candidates []*manifest.Object, object *manifest.Object) *manifest.O
 
 // generatorOf returns the name of the generator in a kustomization that made an object, or else the fallback.
 func (t *tracer) generatorOf(path, name string, fallback *manifest.Node) *manifest.Node {
-	f := t.survey.folders[filepath.Dir(path)]
+	f := t.scan.folders[filepath.Dir(path)]
 	if f == nil {
 		return fallback
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform"
@@ -169,11 +170,12 @@ func TestConcurrentUse(t *testing.T) {
 }
 
 func TestVariablesAsJSON(t *testing.T) {
-	got, err := terraform.VariablesAsJSON(render.VarFile{Name: "a.tfvars", Text: "a = [1, null]\nb = { c = \"d\" }\n"})
+	b := budget.New(t.Context(), budget.DefaultLimits())
+	got, err := terraform.VariablesAsJSON(b, render.VarFile{Name: "a.tfvars", Text: "a = [1, null]\nb = { c = \"d\" }\n"})
 	if want := `{"a":[1,null],"b":{"c":"d"}}`; err != nil || got != want {
 		t.Errorf("got %s, %v, want %s", got, err, want)
 	}
-	if _, err := terraform.VariablesAsJSON(render.VarFile{Name: "a.tfvars", Text: `a = upper("b")`}); err == nil {
+	if _, err := terraform.VariablesAsJSON(b, render.VarFile{Name: "a.tfvars", Text: `a = upper("b")`}); err == nil {
 		t.Error("a function was called")
 	}
 }

@@ -7,7 +7,6 @@
 package terraform
 
 import (
-	"context"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -107,13 +106,8 @@ func (r *Renderer) readSupplied(budget *budget.Budget) {
 	}
 }
 
-// VariablesAsJSON is [VariablesAsJSONWithin] with the default limits.
-func VariablesAsJSON(file render.VarFile) (string, error) {
-	return VariablesAsJSONWithin(budget.New(context.Background(), budget.DefaultLimits()), file)
-}
-
-// VariablesAsJSONWithin returns the values of a .tfvars file as JSON text. Its errors are of type *[render.Diagnostic].
-func VariablesAsJSONWithin(budget *budget.Budget, file render.VarFile) (string, error) {
+// VariablesAsJSON returns the values of a .tfvars file as JSON text. Its errors are of type *[render.Diagnostic].
+func VariablesAsJSON(budget *budget.Budget, file render.VarFile) (string, error) {
 	c := value.NewContext(&renderer.Options{}, budget, ".")
 	var data []byte
 	var err error

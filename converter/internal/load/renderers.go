@@ -97,7 +97,7 @@ func (s *Session) tfvarsAsJSON(files []render.VarFile) ([]render.VarFile, error)
 		if !strings.HasSuffix(strings.ToLower(file.Name), ".tfvars") {
 			continue
 		}
-		text, err := terraform.VariablesAsJSONWithin(s.NewBudget(), file)
+		text, err := terraform.VariablesAsJSON(s.NewBudget(), file)
 		if err != nil {
 			return nil, err
 		}

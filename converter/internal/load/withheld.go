@@ -50,7 +50,7 @@ func neededValues(outcome *Outcome) []render.Unknown {
 		}
 	}
 	needed := slices.DeleteFunc(slices.Clone(outcome.Unknowns), func(use render.Unknown) bool {
-		onlyWithheld := use.Secret || withheld.spell(use) && !written.spell(use) && !written.opaque
+		onlyWithheld := use.Secret || withheld.mentions(use) && !written.mentions(use) && !written.opaque
 		return use.Printed && (!written.found || onlyWithheld)
 	})
 	if len(needed) == 0 && written.found {
@@ -78,6 +78,6 @@ func (p *placeholders) collect(root *manifest.Node) {
 	})
 }
 
-func (p *placeholders) spell(use render.Unknown) bool {
+func (p *placeholders) mentions(use render.Unknown) bool {
 	return strings.Contains(p.texts.String(), use.Placeholder())
 }

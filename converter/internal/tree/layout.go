@@ -10,6 +10,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/secret"
+	"github.com/kubeplain/kubeplain/render/kustomize"
 )
 
 // folderFor returns the folder of a source's files and, if they go into one file, the stem of its name.
@@ -110,7 +111,7 @@ func obstacle(e entry, own map[string]bool) string {
 		return "an object has no name"
 	case e.StaticPod:
 		return "it is a static pod, which the kubelet reads from a file"
-	case isLocalConfig(e.Object):
+	case kustomize.IsLocalConfig(e.Object):
 		return LocalConfig
 	case own[e.id]:
 		return "its source gives an object twice"
@@ -119,16 +120,8 @@ func obstacle(e entry, own map[string]bool) string {
 	return ""
 }
 
-const localConfigAnnotation = "config.kubernetes.io/local-config"
-
 // LocalConfig is the reason why no kustomization lists an object that is marked as input to kustomize.
-const LocalConfig = "kustomize builds no object with the annotation " + localConfigAnnotation
-
-// isLocalConfig reports whether kustomize would leave an object out of its build without a word.
-func isLocalConfig(object *manifest.Object) bool {
-	value := object.Root.Get("metadata", "annotations", localConfigAnnotation)
-	return value != nil && value.Text != "false"
-}
+const LocalConfig = "kustomize builds no object with the annotation " + kustomize.LocalConfigAnnotation
 
 // header names a file's source and, if that has many files, the one that wrote its object. It has no line number,
 // which would change with every edit.

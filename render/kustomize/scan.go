@@ -14,8 +14,8 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 )
 
-// survey follows the paths of a kustomization before the library does.
-type survey struct {
+// scan follows the paths of a kustomization before the library does.
+type scan struct {
 	budget  *budget.Budget
 	options Options
 	// pathsOnly leaves the files of resources unread.
@@ -64,8 +64,8 @@ type resource struct {
 	folder *folder
 }
 
-func newSurvey(b *budget.Budget, options Options) *survey {
-	return &survey{
+func newScan(b *budget.Budget, options Options) *scan {
+	return &scan{
 		budget:   b,
 		options:  options,
 		snapshot: &snapshot{links: map[string]string{}, content: map[string][]byte{}},
@@ -73,29 +73,29 @@ func newSurvey(b *budget.Budget, options Options) *survey {
 	}
 }
 
-func (s *survey) report(err error, at render.Range) {
+func (s *scan) report(err error, at render.Range) {
 	s.problems = append(s.problems, render.Diagnose(err, at, render.CodeFile))
 }
 
 // reportAll takes over the messages of the reader of manifests.
-func (s *survey) reportAll(problems render.Diagnostics) {
+func (s *scan) reportAll(problems render.Diagnostics) {
 	for _, problem := range problems {
 		problem.Rendered = nil // the source line says it all
 		s.problems = append(s.problems, problem)
 	}
 }
 
-func (s *survey) fail(at render.Range, format string, args ...any) {
+func (s *scan) fail(at render.Range, format string, args ...any) {
 	s.report(render.Errorf(at, render.CodeEvaluation, format, args...), at)
 }
 
-func (s *survey) failOnCycle(dir string, at render.Range) {
+func (s *scan) failOnCycle(dir string, at render.Range) {
 	const message = "kustomize sees a cycle: the folder %s holds or includes this kustomization"
 	s.report(render.Errorf(at, CodeCycle, message, s.options.name(dir)), at)
 }
 
 // top returns nil only after it has reported an error.
-func (s *survey) top(dir string) *folder {
+func (s *scan) top(dir string) *folder {
 	if s.refuseRemote(dir, render.Range{}) {
 		return nil
 	}
@@ -105,8 +105,8 @@ func (s *survey) top(dir string) *folder {
 	return s.folder(s.resolve(filepath.Dir(dir), dir), render.Range{})
 }
 
-// folder surveys a folder, once. It returns nil after an error.
-func (s *survey) folder(dir string, namedAt render.Range) *folder {
+// folder scans a folder, once. It returns nil after an error.
+func (s *scan) folder(dir string, namedAt render.Range) *folder {
 	if known, seen := s.folders[dir]; seen {
 		if known != nil && known.open {
 			s.failOnCycle(dir, namedAt)
@@ -134,7 +134,7 @@ func (s *survey) folder(dir string, namedAt render.Range) *folder {
 	return f
 }
 
-func (s *survey) readKustomization(dir string, namedAt render.Range) *folder {
+func (s *scan) readKustomization(dir string, namedAt render.Range) *folder {
 	names := slices.DeleteFunc(slices.Clone(fileNames), func(name string) bool {
 		return !s.isFile(filepath.Join(dir, name))
 	})
@@ -202,7 +202,7 @@ func onlyLists(f *folder) bool {
 		f.settings.Kind == types.KustomizationKind && len(f.settings.EnforceFields()) == 0
 }
 
-func (s *survey) document(path string) *rendered.Document {
+func (s *scan) document(path string) *rendered.Document {
 	if document := s.options.Memory[path]; document != nil {
 		named := *document
 		named.Origin = render.Range{File: s.options.name(path)}
@@ -212,7 +212,7 @@ func (s *survey) document(path string) *rendered.Document {
 }
 
 // marksOf returns the marks of any part of a file.
-func (s *survey) marksOf(path string) (marks rendered.Marks) {
+func (s *scan) marksOf(path string) (marks rendered.Marks) {
 	if document := s.options.Memory[path]; document != nil {
 		for _, span := range document.Spans {
 			marks |= span.Marks
@@ -221,7 +221,7 @@ func (s *survey) marksOf(path string) (marks rendered.Marks) {
 	return marks
 }
 
-func (s *survey) addResource(f *folder, path string) {
+func (s *scan) addResource(f *folder, path string) {
 	entry, usable := s.fileOrFolder(f, path)
 	switch {
 	case !usable:
@@ -239,7 +239,7 @@ func (s *survey) addResource(f *folder, path string) {
 }
 
 // fileOrFolder follows an entry that may name YAML documents, or another kustomization.
-func (s *survey) fileOrFolder(f *folder, path string) (entry resource, usable bool) {
+func (s *scan) fileOrFolder(f *folder, path string) (entry resource, usable bool) {
 	s.budget.Step()
 	if IsRemote(path) {
 		return entry, !s.refuseRemote(path, s.lineOf(f, path))
@@ -261,7 +261,7 @@ func (s *survey) fileOrFolder(f *folder, path string) (entry resource, usable bo
 }
 
 // file reads a file that a kustomization names, and returns its resolved path, or "" after an error.
-func (s *survey) file(f *folder, path string) string {
+func (s *scan) file(f *folder, path string) string {
 	s.budget.Step()
 	if IsRemote(path) {
 		s.refuseRemote(path, s.lineOf(f, path))
@@ -272,7 +272,7 @@ func (s *survey) file(f *folder, path string) string {
 	return s.admit(f, path, resolved)
 }
 
-func (s *survey) admit(f *folder, path, resolved string) string {
+func (s *scan) admit(f *folder, path, resolved string) string {
 	if _, inside := rootfs.Within(f.dir, resolved); !inside && !s.options.Unrestricted {
 		problem := render.Errorf(s.lineOf(f, path), render.CodeFile,
 			"kustomize does not read %s, which lies outside the folder of the kustomization", path)
@@ -287,7 +287,7 @@ func (s *survey) admit(f *folder, path, resolved string) string {
 }
 
 // lineOf returns the first line of a kustomization that has the text as a value, or as the file of a key.
-func (s *survey) lineOf(f *folder, text string) render.Range {
+func (s *scan) lineOf(f *folder, text string) render.Range {
 	var found *manifest.Node
 	f.tree.Walk(func(node *manifest.Node) {
 		if found == nil && (node.Text == text || strings.HasSuffix(node.Text, "="+text)) {
