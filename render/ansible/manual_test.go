@@ -12,10 +12,10 @@ import (
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 )
 
-var updateManual = flag.Bool("update", false, "rewrite the generated tables of docs/ansible.md")
+var updateManual = flag.Bool("update", false, "rewrite the generated tables of docs/ansible-reference.md")
 
 func TestManual(t *testing.T) {
-	const path, mark = "../../docs/ansible.md", "<!-- The rest is generated: go test ./render/ansible -run TestManual -update -->\n"
+	const path, mark = "../../docs/ansible-reference.md", "<!-- The rest is generated: go test ./render/ansible -run TestManual -update -->\n"
 	dir := t.TempDir()
 	files, err := rootfs.Open(dir, []rootfs.Root{{Path: dir}}, budget.DefaultLimits())
 	if err != nil {
@@ -33,7 +33,7 @@ func TestManual(t *testing.T) {
 	written, _, _ := strings.Cut(string(page), mark)
 	want := []byte(written + mark)
 	for _, table := range engine.engine.Tables() {
-		want = fmt.Appendf(want, "\n### The %ss\n\n| %[1]s | other names | parameters | gives |\n|---|---|---|---|\n",
+		want = fmt.Appendf(want, "\n## The %ss\n\n| %[1]s | other names | parameters | gives |\n|---|---|---|---|\n",
 			table.Kind)
 		for _, b := range table.Builtins() {
 			want = fmt.Appendf(want, "| %s | %s | %s | %s |\n", code(b.Name),
@@ -45,7 +45,7 @@ func TestManual(t *testing.T) {
 			t.Fatal(err)
 		}
 	} else if string(page) != string(want) {
-		t.Error("the tables of docs/ansible.md are stale; run this test with -update")
+		t.Error("the tables of docs/ansible-reference.md are stale; run this test with -update")
 	}
 }
 
