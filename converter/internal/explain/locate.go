@@ -168,9 +168,6 @@ func (s *slicer) moved(parent *Cause, origin *trace.Origin, g goal) {
 		return
 	}
 	carrier := found[0].input
-	if origin.Kind == trace.Joined {
-		carrier = found[len(found)-1].input
-	}
 	for _, m := range found {
 		if m.input == carrier {
 			s.follow(parent, carrier, g.at(m.path))
@@ -198,6 +195,21 @@ func steering(inputs []*trace.Origin, carrier *trace.Origin) []*trace.Origin {
 		}
 	}
 	return chosen
+}
+
+// joined follows an item into what was last added to a list, or else into the list as it was before.
+func (s *slicer) joined(parent *Cause, origin *trace.Origin, g goal) {
+	if len(g.path) == 0 {
+		s.aside(parent, origin.Inputs, g.shallow)
+		return
+	}
+	for depth := 1; depth <= len(g.path); depth++ {
+		if found := s.locate(origin.Inputs[1:], g.path[:depth], valueAt(origin.Value(), g.path[:depth])); found != nil {
+			s.follow(parent, found[0].input, g.at(slices.Concat(found[0].path, g.path[depth:])))
+			return
+		}
+	}
+	s.follow(parent, origin.Inputs[0], g)
 }
 
 // merged follows a path into the last input that has it, and lists the earlier ones as overridden.

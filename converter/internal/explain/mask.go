@@ -2,6 +2,7 @@ package explain
 
 import (
 	"encoding/base64"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,9 @@ import (
 
 // minSecretPart keeps a value such as "1" from counting as a part of each Secret.
 const minSecretPart = 4
+
+// literal finds the texts and numbers in an expression. A condition may spell out what a masked value is equal to.
+var literal = regexp.MustCompile(`"(?:\\.|[^"\\])+"|'(?:\\.|[^'\\])+'|\b\d{2,}\b`)
 
 // protectedTexts marks the values of a Secret, and returns the protected values of an object as variables may hold them.
 func protectedTexts(root *manifest.Node) (texts []string) {
@@ -129,6 +133,13 @@ func (m masker) cause(cause *Cause, protected bool) {
 		cause.Value = value
 	}
 	m.causes(cause.Causes, protected)
+	readsSecret := slices.ContainsFunc(cause.Causes, func(inner *Cause) bool { return inner.Value.Str() == secret.Masked })
+	if cause.Kind == Condition && readsSecret || cause.Kind == Item && protected {
+		cause.Name = literal.ReplaceAllString(cause.Name, secret.Masked)
+	}
+	if protected && cause.Key != "" && !isIndex(cause.Key) {
+		cause.Key = secret.Masked
+	}
 	overridesSecret := slices.ContainsFunc(cause.Overrides, func(lost *Cause) bool { return lost.protected })
 	m.causes(cause.Overrides, protected || overridesSecret)
 }

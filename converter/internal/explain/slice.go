@@ -77,8 +77,10 @@ func (s *slicer) follow(parent *Cause, origin *trace.Origin, g goal) {
 		s.follow(parent, origin.Inputs[0], goal{path: []string{origin.Key}, shallow: true, keyOnly: true})
 	case trace.Collection:
 		s.collection(parent, origin, g)
-	case trace.Moved, trace.Merged, trace.Joined:
+	case trace.Moved, trace.Merged:
 		s.moved(parent, origin, g)
+	case trace.Joined:
+		s.joined(parent, origin, g)
 	case trace.Entries:
 		s.entries(parent, origin, g)
 	case trace.Printed:
