@@ -25,7 +25,9 @@ type Question struct {
 
 // Explain tells why the fields that a question names have their values, or which steps made the objects that it names.
 // The paths are those that [Render] takes.
-func Explain(ctx context.Context, paths []string, question Question, options Options) (*Explanations, render.Diagnostics) {
+func Explain(
+	ctx context.Context, paths []string, question Question, options Options,
+) (*Explanations, render.Diagnostics) {
 	query, problems := explain.ParseQuery(question.About)
 	if problems != nil {
 		return nil, problems
@@ -65,7 +67,8 @@ func ExplainTargets(ctx context.Context, question Question, options SearchOption
 }
 
 func answer(
-	ctx context.Context, outcomes []*load.Outcome, query explain.Query, showSecrets bool, diagnostics render.Diagnostics,
+	ctx context.Context, outcomes []*load.Outcome, query explain.Query, showSecrets bool,
+	diagnostics render.Diagnostics,
 ) (*Explanations, render.Diagnostics) {
 	if diagnostics.HasErrors() {
 		return nil, diagnostics

@@ -29,7 +29,12 @@ func (r *Run) explainAbsentObject(query Query) (answers []Explanation) {
 	for _, skipped := range r.switchedOff(query) {
 		guards := &Cause{}
 		s.guard(guards, skipped.Guard)
-		answer.Steps = append(answer.Steps, Step{Action: SwitchedOff, Name: skipped.Name, Range: skipped.At, Causes: guards.Causes})
+		answer.Steps = append(answer.Steps, Step{
+			Action: SwitchedOff,
+			Name:   skipped.Name,
+			Range:  skipped.At,
+			Causes: guards.Causes,
+		})
 	}
 	return []Explanation{answer}
 }
@@ -66,9 +71,10 @@ func (q Query) fit(skipped trace.Skipped) int {
 
 var (
 	// declaration finds a kind in YAML or HCL, or a typed resource, with the first name after it.
-	declaration = regexp.MustCompile(`(?:(?m:^\s*|[{,]\s*)"?kind"?\s*[:=]\s*["']?(\w+)|resource\s+"kubernetes_(\w+?)(?:_v\d\w*)?")`)
-	firstName   = regexp.MustCompile(`\bname"?\s*[:=]\s*((?:\{\{.*?\}\}|\$\{.*?\}|[^,}\n])+)`)
-	computed    = regexp.MustCompile(`\{\{.*?\}\}|\$\{.*?\}|^(?:var|local|each|module|data)\..*|^\w+\(.*`)
+	declaration = regexp.MustCompile(`(?:(?m:^\s*|[{,]\s*)"?kind"?\s*[:=]\s*["']?(\w+)` +
+		`|resource\s+"kubernetes_(\w+?)(?:_v\d\w*)?")`)
+	firstName = regexp.MustCompile(`\bname"?\s*[:=]\s*((?:\{\{.*?\}\}|\$\{.*?\}|[^,}\n])+)`)
+	computed  = regexp.MustCompile(`\{\{.*?\}\}|\$\{.*?\}|^(?:var|local|each|module|data)\..*|^\w+\(.*`)
 )
 
 // fitOf scores how surely some sources have an object: 0 not at all, and more for each character of its name that is

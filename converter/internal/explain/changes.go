@@ -9,7 +9,6 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/internal/parallel"
-	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/secret"
 )
 
@@ -79,7 +78,8 @@ func sourcesOf(result *diff.Result, sides [2][]*load.Outcome) (chosen [2][]*load
 	}
 	for i, outcomes := range sides {
 		for _, outcome := range outcomes {
-			isNeeded := paths[outcome.Input.Path] || len(outcomes) == 1 && len(sides[1-i]) == 1 && paths[sides[1-i][0].Input.Path]
+			isOnePair := len(outcomes) == 1 && len(sides[1-i]) == 1
+			isNeeded := paths[outcome.Input.Path] || isOnePair && paths[sides[1-i][0].Input.Path]
 			if isNeeded && outcome.HasVariables() && outcome.Size() <= maxTracedBytes {
 				chosen[i] = append(chosen[i], outcome)
 			}
@@ -242,7 +242,7 @@ func (c *comparer) describe(pair [2]*Cause, protected bool, shown string) diff.C
 	for i, cause := range pair {
 		if cause != nil {
 			m := masker{Run: c.runs[i], shown: shown}
-			protected = protected || cause.protected || cause.unmasked.Contains(rendered.Protected) || m.holdsSecret(cause.unmasked)
+			protected = protected || m.isProtected(cause)
 		}
 	}
 	var name string
@@ -264,7 +264,8 @@ func (r *Run) objectOf(difference *diff.Object) *object {
 	for _, o := range r.byName[kindAndName{difference.Kind, difference.Name}] {
 		namespace := o.Object.Namespace()
 		inCluster := difference.Cluster == "" || difference.Cluster == o.Object.Cluster
-		if o.DeletedBy == nil && inCluster && (namespace == difference.Namespace || namespace == "" || difference.Namespace == "") {
+		inNamespace := namespace == difference.Namespace || namespace == "" || difference.Namespace == ""
+		if o.DeletedBy == nil && inCluster && inNamespace {
 			return o
 		}
 	}

@@ -16,7 +16,10 @@ import (
 
 // field returns the causes of a value of an object under one root.
 func (s *slicer) field(object *object, selected diff.Selected) *Cause {
-	root := &Cause{Range: s.Recorder.Source(selected.Node.Range()), protected: selected.Node.Contains(rendered.Protected)}
+	root := &Cause{
+		Range:     s.Recorder.Source(selected.Node.Range()),
+		protected: selected.Node.Contains(rendered.Protected),
+	}
 	for _, l := range leaves(selected.Keys, selected.Node) {
 		if isDefault(l.node) && !object.isStep || s.isExhausted() {
 			continue
@@ -69,7 +72,8 @@ func (s *slicer) hasUnderItsKey(inputs []*trace.Origin, l leaf) bool {
 func (s *slicer) isEditedAfter(text *trace.Text, line int, l leaf) bool {
 	start, end := s.extent(text, line, l)
 	written := text.Content[start:end]
-	return l.node.Is(manifest.String) && !strings.ContainsAny(written, "\n\\'*") && !strings.Contains(written, l.node.Text)
+	isPlain := !strings.ContainsAny(written, "\n\\'*") // else YAML may have changed it
+	return l.node.Is(manifest.String) && isPlain && !strings.Contains(written, l.node.Text)
 }
 
 // writtenAt appends the outermost of the inputs and their parts that are written on a line.

@@ -20,7 +20,7 @@ const minSecretPart = 4
 // literal finds the texts and numbers in an expression. A condition may spell out what a masked value is equal to.
 var literal = regexp.MustCompile(`"(?:\\.|[^"\\])+"|'(?:\\.|[^'\\])+'|\b\d{2,}\b`)
 
-// protectedTexts marks the values of a Secret, and returns the protected values of an object as variables may hold them.
+// protectedTexts marks the values of a Secret, and returns an object's protected values as variables may hold them.
 func protectedTexts(root *manifest.Node) (texts []string) {
 	secret.MarkSecretValues(root)
 	root.Walk(func(node *manifest.Node) {
@@ -33,6 +33,16 @@ func protectedTexts(root *manifest.Node) (texts []string) {
 		}
 	})
 	return texts
+}
+
+// hasProtected looks at each value once, since each item of a long loop asks about the whole list.
+func (r *Run) hasProtected(value *manifest.Node) bool {
+	has, isKnown := r.protected[value]
+	if !isKnown {
+		has = value.Contains(rendered.Protected)
+		r.protected[value] = has
+	}
+	return has
 }
 
 // isUnderProtectedKey reports whether a path leads through a map whose keys are protected.
@@ -115,7 +125,7 @@ func (m masker) causes(causes []*Cause, protected bool) {
 // cause masks a cause. What a protected value was made from is protected, and so is what it overrode.
 func (m masker) cause(cause *Cause, protected bool) {
 	value := cause.unmasked
-	protected = !m.ShowSecrets && (protected || cause.protected || value.Contains(rendered.Protected) || m.holdsSecret(value))
+	protected = !m.ShowSecrets && (protected || m.isProtected(cause))
 	cause.Name = m.text(cause.Name)
 	cause.Key = m.text(cause.Key)
 	cause.Range = m.place(cause.Range)
@@ -133,7 +143,8 @@ func (m masker) cause(cause *Cause, protected bool) {
 		cause.Value = value
 	}
 	m.causes(cause.Causes, protected)
-	readsSecret := slices.ContainsFunc(cause.Causes, func(inner *Cause) bool { return inner.Value.Str() == secret.Masked })
+	isMasked := func(inner *Cause) bool { return inner.Value.Str() == secret.Masked }
+	readsSecret := slices.ContainsFunc(cause.Causes, isMasked)
 	if cause.Kind == Condition && readsSecret || cause.Kind == Item && protected {
 		cause.Name = literal.ReplaceAllString(cause.Name, secret.Masked)
 	}
@@ -142,6 +153,10 @@ func (m masker) cause(cause *Cause, protected bool) {
 	}
 	overridesSecret := slices.ContainsFunc(cause.Overrides, func(lost *Cause) bool { return lost.protected })
 	m.causes(cause.Overrides, protected || overridesSecret)
+}
+
+func (m masker) isProtected(cause *Cause) bool {
+	return cause.protected || m.hasProtected(cause.unmasked) || m.holdsSecret(cause.unmasked)
 }
 
 // holdsSecret reports whether a plain value that would be spelled out also goes into a Secret, or is a known secret.

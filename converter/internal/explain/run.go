@@ -31,8 +31,10 @@ type Run struct {
 	catalog  *kube.Catalog
 	// secretValues are those of the run's Secrets.
 	secretValues []string
-	decoded      map[string]*manifest.Node
-	lines        map[*trace.Text][]int
+	// protected tells for the values of variables whether they hold a protected one.
+	protected map[*manifest.Node]bool
+	decoded   map[string]*manifest.Node
+	lines     map[*trace.Text][]int
 }
 
 // object is an object with its history.
@@ -50,12 +52,13 @@ type kindAndName struct{ kind, name string }
 // Trace renders the inputs of outcomes again, and records the origins of their values. Close the run after use.
 func Trace(ctx context.Context, outcomes []*load.Outcome) *Run {
 	r := &Run{
-		Traced:  load.Retrace(ctx, outcomes),
-		ctx:     ctx,
-		limits:  budget.DefaultLimits(),
-		decoded: map[string]*manifest.Node{},
-		byName:  map[kindAndName][]*object{},
-		lines:   map[*trace.Text][]int{},
+		Traced:    load.Retrace(ctx, outcomes),
+		ctx:       ctx,
+		limits:    budget.DefaultLimits(),
+		protected: map[*manifest.Node]bool{},
+		decoded:   map[string]*manifest.Node{},
+		byName:    map[kindAndName][]*object{},
+		lines:     map[*trace.Text][]int{},
 	}
 	known := slices.Clone(r.CRDs)
 	for _, history := range r.Histories {
@@ -71,7 +74,8 @@ func Trace(ctx context.Context, outcomes []*load.Outcome) *Run {
 	for i := range r.NotRendered {
 		step := &r.NotRendered[i]
 		arguments := &manifest.Object{Root: diff.Arguments(*step), Cluster: step.Cluster}
-		history := &cluster.History{Object: arguments, Revisions: []cluster.Revision{{Step: step, Root: arguments.Root}}}
+		revisions := []cluster.Revision{{Step: step, Root: arguments.Root}}
+		history := &cluster.History{Object: arguments, Revisions: revisions}
 		r.steps = append(r.steps, &object{History: history, stored: arguments, isStep: true})
 		r.secretValues = append(r.secretValues, protectedTexts(arguments.Root)...)
 	}
@@ -140,7 +144,8 @@ func (r *Run) Explain(query Query) []Explanation {
 		}
 	}
 	// A pattern for objects is not asking about those that lack the field.
-	present := slices.DeleteFunc(slices.Clone(answers), func(answer Explanation) bool { return answer.Status == Absent })
+	isAbsent := func(answer Explanation) bool { return answer.Status == Absent }
+	present := slices.DeleteFunc(slices.Clone(answers), isAbsent)
 	switch {
 	case len(present) > 0:
 		answers = present
@@ -255,7 +260,8 @@ func (s *slicer) stepsOfField(o *object, path string) (steps []Step) {
 		if found := query.Select(revision.Root); len(found) > 0 {
 			after = found[0].Node
 		}
-		if after.Equal(before) && (isCollection(after) || s.Recorder.Source(after.Range()) == s.Recorder.Source(before.Range())) {
+		isSameLine := s.Recorder.Source(after.Range()) == s.Recorder.Source(before.Range())
+		if after.Equal(before) && (isCollection(after) || isSameLine) {
 			continue
 		}
 		step := s.step(Changed, revision.Step)

@@ -156,7 +156,7 @@ func (s *slicer) entries(parent *Cause, origin *trace.Origin, g goal) {
 }
 
 func (s *slicer) variable(parent *Cause, origin *trace.Origin, g goal) {
-	cause := definition(origin, origin.Name, g.path)
+	cause := s.definition(origin, origin.Name, g.path)
 	cause.protected = cause.protected || parent.protected
 	cause.variable = origin.Name
 	cause.goal = g
@@ -192,7 +192,7 @@ func (s *slicer) overridden(origin *trace.Origin, name string, path []string) *C
 	for len(path) > 0 && valueAt(origin.Value(), path) == nil {
 		path = path[:len(path)-1]
 	}
-	cause := definition(origin, name, path)
+	cause := s.definition(origin, name, path)
 	if len(origin.Inputs) > 0 && len(path) > 0 {
 		s.newSlicer().follow(cause, origin.Inputs[0], goal{path: path, shallow: true})
 		cause.Causes = nil
@@ -201,7 +201,7 @@ func (s *slicer) overridden(origin *trace.Origin, name string, path []string) *C
 }
 
 // definition describes a part of a variable, without its causes.
-func definition(origin *trace.Origin, name string, path []string) *Cause {
+func (s *slicer) definition(origin *trace.Origin, name string, path []string) *Cause {
 	value := origin.Value()
 	for _, key := range path {
 		// A path may lead on into a text that is read as YAML, and the keys of a protected map are protected.
@@ -221,7 +221,7 @@ func definition(origin *trace.Origin, name string, path []string) *Cause {
 		Range:     origin.At,
 		Note:      origin.Note,
 		unmasked:  value,
-		protected: value.Contains(rendered.Protected),
+		protected: s.hasProtected(value),
 	}
 }
 
@@ -244,7 +244,8 @@ func (s *slicer) guard(parent *Cause, guard *trace.Origin) {
 	if guard.Kind == trace.Item {
 		cause.Kind = Item
 		cause.Key = guard.Key
-		if cause.unmasked.Contains(rendered.Protected) && source.Is(manifest.Map) || source != nil && source.Marks != 0 {
+		isMarked := source != nil && source.Marks.Has(rendered.Protected)
+		if isMarked || source.Is(manifest.Map) && cause.unmasked.Contains(rendered.Protected) {
 			cause.Key = manifest.Masked
 		}
 	} else if source.Is(manifest.Bool) && source.Marks.Has(rendered.Protected) {
@@ -269,5 +270,5 @@ func (s *slicer) add(parent, cause *Cause) {
 
 func (c *Cause) isLike(other *Cause) bool {
 	return c.Kind == other.Kind && c.Name == other.Name && c.Key == other.Key && c.Range == other.Range &&
-		c.unmasked.Equal(other.unmasked)
+		(c.unmasked == other.unmasked || c.unmasked.Equal(other.unmasked))
 }

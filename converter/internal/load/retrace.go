@@ -26,7 +26,7 @@ type Traced struct {
 	sessions []*Session
 }
 
-// Retrace renders the inputs of outcomes again, with their jobs. Origins read files late, so close the result after use.
+// Retrace renders the inputs of outcomes again, with their jobs. Origins read files late, so close it after use.
 func Retrace(ctx context.Context, outcomes []*Outcome) *Traced {
 	traced := &Traced{Recorder: &trace.Recorder{}, Secrets: &secret.Set{}}
 	var jobs []*project.Job

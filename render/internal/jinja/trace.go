@@ -108,9 +108,11 @@ func (s *State) traceBinding(target syntax.Expr, origin *trace.Origin) {
 		}
 	case *syntax.Attr:
 		s.traceChange(target.Subject, []*trace.Origin{{
-			Kind:    trace.Collection,
-			Part:    trace.Parts(map[string]*trace.Origin{target.Name: origin}),
-			Convert: func() *manifest.Node { return manifest.NewMap(manifest.Field{Key: target.Name, Value: orNull(origin)}) },
+			Kind: trace.Collection,
+			Part: trace.Parts(map[string]*trace.Origin{target.Name: origin}),
+			Convert: func() *manifest.Node {
+				return manifest.NewMap(manifest.Field{Key: target.Name, Value: orNull(origin)})
+			},
 		}}, trace.Merged)
 	case *syntax.Sequence:
 		for i, item := range target.Items {
@@ -210,7 +212,11 @@ func (s *State) traceUntaken(branch syntax.Branch) {
 	s.out.traced[len(s.out.traced)-1].Untaken = text
 	if strings.Contains(text, "apiVersion") {
 		guard := s.guards.Origin
-		s.tracer.recorder.Skip(trace.Skipped{At: guard.At, Guard: guard, Sources: func() []string { return []string{text} }})
+		s.tracer.recorder.Skip(trace.Skipped{
+			At:      guard.At,
+			Guard:   guard,
+			Sources: func() []string { return []string{text} },
+		})
 	}
 }
 

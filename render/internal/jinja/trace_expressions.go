@@ -18,8 +18,8 @@ func traceKind(name string) trace.Kind {
 	case "items", "dict2items", "dictsort":
 		return trace.Entries
 	case "default", "d", "mandatory", "list", "first", "last", "unique", "sort", "reverse", "flatten", "union",
-		"difference", "intersect", "select", "reject", "selectattr", "rejectattr", "map", "extract", "items2dict", "zip",
-		"product", "subelements", "get", "values", "copy", "dict", "namespace", "string", "indent", "trim", "safe",
+		"difference", "intersect", "select", "reject", "selectattr", "rejectattr", "map", "extract", "items2dict",
+		"zip", "product", "subelements", "get", "values", "copy", "dict", "namespace", "string", "indent", "trim", "safe",
 		"to_yaml", "to_nice_yaml", "to_json", "to_nice_json", "tojson", "from_yaml", "from_yaml_all", "from_json",
 		"lookup", "query", "q", "json_query":
 		return trace.Moved
@@ -88,7 +88,9 @@ func describePick(origin *trace.Origin, inputs trace.Inputs, key string) {
 	}
 }
 
-func (s *State) describeChoice(origin *trace.Origin, e syntax.Expr, condition *trace.Origin, holds bool, chosen *trace.Origin) {
+func (s *State) describeChoice(
+	origin *trace.Origin, e syntax.Expr, condition *trace.Origin, holds bool, chosen *trace.Origin,
+) {
 	origin.Kind = trace.Same
 	origin.Guards = origin.Guards.With(trace.NewCondition(s.sourceOf(e), s.lineOf(e.Where()), holds, condition))
 	origin.Inputs = nil

@@ -23,7 +23,11 @@ func (e *execution) traceLoop(items []py.Value) *trace.Origin {
 	loop := e.task.Loop
 	origin := t.Origin(loop.Items, &py.Definition{At: loop.At, ItemLines: loop.ItemLines})
 	if loop.Lookup != "" {
-		origin = &trace.Origin{Kind: trace.Moved, Inputs: []*trace.Origin{origin}, Convert: t.Converter(py.NewList(items...))}
+		origin = &trace.Origin{
+			Kind:    trace.Moved,
+			Inputs:  []*trace.Origin{origin},
+			Convert: t.Converter(py.NewList(items...)),
+		}
 	}
 	if playbook.ShortName(loop.Lookup) == "dict" {
 		origin.Kind = trace.Entries

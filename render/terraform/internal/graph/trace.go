@@ -56,7 +56,7 @@ func (m *module) traceVariable(name string, block *config.Block) {
 		return
 	}
 	// A null that the variable refuses gives way to the default.
-	if value := definitions[0].Value(); len(definitions) > 1 && value.Is(manifest.Null) && !variable.Value().Is(manifest.Null) {
+	if definitions[0].Value().Is(manifest.Null) && !variable.Value().Is(manifest.Null) {
 		definitions = slices.Concat(definitions[len(definitions)-1:], definitions[:len(definitions)-1])
 	}
 	variable.At = definitions[0].At
@@ -100,13 +100,17 @@ func (m *module) definitionsOf(name string, block *config.Block) (definitions []
 		addSupplied(m.run.sources.Given)
 		addSupplied(&m.run.automatic)
 		if text, found := m.eval.Options.Env.Visible["TF_VAR_"+name]; found {
-			add(&trace.Origin{At: render.Range{File: "<TF_VAR_" + name + ">"}, Convert: value.Converter(cty.StringVal(text))}, "")
+			add(&trace.Origin{
+				At:      render.Range{File: "<TF_VAR_" + name + ">"},
+				Convert: value.Converter(cty.StringVal(text)),
+			}, "")
 		}
 	} else if argument := m.caller.block.Attributes[name]; argument != nil {
 		add(m.eval.Isolated(func() { m.eval.Value(argument.Expr, m.caller) }).Last(), "")
 	}
 	if block != nil && block.Attributes["default"] != nil {
-		add(m.eval.Isolated(func() { m.eval.Value(block.Attributes["default"].Expr, eval.Constants{}) }).Last(), "default")
+		fallback := block.Attributes["default"].Expr
+		add(m.eval.Isolated(func() { m.eval.Value(fallback, eval.Constants{}) }).Last(), "default")
 	}
 	if m.caller == nil {
 		addSupplied(m.run.sources.Fallback)
