@@ -22,7 +22,8 @@ Exit status: 0 fine, 1 findings or drift, 2 error.`,
   kubeplain check --against rendered --format github
   kubeplain check --update`,
 	}
-	format, options := "text", converter.CheckOptions{}
+	format := "text"
+	options := converter.CheckOptions{}
 	command.Flags().StringVar(&options.Against, "against", "", "compare with the committed output in `DIR`")
 	command.Flags().BoolVar(&options.Update, "update", false, "rewrite the committed output first")
 	command.Flags().BoolVar(&options.FailOnPartial, "fail-on-partial", false, "also fail if a step is not rendered and not skipped")
@@ -44,7 +45,8 @@ Exit status: 0 fine, 1 findings or drift, 2 error.`,
 		} else if !a.interruptible(work) {
 			return nil
 		}
-		if a.report(diagnostics); findings != nil {
+		a.report(diagnostics)
+		if findings != nil {
 			a.wrote(findings.Write(a.stdout, converter.Format(format), a.colored(a.stdout)))
 			if !findings.Passed() {
 				a.exit(exitDifferent)

@@ -23,7 +23,8 @@ Exit status: 0 all converted, 1 some not, 2 nothing could be done.`,
   kubeplain convert --target app --environment production`,
 		Args: needs(0, 1, "one repository at most"),
 	}
-	format, options := "text", converter.ConvertOptions{}
+	format := "text"
+	options := converter.ConvertOptions{}
 	command.Flags().StringVar(&options.Out, "out", "", "the `DIR` to write")
 	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "report what would be done, and touch nothing")
 	addChoice(command, &format, "format", "", "the format of the report", "text", "json", "markdown")
@@ -39,7 +40,8 @@ Exit status: 0 all converted, 1 some not, 2 nothing could be done.`,
 		if !a.interruptible(func(ctx context.Context) { conversion, diagnostics = converter.Convert(ctx, optional(args), options) }) {
 			return nil
 		}
-		if a.printMessages(diagnostics); conversion == nil || conversion.Converted() == 0 {
+		a.printMessages(diagnostics)
+		if conversion == nil || conversion.Converted() == 0 {
 			a.exit(exitError)
 		} else if !conversion.Complete() {
 			a.exit(exitDifferent)

@@ -84,7 +84,8 @@ Exit status: 0 the same, 1 different, 2 error.`,
   KUBECTL_EXTERNAL_DIFF="kubeplain diff" kubectl diff -f rendered/`,
 		Args: needs(0, 2, "two paths at most"),
 	}
-	format, compare := "text", converter.CompareOptions{}
+	format := "text"
+	compare := converter.CompareOptions{}
 	addChoice(command, &format, "format", "", "the format", "text", "unified", "json", "markdown")
 	addCompareFlags(command.Flags(), &compare)
 	command.Flags().BoolVar(&compare.OnlyLeft, "only-left", false, "compare only the objects that the left side has")
@@ -112,7 +113,8 @@ Exit status: 0 the same, 1 different, 2 error.`,
 		} else if !a.interruptible(work) {
 			return nil
 		}
-		if a.report(diagnostics); comparison != nil {
+		a.report(diagnostics)
+		if comparison != nil {
 			a.wrote(comparison.Write(a.stdout, converter.Format(format), a.colored(a.stdout)))
 			if !comparison.Equal() {
 				a.exit(exitDifferent)

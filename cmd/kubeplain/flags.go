@@ -92,7 +92,8 @@ type sourceFlags struct {
 
 func addSourceFlags(command *cobra.Command) *sourceFlags {
 	s := &sourceFlags{}
-	o, flags := &s.options, command.Flags()
+	o := &s.options
+	flags := command.Flags()
 	flags.SortFlags = false
 	s.values.add(flags, "", "")
 	flags.FuncP("extra-vars", "e", "set `VARS` as ansible-playbook does: k=v k2=v2, JSON, YAML or @file", func(argument string) error {

@@ -25,7 +25,8 @@ func (a *app) initCommand() *cobra.Command {
 		options.HiddenEnv = os.Environ()
 		options.AllowEnv = toolEnv
 		path, diagnostics := converter.Init(context.Background(), optional(args), options)
-		if a.report(diagnostics); path != "" {
+		a.report(diagnostics)
+		if path != "" {
 			_, err := fmt.Fprintf(a.stdout, "wrote %s; next, `kubeplain vars` lists missing values and `kubeplain convert` writes the files\n", path)
 			a.wrote(err)
 		}

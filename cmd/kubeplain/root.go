@@ -130,7 +130,8 @@ func (a *app) interruptible(work func(context.Context)) bool {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
-	if work(ctx); ctx.Err() != nil {
+	work(ctx)
+	if ctx.Err() != nil {
 		fmt.Fprintln(a.stderr, "interrupted")
 		a.exit(exitInterrupted)
 	}

@@ -16,7 +16,8 @@ type searchFlags struct {
 }
 
 func addSearchFlags(command *cobra.Command) *searchFlags {
-	s, flags := &searchFlags{}, command.Flags()
+	s := &searchFlags{}
+	flags := command.Flags()
 	flags.StringArrayVar(&s.search.Include, "include", nil, "take only the sources that match a `GLOB`, or lie under a folder that does")
 	flags.StringArrayVar(&s.search.Exclude, "exclude", nil, "leave out the sources that match a `GLOB`, or lie under a folder that does")
 	addTargetFlags(flags, &s.search.Targets, &s.search.Environments)

@@ -32,10 +32,12 @@ func (t *Topic) Rewrite(c *Case, answer Answer) error {
 	for end < len(sections) && strings.ContainsAny(sections[end].Name, " /") {
 		end++
 	}
-	if c.Objects = answer.Objects; c.Objects != nil {
+	c.Objects = answer.Objects
+	if c.Objects != nil {
 		sections = slices.Insert(sections, end, encode(c.Name+" objects", *c.Objects))
 	}
-	if c.Stdout = answer.Stdout; c.Stdout != nil {
+	c.Stdout = answer.Stdout
+	if c.Stdout != nil {
 		sections = slices.Insert(sections, end, encode(c.Name+" stdout", *c.Stdout))
 	}
 	t.archive.Files = sections

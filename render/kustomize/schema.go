@@ -16,7 +16,8 @@ func MergeKeys(object *manifest.Object, path []string) []string {
 	schemaLock.Lock()
 	defer schemaLock.Unlock()
 	schema := openapi.SchemaForResourceType(yaml.TypeMeta{APIVersion: object.APIVersion(), Kind: object.Kind()})
-	if schema = schema.Lookup(path...); schema == nil {
+	schema = schema.Lookup(path...)
+	if schema == nil {
 		return nil
 	}
 	_, keys := schema.PatchStrategyAndKeyList()

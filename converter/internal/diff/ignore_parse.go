@@ -24,11 +24,14 @@ func parseIgnore(text string) (rule Ignore, err error) {
 	}
 	// A name may hold colons, as system:node does, so the last one before any bracket ends it.
 	head, _, _ := strings.Cut(text, "[")
-	objects, path := "", text
+	objects := ""
+	path := text
 	if colon := strings.LastIndexByte(head, ':'); colon >= 0 {
-		objects, path = text[:colon], text[colon+1:]
+		objects = text[:colon]
+		path = text[colon+1:]
 	} else if 'A' <= text[0] && text[0] <= 'Z' {
-		objects, path = text, ""
+		objects = text
+		path = ""
 	}
 	switch parts := strings.Split(objects, "/"); {
 	case objects == "" && path != text, objects != "" && slices.Contains(parts, ""), len(parts) > 3:
@@ -38,7 +41,8 @@ func parseIgnore(text string) (rule Ignore, err error) {
 	case len(parts) == 3:
 		rule.kind, rule.namespace, rule.name = parts[0], parts[1], parts[2]
 	case len(parts) == 2:
-		rule.kind, rule.name = parts[0], parts[1]
+		rule.kind = parts[0]
+		rule.name = parts[1]
 	default:
 		rule.kind = parts[0]
 	}
@@ -59,7 +63,8 @@ func parsePath(text string) (path []step, err error) {
 			if end == 0 || !hasDot && path != nil || strings.ContainsAny(rest[:end], `]"/ `) {
 				return nil, errors.New("a key is missing, or needs brackets and quotes")
 			}
-			next, text = step{pattern: rest[:end]}, rest[end:]
+			next = step{pattern: rest[:end]}
+			text = rest[end:]
 		}
 		path = append(path, next)
 	}
@@ -77,7 +82,8 @@ func parseBracket(text string) (next step, rest string, err error) {
 		rest = text[len(quoted):]
 	} else {
 		end := strings.IndexByte(text+"]", ']')
-		next.pattern, rest = text[:end], text[end:]
+		next.pattern = text[:end]
+		rest = text[end:]
 	}
 	rest, closed := strings.CutPrefix(rest, "]")
 	if !closed || notQuoted != nil && strings.Contains(next.pattern, `"`) {
@@ -85,7 +91,8 @@ func parseBracket(text string) (next step, rest string, err error) {
 	}
 	if notQuoted != nil && next.selects == byKey {
 		if index, err := strconv.ParseUint(next.pattern, 10, 31); err == nil {
-			next.selects, next.index = byIndex, int(index)
+			next.selects = byIndex
+			next.index = int(index)
 		} else if next.pattern == "*" || next.pattern == "" {
 			next.selects = everything
 		}

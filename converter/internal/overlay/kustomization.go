@@ -102,7 +102,8 @@ func patchEntry(patch *Patch, object *manifest.Object) *manifest.Node {
 
 func isOperations(text []byte) bool {
 	for line := range strings.Lines(string(text)) {
-		if line = strings.TrimSpace(line); line != "" && line != "---" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line != "---" && line[0] != '#' {
 			return line[0] == '-' || line[0] == '['
 		}
 	}

@@ -34,7 +34,8 @@ func parseConfig(name, text string) (*Config, render.Diagnostics) {
 		root = document.Content[0]
 	}
 	// A later format may have other keys, so its version is the one thing to say.
-	if c.version(root); c.problems == nil {
+	c.version(root)
+	if c.problems == nil {
 		c.value(root, reflect.TypeFor[Config](), "", "the file")
 	}
 	if c.problems != nil {

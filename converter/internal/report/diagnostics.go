@@ -81,7 +81,8 @@ func (t terminal) source(d render.Diagnostic) {
 	t.put(faint, "  "+number+" | ")
 	t.line(plain, d.Source)
 	characters := []rune(d.Source)
-	start, end := d.Range.Column-1, min(d.Range.EndColumn-1, len(characters))
+	start := d.Range.Column - 1
+	end := min(d.Range.EndColumn-1, len(characters))
 	if start < 0 { // only the line is known
 		start, end = len(characters)-len([]rune(strings.TrimLeft(d.Source, " \t"))), len(characters)
 	}

@@ -15,9 +15,11 @@ func prose(text string) string {
 
 // fenced returns a code block whose fence is longer than any run of backticks in the text.
 func fenced(language, text string) string {
-	longest, run := 2, 0
+	longest := 2
+	run := 0
 	for _, r := range text {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

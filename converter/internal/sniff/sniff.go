@@ -97,7 +97,8 @@ func isPlaybook(text, first string) bool {
 		}
 		if len(line)-len(content) == depth {
 			key, _, _ := strings.Cut(content, ":")
-			if key = strings.Trim(key, `"' `); key == "hosts" || strings.HasSuffix(key, "import_playbook") {
+			key = strings.Trim(key, `"' `)
+			if key == "hosts" || strings.HasSuffix(key, "import_playbook") {
 				return true
 			}
 		}

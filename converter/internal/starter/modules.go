@@ -32,7 +32,8 @@ func (r *repository) variableFiles(module string) (environments map[string]*envi
 	}
 	for _, above := range ancestors(module) {
 		for _, dir := range append([]string{above}, r.subfolders(above)...) {
-			if environments = r.folderPerEnvironment(dir, module, above == module); len(environments) > 1 {
+			environments = r.folderPerEnvironment(dir, module, above == module)
+			if len(environments) > 1 {
 				return environments, nil
 			}
 		}

@@ -73,7 +73,8 @@ func (s *shape) describe(path string) (lines []string) {
 		return lines
 	}
 	if s.item != nil {
-		if lines = s.item.describe(path + render.EachItem); lines != nil {
+		lines = s.item.describe(path + render.EachItem)
+		if lines != nil {
 			return lines
 		}
 	}

@@ -29,16 +29,19 @@ func DropUnfilled(text string) (kept string, dropped []int) {
 }
 
 func dropFromBlock(lines []string, margin string) (kept string, dropped []int) {
-	start, unfilled := 0, false
+	start := 0
+	unfilled := false
 	closeEntry := func(end int) {
 		if unfilled {
 			clear(lines[start:end])
 			dropped = append(dropped, start+1)
 		}
-		start, unfilled = end, false
+		start = end
+		unfilled = false
 	}
 	for i, line := range lines {
-		if line = strings.TrimPrefix(line, margin); line != "" && !strings.ContainsAny(line[:1], " \t#-") {
+		line = strings.TrimPrefix(line, margin)
+		if line != "" && !strings.ContainsAny(line[:1], " \t#-") {
 			closeEntry(i)
 		}
 		code, _, _ := strings.Cut(" "+line, " #")
