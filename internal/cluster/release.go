@@ -58,7 +58,7 @@ func HasObject(objects []*manifest.Object, wanted *manifest.Object) bool {
 	})
 }
 
-func (u Uninstall) fold(state *State, step *Step) (Outcome, error) {
+func (u Uninstall) fold(state *State, step *Step) (Outcome, error) { //nolint:unparam // Action has this signature
 	if !state.cluster(step.Cluster).uninstall(u.ID) {
 		state.deletions = append(state.deletions, Deletion{
 			Step:    step.Name,

@@ -1,7 +1,6 @@
 package terraform_test
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"testing"
@@ -67,8 +66,7 @@ func withValues(yaml string) (options terraform.Options) {
 func text(t testing.TB, result renderer.Result) string {
 	t.Helper()
 	if result.Diagnostics.HasErrors() || len(result.Unknowns) > 0 || len(result.Documents) != 1 {
-		details, _ := json.Marshal(result)
-		t.Fatalf("want one document, got %s", details)
+		t.Fatalf("want one document, got %d with %v and %v", len(result.Documents), result.Diagnostics, result.Unknowns)
 	}
 	return result.Documents[0].Text
 }

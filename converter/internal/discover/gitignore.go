@@ -111,7 +111,9 @@ func withIgnoreRules(rules []ignoreRule, dir, text string) []ignoreRule {
 }
 
 // hides reports whether git ignores an absolute path, and tracks nothing at or below it.
-func (i ignores) hides(path string, isDir bool) bool { return i.matches(path, isDir) && !i.tracks(path) }
+func (i ignores) hides(path string, isDir bool) bool {
+	return i.matches(path, isDir) && !i.tracks(path)
+}
 
 // below returns what is ignored in a folder that is not hidden.
 func (i ignores) below(dir string) ignores {

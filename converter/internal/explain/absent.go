@@ -127,7 +127,8 @@ func (r *Run) explainAbsentField(o *object, query diff.Ignore, field string) Exp
 	answer.Status = Absent
 	answer.Steps = s.stepsOfField(o, field)
 	root := &Cause{}
-	for key := ""; query.HasPath(); {
+	for query.HasPath() {
+		var key string
 		query, key = query.Parent()
 		if found := query.Select(o.Object.Root); len(found) > 0 {
 			s.untaken(root, found[0].Node, key)

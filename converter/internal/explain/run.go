@@ -128,7 +128,7 @@ func (o *object) writer(l leaf) *cluster.Step {
 // Explain answers a query for each object that it matches. There is at least one answer.
 func (r *Run) Explain(query Query) []Explanation {
 	isMatched := func(query Query) bool {
-		return slices.ContainsFunc(r.objects, func(o *object) bool { return query.matches(o) })
+		return slices.ContainsFunc(r.objects, query.matches)
 	}
 	if whole, isName := query.asName(); isName && !isMatched(query) && isMatched(whole) {
 		query = whole

@@ -218,7 +218,7 @@ func checkFolders(jobs []*Job) render.Diagnostics {
 		problems = append(problems, *problem)
 	}
 	for i, job := range jobs {
-		if err := job.Filter.Check(); err != nil {
+		if err := job.Check(); err != nil {
 			fail(job, "%v", err)
 		}
 		if job.Out == "" {

@@ -128,7 +128,7 @@ func (s *Scan) choose(sources []*Source) []*Source {
 		if source.Input.Folder {
 			id.folderKind = source.Kind
 		}
-		if seen[id] || !s.Job.Filter.Takes(source.Name) {
+		if seen[id] || !s.Job.Takes(source.Name) {
 			continue
 		}
 		seen[id] = true

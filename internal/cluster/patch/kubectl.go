@@ -16,7 +16,10 @@ func ClientSideApply(target, last, desired *manifest.Node, objectType *schema.Ty
 	}
 	var s strategic
 	result := s.value(target, desired, place{valueType: objectType})
-	return result, s.err
+	if s.err != nil {
+		return nil, s.err
+	}
+	return result, nil
 }
 
 // keepOtherAnnotations stands for the last-applied annotation, by which the desired form always has annotations.

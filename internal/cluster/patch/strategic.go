@@ -23,7 +23,10 @@ const (
 func Strategic(target, patch *manifest.Node, objectType *schema.Type) (*manifest.Node, error) {
 	s := strategic{keepsNulls: true}
 	result := s.value(target, patch, place{valueType: objectType})
-	return result, s.err
+	if s.err != nil {
+		return nil, s.err
+	}
+	return result, nil
 }
 
 // strategic keeps the first error, so that the merge itself need not pass it on.

@@ -32,8 +32,10 @@ type Evaluator struct {
 	parser      *syntax.Parser
 	// failures are the errors of the expression at hand. Evaluation goes on after one, with an unknown value.
 	failures render.Diagnostics
-	depth    int
-	splats   map[splatKey]cty.Value
+	// heldByLastLoop counts the results in the value of the for expression that ended last.
+	heldByLastLoop int
+	depth          int
+	splats         map[splatKey]cty.Value
 }
 
 // New returns an evaluator that parses templates with the parser.

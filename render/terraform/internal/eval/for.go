@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
@@ -18,6 +19,8 @@ type loop struct {
 	undecided []cty.Value
 	// guessed has the results that the loop may have besides.
 	guessed []cty.Value
+	// held counts the results, with those of the loops that are their values.
+	held int
 }
 
 func (l *loop) unmark(v cty.Value) cty.Value {
@@ -93,12 +96,13 @@ func (e *Evaluator) comprehension(x *hclsyntax.ForExpr, in *env) cty.Value {
 	if x.KeyExpr == nil {
 		var items []cty.Value
 		e.iterate(x, in, &l, func(inner *env) {
-			items = append(items, e.eval(x.ValExpr, inner))
+			items = append(items, e.item(x, inner, &l))
 		})
 		result = cty.TupleVal(items)
 	} else {
 		result = e.objectComprehension(x, in, &l)
 	}
+	e.heldByLastLoop = l.held
 	result = result.WithMarks(l.marks...)
 	if l.undecided == nil {
 		return result
@@ -110,11 +114,25 @@ func (e *Evaluator) comprehension(x *hclsyntax.ForExpr, in *env) cty.Value {
 	return value.Defer(&guessedItems{evaluator: e, whole: whole, candidates: l.guessed}, cty.DynamicPseudoType)
 }
 
+// item returns one result of a loop. Nested loops multiply their results, so it checks the size of the whole.
+func (e *Evaluator) item(x *hclsyntax.ForExpr, in *env, l *loop) cty.Value {
+	const itemSize = 64 // about what cty keeps for the smallest value, with its type
+	item := e.eval(x.ValExpr, in)
+	l.held++
+	if _, isLoop := x.ValExpr.(*hclsyntax.ForExpr); isLoop {
+		l.held += e.heldByLastLoop
+		if limit := e.Budget.Limits().Size; int64(l.held)*itemSize > limit {
+			e.Budget.Exceed(budget.SizeError(limit))
+		}
+	}
+	return item
+}
+
 func (e *Evaluator) objectComprehension(x *hclsyntax.ForExpr, in *env, l *loop) cty.Value {
 	groups := map[string][]cty.Value{}
 	e.iterate(x, in, l, func(inner *env) {
 		key := e.required(x.KeyExpr, inner, cty.String, "a key")
-		item := e.eval(x.ValExpr, inner)
+		item := e.item(x, inner, l)
 		if !key.IsKnown() {
 			l.undecided = append(l.undecided, key, item)
 			return

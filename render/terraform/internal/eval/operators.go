@@ -81,6 +81,10 @@ func (e *Evaluator) logical(x *hclsyntax.BinaryOpExpr, in *env) cty.Value {
 
 func (e *Evaluator) operate(op *hclsyntax.Operation, at hcl.Range, operands ...cty.Value) cty.Value {
 	e.At = syntax.Range(at)
+	if result, ok := plainArithmetic(op, operands); ok {
+		e.Measure(result)
+		return result
+	}
 	equality := op == hclsyntax.OpEqual || op == hclsyntax.OpNotEqual
 	unknown := false
 	for i := range operands {
@@ -100,10 +104,6 @@ func (e *Evaluator) operate(op *hclsyntax.Operation, at hcl.Range, operands ...c
 		}
 		return result
 	}
-	if result, ok := plainArithmetic(op, operands); ok {
-		e.Measure(result)
-		return result
-	}
 	result, err := op.Impl.Call(operands)
 	if errors.As(err, new(function.PanicError)) {
 		return e.fail(at, "the operation has no result for these numbers")
@@ -116,18 +116,18 @@ func (e *Evaluator) operate(op *hclsyntax.Operation, at hcl.Range, operands ...c
 
 // plainArithmetic does the commonest operations on plain values without the checks of a call in cty.
 func plainArithmetic(op *hclsyntax.Operation, operands []cty.Value) (cty.Value, bool) {
+	if op != hclsyntax.OpAdd && op != hclsyntax.OpSubtract {
+		return cty.NilVal, false
+	}
 	for _, v := range operands {
-		if v.IsMarked() || v.IsNull() || v.Type() == cty.Number && v.AsBigFloat().IsInf() {
+		if v.IsMarked() || !v.IsKnown() || v.IsNull() || v.Type() != cty.Number || v.AsBigFloat().IsInf() {
 			return cty.NilVal, false
 		}
 	}
-	switch op {
-	case hclsyntax.OpAdd:
+	if op == hclsyntax.OpAdd {
 		return operands[0].Add(operands[1]), true
-	case hclsyntax.OpSubtract:
-		return operands[0].Subtract(operands[1]), true
 	}
-	return cty.NilVal, false
+	return operands[0].Subtract(operands[1]), true
 }
 
 // differInLength tells two values apart without their items, as in `local.tags == {}`.

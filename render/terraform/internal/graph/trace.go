@@ -223,7 +223,7 @@ func (g *group) sources(folders []string) []string {
 		return text
 	}
 	lines := strings.Split(read(g.block.Range.File), "\n")
-	end := min(g.block.Body.SrcRange.End.Line, len(lines))
+	end := min(g.block.SrcRange.End.Line, len(lines))
 	texts := []string{strings.Join(lines[min(g.block.Range.Line-1, end):end], "\n")}
 	for _, folder := range folders {
 		entries, _ := m.eval.Files.ReadDir(folder)
