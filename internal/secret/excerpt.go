@@ -94,12 +94,17 @@ func (e *Excerpt) mask(index int) string {
 func (e *Excerpt) secretStart(index int) int {
 	line := e.outline.lines[index]
 	rest := line.text[line.valueStart:]
-	inSecret := secretKind().MatchString(line.text) || e.outline.kindAround(index) == "Secret"
+	if !hasStem(rest, secretStems...) && !hasStem(rest, "data", "default") {
+		return -1
+	}
+	inSecret := sync.OnceValue(func() bool {
+		return namesSecretKind(line.text) || e.outline.kindAround(index) == "Secret"
+	})
 	for _, match := range innerKey().FindAllStringSubmatchIndex(rest, -1) {
 		key := rest[match[2]:match[3]]
 		namedBefore := key == "value" && IsSecretName(rest[:match[2]])
 		marksAll := key == "default" && sensitiveFlag().MatchString(line.text)
-		if IsSecretName(key) || key == "stringData" || inSecret && isDataKey(key) || namedBefore || marksAll {
+		if IsSecretName(key) || key == "stringData" || isDataKey(key) && inSecret() || namedBefore || marksAll {
 			separator := rest[match[4]:match[5]]
 			return line.valueStart + match[4] + 1 + len(separator[1:]) - len(strings.TrimLeft(separator[1:], " "))
 		}

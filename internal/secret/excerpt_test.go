@@ -44,3 +44,15 @@ func TestLine(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkWholeFile quotes each line of a long map, as the comparison of a source by its text does.
+func BenchmarkWholeFile(b *testing.B) {
+	const lines = 5000
+	text := "values:\n" + strings.Repeat("  size: 1\n", lines)
+	for b.Loop() {
+		excerpt := NewExcerpt(text)
+		for number := range lines {
+			excerpt.Line(number + 1)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -15,7 +16,15 @@ var (
 
 // IsSecretName reports whether a key is named like one that holds a secret, and not like one that points to it.
 func IsSecretName(key string) bool {
-	return secretWord().MatchString(key) && !reference().MatchString(key)
+	return hasStem(key, secretStems...) && secretWord().MatchString(key) && !reference().MatchString(key)
+}
+
+// secretStems has a part of each match of secretWord. Looking for them first spares most lines the patterns.
+var secretStems = []string{"pass", "pw", "secret", "token", "credential", "key", "vault_"}
+
+func hasStem(text string, stems ...string) bool {
+	lower := strings.ToLower(text)
+	return slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(lower, stem) })
 }
 
 // isDataKey also takes misspellings of the keys under which a Secret has its values.
@@ -27,6 +36,9 @@ func isDataKey(key string) bool {
 // outline is how the lines of a YAML or HCL text nest, going by indentation alone.
 type outline struct {
 	lines []outlineLine
+	// opens and headings keep answers by line, since a whole file may be asked for and each answer takes a search.
+	opens    map[int]bool
+	headings map[int]int
 }
 
 type outlineLine struct {
@@ -44,7 +56,7 @@ type outlineLine struct {
 }
 
 func newOutline(text string) *outline {
-	o := &outline{}
+	o := &outline{opens: map[int]bool{}, headings: map[int]int{}}
 	var open []int
 	document := 0
 	for line := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
@@ -96,9 +108,12 @@ func (o *outline) holdsSecret(index int) bool {
 	for above := line.parent; above >= 0; above = o.lines[above].parent {
 		parent := o.line(above)
 		inBlock = inBlock || blockStart().MatchString(parent.value())
+		if !o.opensSecret(above) {
+			continue
+		}
 		// A map that is only named like a secret, such as a secret volume, has harmless entries too.
 		named := IsSecretName(parent.key)
-		if named && !inBlock && line.key != "" && !strings.HasSuffix(parent.key, "s") || !o.opensSecret(above) {
+		if named && !inBlock && line.key != "" && !strings.HasSuffix(parent.key, "s") {
 			continue
 		}
 		if inBlock {
@@ -111,6 +126,13 @@ func (o *outline) holdsSecret(index int) bool {
 
 // opensSecret reports whether the value of a line's own key is protected.
 func (o *outline) opensSecret(index int) bool {
+	if _, known := o.opens[index]; !known {
+		o.opens[index] = o.judgeKey(index)
+	}
+	return o.opens[index]
+}
+
+func (o *outline) judgeKey(index int) bool {
 	key := o.line(index).key
 	switch {
 	case IsSecretName(key) || key == "stringData":
@@ -128,16 +150,29 @@ func (o *outline) opensSecret(index int) bool {
 
 // followsData finds an entry of a Secret's data that lacks its indentation, which is a common cause of errors.
 func (o *outline) followsData(index int) bool {
+	above := o.heading(index)
+	if above < max(0, index-maxSiblings) || !isDataKey(o.line(above).key) {
+		return false
+	}
+	return o.lines[above].indent <= o.lines[index].indent && o.opensSecret(above)
+}
+
+// heading returns the nearest line, at or above one, whose key is one of a Secret's own, or -1.
+func (o *outline) heading(index int) int {
+	found := -1
 	for above := index; above >= max(o.lines[index].document, index-maxSiblings); above-- {
-		line := o.line(above)
-		switch {
-		case line.key == "kind" || line.key == "apiVersion" || line.key == "metadata" || line.key == "type":
-			return false
-		case isDataKey(line.key):
-			return line.indent <= o.lines[index].indent && o.opensSecret(above)
+		if earlier, known := o.headings[above]; known {
+			found = earlier
+			break
+		}
+		key := o.line(above).key
+		if key == "kind" || key == "apiVersion" || key == "metadata" || key == "type" || isDataKey(key) {
+			found = above
+			break
 		}
 	}
-	return false
+	o.headings[index] = found
+	return found
 }
 
 // kindAround returns the kind of the object that has a line's key, or "". An expression that may give Secret counts as that.
@@ -147,7 +182,7 @@ func (o *outline) kindAround(index int) string {
 		if sibling.key == "kind" {
 			kind = strings.Trim(sibling.value(), `"', `)
 		}
-		return kind != "" || secretKind().MatchString(sibling.text)
+		return kind != "" || namesSecretKind(sibling.text)
 	})
 	parent := o.lines[index].parent
 	switch {
@@ -159,10 +194,14 @@ func (o *outline) kindAround(index int) string {
 		return "Secret"
 	case parent >= 0 && o.line(parent).key == "definition":
 		return o.kindAround(parent)
-	case o.anySibling(index, func(sibling *outlineLine) bool { return secretKind().MatchString(sibling.text) }):
+	case o.anySibling(index, func(sibling *outlineLine) bool { return namesSecretKind(sibling.text) }):
 		return "Secret"
 	}
 	return ""
+}
+
+func namesSecretKind(text string) bool {
+	return strings.Contains(text, "Secret") && secretKind().MatchString(text)
 }
 
 // maxSiblings bounds the search for a line's neighbours.
