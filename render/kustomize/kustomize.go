@@ -85,6 +85,19 @@ func Build(b *budget.Budget, options Options, dir string) Result {
 	return result
 }
 
+// ReadListed returns the objects that a file gives to a kustomization that lists it.
+func ReadListed(b *budget.Budget, document *rendered.Document) ([]*manifest.Object, render.Diagnostics) {
+	const name = "listed.yaml"
+	dir, _ := filepath.Abs(string(filepath.Separator)) // it is only a key
+	resources := manifest.Field{Key: "resources", Value: manifest.NewList(manifest.NewString(name))}
+	result := Build(b, Options{
+		Memory:   map[string]*rendered.Document{filepath.Join(dir, name): document},
+		Settings: manifest.NewMap(resources).At(document.Origin),
+		Unsorted: true,
+	}, dir)
+	return result.Objects, result.Diagnostics
+}
+
 // Reach returns [Result.Used] without building anything.
 func Reach(b *budget.Budget, options Options, dir string) []string {
 	s := newScan(b, options)

@@ -183,11 +183,14 @@ func TestLinesAndMarks(t *testing.T) {
 		"base/pod.yaml:6":          spec.Get("hostname"),
 		"app/patch.yaml:6":         spec.Get("subdomain"),
 		"app/kustomization.yaml:4": spec.Get("containers").Items[0].Get("image"),
-		"app/kustomization.yaml:5": result.Objects[0].Root.Get("metadata", "name"),
 	} {
 		if got := node.Range().String(); got != want || node.Marks != 0 {
 			t.Errorf("%s is at %s with marks %d, want %s and none", node.Text, got, node.Marks, want)
 		}
+	}
+	name := result.Objects[0].Root.Get("metadata", "name")
+	if name.Range().String() != "app/kustomization.yaml:5" || !name.Marks.Has(rendered.Protected) {
+		t.Errorf("the name with its hash is at %s with marks %d, want line 5 and protected", name.Range(), name.Marks)
 	}
 	if !spec.Get("nodeName").Marks.Has(rendered.Protected) {
 		t.Error("the copy of a secret is not protected")

@@ -65,6 +65,7 @@ func (s *scan) runLibrary(top *folder) []*manifest.Object {
 			objects = append(objects, object)
 		}
 	}
+	s.protectHashes(objects)
 	return objects
 }
 

@@ -249,6 +249,12 @@ func (s *scan) fileOrFolder(f *folder, path string) (entry resource, usable bool
 		if s.pathsOnly {
 			return entry, false
 		}
+		if !s.isFile(resolved) { // it may be a folder that is misspelt or lies outside the root
+			if err := s.read(resolved); err != nil {
+				s.report(err, s.lineOf(f, path))
+				return entry, false
+			}
+		}
 		entry.file = s.admit(f, path, resolved)
 		return entry, entry.file != "" && s.checkAliases(s.document(entry.file))
 	}

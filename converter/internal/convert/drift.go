@@ -123,16 +123,23 @@ func (f *Folder) committed(session *load.Session) ([]*manifest.Object, render.Di
 	passedOver := map[string]bool{}
 	// Objects that repeat are paired in order, so files are read in the order in which the plan made them.
 	rank := map[string]int{}
+	planned := map[string]*tree.File{}
 	for _, file := range f.plan.Files {
 		path := filepath.Join(out, file.Path)
 		passedOver[path] = !file.Compared()
+		planned[path] = file
 		rank[path] = file.Rank() - len(f.plan.Files) - 1
 	}
 	inputs, problems := session.ExpandFiles(out)
 	pathOf := func(input load.Input) string { return session.Files.Abs(input.Path) }
 	inputs = slices.DeleteFunc(inputs, func(input load.Input) bool { return passedOver[pathOf(input)] })
 	slices.SortStableFunc(inputs, func(a, b load.Input) int { return rank[pathOf(a)] - rank[pathOf(b)] })
-	outcomes := session.LoadAll(inputs, session.Load)
+	outcomes := session.LoadAll(inputs, func(input load.Input) *load.Outcome {
+		if file := planned[pathOf(input)]; file != nil && file.Unlisted == "" {
+			return session.LoadListed(input, file.Content())
+		}
+		return session.Load(input)
+	})
 	return load.Join(outcomes).Objects, session.Quote(append(problems, session.Messages(outcomes)...))
 }
 

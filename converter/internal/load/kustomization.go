@@ -63,6 +63,21 @@ func (r *renderers) kustomization(b *budget.Budget, input renderer.Input) render
 	return result
 }
 
+// LoadListed loads a file that a kustomization lists. Unless it has the text that convert gives it, it is read as
+// kustomize reads it, for which yes is text.
+func (s *Session) LoadListed(input Input, converted string) *Outcome {
+	outcome := s.Load(input)
+	text, _ := s.Files.ReadText(input.Path) // the outcome has the error
+	if text == converted || outcome.Diagnostics.HasErrors() {
+		return outcome
+	}
+	objects, problems := kustomize.ReadListed(s.NewBudget(), rendered.FromFile(input.Path, text))
+	step := cluster.Step{At: render.Range{File: input.Path}, Action: cluster.Apply{Objects: objects}}
+	outcome.Result = renderer.Result{Steps: []cluster.Step{step}, Diagnostics: problems}
+	s.fold(outcome)
+	return outcome
+}
+
 // convertedFolder is a folder with an index.
 type convertedFolder struct {
 	dir   string

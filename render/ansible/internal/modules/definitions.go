@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/k8s"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
@@ -186,5 +187,6 @@ func appendHash(run *task.Run, object *manifest.Node) {
 	}
 	t := run.Templar
 	name.Text = k8s.HashedName(t.Runtime, t.Unmarked(t.FromNode(object)), key, name.Text)
+	secret.MarkSecretValues(object) // a weak value can be guessed from the hash
 	object.Get("data").Walk(func(node *manifest.Node) { name.Mark(node.Marks) })
 }
