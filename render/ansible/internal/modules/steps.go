@@ -132,6 +132,9 @@ func (s *Steps) write(run *task.Run, path string, document rendered.Document) {
 	s.written[path] = append(s.written[path], e)
 }
 
+// HasUnapplied reports whether there is a written manifest that no task has applied.
+func (s *Steps) HasUnapplied() bool { return len(s.written) > 0 }
+
 // applied takes back the manifests at a path, because the task that applies them stands for them.
 func (s *Steps) applied(path string) {
 	for _, e := range s.written[path] {

@@ -9,12 +9,14 @@ import (
 
 // unit is a task inside a frame, a block, or the tasks of a role.
 type unit struct {
-	task   *playbook.Task
-	frame  *frame
-	role   *role
-	block  []unit
-	rescue []unit
-	always []unit
+	task  *playbook.Task
+	frame *frame
+	role  *role
+	// unchosen says that tags leave the task out.
+	unchosen bool
+	block    []unit
+	rescue   []unit
+	always   []unit
 }
 
 // compilePlay returns the units of each part of a play after which handlers run.
@@ -39,7 +41,7 @@ func (w *walk) compilePlay(p *play) [][]unit {
 	return [][]unit{before, main, w.compile(p.source.PostTasks, p.frame)}
 }
 
-// compile puts the imports in place and leaves out the tasks that tags do not choose.
+// compile puts the imports in place and marks the tasks that tags do not choose.
 func (w *walk) compile(tasks []*playbook.Task, f *frame) []unit {
 	w.session.Enter()
 	units := make([]unit, 0, len(tasks))
@@ -54,9 +56,7 @@ func (w *walk) compile(tasks []*playbook.Task, f *frame) []unit {
 		case playbook.ImportRole:
 			units = append(units, w.importRole(t, f.with(t.Keywords))...)
 		default:
-			if f.context.Handler || w.isChosen(t, f) {
-				units = append(units, unit{task: t, frame: f})
-			}
+			units = append(units, unit{task: t, frame: f, unchosen: !f.context.Handler && !w.isChosen(t, f)})
 		}
 	}
 	w.session.Leave()

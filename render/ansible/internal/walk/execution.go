@@ -160,7 +160,7 @@ func (e *execution) item(start task.Position) *task.Result {
 		if condition := e.run.FirstFalse(e.frame.context.Keywords.When); condition != nil {
 			e.run.Result = skipped(*condition)
 			e.traceSkip(e.run.Guards.Innermost())
-			modules.Skipped(e.run, e.walk.world)
+			e.noteSkipped(map[string]bool{})
 			return
 		}
 		e.run.Result = &task.Result{Changed: false}

@@ -153,10 +153,7 @@ func (s *playScan) role(rawName py.Value, outer *frame, at render.Range) {
 	}
 	s.seen[found.path] = true
 	s.description.Source(found.path)
-	r := &role{files: w.readRole(*found), use: &playbook.RoleUse{At: at}}
-	r.family = []*roleFiles{r.files}
-	r.enter(outer)
-	r.layerVariables()
+	r := w.roleAlone(*found, outer, at)
 	for _, dependency := range r.files.meta.Dependencies {
 		s.role(dependency.Name, r.frame, dependency.At)
 	}
@@ -171,4 +168,13 @@ func (s *playScan) role(rawName py.Value, outer *frame, at render.Range) {
 			}
 		}
 	}
+}
+
+// roleAlone returns a role with its variables, which is no part of the play.
+func (w *walk) roleAlone(found roleFiles, outer *frame, at render.Range) *role {
+	r := &role{files: w.readRole(found), use: &playbook.RoleUse{At: at}}
+	r.family = []*roleFiles{r.files}
+	r.enter(outer)
+	r.layerVariables()
+	return r
 }

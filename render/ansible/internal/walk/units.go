@@ -14,6 +14,8 @@ func (w *walk) runUnits(units []unit, hosts []*host) {
 		switch u := &units[i]; {
 		case len(hosts) == 0:
 			return
+		case u.unchosen:
+			w.passOver(u.task, u.frame, hosts[0], map[string]bool{})
 		case u.task != nil:
 			w.runTask(u.task, u.frame, hosts)
 		case u.role != nil:
