@@ -174,6 +174,25 @@ func AddDependencies(objects, earlier []*manifest.Object, at render.Range) {
 	put(objects[index].Root, "spec.dependsOn", dependencies)
 }
 
+// DropDependencies keeps a HelmRelease from waiting for ever for those among some objects that Flux will not get.
+// It reports whether it changed the object.
+func DropDependencies(object *manifest.Object, absent []*manifest.Object) bool {
+	dependencies := object.Root.Get("spec", "dependsOn")
+	if dependencies == nil || !isFluxRelease(object) {
+		return false
+	}
+	count := len(dependencies.Items)
+	dependencies.Items = slices.DeleteFunc(dependencies.Items, func(reference *manifest.Node) bool {
+		return slices.ContainsFunc(absent, func(other *manifest.Object) bool {
+			return isFluxRelease(other) && other.Cluster == object.Cluster && other.Name() == reference.Get("name").Str()
+		})
+	})
+	if len(dependencies.Items) == 0 {
+		object.Root.Get("spec").Delete("dependsOn")
+	}
+	return len(dependencies.Items) < count
+}
+
 func isFluxRelease(object *manifest.Object) bool {
 	return object.Kind() == fluxKind && object.Group() == fluxGroup
 }

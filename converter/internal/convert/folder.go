@@ -14,6 +14,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/scan"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/helm"
 	"github.com/kubeplain/kubeplain/internal/kube"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/parallel"
@@ -117,7 +118,23 @@ func (f *Folder) plannedSource(source *scan.Source, mirrored string) tree.Source
 			planned.Gaps = append(planned.Gaps, tree.NewGap(source.Name, name, tree.WithheldType, object.Range(nil), object.Root))
 		}
 	}
+	dropWithheldDependencies(&planned, source.Outcome.Steps)
 	return planned
+}
+
+// dropWithheldDependencies lets no converted release wait for one that is not written, and has the report say so.
+func dropWithheldDependencies(source *tree.Source, steps []cluster.Step) {
+	releases := map[string]bool{}
+	for _, step := range steps {
+		_, releases[step.Name] = step.Action.(cluster.Release)
+	}
+	for _, object := range source.Objects {
+		if releases[object.Step] && helm.DropDependencies(object, source.Withheld) {
+			policy := *cmp.Or(object.Policy, &manifest.Policy{})
+			policy.Others = append(slices.Clip(policy.Others), "depends_on a release that is not written")
+			object.Policy = &policy
+		}
+	}
 }
 
 // prepare gives an object the form in which it is written.

@@ -77,6 +77,7 @@ func assumeBecause(run *task.Run, world *World, reason error) {
 		noteRepository(run, world)
 	}
 	if !dryRun {
+		noteRepositoryCommands(run, world)
 		noteEdits(run, world)
 		noteSwitches(run, world)
 	}

@@ -1,8 +1,14 @@
 package modules
 
 import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/internal/helm"
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
@@ -73,4 +79,65 @@ func (r *chartRepository) addSwitch(run *task.Run, setting helm.Setting, names .
 		value := manifest.NewBool(true).At(optionPlace(run, names...))
 		r.arguments = append(r.arguments, helm.Argument{Name: names[0], Setting: setting, Value: value})
 	}
+}
+
+// noteRepositoryCommands follows `helm repo add` and `helm repo remove`. It needs no values.
+func noteRepositoryCommands(run *task.Run, world *World) {
+	commands := world.commandsOf(run)
+	for _, command := range slices.Concat(commands, world.commandsInScripts(run, commands)) {
+		for _, named := range command.Repositories() {
+			earlier := world.repositories[named.Alias]
+			switch {
+			case named.URL == "":
+				delete(world.repositories, named.Alias)
+			case earlier == nil || earlier.host != run.Host || named.Flags["force-update"] == "true":
+				world.repositories[named.Alias] = repositoryOfCommand(run, named)
+			}
+		}
+	}
+}
+
+// repositoryFlags are the flags of `helm repo add` that matter to a release.
+var repositoryFlags = map[string]helm.Setting{
+	"username":                 helm.Username,
+	"password":                 helm.Password,
+	"pass-credentials":         helm.PassCredentials,
+	"ca-file":                  helm.Certificate,
+	"cert-file":                helm.Certificate,
+	"insecure-skip-tls-verify": helm.Other,
+}
+
+func repositoryOfCommand(run *task.Run, named clustertool.Repository) *chartRepository {
+	t := run.Templar
+	added := &chartRepository{url: named.URL, written: named.URL, at: run.Task.At, host: run.Host}
+	hasLogin := named.Flags["username"] != ""
+	// A sketch has no marks. Beside a login, only the texts of the secrets tell which word is protected.
+	isProtected := t.MarksIn(t.MarkedValue(run.Task.Args)).Has(rendered.Protected) &&
+		(!hasLogin || t.Engine.Secrets.Mask(named.URL) != named.URL)
+	switch {
+	case strings.Contains(named.URL, "$") || strings.Contains(named.URL, render.PlaceholderPrefix):
+		added.written = t.Engine.Secrets.Mask(named.URL)
+		added.url = task.Unknown(render.Unknown{
+			Name:   "the URL of the repository " + named.Alias,
+			Reason: "a value in the command that adds it is not known",
+			Hint:   "supply the command's variables, or give the release a chart_repo_url",
+			Range:  run.Task.At,
+		})
+	case isProtected:
+		added.url = t.Mark(named.URL, rendered.Protected)
+	}
+	for _, flag := range slices.Sorted(maps.Keys(repositoryFlags)) {
+		text := named.Flags[flag]
+		if text == "" || text == "false" {
+			continue
+		}
+		value := manifest.NewBool(true)
+		if text != "true" {
+			value = manifest.NewString(text)
+			value.Mark(rendered.Protected)
+		}
+		argument := helm.Argument{Name: "--" + flag, Setting: repositoryFlags[flag], Value: value.At(added.at)}
+		added.arguments = append(added.arguments, argument)
+	}
+	return added
 }
