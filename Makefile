@@ -29,7 +29,7 @@ dist:
 
 # docs/testing.md says which programs the targets below need.
 bench: build
-	KUBEPLAIN=$(CURDIR)/bin/kubeplain go test -C internal/peers -tags peers -timeout 30m
+	KUBEPLAIN=$(CURDIR)/bin/kubeplain REPOS='$(abspath $(REPOS))' go test -C internal/peers -tags peers -timeout 30m
 
 fuzz:
 	scripts/fuzz $(FUZZTIME)

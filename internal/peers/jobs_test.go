@@ -30,6 +30,7 @@ func workloads() []workload {
 		{"300 templates", 300, "ansible-playbook", conda + "ansible-core=2.20.3", templates},
 		{"A loop of 20,000 objects, `--raw`", 20_000, "Jinja2 alone", conda + "jinja2", loop},
 		{"A module of 200 manifests", 200, "tofu plan", conda + "opentofu=1.11.5", module},
+		{"200 typed Deployments", 200, "tofu plan", conda + "opentofu=1.11.5 terraform-provider-kubernetes=3.1.0", typed},
 		{"A diff of 1,000 objects", 1000, "dyff", "go install github.com/homeport/dyff/cmd/dyff@v1.12.0", manifests},
 	}
 }
@@ -43,6 +44,8 @@ type job struct {
 	want  []string
 	// sameText says that both outputs must be equal too.
 	sameText bool
+	// needsProvider says that the peer needs the kubernetes provider.
+	needsProvider bool
 }
 
 type folder struct {
@@ -98,20 +101,38 @@ func loop(f folder, size int) job {
 	}
 }
 
-// module has the peer plan its built-in resource terraform_data, which spares it the start of a provider.
-func module(f folder, size int) job {
-	blocks, resource := []string{f.fixture("shared.tf")}, f.fixture("worker.tf")
-	var settings []string
+// workers returns a module with numbered copies of a resource, and a value that each copy computes.
+func workers(f folder, resource string, size int) (text string, settings []string) {
+	blocks := []string{f.fixture("shared.tf")}
 	for n := range size {
 		blocks = append(blocks, numbered(resource, n))
 		settings = append(settings, fmt.Sprint("setting-7-of-", n))
 	}
-	text := strings.Join(blocks, "\n")
+	return strings.Join(blocks, "\n"), settings
+}
+
+// module has the peer plan its built-in resource terraform_data, which spares it the start of a provider.
+func module(f folder, size int) job {
+	text, settings := workers(f, f.fixture("worker.tf"), size)
 	f.write("ours/main.tf", text)
 	f.write("peer/main.tf", strings.NewReplacer("kubectl_manifest", "terraform_data", "yaml_body", "input").Replace(text))
 	return job{
 		ours: []string{"render", "ours"}, peer: []string{"tofu", "-chdir=peer", "plan", "-refresh=false", "-no-color"},
 		proof: `setting-7-of-\d+`, want: settings,
+	}
+}
+
+// typed has the peer plan new resources, for which the provider asks no cluster.
+func typed(f folder, size int) job {
+	text, settings := workers(f, f.fixture("typed.tf"), size)
+	f.write("main.tf", text)
+	f.write("provider.tf", f.fixture("provider.tf"))
+	return job{
+		ours:          []string{"render", "."},
+		peer:          []string{"tofu", "plan", "-refresh=false", "-no-color"},
+		proof:         `setting-7-of-\d+`,
+		want:          settings,
+		needsProvider: true,
 	}
 }
 

@@ -54,32 +54,45 @@ func launch(output string, command []string) error {
 	return json.NewEncoder(os.Stdout).Encode(figures{elapsed, state.SysUsage().(*syscall.Rusage).Maxrss, state.ExitCode()})
 }
 
-// measure runs a command several times, and checks each answer. It returns the best time, the highest peak and the output.
-func (f folder) measure(j job, runs int, command []string) (best figures, text string) {
+// best combines the figures of two runs into the shorter time and the higher peak.
+func (f figures) best(other figures) figures {
+	if f.Time == 0 || other.Time < f.Time {
+		f.Time = other.Time
+	}
+	f.PeakKiB = max(f.PeakKiB, other.PeakKiB)
+	return f
+}
+
+// run starts a command in a working folder, and returns its figures and all that it prints.
+func (f folder) run(dir string, command []string) (got figures, text string) {
 	self, err := os.Executable()
 	check(f.t, err)
-	output, proof, want := filepath.Join(f.path, "output"), regexp.MustCompile(j.proof), slices.Sorted(slices.Values(j.want))
-	for run := range runs {
-		launcher := exec.CommandContext(f.t.Context(), self, command...)
-		launcher.Dir, launcher.Stderr = f.path, os.Stderr
-		launcher.Env = []string{outputVariable + "=" + output, "PATH=" + os.Getenv("PATH"), "HOME=" + f.path, "LC_ALL=C.UTF-8"}
-		report, err := launcher.Output()
-		check(f.t, err)
-		var got figures
-		check(f.t, json.Unmarshal(report, &got))
-		printed, err := os.ReadFile(output)
-		check(f.t, err)
-		text = string(printed)
+	output := filepath.Join(f.path, "output")
+	launcher := exec.CommandContext(f.t.Context(), self, command...)
+	launcher.Dir = dir
+	launcher.Stderr = os.Stderr
+	launcher.Env = []string{outputVariable + "=" + output, "PATH=" + os.Getenv("PATH"), "HOME=" + f.path, "LC_ALL=C.UTF-8"}
+	report, err := launcher.Output()
+	check(f.t, err)
+	check(f.t, json.Unmarshal(report, &got))
+	printed, err := os.ReadFile(output)
+	check(f.t, err)
+	return got, string(printed)
+}
 
+// measure runs a command several times, and checks each answer. It returns the best figures and the output.
+func (f folder) measure(j job, runs int, command []string) (best figures, text string) {
+	proof := regexp.MustCompile(j.proof)
+	want := slices.Sorted(slices.Values(j.want))
+	for range runs {
+		var got figures
+		got, text = f.run(f.path, command)
 		found := slices.Sorted(slices.Values(proof.FindAllString(text, -1)))
 		if got.Exit != j.exit || !slices.Equal(found, want) {
 			f.t.Fatalf("%s gives a wrong answer: exit status %d and %d results, want %d and %d like %s\n%.1000s",
 				command[0], got.Exit, len(found), j.exit, len(want), want[0], text)
 		}
-		if run == 0 || got.Time < best.Time {
-			best.Time = got.Time
-		}
-		best.PeakKiB = max(best.PeakKiB, got.PeakKiB)
+		best = best.best(got)
 	}
 	return best, text
 }

@@ -24,6 +24,9 @@ func TestBesidePeers(t *testing.T) {
 		if err := findPeer(j.peer[0]); err != nil {
 			t.Fatalf("%s is missing (%v). Install it, and put its folder on PATH:\n%s", w.peerName, err, w.install)
 		}
+		if j.needsProvider {
+			f.installProvider(w.install)
+		}
 		peer, theirText := f.measure(j, peerRuns, j.peer)
 		ours, ourText := f.measure(j, ourRuns, append([]string{binary}, j.ours...))
 		if j.sameText && ourText != theirText {
@@ -50,11 +53,16 @@ func TestGrowth(t *testing.T) {
 
 // table prints Markdown, with a row for each workload that gives the right answer.
 func table(t *testing.T, heading string, cells func(*testing.T, workload) string) {
-	rows := []string{heading, "---" + strings.Repeat(" | ---", strings.Count(heading, "|"))}
+	var rows []string
 	for _, w := range workloads() {
 		t.Run(w.title, func(t *testing.T) { rows = append(rows, w.title+" | "+cells(t, w)) })
 	}
-	fmt.Printf("| %s |\n\n", strings.Join(rows, " |\n| "))
+	printTable(heading, rows)
+}
+
+func printTable(heading string, rows []string) {
+	rule := "---" + strings.Repeat(" | ---", strings.Count(heading, "|"))
+	fmt.Printf("| %s |\n\n", strings.Join(append([]string{heading, rule}, rows...), " |\n| "))
 }
 
 func kubeplain(t *testing.T) string {
@@ -71,4 +79,15 @@ func findPeer(program string) error {
 	}
 	_, err := exec.LookPath(program)
 	return err
+}
+
+// installProvider runs `tofu init` with the plugins folder that conda-forge puts beside tofu's bin.
+func (f folder) installProvider(install string) {
+	tofu, err := exec.LookPath("tofu")
+	check(f.t, err)
+	plugins := filepath.Join(filepath.Dir(tofu), "..", "plugins")
+	got, text := f.run(f.path, []string{"tofu", "init", "-no-color", "-plugin-dir=" + plugins})
+	if got.Exit != 0 {
+		f.t.Fatalf("%s\nInstall the provider beside tofu:\n%s", text, install)
+	}
 }

@@ -1,0 +1,5 @@
+terraform {
+  required_providers {
+    kubernetes = { source = "registry.terraform.io/hashicorp/kubernetes" }
+  }
+}
