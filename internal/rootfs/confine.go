@@ -20,7 +20,7 @@ func confined[T any](f *Files, path string, operation func(*os.Root, string) (T,
 			if !inside {
 				continue
 			}
-			result, err = operation(root.handle, name)
+			result, err = inFolder(root.folders, name, operation)
 			if !escapes(err) {
 				return true
 			}

@@ -52,7 +52,7 @@ type openRoot struct {
 	// content is the folder on disk, with links resolved.
 	content string
 	allows  func(name string) bool
-	handle  *os.Root
+	folders *openFolders
 }
 
 // Open returns the files under the roots, with dir as the working folder. Close it after use.
@@ -77,7 +77,7 @@ func Open(dir string, roots []Root, limits budget.Limits) (*Files, error) {
 			real:    Resolved(path),
 			content: Resolved(content),
 			allows:  root.Allows,
-			handle:  handle,
+			folders: &openFolders{root: handle, byName: map[string]*os.Root{}},
 		})
 	}
 	return files, nil
@@ -87,7 +87,7 @@ func Open(dir string, roots []Root, limits budget.Limits) (*Files, error) {
 func (f *Files) Close() error {
 	var all error
 	for _, root := range f.roots {
-		all = errors.Join(all, root.handle.Close())
+		all = errors.Join(all, root.folders.close())
 	}
 	return all
 }
