@@ -58,6 +58,10 @@ var secretAttributeName = regexp.MustCompile(`(?i)(^|[_.-])(` +
 	`private_?key(_(pem|openssh|pem_pkcs8|data))?|(secret|primary|secondary)_(\w+_)?key|client_key|` +
 	`connection_string|kube_?(admin_)?config(_raw)?)(_wo)?$`)
 
+// secretAttributeEndings has the end of each match of secretAttributeName. Most names have none, and are spared it.
+var secretAttributeEndings = strings.Fields("password passphrase token credential credentials secret key string " +
+	"pem openssh pkcs8 data config raw")
+
 // IsTerraformAttribute reports whether an attribute or argument of a resource, data source or module holds a secret.
 // It may stand at any depth. No provider's schema is at hand, so this goes by well-known types and names.
 func IsTerraformAttribute(resourceType, name string) bool {
@@ -68,5 +72,7 @@ func IsTerraformAttribute(resourceType, name string) bool {
 			return true
 		}
 	}
-	return secretAttributeName.MatchString(name)
+	lower := strings.TrimSuffix(strings.ToLower(name), "_wo")
+	mayMatch := slices.ContainsFunc(secretAttributeEndings, func(end string) bool { return strings.HasSuffix(lower, end) })
+	return mayMatch && secretAttributeName.MatchString(name)
 }

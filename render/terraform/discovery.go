@@ -7,11 +7,13 @@ import (
 	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
 )
 
+// Each pattern starts with a literal, which lets the search skip to it. A word's start is checked afterwards.
 var (
-	// A resource's type follows the keyword in native syntax, and is a key in JSON.
-	resourceType   = regexp.MustCompile(`\bresource\s+"?([\w-]+)|"([\w-]+)"\s*:\s*[\[{]`)
-	providerSource = regexp.MustCompile(`\bsource"?\s*[=:]\s*"((?:[\w.-]+\.[\w.-]+/)?[\w-]+/[\w-]+)"`)
-	removedType    = regexp.MustCompile(`\bfrom"?\s*[=:]\s*"?(?:module\.[\w-]+\.)*([\w-]+)\.`)
+	resourceType   = regexp.MustCompile(`resource\s+"?([\w-]+)`)
+	providerSource = regexp.MustCompile(`source"?\s*[=:]\s*"((?:[\w.-]+\.[\w.-]+/)?[\w-]+/[\w-]+)"`)
+	removedType    = regexp.MustCompile(`from"?\s*[=:]\s*"?(?:module\.[\w-]+\.)*([\w-]+)\.`)
+	// In JSON, a resource's type is a key.
+	blockKey = regexp.MustCompile(`"([\w-]+)"\s*:\s*[\[{]`)
 )
 
 // MayChangeCluster is a cheap test of whether the text of a configuration file may declare a step of its own: a
@@ -21,20 +23,24 @@ func MayChangeCluster(text string) bool {
 	if strings.Contains(text, "local-exec") || strings.Contains(text, "remote-exec") {
 		return true
 	}
-	for _, match := range resourceType.FindAllStringSubmatch(text, -1) {
-		if resources.ChangesCluster(match[1] + match[2]) {
-			return true
-		}
-	}
-	for _, match := range providerSource.FindAllStringSubmatch(text, -1) {
-		if resources.IsClusterProvider(match[1]) {
-			return true
-		}
-	}
-	for _, match := range removedType.FindAllStringSubmatch(text, -1) {
-		if match[1] == "module" || resources.ChangesCluster(match[1]) {
+	isRemovedStep := func(name string) bool { return name == "module" || resources.ChangesCluster(name) }
+	return captures(text, resourceType, resources.ChangesCluster) ||
+		captures(text, providerSource, resources.IsClusterProvider) ||
+		captures(text, removedType, isRemovedStep) ||
+		strings.Contains(text, `"resource"`) && captures(text, blockKey, resources.ChangesCluster)
+}
+
+// captures reports whether a pattern's group passes a test, in a match that does not start inside a word.
+func captures(text string, pattern *regexp.Regexp, test func(string) bool) bool {
+	for _, match := range pattern.FindAllStringSubmatchIndex(text, -1) {
+		startsWord := match[0] == 0 || !isWordByte(text[match[0]-1])
+		if startsWord && test(text[match[2]:match[3]]) {
 			return true
 		}
 	}
 	return false
+}
+
+func isWordByte(b byte) bool {
+	return b == '_' || b >= '0' && b <= '9' || b >= 'a' && b <= 'z' || b >= 'A' && b <= 'Z'
 }

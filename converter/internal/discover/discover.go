@@ -63,6 +63,8 @@ type Search struct {
 	Kustomizations sniff.Kustomizations
 	// terragruntSettings has the .hcl files that units may include, by path.
 	terragruntSettings map[string]string
+	// modules has every folder with Terraform files.
+	modules map[string]moduleLooks
 	// relevant has every path that the search has looked at.
 	relevant map[string]bool
 }
@@ -95,6 +97,7 @@ type roleLooks struct {
 func (s *Search) Folder(dir string) {
 	if s.relevant == nil {
 		s.relevant = map[string]bool{}
+		s.modules = map[string]moduleLooks{}
 		s.terragruntSettings = map[string]string{}
 	}
 	s.walk(dir, place{ignores: s.ignoresAbove(dir)})

@@ -31,6 +31,7 @@ func (s *Search) module(dir string, entries []fs.DirEntry, at *place) {
 		path := filepath.Join(dir, entry.Name())
 		text := s.read(path)
 		all.WriteString(text)
+		all.WriteByte('\n')
 		if terraform.MayChangeCluster(text) {
 			s.relevant[path] = true
 			candidate.Sure = true
@@ -56,6 +57,7 @@ func (s *Search) module(dir string, entries []fs.DirEntry, at *place) {
 		s.Candidates = append(s.Candidates, candidate)
 	}
 	if all.Len() > 0 {
+		s.modules[dir] = lookAtModule(dir, entries, all.String())
 		at.modules = append(slices.Clip(at.modules), moduleText{dir, all.String()})
 	}
 }

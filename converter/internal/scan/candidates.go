@@ -74,7 +74,21 @@ func (s *Scan) candidates() ([]*Source, render.Diagnostics) {
 	for _, candidate := range s.search.Candidates {
 		sources = append(sources, &Source{Candidate: candidate, Input: s.inputOf(candidate)})
 	}
-	return s.choose(s.withEarlier(sources)), append(problems, s.search.Problems...)
+	return s.withoutInertModules(s.choose(s.withEarlier(sources))), append(problems, s.search.Problems...)
+}
+
+// withoutInertModules spares the modules that only call others for the resources of a cloud from being parsed.
+func (s *Scan) withoutInertModules(sources []*Source) []*Source {
+	job := s.Job
+	// Whether a supplied value is of use shows only in a run, and a state or a data folder fills in remote modules.
+	hasValues := len(job.Vars)+len(job.VarFiles) > 0
+	if hasValues || job.TerraformState != "" || job.SourceEnv().Visible["TF_DATA_DIR"] != "" {
+		return sources
+	}
+	inert := s.search.InertModules()
+	return slices.DeleteFunc(sources, func(source *Source) bool {
+		return source.Kind == load.Module && !source.Sure && inert[source.Path]
+	})
 }
 
 func (s *Scan) inputOf(candidate discover.Candidate) load.Input {
