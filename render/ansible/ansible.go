@@ -5,6 +5,7 @@
 package ansible
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/filters"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lookups"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
@@ -43,11 +45,19 @@ type Options struct {
 	Release kube.Version
 	// StandIns answer for plugins. A later one wins.
 	StandIns []renderer.StandIn
+	// Disk, unless nil, is shared with other renderers that have the same Files.
+	Disk *Disk
 
 	// configFolder has the ansible.cfg. Empty means the working folder.
 	configFolder string
 	// operator is nil unless the renderer serves one reconcile.
 	operator *operatorRun
+}
+
+// Disk remembers what renderers have learned of the files, so that each is looked at once. Its zero value is ready.
+type Disk struct {
+	entries   templar.Disk
+	summaries describe.Summaries
 }
 
 // Renderer renders any number of inputs with the same options. It is safe for concurrent use.
@@ -72,6 +82,7 @@ type Renderer struct {
 
 // New returns a renderer. It reads no file but ansible.cfg yet. Its errors are of type *[render.Diagnostic].
 func New(options Options) (*Renderer, error) {
+	options.Disk = cmp.Or(options.Disk, &Disk{})
 	r := &Renderer{options: options, version: [3]int{2, 20, 3}}
 	if options.Version != "" {
 		r.version[2] = 0
@@ -94,6 +105,7 @@ func New(options Options) (*Renderer, error) {
 	}
 	r.engine = templar.NewEngine(templar.Config{
 		OperatorDir:    operatorDir,
+		Disk:           &options.Disk.entries,
 		StandIns:       options.StandIns,
 		Options:        options.Options,
 		Early:          early,

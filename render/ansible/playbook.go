@@ -88,6 +88,7 @@ func (r *Renderer) newWalker(configured settings.Settings) *walk.Walker {
 	o := r.options
 	config := walk.Config{
 		Engine:      r.engine,
+		Summaries:   &o.Disk.summaries,
 		Settings:    configured,
 		Inventories: o.Inventories,
 		Limit:       o.Host,

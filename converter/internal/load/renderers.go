@@ -74,6 +74,7 @@ func (s *Session) ansibleOptions(shared renderer.Options) (ansible.Options, erro
 	job := s.Job
 	options := ansible.Options{
 		Options:        shared,
+		Disk:           &s.disk,
 		Version:        job.AnsibleVersion,
 		Release:        s.Version,
 		TemplatePaths:  s.names(job.TemplatePaths),

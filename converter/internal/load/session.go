@@ -20,6 +20,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible"
 )
 
 // Session is a job made ready for rendering. Its methods are safe for concurrent use.
@@ -39,6 +40,7 @@ type Session struct {
 	ctx       context.Context
 	settings  settingFiles
 	renderers *renderers
+	disk      ansible.Disk
 	// recorder is nil but in a second pass that traces.
 	recorder *trace.Recorder
 	// withPlaceholders renders a second time, to find the missing values that only withheld objects use.

@@ -29,6 +29,7 @@ type Description struct {
 	root      *manifest.Node
 	variables map[string]*manifest.Node
 	files     map[string]*manifest.Node
+	readings  []reading
 	from      []*Origin
 	// secret says that the value under way is a password or the like, and so is all that it is made of.
 	secret bool
@@ -220,10 +221,13 @@ func (d *Description) Finish() *manifest.Node {
 // Origin ends the description, to keep it for the steps that come to depend on its task.
 func (d *Description) Origin() *Origin {
 	setSorted(d.root, "variables", d.variables)
-	setSorted(d.root, "files", d.files)
 	portable := Portable(d.templar, d.context)
-	root := d.root.At(d.at)
-	return &Origin{node: sync.OnceValue(func() *manifest.Node { return finished(root, portable) }), from: d.from}
+	finish := func() *manifest.Node {
+		d.addReadings()
+		setSorted(d.root, "files", d.files)
+		return finished(d.root.At(d.at), portable)
+	}
+	return &Origin{node: sync.OnceValue(finish), from: d.from}
 }
 
 func finished(root *manifest.Node, portable *strings.Replacer) *manifest.Node {

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
@@ -55,27 +54,45 @@ func (d *Description) keyOf(path string) string {
 func (d *Description) visit(path string, shown int) {
 	t := d.templar
 	t.Budget().Step()
+	r := reading{path: path, shown: shown, secret: d.secret}
+	if d.isAsOnDisk(path) {
+		d.readings = append(d.readings, r)
+		return
+	}
 	mode, err := t.Mode(path)
 	key := d.keyOf(path)
 	if _, seen := d.files[key]; seen || err != nil {
 		return
 	}
 	d.files[key] = nil
-	if !mode.IsDir() {
-		d.files[key] = d.content(path, shown)
-		return
+	var further []string
+	if target := d.linkedFolder(path); target != "" && !t.IsTouched(path) {
+		d.files[key] = d.link(path, target)
+		further = []string{target}
+	} else if mode.IsDir() {
+		names, _ := t.List(path) // what cannot be listed cannot be compared
+		further = comparedIn(path, names)
+	} else if summary := d.summary(path); summary != nil {
+		d.files[key] = d.content(summary, r)
+		further = summary.outerPaths
 	}
-	const maxDepth = 40 // a link may lead back into its folder
-	if strings.Count(key, "/") > maxDepth {
-		return
-	}
-	names, _ := t.List(path) // what cannot be listed cannot be compared
-	for _, name := range names {
-		if name[0] != '.' && name != "__pycache__" {
-			d.visit(filepath.Join(path, name), shown)
-		}
+	for _, other := range further {
+		d.visit(other, shown)
 	}
 }
+
+// comparedIn returns the paths of the entries by which a folder is compared.
+func comparedIn(folder string, names []string) []string {
+	var paths []string
+	for _, name := range names {
+		if isCompared(name) {
+			paths = append(paths, filepath.Join(folder, name))
+		}
+	}
+	return paths
+}
+
+func isCompared(name string) bool { return name[0] != '.' && name != "__pycache__" }
 
 // fileSummary is what a description needs of a file.
 type fileSummary struct {
@@ -87,50 +104,42 @@ type fileSummary struct {
 	outerPaths []string
 }
 
-func (d *Description) content(path string, shown int) *manifest.Node {
-	summary := d.summary(path)
-	if summary == nil {
-		return nil
-	}
-	node := manifest.NewString(summary.digest).At(render.Range{File: d.templar.Engine.Files.Name(path), Line: 1})
-	if summary.text != "" && len(summary.text) <= shown {
+func (d *Description) content(summary *fileSummary, r reading) *manifest.Node {
+	node := manifest.NewString(summary.digest).At(render.Range{File: d.templar.Engine.Files.Name(r.path), Line: 1})
+	if summary.text != "" && len(summary.text) <= r.shown {
 		node.Text = summary.text
 	}
-	if d.secret || summary.protected {
+	if r.secret || summary.protected {
 		node.Mark(rendered.Protected)
-	}
-	for _, name := range summary.outerPaths {
-		d.visit(filepath.Join(filepath.Dir(path), name), shown)
 	}
 	return node
 }
 
-// summary returns nil for a file whose content is not known. One on the disk is read once in a walk.
+// summary returns nil for a file whose content is not known.
 func (d *Description) summary(path string) *fileSummary {
-	isWritten := d.templar.Written[path] != nil
-	if known := d.origins.files[path]; known != nil && !isWritten {
-		return known
+	if d.templar.Written[path] == nil {
+		return d.origins.summaries.of(d.templar.Engine.Files, path)
 	}
 	text, ok := d.read(path)
 	if !ok {
 		return nil
 	}
-	if isWritten {
-		text = Portable(d.templar, d.context).Replace(text)
-	}
+	text = Portable(d.templar, d.context).Replace(text)
+	summary := summarize(path, text)
+	summary.protected = summary.protected || !vault.IsEncrypted(text) && d.isWrittenProtected(path)
+	return summary
+}
+
+func summarize(path, text string) *fileSummary {
 	isEncrypted := vault.IsEncrypted(text)
-	summary := &fileSummary{
-		digest:    digest(text),
-		protected: !isEncrypted && (showsSecret(text) || d.isWrittenProtected(path)),
-	}
+	summary := &fileSummary{digest: digest(text), protected: !isEncrypted && showsSecret(text)}
 	if len(text) <= maxShownFile && !isEncrypted && utf8.ValidString(text) {
 		summary.text = text
 	}
-	if strings.HasPrefix(strings.ToLower(filepath.Base(path)), "kustomization") {
-		summary.outerPaths = outerPath.FindAllString(text, -1)
-	}
-	if !isWritten {
-		d.origins.files[path] = summary
+	if isKustomization(path) {
+		for _, name := range outerPath.FindAllString(text, -1) {
+			summary.outerPaths = append(summary.outerPaths, filepath.Join(filepath.Dir(path), name))
+		}
 	}
 	return summary
 }

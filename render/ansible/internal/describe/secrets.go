@@ -11,14 +11,26 @@ import (
 )
 
 // A step that is not rendered has no schema to say what is secret, so these go by the usual names.
-var (
-	secretObject = regexp.MustCompile(`kind['"]?:\s*['"]?Secret\b`)
-	secretText   = regexp.MustCompile(
-		`(?i)(password|passwd|token|secret|(api|access|secret|private|client)[-_]?key(-data)?)` +
-			`['"]?[ \t]*[=:][ \t]*\S|` +
-			`--from-literal|--[\w-]*(password|token)\s|\blogin\b.* -p\b|bearer \S|://[^/\s]*:[^/\s]*@|` +
-			`\bpatch\s+secrets?\b|PRIVATE KEY`)
-)
+var secretObject = regexp.MustCompile(`kind['"]?:\s*['"]?Secret\b`)
+
+const assigned = `['"]?[ \t]*[=:][ \t]*\S`
+
+// secretTexts match lines in lower case. Each has a word of its matches, which spares it most lines.
+var secretTexts = []struct {
+	word    string
+	pattern *regexp.Regexp
+}{
+	{"passw", regexp.MustCompile(`passw(or)?d` + assigned)},
+	{"token", regexp.MustCompile(`token` + assigned)},
+	{"secret", regexp.MustCompile(`secret` + assigned)},
+	{"key", regexp.MustCompile(`(api|access|secret|private|client)[-_]?key(-data)?` + assigned)},
+	{"private key", regexp.MustCompile(`private key`)},
+	{"--", regexp.MustCompile(`--(from-literal|[\w-]*(password|token)\s)`)},
+	{"login", regexp.MustCompile(`\blogin\b.* -p\b`)},
+	{"bearer ", regexp.MustCompile(`bearer \S`)},
+	{"@", regexp.MustCompile(`://[^/\s]*:[^/\s]*@`)},
+	{"patch", regexp.MustCompile(`\bpatch\s+secrets?\b`)},
+}
 
 // secretEndings end the names of secrets. Every key is tested, and a regular expression is too slow for that.
 var secretEndings = func() []string {
@@ -37,18 +49,34 @@ func isSecretKey(name string) bool {
 	return slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
 }
 
-// secretWords has a part of each match of secretText and secretObject. Most lines have none, and are spared those.
-var secretWords = []string{"passw", "token", "secret", "key", "from-literal", "login", "bearer", "@"}
-
 func showsSecret(text string) bool {
-	for line := range strings.Lines(text) {
-		lower := strings.ToLower(line)
-		hasWord := slices.ContainsFunc(secretWords, func(word string) bool { return strings.Contains(lower, word) })
-		if hasWord && (secretObject.MatchString(line) || secretText.MatchString(line)) {
+	if anyLineMatches(text, "Secret", secretObject) {
+		return true
+	}
+	lower := strings.ToLower(text)
+	for _, secret := range secretTexts {
+		if anyLineMatches(lower, secret.word, secret.pattern) {
 			return true
 		}
 	}
 	return false
+}
+
+// anyLineMatches tries a pattern on each line that has a word, with the line's end.
+func anyLineMatches(text, word string, pattern *regexp.Regexp) bool {
+	for {
+		at := strings.Index(text, word)
+		if at < 0 {
+			return false
+		}
+		start := strings.LastIndexByte(text[:at], '\n') + 1
+		line, _, _ := strings.Cut(text[start:], "\n")
+		end := min(len(text), start+len(line)+1)
+		if pattern.MatchString(text[start:end]) {
+			return true
+		}
+		text = text[end:]
+	}
 }
 
 // namesObject reports whether a key of a Secret, or of a module's arguments for one, only says which one is meant.

@@ -26,15 +26,15 @@ type Origin struct {
 	from []*Origin
 }
 
-// Origins has the origins of the variables of a walk, and what its descriptions have read of the disk.
+// Origins has the origins of the variables of a walk, and what descriptions have read of the disk.
 type Origins struct {
-	byName map[hostVariable]*Origin
-	files  map[string]*fileSummary
+	byName    map[hostVariable]*Origin
+	summaries *Summaries
 }
 
 // NewOrigins returns those of a walk that has not begun.
-func NewOrigins() *Origins {
-	return &Origins{byName: map[hostVariable]*Origin{}, files: map[string]*fileSummary{}}
+func NewOrigins(summaries *Summaries) *Origins {
+	return &Origins{byName: map[hostVariable]*Origin{}, summaries: summaries}
 }
 
 // hostVariable has no host for the variable that was set last on any.

@@ -96,7 +96,10 @@ func (d *Disk) places(run *task.Run, name string) []string {
 func (d *Disk) locate(run *task.Run, name string) []string {
 	paths := d.places(run, name)
 	for _, subfolder := range []string{"files", "templates"} {
-		if path, err := run.Templar.Find(subfolder, name); err == nil && strings.Trim(name, "./") != "" {
+		if strings.Trim(name, "./") == "" {
+			break
+		}
+		if path, err := run.Templar.Find(subfolder, name); err == nil {
 			paths = append(paths, path)
 		}
 	}

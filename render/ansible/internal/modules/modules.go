@@ -100,11 +100,13 @@ type World struct {
 }
 
 // NewWorld returns a world whose clusters start with the objects. Raw asks for documents in place of objects.
-func NewWorld(session *templar.Session, objects []*manifest.Object, release kube.Version, raw bool) *World {
+func NewWorld(
+	session *templar.Session, origins *describe.Origins, objects []*manifest.Object, release kube.Version, raw bool,
+) *World {
 	return &World{
 		Steps:        newSteps(session, objects, release, raw),
 		Disk:         newDisk(session),
-		Origins:      describe.NewOrigins(),
+		Origins:      origins,
 		session:      session,
 		repositories: map[string]*chartRepository{},
 		firstHosts:   map[*playbook.Task]string{},

@@ -9,7 +9,7 @@
 package templar
 
 import (
-	"io/fs"
+	"cmp"
 
 	"github.com/kubeplain/kubeplain/internal/operator"
 	"github.com/kubeplain/kubeplain/internal/renderer"
@@ -41,6 +41,8 @@ type Config struct {
 	StandIns []renderer.StandIn
 	// OperatorDir, unless empty, stands for the home folder of an operator's image.
 	OperatorDir string
+	// Disk, unless nil, is shared with other engines.
+	Disk *Disk
 }
 
 // Engine has what all renders with the same settings share. It is safe for concurrent use.
@@ -55,7 +57,6 @@ type Engine struct {
 	variables Cache[string, Vars]
 	templates Cache[templateKey, *parsed]
 	secrets   Cache[string, string]
-	modes     Cache[string, fs.FileMode]
 	named     Cache[namedVars, []string]
 	patterns  pyregex.Cache
 }
@@ -65,6 +66,7 @@ func NewEngine(config Config) *Engine {
 	prefixes := []string{"ansible.builtin.", "ansible.legacy."}
 	filters := standIns(config.StandIns, "filter")
 	tests := standIns(config.StandIns, "test")
+	config.Disk = cmp.Or(config.Disk, &Disk{})
 	return &Engine{
 		Config: config,
 		environment: jinja.Environment{
@@ -94,17 +96,6 @@ func (e *Engine) Local(path string) string {
 		return path
 	}
 	return operator.Local(e.OperatorDir, path)
-}
-
-// Mode returns the mode of a file or folder. It asks the disk only once.
-func (e *Engine) Mode(path string) (fs.FileMode, error) {
-	return e.modes.Get(path, func() (fs.FileMode, error) {
-		info, err := e.Files.Stat(path)
-		if err != nil {
-			return 0, err
-		}
-		return info.Mode(), nil
-	})
 }
 
 // ParseVars reads a variables file that was given as text.

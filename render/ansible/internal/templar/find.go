@@ -24,11 +24,15 @@ type Paths struct {
 
 // Folders returns where a file is looked for: in each search folder, first under the subfolder.
 func (t *Templar) Folders(subfolder string) (folders []string) {
-	for _, folder := range slices.Concat(t.Paths.Search, []string{t.Paths.Base}, t.Engine.TemplatePaths, t.Paths.Last) {
+	for _, folder := range t.searchFolders() {
 		folder = t.Engine.Files.Abs(folder)
 		folders = append(folders, filepath.Join(folder, subfolder), folder)
 	}
 	return folders
+}
+
+func (t *Templar) searchFolders() []string {
+	return slices.Concat(t.Paths.Search, []string{t.Paths.Base}, t.Engine.TemplatePaths, t.Paths.Last)
 }
 
 // Find returns the absolute path of a file that a task or lookup names, such as one under "templates" or "files".
@@ -37,7 +41,15 @@ func (t *Templar) Find(subfolder, name string) (string, error) {
 	if filepath.IsAbs(name) {
 		return t.firstOf([]string{""}, t.Engine.Local(name))
 	}
-	return t.firstOf(t.Folders(subfolder), name)
+	if t.Changes() > 0 {
+		return t.firstOf(t.Folders(subfolder), name)
+	}
+	folders := t.searchFolders()
+	key := searchKey{folders: strings.Join(folders, "\x00"), subfolder: subfolder, name: name}
+	t.Budget().Step()
+	return t.Engine.Disk.found.Get(key, func() (string, error) {
+		return firstOf(t.Folders(subfolder), name, t.Engine.Mode)
+	})
 }
 
 // MustFind is [Templar.Find] for a file that has to exist. It unwinds, with the hint if the file is nowhere.
@@ -51,11 +63,17 @@ func (t *Templar) MustFind(subfolder, name, hint string) string {
 }
 
 func (t *Templar) firstOf(folders []string, name string) (string, error) {
+	return firstOf(folders, name, func(path string) (fs.FileMode, error) {
+		t.Budget().Step()
+		return t.Mode(path)
+	})
+}
+
+func firstOf(folders []string, name string, mode func(path string) (fs.FileMode, error)) (string, error) {
 	var accessErr error
 	for _, folder := range folders {
-		t.Budget().Step()
 		path := filepath.Join(folder, name)
-		_, err := t.Mode(path)
+		_, err := mode(path)
 		if err == nil {
 			return path, nil
 		}

@@ -170,11 +170,8 @@ func (s *Session) Probe(path string) (fs.FileMode, error) {
 
 // List returns the sorted names in a folder, with those that tasks have touched, which need not exist. It can unwind.
 func (s *Session) List(folder string) ([]string, error) {
-	found, err := s.Engine.Files.ReadDir(folder)
-	names := make([]string, len(found))
-	for i, file := range found {
-		names[i] = file.Name()
-	}
+	names, err := s.Engine.List(folder)
+	names = slices.Clone(names)
 	e := s.entries[folder]
 	if e == nil {
 		return names, err

@@ -177,6 +177,25 @@ func (w *walk) moduleStems(run *task.Run) []string {
 	if strings.Contains(run.Action, ".") || strings.HasPrefix(run.Task.Module, "ansible.builtin.") {
 		return stems
 	}
+	for _, folder := range w.moduleFolders() {
+		stems = append(stems, filepath.Join(folder, run.Action))
+	}
+	return stems
+}
+
+// moduleFoldersKey has what the folders of modules depend on.
+type moduleFoldersKey struct {
+	base    string
+	roles   int
+	changes int
+}
+
+// moduleFolders returns those of the folders for modules without a collection that exist.
+func (w *walk) moduleFolders() []string {
+	key := moduleFoldersKey{base: w.base, roles: len(w.roles), changes: w.session.Changes()}
+	if folders, known := w.libraries[key]; known {
+		return folders
+	}
 	holders := w.above()
 	for key := range w.roles {
 		holders = append(holders, key.path)
@@ -188,12 +207,8 @@ func (w *walk) moduleStems(run *task.Run) []string {
 			folders = append(folders, filepath.Join(holder, part))
 		}
 	}
-	for _, folder := range folders {
-		if w.isDir(folder) {
-			stems = append(stems, filepath.Join(folder, run.Action))
-		}
-	}
-	return stems
+	w.libraries[key] = slices.DeleteFunc(folders, func(folder string) bool { return !w.isDir(folder) })
+	return w.libraries[key]
 }
 
 // isInstalled reports whether a collection is a copy that ansible-galaxy has made, and so not the repository's own.

@@ -12,6 +12,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/inventory"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/modules"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
@@ -24,8 +25,9 @@ import (
 
 // Config is what all walks of a [Walker] share.
 type Config struct {
-	Engine   *templar.Engine
-	Settings settings.Settings
+	Engine    *templar.Engine
+	Settings  settings.Settings
+	Summaries *describe.Summaries
 	// Inventories replace those of Settings.
 	Inventories []string
 	// Minor is the 21 of ansible-core 2.21.
@@ -81,6 +83,7 @@ type walk struct {
 	unmatched  []unmatchedPlay
 	roles      map[roleKey]*roleFiles
 	ownModules map[moduleKey]string
+	libraries  map[moduleFoldersKey][]string
 	facts      gatheredFacts
 	// current is the task at which a limit would be met.
 	current render.Range
@@ -90,6 +93,7 @@ type walk struct {
 
 func (k *Walker) newWalk(session *templar.Session, raw bool) *walk {
 	files := k.config.Engine.Files
+	origins := describe.NewOrigins(k.config.Summaries)
 	w := &walk{
 		shared:     k,
 		config:     &k.config,
@@ -97,10 +101,11 @@ func (k *Walker) newWalk(session *templar.Session, raw bool) *walk {
 		budget:     session.Budget(),
 		session:    session,
 		log:        task.NewLog(session),
-		world:      modules.NewWorld(session, k.config.Objects, k.config.Release, raw),
+		world:      modules.NewWorld(session, origins, k.config.Objects, k.config.Release, raw),
 		hosts:      map[*inventory.Host]*host{},
 		roles:      map[roleKey]*roleFiles{},
 		ownModules: map[moduleKey]string{},
+		libraries:  map[moduleFoldersKey][]string{},
 		top:        files.Dir(),
 		base:       files.Dir(),
 	}

@@ -1,0 +1,76 @@
+package ansible_test
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/renderer"
+	"github.com/kubeplain/kubeplain/internal/secret"
+	"github.com/kubeplain/kubeplain/render/ansible"
+)
+
+// describedFolder returns the arguments of a step that names the folder data, whose links lead in a circle.
+func describedFolder(t *testing.T, count int, changes map[string]string) *manifest.Node {
+	t.Helper()
+	files := map[string]string{
+		"site.yml":                  "- hosts: localhost\n  tasks:\n  - command: kapp deploy -a shop -f data\n",
+		"data/a/login.txt":          "password: one",
+		"data/a/kustomization.yaml": "resources: [../../base]",
+		"base/service.yaml":         "one",
+		"linked/service.yaml":       "one",
+		"unrelated/deployment.yaml": "one",
+	}
+	for n := range count {
+		files[fmt.Sprintf("data/b/%d.txt", n)] = "one"
+	}
+	maps.Copy(files, changes)
+	dir := folderWith(t, files)
+	links := map[string]string{"data/a/up": "..", "data/b/up": "..", "data/b/here": ".", "data/b/out": "../../linked"}
+	for name, target := range links {
+		if err := os.Symlink(target, filepath.Join(dir, name)); err != nil {
+			t.Skip(err)
+		}
+	}
+	limits := budget.New(t.Context(), budget.DefaultLimits())
+	result := newRenderer(t, dir, ansible.Options{}).Playbook(limits, renderer.Input{Path: "site.yml"})
+	if result.Diagnostics.HasErrors() || len(result.Steps) != 1 {
+		t.Fatalf("got %d steps and %v", len(result.Steps), result.Diagnostics)
+	}
+	return result.Steps[0].Action.(cluster.NotRendered).Arguments
+}
+
+func TestFoldersAreComparedByAllThatTheyLeadTo(t *testing.T) {
+	for _, count := range []int{1, 501} {
+		before := describedFolder(t, count, nil)
+		if listed := len(before.Get("files").Fields); listed > 20 {
+			t.Errorf("%d files: the description lists %d", count, listed)
+		}
+		for _, c := range []struct {
+			name         string
+			text         string
+			differs      bool
+			differsShown bool
+		}{
+			{"data/b/0.txt", "two", true, true},
+			{"data/b/new.txt", "", true, true},
+			{"base/service.yaml", "two", true, true},
+			{"linked/service.yaml", "two", true, true},
+			{"data/a/login.txt", "password: two", true, false},
+			{"unrelated/deployment.yaml", "two", false, false},
+		} {
+			after := describedFolder(t, count, map[string]string{c.name: c.text})
+			differ := func(a, b *manifest.Node) bool {
+				return string(manifest.AppendJSON(nil, a)) != string(manifest.AppendJSON(nil, b))
+			}
+			if differ(before, after) != c.differs || differ(secret.Mask(before), secret.Mask(after)) != c.differsShown {
+				t.Errorf("%d files, %s: want a difference %t, and when masked %t", count, c.name, c.differs, c.differsShown)
+			}
+		}
+	}
+}
