@@ -77,7 +77,7 @@ func (s *Search) resolveUnits() {
 				text += "\n" + s.terragruntSettings[path]
 			}
 		}
-		for _, source := range unitSources(text) {
+		for _, source := range sniff.UnitSources(text) {
 			modules := s.modulesAt(unit.Path, source)
 			for _, module := range modules {
 				relative, _ := filepath.Rel(unit.Path, module)
@@ -86,21 +86,6 @@ func (s *Search) resolveUnits() {
 			unit.Sure = unit.Sure || len(modules) == 0 && !strings.HasPrefix(source, ".")
 		}
 	}
-}
-
-// unitSources returns the quoted values of the keys whose names have "source" in them, such as base_source_url.
-func unitSources(text string) []string {
-	var sources []string
-	for line := range strings.Lines(text) {
-		key, value, _ := strings.Cut(line, "=")
-		value = strings.TrimSpace(value)
-		end := strings.LastIndexByte(value, '"')
-		words := strings.FieldsFunc(key, func(r rune) bool { return strings.ContainsRune(" \t_{", r) })
-		if slices.Contains(words, "source") && !strings.Contains(key, "#") && end > 0 && value[0] == '"' {
-			sources = append(sources, value[1:end])
-		}
-	}
-	return sources
 }
 
 func (s *Search) modulesAt(unit, source string) []string {

@@ -2,8 +2,11 @@ package load
 
 import (
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/cluster"
@@ -12,7 +15,7 @@ import (
 )
 
 // terragrunt yields a unit as one step that is not rendered. It is compared by its own files, by the settings that it
-// may include from above, and by its module if that is local.
+// may include from above, and by the local modules and files that those name.
 func (r *renderers) terragrunt(_ *budget.Budget, input renderer.Input) renderer.Result {
 	files := r.options.Files
 	dir := files.Abs(input.Path)
@@ -30,10 +33,17 @@ func (r *renderers) terragrunt(_ *budget.Budget, input renderer.Input) renderer.
 			}
 		}
 	}
+	// The folders below may be other units, for which this one only holds shared settings.
+	used := slices.DeleteFunc(slices.Clone(texts.modules), func(path string) bool { return filepath.Dir(path) != dir })
+	for done := 0; done < len(texts.paths); done++ { // the list grows
+		texts.addNamedBy(texts.paths[done])
+	}
 	text, _ := files.ReadText(own)
 	for _, source := range sniff.ModuleSources(text) {
-		if strings.HasPrefix(source, ".") {
-			texts.addFolder(filepath.Join(dir, source), 0)
+		for _, path := range texts.modules {
+			if strings.HasPrefix(source, ".") && project.Under(path, filepath.Join(dir, source)) {
+				used = append(used, path)
+			}
 		}
 	}
 	step := cluster.Step{Name: files.Name(own), Type: string(Terragrunt), At: render.Range{File: files.Name(own)}}
@@ -45,5 +55,43 @@ func (r *renderers) terragrunt(_ *budget.Budget, input renderer.Input) renderer.
 	if !r.options.Steps.Takes(step.Name) {
 		step.Action = cluster.LeftOut{}
 	}
-	return renderer.Result{Steps: []cluster.Step{step}, Used: texts.modules}
+	return renderer.Result{Steps: []cluster.Step{step}, Used: used}
+}
+
+// pathInSettings finds the written end of a path, after any expression.
+var pathInSettings = regexp.MustCompile(`["}]([\w./-]+\.(?:hcl|tfvars|ya?ml|json))"`)
+
+// addNamedBy adds the local modules that a file calls, and the files that Terragrunt's settings name.
+func (t *fileTexts) addNamedBy(path string) {
+	isSettings := filepath.Ext(path) == ".hcl"
+	if !isSettings && sniff.ByName(path) != sniff.Terraform {
+		return
+	}
+	text, _ := t.files.ReadText(path) // it was read before
+	if !isSettings {
+		for _, source := range sniff.ModuleSources(text) {
+			if strings.HasPrefix(source, ".") {
+				t.addFolder(filepath.Join(filepath.Dir(path), source), 0)
+			}
+		}
+		return
+	}
+	for _, source := range sniff.UnitSources(text) {
+		t.addFolder(t.nearest(source[strings.LastIndexByte(source, '}')+1:]), 0)
+	}
+	for _, match := range pathInSettings.FindAllStringSubmatch(text, -1) {
+		t.add(t.nearest(match[1]))
+	}
+}
+
+// nearest returns what the end of a path names from the unit's folder or the nearest above it. Where an expression
+// starts is not known.
+func (t *fileTexts) nearest(end string) string {
+	for dir := t.base; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		path := filepath.Join(dir, end)
+		if _, err := t.files.Stat(path); err == nil {
+			return path
+		}
+	}
+	return filepath.Join(t.base, end)
 }

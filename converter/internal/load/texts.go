@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/converter/internal/tree"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
@@ -23,7 +24,8 @@ type fileTexts struct {
 	// tree has each file's lines under its path from base. Lines that may hold a secret are protected.
 	tree *manifest.Node
 	seen map[string]bool
-	// modules has the absolute paths of the Terraform files among them.
+	// paths has the absolute paths of the files, and modules those of the Terraform files among them.
+	paths   []string
 	modules []string
 }
 
@@ -33,6 +35,9 @@ func newFileTexts(files *rootfs.Files, base string) *fileTexts {
 
 func (t *fileTexts) addFolder(dir string, depth int) {
 	entries, _ := t.files.ReadDir(dir) // what cannot be read is on neither side
+	if depth > 0 && sniff.HasEntry(entries, tree.IndexName) {
+		return // what convert writes is no part of a source
+	}
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		isFolder := entry.IsDir() || entry.Type()&fs.ModeSymlink != 0 && t.files.IsDir(path)
@@ -48,17 +53,23 @@ func (t *fileTexts) addFolder(dir string, depth int) {
 
 func (t *fileTexts) add(path string) {
 	path = t.files.Abs(path)
+	if t.seen[path] {
+		return
+	}
 	name, _ := filepath.Rel(t.base, path)
 	text, err := t.files.ReadText(path)
-	if err != nil || t.seen[path] {
+	if err != nil {
 		return
 	}
 	t.seen[path] = true
+	t.paths = append(t.paths, path)
 	if sniff.ByName(path) == sniff.Terraform {
 		t.modules = append(t.modules, path)
 	}
 	excerpt := secret.NewExcerpt(text)
-	excerpt.AllValues = holdsModuleValues(path)
+	isCode := sniff.ByName(path) == sniff.Terraform
+	stem, _, _ := strings.Cut(filepath.Base(path), ".")
+	excerpt.AllValues = holdsModuleValues(path) || !isCode && secret.IsSecretName(stem)
 	lines := manifest.NewList()
 	for line := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
 		number := len(lines.Items) + 1

@@ -1,6 +1,9 @@
 package sniff
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // ModuleSources returns the sources of the module calls in a Terraform or Terragrunt file. It goes by lines, since a
 // file that cannot be parsed still says what it is meant to call. A provider's source is not among them.
@@ -36,4 +39,19 @@ func isProviderSource(source string) bool {
 	first, _, _ := strings.Cut(source, "/")
 	slashes := strings.Count(source, "/")
 	return slashes < 2 || slashes == 2 && strings.Contains(first, ".")
+}
+
+// UnitSources returns the quoted values of the keys whose names have "source" in them, such as base_source_url.
+func UnitSources(text string) []string {
+	var sources []string
+	for line := range strings.Lines(text) {
+		key, value, _ := strings.Cut(line, "=")
+		value = strings.TrimSpace(value)
+		end := strings.LastIndexByte(value, '"')
+		words := strings.FieldsFunc(key, func(r rune) bool { return strings.ContainsRune(" \t_{", r) })
+		if slices.Contains(words, "source") && !strings.Contains(key, "#") && end > 0 && value[0] == '"' {
+			sources = append(sources, value[1:end])
+		}
+	}
+	return sources
 }
