@@ -55,6 +55,7 @@ func ExampleDiff() {
 	//     spec.replicas  ansible/roles/guestbook/templates/deployment.yml.j2:6 → terraform/templates/deployment.yaml.tftpl:6
 	//       - 2
 	//       + 5
+	//       because replicas: 2 (ansible/roles/guestbook/defaults/main.yml:2) → 5 (terraform/main.tf:40)
 	//
 	// 1 changed, 0 only in ansible/site.yml, 0 only in terraform, 3 the same
 }

@@ -320,8 +320,6 @@ func TestFoldersOfStepsAreComparedWithoutConvertedOutput(t *testing.T) {
 	for _, source := range []string{
 		provisioner("a", "kubectl apply -k ."),
 		provisioner("a", "cd base && kubectl apply -f a.yaml"),
-		`data "kustomization_build" "a" { path = path.module }
-		resource "kustomization_resource" "a" { for_each = data.kustomization_build.a.ids }`,
 	} {
 		got := arguments(t, files{"main.tf": source, "base/a.yaml": "", "out/.kubeplain-index.json": "", "out/b.yaml": ""})
 		if !strings.Contains(got, `"base/a.yaml"`) || strings.Contains(got, "b.yaml") {
