@@ -15,7 +15,8 @@ func ModuleWrites(name string) bool {
 	const harmless = "k8s_status k8s_event k8s_log k8s_auth openshift_auth helm_repository helm_plugin helm_pull " +
 		"helm_template helm_registry_auth oc_version"
 	family, _, _ := strings.Cut(short, "_")
-	return hasWord("k8s kube kubectl kubernetes kubevirt helm oc openshift", family) && !hasWord(harmless, short)
+	return hasWord("k8s kube kubectl kubernetes kubevirt helm oc openshift", family) && !hasWord(harmless, short) ||
+		short == "terraform"
 }
 
 // ModuleOnlyReads reports whether a module is named as Ansible names those that change nothing.

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
@@ -32,9 +33,25 @@ func isSecret(node *manifest.Node) bool {
 	return node.Get("metadata") != nil || node.Get("data") != nil || node.Get("stringData") != nil
 }
 
-// isSecretAsText finds a Secret as JSON with data or stringData, as tools keep it in annotations.
+var (
+	yamlStart      = lazily(`^\s*(#.*\n\s*)*(---|"?(apiVersion|kind|metadata|data|stringData)"?:)`)
+	yamlSecretKind = lazily(`(?m)^"?kind"?: *["']?Secret["']?\s*$`)
+	yamlData       = lazily(`(?m)^"?(data|stringData)"?:\s*(\n +\S|\{\s*[^\s}])`)
+)
+
+// isSecretAsText finds a Secret with values in a text: as JSON, as tools keep it in annotations, or as a YAML
+// manifest, as charts take extra objects.
 func isSecretAsText(text string) bool {
-	return strings.Contains(text, `"kind":"Secret"`) && strings.Contains(text, `ata":{"`)
+	if !strings.Contains(text, "Secret") {
+		return false
+	}
+	if strings.Contains(text, `"kind":"Secret"`) && strings.Contains(text, `ata":{"`) {
+		return true
+	}
+	return strings.Contains(text, "\n") && yamlStart().MatchString(text) &&
+		slices.ContainsFunc(strings.Split(text, "\n---"), func(document string) bool {
+			return yamlSecretKind().MatchString(document) && yamlData().MatchString(document)
+		})
 }
 
 // markSecret takes all but a Secret's harmless fields for values, so that a misspelt stringData is protected too.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
@@ -190,7 +191,7 @@ func (d *Description) secretly(secret bool, raw py.Value) *manifest.Node {
 // source describes a template whose value is not known.
 func (d *Description) source(source *templar.Source, marker *py.Marker) *manifest.Node {
 	outer := d.secret
-	d.secret = outer || showsSecret(source.Text)
+	d.secret = outer || secret.ShowsIn(source.Text)
 	d.template(source.Text)
 	if marker != nil {
 		d.usesBehind(marker)

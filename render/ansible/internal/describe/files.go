@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/vault"
 )
@@ -36,7 +37,7 @@ func (d *Description) Template(path string) {
 	d.File(path)
 	if text, ok := d.read(path); ok {
 		outer := d.secret
-		d.secret = outer || secretObject.MatchString(text)
+		d.secret = outer || secret.NamesKindIn(text)
 		d.template(text)
 		d.secret = outer
 	}
@@ -132,7 +133,7 @@ func (d *Description) summary(path string) *fileSummary {
 
 func summarize(path, text string) *fileSummary {
 	isEncrypted := vault.IsEncrypted(text)
-	summary := &fileSummary{digest: digest(text), protected: !isEncrypted && showsSecret(text)}
+	summary := &fileSummary{digest: digest(text), protected: !isEncrypted && secret.ShowsIn(text)}
 	if len(text) <= maxShownFile && !isEncrypted && utf8.ValidString(text) {
 		summary.text = text
 	}

@@ -76,7 +76,11 @@ func (d *description) ofBlock(block eval.Block, protected bool) *manifest.Node {
 			node.Set(key, manifest.NewList().At(inner.At))
 		}
 		list := node.Get(key)
-		list.Items = append(list.Items, d.ofBlock(inner, protected || d.isSecret(inner.Type)))
+		described := d.ofBlock(inner, protected || d.isSecret(inner.Type))
+		if inner.Type == "provisioner" {
+			protectScripts(described)
+		}
+		list.Items = append(list.Items, described)
 	}
 	return node
 }
@@ -132,6 +136,15 @@ func (d *description) protectSecrets(root *manifest.Node) {
 			if isPair || field.Value.Kind != manifest.Bool && secret.IsTerraformAttribute("", field.Key) {
 				field.Value.Mark(rendered.Protected)
 			}
+		}
+	})
+}
+
+// protectScripts protects the texts of a provisioner that spell out a secret.
+func protectScripts(root *manifest.Node) {
+	root.Walk(func(node *manifest.Node) {
+		if secret.ShowsIn(node.Text) {
+			node.Mark(rendered.Protected)
 		}
 	})
 }

@@ -1,0 +1,62 @@
+package secret
+
+import (
+	"regexp"
+	"strings"
+)
+
+// A step that is not rendered has no schema to say what is secret, so these go by the usual names.
+var secretObject = regexp.MustCompile(`kind['"]?:\s*['"]?Secret\b`)
+
+const assigned = `['"]?[ \t]*[=:][ \t]*\S`
+
+// secretTexts match lines in lower case. Each has a word of its matches, which spares it most lines.
+var secretTexts = []struct {
+	word    string
+	pattern *regexp.Regexp
+}{
+	{"passw", regexp.MustCompile(`passw(or)?d` + assigned)},
+	{"token", regexp.MustCompile(`token` + assigned)},
+	{"secret", regexp.MustCompile(`secret` + assigned)},
+	{"key", regexp.MustCompile(`(api|access|secret|private|client)[-_]?key(-data)?` + assigned)},
+	{"private key", regexp.MustCompile(`private key`)},
+	{"--", regexp.MustCompile(`--(from-literal|[\w-]*(password|token)\s)`)},
+	{"login", regexp.MustCompile(`\blogin\b.* -p\b`)},
+	{"bearer ", regexp.MustCompile(`bearer \S`)},
+	{"@", regexp.MustCompile(`://[^/\s]*:[^/\s]*@`)},
+	{"patch", regexp.MustCompile(`\bpatch\s+secrets?\b`)},
+}
+
+// ShowsIn reports whether a command line or script looks as if it spelt out a secret.
+func ShowsIn(text string) bool {
+	if NamesKindIn(text) {
+		return true
+	}
+	lower := strings.ToLower(text)
+	for _, row := range secretTexts {
+		if anyLineMatches(lower, row.word, row.pattern) {
+			return true
+		}
+	}
+	return false
+}
+
+// anyLineMatches tries a pattern on each line that has a word, with the line's end.
+func anyLineMatches(text, word string, pattern *regexp.Regexp) bool {
+	for {
+		at := strings.Index(text, word)
+		if at < 0 {
+			return false
+		}
+		start := strings.LastIndexByte(text[:at], '\n') + 1
+		line, _, _ := strings.Cut(text[start:], "\n")
+		end := min(len(text), start+len(line)+1)
+		if pattern.MatchString(text[start:end]) {
+			return true
+		}
+		text = text[end:]
+	}
+}
+
+// NamesKindIn reports whether a text gives something the kind Secret.
+func NamesKindIn(text string) bool { return anyLineMatches(text, "Secret", secretObject) }
