@@ -45,8 +45,21 @@ func describedFolder(t *testing.T, count int, changes map[string]string) *manife
 	return result.Steps[0].Action.(cluster.NotRendered).Arguments
 }
 
+func differ(a, b *manifest.Node) bool {
+	return string(manifest.AppendJSON(nil, a)) != string(manifest.AppendJSON(nil, b))
+}
+
 func TestFoldersAreComparedByAllThatTheyLeadTo(t *testing.T) {
 	for _, count := range []int{1, 501} {
+		written := func(content string) *manifest.Node {
+			site := "- hosts: localhost\n  tasks:\n" +
+				"  - copy: {content: " + content + ", dest: '{{ playbook_dir }}/data/b/made.txt'}\n" +
+				"  - command: kapp deploy -a shop -f data\n"
+			return describedFolder(t, count, map[string]string{"site.yml": site})
+		}
+		if one := written("one"); !differ(one, written("two")) || len(one.Get("files").Fields) > 20 {
+			t.Errorf("%d files: a file that a task writes is missed, or all are listed", count)
+		}
 		before := describedFolder(t, count, nil)
 		if listed := len(before.Get("files").Fields); listed > 20 {
 			t.Errorf("%d files: the description lists %d", count, listed)
@@ -65,9 +78,6 @@ func TestFoldersAreComparedByAllThatTheyLeadTo(t *testing.T) {
 			{"unrelated/deployment.yaml", "two", false, false},
 		} {
 			after := describedFolder(t, count, map[string]string{c.name: c.text})
-			differ := func(a, b *manifest.Node) bool {
-				return string(manifest.AppendJSON(nil, a)) != string(manifest.AppendJSON(nil, b))
-			}
 			if differ(before, after) != c.differs || differ(secret.Mask(before), secret.Mask(after)) != c.differsShown {
 				t.Errorf("%d files, %s: want a difference %t, and when masked %t", count, c.name, c.differs, c.differsShown)
 			}

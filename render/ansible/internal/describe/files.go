@@ -73,6 +73,11 @@ func (d *Description) visit(path string, shown int) {
 	} else if mode.IsDir() {
 		names, _ := t.List(path) // what cannot be listed cannot be compared
 		further = comparedIn(path, names)
+		if summary := d.summarizeFolder(path); summary.files > maxListedFiles {
+			d.addWholeFolder(key, summary, r)
+			further = slices.DeleteFunc(further, func(entry string) bool { return !t.IsTouched(entry) })
+			further = append(further, d.outerPathsUnder(path)...)
+		}
 	} else if summary := d.summary(path); summary != nil {
 		d.files[key] = d.content(summary, r)
 		further = summary.outerPaths

@@ -85,7 +85,7 @@ func (s *Steps) AddOnce(step cluster.Step, host string) {
 	fmt.Fprintf(hash, "%q %q %v", step.Name, step.Cluster, step.At)
 	if action, ok := step.Action.(cluster.NotRendered); ok {
 		action.Arguments.Walk(func(node *manifest.Node) {
-			fmt.Fprintf(hash, "%d %q %d", node.Kind, node.Text, len(node.Items))
+			fmt.Fprintf(hash, "%d %d %d %s", node.Kind, len(node.Items), len(node.Text), node.Text)
 			for _, field := range node.Fields {
 				fmt.Fprintf(hash, "%q", field.Key)
 			}
