@@ -35,8 +35,9 @@ func (r *renderers) terragrunt(_ *budget.Budget, input renderer.Input) renderer.
 	}
 	// The folders below may be other units, for which this one only holds shared settings.
 	used := slices.DeleteFunc(slices.Clone(texts.modules), func(path string) bool { return filepath.Dir(path) != dir })
-	for done := 0; done < len(texts.paths); done++ { // the list grows
+	for done := 0; done < len(texts.paths); { // the list grows
 		texts.addNamedBy(texts.paths[done])
+		done++
 	}
 	text, _ := files.ReadText(own)
 	for _, source := range sniff.ModuleSources(text) {
