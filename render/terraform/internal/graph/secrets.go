@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"strings"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/internal/secret"
@@ -26,10 +28,31 @@ func (m *module) marked(block *config.Block, v cty.Value) cty.Value {
 
 // protectAttribute protects the value of an attribute that is known to hold a secret.
 func (r *run) protectAttribute(resourceType, name string, v cty.Value) cty.Value {
+	if strings.HasPrefix(resourceType, "kubernetes_") && (name == "manifest" || name == "object") {
+		return r.protectSecretValues(v)
+	}
 	if resourceType == "" || v.Type() == cty.Bool || !secret.IsTerraformAttribute(resourceType, name) {
 		return v
 	}
 	return r.eval.Protect(v)
+}
+
+// protectSecretValues protects the values of a whole object, if it is a Secret.
+func (r *run) protectSecretValues(v cty.Value) cty.Value {
+	bare, marks := v.Unmark()
+	if !bare.IsKnown() || bare.IsNull() || !bare.Type().IsObjectType() || !bare.Type().HasAttribute("kind") {
+		return v
+	}
+	if kind, _ := bare.GetAttr("kind").Unmark(); !kind.RawEquals(cty.StringVal("Secret")) {
+		return v
+	}
+	fields := bare.AsValueMap()
+	for _, name := range []string{"data", "stringData"} {
+		if values, exists := fields[name]; exists {
+			fields[name] = r.eval.Protect(values)
+		}
+	}
+	return cty.ObjectVal(fields).WithMarks(marks)
 }
 
 // protectSupplied protects the secret attributes anywhere in a value that was supplied for a resource.
