@@ -40,7 +40,12 @@ func Check(ctx context.Context, paths []string, options CheckOptions) (*Findings
 		Disable:        options.Disable,
 	}
 	findings, diagnostics := check.Run(ctx, check.Request{
-		Request:       project.Request{SearchOptions: options.SearchOptions, Settings: settings, Paths: paths, SearchModules: true},
+		Request: project.Request{
+			SearchOptions: options.SearchOptions,
+			Settings:      settings,
+			Paths:         paths,
+			SearchModules: true,
+		},
 		Update:        options.Update,
 		FailOnPartial: options.FailOnPartial,
 	})

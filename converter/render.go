@@ -52,7 +52,9 @@ func RenderTargets(ctx context.Context, options SearchOptions) (*Objects, render
 	for i, s := range scans {
 		if s != nil {
 			side := s.Side()
-			messages[i] = s.Session.Finalize(slices.Concat(messages[i], side.Diagnostics, objects.add(s.Session, side.End)))
+			messages[i] = s.Session.Finalize(
+				slices.Concat(messages[i], side.Diagnostics, objects.add(s.Session, side.End)),
+			)
 			names = append(names, s.Job.Name())
 		}
 	}

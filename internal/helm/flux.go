@@ -184,7 +184,8 @@ func DropDependencies(object *manifest.Object, absent []*manifest.Object) bool {
 	count := len(dependencies.Items)
 	dependencies.Items = slices.DeleteFunc(dependencies.Items, func(reference *manifest.Node) bool {
 		return slices.ContainsFunc(absent, func(other *manifest.Object) bool {
-			return isFluxRelease(other) && other.Cluster == object.Cluster && other.Name() == reference.Get("name").Str()
+			return isFluxRelease(other) && other.Cluster == object.Cluster &&
+				other.Name() == reference.Get("name").Str()
 		})
 	})
 	if len(dependencies.Items) == 0 {

@@ -42,7 +42,10 @@ func (o *Operator) ownDeployment() *manifest.Node {
 				if object.Kind() == "Deployment" && isNamedSo {
 					return object.Root
 				}
-				if deployments := object.Root.Get("spec", "install", "spec", "deployments").Elements(); len(deployments) > 0 {
+				if deployments := object.Root.Get("spec", "install", "spec", "deployments").
+					Elements(); len(
+					deployments,
+				) > 0 {
 					return deployments[0]
 				}
 			}

@@ -101,8 +101,10 @@ func (o *Operator) readResource(file render.VarFile) (*manifest.Object, render.D
 		return refuse(render.Errorf(at, Code, message, o.watchesAt().File, first.Kind(), first.APIVersion()).
 			WithHint("it watches %s", o.watchedKinds()))
 	case len(watched) > 1:
-		return refuse(render.Errorf(watched[1].Root.Range(), Code, "this is a second resource, and a reconcile has one").
-			WithHint("give each a file of its own"))
+		return refuse(
+			render.Errorf(watched[1].Root.Range(), Code, "this is a second resource, and a reconcile has one").
+				WithHint("give each a file of its own"),
+		)
 	case watched[0].Name() == "":
 		return refuse(render.Errorf(watched[0].Root.Range(), Code, "the resource has no metadata.name"))
 	case len(objects) > 1:
@@ -118,7 +120,10 @@ func (o *Operator) readResource(file render.VarFile) (*manifest.Object, render.D
 }
 
 func (o *Operator) watchedAmong(objects []*manifest.Object) []*manifest.Object {
-	return slices.DeleteFunc(slices.Clone(objects), func(object *manifest.Object) bool { return o.watchOf(object) == nil })
+	return slices.DeleteFunc(
+		slices.Clone(objects),
+		func(object *manifest.Object) bool { return o.watchOf(object) == nil },
+	)
 }
 
 func (o *Operator) watchedKinds() string {

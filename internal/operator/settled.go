@@ -60,7 +60,13 @@ func Settle(root *manifest.Node) {
 	case "apps/ReplicaSet":
 		count("replicas", "readyReplicas", "availableReplicas")
 	case "apps/DaemonSet":
-		count("desiredNumberScheduled", "currentNumberScheduled", "updatedNumberScheduled", "numberReady", "numberAvailable")
+		count(
+			"desiredNumberScheduled",
+			"currentNumberScheduled",
+			"updatedNumberScheduled",
+			"numberReady",
+			"numberAvailable",
+		)
 	case "batch/Job":
 		status.Set("succeeded", cmp.Or(root.Get("spec", "completions"), manifest.NewInt(1)).Clone())
 		status.Set("conditions", trueConditions("Complete"))

@@ -65,7 +65,13 @@ func (o *Operator) readWatches() render.Diagnostics {
 		}
 		key := [2]string{watch.apiVersion, watch.kind}
 		if byKind[key] {
-			problem := render.Errorf(node.Range(), Code, "this is a second watch for %s of %s", watch.kind, watch.apiVersion)
+			problem := render.Errorf(
+				node.Range(),
+				Code,
+				"this is a second watch for %s of %s",
+				watch.kind,
+				watch.apiVersion,
+			)
 			problems = append(problems, *problem.WithHint("the operator does not start with a duplicate; remove one"))
 		}
 		byKind[key] = true
@@ -91,7 +97,8 @@ func (o *Operator) hiddenIn(entry *manifest.Node) (problem *render.Diagnostic) {
 		entry.Walk(func(node *manifest.Node) {
 			if problem == nil && strings.Contains(node.Text, "${"+name+"}") {
 				const message = "the environment variable %s is not passed to the sources"
-				problem = render.Errorf(node.Range(), render.CodeMissing, message, name).WithHint("pass it with --env %s", name)
+				problem = render.Errorf(node.Range(), render.CodeMissing, message, name).
+					WithHint("pass it with --env %s", name)
 			}
 		})
 	}
@@ -100,12 +107,23 @@ func (o *Operator) hiddenIn(entry *manifest.Node) (problem *render.Diagnostic) {
 
 func checkFields(node *manifest.Node) *render.Diagnostic {
 	if !node.Is(manifest.Map) {
-		return render.Errorf(node.Range(), Code, "a watch must be a map with group, version, kind and a role or playbook")
+		return render.Errorf(
+			node.Range(),
+			Code,
+			"a watch must be a map with group, version, kind and a role or playbook",
+		)
 	}
 	for _, field := range node.Fields {
 		kind, isKnown := watchFields[field.Key]
 		if isKnown && !field.Value.Is(kind) && !field.Value.Is(manifest.Null) {
-			return render.Errorf(field.Value.Range(), Code, "%s must be a %s, not a %s", field.Key, kind, field.Value.Kind)
+			return render.Errorf(
+				field.Value.Range(),
+				Code,
+				"%s must be a %s, not a %s",
+				field.Key,
+				kind,
+				field.Value.Kind,
+			)
 		}
 	}
 	return nil
@@ -219,13 +237,23 @@ func (w *watch) selects(resource *manifest.Object) (bool, error) {
 	}
 	for _, expression := range selector.Get("matchExpressions").Elements() {
 		key := expression.Get("key").Str()
-		isListed := own.Has(key) && slices.ContainsFunc(expression.Get("values").Elements(), func(v *manifest.Node) bool {
-			return v.Text == own[key]
-		})
-		verdicts := map[string]bool{"In": isListed, "NotIn": !isListed, "Exists": own.Has(key), "DoesNotExist": !own.Has(key)}
+		isListed := own.Has(key) &&
+			slices.ContainsFunc(expression.Get("values").Elements(), func(v *manifest.Node) bool {
+				return v.Text == own[key]
+			})
+		verdicts := map[string]bool{
+			"In":           isListed,
+			"NotIn":        !isListed,
+			"Exists":       own.Has(key),
+			"DoesNotExist": !own.Has(key),
+		}
 		holds, isKnown := verdicts[expression.Get("operator").Str()]
 		if !isKnown {
-			return false, render.Errorf(expression.Range(), Code, "the operator must be In, NotIn, Exists or DoesNotExist")
+			return false, render.Errorf(
+				expression.Range(),
+				Code,
+				"the operator must be In, NotIn, Exists or DoesNotExist",
+			)
 		}
 		matches = matches && holds
 	}

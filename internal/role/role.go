@@ -35,10 +35,11 @@ func HasEntryPoint(files Files, folder string) bool {
 }
 
 func hasMain(files Files, part string) bool {
-	return files.IsDir(part) && slices.ContainsFunc([]string{".yml", ".yaml", ".json", ""}, func(extension string) bool {
-		_, err := files.Stat(filepath.Join(part, "main"+extension))
-		return err == nil
-	})
+	return files.IsDir(part) &&
+		slices.ContainsFunc([]string{".yml", ".yaml", ".json", ""}, func(extension string) bool {
+			_, err := files.Stat(filepath.Join(part, "main"+extension))
+			return err == nil
+		})
 }
 
 // Holding returns the nearest role that has an absolute path in one of its parts, such as templates, or "".

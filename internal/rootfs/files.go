@@ -64,7 +64,10 @@ func Open(dir string, roots []Root, limits budget.Limits) (*Files, error) {
 	files := &Files{dir: dir, maxSize: limits.File}
 	for _, root := range roots {
 		path := files.Abs(root.Path)
-		if slices.ContainsFunc(files.roots, func(open openRoot) bool { return open.path == path && open.allows == nil }) {
+		if slices.ContainsFunc(
+			files.roots,
+			func(open openRoot) bool { return open.path == path && open.allows == nil },
+		) {
 			continue
 		}
 		content := cmp.Or(root.Content, path)
@@ -181,7 +184,12 @@ func (f *Files) ReadDir(path string) ([]fs.DirEntry, error) {
 // ReadData returns a file's bytes as they are, for file() and the like.
 func (f *Files) ReadData(path string) ([]byte, error) {
 	if f.leadsIntoGit(path) {
-		return nil, render.Errorf(render.Range{}, render.CodeFile, "cannot read %s: sources never read .git", f.Name(path))
+		return nil, render.Errorf(
+			render.Range{},
+			render.CodeFile,
+			"cannot read %s: sources never read .git",
+			f.Name(path),
+		)
 	}
 	return f.read(path)
 }

@@ -25,7 +25,9 @@ var (
 	expression = lazily(`\{\{.*?(\}\}|$)|\{%.*?(%\}|$)|[$%]\{.*?(\}|$)`)
 	literal    = lazily(`'[^']*('|$)|"(\\.|[^"\\])*("|\\?$)`)
 	// namingCall ends the code before a literal that names something, and so is no value.
-	namingCall = lazily(`(\b(lookup|query|q|file|templatefile)\([^()]*|\w\[|\]\[|\b(hash|password_hash|join|split|attribute=)\(?)\s*$`)
+	namingCall = lazily(
+		`(\b(lookup|query|q|file|templatefile)\([^()]*|\w\[|\]\[|\b(hash|password_hash|join|split|attribute=)\(?)\s*$`,
+	)
 	// hclCode is a value that refers to something, where YAML would have plain text.
 	hclCode = lazily(`^(\w+\(|(var|local|data|module|each)\.|[a-z0-9]+_\w+\.\w+)`)
 )

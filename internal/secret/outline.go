@@ -6,9 +6,13 @@ import (
 )
 
 var (
-	leadingKey    = lazily(`^\s*(- +)*(["']?([\w./-]+)["']?(:(\s+|$)|\s*=\s*))?`)
-	secretWord    = lazily(`(?i)passw|passphrase|(^|[_-])(pass|pwd?)\b|secret|token|credential|(api|access|private)[_-]?key|^vault_`)
-	reference     = lazily(`(?i)(name|names|namespace|ref|file|path|dir|enabled|length|type|class|selector|pullsecrets?|accounttoken)$`)
+	leadingKey = lazily(`^\s*(- +)*(["']?([\w./-]+)["']?(:(\s+|$)|\s*=\s*))?`)
+	secretWord = lazily(
+		`(?i)passw|passphrase|(^|[_-])(pass|pwd?)\b|secret|token|credential|(api|access|private)[_-]?key|^vault_`,
+	)
+	reference = lazily(
+		`(?i)(name|names|namespace|ref|file|path|dir|enabled|length|type|class|selector|pullsecrets?|accounttoken)$`,
+	)
 	secretKind    = lazily(`\bkind["']?\s*[:=]\s*["']?Secret\b`)
 	sensitiveFlag = lazily(`\b(sensitive|ephemeral)\s*=\s*true`)
 	blockStart    = lazily(`^([|>][-+0-9]*|<<-?\w+)\s*$`)

@@ -73,6 +73,9 @@ func IsTerraformAttribute(resourceType, name string) bool {
 		}
 	}
 	lower := strings.TrimSuffix(strings.ToLower(name), "_wo")
-	mayMatch := slices.ContainsFunc(secretAttributeEndings, func(end string) bool { return strings.HasSuffix(lower, end) })
+	mayMatch := slices.ContainsFunc(
+		secretAttributeEndings,
+		func(end string) bool { return strings.HasSuffix(lower, end) },
+	)
 	return mayMatch && secretAttributeName.MatchString(name)
 }

@@ -33,7 +33,11 @@ func Operator(b *budget.Budget, options Options, input renderer.Input, reconcile
 	if folder == nil {
 		return renderer.Result{Diagnostics: problems}
 	}
-	run, problems := folder.Reconcile(reconcile.Resource, slices.Concat(options.Objects, reconcile.CRDs), reconcile.Release)
+	run, problems := folder.Reconcile(
+		reconcile.Resource,
+		slices.Concat(options.Objects, reconcile.CRDs),
+		reconcile.Release,
+	)
 	if run == nil || run.Source == "" {
 		return renderer.Result{Diagnostics: problems}
 	}

@@ -25,7 +25,9 @@ func (r *Renderer) Playbook(budget *budget.Budget, input renderer.Input) rendere
 	chosen := r
 	if r.configFile != "" {
 		message.Severity = render.Warning
-		message.Message = "these settings beside the playbook have no effect, because " + files.Name(r.configFile) + " is read"
+		message.Message = "these settings beside the playbook have no effect, because " + files.Name(
+			r.configFile,
+		) + " is read"
 		message.Hint = "to use them, name the file in ANSIBLE_CONFIG"
 	} else {
 		message.Severity = render.Notice
@@ -38,7 +40,9 @@ func (r *Renderer) Playbook(budget *budget.Budget, input renderer.Input) rendere
 			return New(options)
 		})
 		if err != nil {
-			return renderer.Result{Diagnostics: render.Diagnostics{render.Diagnose(err, message.Range, render.CodeFile)}}
+			return renderer.Result{
+				Diagnostics: render.Diagnostics{render.Diagnose(err, message.Range, render.CodeFile)},
+			}
 		}
 	}
 	result := chosen.withUnread(chosen.playbook(budget, input))

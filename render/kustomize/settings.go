@@ -42,7 +42,10 @@ func (s *scan) followSettings(f *folder) {
 	for _, generator := range k.SecretGenerator {
 		s.generator(f, generator.KvPairSources, true)
 	}
-	s.strategicPatches(f, k.PatchesStrategicMerge)                      //nolint:staticcheck // deprecated, but still built
+	s.strategicPatches(
+		f,
+		k.PatchesStrategicMerge,
+	) //nolint:staticcheck // deprecated, but still built
 	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // deprecated, but still built
 		s.patch(f, patch.Path, patch.Patch)
 	}

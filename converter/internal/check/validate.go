@@ -31,7 +31,8 @@ func unknownRules(names []string) render.Diagnostics {
 		if known[name] != "" {
 			continue
 		}
-		problem := render.Errorf(render.Range{}, project.CodeUsage, "there is no rule %q", name).WithHint("docs/rules.md lists the rules")
+		problem := render.Errorf(render.Range{}, project.CodeUsage, "there is no rule %q", name).
+			WithHint("docs/rules.md lists the rules")
 		if nearest := suggest.Nearest(name, maps.Keys(known)); nearest != "" {
 			problem = problem.WithHint("did you mean %q?", nearest)
 		}

@@ -101,7 +101,9 @@ func firstOfEachCode(diagnostics render.Diagnostics) render.Diagnostics {
 	}
 	for i, d := range firsts {
 		if more := counts[d.Code] - 1; more > 0 {
-			note := render.Note{Message: fmt.Sprintf("this source has %d more like it, which `kubeplain render` shows", more)}
+			note := render.Note{
+				Message: fmt.Sprintf("this source has %d more like it, which `kubeplain render` shows", more),
+			}
 			firsts[i].Notes = append(slices.Clip(d.Notes), note)
 		}
 	}

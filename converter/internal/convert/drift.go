@@ -93,7 +93,9 @@ func (f *Folder) compareFiles(options diff.Options) (diff.Result, render.Diagnos
 
 // withEncrypted returns the plan's objects, and the withheld ones for which the folder has a file that SOPS has
 // encrypted. The values of such a file are taken to be the source's.
-func (f *Folder) withEncrypted(committed []*manifest.Object) (planned []*manifest.Object, encrypted map[*manifest.Object]bool) {
+func (f *Folder) withEncrypted(
+	committed []*manifest.Object,
+) (planned []*manifest.Object, encrypted map[*manifest.Object]bool) {
 	planned = slices.Clone(f.plan.Objects)
 	encrypted = map[*manifest.Object]bool{}
 	for _, object := range committed {

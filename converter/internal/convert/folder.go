@@ -98,7 +98,10 @@ func (f *Folder) plannedSource(source *scan.Source, mirrored string) tree.Source
 		planned.Gaps = append(planned.Gaps, tree.NewGap(source.Name, step.Name, step.Type, step.At, arguments))
 	}
 	for _, step := range end.NotRendered {
-		planned.Gaps = append(planned.Gaps, tree.NewGap(source.Name, step.Name, step.Type, step.At, diff.Arguments(step)))
+		planned.Gaps = append(
+			planned.Gaps,
+			tree.NewGap(source.Name, step.Name, step.Type, step.At, diff.Arguments(step)),
+		)
 	}
 	comments := &commentFinder{session: f.Scan.Session, files: map[string][]string{}}
 	for _, object := range end.Objects {
@@ -115,7 +118,10 @@ func (f *Folder) plannedSource(source *scan.Source, mirrored string) tree.Source
 		planned.Withheld = append(planned.Withheld, object)
 		if job.Secrets != project.OmitSecrets {
 			name := secret.Identity(object).String()
-			planned.Gaps = append(planned.Gaps, tree.NewGap(source.Name, name, tree.WithheldType, object.Range(nil), object.Root))
+			planned.Gaps = append(
+				planned.Gaps,
+				tree.NewGap(source.Name, name, tree.WithheldType, object.Range(nil), object.Root),
+			)
 		}
 	}
 	dropWithheldDependencies(&planned, source.Outcome.Steps)

@@ -170,9 +170,16 @@ func (h *Handover) blocks(s *scan.Scan, source *scan.Source) []byte {
 		}
 		for _, reference := range m.remainingReferences(resource) {
 			file := project.DisplayPath(s.Job.Home, project.Absolute(s.Job.Dir, reference.At.File))
-			text = manifest.AppendComment(text, fmt.Sprintf("Also delete the reference in %s, at %s:%d.", reference.From, file, reference.At.Line))
+			text = manifest.AppendComment(
+				text,
+				fmt.Sprintf("Also delete the reference in %s, at %s:%d.", reference.From, file, reference.At.Line),
+			)
 		}
-		text = fmt.Appendf(text, "removed {\n  from = %s\n\n  lifecycle {\n    destroy = false\n  }\n}\n", resource.Address)
+		text = fmt.Appendf(
+			text,
+			"removed {\n  from = %s\n\n  lifecycle {\n    destroy = false\n  }\n}\n",
+			resource.Address,
+		)
 	}
 	return text
 }

@@ -42,7 +42,10 @@ func (rule Ignore) appliesTo(object *manifest.Object) bool {
 
 // LeavesOut reports whether a rule leaves out the whole object. It goes by the namespace that [Compare] gives it.
 func (o *Options) LeavesOut(object *manifest.Object) bool {
-	return slices.ContainsFunc(o.Ignore, func(rule Ignore) bool { return len(rule.path) == 0 && rule.appliesTo(object) })
+	return slices.ContainsFunc(
+		o.Ignore,
+		func(rule Ignore) bool { return len(rule.path) == 0 && rule.appliesTo(object) },
+	)
 }
 
 // ignoredPaths returns the paths to leave out of an object in its stored form, where a Secret has no stringData.

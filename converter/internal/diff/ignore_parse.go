@@ -12,8 +12,12 @@ import (
 func ParseIgnore(text string) (Ignore, error) {
 	rule, err := parseIgnore(text)
 	if err != nil {
-		return Ignore{}, fmt.Errorf("cannot read the ignore rule %q: %w; write it as spec.replicas, Deployment/web:spec.replicas, "+
-			`spec.containers[name=web].image or metadata.labels["a.b/c"]`, text, err)
+		return Ignore{}, fmt.Errorf(
+			"cannot read the ignore rule %q: %w; write it as spec.replicas, Deployment/web:spec.replicas, "+
+				`spec.containers[name=web].image or metadata.labels["a.b/c"]`,
+			text,
+			err,
+		)
 	}
 	return rule, nil
 }

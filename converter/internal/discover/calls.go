@@ -12,7 +12,8 @@ import (
 // namesIn returns the words in the parts of a playbook or task file that name roles and other playbooks. It goes by
 // lines, since a file that cannot be parsed still says what it is meant to run.
 func namesIn(text string) (names []string) {
-	if !strings.Contains(text, "role") && !strings.Contains(text, "dependencies") && !strings.Contains(text, "import_playbook") {
+	if !strings.Contains(text, "role") && !strings.Contains(text, "dependencies") &&
+		!strings.Contains(text, "import_playbook") {
 		return nil
 	}
 	block := -1
@@ -33,7 +34,9 @@ func namesIn(text string) (names []string) {
 			continue
 		}
 		content, _, _ = strings.Cut(content, " #")
-		names = append(names, strings.FieldsFunc(content, func(r rune) bool { return strings.ContainsRune(" \t\n,:=[]{}'\"", r) })...)
+		names = append(
+			names,
+			strings.FieldsFunc(content, func(r rune) bool { return strings.ContainsRune(" \t\n,:=[]{}'\"", r) })...)
 	}
 	return names
 }

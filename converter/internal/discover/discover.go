@@ -146,7 +146,10 @@ func (s *Search) walk(dir string, at place) {
 	s.module(dir, entries, &at)
 	if isRole {
 		// A role's own modules may do anything to a cluster.
-		at.role = &roleLooks{dir: dir, mayLead: sniff.HasEntry(entries, "library") || sniff.HasEntry(entries, "action_plugins")}
+		at.role = &roleLooks{
+			dir:     dir,
+			mayLead: sniff.HasEntry(entries, "library") || sniff.HasEntry(entries, "action_plugins"),
+		}
 	}
 	for _, entry := range entries {
 		// A link is not followed: its target is found where it lies, and would be counted twice.
@@ -159,7 +162,10 @@ func (s *Search) walk(dir string, at place) {
 		}
 	}
 	if isRole && (at.role.sure || at.role.mayLead || len(at.role.names) > 0) {
-		s.Candidates = append(s.Candidates, Candidate{Path: dir, Kind: load.Role, Sure: at.role.sure, names: at.role.names})
+		s.Candidates = append(
+			s.Candidates,
+			Candidate{Path: dir, Kind: load.Role, Sure: at.role.sure, names: at.role.names},
+		)
 	}
 }
 

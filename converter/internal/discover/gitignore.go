@@ -59,8 +59,11 @@ func (s *Search) ignoresOfWorkTree(top string) ignores {
 				Severity: render.Warning,
 				Code:     render.CodeFile,
 				Range:    render.Range{File: s.Files.Name(top)},
-				Message:  fmt.Sprint("cannot read git's index, so tracked files that .gitignore names are left out: ", err),
-				Hint:     "name such files on the command line",
+				Message: fmt.Sprint(
+					"cannot read git's index, so tracked files that .gitignore names are left out: ",
+					err,
+				),
+				Hint: "name such files on the command line",
 			})
 		}
 		return paths

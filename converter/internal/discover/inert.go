@@ -40,7 +40,11 @@ func hasComputedSource(text string) bool {
 	inCall := false
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
-		if after, found := strings.CutPrefix(line, "module"); found && after != "" && strings.ContainsAny(after[:1], " \t\"") {
+		if after, found := strings.CutPrefix(
+			line,
+			"module",
+		); found && after != "" &&
+			strings.ContainsAny(after[:1], " \t\"") {
 			if inCall {
 				return true
 			}

@@ -41,7 +41,12 @@ func (p linePattern) in(text string) bool {
 }
 
 var (
-	hasClusterTask   = lines(`^[\s-]*((local_)?action:\s*|module:\s*)?(\w+\.\w+\.)?(k8s|k8s_raw|openshift_raw|helm)(:|\s+\w+=)`, "k8s", "helm", "openshift_raw")
+	hasClusterTask = lines(
+		`^[\s-]*((local_)?action:\s*|module:\s*)?(\w+\.\w+\.)?(k8s|k8s_raw|openshift_raw|helm)(:|\s+\w+=)`,
+		"k8s",
+		"helm",
+		"openshift_raw",
+	)
 	isComponent      = lines(`^kind:\s*["']?Component\b`, "Component")
 	includesTemplate = lines(`\{%[-+]?\s*(include|extends|from|import)\s|lookup\(`, "{%", "lookup(")
 )
@@ -79,11 +84,13 @@ func lookForObjects(text string) (look objectLooks) {
 	var versions, kinds []string
 	top := -1
 	for indent, content := range contentLines(text) {
-		isInsert := strings.HasPrefix(content, "{{") && strings.HasSuffix(content, "}}") && !strings.Contains(content, "}}:")
+		isInsert := strings.HasPrefix(content, "{{") && strings.HasSuffix(content, "}}") &&
+			!strings.Contains(content, "}}:")
 		if content == "" || content[0] == '#' || isInsert || strings.HasPrefix(content, "---") {
 			continue
 		}
-		if top < 0 && content[0] == '{' && !strings.HasPrefix(content, "{{") && !strings.HasPrefix(content, "{%") && !strings.HasPrefix(content, "{#") {
+		if top < 0 && content[0] == '{' && !strings.HasPrefix(content, "{{") && !strings.HasPrefix(content, "{%") &&
+			!strings.HasPrefix(content, "{#") {
 			return lookAtFlow(text)
 		}
 		if top < 0 || indent < top {
@@ -162,7 +169,10 @@ func lookAtFlow(text string) objectLooks {
 		}
 		previous = c
 	}
-	return objectLooks{nested: true, atTop: strings.Contains(outer.String(), "apiVersion:") && strings.Contains(outer.String(), "kind:")}
+	return objectLooks{
+		nested: true,
+		atTop:  strings.Contains(outer.String(), "apiVersion:") && strings.Contains(outer.String(), "kind:"),
+	}
 }
 
 // endOfQuoted returns where the quote that opens at start is closed, or else where its line ends.

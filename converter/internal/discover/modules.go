@@ -91,13 +91,18 @@ func (s *Search) resolveUnits() {
 func (s *Search) modulesAt(unit, source string) []string {
 	source, _, _ = strings.Cut(source, "?")
 	tail := source[strings.LastIndexByte(source, '}')+1:]
-	if _, inRepository, found := strings.Cut(strings.Replace(tail, "://", "", 1), "//"); found && strings.Contains(tail, ":") {
+	if _, inRepository, found := strings.Cut(
+		strings.Replace(tail, "://", "", 1),
+		"//",
+	); found &&
+		strings.Contains(tail, ":") {
 		tail = inRepository
 	}
 	tail = filepath.Join(string(filepath.Separator), tail) // from a root, a leading .. falls away
 	var modules []string
 	for _, c := range s.Candidates {
-		matches := c.Path == filepath.Join(unit, source) || !strings.HasPrefix(source, ".") && strings.HasSuffix(c.Path, tail)
+		matches := c.Path == filepath.Join(unit, source) ||
+			!strings.HasPrefix(source, ".") && strings.HasSuffix(c.Path, tail)
 		if c.Kind == load.Module && matches {
 			modules = append(modules, c.Path)
 		}

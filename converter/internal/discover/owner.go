@@ -13,7 +13,8 @@ func moduleThatNames(modules []moduleText, path, text string) string {
 	for _, module := range slices.Backward(modules) {
 		folder := filepath.Base(filepath.Dir(path))
 		if module.names(path) ||
-			strings.Contains(text, "${") && (strings.Contains(module.text, folder+"/*") || strings.Contains(module.text, folder+"/${")) {
+			strings.Contains(text, "${") &&
+				(strings.Contains(module.text, folder+"/*") || strings.Contains(module.text, folder+"/${")) {
 			return module.dir
 		}
 	}

@@ -35,12 +35,18 @@ func External(o *manifest.Object, store string) *manifest.Object {
 		entry{"apiVersion", text(externalGroup + "/v1")},
 		entry{"kind", text("ExternalSecret")},
 		entry{"metadata", metadata},
-		entry{"spec", object(
-			entry{"refreshInterval", text("1h")},
-			entry{"secretStoreRef", object(entry{"kind", text("ClusterSecretStore")}, entry{"name", text(cmp.Or(store, "default"))})},
-			entry{"target", externalTarget(o)},
-			entry{"data", list(data...)},
-		)},
+		entry{
+			"spec",
+			object(
+				entry{"refreshInterval", text("1h")},
+				entry{
+					"secretStoreRef",
+					object(entry{"kind", text("ClusterSecretStore")}, entry{"name", text(cmp.Or(store, "default"))}),
+				},
+				entry{"target", externalTarget(o)},
+				entry{"data", list(data...)},
+			),
+		},
 	).At(o.Root.Range())
 	if o.Policy != nil {
 		external.Policy = new(*o.Policy)

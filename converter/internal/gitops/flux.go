@@ -18,11 +18,13 @@ const (
 
 // fluxSync returns a GitRepository, and a Kustomization for each stage of the folder, which waits for the one before.
 func fluxSync(folder Folder) []*manifest.Object {
-	objects := []*manifest.Object{resource("source.toolkit.fluxcd.io/v1", "GitRepository", fluxNamespace, folder.Name, object(
-		entry{"interval", text(fluxInterval)},
-		entry{"url", text(fluxURL(folder.RepoURL))},
-		entry{"ref", object(entry{"branch", text(cmp.Or(folder.Branch, "main"))})},
-	))}
+	objects := []*manifest.Object{
+		resource("source.toolkit.fluxcd.io/v1", "GitRepository", fluxNamespace, folder.Name, object(
+			entry{"interval", text(fluxInterval)},
+			entry{"url", text(fluxURL(folder.RepoURL))},
+			entry{"ref", object(entry{"branch", text(cmp.Or(folder.Branch, "main"))})},
+		)),
+	}
 	stages := []int{0}
 	for _, o := range folder.Objects {
 		stages = append(stages, stageOf(o))
@@ -51,7 +53,10 @@ func fluxSync(folder Folder) []*manifest.Object {
 		if len(stages) > 1 {
 			spec.Set("patches", list(dropOtherStages(stage)))
 		}
-		objects = append(objects, resource("kustomize.toolkit.fluxcd.io/v1", "Kustomization", fluxNamespace, name, spec))
+		objects = append(
+			objects,
+			resource("kustomize.toolkit.fluxcd.io/v1", "Kustomization", fluxNamespace, name, spec),
+		)
 		previous = name
 	}
 	return objects

@@ -56,7 +56,8 @@ func DropTracking(dump, other *manifest.Object) {
 	if isAppliedByArgoCD(metadata) {
 		drop("labels", "app.kubernetes.io/instance")
 	}
-	if metadata.Get("annotations", helmRelease) != nil && metadata.Get("labels", "app.kubernetes.io/managed-by").Str() == "Helm" {
+	if metadata.Get("annotations", helmRelease) != nil &&
+		metadata.Get("labels", "app.kubernetes.io/managed-by").Str() == "Helm" {
 		drop("labels", "app.kubernetes.io/managed-by")
 	}
 	drop("annotations", helmRelease, "meta.helm.sh/release-namespace")

@@ -38,7 +38,10 @@ func (s *Session) Quote(diagnostics render.Diagnostics) render.Diagnostics {
 		}
 		return 0
 	}
-	slices.SortStableFunc(diagnostics, func(a, b render.Diagnostic) int { return cmp.Compare(placeless(a), placeless(b)) })
+	slices.SortStableFunc(
+		diagnostics,
+		func(a, b render.Diagnostic) int { return cmp.Compare(placeless(a), placeless(b)) },
+	)
 	var file string
 	var excerpt *secret.Excerpt
 	for i := range diagnostics {

@@ -43,6 +43,10 @@ func (s *Session) NeedOperator() render.Diagnostics {
 }
 
 func noOperator() render.Diagnostics {
-	problem := render.Errorf(render.Range{}, project.CodeUsage, "there is a resource to reconcile, but no source is an operator")
+	problem := render.Errorf(
+		render.Range{},
+		project.CodeUsage,
+		"there is a resource to reconcile, but no source is an operator",
+	)
 	return render.Diagnostics{*problem.WithHint("name the folder that has %s", operator.WatchesName)}
 }

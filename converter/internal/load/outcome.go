@@ -154,7 +154,10 @@ func (s *Session) readText(outcome *Outcome) *string {
 	}
 	// The title of a template or of manifests is skipped when the text is read as objects.
 	if title != "" && input.Kind.HasSteps() {
-		outcome.Diagnostics = append(outcome.Diagnostics, manifest.TitleWarning(title, render.Range{File: input.Name(), Line: line}))
+		outcome.Diagnostics = append(
+			outcome.Diagnostics,
+			manifest.TitleWarning(title, render.Range{File: input.Name(), Line: line}),
+		)
 		text = body
 	}
 	return &text

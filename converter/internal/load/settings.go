@@ -103,8 +103,11 @@ func (s *Session) withoutUnfilled(file render.VarFile) render.VarFile {
 			Severity: render.Warning,
 			Code:     codeUnfilled,
 			Range:    render.Range{File: file.Name, Line: lines[0]},
-			Message:  fmt.Sprintf("entries that still hold a placeholder count as not supplied (%d in this file)", len(lines)),
-			Hint:     "replace each " + render.PlaceholderPrefix + "…__ with its value",
+			Message: fmt.Sprintf(
+				"entries that still hold a placeholder count as not supplied (%d in this file)",
+				len(lines),
+			),
+			Hint: "replace each " + render.PlaceholderPrefix + "…__ with its value",
 		})
 	}
 	return render.VarFile{Name: file.Name, Text: text}
@@ -135,7 +138,11 @@ func (s *Session) readManifestsAt(path string) ([]*manifest.Object, render.Diagn
 	inputs, problems := reader.Expand([]string{path}, sniff.Manifests)
 	var objects []*manifest.Object
 	for _, input := range inputs {
-		outcome := reader.render(cmp.Or(reader.renderers, &renderers{options: renderer.Options{Files: reader.Files}}), input, false)
+		outcome := reader.render(
+			cmp.Or(reader.renderers, &renderers{options: renderer.Options{Files: reader.Files}}),
+			input,
+			false,
+		)
 		objects = append(objects, outcome.End.Objects...)
 		problems = append(problems, outcome.Diagnostics...)
 	}

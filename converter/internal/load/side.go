@@ -89,7 +89,12 @@ func (s *Session) NotInRevision(path string) bool {
 // ForeignStep returns the step that stands for a file or folder of a tool that is not rendered. It is compared by
 // its text.
 func (s *Session) ForeignStep(name, path, reason string) cluster.Step {
-	step := cluster.Step{Name: name, Type: "source", At: render.Range{File: s.Files.Name(path)}, Action: cluster.LeftOut{}}
+	step := cluster.Step{
+		Name:   name,
+		Type:   "source",
+		At:     render.Range{File: s.Files.Name(path)},
+		Action: cluster.LeftOut{},
+	}
 	if !s.Selection().Takes(name) {
 		return step
 	}

@@ -122,7 +122,10 @@ func SkipFlags(steps []cluster.Step) string {
 func UnmatchedPatterns(selection cluster.Selection, outcomes []*Outcome) render.Diagnostics {
 	matchesAny := func(pattern string) bool {
 		return slices.ContainsFunc(outcomes, func(outcome *Outcome) bool {
-			return slices.ContainsFunc(outcome.Steps, func(step cluster.Step) bool { return cluster.Matches(pattern, step.Name) })
+			return slices.ContainsFunc(
+				outcome.Steps,
+				func(step cluster.Step) bool { return cluster.Matches(pattern, step.Name) },
+			)
 		})
 	}
 	var diagnostics render.Diagnostics

@@ -73,9 +73,15 @@ func (s *Session) CommandLineVars() []render.Var {
 		if file.Path != project.ExtraVarsName {
 			continue
 		}
-		values, _, _ := manifest.ReadFirstValue(s.NewBudget(), &rendered.Document{Text: file.Text}) // a renderer reports errors
+		values, _, _ := manifest.ReadFirstValue(
+			s.NewBudget(),
+			&rendered.Document{Text: file.Text},
+		) // a renderer reports errors
 		for _, entry := range values.Entries() {
-			supplied = append(supplied, render.Var{Name: entry.Key, Value: string(manifest.AppendJSON(nil, entry.Value))})
+			supplied = append(
+				supplied,
+				render.Var{Name: entry.Key, Value: string(manifest.AppendJSON(nil, entry.Value))},
+			)
 		}
 	}
 	return supplied

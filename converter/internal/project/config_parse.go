@@ -61,7 +61,10 @@ type checker struct {
 }
 
 func (c *checker) fail(at *yaml.Node, format string, args ...any) {
-	c.problems = append(c.problems, *render.Errorf(render.Range{File: c.name, Line: at.Line, Column: at.Column}, codeConfiguration, format, args...))
+	c.problems = append(
+		c.problems,
+		*render.Errorf(render.Range{File: c.name, Line: at.Line, Column: at.Column}, codeConfiguration, format, args...),
+	)
 }
 
 // hint says how to fix the last problem.
@@ -113,7 +116,12 @@ func (c *checker) value(node *yaml.Node, want reflect.Type, enum, what string) {
 	case want.Kind() == reflect.Slice:
 		if node.Kind == yaml.ScalarNode {
 			only := *node
-			*node = yaml.Node{Kind: yaml.SequenceNode, Line: node.Line, Column: node.Column, Content: []*yaml.Node{&only}}
+			*node = yaml.Node{
+				Kind:    yaml.SequenceNode,
+				Line:    node.Line,
+				Column:  node.Column,
+				Content: []*yaml.Node{&only},
+			}
 		}
 		if c.is(node, yaml.SequenceNode, what, "one value or a list, such as [a, b]") {
 			for _, item := range node.Content {

@@ -153,8 +153,10 @@ func NeedFolders(jobs []*Job, flag string) render.Diagnostics {
 				WithHint("name one with %s DIR, or write a %s with `kubeplain init`", flag, ConfigName)}
 		default:
 			at := render.Range{File: job.DisplayPath(ConfigName)}
-			return render.Diagnostics{*render.Errorf(at, CodeUsage, "the target %s has no folder for its output", job.Name()).
-				WithHint("give it an `out`, or pass %s DIR", flag)}
+			return render.Diagnostics{
+				*render.Errorf(at, CodeUsage, "the target %s has no folder for its output", job.Name()).
+					WithHint("give it an `out`, or pass %s DIR", flag),
+			}
 		}
 	}
 	return nil

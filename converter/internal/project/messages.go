@@ -63,5 +63,8 @@ func MergeJobs(runs []render.Diagnostics, jobs []*Job) render.Diagnostics {
 
 // Errors returns the messages of severity error.
 func Errors(diagnostics render.Diagnostics) render.Diagnostics {
-	return slices.DeleteFunc(slices.Clone(diagnostics), func(d render.Diagnostic) bool { return d.Severity != render.Error })
+	return slices.DeleteFunc(
+		slices.Clone(diagnostics),
+		func(d render.Diagnostic) bool { return d.Severity != render.Error },
+	)
 }

@@ -37,7 +37,9 @@ func ParseStandIn(argument string) (StandIn, error) {
 		standIn.Lookup = name
 	}
 	if _, err := standIn.Resolve(); err != nil {
-		return standIn, errors.New("--stand-in takes filter:NAME=EXPRESSION, test:NAME=EXPRESSION or lookup:NAME=EXPRESSION")
+		return standIn, errors.New(
+			"--stand-in takes filter:NAME=EXPRESSION, test:NAME=EXPRESSION or lookup:NAME=EXPRESSION",
+		)
 	}
 	return standIn, nil
 }
@@ -67,7 +69,11 @@ func (s StandIn) Resolve() (renderer.StandIn, error) {
 	}
 	switch {
 	case named != 1 || strings.TrimSpace(s.Expression) == "":
-		return resolved, render.Errorf(s.At, CodeUsage, "a stand-in needs an expression, and one of filter, test and lookup")
+		return resolved, render.Errorf(
+			s.At,
+			CodeUsage,
+			"a stand-in needs an expression, and one of filter, test and lookup",
+		)
 	case strings.Contains(s.Expression, render.PlaceholderPrefix):
 		return resolved, render.Errorf(s.At, CodeUsage, "the stand-in for %s still holds a placeholder", resolved.Name).
 			WithHint("replace it with a Jinja expression")

@@ -225,13 +225,25 @@ func checkFolders(jobs []*Job) render.Diagnostics {
 			continue
 		}
 		out := rootfs.Resolved(job.Out)
-		inside := slices.ContainsFunc(job.ownRoots(), func(root string) bool { return Under(out, rootfs.Resolved(root)) })
+		inside := slices.ContainsFunc(
+			job.ownRoots(),
+			func(root string) bool { return Under(out, rootfs.Resolved(root)) },
+		)
 		if !inside || rootfs.NamesGit(out) {
-			fail(job, "the folder %s lies outside the root; only --out can name such a folder", job.DisplayPath(job.Out))
+			fail(
+				job,
+				"the folder %s lies outside the root; only --out can name such a folder",
+				job.DisplayPath(job.Out),
+			)
 		}
 		for _, other := range jobs[:i] {
 			if other.Out != "" && (Under(job.Out, other.Out) || Under(other.Out, job.Out)) {
-				fail(job, "the folder %s overlaps that of %s; give each its own", job.DisplayPath(job.Out), other.Name())
+				fail(
+					job,
+					"the folder %s overlaps that of %s; give each its own",
+					job.DisplayPath(job.Out),
+					other.Name(),
+				)
 			}
 		}
 	}

@@ -103,7 +103,10 @@ func (c *Comparison) asJSON() *comparisonJSON {
 		})
 	}
 	for _, step := range c.Steps {
-		out.Steps = append(out.Steps, stepJSON{Status: step.Status, Type: step.Kind, Name: step.Name, contentJSON: contentOf(step)})
+		out.Steps = append(
+			out.Steps,
+			stepJSON{Status: step.Status, Type: step.Kind, Name: step.Name, contentJSON: contentOf(step)},
+		)
 	}
 	return out
 }

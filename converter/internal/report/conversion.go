@@ -75,7 +75,10 @@ func (t *Target) having(status scan.Status) []Source {
 // Complete reports whether all that the sources do is converted or left out knowingly, and is on disk.
 func (c *Conversion) Complete() bool {
 	return c.Count(scan.Partial)+c.Count(scan.NeedsValues)+c.Count(scan.Failed)+len(c.FailedTargets) == 0 &&
-		!slices.ContainsFunc(c.Targets, func(t Target) bool { return len(t.Changes.Blocked)+len(t.Changes.Halting)+len(t.Kept) > 0 })
+		!slices.ContainsFunc(
+			c.Targets,
+			func(t Target) bool { return len(t.Changes.Blocked)+len(t.Changes.Halting)+len(t.Kept) > 0 },
+		)
 }
 
 // details returns what to say of a source, a line each.
@@ -154,7 +157,14 @@ const valuesHint = "`kubeplain vars` writes a file of the missing values for --v
 // Text prints the report for people.
 func (c *Conversion) Text(w io.Writer, color bool) error {
 	t := newTerminal(w, color)
-	tones := map[scan.Status]tone{scan.Converted: green, scan.Unused: faint, scan.Outside: faint, scan.Partial: yellow, scan.NeedsValues: yellow, scan.Failed: red}
+	tones := map[scan.Status]tone{
+		scan.Converted:   green,
+		scan.Unused:      faint,
+		scan.Outside:     faint,
+		scan.Partial:     yellow,
+		scan.NeedsValues: yellow,
+		scan.Failed:      red,
+	}
 	for _, target := range c.Targets {
 		if target.Name != "" {
 			t.line(bold, "target "+target.Name)
@@ -222,10 +232,19 @@ func (c *Conversion) Markdown(w io.Writer) error {
 		rows := [][]string{{"Source", "Kind", "Status", "Details"}}
 		for _, status := range slices.Backward(statuses) {
 			for _, source := range target.having(status) {
-				rows = append(rows, []string{source.Path, source.Kind, string(status), strings.Join(source.details(), "; ")})
+				rows = append(
+					rows,
+					[]string{source.Path, source.Kind, string(status), strings.Join(source.details(), "; ")},
+				)
 			}
 		}
-		fmt.Fprintf(&out, "### %s\n\n%s\n\n%s\n", strings.TrimSpace("kubeplain convert "+prose(target.Name)), prose(target.summary(c.DryRun)), table(rows))
+		fmt.Fprintf(
+			&out,
+			"### %s\n\n%s\n\n%s\n",
+			strings.TrimSpace("kubeplain convert "+prose(target.Name)),
+			prose(target.summary(c.DryRun)),
+			table(rows),
+		)
 	}
 	for _, name := range c.FailedTargets {
 		fmt.Fprintf(&out, "### kubeplain convert %s\n\nThe target failed.\n\n", prose(name))

@@ -87,7 +87,8 @@ func (t terminal) source(d render.Diagnostic) {
 		start, end = len(characters)-len([]rune(strings.TrimLeft(d.Source, " \t"))), len(characters)
 	}
 	// A mask before the column has moved the text under it.
-	if start > len(characters) || strings.Contains(string(characters[:min(start+len(secret.Masked), len(characters))]), secret.Masked) {
+	if start > len(characters) ||
+		strings.Contains(string(characters[:min(start+len(secret.Masked), len(characters))]), secret.Masked) {
 		return
 	}
 	indent := strings.Map(func(r rune) rune {

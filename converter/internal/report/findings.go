@@ -66,8 +66,15 @@ func (f *Findings) failsAsPartial() bool {
 
 // summary is the verdict.
 func (f *Findings) summary() string {
-	text := fmt.Sprintf("%s of %s checked: %s",
-		phrase.Count(f.Objects, "object"), phrase.Count(len(f.Sources), "source"), phrase.Count(len(f.Found), "finding"))
+	text := fmt.Sprintf(
+		"%s of %s checked: %s",
+		phrase.Count(
+			f.Objects,
+			"object",
+		),
+		phrase.Count(len(f.Sources), "source"),
+		phrase.Count(len(f.Found), "finding"),
+	)
 	if len(f.Drift) > 0 {
 		text += fmt.Sprintf(", %d drifted", f.Drifted())
 	}
@@ -126,7 +133,11 @@ func (c *Comparison) drift(d difference) render.Diagnostic {
 		if d.isStep {
 			finding.Message = fmt.Sprintf("%s has changed since %s was written", d.title(), c.Left)
 		} else if d.Status == diff.Unknown {
-			finding.Message = fmt.Sprintf("%s holds a placeholder, so it may differ from its copy in %s", d.title(), c.Left)
+			finding.Message = fmt.Sprintf(
+				"%s holds a placeholder, so it may differ from its copy in %s",
+				d.title(),
+				c.Left,
+			)
 			finding.Hint = "supply the missing values, which `kubeplain vars` lists"
 		}
 		finding.Range = cmp.Or(d.Changes[0].Right.Range, finding.Range)

@@ -22,7 +22,12 @@ func (f *Findings) GitHub(w io.Writer) error {
 				fmt.Fprintf(&out, "col=%d,endColumn=%d,", at.Column, max(at.Column, at.EndColumn-1))
 			}
 		}
-		fmt.Fprintf(&out, "title=%s::%s\n", property.Replace("kubeplain "+d.Code), message.Replace(visibleLines(whole(d))))
+		fmt.Fprintf(
+			&out,
+			"title=%s::%s\n",
+			property.Replace("kubeplain "+d.Code),
+			message.Replace(visibleLines(whole(d))),
+		)
 	}
 	_, err := io.WriteString(w, out.String()+f.summary()+"\n")
 	return err

@@ -88,7 +88,12 @@ func (f *Findings) SARIF(w io.Writer) error {
 		location := &result.Locations[0].PhysicalLocation
 		column := max(d.Range.Column, 1)
 		location.ArtifactLocation.URI = (&url.URL{Path: path}).String()
-		location.Region = sarifRegion{line, column, line, max(cmp.Or(d.Range.EndColumn, len([]rune(d.Source))+1), column+1)}
+		location.Region = sarifRegion{
+			line,
+			column,
+			line,
+			max(cmp.Or(d.Range.EndColumn, len([]rune(d.Source))+1), column+1),
+		}
 		result.PartialFingerprints.Finding = prints.next(path, d)
 		run.Results = append(run.Results, result)
 	}

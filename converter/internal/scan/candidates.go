@@ -33,7 +33,10 @@ type Source struct {
 }
 
 func sureSource(path string, input load.Input) *Source {
-	return &Source{Candidate: discover.Candidate{Path: path, Kind: cmp.Or(input.Kind, load.Manifest), Sure: true}, Input: input}
+	return &Source{
+		Candidate: discover.Candidate{Path: path, Kind: cmp.Or(input.Kind, load.Manifest), Sure: true},
+		Input:     input,
+	}
 }
 
 // candidates searches the job's folders, and returns the candidates that its filters let pass.

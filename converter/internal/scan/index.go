@@ -36,8 +36,10 @@ func readIndex(ctx context.Context, job *project.Job) (*tree.Index, render.Diagn
 	}
 	roots := append(slices.Clip(job.RootFolders()), cmp.Or(project.WorkTree(job.Caller), job.Caller))
 	if project.LeadsOut(job.Out, roots...) {
-		return nil, render.Diagnostics{*render.Errorf(render.Range{}, render.CodeFile, "a link leads the folder %s out of the root", out).
-			WithHint("if that is meant, name the folder that it leads to")}
+		return nil, render.Diagnostics{
+			*render.Errorf(render.Range{}, render.CodeFile, "a link leads the folder %s out of the root", out).
+				WithHint("if that is meant, name the folder that it leads to"),
+		}
 	}
 	if index == nil {
 		index, err = tree.ReadIndex(job.Out)

@@ -47,7 +47,8 @@ func (s *Scan) settleAsPart(source *Source) bool {
 
 // IsPart reports whether another source has read a file, role or module.
 func (s *Scan) IsPart(path string) bool {
-	return len(s.takenBy[path]) > 0 && !slices.ContainsFunc(s.takenBy[path], func(taker *Source) bool { return taker.Path == path })
+	return len(s.takenBy[path]) > 0 &&
+		!slices.ContainsFunc(s.takenBy[path], func(taker *Source) bool { return taker.Path == path })
 }
 
 // Saw reports whether the search has looked at a file. It passes over hidden files, and those that git ignores.
@@ -71,13 +72,17 @@ func (s *Scan) settleRead(source *Source) {
 	source.Outcome = nil
 	if at >= 0 {
 		// Its own files stay until those of the reader have taken their place.
-		if source.earlier && (s.unanswered[readers[at].Name] || !readers[at].IsWhole() && len(readers[at].Outcome.End.Objects) == 0) {
+		if source.earlier &&
+			(s.unanswered[readers[at].Name] || !readers[at].IsWhole() && len(readers[at].Outcome.End.Objects) == 0) {
 			s.unanswered[source.Name] = true
 		}
 		return
 	}
 	source.Status = Unused
-	source.Reason = s.describe(readers[0].Kind, readers[0].Path) + " reads it, but makes none of its objects with these values; " +
+	source.Reason = s.describe(
+		readers[0].Kind,
+		readers[0].Path,
+	) + " reads it, but makes none of its objects with these values; " +
 		"to convert it, name it as a path or in a target's sources"
 	if source.earlier {
 		source.Reason += "; its earlier files stay"
@@ -89,7 +94,8 @@ func (s *Scan) settleRead(source *Source) {
 // answersFor reports whether a file is a part of its reader. If not, the reader makes none of its objects, and may
 // want only its text or a checksum.
 func (s *Scan) answersFor(reader, source *Source) bool {
-	if !source.Sure || reader.Kind == load.Kustomization || source.Kind != load.Template && source.Kind != load.Manifest {
+	if !source.Sure || reader.Kind == load.Kustomization ||
+		source.Kind != load.Template && source.Kind != load.Manifest {
 		return true
 	}
 	isItsKind := func(kind string) bool { return source.Kinds == nil || slices.Contains(source.Kinds, kind) }
@@ -114,7 +120,10 @@ func shareName(some, others []*manifest.Object) bool {
 	for _, object := range some {
 		names[[2]string{object.Kind(), object.Name()}] = true
 	}
-	return slices.ContainsFunc(others, func(object *manifest.Object) bool { return names[[2]string{object.Kind(), object.Name()}] })
+	return slices.ContainsFunc(
+		others,
+		func(object *manifest.Object) bool { return names[[2]string{object.Kind(), object.Name()}] },
+	)
 }
 
 // describe names a source in a sentence.

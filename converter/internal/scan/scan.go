@@ -154,7 +154,10 @@ func sortWholesFirst(sources []*Source) {
 
 // Having returns the sources that have one of the statuses.
 func (s *Scan) Having(statuses ...Status) []*Source {
-	return slices.DeleteFunc(slices.Clone(s.Sources), func(source *Source) bool { return !slices.Contains(statuses, source.Status) })
+	return slices.DeleteFunc(
+		slices.Clone(s.Sources),
+		func(source *Source) bool { return !slices.Contains(statuses, source.Status) },
+	)
 }
 
 // Rendered returns the sources that gave an answer, whole or in part.

@@ -60,7 +60,8 @@ func (s *Scan) judge(source *Source) bool {
 	case len(end.NotRendered) > 0:
 		source.Status = Partial
 		source.idle = noHosts != nil
-		return source.Sure || source.Kind.Language() == sniff.Ansible || slices.ContainsFunc(outcome.Used, s.search.Relevant)
+		return source.Sure || source.Kind.Language() == sniff.Ansible ||
+			slices.ContainsFunc(outcome.Used, s.search.Relevant)
 	case noHosts != nil:
 		source.Status = Unused
 		source.Reason = noHostsReason

@@ -50,6 +50,9 @@ func unusedFlags(job *project.Job, loaded [2]load.Side) render.Diagnostics {
 // sameSources returns the other side's outcomes of the inputs that a side has too.
 func sameSources(side, other load.Side) []*load.Outcome {
 	return slices.DeleteFunc(slices.Clone(other.Outcomes), func(outcome *load.Outcome) bool {
-		return !slices.ContainsFunc(side.Outcomes, func(own *load.Outcome) bool { return own.Input.Path == outcome.Input.Path })
+		return !slices.ContainsFunc(
+			side.Outcomes,
+			func(own *load.Outcome) bool { return own.Input.Path == outcome.Input.Path },
+		)
 	})
 }

@@ -81,13 +81,19 @@ func (s *openSide) warnOfSubmodules() render.Diagnostics {
 	if len(s.checkout.Submodules) == 0 {
 		return nil
 	}
-	return render.Diagnostics{{
-		Severity: render.Warning,
-		Code:     render.CodeNotRendered,
-		Message:  fmt.Sprintf("in the revision %s, submodules are empty folders: %s", s.Ref, phrase.Some(s.checkout.Submodules)),
-		Hint: "if they hold sources, check the revision out with `git worktree add` and `git submodule update --init`, " +
-			"and name that folder",
-	}}
+	return render.Diagnostics{
+		{
+			Severity: render.Warning,
+			Code:     render.CodeNotRendered,
+			Message: fmt.Sprintf(
+				"in the revision %s, submodules are empty folders: %s",
+				s.Ref,
+				phrase.Some(s.checkout.Submodules),
+			),
+			Hint: "if they hold sources, check the revision out with `git worktree add` and `git submodule update --init`, " +
+				"and name that folder",
+		},
+	}
 }
 
 // load returns all that some of the side's jobs yield.

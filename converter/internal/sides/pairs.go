@@ -22,13 +22,20 @@ func pairUp(sides [2]*openSide) ([]pair, render.Diagnostics) {
 	right := sides[1].jobs
 	shareOneRun(slices.Concat(left, right))
 	if !sides[0].isConfigured() || !sides[1].isConfigured() {
-		problems := slices.Concat(project.OneEnvironment(left), project.OneEnvironment(right), oneNamespace(left), oneNamespace(right))
+		problems := slices.Concat(
+			project.OneEnvironment(left),
+			project.OneEnvironment(right),
+			oneNamespace(left),
+			oneNamespace(right),
+		)
 		return []pair{{jobs: [2][]*project.Job{left, right}}}, problems
 	}
 	nameOf := (*project.Job).Name
 	if !slices.Equal(sides[0].Options.Environments, sides[1].Options.Environments) {
 		if len(sides[0].Options.Environments) != 1 || len(sides[1].Options.Environments) != 1 {
-			return nil, project.Usage("name one environment for each side, with --left-environment and --right-environment")
+			return nil, project.Usage(
+				"name one environment for each side, with --left-environment and --right-environment",
+			)
 		}
 		nameOf = func(job *project.Job) string { return job.Target }
 	}

@@ -28,7 +28,11 @@ type Side struct {
 }
 
 // Compare compares two sides. The result is nil if one has an error.
-func Compare(ctx context.Context, left, right Side, settings project.CompareOptions) (*report.Comparison, render.Diagnostics) {
+func Compare(
+	ctx context.Context,
+	left, right Side,
+	settings project.CompareOptions,
+) (*report.Comparison, render.Diagnostics) {
 	if _, problems := diff.NewOptions(settings); problems != nil {
 		return nil, problems
 	}

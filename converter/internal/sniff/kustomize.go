@@ -32,7 +32,10 @@ func (k *Kustomizations) Add(path, text string) (changes bool) {
 			for _, item := range value.Content {
 				k.listed[filepath.Join(dir, item.Value)] = true
 			}
-			if !slices.ContainsFunc(value.Content, func(item *yaml.Node) bool { return !filepath.IsLocal(item.Value) || strings.Contains(item.Value, "//") }) {
+			if !slices.ContainsFunc(
+				value.Content,
+				func(item *yaml.Node) bool { return !filepath.IsLocal(item.Value) || strings.Contains(item.Value, "//") },
+			) {
 				continue
 			}
 		case "patches", "patchesStrategicMerge", "patchesJson6902", "transformers", "generators", "replacements":

@@ -28,7 +28,9 @@ func lazily(pattern string) func() *regexp.Regexp {
 }
 
 var (
-	hclBlock    = lazily(`^(resource|data|variable|module|output|provider|locals|terraform|moved|import|removed|check)(\s+"?[\w-]+"?)*\s*\{`)
+	hclBlock = lazily(
+		`^(resource|data|variable|module|output|provider|locals|terraform|moved|import|removed|check)(\s+"?[\w-]+"?)*\s*\{`,
+	)
 	playKey     = lazily(`(?m)(^[ -]{0,6}|[{,]\s*)["']?(hosts|(ansible\.builtin\.)?import_playbook)["']?\s*:`)
 	kubectlName = lazily(`(^|\.)v\d+((alpha|beta)\d+)?\.[A-Z]\w*\.[a-z0-9-]*\.`)
 	jinjaName   = lazily(`\{\{-?\s*[A-Za-z_]\w*`)
@@ -115,7 +117,8 @@ func firstContent(text string) string {
 			inComment = !strings.Contains(line, "*/")
 			continue
 		}
-		if line != "" && line[0] != '#' && line[0] != '%' && !strings.HasPrefix(line, "//") && !strings.HasPrefix(line, "---") {
+		if line != "" && line[0] != '#' && line[0] != '%' && !strings.HasPrefix(line, "//") &&
+			!strings.HasPrefix(line, "---") {
 			return line
 		}
 	}

@@ -33,7 +33,8 @@ func ModuleSources(text string) []string {
 
 // isProviderSource knows NAMESPACE/TYPE and HOST/NAMESPACE/TYPE. A module in a registry has one part more.
 func isProviderSource(source string) bool {
-	if strings.HasPrefix(source, ".") || strings.ContainsAny(source, ":$?@") || strings.HasPrefix(source, "github.com/") {
+	if strings.HasPrefix(source, ".") || strings.ContainsAny(source, ":$?@") ||
+		strings.HasPrefix(source, "github.com/") {
 		return false
 	}
 	first, _, _ := strings.Cut(source, "/")

@@ -12,10 +12,21 @@ import (
 )
 
 // environmentFolders are the usual names of a folder that has one entry for each environment.
-var environmentFolders = []string{"env", "envs", "environments", "stages", "live", "inventory", "inventories", "variables"}
+var environmentFolders = []string{
+	"env",
+	"envs",
+	"environments",
+	"stages",
+	"live",
+	"inventory",
+	"inventories",
+	"variables",
+}
 
-var environmentName = regexp.MustCompile(`(^|[-_])(dev|development|test|testing|qa|uat|int|integration|stage|staging|stg|` +
-	`preprod|prod|production|prd|sandbox)\d*($|[-_])`)
+var environmentName = regexp.MustCompile(
+	`(^|[-_])(dev|development|test|testing|qa|uat|int|integration|stage|staging|stg|` +
+		`preprod|prod|production|prd|sandbox)\d*($|[-_])`,
+)
 
 func isEnvironmentName(name string) bool { return environmentName.MatchString(strings.ToLower(name)) }
 
@@ -123,7 +134,8 @@ func rootsOfOneModule(module source, all []source) (roots map[string]source, res
 		roots = map[string]source{}
 		for _, other := range all {
 			theirs := strings.Split(other.path, "/")
-			alike := len(theirs) == len(parts) && slices.Equal(theirs[:at], parts[:at]) && slices.Equal(theirs[at+1:], parts[at+1:])
+			alike := len(theirs) == len(parts) && slices.Equal(theirs[:at], parts[:at]) &&
+				slices.Equal(theirs[at+1:], parts[at+1:])
 			if alike && other.kind == module.kind && slices.ContainsFunc(other.calls, module.callsToo) {
 				roots[project.ToName(theirs[at])] = other
 			}

@@ -46,7 +46,10 @@ func newRepository(s *scan.Scan) *repository {
 // entries returns what a folder holds, apart from hidden names.
 func (r *repository) entries(dir string) []fs.DirEntry {
 	entries, _ := r.scan.Session.Files.ReadDir(r.absolute(dir)) // a folder that cannot be read shows no environment
-	return slices.DeleteFunc(slices.Clone(entries), func(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), ".") })
+	return slices.DeleteFunc(
+		slices.Clone(entries),
+		func(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), ".") },
+	)
 }
 
 func (r *repository) absolute(name string) string {
@@ -75,7 +78,12 @@ func (r *repository) sources(ctx context.Context, first render.Diagnostics) ([]s
 	for _, s := range slices.Backward(scans) {
 		for _, found := range s.Having(scan.Converted, scan.Partial, scan.NeedsValues, scan.Failed) {
 			if !slices.ContainsFunc(scans, func(other *scan.Scan) bool { return other.IsPart(found.Path) }) {
-				byPath[found.Name] = source{path: found.Name, kind: found.Kind, remark: remarkOn(s, found), calls: found.Calls}
+				byPath[found.Name] = source{
+					path:   found.Name,
+					kind:   found.Kind,
+					remark: remarkOn(s, found),
+					calls:  found.Calls,
+				}
 			}
 		}
 	}
@@ -89,7 +97,12 @@ func remarkOn(s *scan.Scan, found *scan.Source) string {
 	case scan.Converted:
 		return remark + " with " + phrase.Count(len(end.Objects), "object") + "."
 	case scan.Partial:
-		return remark + " with " + phrase.Count(len(end.Objects), "object") + ". Not rendered: " + load.CountByType(end.NotRendered) + "."
+		return remark + " with " + phrase.Count(
+			len(end.Objects),
+			"object",
+		) + ". Not rendered: " + load.CountByType(
+			end.NotRendered,
+		) + "."
 	case scan.NeedsValues:
 		return remark + " that needs " + phrase.Some(s.Names(found.Outcome.Unknowns)) + `; see "kubeplain vars".`
 	}
@@ -110,7 +123,10 @@ func (s source) takesInventory() bool { return s.kind.Language() == sniff.Ansibl
 
 // isTrialName reports whether a name is that of tests or examples, which no cluster is meant to get.
 func isTrialName(name string) bool {
-	return slices.Contains([]string{"example", "examples", "fixtures", "molecule", "sample", "samples", "testdata", "tests"}, name)
+	return slices.Contains(
+		[]string{"example", "examples", "fixtures", "molecule", "sample", "samples", "testdata", "tests"},
+		name,
+	)
 }
 
 // trialFolder returns the folder of tests or examples that holds a path, or "".

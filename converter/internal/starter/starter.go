@@ -23,9 +23,15 @@ func Write(ctx context.Context, job *project.Job, out string, force bool) (strin
 	case job.Sources[0] != job.Home:
 		return "", project.Usage("%s is not a folder", job.DisplayPath(job.Sources[0]))
 	case !filepath.IsLocal(out) || out == ".":
-		return "", project.Usage("the folder for the output must lie inside the repository, and be named relative to it")
+		return "", project.Usage(
+			"the folder for the output must lie inside the repository, and be named relative to it",
+		)
 	case err == nil && !force:
-		problem := render.Errorf(render.Range{File: job.DisplayPath(path)}, project.CodeUsage, "the file exists already")
+		problem := render.Errorf(
+			render.Range{File: job.DisplayPath(path)},
+			project.CodeUsage,
+			"the file exists already",
+		)
 		return "", render.Diagnostics{*problem.WithHint("replace it with --force")}
 	}
 	job.Skipped = []string{filepath.Join(job.Home, out)}
@@ -51,7 +57,10 @@ func Write(ctx context.Context, job *project.Job, out string, force bool) (strin
 	diagnostics = append(diagnostics, operators.messages...)
 	if len(sources)+len(operators.samples) == 0 {
 		const message = "no source of Kubernetes objects was found in %s"
-		diagnostics = append(diagnostics, *render.Errorf(render.Range{}, load.CodeEmpty, message, job.DisplayPath(job.Home)))
+		diagnostics = append(
+			diagnostics,
+			*render.Errorf(render.Range{}, load.CodeEmpty, message, job.DisplayPath(job.Home)),
+		)
 	} else if err := replaceFile(path, repo.plan(sources).withOperators(operators).text(filepath.ToSlash(out))); err != nil {
 		diagnostics = append(diagnostics, project.FileError(err, path)...)
 	}

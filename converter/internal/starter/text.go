@@ -40,7 +40,12 @@ func (p *plan) text(out string) string {
 func (t *target) appendTo(text []byte, out string) []byte {
 	const indent = "    "
 	if t.searched > 0 {
-		text = fmt.Appendf(text, "%s# With no sources, the whole folder is searched. That finds %d today.\n", indent, t.searched)
+		text = fmt.Appendf(
+			text,
+			"%s# With no sources, the whole folder is searched. That finds %d today.\n",
+			indent,
+			t.searched,
+		)
 	}
 	text = appendSources(text, indent, t.sources)
 	text = appendList(text, indent, "exclude", t.exclude)

@@ -58,7 +58,9 @@ func (s *sample) appendSettings(text []byte, out string) []byte {
 	}
 	if s.generatesPassword {
 		list("standIns")
-		text = append(text, indent+"  - lookup: password\n"+indent+"    expression: "+scalar(passwordExpression)+"\n"...)
+		text = append(
+			text,
+			indent+"  - lookup: password\n"+indent+"    expression: "+scalar(passwordExpression)+"\n"...)
 	}
 	if len(s.missing) > 0 {
 		comment("Only a real run has " + phrase.Some(s.missing) + `; see "kubeplain vars".`)

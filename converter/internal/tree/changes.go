@@ -144,7 +144,8 @@ func (o *operations) planned(s slot, force, frozen bool) {
 		o.hold(file)
 		return
 	}
-	changesListing := s.present.exists && (s.earlier == nil || file.Source == "" || !slices.Equal(s.earlier.Objects, file.Objects))
+	changesListing := s.present.exists &&
+		(s.earlier == nil || file.Source == "" || !slices.Equal(s.earlier.Objects, file.Objects))
 	if s.isEdited() && !force || frozen && changesListing {
 		o.Blocked = append(o.Blocked, file.Path)
 		if s.earlier != nil {

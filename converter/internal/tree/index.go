@@ -150,7 +150,8 @@ func ParseIndex(dir, text string) (*Index, error) {
 	at := render.Range{File: filepath.ToSlash(filepath.Join(dir, IndexName))}
 	if index.Version > indexVersion {
 		const message = "the index has version %d, and this release reads up to %d"
-		return nil, render.Errorf(at, render.CodeFile, message, index.Version, indexVersion).WithHint("upgrade kubeplain")
+		return nil, render.Errorf(at, render.CodeFile, message, index.Version, indexVersion).
+			WithHint("upgrade kubeplain")
 	}
 	if err = errors.Join(err, index.check()); err != nil {
 		return nil, render.Errorf(at, render.CodeFile, "the index is damaged: %v", err).
@@ -170,7 +171,8 @@ func (index *Index) check() error {
 			return fmt.Errorf("it names %q", file.Base)
 		}
 		ours := strings.HasSuffix(file.Path, yamlExtension) || strings.HasSuffix(file.Path, removedExtension)
-		if !ours || !fs.ValidPath(file.Path) || strings.Contains("/"+file.Path, "/.") || strings.Contains(file.Path, `\`) {
+		if !ours || !fs.ValidPath(file.Path) || strings.Contains("/"+file.Path, "/.") ||
+			strings.Contains(file.Path, `\`) {
 			return fmt.Errorf("it lists %q", file.Path)
 		}
 	}
@@ -182,7 +184,9 @@ func (index *Index) check() error {
 			return err
 		}
 	}
-	settings := project.Settings{TreeOptions: project.TreeOptions{Layout: index.Layout, Secrets: index.Secrets, GitOps: index.GitOps}}
+	settings := project.Settings{
+		TreeOptions: project.TreeOptions{Layout: index.Layout, Secrets: index.Secrets, GitOps: index.GitOps},
+	}
 	settings.Helm = index.Helm
 	if _, problems := settings.Resolve(); problems != nil {
 		return &problems[0]

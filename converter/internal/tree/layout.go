@@ -38,7 +38,9 @@ func (p *Plan) folderFor(source *Source, place string, entries []entry, manyClus
 func (p *Plan) freeFolder(place string, entries []entry) string {
 	dir := p.names.folder(place)
 	for number := 2; !p.fits(dir, entries); number++ {
-		dir = p.names.folder(path.Join(path.Dir(place), cmp.Or(strings.Trim(path.Base(place), "."), "main")+"-"+strconv.Itoa(number)))
+		dir = p.names.folder(
+			path.Join(path.Dir(place), cmp.Or(strings.Trim(path.Base(place), "."), "main")+"-"+strconv.Itoa(number)),
+		)
 	}
 	return dir
 }
@@ -100,7 +102,9 @@ func (p *Plan) layTogether(source, dir, stem string, entries []entry) {
 		p.add(&File{Path: p.names.file(dir, stem+".shared", yamlExtension), Source: source}, shared...)
 	}
 	if len(unlisted) > 0 {
-		p.add(&File{Path: p.names.file(dir, stem+".unlisted", yamlExtension), Source: source, Unlisted: reason}, unlisted...)
+		p.add(
+			&File{Path: p.names.file(dir, stem+".unlisted", yamlExtension), Source: source, Unlisted: reason},
+			unlisted...)
 	}
 }
 

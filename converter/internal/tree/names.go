@@ -44,7 +44,10 @@ func (n *names) folder(mirrored string) (dir string) {
 			continue
 		}
 		part = segment(part)
-		if extension := strings.ToLower(path.Ext(part)); extension == yamlExtension || extension == ".yml" || extension == ".txt" {
+		if extension := strings.ToLower(
+			path.Ext(part),
+		); extension == yamlExtension || extension == ".yml" ||
+			extension == ".txt" {
 			part = part[:len(part)-len(extension)] + "_" + extension[1:] // so that no folder has a file's name
 		}
 		if strings.EqualFold(part, "kustomization") {
@@ -115,7 +118,10 @@ func isDevice(name string) bool {
 func withoutExtensions(name string) string {
 	for {
 		extension := path.Ext(name)
-		known := slices.Contains([]string{".j2", ".jinja", ".jinja2", ".yaml", ".yml", ".json", ".tf", ".tofu"}, strings.ToLower(extension))
+		known := slices.Contains(
+			[]string{".j2", ".jinja", ".jinja2", ".yaml", ".yml", ".json", ".tf", ".tofu"},
+			strings.ToLower(extension),
+		)
 		if !known || path.Base(name) == extension {
 			return name
 		}

@@ -78,14 +78,19 @@ func (p *Plan) retain(sources []Source) map[string][]entry {
 	}
 	for _, gap := range p.planner.Earlier.Gaps {
 		source := r.sources[gap.Source]
-		if source == nil && p.planner.Fate(gap.Source) == Stays || source != nil && covers(source.End.LeftOut, gap.Name) {
+		if source == nil && p.planner.Fate(gap.Source) == Stays ||
+			source != nil && covers(source.End.LeftOut, gap.Name) {
 			p.Gaps = append(p.Gaps, gap)
 		}
 	}
 	return r.carried
 }
 
-func (r *retention) note(bySource map[string]map[objectKey]*manifest.Object, source string, objects []*manifest.Object) {
+func (r *retention) note(
+	bySource map[string]map[objectKey]*manifest.Object,
+	source string,
+	objects []*manifest.Object,
+) {
 	if bySource[source] == nil {
 		bySource[source] = map[objectKey]*manifest.Object{}
 	}
@@ -212,5 +217,8 @@ func (r *retention) judge(file *File, index int) verdict {
 
 // covers reports whether one of the steps is, or holds, the step of this name. Any may hold one whose name is not known.
 func covers(steps []cluster.Step, name string) bool {
-	return slices.ContainsFunc(steps, func(step cluster.Step) bool { return name == "" || cluster.Matches(step.Name, name) })
+	return slices.ContainsFunc(
+		steps,
+		func(step cluster.Step) bool { return name == "" || cluster.Matches(step.Name, name) },
+	)
 }

@@ -86,7 +86,10 @@ func describeUnknowns(unknowns []render.Unknown) []byte {
 			out = appendComment(out, "Not known offline: "+uses[0].Reason+".")
 		}
 		if slices.ContainsFunc(uses, func(use render.Unknown) bool { return use.Secret }) {
-			out = appendComment(out, "Secret: keep it out of version control. convert needs it only with --secrets write.")
+			out = appendComment(
+				out,
+				"Secret: keep it out of version control. convert needs it only with --secrets write.",
+			)
 		}
 		for _, line := range shape.describe("") {
 			out = appendComment(out, line)
@@ -95,7 +98,10 @@ func describeUnknowns(unknowns []render.Unknown) []byte {
 	}
 	for _, uses := range ByName(unknowns) {
 		if first := uses[0]; first.Key == "" && first.Plugin == "" {
-			out = appendComment(append(out, '\n'), fmt.Sprintf("No variable supplies %s: %s.", first.Name, cmp.Or(first.Reason, "it has no value")))
+			out = appendComment(
+				append(out, '\n'),
+				fmt.Sprintf("No variable supplies %s: %s.", first.Name, cmp.Or(first.Reason, "it has no value")),
+			)
 			out = appendPlaces(appendComment(out, first.Hint), uses)
 		}
 	}

@@ -20,16 +20,23 @@ type (
 
 // All returns the lookups.
 func All() []*jinja.Builtin {
-	return slices.Concat(fileLookups(), listLookups(), tableLookups(), worldLookups(), generalLookups(), []*jinja.Builtin{
-		templar.DefineLookup("env", "*names, default?", "Environment variables.", eachTerm(environment)),
-		templar.DefineLookup("vars", "*names, default?", "Variables by name.", eachTerm(variable)).
-			With(jinja.MovesItems),
-		templar.DefineLookup("varnames", "*patterns", "The names of the variables that match.", variableNames),
-		unknowable("pipe", "it runs a program"), unknowable("lines", "it runs a program"),
-		unknowable("url", "it reads from the network"),
-		unknowable("password", "it is random or kept on the controller"),
-		unknowable("random_choice", "it is random"), unknowable("config", "it reads Ansible's configuration"),
-	})
+	return slices.Concat(
+		fileLookups(),
+		listLookups(),
+		tableLookups(),
+		worldLookups(),
+		generalLookups(),
+		[]*jinja.Builtin{
+			templar.DefineLookup("env", "*names, default?", "Environment variables.", eachTerm(environment)),
+			templar.DefineLookup("vars", "*names, default?", "Variables by name.", eachTerm(variable)).
+				With(jinja.MovesItems),
+			templar.DefineLookup("varnames", "*patterns", "The names of the variables that match.", variableNames),
+			unknowable("pipe", "it runs a program"), unknowable("lines", "it runs a program"),
+			unknowable("url", "it reads from the network"),
+			unknowable("password", "it is random or kept on the controller"),
+			unknowable("random_choice", "it is random"), unknowable("config", "it reads Ansible's configuration"),
+		},
+	)
 }
 
 func unknowable(name, reason string) *jinja.Builtin {

@@ -16,8 +16,12 @@ import (
 
 func generalLookups() []*jinja.Builtin {
 	return []*jinja.Builtin{
-		templar.DefineLookup("community.general.filetree", "*folders, exclude?",
-			"The files and folders under some folders. Owners, modes and times are not known.", fileTree).Alias("filetree"),
+		templar.DefineLookup(
+			"community.general.filetree",
+			"*folders, exclude?",
+			"The files and folders under some folders. Owners, modes and times are not known.",
+			fileTree,
+		).Alias("filetree"),
 		templar.DefineLookup("community.general.binary_file", "*paths, not_exist?", "The bytes of files, in base64.",
 			eachTerm(binaryFile)).With(jinja.MovesItems),
 	}

@@ -137,7 +137,10 @@ func (w *World) ClusterInfo(subject string) (py.Value, bool) {
 		query := cluster.Query{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition"}
 		roots, err := w.Steps.state.Read("", query)
 		py.Check(err)
-		definitions := lists.Map(roots, func(root *manifest.Node) *manifest.Object { return &manifest.Object{Root: root} })
+		definitions := lists.Map(
+			roots,
+			func(root *manifest.Node) *manifest.Object { return &manifest.Object{Root: root} },
+		)
 		return py.ListOf(operator.APIGroups(release, definitions)), true
 	}
 	return nil, false

@@ -41,7 +41,11 @@ func (r *reader) register(t *Task, task *pyyaml.Node) {
 }
 
 func readsTaskObject(task *pyyaml.Node) bool {
-	conditions := slices.Concat(items(task.Get("when")), items(task.Get("changed_when")), items(task.Get("failed_when")))
+	conditions := slices.Concat(
+		items(task.Get("when")),
+		items(task.Get("changed_when")),
+		items(task.Get("failed_when")),
+	)
 	if control := task.Get("loop_control"); control != nil {
 		conditions = append(conditions, items(control.Get("break_when"))...)
 	}

@@ -116,7 +116,8 @@ func (r *reader) node(source *yaml.Node, depth int) (node *Node, err error) {
 	}
 	if first, repeats := r.anchorLines[source.Anchor]; repeats {
 		const message = "this anchor is defined a second time, which PyYAML refuses; the first is %d lines above"
-		return nil, render.Errorf(r.at(source), render.CodeSyntax, message, source.Line-first).WithHint("rename one of them")
+		return nil, render.Errorf(r.at(source), render.CodeSyntax, message, source.Line-first).
+			WithHint("rename one of them")
 	}
 	if source.Anchor != "" {
 		r.anchorLines[source.Anchor] = source.Line

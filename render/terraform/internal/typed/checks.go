@@ -119,9 +119,15 @@ var checks = sync.OnceValue(func() map[string]check {
 		"update_strategy.type":                     oneOf("RollingUpdate", "OnDelete"),
 		"when_deleted":                             oneOf("Retain", "Delete"),
 		"when_scaled":                              oneOf("Retain", "Delete"),
-		"metric.type":                              oneOf("ContainerResource", "External", "Object", "Pods", "Resource"),
-		"target.average_value":                     orEmpty(isQuantity),
-		"target.value":                             orEmpty(isQuantity),
+		"metric.type": oneOf(
+			"ContainerResource",
+			"External",
+			"Object",
+			"Pods",
+			"Resource",
+		),
+		"target.average_value": orEmpty(isQuantity),
+		"target.value":         orEmpty(isQuantity),
 
 		"daemon_set.spec.strategy.rolling_update.max_surge":       numberOrPercentage(100),
 		"daemon_set.spec.strategy.rolling_update.max_unavailable": numberOrPercentage(100),
