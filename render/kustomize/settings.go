@@ -42,15 +42,12 @@ func (s *scan) followSettings(f *folder) {
 	for _, generator := range k.SecretGenerator {
 		s.generator(f, generator.KvPairSources, true)
 	}
-	s.strategicPatches(
-		f,
-		k.PatchesStrategicMerge,
-	) //nolint:staticcheck // deprecated, but still built
-	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // deprecated, but still built
+	s.strategicPatches(f, k.PatchesStrategicMerge)                      //nolint:staticcheck // still built
+	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // still built
 		s.patch(f, patch.Path, patch.Patch)
 	}
 	s.replacements(f, k.Replacements)
-	s.copies = s.copies || len(k.Vars) > 0 //nolint:staticcheck // deprecated, but still built
+	s.copies = s.copies || len(k.Vars) > 0 //nolint:staticcheck // still built
 	for _, entry := range slices.Concat(k.Generators, k.Transformers, k.Validators) {
 		s.plugins(f, entry)
 	}
