@@ -1,6 +1,8 @@
 package describe
 
 import (
+	"slices"
+
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 )
@@ -21,4 +23,5 @@ func (d *Description) Drop(arguments, files []string) {
 	for _, path := range files {
 		delete(d.files, d.keyOf(path))
 	}
+	d.readings = slices.DeleteFunc(d.readings, func(r reading) bool { return slices.Contains(files, r.path) })
 }
