@@ -92,7 +92,7 @@ func (o *object) Step(key cty.Value, at render.Range) (cty.Value, error) {
 		}
 		// Where an argument is null, the provider fills in its own value. That of a typed resource is known.
 		if v := o.configured(name, p); v != cty.NilVal && (!v.IsNull() || o.schema.Argument(name) != nil) {
-			return v
+			return r.protectSecretText(name, v)
 		}
 		return absent()
 	}), nil

@@ -55,6 +55,21 @@ func (r *run) protectSecretValues(v cty.Value) cty.Value {
 	return cty.ObjectVal(fields).WithMarks(marks)
 }
 
+// protectSecretText protects the body of a manifest that is read back, if it is that of a Secret.
+func (r *run) protectSecretText(argument string, v cty.Value) cty.Value {
+	if argument != "yaml_body" {
+		return v
+	}
+	text, isKnown := r.known(v)
+	if !isKnown {
+		return v
+	}
+	if text, _ = text.Unmark(); text.IsNull() || text.Type() != cty.String || !secret.NamesKindIn(text.AsString()) {
+		return v
+	}
+	return r.eval.Protect(text).WithSameMarks(v)
+}
+
 // protectSupplied protects the secret attributes anywhere in a value that was supplied for a resource.
 func (r *run) protectSupplied(resourceType string, v cty.Value) cty.Value {
 	if resourceType == "" || v.Type().IsPrimitiveType() {
