@@ -1,8 +1,7 @@
 package gitops
 
 import (
-	"strings"
-
+	"github.com/kubeplain/kubeplain/internal/cluster/patch"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
@@ -49,12 +48,11 @@ func resource(apiVersion, kind, namespace, name string, spec *manifest.Node) *ma
 
 // pointers spells paths as RFC 6901 does.
 func pointers(paths [][]string) *manifest.Node {
-	escape := strings.NewReplacer("~", "~0", "/", "~1")
 	var items []*manifest.Node
 	for _, path := range paths {
 		pointer := ""
 		for _, key := range path {
-			pointer += "/" + escape.Replace(key)
+			pointer = patch.Pointer(pointer, key)
 		}
 		items = append(items, manifest.NewString(pointer))
 	}

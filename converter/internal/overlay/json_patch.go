@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/cluster/patch"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
@@ -45,7 +46,7 @@ func (o *operations) change(before, after *manifest.Node, pointer string) {
 
 func (o *operations) changeMap(before, after *manifest.Node, pointer string) {
 	below := func(key string) string {
-		return pointer + "/" + strings.ReplaceAll(strings.ReplaceAll(key, "~", "~0"), "/", "~1")
+		return patch.Pointer(pointer, key)
 	}
 	findBefore := before.Finder()
 	findAfter := after.Finder()

@@ -17,6 +17,11 @@ const maxCopiedNodes = 500_000
 
 var errNoTarget = errors.New("its path does not exist")
 
+// Pointer returns the JSON pointer (RFC 6901) of a key under another pointer.
+func Pointer(parent, key string) string {
+	return parent + "/" + strings.ReplaceAll(strings.ReplaceAll(key, "~", "~0"), "/", "~1")
+}
+
 // JSON applies a JSON patch (RFC 6902). An error quotes nothing of the patch or the object.
 func JSON(target, operations *manifest.Node) (*manifest.Node, error) {
 	if !operations.Is(manifest.List) {
