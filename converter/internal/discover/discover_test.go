@@ -16,8 +16,8 @@ import (
 
 const object = "apiVersion: v1\nkind: ConfigMap\n"
 
-// search returns the candidates under a folder of a new work tree, as "path kind", with ? for one that is not sure.
-func search(t *testing.T, folder string, files map[string]string) (found []string) {
+// searched searches a folder of a new work tree.
+func searched(t testing.TB, folder string, files map[string]string) *Search {
 	top := t.TempDir()
 	if err := recorded.LayOut(top, files, nil); err != nil {
 		t.Fatal(err)
@@ -26,16 +26,22 @@ func search(t *testing.T, folder string, files map[string]string) (found []strin
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer opened.Close()
-	s := Search{Files: opened, Top: top, Skip: func(string, []fs.DirEntry) bool { return false }}
+	t.Cleanup(func() { _ = opened.Close() })
+	s := &Search{Files: opened, Top: top, Skip: func(string, []fs.DirEntry) bool { return false }}
 	s.Folder(filepath.Join(top, folder))
+	return s
+}
+
+// search returns the candidates under a folder of a new work tree, as "path kind", with ? for one that is not sure.
+func search(t *testing.T, folder string, files map[string]string) (found []string) {
+	s := searched(t, folder, files)
 	for _, c := range s.Candidates {
-		line := fmt.Sprint(opened.Name(c.Path), " ", c.Kind)
+		line := fmt.Sprint(s.Files.Name(c.Path), " ", c.Kind)
 		if !c.Sure {
 			line += "?"
 		}
 		if c.Owner != "" {
-			line += " of " + opened.Name(c.Owner)
+			line += " of " + s.Files.Name(c.Owner)
 		}
 		found = append(found, line)
 	}

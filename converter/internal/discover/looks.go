@@ -24,20 +24,27 @@ func lines(pattern string, words ...string) func(text string) bool {
 
 func (p linePattern) in(text string) bool {
 	for _, word := range p.words {
-		for rest := text; ; {
-			at := strings.Index(rest, word)
-			if at < 0 {
-				break
-			}
-			start := strings.LastIndexByte(rest[:at], '\n') + 1
-			var line string
-			line, rest, _ = strings.Cut(rest[start:], "\n")
+		for line := range linesWith(text, word) {
 			if p.pattern().MatchString(line) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// linesWith yields the lines that hold a word, without their ends.
+func linesWith(text, word string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for at := strings.Index(text, word); at >= 0; at = strings.Index(text, word) {
+			start := strings.LastIndexByte(text[:at], '\n') + 1
+			var line string
+			line, text, _ = strings.Cut(text[start:], "\n")
+			if !yield(line) {
+				return
+			}
+		}
+	}
 }
 
 var (

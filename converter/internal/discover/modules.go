@@ -21,33 +21,34 @@ var (
 
 // module takes a folder for a module or a Terragrunt unit if it may change a cluster, or calls a module that may.
 func (s *Search) module(dir string, entries []fs.DirEntry, at *place) {
-	var all strings.Builder
+	var texts []string
 	candidate := Candidate{Path: dir, Kind: load.Module}
-	callsRemote := false
 	for _, entry := range entries {
 		if !sniff.IsModuleFile(entry) {
 			continue
 		}
 		path := filepath.Join(dir, entry.Name())
 		text := s.read(path)
-		all.WriteString(text)
-		all.WriteByte('\n')
+		texts = append(texts, text)
 		if terraform.MayChangeCluster(text) {
 			s.relevant[path] = true
 			candidate.Sure = true
 		}
-		for _, source := range sniff.ModuleSources(text) {
-			if strings.HasPrefix(source, ".") {
-				candidate.names = append(candidate.names, source)
-			} else {
-				callsRemote = true
-			}
+	}
+	all := strings.Join(texts, "\n")
+	sources := sniff.ModuleSources(all)
+	callsRemote := false
+	for _, source := range sources {
+		if strings.HasPrefix(source, ".") {
+			candidate.names = append(candidate.names, source)
+		} else {
+			callsRemote = true
 		}
 	}
 	// A remote module can reach a cluster only through a provider, so one that is called among the resources of
 	// another cloud, with no word of Kubernetes, is taken not to.
 	if callsRemote && !candidate.Sure {
-		candidate.Sure = namesCluster(all.String()) || !hasOwnBlocks(all.String())
+		candidate.Sure = namesCluster(all) || !hasOwnBlocks(all)
 	}
 	if sniff.HasEntry(entries, sniff.TerragruntName) {
 		candidate.Kind = load.Terragrunt
@@ -56,9 +57,9 @@ func (s *Search) module(dir string, entries []fs.DirEntry, at *place) {
 	if candidate.Sure || candidate.names != nil || candidate.Kind == load.Terragrunt {
 		s.Candidates = append(s.Candidates, candidate)
 	}
-	if all.Len() > 0 {
-		s.modules[dir] = lookAtModule(dir, entries, all.String())
-		at.modules = append(slices.Clip(at.modules), moduleText{dir, all.String()})
+	if texts != nil {
+		s.modules[dir] = lookAtModule(dir, entries, all, sources)
+		at.modules = append(slices.Clip(at.modules), moduleText{dir, all})
 	}
 }
 
