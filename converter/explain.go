@@ -128,9 +128,9 @@ type ExplainedStep struct {
 
 // Cause is something that played a part in a value.
 type Cause struct {
-	// Kind is variable, condition, item or file.
+	// Kind is variable, condition, item, file or object.
 	Kind string
-	// Name is that of a variable, or the source text of a condition or a loop.
+	// Name is that of a variable or of an object's field, or the source text of a condition or a loop.
 	Name string
 	// Value has the line that sets a variable. Its JSON is nil for a map, which is never spelled out.
 	Value Value

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,6 +27,8 @@ type generated struct {
 func (g *generated) add(file, format string, args ...any) {
 	g.files[file] += fmt.Sprintf(format, args...)
 }
+
+var generatedLiteral = regexp.MustCompile(`lit\d+`)
 
 func (g *generated) literal() string {
 	g.literals++
@@ -65,9 +68,10 @@ var ansibleLayers = [][2]string{
 	{"roles/app/vars/main.yml", ""},
 }
 
-func (g *generated) ansible() string {
-	const tasks = "roles/app/tasks/main.yml"
-	const template = "roles/app/templates/map.yml.j2"
+const ansibleTasks = "roles/app/tasks/main.yml"
+
+// ansibleVariables sets variables in several layers, and returns the references to them.
+func (g *generated) ansibleVariables() []string {
 	g.add("site.yml", "- hosts: localhost\n  roles: [app]\n  vars:\n    on_flag: true\n    off_flag: false\n")
 	references := []string{"table.p", "table.q"}
 	g.add(ansibleLayers[0][0], "table:\n  p: %s\n  q: %s\n", g.literal(), g.literal())
@@ -83,9 +87,14 @@ func (g *generated) ansible() string {
 		}
 		references = append(references, name)
 	}
-	g.add(tasks, "- set_fact:\n    fact: \"{{ %s }}\"\n", g.expression(jinjaForms, references))
-	references = append(references, "fact")
-	g.add(tasks, "- k8s:\n    template: map.yml.j2\n")
+	g.add(ansibleTasks, "- set_fact:\n    fact: \"{{ %s }}\"\n", g.expression(jinjaForms, references))
+	return append(references, "fact")
+}
+
+func (g *generated) ansible() string {
+	const template = "roles/app/templates/map.yml.j2"
+	references := g.ansibleVariables()
+	g.add(ansibleTasks, "- k8s:\n    template: map.yml.j2\n")
 	g.add(template, "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: map\ndata:\n")
 	g.add(template, "  other: {{ %s }}\n", g.expression(jinjaForms, references))
 	g.add(template, rapid.SampledFrom([]string{
@@ -95,6 +104,48 @@ func (g *generated) ansible() string {
 		"{%% if off_flag %%}\n  field: {{ %s }}\n{%% else %%}\n  field: {{ %s }}\n{%% endif %%}\n",
 		"  {{ {'field': %s, 'later': %s} | to_nice_yaml | indent(2) }}\n",
 	}).Draw(g.t, "line"), g.expression(jinjaForms, references), g.expression(jinjaForms, references))
+	return "site.yml"
+}
+
+const (
+	emptyMap = "- command: kubectl create configmap map\n"
+	fullMap  = "apiVersion: v1\n    kind: ConfigMap\n    metadata: {name: map}\n" +
+		"    data:\n      other: OTHER\n      field: FIELD\n      later: LATER\n"
+	literalFlags = "--from-literal=other=OTHER --from-literal field='FIELD' --from-literal=later=LATER"
+)
+
+// commandForms are tasks that put FIELD in the field, and OTHER and LATER beside it.
+var commandForms = []string{
+	"- command: >-\n    kubectl create configmap map " + literalFlags + "\n",
+	"- command: kubectl create configmap map {{ flags }}\n  vars:\n    flags: >-\n      " + literalFlags + "\n",
+	"- command:\n    argv:\n    - kubectl\n    - create\n    - cm\n    - map\n" +
+		"    - |-\n      --from-literal=field=FIELD\n    - |-\n      --from-literal=later=LATER\n",
+	"- shell: kubectl create cm map --from-literal={{ pairs | join(' --from-literal=') }}\n" +
+		"  vars:\n    pairs:\n    - |-\n      other=OTHER\n    - |-\n      field=FIELD\n",
+	"- shell: |\n    A=OTHER; B=FIELD\n    kubectl create cm map --from-literal=other=$A \\\n" +
+		"      --from-literal=field=$B --dry-run=client -o yaml | kubectl apply -f -\n",
+	"- shell: |\n    kubectl apply -f - <<EOF\n    " + fullMap + "    EOF\n",
+	"- shell: |\n    cat > /tmp/map.yml <<EOF\n    " + fullMap + "    EOF\n    kubectl create ns a\n" +
+		"- command: kubectl create -f /tmp/map.yml\n",
+	"- command: kubectl apply -f -\n  args:\n   stdin: |\n    " + fullMap,
+	"- copy:\n   dest: /tmp/map.yml\n   content: |\n    " + fullMap + "- command: kubectl apply -f /tmp/map.yml\n",
+	emptyMap + "- command: >-\n    kubectl patch cm map " +
+		`-p '{"data": {"other": "OTHER", "field": "FIELD", "later": "LATER"} }'` + "\n",
+	"- command: >-\n    kubectl create cm first " + literalFlags + "\n" +
+		"- k8s_info: {kind: ConfigMap, name: first, namespace: default}\n  register: found\n" +
+		"- command: kubectl create cm map --from-literal=field={{ found.resources[0].data.field }}\n",
+	"- copy:\n   dest: /tmp/map.txt\n   content: |\n    other: OTHER\n    field: FIELD\n" +
+		"- slurp: src=/tmp/map.txt\n  register: file\n" +
+		"- command: kubectl create cm map --from-literal=field={{ (file.content | b64decode | from_yaml).field }}\n",
+}
+
+func (g *generated) commands() string {
+	references := g.ansibleVariables()
+	tasks := rapid.SampledFrom(commandForms).Draw(g.t, "tasks")
+	for _, name := range []string{"OTHER", "FIELD", "LATER"} {
+		tasks = strings.ReplaceAll(tasks, name, "{{ "+g.expression(jinjaForms, references)+" }}")
+	}
+	g.add(ansibleTasks, "%s", tasks)
 	return "site.yml"
 }
 
@@ -172,8 +223,8 @@ func (g *generated) literalsNamed(causes []converter.Cause, named map[string]ren
 		at := cause.Value.Range
 		if at.Line > 0 {
 			line := strings.Split(g.files[filepath.ToSlash(at.File)], "\n")[at.Line-1]
-			if start := strings.Index(line, "lit"); start >= 0 {
-				named[line[start:start+len("lit000")]] = at
+			if literal := generatedLiteral.FindString(line); literal != "" {
+				named[literal] = at
 			}
 		}
 		g.literalsNamed(cause.Causes, named)
@@ -181,7 +232,11 @@ func (g *generated) literalsNamed(causes []converter.Cause, named map[string]ren
 }
 
 func TestExplainNamesTheLinesThatChangeAField(t *testing.T) {
-	languages := map[string]func(*generated) string{"ansible": (*generated).ansible, "terraform": (*generated).terraform}
+	languages := map[string]func(*generated) string{
+		"ansible":   (*generated).ansible,
+		"commands":  (*generated).commands,
+		"terraform": (*generated).terraform,
+	}
 	for language, generate := range languages {
 		t.Run(language, func(t *testing.T) {
 			parent := t.TempDir()

@@ -62,6 +62,7 @@ func (c *call) patch() {
 		c.result.Sent = append(c.result.Sent, content.files...)
 		text = content.take().knownText()
 	}
+	text = c.Trace.Record(text)
 	text.Origin = c.Step.At
 	body, _, problems := manifest.ReadFirstValue(c.Budget, &text)
 	giveUpOnErrors(problems, "patch")
@@ -121,7 +122,7 @@ func (c *call) metadataChanges(pairs []Word, areLabels bool) *manifest.Node {
 	var keyMarks rendered.Marks
 	for _, pair := range pairs {
 		key, value, isSet := cut(pair, "=")
-		node := c.node(value)
+		node := c.node(value, key)
 		if !isSet {
 			key.Text = strings.TrimSuffix(key.Text, "-")
 			node = &manifest.Node{}
@@ -188,7 +189,7 @@ func (c *call) setImage() {
 			if image.Text == "" || name.Text == "*" && len(pairs) > 1 {
 				giveUp("it uses %s in a way that kubectl refuses", c.name())
 			}
-			more := imageOperations(object, name.Text, c.node(image))
+			more := imageOperations(object, name.Text, c.node(image, name))
 			if more == nil {
 				c.fail("%s has no container named %s", object, shown(name))
 			}

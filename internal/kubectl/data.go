@@ -19,15 +19,21 @@ const dataFlags = "from-literal from-file from-env-file "
 type dataEntry struct {
 	key   Word
 	value Word
+	// from are the other words that the value depends on, such as the name of its file.
+	from []Word
+}
+
+func (c *call) entryNode(entry dataEntry) *manifest.Node {
+	return c.node(entry.value, append([]Word{entry.key}, entry.from...)...)
 }
 
 func configMap(c *call, root *manifest.Node) {
 	root.Set("kind", c.constant("ConfigMap"))
 	for _, entry := range c.dataEntries() {
 		if utf8.ValidString(entry.value.Text) {
-			c.setData(root, "data", entry.key, c.node(entry.value))
+			c.setData(root, "data", entry.key, c.entryNode(entry))
 		} else {
-			c.setData(root, "binaryData", entry.key, c.encoded(entry.value))
+			c.setData(root, "binaryData", entry.key, c.encoded(entry))
 		}
 	}
 }
@@ -42,15 +48,15 @@ func (c *call) fillSecret(root *manifest.Node, secretType Word, entries []dataEn
 		root.Set("type", c.node(secretType))
 	}
 	for _, entry := range entries {
-		c.setData(root, "data", entry.key, c.encoded(entry.value))
+		c.setData(root, "data", entry.key, c.encoded(entry))
 	}
 }
 
 // encoded returns a value in base64. One with a placeholder stays readable.
-func (c *call) encoded(value Word) *manifest.Node {
-	node := c.node(value)
+func (c *call) encoded(entry dataEntry) *manifest.Node {
+	node := c.entryNode(entry)
 	if !node.Marks.Has(rendered.Placeholder) {
-		node.Text = base64.StdEncoding.EncodeToString([]byte(value.Text))
+		node.Text = base64.StdEncoding.EncodeToString([]byte(node.Text))
 	}
 	return node
 }
@@ -80,7 +86,7 @@ func (c *call) dataEntries() []dataEntry {
 		if !isPair {
 			giveUp("its --from-literal is not KEY=VALUE")
 		}
-		entries = append(entries, dataEntry{key, value})
+		entries = append(entries, dataEntry{key: key, value: value})
 	}
 	for _, name := range c.list("from-env-file") {
 		entries = append(entries, envEntries(c.dataFile(name))...)
@@ -105,18 +111,19 @@ func (c *call) dataFile(name Word) Word {
 // fileEntries reads FILE, KEY=FILE or FOLDER.
 func (c *call) fileEntries(source Word) []dataEntry {
 	if key, name, hasKey := cut(source, "="); hasKey {
-		return []dataEntry{{key, c.dataFile(name)}}
+		return []dataEntry{{key: key, value: c.dataFile(name), from: []Word{name}}}
 	}
 	names, isFolder := c.listFolder(source.Text)
 	if !isFolder {
 		key := source.Slice(strings.LastIndexByte(source.Text, '/')+1, len(source.Text))
-		return []dataEntry{{key, c.dataFile(source)}}
+		return []dataEntry{{key: key, value: c.dataFile(source), from: []Word{source}}}
 	}
 	var entries []dataEntry
 	for _, name := range names {
 		file := path.Join(source.Text, name)
 		if _, isInnerFolder := c.listFolder(file); !isInnerFolder {
-			entries = append(entries, dataEntry{Word{Text: name}, c.dataFile(Word{Text: file})})
+			value := c.dataFile(Word{Text: file})
+			entries = append(entries, dataEntry{key: Word{Text: name}, value: value, from: []Word{source}})
 		}
 	}
 	return entries
@@ -136,7 +143,7 @@ func envEntries(file Word) []dataEntry {
 		if !isPair || !utf8.ValidString(content) {
 			giveUp("its --from-env-file has a line that is not KEY=VALUE")
 		}
-		entries = append(entries, dataEntry{key, value})
+		entries = append(entries, dataEntry{key: key, value: value})
 	}
 	return entries
 }

@@ -89,10 +89,11 @@ func (c *call) bind(root *manifest.Node, kind string) {
 }
 
 func tlsSecret(c *call, root *manifest.Node) {
-	c.fillSecret(root, Word{Text: "kubernetes.io/tls"}, []dataEntry{
-		{key: Word{Text: "tls.crt"}, value: c.readFile(c.value("cert")).knownText()},
-		{key: Word{Text: "tls.key"}, value: c.readFile(c.value("key")).knownText()},
-	})
+	entry := func(key, flag string) dataEntry {
+		name := c.value(flag)
+		return dataEntry{key: Word{Text: key}, value: c.readFile(name).knownText(), from: []Word{name}}
+	}
+	c.fillSecret(root, Word{Text: "kubernetes.io/tls"}, []dataEntry{entry("tls.crt", "cert"), entry("tls.key", "key")})
 }
 
 func registrySecret(c *call, root *manifest.Node) {
@@ -114,11 +115,14 @@ func registrySecret(c *call, root *manifest.Node) {
 		giveUp("it uses %s in a way that kubectl refuses", c.name())
 	}
 	value := Word{Text: string(config)}
+	var words []Word
 	for flag := range strings.FieldsSeq(registryFlags) {
-		if word := c.value(flag); word.Marks() != 0 {
+		word := c.value(flag)
+		words = append(words, word)
+		if word.Marks() != 0 {
 			value.Spans = append(value.Spans, rendered.Span{End: len(config), Marks: word.Marks()})
 		}
 	}
-	data := []dataEntry{{key: Word{Text: ".dockerconfigjson"}, value: value}}
+	data := []dataEntry{{key: Word{Text: ".dockerconfigjson"}, value: value, from: words}}
 	c.fillSecret(root, Word{Text: "kubernetes.io/dockerconfigjson"}, data)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -61,6 +62,8 @@ type Script struct {
 	Intercept func(cluster.Step) (isHidden bool)
 	// ReadObjects reads a manifest.
 	ReadObjects func(*budget.Budget, *rendered.Document) ([]*manifest.Object, render.Diagnostics)
+	// Trace is nil unless the run is traced.
+	Trace *trace.Recorder
 }
 
 // Status is the exit status of a command, or [StatusUnknown].

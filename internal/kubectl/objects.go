@@ -90,7 +90,7 @@ func (c *call) objectsIn(content *stream) []*manifest.Object {
 	if content.objects != nil && !content.isUnknown {
 		return content.objects
 	}
-	document := content.knownText()
+	document := c.Trace.Record(content.knownText())
 	document.Origin = c.Step.At
 	objects, problems := c.ReadObjects(c.Budget, &document)
 	giveUpOnErrors(problems, "manifest")
@@ -132,12 +132,16 @@ func (c *call) place(object *manifest.Object) bool {
 	return true
 }
 
-// node returns a word as a string, with its marks and line.
-func (c *call) node(word Word) *manifest.Node {
-	node := manifest.NewString(word.Text).At(c.Step.At)
-	if at := word.Source(1); at.File != "" {
-		node.At(at)
+// node returns a word as a string, with its marks and line. The other words have chosen its key, or went into it.
+func (c *call) node(word Word, others ...Word) *manifest.Node {
+	at := word.Source(1)
+	if at.File == "" {
+		at = c.Step.At
 	}
+	if c.Trace != nil {
+		at = c.Trace.Value(at, append(slices.Clip(others), word)...)
+	}
+	node := manifest.NewString(word.Text).At(at)
 	node.Mark(word.Marks())
 	return node
 }

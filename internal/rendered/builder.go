@@ -25,10 +25,11 @@ func Index(document Document) *Indexed {
 
 // Builder joins parts of documents, and keeps their marks and source lines. The zero value is ready for use.
 type Builder struct {
-	text   strings.Builder
-	lines  LineMap
-	spans  []Span
-	breaks int
+	text     strings.Builder
+	lines    LineMap
+	spans    []Span
+	excerpts []Excerpt
+	breaks   int
 	// lineHasSource says that the line under way has its source, which is that of its first part.
 	lineHasSource bool
 }
@@ -41,6 +42,7 @@ func (b *Builder) Add(from *Indexed, start, end int) {
 			b.spans = append(b.spans, Span{max(span.Start, start) + shift, min(span.End, end) + shift, span.Marks})
 		}
 	}
+	b.addExcerpts(from.Excerpts, start, end)
 	sourceLine := sort.SearchInts(from.breaks, start) + 1
 	for line := range strings.Lines(from.Text[start:end]) {
 		if source := from.Source(sourceLine); !b.lineHasSource && source.File != "" {
@@ -56,6 +58,26 @@ func (b *Builder) Add(from *Indexed, start, end int) {
 	}
 }
 
+// addExcerpts keeps an empty one only for an empty text, which an expression may have printed too.
+func (b *Builder) addExcerpts(excerpts []Excerpt, start, end int) {
+	first := sort.Search(len(excerpts), func(i int) bool { return excerpts[i].End >= start })
+	for _, excerpt := range excerpts[first:] {
+		from := max(excerpt.Start, start)
+		to := min(excerpt.End, end)
+		if from > to {
+			return
+		}
+		if from < to || start == end || excerpt.Start == excerpt.End {
+			b.excerpts = append(b.excerpts, Excerpt{
+				Start:  b.text.Len() + from - start,
+				End:    b.text.Len() + to - start,
+				Text:   excerpt.Text,
+				Offset: excerpt.Offset + from - excerpt.Start,
+			})
+		}
+	}
+}
+
 // AddAll appends a whole document.
 func (b *Builder) AddAll(document Document) { b.Add(Index(document), 0, len(document.Text)) }
 
@@ -67,7 +89,7 @@ func (b *Builder) Len() int { return b.text.Len() }
 
 // Document returns what was built. The builder must not be used afterwards.
 func (b *Builder) Document() Document {
-	return Document{Text: b.text.String(), Lines: b.lines, Spans: b.spans}
+	return Document{Text: b.text.String(), Lines: b.lines, Spans: b.spans, Excerpts: b.excerpts}
 }
 
 // Slice returns the bytes from start up to end as a document.

@@ -12,6 +12,17 @@ type Document struct {
 	Spans []Span
 	// Origin is the template, task or resource that produced the text.
 	Origin render.Range
+	// Excerpts are in order, and do not overlap. Only a traced run has them.
+	Excerpts []Excerpt
+}
+
+// Excerpt says that the bytes from Start up to End are those of a recorded text, from Offset on.
+type Excerpt struct {
+	Start int
+	End   int
+	// Text is the number that the recorder has given it.
+	Text   int
+	Offset int
 }
 
 // FromFile returns the text of a file as it stands.

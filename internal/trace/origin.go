@@ -20,7 +20,7 @@ const (
 	Computed Kind = iota
 	// Variable has a name, and the value of its only input, if it has one.
 	Variable
-	// Same has the value of its first input.
+	// Same has the value of its first input, perhaps into or out of base64.
 	Same
 	// Picked is the part of its first input that Key names. The other inputs computed the key.
 	Picked
@@ -38,11 +38,20 @@ const (
 	Entries
 	// Printed is the output of a template, or the content of a file.
 	Printed
+	// Concatenated is the texts of its inputs in a row, or those of the items of a list among them.
+	Concatenated
+	// Counted depends on which items or keys its inputs have, and not on their values.
+	Counted
+	// Stored is an object that was read from a cluster. Its nodes have the lines that wrote them.
+	Stored
 	// Condition is a guard whose Name is its source text.
 	Condition
 	// Item is a guard for one pass of a loop. Name is the source text of its collection, and Key tells the item.
 	Item
 )
+
+// Registered is the note of a variable that holds a task's result. No line spells its value out.
+const Registered = "register"
 
 // Origin is how one value came about.
 type Origin struct {
@@ -96,6 +105,16 @@ func Written(node *manifest.Node) *Origin {
 		}
 	}
 	return origin
+}
+
+// Pick returns the origin of an entry of a value by its key, or of an item by its index.
+func Pick(from *Origin, key string) *Origin {
+	return &Origin{
+		Kind:    Picked,
+		Key:     key,
+		Inputs:  []*Origin{from},
+		Convert: func() *manifest.Node { return Part(from.Value(), key) },
+	}
 }
 
 // Guard is a [Condition] or an [Item], with those around it. Nil is the empty chain.

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,21 @@ type Text struct {
 	// Lines may lead into other texts: see [Recorder.Register].
 	Lines  rendered.LineMap
 	Pieces []Piece
+	// IsValue says that the text is one value, such as a word of a command line, and is not read as YAML.
+	IsValue bool
+}
+
+// Start returns the offset of the piece with an index.
+func (t *Text) Start(i int) int {
+	if i == 0 {
+		return 0
+	}
+	return t.Pieces[i-1].End
+}
+
+// Whole returns all that was printed for the piece with an index.
+func (t *Text) Whole(i int) string {
+	return cmp.Or(t.Pieces[i].Whole, t.Content[t.Start(i):t.Pieces[i].End])
 }
 
 // Piece is the part of a text from the end of the piece before it. An empty one is for a branch or loop that printed
@@ -29,6 +45,9 @@ type Piece struct {
 	Guards *Guard
 	// Untaken is the source of a branch whose condition is false.
 	Untaken string
+	// Whole, unless empty, is what was printed, of which the piece has only the bytes from Offset on.
+	Whole  string
+	Offset int
 }
 
 // Step is what went into a step.
@@ -74,14 +93,22 @@ func (r *Recorder) Register(text *Text) rendered.LineMap {
 
 // TextAt returns the registered text that a place lies in, or nil for a place in a source.
 func (r *Recorder) TextAt(at render.Range) *Text {
-	number, isText := strings.CutPrefix(at.File, textPrefix)
-	index, err := strconv.Atoi(number)
-	if !isText || err != nil {
-		return nil
+	if number, isText := textNumber(at); isText {
+		return r.text(number)
 	}
+	return nil
+}
+
+func textNumber(at render.Range) (int, bool) {
+	digits, isText := strings.CutPrefix(at.File, textPrefix)
+	number, err := strconv.Atoi(digits)
+	return number, isText && err == nil
+}
+
+func (r *Recorder) text(number int) *Text {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	return r.texts[index]
+	return r.texts[number]
 }
 
 // Source follows a place out of the registered texts.

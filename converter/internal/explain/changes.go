@@ -242,7 +242,7 @@ func (c *comparer) describe(pair [2]*Cause, protected bool, shown string) diff.C
 	for i, cause := range pair {
 		if cause != nil {
 			m := masker{Run: c.runs[i], shown: shown}
-			protected = protected || m.isProtected(cause)
+			protected = protected || m.isProtected(cause) || m.isMadeFromSecret(cause)
 		}
 	}
 	var name string

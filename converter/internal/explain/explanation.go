@@ -72,6 +72,8 @@ const (
 	Item      Kind = "item"
 	// File is a file, or one line of it, that a value was read from.
 	File Kind = "file"
+	// Object is an object, or one field of it, that a step has read from the cluster.
+	Object Kind = "object"
 )
 
 // Cause is something that played a part in a value.

@@ -70,6 +70,9 @@ func (s *slicer) hasUnderItsKey(inputs []*trace.Origin, l leaf) bool {
 
 // isEditedAfter reports whether a value is not what its line says, as when replace() has changed the text.
 func (s *slicer) isEditedAfter(text *trace.Text, line int, l leaf) bool {
+	if text.IsValue {
+		return false
+	}
 	start, end := s.extent(text, line, l)
 	written := text.Content[start:end]
 	isPlain := !strings.ContainsAny(written, "\n\\'*") // else YAML may have changed it

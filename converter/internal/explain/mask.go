@@ -128,12 +128,13 @@ func (m masker) cause(cause *Cause, protected bool) {
 	protected = !m.ShowSecrets && (protected || m.isProtected(cause))
 	cause.Name = m.text(cause.Name)
 	cause.Key = m.text(cause.Key)
+	cause.Note = m.text(cause.Note)
 	cause.Range = m.place(cause.Range)
 	switch {
 	case value == nil:
 	case cause.Kind == Condition:
 		cause.Value = value
-	case protected:
+	case protected || !m.ShowSecrets && m.isMadeFromSecret(cause):
 		cause.Value = manifest.NewString(secret.Masked)
 	case value.Is(manifest.Map) && len(value.Fields) > 0:
 		cause.Summary = "a map with " + phrase.Count(len(value.Fields), "key")
@@ -159,6 +160,20 @@ func (m masker) isProtected(cause *Cause) bool {
 	return cause.protected || m.hasProtected(cause.unmasked) || m.holdsSecret(cause.unmasked)
 }
 
+// isMadeFromSecret reports whether a value that would be spelled out was computed from a masked one. A plain value
+// that goes into a Secret has no mark to pass on.
+func (m masker) isMadeFromSecret(cause *Cause) bool {
+	value := cause.unmasked
+	isSpelledOut := !value.Is(manifest.Map) && !slices.ContainsFunc(value.Elements(), isCollection)
+	return isSpelledOut && !strings.Contains(m.shown, strings.TrimSpace(textsOf(value))) && m.readsSecret(cause)
+}
+
+func (m masker) readsSecret(cause *Cause) bool {
+	return slices.ContainsFunc(cause.Causes, func(inner *Cause) bool {
+		return inner.Kind != Condition && inner.Kind != Item && (m.isProtected(inner) || m.readsSecret(inner))
+	})
+}
+
 // holdsSecret reports whether a plain value that would be spelled out also goes into a Secret, or is a known secret.
 func (m masker) holdsSecret(value *manifest.Node) bool {
 	if value.Is(manifest.List) {
@@ -166,6 +181,11 @@ func (m masker) holdsSecret(value *manifest.Node) bool {
 	}
 	if !value.Is(manifest.String) && !value.Is(manifest.Number) || strings.Contains(m.shown, value.Text) {
 		return false
+	}
+	if decoded, err := base64.StdEncoding.DecodeString(value.Text); err == nil && len(decoded) >= minSecretPart {
+		if m.holdsSecret(manifest.NewString(string(decoded))) {
+			return true
+		}
 	}
 	return m.Secrets.Mask(value.Text) != value.Text || slices.ContainsFunc(m.secretValues, func(text string) bool {
 		isPart := len(value.Text) >= minSecretPart && strings.Contains(text, value.Text)

@@ -35,6 +35,8 @@ type Run struct {
 	protected map[*manifest.Node]bool
 	decoded   map[string]*manifest.Node
 	lines     map[*trace.Text][]int
+	// flows has the values in brackets of each text, by their lines.
+	flows map[*trace.Text]map[int][]*flowValue
 }
 
 // object is an object with its history.
@@ -59,6 +61,7 @@ func Trace(ctx context.Context, outcomes []*load.Outcome) *Run {
 		decoded:   map[string]*manifest.Node{},
 		byName:    map[kindAndName][]*object{},
 		lines:     map[*trace.Text][]int{},
+		flows:     map[*trace.Text]map[int][]*flowValue{},
 	}
 	known := slices.Clone(r.CRDs)
 	for _, history := range r.Histories {

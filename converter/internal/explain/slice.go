@@ -8,6 +8,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/trace"
+	"github.com/kubeplain/kubeplain/render"
 )
 
 const (
@@ -31,6 +32,8 @@ type visit struct {
 	path    string
 	shallow bool
 	keyOnly bool
+	start   int
+	end     int
 }
 
 // goal is the part of a value that is asked about.
@@ -40,6 +43,8 @@ type goal struct {
 	shallow bool
 	// keyOnly asks for the last key of the path, and not for its value.
 	keyOnly bool
+	// within, unless nil, asks for some bytes of a text.
+	within *stretch
 }
 
 // at returns the same question about another part.
@@ -85,6 +90,12 @@ func (s *slicer) follow(parent *Cause, origin *trace.Origin, g goal) {
 		s.entries(parent, origin, g)
 	case trace.Printed:
 		s.printed(parent, origin, g)
+	case trace.Concatenated:
+		s.concatenated(parent, origin, g)
+	case trace.Counted:
+		s.aside(parent, origin.Inputs, true)
+	case trace.Stored:
+		s.stored(parent, origin, g)
 	default:
 		s.aside(parent, origin.Inputs, g.shallow)
 	}
@@ -161,6 +172,10 @@ func (s *slicer) variable(parent *Cause, origin *trace.Origin, g goal) {
 	cause.variable = origin.Name
 	cause.goal = g
 	key := visit{origin: origin, path: strings.Join(g.path, "\x00"), shallow: g.shallow, keyOnly: g.keyOnly}
+	if g.within != nil {
+		key.start = g.within.start
+		key.end = g.within.end
+	}
 	if earlier := s.expanded[key]; earlier != nil {
 		cause.Range = earlier.Range
 		cause.repeats = true
@@ -169,7 +184,13 @@ func (s *slicer) variable(parent *Cause, origin *trace.Origin, g goal) {
 	}
 	s.expanded[key] = cause
 	s.causes++
-	if len(origin.Inputs) > 0 {
+	switch {
+	case len(origin.Inputs) == 0:
+	case origin.Note == trace.Registered:
+		cause.Range = render.Range{}
+		s.follow(cause, origin.Inputs[0], g)
+		cause.Range = origin.At
+	default:
 		s.follow(cause, origin.Inputs[0], g)
 	}
 	if cause.lacksPart && cause.unmasked != nil && origin.Declared != nil {
@@ -263,8 +284,14 @@ func (s *slicer) guard(parent *Cause, guard *trace.Origin) {
 }
 
 func (s *slicer) add(parent, cause *Cause) {
-	if !slices.ContainsFunc(parent.Causes, cause.isLike) {
+	at := slices.IndexFunc(parent.Causes, cause.isLike)
+	if at < 0 {
 		parent.Causes = append(parent.Causes, cause)
+		return
+	}
+	// Other bytes of the same text may have other causes.
+	for _, inner := range cause.Causes {
+		s.add(parent.Causes[at], inner)
 	}
 }
 

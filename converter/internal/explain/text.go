@@ -2,7 +2,6 @@ package explain
 
 import (
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
@@ -36,14 +35,17 @@ func (s *slicer) printed(parent *Cause, origin *trace.Origin, g goal) {
 		node = s.decodedAt(manifest.NewString(text.Content), g.path)
 	}
 	cause := &Cause{Kind: File, Range: render.Range{File: text.File}, protected: parent.protected}
-	if node != nil && node.Line > 0 {
+	switch {
+	case node != nil && node.Line > 0:
 		cause.Range = s.Recorder.Source(text.Lines.Source(int(node.Line)))
 		for _, l := range leaves(g.path, node) {
 			if !g.shallow || l.node == node {
 				s.line(cause, text, int(l.node.Line), l)
 			}
 		}
-	} else {
+	case g.within.isIn(text.Content):
+		s.pieces(cause, text, g.within)
+	default:
 		for _, piece := range text.Pieces {
 			s.aside(cause, []*trace.Origin{piece.Origin}, g.shallow)
 			s.guards(cause, piece.Guards)
@@ -64,69 +66,26 @@ func (s *slicer) printed(parent *Cause, origin *trace.Origin, g goal) {
 
 // line adds what went into the value that starts on a line of a text.
 func (s *slicer) line(parent *Cause, text *trace.Text, line int, l leaf) {
-	start, end := s.extent(text, line, l)
+	st := &stretch{text: text.Content, end: len(text.Content), leaf: l, isExact: true}
+	if text.IsValue {
+		s.pieces(parent, text, st)
+		return
+	}
 	embedded := text.Lines.Source(line)
-	inner := s.Recorder.TextAt(embedded)
-	if inner != nil {
+	if inner := s.Recorder.TextAt(embedded); inner != nil {
 		s.line(parent, inner, embedded.Line, l)
+		st.isEmbedded = true
 	}
-	isBlock := strings.Contains(text.Content[start:end], "\n")
-	// Several values stand on a line of JSON, or of YAML in flow style.
-	isShared := !isBlock && isFlow(text.Content[start:end])
-	var guards []*trace.Guard
-	first := sort.Search(len(text.Pieces), func(i int) bool { return text.Pieces[i].End > start })
-	for i := first; i < len(text.Pieces) && pieceStart(text, i) <= end+1; i++ {
-		piece := text.Pieces[i]
-		from := pieceStart(text, i)
-		printed := text.Content[from:piece.End]
-		switch {
-		case from > end && (printed != "" || !isBlock), from == end && printed != "":
-			continue
-		case piece.Origin == nil && printed != "":
-			if strings.TrimSpace(text.Content[max(from, start):min(piece.End, end)]) == "" {
-				continue
-			}
-		case inner != nil && strings.Contains(printed, "\n"):
-		case isShared && !isCollection(piece.Origin.Value()) && !mentions(l, printed):
-			continue
-		default:
-			s.piece(parent, piece.Origin, printed, l)
+	st.start, st.end = s.extent(text, line, l)
+	st.isExact = false
+	if strings.Contains(text.Content[st.start:st.end], ",") {
+		if value := s.flowExtent(text, line, l); value != nil {
+			st.start = value.start
+			st.end = value.end
+			st.isExact = true
 		}
-		guards = append(guards, piece.Guards)
 	}
-	for _, chain := range slices.Compact(guards) {
-		s.guards(parent, chain)
-	}
-}
-
-// piece adds what an expression has printed. If that is a whole map or list, only the value's own part counts.
-func (s *slicer) piece(parent *Cause, origin *trace.Origin, printed string, l leaf) {
-	isWithin := strings.Contains(l.node.Text, strings.TrimSpace(printed))
-	if origin != nil && (isWithin || !s.carried(parent, []*trace.Origin{origin}, l.path, l.node)) {
-		s.aside(parent, []*trace.Origin{origin}, false)
-	}
-}
-
-func pieceStart(text *trace.Text, i int) int {
-	if i == 0 {
-		return 0
-	}
-	return text.Pieces[i-1].End
-}
-
-// isFlow reports whether a line has a list or map in brackets, with more than one entry.
-func isFlow(line string) bool {
-	_, value, _ := strings.Cut(line, ": ")
-	opens := func(text string) bool { return strings.IndexAny(strings.TrimLeft(text, " -"), "[{") == 0 }
-	return strings.Contains(line, ",") && (opens(line) || opens(value))
-}
-
-// mentions reports whether a printed text is part of a value or of its key.
-func mentions(l leaf, printed string) bool {
-	printed = strings.ToLower(strings.Trim(printed, ` "'`)) // True is printed for true
-	return strings.Contains(strings.ToLower(l.node.Text), printed) ||
-		len(l.path) > 0 && strings.Contains(strings.ToLower(l.path[len(l.path)-1]), printed) ||
-		strings.ContainsAny(printed, `[{\`)
+	s.pieces(parent, text, st)
 }
 
 // extent returns the bytes of a line, and of the deeper lines after it over which its value goes on.

@@ -9,7 +9,7 @@ import (
 func (s side) twinOf(cause *Cause) (twin *Cause, isUsed bool) {
 	if s.root != nil {
 		walk(s.root.Causes, func(own *Cause) {
-			if twin == nil && own.Kind == cause.Kind && own.Name == cause.Name && own.Kind != File && own.Kind != Item {
+			if twin == nil && own.Kind == cause.Kind && own.Name == cause.Name && (own.Kind == Variable || own.Kind == Condition) {
 				twin = own
 			}
 		})

@@ -100,6 +100,9 @@ func (t terminal) causes(indent string, causes []*explain.Cause) {
 			t.placed(indent+itemText(cause), cause.Range)
 		case explain.File:
 			t.line(plain, indent+"read from "+cause.Range.String())
+		case explain.Object:
+			t.put(plain, indent+"read from "+cause.Name)
+			t.line(faint, whereSet(cause.Range, cause.Note))
 		default:
 			t.put(plain, indent+variableText(cause))
 			t.line(faint, whereSet(cause.Range, cause.Note))

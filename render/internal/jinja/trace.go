@@ -116,7 +116,7 @@ func (s *State) traceBinding(target syntax.Expr, origin *trace.Origin) {
 		}}, trace.Merged)
 	case *syntax.Sequence:
 		for i, item := range target.Items {
-			s.traceBinding(item, picked(origin, strconv.Itoa(i)))
+			s.traceBinding(item, trace.Pick(origin, strconv.Itoa(i)))
 		}
 	}
 }
@@ -126,15 +126,6 @@ func orNull(origin *trace.Origin) *manifest.Node {
 		return value
 	}
 	return &manifest.Node{}
-}
-
-func picked(from *trace.Origin, key string) *trace.Origin {
-	return &trace.Origin{
-		Kind:    trace.Picked,
-		Key:     key,
-		Inputs:  []*trace.Origin{from},
-		Convert: func() *manifest.Node { return trace.Part(from.Value(), key) },
-	}
 }
 
 // traceSet records a set statement.

@@ -17,11 +17,17 @@ func traceKind(name string) trace.Kind {
 		return trace.Merged
 	case "items", "dict2items", "dictsort":
 		return trace.Entries
+	case "b64decode", "b64encode":
+		return trace.Same
+	case "join":
+		return trace.Concatenated
+	case "length", "count":
+		return trace.Counted
 	case "default", "d", "mandatory", "list", "first", "last", "unique", "sort", "reverse", "flatten", "union",
 		"difference", "intersect", "select", "reject", "selectattr", "rejectattr", "map", "extract", "items2dict",
 		"zip", "product", "subelements", "get", "values", "copy", "dict", "namespace", "string", "indent", "trim", "safe",
 		"to_yaml", "to_nice_yaml", "to_json", "to_nice_json", "tojson", "from_yaml", "from_yaml_all", "from_json",
-		"lookup", "query", "q", "json_query":
+		"lookup", "query", "q", "json_query", "quote":
 		return trace.Moved
 	}
 	return trace.Computed
@@ -49,7 +55,11 @@ func (s *State) evalTraced(e syntax.Expr) (v Value) {
 	case *syntax.Binary:
 		if py.Is[*py.List](v) {
 			origin.Kind = trace.Moved
+		} else if e.Operator == "+" {
+			origin.Kind = trace.Concatenated
 		}
+	case *syntax.Concat:
+		origin.Kind = trace.Concatenated
 	case *syntax.Sequence:
 		describeParts(origin, inputs, e.Items, strconv.Itoa)
 	case *syntax.Dict:

@@ -43,7 +43,7 @@ func assemble(run *task.Run, world *World) error {
 			parts[len(parts)-1] = ended(parts[len(parts)-1])
 		}
 		if len(parts) > 0 && unescaped != "" {
-			parts = append(parts, ended(computed(unescaped, delimiter, rendered.Document{})))
+			parts = append(parts, ended(computed(run, unescaped, delimiter, rendered.Document{})))
 		}
 		paths = append(paths, path)
 		parts = append(parts, fragment)

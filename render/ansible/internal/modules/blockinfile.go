@@ -49,7 +49,7 @@ func markerLine(run *task.Run, world *World, mark string) rendered.Document {
 	if run.Argument("marker") == nil {
 		marker.Text = "# {mark} ANSIBLE MANAGED BLOCK"
 	}
-	return computed(strings.ReplaceAll(marker.Text, "{mark}", mark)+"\n", marker, rendered.Document{})
+	return computed(run, strings.ReplaceAll(marker.Text, "{mark}", mark)+"\n", marker, rendered.Document{})
 }
 
 // withoutBlock takes an earlier block out of the lines, and returns the place of the new one.

@@ -79,7 +79,7 @@ func wordOption(run *task.Run, world *World, names ...string) kubectl.Word {
 	if names[0] == playbook.FreeForm && run.Task.FreeFormNode != nil {
 		node = run.Task.FreeFormNode
 	}
-	return textDefinition(run, run.Templar.MarkedText(v), node, read)
+	return tracedOption(run, textDefinition(run, run.Templar.MarkedText(v), node, read), names...)
 }
 
 // cutInlineOptions moves options such as chdir=/tmp out of a line. It reports false if quotes make that uncertain.
@@ -116,7 +116,8 @@ func setWords(run *task.Run, script *kubectl.Script, line kubectl.Word) error {
 	words, isValid := kubectl.SplitWords(line)
 	node := run.ArgumentNode("argv")
 	for i, item := range task.Listed(run.Printed(run.MarkedArgument("argv"), render.ShapeList)) {
-		words = append(words, documentOf(run.Templar.MarkedText(item), run.Task.At.File, itemNode(node, i)))
+		word := documentOf(run.Templar.MarkedText(item), run.Task.At.File, itemNode(node, i))
+		words = append(words, tracedItem(run, word, "argv", i))
 	}
 	if !isValid || len(words) == 0 {
 		return errors.New("its command has a quote that is never closed, or is empty")
@@ -142,7 +143,8 @@ func environmentOf(run *task.Run) map[string]kubectl.Word {
 		for key, v := range variables.All() {
 			delete(environment, t.Str(key))
 			if t.Markers(v) == nil {
-				environment[t.Str(key)] = documentOf(t.MarkedText(v), run.Task.At.File, run.ArgumentNode())
+				value := documentOf(t.MarkedText(v), run.Task.At.File, run.ArgumentNode())
+				environment[t.Str(key)] = tracedEntry(run, value, raw, t.Str(key))
 			}
 		}
 	}

@@ -54,7 +54,7 @@ func inlineContent(run *task.Run, v py.Value, toYAML bool) content {
 		v = t.Derive([]py.Value{v}, func(plain []py.Value) py.Value { return t.JSON(plain[0], py.JSONOptions{}) })
 	}
 	document := documentOf(t.MarkedText(v), run.Task.At.File, run.ArgumentNode("content"))
-	return content{document: document, missing: missing, mayBeManifest: toYAML}
+	return content{document: tracedOption(run, document, "content"), missing: missing, mayBeManifest: toYAML}
 }
 
 // documentOf returns a text, which may have marks, that is written at a node of a file.

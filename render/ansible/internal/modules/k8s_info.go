@@ -95,7 +95,7 @@ func (s *Steps) served(object *manifest.Node) py.Value {
 	}
 	v := s.session.FromNode(object)
 	if !object.Contains(rendered.Placeholder) {
-		return v
+		return s.traceServed(v, object)
 	}
 	changed := s.session.Transform(v, func(v py.Value) (py.Value, bool) {
 		if !py.MarksOf(v).Has(rendered.Placeholder) {
@@ -106,5 +106,5 @@ func (s *Steps) served(object *manifest.Node) py.Value {
 		return unknown, true
 	})
 	py.AsDict(changed).Set("metadata", py.Field(v, "metadata"))
-	return changed
+	return s.traceServed(changed, object)
 }

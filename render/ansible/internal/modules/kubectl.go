@@ -60,6 +60,7 @@ func newScript(run *task.Run, world *World) kubectl.Script {
 		Step:        newStep(run, ""),
 		Intercept:   world.Steps.throughProxy,
 		ReadObjects: world.session.Engine.Objects,
+		Trace:       recorder(run),
 		ClusterName: func(to kubectl.Connection) string {
 			return describe.Cluster(run.Templar, to.Context.Text, to.Kubeconfig.Text, to.Server.Text)
 		},

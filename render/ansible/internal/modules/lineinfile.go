@@ -116,5 +116,5 @@ func expanded(run *task.Run, line, matched rendered.Document) rendered.Document 
 	if len(parts) != 3 || run.Argument("regexp", "regex") == nil {
 		py.Fail("backrefs needs the option regexp, and a file of text")
 	}
-	return computed(parts[1], line, matched)
+	return computed(run, parts[1], line, matched)
 }

@@ -35,7 +35,9 @@ func slurp(run *task.Run, world *World) error {
 	}
 	disk.use(name)
 	encoded := run.Templar.Mark(base64.StdEncoding.EncodeToString([]byte(file.Text)), file.Marks())
-	run.Result.Value = py.DictOf("content", encoded, "encoding", "base64", "source", markedPath(run, name))
+	result := py.DictOf("content", encoded, "encoding", "base64", "source", markedPath(run, name))
+	traceContent(run, result, "content", file)
+	run.Result.Value = result
 	return nil
 }
 

@@ -21,7 +21,7 @@ func replaceInFile(run *task.Run, world *World) error {
 		replacement := wordOption(run, world, "replace")
 		expression := compilePattern(run, pyregex.Pattern{Text: run.Text("regexp"), Multiline: true})
 		replaced, _ := expression.Replace(run.Templar.Runtime, section.Text, replacement.Text, 0)
-		changed := retrace(section, computed(replaced, replacement, section))
+		changed := retrace(run, section, computed(run, replaced, replacement, section), replacement)
 		return joined(text.Slice(0, start), changed, text.Slice(end, len(text.Text)))
 	})
 }
@@ -48,7 +48,7 @@ func sectionOf(run *task.Run, text string) (start, end int, found bool) {
 }
 
 // retrace gives what an edit has left of a text its old lines and marks. A changed line has the marks of both texts.
-func retrace(before, after rendered.Document) rendered.Document {
+func retrace(run *task.Run, before, after, replacement rendered.Document) rendered.Document {
 	old := linesOf(before)
 	lines := linesOf(after)
 	marks := before.Marks() | after.Marks()
@@ -69,7 +69,11 @@ func retrace(before, after rendered.Document) rendered.Document {
 		switch {
 		case hasTwin && old[twin].Text == lines[i].Text:
 			lines[i] = old[twin]
-		case marks != 0:
+			continue
+		case hasTwin:
+			lines[i] = recorder(run).Derive(lines[i], old[twin], replacement)
+		}
+		if marks != 0 {
 			lines[i].Spans = []rendered.Span{{End: len(lines[i].Text), Marks: marks}}
 		}
 	}

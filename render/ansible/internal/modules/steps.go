@@ -124,6 +124,7 @@ func (s *Steps) yield(run *task.Run, step cluster.Step) {
 
 // write yields a manifest that a task writes to a path.
 func (s *Steps) write(run *task.Run, path string, document rendered.Document) {
+	document = recorder(run).Record(document)
 	e := &entry{step: newStep(run, run.Action), document: &document, path: path, machine: machineOf(run)}
 	if run.LeftOut {
 		e.step.Action = cluster.LeftOut{}

@@ -32,7 +32,7 @@ func editFile(run *task.Run, world *World, edit func(rendered.Document) rendered
 	if !isKnown || !isPlain || run.Doubt != nil {
 		return errNotFollowed
 	}
-	after := edit(before)
+	after := recorder(run).Record(edit(before))
 	after.Origin = before.Origin
 	inCheckMode := run.InCheckMode()
 	run.Harmless = true
@@ -127,18 +127,18 @@ func searchFor(run *task.Run, pattern pyregex.Pattern) func(text string) bool {
 }
 
 // computed returns a text that is made from a template with references to groups, which lie in another text.
-func computed(text string, template, groups rendered.Document) rendered.Document {
+func computed(run *task.Run, text string, template, groups rendered.Document) rendered.Document {
 	document := rendered.Document{Text: text}
 	at := template.Source(1)
 	document.Lines.Point(1, at.File, at.Line)
-	marks := template.Marks()
-	if strings.Contains(template.Text, `\`) {
-		marks |= groups.Marks()
+	if !strings.Contains(template.Text, `\`) {
+		groups = rendered.Document{}
 	}
+	marks := template.Marks() | groups.Marks()
 	if marks != 0 {
 		document.Spans = []rendered.Span{{End: len(text), Marks: marks}}
 	}
-	return document
+	return recorder(run).Derive(document, template, groups)
 }
 
 func isPresent(run *task.Run) bool {

@@ -88,7 +88,7 @@ func write(run *task.Run, world *World, dest string, c content) {
 
 // store puts the content on the disk. With placeholders, a manifest is as good as known.
 func store(run *task.Run, world *World, path string, c content, isManifest bool) {
-	file := &templar.WrittenFile{Document: c.document}
+	file := &templar.WrittenFile{Document: recorder(run).Record(c.document)}
 	unsure := c.missing.Join(run.Doubt)
 	var origins []*describe.Origin
 	if unsure != nil {

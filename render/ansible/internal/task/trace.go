@@ -1,6 +1,8 @@
 package task
 
 import (
+	"slices"
+
 	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -15,6 +17,24 @@ func (r *Run) Trace() *trace.Step {
 		step.Inputs = append(step.Inputs, r.Templar.Origin(raw, nil))
 	}
 	return step
+}
+
+// ArgumentOrigin returns that of an option which has just been evaluated, or nil unless the run is traced.
+func (r *Run) ArgumentOrigin(names ...string) *trace.Origin {
+	if !r.Templar.Tracing() {
+		return nil
+	}
+	for _, raw := range slices.Backward(r.Sources()) {
+		arguments := r.Templar.Origin(raw, nil)
+		for _, name := range names {
+			if written, isDict := raw.(*py.Dict); isDict && written.Has(name) {
+				return arguments.Part(name)
+			} else if !isDict && arguments.Value().Get(name) != nil {
+				return trace.Pick(arguments, name)
+			}
+		}
+	}
+	return nil
 }
 
 // DefineFact records that a variable has the value of the argument with a key, if the run is traced.

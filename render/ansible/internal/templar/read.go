@@ -120,6 +120,7 @@ func (s *Session) readDocument(path string) (rendered.Document, error) {
 	if written := s.Written[path]; written != nil {
 		document.Lines = written.Lines
 		document.Spans = written.Spans
+		document.Excerpts = written.Excerpts
 	} else {
 		document.Lines.Copy(1, name, 1)
 	}

@@ -199,10 +199,8 @@ func (t *Templar) TracedCondition(raw py.Value, at render.Range) (v py.Value, gu
 // traceFile makes a file that a lookup reads an input of the expression under way.
 func (s *Session) traceFile(name string, document rendered.Document) {
 	if s.Tracing() {
-		s.AddInput(&trace.Origin{
-			Kind:    trace.Printed,
-			Text:    &trace.Text{File: name, Content: document.Text, Lines: document.Lines},
-			Convert: s.Converter(s.MarkText(document.Text, document.Spans)),
-		})
+		origin := s.Engine.Trace.File(name, document)
+		origin.Convert = s.Converter(s.MarkText(document.Text, document.Spans))
+		s.AddInput(origin)
 	}
 }

@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -76,8 +77,12 @@ func (e *execution) traceRegister(variables *py.Dict) {
 		return
 	}
 	for name, v := range variables.All() {
-		origin := &trace.Origin{Convert: t.Converter(v)}
-		variables.Define(name, &py.Definition{At: e.task.At, Note: "register", Origin: origin})
+		origin := t.Origin(v, nil)
+		if expression := task.Raw(cmp.Or(e.task.Projections, &py.Dict{}), t.Str(name)); expression != nil {
+			origin = t.Origin(expression, nil)
+		}
+		origin.Convert = t.Converter(v)
+		variables.Define(name, &py.Definition{At: e.task.At, Note: trace.Registered, Origin: origin})
 	}
 }
 
