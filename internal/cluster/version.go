@@ -57,7 +57,7 @@ func (v *version) apiVersion() string { return v.resource.APIVersion }
 // builtInType returns nil for a custom resource.
 func (v *version) builtInType() *schema.Type {
 	if kind := schema.Find(v.resource.APIVersion, v.resource.Kind); kind != nil {
-		return kind.Type
+		return kind.Type()
 	}
 	return nil
 }

@@ -1,8 +1,9 @@
 package clustertool
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/lazy"
 )
 
 // ModuleWrites reports whether an Ansible module, named with or without its collection, changes a cluster.
@@ -24,11 +25,11 @@ func ModuleOnlyReads(name string) bool {
 	return strings.HasSuffix(name, "_info") || strings.HasSuffix(name, "_facts")
 }
 
-var apiServerURL = regexp.MustCompile(
+var apiServerURL = lazy.Regexp(
 	`/api/v1/(namespaces|nodes|persistentvolumes)\b|/apis/[a-z0-9.-]+/v\d|:6443\b|kubernetes\.default`)
 
 // IsAPIServerURL reports whether a URL has the look of one of a Kubernetes API server.
-func IsAPIServerURL(url string) bool { return apiServerURL.MatchString(url) }
+func IsAPIServerURL(url string) bool { return apiServerURL().MatchString(url) }
 
 // MentionedIn is a cheap test of whether a file of tasks, or a script, may change a cluster. It errs towards yes:
 // it looks for the name of a cluster's program or module, for the script module and for an API server's URL.

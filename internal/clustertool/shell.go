@@ -4,12 +4,12 @@ package clustertool
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -187,7 +187,7 @@ func isVariable(word string) bool {
 	return strings.ContainsAny(word, "$`") || strings.Contains(word, render.PlaceholderPrefix)
 }
 
-var nameParts = regexp.MustCompile(`[a-z0-9]+`)
+var nameParts = lazy.Regexp(`[a-z0-9]+`)
 
 // nameIn returns the name among some that a word is, or that it is called after if it is a variable: $KUBECTL_BIN.
 func nameIn(word string, names []string) string {
@@ -195,7 +195,7 @@ func nameIn(word string, names []string) string {
 		return word
 	}
 	if isVariable(word) {
-		for _, part := range nameParts.FindAllString(strings.ToLower(word), -1) {
+		for _, part := range nameParts().FindAllString(strings.ToLower(word), -1) {
 			if slices.Contains(names, part) {
 				return part
 			}

@@ -1,10 +1,10 @@
 package helm
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -81,7 +81,7 @@ func (c *conversion) fluxChart(spec, name *manifest.Node) error {
 }
 
 // versionRange matches what helm looks up among the tags, and does not take for one.
-var versionRange = regexp.MustCompile(`[<>=~^*|, ]|^v?\d+(\.\d+)?(\.[xX])*$|^[xX]$`)
+var versionRange = lazy.Regexp(`[<>=~^*|, ]|^v?\d+(\.\d+)?(\.[xX])*$|^[xX]$`)
 
 func (c *conversion) ociRepository(name *manifest.Node) *manifest.Node {
 	source := fluxObject(fluxSourceAPI, "OCIRepository", name)
@@ -91,7 +91,7 @@ func (c *conversion) ociRepository(name *manifest.Node) *manifest.Node {
 		put(source, "spec.ref.digest", derived(c.Chart.Digest, c.Chart.Name))
 	case version == nil: // no ref would mean the tag latest
 		put(source, "spec.ref.semver", manifest.NewString("*"))
-	case versionRange.MatchString(version.Text):
+	case versionRange().MatchString(version.Text):
 		put(source, "spec.ref.semver", version)
 	default: // a tag cannot have a plus, so helm pushes it as an underscore
 		put(source, "spec.ref.tag", derived(strings.ReplaceAll(version.Text, "+", "_"), version))

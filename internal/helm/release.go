@@ -5,11 +5,11 @@ package helm
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
@@ -130,11 +130,11 @@ func (r *Release) Render(options Options, files *rootfs.Files, b *budget.Budget)
 
 const maxNameLength = 53
 
-var validName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`)
+var validName = lazy.Regexp(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`)
 
 func (r *Release) checkName() error {
 	name := r.Name.Text
-	if r.Name.Marks.Has(rendered.Placeholder) || len(name) <= maxNameLength && validName.MatchString(name) {
+	if r.Name.Marks.Has(rendered.Placeholder) || len(name) <= maxNameLength && validName().MatchString(name) {
 		return nil
 	}
 	return render.Errorf(r.Name.Range(), render.CodeEvaluation, "Helm refuses the release name %q", shown(r.Name)).

@@ -79,7 +79,7 @@ func TestLongNamesFitALabelAndStayApart(t *testing.T) {
 			Namespace: manifest.NewString("kube-system"),
 		}
 		name := release.qualifiedName().Text
-		if len(name) > 63 || !validName.MatchString(name) || seen[name] {
+		if len(name) > 63 || !validName().MatchString(name) || seen[name] {
 			t.Errorf("got %s", name)
 		}
 		seen[name] = true

@@ -71,7 +71,7 @@ func (p *setParser) jsonValue() (*manifest.Node, error) {
 		return (&manifest.Node{}).From(p.Value), nil
 	}
 	rest := p.text[p.position:]
-	if placeholder := placeholderPattern.FindString(rest); placeholder != "" && strings.HasPrefix(rest, placeholder) {
+	if placeholder := placeholderPattern().FindString(rest); placeholder != "" && strings.HasPrefix(rest, placeholder) {
 		p.position = len(p.text)
 		return derived(placeholder, p.Value), nil
 	}

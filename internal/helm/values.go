@@ -2,11 +2,11 @@ package helm
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/secret"
@@ -48,7 +48,7 @@ func (v *Values) MergeValues(scratch *Values) { v.merge(v.Root, scratch.Root) }
 // MergeText merges the first document of a YAML text.
 func (v *Values) MergeText(document *rendered.Document) render.Diagnostics {
 	root, _, problems := manifest.ReadFirstValue(v.budget, document)
-	placeholder := placeholderPattern.FindString(document.Text)
+	placeholder := placeholderPattern().FindString(document.Text)
 	if placeholder != "" && (problems.HasErrors() || root.Is(manifest.String)) {
 		// A placeholder stands for lines of YAML, so what can be read of the rest is only a sketch.
 		root = v.aroundPlaceholders(document)
@@ -66,15 +66,15 @@ func (v *Values) MergeText(document *rendered.Document) render.Diagnostics {
 }
 
 var (
-	placeholderPattern = regexp.MustCompile(render.PlaceholderPrefix + `[\w.-]*__`)
-	lonePlaceholder    = regexp.MustCompile(`(?m)^[ \t]*(` + render.PlaceholderPrefix + `[\w.-]*__[ \t]*)+\r?$`)
+	placeholderPattern = lazy.Regexp(render.PlaceholderPrefix + `[\w.-]*__`)
+	lonePlaceholder    = lazy.Regexp(`(?m)^[ \t]*(` + render.PlaceholderPrefix + `[\w.-]*__[ \t]*)+\r?$`)
 )
 
 // aroundPlaceholders reads a document in which each line that has only placeholders is a comment. The result is a
 // map, or nil.
 func (v *Values) aroundPlaceholders(document *rendered.Document) *manifest.Node {
 	commented := *document
-	commented.Text = lonePlaceholder.ReplaceAllStringFunc(document.Text, func(line string) string {
+	commented.Text = lonePlaceholder().ReplaceAllStringFunc(document.Text, func(line string) string {
 		return "#" + line[1:] // the same length, so the spans hold
 	})
 	root, _, problems := manifest.ReadFirstValue(v.budget, &commented)
@@ -92,7 +92,7 @@ func (v *Values) aroundPlaceholders(document *rendered.Document) *manifest.Node 
 func (v *Values) AddUnknown(placeholder *manifest.Node) {
 	entry := placeholder.Clone()
 	entry.Marks |= rendered.Placeholder
-	v.assign(v.Root, cmp.Or(placeholderPattern.FindString(entry.Text), render.PlaceholderPrefix+"values__"), entry)
+	v.assign(v.Root, cmp.Or(placeholderPattern().FindString(entry.Text), render.PlaceholderPrefix+"values__"), entry)
 }
 
 // Merge merges a document, which becomes a part of the values: maps deeply, and anything else by replacing.

@@ -20,7 +20,7 @@ func (c *Catalog) Complete(object *manifest.Object) {
 	c.fill(object)
 	orderKeys(object.Root)
 	if kind := builtIn(object); kind != nil {
-		stored.Sort(object.Root, kind.Type)
+		stored.Sort(object.Root, kind.Type())
 	}
 }
 
@@ -30,9 +30,9 @@ func (c *Catalog) fill(object *manifest.Object) {
 	if !c.Namespaced(object) {
 		root.Get("metadata").Delete("namespace")
 	}
-	if kind := builtIn(object); kind != nil && kind.Type.Shape == schema.Struct {
-		stored.Decode(root, kind.Type)
-		c.defaults().Fill(root, kind.Type)
+	if kind := builtIn(object); kind != nil && kind.Type().Shape == schema.Struct {
+		stored.Decode(root, kind.Type())
+		c.defaults().Fill(root, kind.Type())
 		return
 	}
 	if metadata := root.Get("metadata"); metadata != nil {
@@ -44,7 +44,7 @@ func (c *Catalog) fill(object *manifest.Object) {
 // Reduce takes an object from the form of [Catalog.Complete] to the canonical form.
 func (c *Catalog) Reduce(object *manifest.Object) {
 	if kind := builtIn(object); kind != nil {
-		c.defaults().Reduce(object.Root, kind.Type)
+		c.defaults().Reduce(object.Root, kind.Type())
 		orderKeys(object.Root)
 	} else {
 		crd.Reduce(object.Root, c.customSchema(object))
@@ -94,7 +94,7 @@ func (c *Catalog) Align(left, right *manifest.Object) {
 func (c *Catalog) alignDumpWithSource(dump, source *manifest.Object) {
 	c.dropAllocated(dump, source)
 	if kind := builtIn(source); kind != nil {
-		stored.SettleNulls(source.Root, dump.Root, kind.Type)
+		stored.SettleNulls(source.Root, dump.Root, kind.Type())
 	} else if metadata := source.Root.Get("metadata"); metadata != nil {
 		stored.SettleNulls(metadata, dump.Root.Get("metadata"), schema.Metadata())
 	}

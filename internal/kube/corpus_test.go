@@ -118,7 +118,7 @@ func variantsOf(object *manifest.Object) []variant {
 	e := editor{object: object.Clone(), seen: map[string]bool{}}
 	t := &schema.Type{}
 	if kind := schema.Find(object.APIVersion(), object.Kind()); kind != nil {
-		t = kind.Type
+		t = kind.Type()
 	}
 	e.visit("", e.object.Root, t)
 	return e.variants

@@ -11,7 +11,7 @@ import (
 // equal values one spelling.
 func Decode(object *manifest.Object) {
 	if kind := builtIn(object); kind != nil {
-		stored.Decode(object.Root, kind.Type)
+		stored.Decode(object.Root, kind.Type())
 	} else if metadata := object.Root.Get("metadata"); metadata != nil {
 		stored.Decode(metadata, schema.Metadata())
 	}
@@ -20,7 +20,7 @@ func Decode(object *manifest.Object) {
 // Default adds the server's defaults to a decoded object, in place. Its status stays as it is.
 func (c *Catalog) Default(object *manifest.Object) {
 	if kind := builtIn(object); kind != nil {
-		c.defaults().Fill(object.Root, kind.Type)
+		c.defaults().Fill(object.Root, kind.Type())
 		return
 	}
 	status := object.Root.Delete("status")
@@ -33,7 +33,7 @@ func (c *Catalog) Default(object *manifest.Object) {
 // MergeType returns the type that says how server-side apply merges the object.
 func (c *Catalog) MergeType(object *manifest.Object) *schema.Type {
 	if kind := builtIn(object); kind != nil {
-		return kind.Type
+		return kind.Type()
 	}
 	return schema.Custom(c.customSchema(object))
 }

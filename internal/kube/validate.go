@@ -71,7 +71,7 @@ func (v *validation) object(object *manifest.Object) render.Diagnostics {
 	case kind != nil && !kind.ServedBy(v.target.Minor()):
 		return render.Diagnostics{*v.notServed(object, kind)}
 	case kind != nil:
-		found := append(applySize(object), rules.Types(object, kind.Type, v.target.Minor())...)
+		found := append(applySize(object), rules.Types(object, kind.Type(), v.target.Minor())...)
 		v.dropAllocated(object, nil)
 		v.fill(object)
 		return append(found, rules.BuiltIn(object, kind, v.target.Minor(), &v.custom)...)

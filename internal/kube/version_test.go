@@ -82,11 +82,11 @@ func TestEveryFieldOfARemovedVersionHasAPlace(t *testing.T) {
 	target := version(t, "1.40")
 	for _, kind := range schema.Kinds() {
 		if kind.Removed == 0 || upgrade.IsRedesigned(kind) || kind.Newest(40) == nil ||
-			kind.Type.Shape != schema.Struct {
+			kind.Type().Shape != schema.Struct {
 			continue
 		}
 		object := read(t, "apiVersion: "+kind.APIVersion+"\nkind: "+kind.Name)[0]
-		fillEveryField(object.Root, kind.Type, nil)
+		fillEveryField(object.Root, kind.Type(), nil)
 		kube.Upgrade(object, target)
 		for _, finding := range kube.NewCatalog(nil).Validate(newBudget(), []*manifest.Object{object}, target) {
 			if finding.Code == "unknown-field" || finding.Code == "wrong-type" {

@@ -1,11 +1,11 @@
 package kubectl
 
 import (
-	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 )
 
@@ -18,9 +18,9 @@ const (
 
 var (
 	// pattern finds what the shell would match against files. In `*=image` it finds nothing, as no file is so named.
-	pattern = regexp.MustCompile(`^[^=]*[*?[][^=]*$`)
-	braces  = regexp.MustCompile(`\{.*(,|\.\.).*\}`)
-	field   = regexp.MustCompile(`[^ \t\n]+`)
+	pattern = lazy.Regexp(`^[^=]*[*?[][^=]*$`)
+	braces  = lazy.Regexp(`\{.*(,|\.\.).*\}`)
+	field   = lazy.Regexp(`[^ \t\n]+`)
 )
 
 // words expands the words of a command.
@@ -50,7 +50,7 @@ func (s *shell) words(written []*syntax.Word) []Word {
 }
 
 func checkLiteral(unquoted string) {
-	if pattern.MatchString(unquoted) && unquoted != "[" || braces.MatchString(unquoted) {
+	if pattern().MatchString(unquoted) && unquoted != "[" || braces().MatchString(unquoted) {
 		giveUp("it has a pattern that the shell expands")
 	}
 }
@@ -58,7 +58,7 @@ func checkLiteral(unquoted string) {
 func (s *shell) fields(value Word) []Word {
 	var words []Word
 	indexed := rendered.Index(value)
-	for _, at := range field.FindAllStringIndex(value.Text, -1) {
+	for _, at := range field().FindAllStringIndex(value.Text, -1) {
 		s.Budget.Step()
 		checkLiteral(value.Text[at[0]:at[1]])
 		var word rendered.Builder

@@ -1,16 +1,15 @@
 package operator
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
 // digitRuns finds a name such as ec2m5, which the operator cuts in three.
-var digitRuns = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-zA-Z])(\d+)([a-zA-Z]\d+)`) })
+var digitRuns = lazy.Regexp(`([a-zA-Z])(\d+)([a-zA-Z]\d+)`)
 
 // acronyms are the words that the operator sets apart before it looks at the case of letters.
 var acronyms = []string{"HTTP", "URL", "IP"}

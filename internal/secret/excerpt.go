@@ -1,10 +1,10 @@
 package secret
 
 import (
-	"regexp"
 	"strings"
 	"sync"
 
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -15,21 +15,17 @@ const (
 	maxSearched = 256 << 10
 )
 
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
 	// innerKey finds the keys further along a line: in braces, in key=value pairs, or in JSON.
-	innerKey   = lazily(`([\w.-]+)["']?\s*(:\s+|:["{\[]|=[^=]|:$)`)
-	expression = lazily(`\{\{.*?(\}\}|$)|\{%.*?(%\}|$)|[$%]\{.*?(\}|$)`)
-	literal    = lazily(`'[^']*('|$)|"(\\.|[^"\\])*("|\\?$)`)
+	innerKey   = lazy.Regexp(`([\w.-]+)["']?\s*(:\s+|:["{\[]|=[^=]|:$)`)
+	expression = lazy.Regexp(`\{\{.*?(\}\}|$)|\{%.*?(%\}|$)|[$%]\{.*?(\}|$)`)
+	literal    = lazy.Regexp(`'[^']*('|$)|"(\\.|[^"\\])*("|\\?$)`)
 	// namingCall ends the code before a literal that names something, and so is no value.
-	namingCall = lazily(
+	namingCall = lazy.Regexp(
 		`(\b(lookup|query|q|file|templatefile)\([^()]*|\w\[|\]\[|\b(hash|password_hash|join|split|attribute=)\(?)\s*$`,
 	)
 	// hclCode is a value that refers to something, where YAML would have plain text.
-	hclCode = lazily(`^(\w+\(|(var|local|data|module|each)\.|[a-z0-9]+_\w+\.\w+)`)
+	hclCode = lazy.Regexp(`^(\w+\(|(var|local|data|module|each)\.|[a-z0-9]+_\w+\.\w+)`)
 )
 
 // Excerpt is a text whose lines can be quoted without the secrets in them. The text may be broken, so it is judged by

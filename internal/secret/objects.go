@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 )
@@ -34,9 +35,9 @@ func isSecret(node *manifest.Node) bool {
 }
 
 var (
-	yamlStart      = lazily(`^\s*(#.*\n\s*)*(---|"?(apiVersion|kind|metadata|data|stringData)"?:)`)
-	yamlSecretKind = lazily(`(?m)^"?kind"?: *["']?Secret["']?\s*$`)
-	yamlData       = lazily(`(?m)^"?(data|stringData)"?:\s*(\n +\S|\{\s*[^\s}])`)
+	yamlStart      = lazy.Regexp(`^\s*(#.*\n\s*)*(---|"?(apiVersion|kind|metadata|data|stringData)"?:)`)
+	yamlSecretKind = lazy.Regexp(`(?m)^"?kind"?: *["']?Secret["']?\s*$`)
+	yamlData       = lazy.Regexp(`(?m)^"?(data|stringData)"?:\s*(\n +\S|\{\s*[^\s}])`)
 )
 
 // isSecretAsText finds a Secret with values in a text: as JSON, as tools keep it in annotations, or as a YAML

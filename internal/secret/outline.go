@@ -3,19 +3,21 @@ package secret
 import (
 	"slices"
 	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/lazy"
 )
 
 var (
-	leadingKey = lazily(`^\s*(- +)*(["']?([\w./-]+)["']?(:(\s+|$)|\s*=\s*))?`)
-	secretWord = lazily(
+	leadingKey = lazy.Regexp(`^\s*(- +)*(["']?([\w./-]+)["']?(:(\s+|$)|\s*=\s*))?`)
+	secretWord = lazy.Regexp(
 		`(?i)passw|passphrase|(^|[_-])(pass|pwd?)\b|secret|token|credential|(api|access|private)[_-]?key|^vault_`,
 	)
-	reference = lazily(
+	reference = lazy.Regexp(
 		`(?i)(name|names|namespace|ref|file|path|dir|enabled|length|type|class|selector|pullsecrets?|accounttoken)$`,
 	)
-	secretKind    = lazily(`\bkind["']?\s*[:=]\s*["']?Secret\b`)
-	sensitiveFlag = lazily(`\b(sensitive|ephemeral)\s*=\s*true`)
-	blockStart    = lazily(`^([|>][-+0-9]*|<<-?\w+)\s*$`)
+	secretKind    = lazy.Regexp(`\bkind["']?\s*[:=]\s*["']?Secret\b`)
+	sensitiveFlag = lazy.Regexp(`\b(sensitive|ephemeral)\s*=\s*true`)
+	blockStart    = lazy.Regexp(`^([|>][-+0-9]*|<<-?\w+)\s*$`)
 )
 
 // IsSecretName reports whether a key is named like one that holds a secret, and not like one that points to it.

@@ -3,28 +3,30 @@ package secret
 import (
 	"regexp"
 	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/lazy"
 )
 
 // A step that is not rendered has no schema to say what is secret, so these go by the usual names.
-var secretObject = regexp.MustCompile(`kind['"]?:\s*['"]?Secret\b`)
+var secretObject = lazy.Regexp(`kind['"]?:\s*['"]?Secret\b`)
 
 const assigned = `['"]?[ \t]*[=:][ \t]*\S`
 
 // secretTexts match lines in lower case. Each has a word of its matches, which spares it most lines.
 var secretTexts = []struct {
 	word    string
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 }{
-	{"passw", regexp.MustCompile(`passw(or)?d` + assigned)},
-	{"token", regexp.MustCompile(`token` + assigned)},
-	{"secret", regexp.MustCompile(`secret` + assigned)},
-	{"key", regexp.MustCompile(`(api|access|secret|private|client)[-_]?key(-data)?` + assigned)},
-	{"private key", regexp.MustCompile(`private key`)},
-	{"--", regexp.MustCompile(`--(from-literal|[\w-]*(password|token)\s)`)},
-	{"login", regexp.MustCompile(`\blogin\b.* -p\b`)},
-	{"bearer ", regexp.MustCompile(`bearer \S`)},
-	{"@", regexp.MustCompile(`://[^/\s]*:[^/\s]*@`)},
-	{"patch", regexp.MustCompile(`\bpatch\s+secrets?\b`)},
+	{"passw", lazy.Regexp(`passw(or)?d` + assigned)},
+	{"token", lazy.Regexp(`token` + assigned)},
+	{"secret", lazy.Regexp(`secret` + assigned)},
+	{"key", lazy.Regexp(`(api|access|secret|private|client)[-_]?key(-data)?` + assigned)},
+	{"private key", lazy.Regexp(`private key`)},
+	{"--", lazy.Regexp(`--(from-literal|[\w-]*(password|token)\s)`)},
+	{"login", lazy.Regexp(`\blogin\b.* -p\b`)},
+	{"bearer ", lazy.Regexp(`bearer \S`)},
+	{"@", lazy.Regexp(`://[^/\s]*:[^/\s]*@`)},
+	{"patch", lazy.Regexp(`\bpatch\s+secrets?\b`)},
 }
 
 // ShowsIn reports whether a command line or script looks as if it spelt out a secret.
@@ -42,7 +44,7 @@ func ShowsIn(text string) bool {
 }
 
 // anyLineMatches tries a pattern on each line that has a word, with the line's end.
-func anyLineMatches(text, word string, pattern *regexp.Regexp) bool {
+func anyLineMatches(text, word string, pattern func() *regexp.Regexp) bool {
 	for {
 		at := strings.Index(text, word)
 		if at < 0 {
@@ -51,7 +53,7 @@ func anyLineMatches(text, word string, pattern *regexp.Regexp) bool {
 		start := strings.LastIndexByte(text[:at], '\n') + 1
 		line, _, _ := strings.Cut(text[start:], "\n")
 		end := min(len(text), start+len(line)+1)
-		if pattern.MatchString(text[start:end]) {
+		if pattern().MatchString(text[start:end]) {
 			return true
 		}
 		text = text[end:]

@@ -1,9 +1,10 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/lazy"
 )
 
 // secretAttributes has the attributes that hold secrets although their names do not say so. A key is the type of a
@@ -53,7 +54,7 @@ var secretAttributes = []struct {
 }
 
 // secretAttributeName matches the names that providers and modules give to secrets, by their last words.
-var secretAttributeName = regexp.MustCompile(`(?i)(^|[_.-])(` +
+var secretAttributeName = lazy.Regexp(`(?i)(^|[_.-])(` +
 	`\w*password|passphrase|\w*token|credentials?|client_?secret|secret_?(key|string)|api_?key|` +
 	`private_?key(_(pem|openssh|pem_pkcs8|data))?|(secret|primary|secondary)_(\w+_)?key|client_key|` +
 	`connection_string|kube_?(admin_)?config(_raw)?)(_wo)?$`)
@@ -77,5 +78,5 @@ func IsTerraformAttribute(resourceType, name string) bool {
 		secretAttributeEndings,
 		func(end string) bool { return strings.HasSuffix(lower, end) },
 	)
-	return mayMatch && secretAttributeName.MatchString(name)
+	return mayMatch && secretAttributeName().MatchString(name)
 }

@@ -1,15 +1,15 @@
 package kustomize
 
 import (
-	"regexp"
 	"slices"
 
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 )
 
 // nameHash finds the hash of its content that a generator appends to a name.
-var nameHash = regexp.MustCompile(`-[24-9bcdfghkmt]{10}\b`)
+var nameHash = lazy.Regexp(`-[24-9bcdfghkmt]{10}\b`)
 
 // protectHashes protects the names of generated Secrets wherever they stand, since a weak value can be guessed from
 // the hash in one.
@@ -23,7 +23,7 @@ func (s *scan) protectHashes(objects []*manifest.Object) {
 		if object.Kind() != "Secret" {
 			continue
 		}
-		for _, hash := range nameHash.FindAllString(object.Name(), -1) {
+		for _, hash := range nameHash().FindAllString(object.Name(), -1) {
 			hashes[hash] = true
 			s.options.Secrets.Add(hash[1:])
 		}
@@ -33,7 +33,7 @@ func (s *scan) protectHashes(objects []*manifest.Object) {
 	}
 	for _, object := range objects {
 		object.Root.Walk(func(node *manifest.Node) {
-			if slices.ContainsFunc(nameHash.FindAllString(node.Text, -1), func(h string) bool { return hashes[h] }) {
+			if slices.ContainsFunc(nameHash().FindAllString(node.Text, -1), func(h string) bool { return hashes[h] }) {
 				node.Marks |= rendered.Protected
 			}
 		})

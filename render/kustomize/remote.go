@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -15,7 +16,7 @@ var remotePattern = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // credentials finds the parts of an address that may hold a token.
-var credentials = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://)[^/]*@|\?.*`) })
+var credentials = lazy.Regexp(`(://)[^/]*@|\?.*`)
 
 // IsRemote reports whether kustomize would fetch or clone a path.
 func IsRemote(path string) bool {

@@ -4,16 +4,17 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
 )
 
 // Each pattern starts with a literal, which lets the search skip to it. A word's start is checked afterwards.
 var (
-	resourceType   = regexp.MustCompile(`resource\s+"?([\w-]+)`)
-	providerSource = regexp.MustCompile(`source"?\s*[=:]\s*"((?:[\w.-]+\.[\w.-]+/)?[\w-]+/[\w-]+)"`)
-	removedType    = regexp.MustCompile(`from"?\s*[=:]\s*"?(?:module\.[\w-]+\.)*([\w-]+)\.`)
+	resourceType   = lazy.Regexp(`resource\s+"?([\w-]+)`)
+	providerSource = lazy.Regexp(`source"?\s*[=:]\s*"((?:[\w.-]+\.[\w.-]+/)?[\w-]+/[\w-]+)"`)
+	removedType    = lazy.Regexp(`from"?\s*[=:]\s*"?(?:module\.[\w-]+\.)*([\w-]+)\.`)
 	// In JSON, a resource's type is a key.
-	blockKey = regexp.MustCompile(`"([\w-]+)"\s*:\s*[\[{]`)
+	blockKey = lazy.Regexp(`"([\w-]+)"\s*:\s*[\[{]`)
 )
 
 // MayChangeCluster is a cheap test of whether the text of a configuration file may declare a step of its own: a
@@ -31,8 +32,8 @@ func MayChangeCluster(text string) bool {
 }
 
 // captures reports whether a pattern's group passes a test, in a match that does not start inside a word.
-func captures(text string, pattern *regexp.Regexp, test func(string) bool) bool {
-	for _, match := range pattern.FindAllStringSubmatchIndex(text, -1) {
+func captures(text string, pattern func() *regexp.Regexp, test func(string) bool) bool {
+	for _, match := range pattern().FindAllStringSubmatchIndex(text, -1) {
 		startsWord := match[0] == 0 || !isWordByte(text[match[0]-1])
 		if startsWord && test(text[match[2]:match[3]]) {
 			return true

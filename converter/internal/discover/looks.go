@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/internal/lazy"
 )
 
 // linePattern matches lines. The words spare the pattern most lines, since a search reads whole repositories.
@@ -19,7 +19,7 @@ type linePattern struct {
 }
 
 func lines(pattern string, words ...string) func(text string) bool {
-	return linePattern{words, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}.in
+	return linePattern{words, lazy.Regexp(pattern)}.in
 }
 
 func (p linePattern) in(text string) bool {

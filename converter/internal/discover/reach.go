@@ -3,12 +3,11 @@ package discover
 import (
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/internal/lazy"
 )
 
 // moduleLooks is what the text of a module says of the files that it can reach.
@@ -40,7 +39,7 @@ func lookAtModule(dir string, entries []fs.DirEntry, text string, sources []stri
 	return looks
 }
 
-var upwardPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.\./[\w./-]*|["/]\.\."`) })
+var upwardPath = lazy.Regexp(`\.\./[\w./-]*|["/]\.\."`)
 
 // upwardPaths returns, for each path with .. that is not a module's source, as much as is written out after the last.
 // That starts with a slash, and may be no more.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/project"
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
@@ -35,12 +35,12 @@ func Sync(tool project.GitOps, folder Folder) []*manifest.Object {
 	return []*manifest.Object{application(folder)}
 }
 
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+var notInName = lazy.Regexp(`[^a-z0-9]+`)
 
 // objectName leaves room for a stage's number, since the name goes into labels.
 func objectName(name string) string {
 	const maxLength = 50
-	clean := strings.Trim(notInName.ReplaceAllString(strings.ToLower(name), "-"), "-")
+	clean := strings.Trim(notInName().ReplaceAllString(strings.ToLower(name), "-"), "-")
 	if len(clean) > maxLength {
 		return fmt.Sprintf("%s-%.4x", clean[:maxLength-9], sha256.Sum256([]byte(name)))
 	}

@@ -2,7 +2,6 @@ package load
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -60,7 +60,7 @@ func (r *renderers) terragrunt(_ *budget.Budget, input renderer.Input) renderer.
 }
 
 // pathInSettings finds the written end of a path, after any expression.
-var pathInSettings = regexp.MustCompile(`["}]([\w./-]+\.(?:hcl|tfvars|ya?ml|json))"`)
+var pathInSettings = lazy.Regexp(`["}]([\w./-]+\.(?:hcl|tfvars|ya?ml|json))"`)
 
 // addNamedBy adds the local modules that a file calls, and the files that Terragrunt's settings name.
 func (t *fileTexts) addNamedBy(path string) {
@@ -80,7 +80,7 @@ func (t *fileTexts) addNamedBy(path string) {
 	for _, source := range sniff.UnitSources(text) {
 		t.addFolder(t.nearest(source[strings.LastIndexByte(source, '}')+1:]), 0)
 	}
-	for _, match := range pathInSettings.FindAllStringSubmatch(text, -1) {
+	for _, match := range pathInSettings().FindAllStringSubmatch(text, -1) {
 		t.add(t.nearest(match[1]))
 	}
 }

@@ -4,9 +4,9 @@ package sniff
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/kubeplain/kubeplain/internal/lazy"
 )
 
 // Language is what an input is written in, spelled as --from takes it.
@@ -23,17 +23,13 @@ const (
 // ConfigName is the name of a repository's configuration file, which is no source.
 const ConfigName = "kubeplain.yaml"
 
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	hclBlock = lazily(
+	hclBlock = lazy.Regexp(
 		`^(resource|data|variable|module|output|provider|locals|terraform|moved|import|removed|check)(\s+"?[\w-]+"?)*\s*\{`,
 	)
-	playKey     = lazily(`(?m)(^[ -]{0,6}|[{,]\s*)["']?(hosts|(ansible\.builtin\.)?import_playbook)["']?\s*:`)
-	kubectlName = lazily(`(^|\.)v\d+((alpha|beta)\d+)?\.[A-Z]\w*\.[a-z0-9-]*\.`)
-	jinjaName   = lazily(`\{\{-?\s*[A-Za-z_]\w*`)
+	playKey     = lazy.Regexp(`(?m)(^[ -]{0,6}|[{,]\s*)["']?(hosts|(ansible\.builtin\.)?import_playbook)["']?\s*:`)
+	kubectlName = lazy.Regexp(`(^|\.)v\d+((alpha|beta)\d+)?\.[A-Z]\w*\.[a-z0-9-]*\.`)
+	jinjaName   = lazy.Regexp(`\{\{-?\s*[A-Za-z_]\w*`)
 )
 
 // ByName returns the language that a file's name implies, or "". A name that implies Manifests may still be that of

@@ -3,12 +3,12 @@ package starter
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/internal/lazy"
 )
 
 // environmentFolders are the usual names of a folder that has one entry for each environment.
@@ -23,12 +23,12 @@ var environmentFolders = []string{
 	"variables",
 }
 
-var environmentName = regexp.MustCompile(
+var environmentName = lazy.Regexp(
 	`(^|[-_])(dev|development|test|testing|qa|uat|int|integration|stage|staging|stg|` +
 		`preprod|prod|production|prd|sandbox)\d*($|[-_])`,
 )
 
-func isEnvironmentName(name string) bool { return environmentName.MatchString(strings.ToLower(name)) }
+func isEnvironmentName(name string) bool { return environmentName().MatchString(strings.ToLower(name)) }
 
 // sharedNames mark the variables files that every environment takes.
 var sharedNames = []string{"common", "shared", "global", "globals", "default", "defaults", "secret", "secrets"}

@@ -29,7 +29,7 @@ func FuzzPatches(f *testing.F) {
 	f.Add(`{spec: {strategy: {$retainKeys: [type], type: a}, template: {spec: {containers: [{name: b, $patch: delete}]}}}}`)
 	f.Add(`{metadata: {$deleteFromPrimitiveList/finalizers: [p], $setElementOrder/finalizers: [q], labels: null}}`)
 	f.Add(`$patch:`)
-	objectType := schema.Find("apps/v1", "Deployment").Type
+	objectType := schema.Find("apps/v1", "Deployment").Type()
 	f.Fuzz(func(t *testing.T, text string) {
 		body := read(text)
 		if body == nil {

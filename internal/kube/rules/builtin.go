@@ -55,7 +55,7 @@ func BuiltIn(object *manifest.Object, kind *schema.Kind, release int, custom *Cu
 	if limitsFinalizers(kind) {
 		at("metadata.finalizers[]", finalizerName)(root)
 	}
-	apply(root, kind.Type)
+	apply(root, kind.Type())
 	return root.found
 }
 

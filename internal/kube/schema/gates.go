@@ -11,11 +11,9 @@ type Gate string
 
 var gates = sync.OnceValue(func() map[Gate]int {
 	since := map[Gate]int{}
-	for line := range strings.Lines(table) {
-		if rest, isGate := strings.CutPrefix(line, "gate "); isGate {
-			name, release, _ := strings.Cut(strings.TrimSpace(rest), " ")
-			since[Gate(name)], _ = strconv.Atoi(release) // the table is ours
-		}
+	for row := range rows("gate") {
+		name, release, _ := strings.Cut(row, " ")
+		since[Gate(name)], _ = strconv.Atoi(release) // the table is ours
 	}
 	return since
 })

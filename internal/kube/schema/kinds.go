@@ -2,6 +2,7 @@ package schema
 
 import (
 	_ "embed"
+	"iter"
 	"path"
 	"slices"
 	"strconv"
@@ -32,11 +33,15 @@ kind discovery.k8s.io/v1alpha1 EndpointSlice discovery/v1beta1.EndpointSlice nam
 type Kind struct {
 	APIVersion string
 	Name       string
-	Type       *Type
 	Namespaced bool
 	// Introduced and Removed are minor releases. Removed is 0 for a version that is not removed.
 	Introduced, Removed int
+
+	typeName string
 }
+
+// Type returns the type that the server decodes an object of the kind into.
+func (k *Kind) Type() *Type { return Named(k.typeName) }
 
 // Group returns the API group, which is "" for the core group.
 func (k *Kind) Group() string { return k.APIVersion[:max(strings.IndexByte(k.APIVersion, '/'), 0)] }
@@ -80,38 +85,54 @@ func (k *Kind) isNewerThan(other *Kind) bool {
 type catalog struct {
 	kinds  []*Kind
 	byName map[string][]*Kind
-	types  types
 }
 
-var load = sync.OnceValue(func() *catalog {
-	c := &catalog{byName: map[string][]*Kind{}, types: make(types, 1024)}
-	for shape, name := range scalarNames {
-		c.types[name] = &Type{Shape: Shape(shape)}
-	}
-	for _, text := range [...]string{table, legacyKinds} {
-		for line := range strings.Lines(text) {
-			switch word, rest, _ := strings.Cut(strings.TrimSpace(line), " "); word {
-			case "kind":
-				c.add(strings.Fields(rest))
-			case "type":
-				c.types.define(rest)
+// rows yields what follows the first word in those lines of the table that start with it.
+func rows(word string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, text := range [...]string{table, legacyKinds} {
+			for line := range strings.Lines(text) {
+				first, rest, _ := strings.Cut(line, " ")
+				if first == word && !yield(strings.TrimSpace(rest)) {
+					return
+				}
 			}
 		}
 	}
-	for _, t := range c.types {
-		if t.otherwise != nil {
-			t.Fields = c.types[t.Name].Fields
+}
+
+// The kinds are read apart from the types, which are most of the table, and which many runs never need.
+var (
+	loadKinds = sync.OnceValue(func() *catalog {
+		c := &catalog{byName: map[string][]*Kind{}}
+		for row := range rows("kind") {
+			c.add(strings.Fields(row))
 		}
-	}
-	return c
-})
+		return c
+	})
+	loadTypes = sync.OnceValue(func() types {
+		all := make(types, 1024)
+		for shape, name := range scalarNames {
+			all[name] = &Type{Shape: Shape(shape)}
+		}
+		for row := range rows("type") {
+			all.define(row)
+		}
+		for _, t := range all {
+			if t.otherwise != nil {
+				t.Fields = all[t.Name].Fields
+			}
+		}
+		return all
+	})
+)
 
 func (c *catalog) add(columns []string) {
 	kind := &Kind{
 		APIVersion: columns[0],
 		Name:       columns[1],
-		Type:       c.types.parse(columns[2]),
 		Namespaced: columns[3] == "namespaced",
+		typeName:   columns[2],
 	}
 	kind.Introduced, _ = strconv.Atoi(columns[4]) // the table is ours
 	kind.Removed, _ = strconv.Atoi(columns[5])
@@ -120,10 +141,10 @@ func (c *catalog) add(columns []string) {
 }
 
 // Kinds returns every built-in kind in every version.
-func Kinds() []*Kind { return load().kinds }
+func Kinds() []*Kind { return loadKinds().kinds }
 
 // versionsOf returns the kinds of that name, in any group and version.
-func versionsOf(name string) []*Kind { return load().byName[name] }
+func versionsOf(name string) []*Kind { return loadKinds().byName[name] }
 
 // Find returns a built-in kind, or nil.
 func Find(apiVersion, name string) *Kind {
@@ -135,7 +156,7 @@ func Find(apiVersion, name string) *Kind {
 }
 
 // Named returns the struct of that name, or nil.
-func Named(name string) *Type { return load().types[name] }
+func Named(name string) *Type { return loadTypes()[name] }
 
 // Metadata returns the type of every object's metadata.
 func Metadata() *Type { return Named("meta.ObjectMeta") }

@@ -85,7 +85,7 @@ func IsFieldName(name string) bool { return fieldNames()[name] }
 
 var fieldNames = sync.OnceValue(func() map[string]bool {
 	names := map[string]bool{}
-	for _, t := range load().types {
+	for _, t := range loadTypes() {
 		for name := range t.FieldNames() {
 			names[name] = true
 		}

@@ -3,9 +3,14 @@ package schema
 import "testing"
 
 func TestEveryTypeIsDefined(t *testing.T) {
-	for name, known := range load().types {
+	for name, known := range loadTypes() {
 		if known.Shape == Struct && known.Fields == nil {
 			t.Errorf("%s is used but not defined", name)
+		}
+	}
+	for _, kind := range Kinds() {
+		if kind.Type() == nil {
+			t.Errorf("the type of %s %s is not defined", kind.APIVersion, kind.Name)
 		}
 	}
 }

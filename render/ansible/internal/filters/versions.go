@@ -4,8 +4,8 @@ import (
 	"math"
 	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -70,7 +70,7 @@ func compareVersions(c *call) value {
 }
 
 func lazyPattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+	return lazy.Regexp(expression)
 }
 
 var (

@@ -6,9 +6,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
@@ -25,7 +25,7 @@ const (
 )
 
 func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^(?:" + expression + ")$") })
+	return lazy.Regexp("^(?:" + expression + ")$")
 }
 
 // The forms of YAML 1.1, as far as PyYAML follows them.

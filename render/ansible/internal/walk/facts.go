@@ -1,9 +1,10 @@
 package walk
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/lazy"
 )
 
 // gatheredFacts says which facts a real run would have by now. Their values are unknown.
@@ -24,7 +25,7 @@ var factsOfModule = map[string]string{
 }
 
 // setupFacts matches the facts of the setup module, after ansible_. The last line has the usual network interfaces.
-var setupFacts = regexp.MustCompile(`^((all_ipv|apparmor|architecture|bios|board|chassis|cmdline|date_time|` +
+var setupFacts = lazy.Regexp(`^((all_ipv|apparmor|architecture|bios|board|chassis|cmdline|date_time|` +
 	`default_ipv|device|distribution|dns|domain|effective|env$|fibre|fips|flags|form_factor|fqdn|hostname|hostnqn|` +
 	`interfaces|is_chroot|iscsi|kernel|loadavg|local$|locally|lsb|lvm|machine|mem|mounts|nodename|os_|pkg_mgr|proc|` +
 	`product|python$|python_version|real_|selinux|service_mgr|ssh_host_key_.*public|swap|system|uptime|` +
@@ -47,7 +48,7 @@ func (f *gatheredFacts) has(name string) bool {
 	if name == "ansible_facts" {
 		return f.gathered || len(f.ofModules) > 0
 	}
-	if rest, prefixed := strings.CutPrefix(name, "ansible_"); prefixed && f.gathered && setupFacts.MatchString(rest) {
+	if rest, prefixed := strings.CutPrefix(name, "ansible_"); prefixed && f.gathered && setupFacts().MatchString(rest) {
 		return true
 	}
 	return slices.ContainsFunc(f.ofModules, func(word string) bool {

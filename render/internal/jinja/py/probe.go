@@ -1,12 +1,11 @@
 package py
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 )
 
@@ -14,7 +13,7 @@ import (
 // quoting and escaping. The word ends in the digit of its marks.
 const tokenPrefix = "zqmarked"
 
-var tokenPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + tokenPrefix + `\d`) })
+var tokenPattern = lazy.Regexp(`(?i)` + tokenPrefix + `\d`)
 
 func token(marks rendered.Marks) string { return tokenPrefix + strconv.Itoa(int(marks)) }
 

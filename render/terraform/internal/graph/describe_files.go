@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/kubeplain/kubeplain/internal/clustertool"
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
@@ -117,7 +117,7 @@ func (r *run) matches(base, pattern string) []string {
 	return paths
 }
 
-var kustomizationWord = regexp.MustCompile(`[\w./-]+`)
+var kustomizationWord = lazy.Regexp(`[\w./-]+`)
 
 // collectFiles adds the files that patterns name, those in folders, and those that scripts and kustomizations name.
 func (r *run) collectFiles(found map[string]bool, base string, patterns []string) {
@@ -151,7 +151,7 @@ func (r *run) collectPath(found map[string]bool, base, path string) {
 	switch {
 	case strings.HasPrefix(strings.ToLower(filepath.Base(path)), "kustomization"):
 		text, _ := r.eval.Files.ReadText(path)
-		words := slices.DeleteFunc(kustomizationWord.FindAllString(text, -1), func(word string) bool {
+		words := slices.DeleteFunc(kustomizationWord().FindAllString(text, -1), func(word string) bool {
 			return strings.Trim(word, "./") == ""
 		})
 		r.collectFiles(found, filepath.Dir(path), words)

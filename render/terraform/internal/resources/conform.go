@@ -25,7 +25,7 @@ func ConformManifests(steps []cluster.Step, others []*manifest.Object) {
 	for _, object := range objects {
 		object.Root.Walk(dropNulls)
 		if kind := schema.Find(object.APIVersion(), object.Kind()); kind != nil {
-			conform(object.Root, kind.Type)
+			conform(object.Root, kind.Type())
 			continue
 		}
 		if metadata := object.Root.Get("metadata"); metadata != nil {

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
@@ -175,7 +175,7 @@ func Read(c *value.Context, parser *syntax.Parser, file render.VarFile) (values 
 	return values, nil
 }
 
-var quoted = regexp.MustCompile("\"[^\"]*\"|'[^' ]*'|`[^`]*`")
+var quoted = lazy.Regexp("\"[^\"]*\"|'[^' ]*'|`[^`]*`")
 
 // withoutValues keeps the text of a variables file out of an error about it. Which of its variables are sensitive is
 // not known until the file can be read.
@@ -184,7 +184,7 @@ func withoutValues(c *value.Context, file render.VarFile, err error) error {
 		return nil
 	}
 	problem := render.Diagnose(err, c.At, render.CodeSyntax)
-	problem.Message = quoted.ReplaceAllStringFunc(problem.Message, func(text string) string {
+	problem.Message = quoted().ReplaceAllStringFunc(problem.Message, func(text string) string {
 		if strings.ContainsFunc(text, unicode.IsLetter) || strings.ContainsFunc(text, unicode.IsDigit) {
 			return secret.Masked
 		}

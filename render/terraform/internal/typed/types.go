@@ -106,7 +106,7 @@ func newType(label string) *Type {
 	t.APIVersion, t.Kind, _ = strings.Cut(row, " ")
 	var target *schema.Type
 	if kind := schema.Find(t.APIVersion, t.Kind); kind != nil {
-		target = kind.Type
+		target = kind.Type()
 	} else if t.name == "env" {
 		target = schema.Named("Container")
 	}
