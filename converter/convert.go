@@ -36,6 +36,9 @@ func Convert(ctx context.Context, repo string, options ConvertOptions) (*Convers
 	if problems.HasErrors() {
 		return nil, problems
 	}
+	for _, job := range jobs {
+		job.NoArguments = options.DryRun // only the index has them
+	}
 	result, diagnostics := convert.Run(ctx, jobs, options.DryRun)
 	if len(result.Targets) == 0 {
 		return nil, diagnostics

@@ -72,6 +72,7 @@ func targetsOfOneEnvironment(options SearchOptions) ([]*project.Job, render.Diag
 	jobs, problems := project.Request{SearchOptions: options}.TargetJobs()
 	for _, job := range jobs {
 		job.ReadOnly = true
+		job.NoArguments = true
 	}
 	return jobs, append(problems, project.OneEnvironment(jobs)...)
 }
@@ -125,6 +126,7 @@ func open(ctx context.Context, paths []string, options Options) (*load.Session, 
 	if job == nil {
 		return nil, problems
 	}
+	job.NoArguments = true
 	session, problems := load.Open(ctx, job)
 	if session == nil {
 		return nil, problems

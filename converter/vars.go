@@ -22,6 +22,7 @@ func Vars(ctx context.Context, paths []string, options SearchOptions) (string, r
 	}
 	for _, job := range jobs {
 		job.Out = ""
+		job.NoArguments = true
 	}
 	scans, messages := scan.All(ctx, jobs)
 	defer scan.CloseAll(scans)

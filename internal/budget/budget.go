@@ -58,6 +58,9 @@ func (b *Budget) Limits() Limits { return b.limits }
 // Fresh returns a full budget with the same limits and context, for work whose result several inputs share.
 func (b *Budget) Fresh() *Budget { return New(b.ctx, b.initial) }
 
+// Again returns a full budget with the limits as they stand, for a second pass over the same input.
+func (b *Budget) Again() *Budget { return New(b.ctx, b.limits) }
+
 // Context returns the context that ends the work, for a program that is run as a part of it.
 func (b *Budget) Context() context.Context { return b.ctx }
 

@@ -44,6 +44,10 @@ type Input struct {
 	Raw bool
 	// NoLines says that nobody will ask for the source lines of those documents.
 	NoLines bool
+	// NoArguments says that nobody will compare or record the steps that are not rendered, nor the premises, so their
+	// arguments may be nil. All else in the result stays the same, except that Variables may lack what only those
+	// arguments read.
+	NoArguments bool
 }
 
 // Result is what one input yields. It is of no use if Diagnostics has an error, nor if there are Unknowns and

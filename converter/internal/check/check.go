@@ -90,6 +90,7 @@ func (c *checker) named(ctx context.Context) render.Diagnostics {
 	if problems != nil {
 		return problems
 	}
+	job.NoArguments = true
 	session, problems := load.Open(ctx, job)
 	if session == nil {
 		return problems

@@ -60,7 +60,7 @@ func (o *Outcome) Size() int64 { return o.bytes }
 
 // Load renders an input and folds its steps.
 func (s *Session) Load(input Input) *Outcome {
-	outcome := s.render(s.renderers, input, false)
+	outcome := s.render(s.renderers, input, pass{noArguments: s.noArguments})
 	if s.Withholds && !s.Job.Placeholders() {
 		return s.withoutWithheldValues(outcome)
 	}
@@ -68,9 +68,17 @@ func (s *Session) Load(input Input) *Outcome {
 }
 
 // LoadRaw renders an input to text alone. A file that could be manifests or a template is taken as a template.
-func (s *Session) LoadRaw(input Input) *Outcome { return s.render(s.renderers, input, true) }
+func (s *Session) LoadRaw(input Input) *Outcome {
+	return s.render(s.renderers, input, pass{raw: true, noArguments: s.noArguments})
+}
 
-func (s *Session) render(engines *renderers, input Input, raw bool) (outcome *Outcome) {
+// pass says what is wanted of one render. Its fields are those of [renderer.Input].
+type pass struct {
+	raw         bool
+	noArguments bool
+}
+
+func (s *Session) render(engines *renderers, input Input, wanted pass) (outcome *Outcome) {
 	outcome = &Outcome{Input: input, job: s.Job}
 	// No caller can recover for another goroutine, so a fault of ours becomes an error of the one input.
 	defer func() {
@@ -83,7 +91,7 @@ func (s *Session) render(engines *renderers, input Input, raw bool) (outcome *Ou
 	if input.passed != nil {
 		outcome.Steps = []cluster.Step{*input.passed}
 	} else {
-		s.run(engines, outcome, raw)
+		s.run(engines, outcome, wanted)
 	}
 	if !outcome.Diagnostics.HasErrors() && (len(outcome.Unknowns) == 0 || engines.options.Placeholders) {
 		s.fold(outcome)
@@ -91,8 +99,9 @@ func (s *Session) render(engines *renderers, input Input, raw bool) (outcome *Ou
 	return outcome
 }
 
-func (s *Session) run(engines *renderers, outcome *Outcome, raw bool) {
-	source := renderer.Input{Path: outcome.Input.Name(), Raw: raw, NoLines: raw}
+func (s *Session) run(engines *renderers, outcome *Outcome, wanted pass) {
+	raw := wanted.raw
+	source := renderer.Input{Path: outcome.Input.Name(), Raw: raw, NoLines: raw, NoArguments: wanted.noArguments}
 	b := s.NewBudget()
 	b.Admit(s.settings.size())
 	if !outcome.Input.Folder {

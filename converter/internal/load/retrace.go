@@ -48,6 +48,7 @@ func Retrace(ctx context.Context, outcomes []*Outcome) *Traced {
 		}
 		traced.sessions = append(traced.sessions, s)
 		s.recorder = traced.Recorder
+		s.noArguments = false
 		// Objects that the first pass withheld may lack values.
 		s.renderers = s.newRenderers(job.Placeholders() || job.Out != "" || job.Secrets != "")
 		traced.add(s, s.LoadAll(inputs[job], s.Load))

@@ -41,6 +41,8 @@ type Session struct {
 	settings  settingFiles
 	renderers *renderers
 	disk      ansible.Disk
+	// noArguments spares the renderers from describing the steps that are not rendered.
+	noArguments bool
 	// recorder is nil but in a second pass that traces.
 	recorder *trace.Recorder
 	// withPlaceholders renders a second time, to find the missing values that only withheld objects use.
@@ -73,6 +75,8 @@ func Open(ctx context.Context, job *project.Job) (*Session, render.Diagnostics) 
 		defer s.Close()
 		return nil, s.Finalize(problems)
 	}
+	// A variable that only such a step reads must not be reported as unread.
+	s.noArguments = job.NoArguments && len(s.CommandLineVars()) == 0
 	s.renderers = s.newRenderers(job.Placeholders())
 	s.withPlaceholders = sync.OnceValue(func() *renderers { return s.newRenderers(true) })
 	return s, nil

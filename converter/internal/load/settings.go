@@ -141,7 +141,7 @@ func (s *Session) readManifestsAt(path string) ([]*manifest.Object, render.Diagn
 		outcome := reader.render(
 			cmp.Or(reader.renderers, &renderers{options: renderer.Options{Files: reader.Files}}),
 			input,
-			false,
+			pass{},
 		)
 		objects = append(objects, outcome.End.Objects...)
 		problems = append(problems, outcome.Diagnostics...)

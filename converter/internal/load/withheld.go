@@ -16,12 +16,15 @@ func (s *Session) withoutWithheldValues(outcome *Outcome) *Outcome {
 	if len(outcome.Unknowns) == 0 || outcome.Diagnostics.HasErrors() {
 		return outcome
 	}
-	trial := s.render(s.withPlaceholders(), outcome.Input, false)
+	trial := s.render(s.withPlaceholders(), outcome.Input, pass{noArguments: true})
 	if trial.Diagnostics.HasErrors() {
 		return outcome
 	}
 	needed := neededValues(trial)
 	if len(needed) == 0 {
+		if !s.noArguments && len(trial.End.NotRendered)+len(trial.End.Premises) > 0 {
+			trial = s.render(s.withPlaceholders(), outcome.Input, pass{})
+		}
 		trial.Unknowns = nil
 		return trial
 	}

@@ -38,6 +38,8 @@ type Job struct {
 	Streams *Streams
 	// ReadOnly says that the objects are only shown. The folder then gives the settings that it remembers, and no more.
 	ReadOnly bool
+	// NoArguments says that the steps that are not rendered are only counted and named, never compared or recorded.
+	NoArguments bool
 	// Revision, unless nil, is read in place of its work tree.
 	Revision *revision.Checkout
 

@@ -35,6 +35,7 @@ func Write(ctx context.Context, job *project.Job, out string, force bool) (strin
 		return "", render.Diagnostics{*problem.WithHint("replace it with --force")}
 	}
 	job.Skipped = []string{filepath.Join(job.Home, out)}
+	job.NoArguments = true
 	s, diagnostics := scan.Run(ctx, job)
 	if s == nil {
 		return "", diagnostics

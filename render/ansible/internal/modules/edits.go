@@ -70,7 +70,7 @@ func noteEdits(run *task.Run, world *World) {
 	if len(paths) == 0 {
 		return
 	}
-	origin := world.describe(run).Origin()
+	origin := world.originOf(run)
 	for _, path := range lists.Distinct(paths) {
 		noteEdit(run, world, path, origin)
 	}
@@ -90,14 +90,17 @@ func noteEdit(run *task.Run, world *World, path string, origin *describe.Origin)
 		if _, isLeftOut := written.step.Action.(cluster.LeftOut); isLeftOut {
 			continue
 		}
-		description := describe.New(run.Templar, run.Context, world.Origins, run.Host)
-		description.File(path)
-		description.DependsOn(disk.origins[path]...)
-		written.step.Action = cluster.NotRendered{
-			Reason:    run.Task.Title() + " edits the manifest that it writes, in a way that is not followed",
-			Hint:      editHint,
-			Arguments: description.Finish(),
+		action := cluster.NotRendered{
+			Reason: run.Task.Title() + " edits the manifest that it writes, in a way that is not followed",
+			Hint:   editHint,
 		}
+		if world.Describes() {
+			description := describe.New(run.Templar, run.Context, world.Origins, run.Host)
+			description.File(path)
+			description.DependsOn(disk.origins[path]...)
+			action.Arguments = description.Finish()
+		}
+		written.step.Action = action
 	}
 }
 

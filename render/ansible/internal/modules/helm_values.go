@@ -9,7 +9,6 @@ import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
-	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/shlex"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
@@ -209,33 +208,4 @@ func parseSetter(v py.Value, setType helm.SetType, at render.Range) helm.Setter 
 		py.Check(render.Errorf(at, render.CodeEvaluation, "the value of an entry of set_values must be name=value"))
 	}
 	return helm.Setter{Value: manifest.NewString(name).From(setter.Value)}
-}
-
-// describeRelease adds the name, the repository and the merged values to the description of a release that is not
-// rendered. Unless all the values are known, the options that they come from stay too.
-func describeRelease(run *task.Run, world *World, description *describe.Description) {
-	description.Set("name", run.RawArgument("release_name", "name"))
-	alias, _, _ := strings.Cut(sketch(run, "chart_ref"), "/")
-	if repository := world.repositories[alias]; repository != nil {
-		url := repository.url
-		if run.Templar.Markers(url) != nil {
-			url = repository.written
-		}
-		description.Set("repository", url)
-	}
-	trial := *run
-	trial.Guessed = nil
-	var values *helm.Values
-	var files []string
-	start := run.Log.Position()
-	stopped := run.Templar.Try(func() { values, files = releaseValues(&trial, world) })
-	run.Log.Rewind(start)
-	if stopped != nil {
-		return
-	}
-	if trial.Guessed == nil {
-		description.Drop([]string{"release_values", "values", "values_files", "set_values"}, files)
-	}
-	values.Root.Walk(func(node *manifest.Node) { node.Marks &^= rendered.Placeholder })
-	description.SetTree("values", values.Root)
 }

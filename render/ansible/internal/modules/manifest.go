@@ -28,12 +28,13 @@ func looksLikeManifest(source string, namedAsYAML bool) bool {
 }
 
 // mayWriteManifest judges a template or copy task that is not carried out by the files that it names.
-func mayWriteManifest(run *task.Run, world *World, sources []string) bool {
+func mayWriteManifest(run *task.Run, world *World) bool {
 	toYAML := isYAML(sketch(run, "dest"))
 	if run.RawArgument("content") != nil {
 		text := sketch(run, "content")
 		return looksLikeManifest(text, false) || toYAML && strings.HasPrefix(text, render.PlaceholderPrefix)
 	}
+	sources := world.namedFiles(run)
 	if len(sources) == 0 {
 		name := sketch(run, "src")
 		mayBeYAML := toYAML || isYAML(name) || strings.HasSuffix(name, "__")

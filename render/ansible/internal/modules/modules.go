@@ -81,7 +81,8 @@ type World struct {
 	Steps     *Steps
 	Disk      *Disk
 	Inventory *inventory.Inventory
-	Origins   *describe.Origins
+	// Origins is nil in a walk that does not describe its steps.
+	Origins *describe.Origins
 	// Extra has the extra variables, which can supply the result of a module that is not run.
 	Extra templar.Scope
 	// FindModule returns the file of the task's module if the repository has it itself, or "".
@@ -181,31 +182,31 @@ func PassedOver(run *task.Run, world *World, reason string) {
 		return
 	}
 	step := newStep(run, moduleName(run))
-	step.Action = cluster.NotRendered{Reason: reason, Hint: task.SupplyHint, Arguments: world.describe(run).Finish()}
+	step.Action = cluster.NotRendered{Reason: reason, Hint: task.SupplyHint, Arguments: world.argumentsOf(run)}
 	if run.Templar.Engine.Steps.Skips(step.Name) {
 		step.Action = cluster.LeftOut{}
 	}
 	world.Steps.AddOnce(step, run.Host)
 }
 
-// Inspect judges a task that has no host to run on. It returns the files that it names, and whether it could change
-// a cluster.
-func Inspect(run *task.Run, world *World) (files []string, mayChangeCluster bool) {
-	module, isFollowed := moduleOf(run)
-	if isFollowed && module.effect == noEffect || steers(run) {
-		return nil, false
+// MayChangeCluster judges a task that has no host to run on.
+func MayChangeCluster(run *task.Run, world *World) bool {
+	switch module, isFollowed := moduleOf(run); {
+	case isFollowed && module.effect == noEffect || steers(run):
+		return false
+	case module.effect == writesFiles:
+		return mayWriteManifest(run, world)
+	default:
+		return module.effect == sendsObjects || run.Action == "" || classify(run, world).kind != ""
 	}
-	files = world.namedFiles(run)
-	switch module.effect {
-	case sendsObjects:
-		return files, true
-	case writesFiles:
-		return files, mayWriteManifest(run, world, files)
+}
+
+// FilesThatMatter returns the files that such a task names, if it writes files or could change a cluster.
+func FilesThatMatter(run *task.Run, world *World) []string {
+	if module, _ := moduleOf(run); module.effect != writesFiles && !MayChangeCluster(run, world) {
+		return nil
 	}
-	if run.Action != "" && classify(run, world).kind == "" {
-		return nil, false
-	}
-	return files, true
+	return world.namedFiles(run)
 }
 
 // moduleName returns the name of the module under which its steps are counted.

@@ -26,6 +26,8 @@ type Steps struct {
 	written map[string][]*entry
 	// repeats counts the steps that are alike, for each host. The count without a host is of those that were yielded.
 	repeats map[repeat]int
+	// Ambiguous says that hosts have yielded steps that only their arguments could tell apart, and these are missing.
+	Ambiguous bool
 	// guesses leads from a text with placeholders in an object to the missing values.
 	guesses map[string]*py.Marker
 	// operator is nil outside a reconcile.
@@ -83,7 +85,8 @@ func (s *Steps) add(e *entry) {
 func (s *Steps) AddOnce(step cluster.Step, host string) {
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%q %q %v", step.Name, step.Cluster, step.At)
-	if action, ok := step.Action.(cluster.NotRendered); ok {
+	action, isNotRendered := step.Action.(cluster.NotRendered)
+	if action.Arguments != nil {
 		action.Arguments.Walk(func(node *manifest.Node) {
 			fmt.Fprintf(hash, "%d %d %d %s", node.Kind, len(node.Items), len(node.Text), node.Text)
 			for _, field := range node.Fields {
@@ -97,6 +100,8 @@ func (s *Steps) AddOnce(step cluster.Step, host string) {
 	if s.repeats[own] > s.repeats[yielded] {
 		s.repeats[yielded]++
 		s.add(&entry{step: step})
+	} else if isNotRendered && action.Arguments == nil {
+		s.Ambiguous = true
 	}
 }
 

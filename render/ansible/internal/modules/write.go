@@ -92,7 +92,7 @@ func store(run *task.Run, world *World, path string, c content, isManifest bool)
 	unsure := c.missing.Join(run.Doubt)
 	var origins []*describe.Origin
 	if unsure != nil {
-		origins = append(origins, world.describe(run).Origin())
+		origins = append(origins, world.originOf(run))
 		if !world.session.Placeholders || run.LeftOut || c.missing != nil && !isManifest {
 			file.Missing = task.Derived(unsure)
 		}

@@ -39,7 +39,9 @@ func (w *walk) skipPlay(p *play, pattern string) {
 	}
 	w.log.Rewind(start)
 	if scan.mayChangeCluster {
-		scan.description.Set("hosts", pattern)
+		if scan.description != nil {
+			scan.description.Set("hosts", pattern)
+		}
 		step := cluster.Step{Name: cmp.Or(p.source.WrittenName, pattern), Type: "play", At: p.source.At}
 		w.notWalked(step, "no host matches "+pattern+", and there is no inventory", inventoryHint, scan.description)
 	}
@@ -67,25 +69,38 @@ func (w *walk) warnOfHosts() {
 
 // playScan goes through all that a play could reach, whatever its conditions, and describes it by its files.
 type playScan struct {
-	walk             *walk
+	walk *walk
+	// description is nil in a walk that does not describe.
 	description      *describe.Description
 	seen             map[string]bool
 	mayChangeCluster bool
 }
 
 func (s *playScan) play(p *play) {
-	w := s.walk
-	if path := w.files.Abs(p.source.At.File); w.exists(path) {
-		s.description.Source(path)
+	if s.description != nil {
+		s.describeSurroundings(p)
 	}
-	for _, folder := range []string{"group_vars", "host_vars", "templates", "files", "vars"} {
-		s.description.Source(filepath.Join(w.base, folder))
-	}
-	s.description.Variables(templar.Layers{p.vars, w.varsFiles(p, nil), w.config.Defaults, w.config.Extra}.Names())
 	for _, use := range p.source.Roles {
 		s.role(use.Name, p.frame, use.At)
 	}
 	s.tasks(slices.Concat(p.source.PreTasks, p.source.Tasks, p.source.PostTasks, p.source.Handlers), p.frame)
+}
+
+func (s *playScan) describeSurroundings(p *play) {
+	w := s.walk
+	if path := w.files.Abs(p.source.At.File); w.exists(path) {
+		s.source(path)
+	}
+	for _, folder := range []string{"group_vars", "host_vars", "templates", "files", "vars"} {
+		s.source(filepath.Join(w.base, folder))
+	}
+	s.description.Variables(templar.Layers{p.vars, w.varsFiles(p, nil), w.config.Defaults, w.config.Extra}.Names())
+}
+
+func (s *playScan) source(path string) {
+	if s.description != nil {
+		s.description.Source(path)
+	}
 }
 
 func (s *playScan) tasks(tasks []*playbook.Task, f *frame) {
@@ -105,6 +120,9 @@ func (s *playScan) tasks(tasks []*playbook.Task, f *frame) {
 }
 
 func (s *playScan) task(t *playbook.Task, outer *frame) {
+	if s.mayChangeCluster && s.description == nil {
+		return
+	}
 	f := outer.with(t.Keywords)
 	run := &task.Run{
 		Task:    t,
@@ -113,10 +131,11 @@ func (s *playScan) task(t *playbook.Task, outer *frame) {
 		Log:     s.walk.log,
 		Action:  t.Action,
 	}
-	files, mayChangeCluster := modules.Inspect(run, s.walk.world)
-	s.mayChangeCluster = s.mayChangeCluster || mayChangeCluster
-	for _, path := range files {
-		s.description.Source(path)
+	s.mayChangeCluster = s.mayChangeCluster || modules.MayChangeCluster(run, s.walk.world)
+	if s.description != nil {
+		for _, path := range modules.FilesThatMatter(run, s.walk.world) {
+			s.source(path)
+		}
 	}
 }
 
@@ -133,7 +152,7 @@ func (s *playScan) include(t *playbook.Task, f *frame) {
 func (s *playScan) taskFile(path string, f *frame) {
 	if !s.seen[path] {
 		s.seen[path] = true
-		s.description.Source(path)
+		s.source(path)
 		s.walk.session.Enter()
 		s.tasks(load(s.walk, &s.walk.shared.tasks, path, playbook.Tasks), f.through("", render.Range{}, path))
 		s.walk.session.Leave()
@@ -152,7 +171,7 @@ func (s *playScan) role(rawName py.Value, outer *frame, at render.Range) {
 		return
 	}
 	s.seen[found.path] = true
-	s.description.Source(found.path)
+	s.source(found.path)
 	r := w.roleAlone(*found, outer, at)
 	for _, dependency := range r.files.meta.Dependencies {
 		s.role(dependency.Name, r.frame, dependency.At)

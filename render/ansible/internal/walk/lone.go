@@ -14,7 +14,7 @@ func (k *Walker) Lone(session *templar.Session) (templar.Layers, error) {
 	if !hasHost && k.config.Objects == nil {
 		return nil, nil
 	}
-	w := k.newWalk(session, false)
+	w := k.newWalk(session, nil, false)
 	if !hasHost {
 		return nil, nil
 	}

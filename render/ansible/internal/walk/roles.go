@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
@@ -89,12 +90,23 @@ func (r *role) enter(outer *frame) {
 	r.frame.context.RolePath = r.files.path
 }
 
-// missRole yields the step for a role that is not here. Which variables it reads is not known, so all count.
+// missRole yields the step for a role that is not here.
 func (w *walk) missRole(name string, use *playbook.RoleUse, entry entryPoints, outer *frame) {
 	const hint = "put it in a folder roles beside the playbook, or name its folder in ANSIBLE_ROLES_PATH; " +
 		"it must lie under the root, which --root sets"
+	step := cluster.Step{Name: name + " : *", Type: "role", At: use.At}
+	w.notWalked(step, "cannot find the role "+name, hint, w.describeMissingRole(name, use, entry, outer))
+}
+
+// describeMissingRole takes all variables, since it is not known which the role reads.
+func (w *walk) describeMissingRole(
+	name string, use *playbook.RoleUse, entry entryPoints, outer *frame,
+) *describe.Description {
 	f := outer.with(use.Keywords)
 	description := w.describer(w.staticTemplar(f, use.At), f)
+	if description == nil {
+		return nil
+	}
 	description.Set("role", name)
 	description.Set("tasks_from", entry.tasks)
 	if use.Params != nil {
@@ -105,8 +117,7 @@ func (w *walk) missRole(name string, use *playbook.RoleUse, entry entryPoints, o
 	for _, folder := range []string{"group_vars", "host_vars", "requirements.yml", "roles/requirements.yml"} {
 		description.Source(filepath.Join(w.base, folder))
 	}
-	step := cluster.Step{Name: name + " : *", Type: "role", At: use.At}
-	w.notWalked(step, "cannot find the role "+name, hint, description)
+	return description
 }
 
 func (w *walk) refuseCycle(r *role, outer *frame) {

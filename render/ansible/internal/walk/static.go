@@ -30,7 +30,9 @@ func (w *walk) static(t *templar.Templar, raw py.Value, f *frame, at render.Rang
 	w.log.Missing(marker, f.context.Trail, at)
 	w.log.Undecided(f.context.Trail, at, "what this names is not walked", marker)
 	description := w.describer(t, f)
-	description.Set(keyword, raw)
+	if description != nil {
+		description.Set(keyword, raw)
+	}
 	step := cluster.Step{Name: f.context.StepName(keyword), Type: keyword, At: at}
 	w.notWalked(step, "it needs "+task.Needs(marker), task.SupplyHint, description)
 	return v, false
@@ -55,13 +57,21 @@ func (w *walk) spell(v py.Value) string {
 	return w.session.Text(v)
 }
 
+// describer returns an empty description, or nil in a walk that does not describe.
 func (w *walk) describer(t *templar.Templar, f *frame) *describe.Description {
+	if !w.world.Describes() {
+		return nil
+	}
 	return describe.New(t, &f.context, w.world.Origins, "")
 }
 
 // notWalked yields the step for tasks that cannot be reached, any of which may change a cluster.
 func (w *walk) notWalked(step cluster.Step, reason, hint string, description *describe.Description) {
-	step.Action = cluster.NotRendered{Reason: reason, Hint: hint, Arguments: description.Finish()}
+	action := cluster.NotRendered{Reason: reason, Hint: hint}
+	if description != nil {
+		action.Arguments = description.Finish()
+	}
+	step.Action = action
 	if w.config.Engine.Steps.Skips(step.Name) {
 		step.Action = cluster.LeftOut{}
 	}

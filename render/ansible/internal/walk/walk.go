@@ -91,9 +91,9 @@ type walk struct {
 	aborted bool
 }
 
-func (k *Walker) newWalk(session *templar.Session, raw bool) *walk {
+// newWalk returns a walk, which describes its steps unless origins is nil.
+func (k *Walker) newWalk(session *templar.Session, origins *describe.Origins, raw bool) *walk {
 	files := k.config.Engine.Files
-	origins := describe.NewOrigins(k.config.Summaries)
 	w := &walk{
 		shared:     k,
 		config:     &k.config,
@@ -113,27 +113,6 @@ func (k *Walker) newWalk(session *templar.Session, raw bool) *walk {
 	w.world.Extra = k.config.Extra
 	session.World = w
 	return w
-}
-
-// Walk yields the steps of a playbook file or a role folder, and reports whether a hint names the earlier dialect.
-func (k *Walker) Walk(b *budget.Budget, input renderer.Input) (result renderer.Result, advised bool) {
-	session := k.config.Engine.NewSession(b)
-	w := k.newWalk(session, input.Raw)
-	w.current = render.Range{File: w.files.Name(input.Path)}
-	err := w.catch(func() {
-		w.run(input)
-		result.Steps, result.Documents = w.world.Steps.Finish()
-	})
-	if err != nil {
-		session.Diagnostics = append(session.Diagnostics, render.Diagnose(err, w.current, render.CodeEvaluation))
-	}
-	w.warnOfHosts()
-	result.Diagnostics = session.Diagnostics
-	result.Unknowns = session.Unknowns
-	result.Variables = session.Variables()
-	result.UnsetEnv = session.UnsetEnv
-	result.Used = session.Used()
-	return result, session.AdvisedEarlier
 }
 
 // catch does work, and returns the failure or the limit that ended it. Missing values that end it go to the log.

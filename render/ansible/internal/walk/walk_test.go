@@ -98,7 +98,9 @@ func describeStep(text *strings.Builder, step cluster.Step) {
 		fmt.Fprintf(text, "delete %s\n", action.Target.Name)
 	case cluster.NotRendered:
 		fmt.Fprintf(text, "not rendered %s:%d %s\n", step.At.File, step.At.Line, step.Type)
-		describeNode(text, "", action.Arguments)
+		if action.Arguments != nil { // a result that is of no use has none
+			describeNode(text, "", action.Arguments)
+		}
 	case cluster.LeftOut:
 		fmt.Fprintf(text, "left out %q\n", step.Name)
 	}

@@ -1,0 +1,60 @@
+package modules
+
+import (
+	"slices"
+
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
+)
+
+// Describes reports whether the walk gives arguments to the steps that are not rendered.
+func (w *World) Describes() bool { return w.Origins != nil }
+
+// argumentsOf returns those of a run's step, with the files that it names and some more. In a walk that does not
+// describe they are nil.
+func (w *World) argumentsOf(run *task.Run, more ...string) *manifest.Node {
+	if !w.Describes() {
+		readArguments(run)
+		return nil
+	}
+	return w.describe(run, more...).Finish()
+}
+
+// readArguments evaluates the arguments of a step, so that the files and variables behind them count as used.
+func readArguments(run *task.Run) {
+	for _, source := range run.Sources() {
+		run.Templar.Markers(run.Templar.MarkedValue(source))
+	}
+}
+
+// originOf returns the description of a task that leaves a file unknown, or nil in a walk that does not describe.
+func (w *World) originOf(run *task.Run) *describe.Origin {
+	if !w.Describes() {
+		return nil
+	}
+	return w.describe(run).Origin()
+}
+
+// RecordOrigin keeps the description of a task that leaves variables unknown, since a step that is not rendered may
+// come to depend on them.
+func (w *World) RecordOrigin(run *task.Run, names []string) {
+	if !w.Describes() {
+		return
+	}
+	defer w.feedsNoObject()()
+	w.Origins.Record(w.describe(run), names)
+}
+
+// describe returns the description of a run, with the files that it names and some more.
+func (w *World) describe(run *task.Run, more ...string) *describe.Description {
+	description := describe.Task(run, w.Origins)
+	for _, path := range slices.Concat(w.namedFiles(run), more) {
+		if run.Action == "template" || run.RawArgument("template") != nil {
+			description.Template(path)
+		}
+		description.File(path)
+		description.DependsOn(w.Disk.originsOf(path)...)
+	}
+	return description
+}

@@ -1,0 +1,49 @@
+package modules
+
+import (
+	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/helm"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
+)
+
+// argumentsOfRelease is [World.argumentsOf] for a release that is not rendered. It is compared by its repository and
+// its merged values.
+func (w *World) argumentsOfRelease(run *task.Run) *manifest.Node {
+	if !w.Describes() {
+		readArguments(run)
+		tryValues(run, w) // its files count as used
+		return nil
+	}
+	description := w.describe(run)
+	description.Set("name", run.RawArgument("release_name", "name"))
+	alias, _, _ := strings.Cut(sketch(run, "chart_ref"), "/")
+	if repository := w.repositories[alias]; repository != nil {
+		url := repository.url
+		if run.Templar.Markers(url) != nil {
+			url = repository.written
+		}
+		description.Set("repository", url)
+	}
+	if values, files, complete := tryValues(run, w); values != nil {
+		if complete {
+			description.Drop([]string{"release_values", "values", "values_files", "set_values"}, files)
+		}
+		values.Root.Walk(func(node *manifest.Node) { node.Marks &^= rendered.Placeholder })
+		description.SetTree("values", values.Root)
+	}
+	return description.Finish()
+}
+
+// tryValues merges the values of a release, and reports nothing. They are nil if that stops, and not complete if they
+// hold placeholders.
+func tryValues(run *task.Run, world *World) (values *helm.Values, files []string, complete bool) {
+	trial := *run
+	trial.Guessed = nil
+	start := run.Log.Position()
+	run.Templar.Try(func() { values, files = releaseValues(&trial, world) })
+	run.Log.Rewind(start)
+	return values, files, trial.Guessed == nil
+}
