@@ -45,7 +45,7 @@ type Options struct {
 	Release kube.Version
 	// StandIns answer for plugins. A later one wins.
 	StandIns []renderer.StandIn
-	// Disk, unless nil, is shared with other renderers that have the same Files.
+	// Disk, unless nil, is shared with other renderers that have the same Files, Secrets and Trace.
 	Disk *Disk
 
 	// configFolder has the ansible.cfg. Empty means the working folder.
@@ -57,6 +57,7 @@ type Options struct {
 // Disk remembers what renderers have learned of the files, so that each is looked at once. Its zero value is ready.
 type Disk struct {
 	entries   templar.Disk
+	parsed    walk.Parsed
 	summaries describe.Summaries
 }
 

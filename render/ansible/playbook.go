@@ -93,6 +93,7 @@ func (r *Renderer) newWalker(configured settings.Settings) *walk.Walker {
 	config := walk.Config{
 		Engine:      r.engine,
 		Summaries:   &o.Disk.summaries,
+		Parsed:      &o.Disk.parsed,
 		Settings:    configured,
 		Inventories: o.Inventories,
 		Limit:       o.Host,

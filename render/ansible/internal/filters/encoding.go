@@ -8,6 +8,7 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -153,7 +154,7 @@ func fromYAML(c *call) value {
 }
 
 func documents(c *call) (values []value) {
-	nodes, err := pyyaml.Read("", py.AsText(c.Self))
+	nodes, err := templar.Of(c.State).Engine.ReadYAML(py.AsText(c.Self))
 	if err != nil {
 		var failure *render.Diagnostic
 		errors.As(err, &failure)

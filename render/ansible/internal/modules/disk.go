@@ -1,7 +1,6 @@
 package modules
 
 import (
-	"crypto/sha256"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -36,8 +35,6 @@ type Disk struct {
 	edited map[string]bool
 	// pathOfUnknown leads from the name of a missing value to the file that it stands for.
 	pathOfUnknown map[string]string
-	// manifests remembers which texts are manifests.
-	manifests map[[sha256.Size]byte]error
 }
 
 type placedFile struct {
@@ -56,7 +53,6 @@ func newDisk(session *templar.Session) *Disk {
 		origins:       map[string][]*describe.Origin{},
 		edited:        map[string]bool{},
 		pathOfUnknown: map[string]string{},
-		manifests:     map[[sha256.Size]byte]error{},
 	}
 }
 

@@ -70,7 +70,7 @@ func inlineValues(run *task.Run, world *World) *manifest.Node {
 	if text, isText := py.Plain(v).(string); isText && !strings.HasPrefix(text, render.PlaceholderPrefix) {
 		v = run.Templar.Mark(dictionaryOf(run, text), run.Templar.MarksIn(v))
 	}
-	if looked := objectsIn(read); len(source.node.Keys) == 0 && len(looked) == 1 {
+	if looked := objectsIn(run, read); len(source.node.Keys) == 0 && len(looked) == 1 {
 		source = looked[0]
 	}
 	root := treeOf(run, v, source.node, source.lines)

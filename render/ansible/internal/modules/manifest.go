@@ -1,7 +1,6 @@
 package modules
 
 import (
-	"crypto/sha256"
 	"errors"
 	"slices"
 	"strings"
@@ -60,12 +59,7 @@ func (d *Disk) isManifest(run *task.Run, c content) bool {
 	if !strings.Contains(text, "apiVersion") || !strings.Contains(text, "metadata") {
 		return false
 	}
-	key := sha256.Sum256([]byte(text))
-	err, known := d.manifests[key]
-	if !known {
-		err = checkManifest(text)
-		d.manifests[key] = err
-	}
+	err := d.checkManifest(text)
 	if err != nil && !errors.Is(err, errNoManifest) && c.missing == nil && !run.Harmless {
 		cause := render.Diagnose(err, render.Range{}, "")
 		message := "the file that " + run.Task.Title() + " writes looks like a manifest, but yields nothing: "
@@ -75,13 +69,13 @@ func (d *Disk) isManifest(run *task.Run, c content) bool {
 	return err == nil
 }
 
-func checkManifest(text string) error {
-	nodes, err := pyyaml.Read("text", text)
+func (d *Disk) checkManifest(text string) error {
+	nodes, err := d.session.Engine.ReadYAML(text)
 	if err != nil {
 		return err
 	}
 	isEmpty := func(node *pyyaml.Node) bool { return node.Kind == pyyaml.Scalar && node.Value == nil }
-	nodes = slices.DeleteFunc(nodes, isEmpty)
+	nodes = slices.DeleteFunc(slices.Clone(nodes), isEmpty)
 	isOther := func(node *pyyaml.Node) bool {
 		return !hasField(node, "apiVersion") || !hasField(node, "kind") || !hasField(node.Get("metadata"), "name")
 	}

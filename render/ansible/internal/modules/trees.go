@@ -16,7 +16,7 @@ import (
 // parseRoots returns the documents of a text as PyYAML reads them, without the empty ones.
 func parseRoots(run *task.Run, document rendered.Document) []*manifest.Node {
 	t := run.Templar
-	nodes, err := pyyaml.Read("text", document.Text)
+	nodes, err := t.Engine.ReadYAML(document.Text)
 	if err != nil {
 		failure := render.Diagnose(err, render.Range{}, render.CodeSyntax)
 		failure.Range = document.Lines.Source(max(failure.Range.Line, 1))
@@ -91,7 +91,7 @@ func inlineRoots(run *task.Run, inline py.Value, read []rendered.Document) []*ma
 	inTask := rendered.FromFile(run.Task.At.File, "").Lines
 	var sources []writtenObject
 	if len(whole.Keys) == 0 {
-		sources = objectsIn(read)
+		sources = objectsIn(run, read)
 	}
 	var roots []*manifest.Node
 	for i, item := range task.Listed(inline) {
@@ -129,10 +129,10 @@ type writtenObject struct {
 	lines rendered.LineMap
 }
 
-func objectsIn(files []rendered.Document) []writtenObject {
+func objectsIn(run *task.Run, files []rendered.Document) []writtenObject {
 	var objects []writtenObject
 	for _, file := range files {
-		nodes, _ := pyyaml.Read("text", file.Text) // a file that is no YAML has no lines to offer
+		nodes, _ := run.Templar.Engine.ReadYAML(file.Text) // a file that is no YAML has no lines to offer
 		for _, node := range nodes {
 			objects = append(objects, writtenObject{node: node, lines: file.Lines})
 		}

@@ -1,24 +1,60 @@
 package templar
 
-import "io/fs"
+import (
+	"fmt"
+	"io/fs"
 
-// Disk remembers what the files under the roots are like, before any task. Engines with the same files may share one,
-// whatever their other settings. Its zero value is ready, and it is safe for concurrent use.
+	"github.com/kubeplain/kubeplain/render/ansible/internal/pyregex"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
+)
+
+// Disk remembers what the files under the roots are like, before any task. Engines with the same files, secrets and
+// trace may share one, whatever their other settings. Its zero value is ready, and it is safe for concurrent use.
 type Disk struct {
-	modes    Cache[string, fs.FileMode]
+	infos    Cache[string, fileInfo]
 	listings Cache[string, []string]
 	resolved Cache[string, string]
 	found    Cache[searchKey, string]
+	named    Cache[namedVars, []string]
+	contents Cache[string, *contents]
+	patterns pyregex.Cache
+	texts    pyyaml.Recent
 }
+
+type fileInfo struct {
+	mode fs.FileMode
+	size int64
+}
+
+// contents has the files as they are parsed, which depends on the vault passwords.
+type contents struct {
+	nodes     Cache[string, *pyyaml.Node]
+	variables Cache[string, Vars]
+	templates Cache[templateKey, *parsed]
+	secrets   Cache[string, string]
+}
+
+func (d *Disk) contentsUnder(passwords []string) *contents {
+	found, _ := d.contents.Get(fmt.Sprintf("%q", passwords), func() (*contents, error) { return &contents{}, nil })
+	return found
+}
+
+// ReadYAML returns the documents of a text that is no file. They are shared.
+func (e *Engine) ReadYAML(text string) ([]*pyyaml.Node, error) { return e.Disk.texts.Read(text) }
 
 // Mode returns the mode of a file or folder. It asks the disk only once.
 func (e *Engine) Mode(path string) (fs.FileMode, error) {
-	return e.Disk.modes.Get(path, func() (fs.FileMode, error) {
+	info, err := e.stat(path)
+	return info.mode, err
+}
+
+func (e *Engine) stat(path string) (fileInfo, error) {
+	return e.Disk.infos.Get(path, func() (fileInfo, error) {
 		info, err := e.Files.Stat(path)
 		if err != nil {
-			return 0, err
+			return fileInfo{}, err
 		}
-		return info.Mode(), nil
+		return fileInfo{mode: info.Mode(), size: info.Size()}, nil
 	})
 }
 

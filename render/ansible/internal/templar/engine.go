@@ -15,8 +15,6 @@ import (
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
-	"github.com/kubeplain/kubeplain/render/ansible/internal/pyregex"
-	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/vault"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
@@ -53,12 +51,7 @@ type Engine struct {
 	lookups     jinja.Table
 	functions   jinja.Table
 
-	nodes     Cache[string, *pyyaml.Node]
-	variables Cache[string, Vars]
-	templates Cache[templateKey, *parsed]
-	secrets   Cache[string, string]
-	named     Cache[namedVars, []string]
-	patterns  pyregex.Cache
+	contents *contents
 }
 
 // NewEngine returns an engine. It reads nothing yet.
@@ -75,6 +68,7 @@ func NewEngine(config Config) *Engine {
 			Tests:        jinja.NewTable("test", prefixes, jinja.Tests(), config.Tests, tests),
 			Placeholders: config.Placeholders,
 		},
+		contents:  config.Disk.contentsUnder(config.VaultPasswords),
 		lookups:   jinja.NewTable("lookup", prefixes, config.Lookups, standIns(config.StandIns, "lookup")),
 		functions: jinja.NewTable("function", nil, functions()),
 	}

@@ -118,7 +118,7 @@ func (c *context) Template(name string) (*syntax.Template, error) {
 	if text, ok := c.templar.written(path); ok {
 		return syntax.Parse(c.templar.sourceAt(path, text), c.settings, c.templar.Budget().Limits())
 	}
-	file, err := c.templar.parseFile(templateKey{path, c.settings, true})
+	file, err := c.templar.parseFile(templateKey{path: path, settings: c.settings, included: true})
 	if err != nil {
 		return nil, err
 	}

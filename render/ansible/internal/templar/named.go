@@ -65,7 +65,7 @@ type namedVars struct {
 // [Extensions], or of all files in the folder of that name. There may be none.
 func (s *Session) LoadNamedVars(path string, bareFirst bool) (layers Layers, err error) {
 	key := namedVars{path, bareFirst}
-	paths, err := s.Engine.named.Get(key, func() (paths []string, err error) {
+	paths, err := s.Engine.Disk.named.Get(key, func() (paths []string, err error) {
 		shared := s.Budget().Fresh()
 		if exceeded := shared.Run(func() { paths, err = s.Engine.findNamedVars(key, shared) }); exceeded != nil {
 			return nil, exceeded

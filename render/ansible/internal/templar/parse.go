@@ -34,6 +34,7 @@ type templateKey struct {
 	settings syntax.Settings
 	// included says that Jinja loads the file itself, and so sees no header.
 	included bool
+	early    bool
 }
 
 type sourceKey struct {
@@ -133,7 +134,8 @@ func CheckSettings(settings syntax.Settings) error {
 
 func (s *Session) parseFile(key templateKey) (*parsed, error) {
 	key.path = s.use(key.path)
-	return s.Engine.templates.Get(key, func() (*parsed, error) {
+	key.early = s.Engine.Early
+	return s.Engine.contents.templates.Get(key, func() (*parsed, error) {
 		source, err := s.Engine.readSource(key.path)
 		if err != nil {
 			return nil, err

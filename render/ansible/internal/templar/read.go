@@ -19,8 +19,8 @@ func (s *Session) use(path string) string {
 	path = s.Engine.Files.Abs(path)
 	if !s.used[path] {
 		s.used[path] = true
-		if info, err := s.Engine.Files.Stat(path); err == nil {
-			s.Budget().Admit(int(min(info.Size(), s.Budget().Limits().Size)))
+		if info, err := s.Engine.stat(path); err == nil {
+			s.Budget().Admit(int(min(info.size, s.Budget().Limits().Size)))
 		}
 	}
 	s.warnOfEdits(path, true, true)
@@ -38,7 +38,7 @@ func (s *Session) Load(path string) (*pyyaml.Node, error) {
 		return node, err
 	}
 	path = s.use(path)
-	return e.nodes.Get(path, func() (*pyyaml.Node, error) {
+	return e.contents.nodes.Get(path, func() (*pyyaml.Node, error) {
 		text, err := e.Files.ReadText(path)
 		if err != nil {
 			return nil, err
@@ -59,7 +59,7 @@ func (s *Session) LoadVars(path string) (Vars, error) {
 	if s.Written[path] != nil {
 		return load()
 	}
-	vars, err := s.Engine.variables.Get(s.use(path), load)
+	vars, err := s.Engine.contents.variables.Get(s.use(path), load)
 	if err == nil {
 		s.loaded[path] = vars
 	}

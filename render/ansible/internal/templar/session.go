@@ -67,7 +67,7 @@ func (e *Engine) NewSession(budget *budget.Budget) *Session {
 	s := &Session{
 		State:     jinja.NewState(&e.environment, budget),
 		Engine:    e,
-		Patterns:  pyregex.Compiler{Shared: &e.patterns},
+		Patterns:  pyregex.Compiler{Shared: &e.Disk.patterns},
 		used:      map[string]bool{},
 		variables: map[string]bool{},
 		loaded:    map[string]Vars{},

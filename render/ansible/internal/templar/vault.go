@@ -19,7 +19,7 @@ const passwordHint = "give the password with --vault-password-file"
 
 // decrypt opens vault data, and registers what it held as secret.
 func (e *Engine) decrypt(data string, at render.Range) (string, error) {
-	text, err := e.secrets.Get(data, func() (string, error) {
+	text, err := e.contents.secrets.Get(data, func() (string, error) {
 		passwords := make([]string, len(e.VaultPasswords))
 		for i, password := range e.VaultPasswords {
 			passwords[i] = strings.TrimSpace(password)

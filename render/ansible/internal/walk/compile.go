@@ -108,7 +108,7 @@ func (w *walk) importTasks(t *playbook.Task, f *frame) []unit {
 	}
 	path, err := w.findTasks(name, f, true)
 	w.abortOn(err, f, t.At)
-	return w.compile(load(w, &w.shared.tasks, path, playbook.Tasks), f.through("imported from here", t.At, path))
+	return w.compile(load(w, &w.config.Parsed.tasks, path, playbook.Tasks), f.through("imported from here", t.At, path))
 }
 
 func (w *walk) importRole(t *playbook.Task, f *frame) []unit {

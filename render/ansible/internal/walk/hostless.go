@@ -154,7 +154,7 @@ func (s *playScan) taskFile(path string, f *frame) {
 		s.seen[path] = true
 		s.source(path)
 		s.walk.session.Enter()
-		s.tasks(load(s.walk, &s.walk.shared.tasks, path, playbook.Tasks), f.through("", render.Range{}, path))
+		s.tasks(load(s.walk, &s.walk.config.Parsed.tasks, path, playbook.Tasks), f.through("", render.Range{}, path))
 		s.walk.session.Leave()
 	}
 }

@@ -110,7 +110,7 @@ func (w *walk) compileIncluded(t *playbook.Task, arguments, vars *py.Dict, f *fr
 	}
 	path, err := w.findTasks(strings.TrimSpace(w.spell(task.Raw(arguments, playbook.FreeForm, "file"))), f, false)
 	py.Check(err)
-	return w.compile(load(w, &w.shared.tasks, path, playbook.Tasks), f.through("included from here", t.At, path))
+	return w.compile(load(w, &w.config.Parsed.tasks, path, playbook.Tasks), f.through("included from here", t.At, path))
 }
 
 func (w *walk) failToInclude(run *task.Run, f *frame, hosts []*host, cause *render.Diagnostic) {

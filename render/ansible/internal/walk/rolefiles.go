@@ -55,18 +55,18 @@ func (w *walk) readRole(files roleFiles) *roleFiles {
 	files.vars = w.roleVars(&files, "vars", files.entry.vars)
 	files.meta = &playbook.Meta{}
 	if path := w.roleFile(&files, "meta", ""); path != "" {
-		files.meta = load(w, &w.shared.metas, path, playbook.Metadata)
+		files.meta = load(w, &w.config.Parsed.metas, path, playbook.Metadata)
 	}
 	specs := files.meta
 	if path := w.firstWithExtension(filepath.Join(files.path, "meta", "argument_specs"), false); path != "" {
-		specs = load(w, &w.shared.metas, path, playbook.Metadata)
+		specs = load(w, &w.config.Parsed.metas, path, playbook.Metadata)
 	}
 	files.spec = specs.Specs[cmp.Or(files.entry.tasks, "main")]
 	if path := w.roleFile(&files, "tasks", files.entry.tasks); path != "" {
-		files.tasks = load(w, &w.shared.tasks, path, playbook.Tasks)
+		files.tasks = load(w, &w.config.Parsed.tasks, path, playbook.Tasks)
 	}
 	if path := w.roleFile(&files, "handlers", files.entry.handlers); path != "" {
-		files.handlers = load(w, &w.shared.tasks, path, playbook.Tasks)
+		files.handlers = load(w, &w.config.Parsed.tasks, path, playbook.Tasks)
 	}
 	w.roles[key] = &files
 	return &files

@@ -99,7 +99,7 @@ func (e *execution) passOverFile(path string, outer *frame, seen map[string]bool
 	w := e.walk
 	f := outer.through("included from here", e.task.At, path)
 	f.params = withVars(f.params, e.local.Clone())
-	for _, t := range load(w, &w.shared.tasks, path, playbook.Tasks) {
+	for _, t := range load(w, &w.config.Parsed.tasks, path, playbook.Tasks) {
 		w.passOver(t, f, e.host, seen)
 	}
 }

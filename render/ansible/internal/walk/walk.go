@@ -28,6 +28,7 @@ type Config struct {
 	Engine    *templar.Engine
 	Settings  settings.Settings
 	Summaries *describe.Summaries
+	Parsed    *Parsed
 	// Inventories replace those of Settings.
 	Inventories []string
 	// Minor is the 21 of ansible-core 2.21.
@@ -52,10 +53,14 @@ type Config struct {
 // Walker walks any number of playbooks and roles, and parses each file once. It is safe for concurrent use.
 type Walker struct {
 	config    Config
-	plays     templar.Cache[string, []*playbook.Play]
-	tasks     templar.Cache[string, []*playbook.Task]
-	metas     templar.Cache[string, *playbook.Meta]
 	inventory templar.Cache[struct{}, sharedInventory]
+}
+
+// Parsed has what the YAML of each file means. Walkers may share one, whatever their settings. Its zero value is ready.
+type Parsed struct {
+	plays templar.Cache[*pyyaml.Node, []*playbook.Play]
+	tasks templar.Cache[*pyyaml.Node, []*playbook.Task]
+	metas templar.Cache[*pyyaml.Node, *playbook.Meta]
 }
 
 // New returns a walker. It reads nothing yet.
@@ -151,7 +156,7 @@ func (w *walk) run(input renderer.Input) {
 		py.Check(err)
 		w.runPlays(plays, w.base, &frame{})
 	default:
-		w.runPlays(load(w, &w.shared.plays, path, playbook.Plays), w.base, &frame{})
+		w.runPlays(load(w, &w.config.Parsed.plays, path, playbook.Plays), w.base, &frame{})
 	}
 }
 
@@ -185,14 +190,14 @@ func (w *walk) importPlaybook(entry *playbook.Play, f *frame) {
 	}
 	path, err := w.firstFile(name, candidates)
 	w.abortOn(err, f, entry.At)
-	w.runPlays(load(w, &w.shared.plays, path, playbook.Plays), filepath.Dir(path), f)
+	w.runPlays(load(w, &w.config.Parsed.plays, path, playbook.Plays), filepath.Dir(path), f)
 }
 
 // parser is an entry point of package playbook.
 type parser[T any] func(file string, node *pyyaml.Node, b *budget.Budget) (T, error)
 
 // load returns what a parser makes of a file. The result is shared, so making it draws on a budget of its own.
-func load[T any](w *walk, cache *templar.Cache[string, T], path string, parse parser[T]) T {
+func load[T any](w *walk, cache *templar.Cache[*pyyaml.Node, T], path string, parse parser[T]) T {
 	node, err := w.session.Load(path)
 	if err != nil {
 		w.abort(err)
@@ -201,7 +206,7 @@ func load[T any](w *walk, cache *templar.Cache[string, T], path string, parse pa
 	if w.session.Written[path] != nil {
 		result, err = parse(w.files.Name(path), node, w.budget)
 	} else {
-		result, err = cache.Get(path, func() (T, error) { return parse(w.files.Name(path), node, w.budget.Fresh()) })
+		result, err = cache.Get(node, func() (T, error) { return parse(w.files.Name(path), node, w.budget.Fresh()) })
 	}
 	if err != nil {
 		w.abort(err)
