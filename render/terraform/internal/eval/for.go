@@ -21,6 +21,8 @@ type loop struct {
 	guessed []cty.Value
 	// held counts the results, with those of the loops that are their values.
 	held int
+	// mayRepeat says that two passes may be for the same member of a set.
+	mayRepeat bool
 }
 
 func (l *loop) unmark(v cty.Value) cty.Value {
@@ -37,7 +39,14 @@ func (e *Evaluator) iterate(x *hclsyntax.ForExpr, in *env, l *loop, yield func(*
 	if x.KeyVar != "" {
 		shape = render.ShapeMap
 	}
-	collection, anyItem := e.items(e.eval(x.CollExpr, in), shape, x.CollExpr.Range())
+	source := e.eval(x.CollExpr, in)
+	members := value.Members(source)
+	// A map has no order, and two equal members would give it the same entry.
+	isOpenSet := members != nil && x.KeyExpr != nil && !x.Group
+	if isOpenSet {
+		source = cty.TupleVal(members)
+	}
+	collection, anyItem := e.items(source, shape, x.CollExpr.Range())
 	origin := e.Inputs.Of(x.CollExpr)
 	bind := func(key, item cty.Value) *env {
 		if x.KeyVar == "" {
@@ -71,6 +80,10 @@ func (e *Evaluator) iterate(x *hclsyntax.ForExpr, in *env, l *loop, yield func(*
 	for key, item := range collection.Elements() {
 		e.At = syntax.Range(x.SrcRange)
 		e.Budget.Step()
+		if isOpenSet {
+			key = item
+			l.mayRepeat = true
+		}
 		inner := bind(key, value.WithNodeMarks(item, marks)) // so that no error in the body quotes a protected item
 		if origin != nil {
 			traceItem(x, inner, origin, collection, key)
@@ -131,14 +144,17 @@ func (e *Evaluator) item(x *hclsyntax.ForExpr, in *env, l *loop) cty.Value {
 func (e *Evaluator) objectComprehension(x *hclsyntax.ForExpr, in *env, l *loop) cty.Value {
 	groups := map[string][]cty.Value{}
 	e.iterate(x, in, l, func(inner *env) {
-		key := e.required(x.KeyExpr, inner, cty.String, "a key")
+		key := e.key(x.KeyExpr, inner)
 		item := e.item(x, inner, l)
 		if !key.IsKnown() {
 			l.undecided = append(l.undecided, key, item)
 			return
 		}
 		name := l.unmark(key).AsString()
-		if groups[name] != nil && !x.Group {
+		switch {
+		case groups[name] != nil && (l.mayRepeat || value.HoldsPlaceholder(key)):
+			l.undecided = append(l.undecided, key, item) // the real keys may or may not be equal
+		case groups[name] != nil && !x.Group:
 			e.fail(x.KeyExpr.Range(), "two items give the same %s; to group them, write ... after the value",
 				describeKey(key))
 		}

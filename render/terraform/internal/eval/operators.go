@@ -54,6 +54,12 @@ func (e *Evaluator) equality(x *hclsyntax.BinaryOpExpr, in *env) cty.Value {
 	leftShape := value.ShapeOf(left.Type())
 	left = value.Force(left, value.ShapeOf(right.Type()))
 	right = value.Force(right, leftShape)
+	if value.SurelyDiffers(left, right) || value.SurelyDiffers(right, left) {
+		return value.WithSecrecyOf(cty.BoolVal(x.Op == hclsyntax.OpNotEqual), left, right)
+	}
+	if value.HoldsPlaceholder(left) || value.HoldsPlaceholder(right) {
+		return e.Derived(cty.Bool, left, right)
+	}
 	if right.IsNull() && left.IsKnown() {
 		return cty.BoolVal(left.IsNull() == (x.Op == hclsyntax.OpEqual)).WithSameMarks(left, right)
 	}

@@ -70,6 +70,8 @@ func (e *Evaluator) templateFunction(function string, args []cty.Value, caller S
 	switch {
 	case err != nil || source.IsNull():
 		return cty.DynamicVal, errors.New("the first argument must be a string")
+	case function == "templatefile" && value.HoldsPlaceholder(source):
+		return e.Derived(cty.DynamicPseudoType, source, given), nil
 	case !source.IsKnown() || !given.IsKnown():
 		if path, _ := source.Unmark(); path.IsKnown() && function == "templatefile" {
 			_, _, _ = e.ReadData(path.AsString()) // the file takes part, whatever the variables turn out to be

@@ -86,13 +86,16 @@ func (e *Evaluator) Index(collection, key cty.Value, at render.Range) (cty.Value
 	}
 	bare, marks := collection.Unmark()
 	v, err := e.pick(bare, key)
+	if err != nil && (value.MayGain(collection) || value.IsProvisional(keyMarks)) {
+		return cty.DynamicVal.WithMarks(marks, keyMarks), nil
+	}
 	if bare.Type().IsObjectType() {
 		delete(keyMarks, value.Sensitive) // as in HCL
 	}
 	if marks == nil && keyMarks == nil {
 		return v, err
 	}
-	return v.WithMarks(marks, keyMarks), err
+	return v.WithMarks(value.PartMarks(v, marks), keyMarks), err
 }
 
 func (e *Evaluator) pick(collection, key cty.Value) (cty.Value, error) {

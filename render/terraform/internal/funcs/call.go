@@ -48,7 +48,7 @@ func (f Function) Call(c *value.Context, args []cty.Value) (cty.Value, error) {
 		nodes += size.Nodes
 		unknown = unknown || size.Unknown && f.reach < moves || !args[i].IsKnown()
 	}
-	if unknown {
+	if unknown || f.isUndecided != nil && c.Options.Placeholders && f.isUndecided(marked) {
 		ty := cty.DynamicPseudoType
 		if nodes < maxTyped {
 			ty = f.returns(args)
@@ -102,7 +102,7 @@ func (f Function) finish(c *value.Context, args []cty.Value, marks cty.ValueMark
 	result, err := f.runGuarded(c, args)
 	var crash function.PanicError
 	switch {
-	case err != nil && partial:
+	case c.Uncatchable(err) != nil && (partial || value.IsProvisional(marks)):
 		return c.Derived(cty.DynamicPseudoType, args...).WithMarks(marks), nil
 	case err != nil && value.MarksOf(marks, c.Marks(args...)).Has(rendered.Protected):
 		// The code says whether try() may catch the error.

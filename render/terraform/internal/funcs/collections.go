@@ -26,23 +26,25 @@ func collectionFunctions() table {
 		"coalescelist": library(stdlib.CoalesceListFunc).with(moves).on(list),
 		"compact":      library(stdlib.CompactFunc),
 		"concat":       library(stdlib.ConcatFunc).by(concat).with(moves).on(list),
-		"contains":     define(cty.Bool, contains, anything, anything).with(moves).on(list),
-		"element":      define(anything, element, anything, cty.Number).with(picks).on(list),
-		"flatten":      define(anything, flatten, anything).with(moves).on(list),
-		"index":        define(cty.Number, index, anything, anything).on(list),
-		"keys":         library(stdlib.KeysFunc).with(moves).on(mapping),
-		"length":       define(cty.Number, length, anything).with(picks),
-		"lookup":       define(anything, lookup, anything, cty.String).variadic().with(picks).on(mapping),
-		"matchkeys":    define(anything, matchKeys, cty.List(anything), cty.List(anything), cty.List(anything)),
-		"merge":        library(stdlib.MergeFunc).with(moves).on(mapping),
-		"one":          define(anything, one, anything).with(picks).on(list),
-		"range":        library(stdlib.RangeFunc),
-		"reverse":      library(stdlib.ReverseListFunc).with(moves).on(list),
-		"slice":        library(stdlib.SliceFunc).with(moves).on(list),
-		"sort":         library(stdlib.SortFunc),
-		"transpose":    define(cty.Map(cty.List(cty.String)), transpose, cty.Map(cty.List(cty.String))),
-		"values":       library(stdlib.ValuesFunc).with(moves).on(mapping),
-		"zipmap":       library(stdlib.ZipmapFunc).with(moves),
+		"contains": define(cty.Bool, contains, anything, anything).with(moves).on(list).
+			undecidedIf(mayContainLater),
+		"element": define(anything, element, anything, cty.Number).with(picks).on(list),
+		"flatten": define(anything, flatten, anything).with(moves).on(list),
+		"index":   define(cty.Number, index, anything, anything).on(list),
+		"keys":    library(stdlib.KeysFunc).with(moves).on(mapping),
+		"length":  define(cty.Number, length, anything).with(picks).exact(),
+		"lookup": define(anything, lookup, anything, cty.String).variadic().with(picks).on(mapping).
+			undecidedIf(mayFindLater),
+		"matchkeys": define(anything, matchKeys, cty.List(anything), cty.List(anything), cty.List(anything)),
+		"merge":     library(stdlib.MergeFunc).with(moves).on(mapping),
+		"one":       define(anything, one, anything).with(picks).on(list),
+		"range":     library(stdlib.RangeFunc),
+		"reverse":   library(stdlib.ReverseListFunc).with(moves).on(list),
+		"slice":     library(stdlib.SliceFunc).with(moves).on(list),
+		"sort":      library(stdlib.SortFunc),
+		"transpose": define(cty.Map(cty.List(cty.String)), transpose, cty.Map(cty.List(cty.String))),
+		"values":    library(stdlib.ValuesFunc).with(moves).on(mapping),
+		"zipmap":    library(stdlib.ZipmapFunc).with(moves),
 	}
 }
 
@@ -142,6 +144,27 @@ func contains(c *value.Context, args []cty.Value) (cty.Value, error) {
 	return result.WithMarks(marks, more), nil
 }
 
+// mayContainLater reports whether placeholders leave it open that a list has an item.
+func mayContainLater(args []cty.Value) bool {
+	list, marks := args[0].Unmark()
+	if !value.IsSequence(list.Type()) {
+		return false
+	}
+	wanted := args[1]
+	bareWanted, _ := wanted.UnmarkDeep()
+	isOpen := false
+	for _, item := range list.Elements() {
+		item = item.WithMarks(marks)
+		if bare, _ := item.UnmarkDeep(); bare.RawEquals(bareWanted) {
+			return false
+		}
+		if value.HoldsPlaceholder(item) || value.HoldsPlaceholder(wanted) {
+			isOpen = isOpen || !value.SurelyDiffers(item, wanted) && !value.SurelyDiffers(wanted, item)
+		}
+	}
+	return isOpen
+}
+
 func element(_ *value.Context, args []cty.Value) (cty.Value, error) {
 	list := args[0]
 	position, accuracy := args[1].AsBigFloat().Int64()
@@ -234,6 +257,19 @@ func lookup(c *value.Context, args []cty.Value) (cty.Value, error) {
 		return args[2], nil
 	}
 	return cty.NilVal, fmt.Errorf("the map has no key %q", key)
+}
+
+// mayFindLater reports whether a real run may find a key that is not found here.
+func mayFindLater(args []cty.Value) bool {
+	if !value.MayGain(args[0]) && !value.HoldsPlaceholder(args[1]) {
+		return false
+	}
+	mapping, _ := args[0].Unmark()
+	key, _ := args[1].Unmark()
+	if ty := mapping.Type(); ty.IsObjectType() {
+		return !ty.HasAttribute(key.AsString())
+	}
+	return !mapping.Type().IsMapType() || mapping.HasIndex(key).False()
 }
 
 func matchKeys(c *value.Context, args []cty.Value) (cty.Value, error) {

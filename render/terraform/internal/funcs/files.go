@@ -23,7 +23,7 @@ func fileFunctions() table {
 		"file":       onPath(cty.String, file),
 		"filebase64": ofFile(toBase64),
 		"fileexists": onPath(cty.Bool, fileExists),
-		"fileset":    define(cty.Set(cty.String), fileSet, cty.String, cty.String),
+		"fileset":    define(cty.Set(cty.String), fileSet, cty.String, cty.String).exact(),
 		"pathexpand": onPath(cty.String, func(_ *value.Context, path string) (cty.Value, error) {
 			return cty.StringVal(path), nil
 		}),
@@ -41,7 +41,7 @@ func onPath(result cty.Type, run func(c *value.Context, path string) (cty.Value,
 			return cty.NilVal, err
 		}
 		return run(c, path)
-	}, cty.String)
+	}, cty.String).exact()
 }
 
 // HiddenHome returns a missing value for a path that starts with ~, if the environment hides HOME.

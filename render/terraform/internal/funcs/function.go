@@ -5,6 +5,7 @@ package funcs
 import (
 	"iter"
 	"maps"
+	"slices"
 	"sync"
 
 	"github.com/zclconf/go-cty/cty"
@@ -44,6 +45,8 @@ type Function struct {
 	takes render.Shape
 	// copiesText says that the result repeats text of the arguments, so that only some of it may be protected.
 	copiesText bool
+	// isUndecided, unless nil, tells the marked arguments for which placeholders in them would decide the result.
+	isUndecided func(args []cty.Value) bool
 	// guard checks the size of a result that can be far larger than the arguments.
 	guard func(c *value.Context, args []cty.Value)
 }
@@ -131,6 +134,16 @@ func (f Function) on(shape render.Shape) Function {
 func (f Function) copying() Function {
 	f.copiesText = true
 	return f
+}
+
+func (f Function) undecidedIf(test func(args []cty.Value) bool) Function {
+	f.isUndecided = test
+	return f
+}
+
+// exact marks a function whose result says nothing if it is computed from a placeholder.
+func (f Function) exact() Function {
+	return f.undecidedIf(func(args []cty.Value) bool { return slices.ContainsFunc(args, value.HoldsPlaceholder) })
 }
 
 func (f Function) guarded(guard func(*value.Context, []cty.Value)) Function {

@@ -20,7 +20,7 @@ func stringFunctions() table {
 		"join":        library(stdlib.JoinFunc).with(prints).guarded(guardJoin).copying(),
 		"lower":       textual(func(text string) (string, error) { return strings.ToLower(text), nil }),
 		"regex":       library(stdlib.RegexFunc).guarded(guardRegex),
-		"regexall":    library(stdlib.RegexAllFunc).guarded(guardRegexAll),
+		"regexall":    library(stdlib.RegexAllFunc).guarded(guardRegexAll).exact(),
 		"replace":     define(cty.String, replace, cty.String, cty.String, cty.String).copying(),
 		"split":       library(stdlib.SplitFunc).guarded(guardSplit).copying(),
 		"startswith":  predicate(strings.HasPrefix),
@@ -39,7 +39,7 @@ func stringFunctions() table {
 func predicate(holds func(text, part string) bool) Function {
 	return define(cty.Bool, func(_ *value.Context, args []cty.Value) (cty.Value, error) {
 		return cty.BoolVal(holds(args[0].AsString(), args[1].AsString())), nil
-	}, cty.String, cty.String)
+	}, cty.String, cty.String).exact()
 }
 
 func guardSplit(c *value.Context, args []cty.Value) {

@@ -73,7 +73,11 @@ func (i *instance) compute(computation *resources.Computation) cty.Value {
 		at := i.rangeOf(computation.Required)
 		r.eval.At = at
 		v, err := computation.Run(r.eval, all.AsValueMap())
-		if r.eval.Uncatchable(err) != nil {
+		marks := r.eval.Marks(all)
+		if r.eval.Uncatchable(err) != nil && value.IsProvisional(marks) {
+			return r.eval.Derived(cty.DynamicPseudoType, all)
+		}
+		if err != nil {
 			problem := render.Diagnose(err, at, render.CodeEvaluation)
 			if problem.Range != at {
 				problem.Notes = append(problem.Notes, render.Note{Message: "read by " + i.place.address, Range: at})
@@ -81,12 +85,17 @@ func (i *instance) compute(computation *resources.Computation) cty.Value {
 			return value.Failed(problem)
 		}
 		// Terraform does not call the provider's results sensitive, whatever went in. They are protected all the same.
-		marks := r.eval.Marks(all)
+		doubts := cty.ValueMarks{}
 		for _, cause := range value.Causes(marks) {
-			v = v.Mark(cause)
+			doubts[cause] = struct{}{}
 		}
-		if marks.Has(value.Guessed) {
-			v = v.Mark(value.Guessed)
+		switch {
+		case marks.Has(value.Guessed):
+			v = v.WithMarks(doubts).Mark(value.Guessed)
+		case computation.Doubt != nil:
+			v = computation.Doubt(v, doubts)
+		default:
+			v = v.WithMarks(doubts)
 		}
 		return v
 	})

@@ -86,16 +86,17 @@ func (o *object) Step(key cty.Value, at render.Range) (cty.Value, error) {
 	if fitsSupplied(blocks, p) {
 		return r.protectAttribute(p.resourceType, name, blocks), nil
 	}
-	return r.chooseStep(o.place, key, func() cty.Value {
+	chosen := r.chooseStep(o.place, key, func() cty.Value {
 		if blocks != cty.NilVal {
 			return blocks
 		}
 		// Where an argument is null, the provider fills in its own value. That of a typed resource is known.
 		if v := o.configured(name, p); v != cty.NilVal && (!v.IsNull() || o.schema.Argument(name) != nil) {
-			return r.protectSecretText(name, v)
+			return v
 		}
 		return absent()
-	}), nil
+	})
+	return o.protectSensitiveFields(name, chosen), nil
 }
 
 func (o *object) Force(shape render.Shape) cty.Value {

@@ -57,6 +57,9 @@ func (g *group) checked(v cty.Value) (cty.Value, error) {
 		}
 		return number, nil
 	}
+	if members := value.Members(v); members != nil {
+		v = m.withPlaceholderKeys(v, members)
+	}
 	if value.IsObject(v) || value.AsDeferred(v) != nil && value.Force(v, render.ShapeMap).IsKnown() {
 		v = value.Force(v, render.ShapeMap)
 	}
@@ -78,6 +81,20 @@ func (g *group) checked(v cty.Value) (cty.Value, error) {
 		return v, errors.New("must not have null among its keys")
 	}
 	return v, nil
+}
+
+// withPlaceholderKeys returns a set with a placeholder for each unknown member. Whatever that turns out to be, it has
+// an instance. The set stays unknown if one placeholder would stand for two members.
+func (m *module) withPlaceholderKeys(set cty.Value, members []cty.Value) cty.Value {
+	list, err := m.eval.Convert(cty.TupleVal(members), cty.List(cty.String))
+	if err != nil || !list.IsKnown() || m.run.failed(list) {
+		return set
+	}
+	keys, err := m.eval.Convert(value.WithPlaceholders(list), cty.Set(cty.String))
+	if bare, _ := keys.Unmark(); err != nil || bare.LengthInt() != len(members) {
+		return set
+	}
+	return keys
 }
 
 // takesSuppliedSet reports whether for_each is an attribute or an output. A tuple there may be a set that had to be

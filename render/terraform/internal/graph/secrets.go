@@ -1,12 +1,15 @@
 package graph
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/internal/secret"
+	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
@@ -26,10 +29,16 @@ func (m *module) marked(block *config.Block, v cty.Value) cty.Value {
 	return v
 }
 
+// manifestTexts are the attributes in which the providers of a cluster keep an object as text.
+var manifestTexts = []string{"yaml_body", "yaml_body_parsed", "manifest", "yaml", "json"}
+
 // protectAttribute protects the value of an attribute that is known to hold a secret.
 func (r *run) protectAttribute(resourceType, name string, v cty.Value) cty.Value {
 	if strings.HasPrefix(resourceType, "kubernetes_") && (name == "manifest" || name == "object") {
 		return r.protectSecretValues(v)
+	}
+	if slices.Contains(manifestTexts, name) && resources.ChangesCluster(resourceType) {
+		return r.protectSecretText(v)
 	}
 	if resourceType == "" || v.Type() == cty.Bool || !secret.IsTerraformAttribute(resourceType, name) {
 		return v
@@ -37,16 +46,21 @@ func (r *run) protectAttribute(resourceType, name string, v cty.Value) cty.Value
 	return r.eval.Protect(v)
 }
 
-// protectSecretValues protects the values of a whole object, if it is a Secret.
+// protectSecretValues protects the values of a whole object, if it is a Secret or its kind is not known.
 func (r *run) protectSecretValues(v cty.Value) cty.Value {
 	bare, marks := v.Unmark()
-	if !bare.IsKnown() || bare.IsNull() || !bare.Type().IsObjectType() || !bare.Type().HasAttribute("kind") {
-		return v
-	}
-	if kind, _ := bare.GetAttr("kind").Unmark(); !kind.RawEquals(cty.StringVal("Secret")) {
+	if !bare.IsKnown() || bare.IsNull() || !value.IsMapping(bare.Type()) {
 		return v
 	}
 	fields := bare.AsValueMap()
+	kind, hasKind := fields["kind"]
+	if !hasKind {
+		return v
+	}
+	kind, _ = value.Force(kind, render.ShapeText).Unmark()
+	if kind.IsKnown() && (kind.IsNull() || kind.Type() != cty.String || !resources.MayBeSecretKind(kind.AsString())) {
+		return v
+	}
 	for _, name := range []string{"data", "stringData"} {
 		if values, exists := fields[name]; exists {
 			fields[name] = r.eval.Protect(values)
@@ -55,19 +69,24 @@ func (r *run) protectSecretValues(v cty.Value) cty.Value {
 	return cty.ObjectVal(fields).WithMarks(marks)
 }
 
-// protectSecretText protects the body of a manifest that is read back, if it is that of a Secret.
-func (r *run) protectSecretText(argument string, v cty.Value) cty.Value {
-	if argument != "yaml_body" {
+// protectSecretText protects the body of a manifest that is read back, if it may be that of a Secret.
+func (r *run) protectSecretText(v cty.Value) cty.Value {
+	text, _ := v.Unmark()
+	if !text.IsKnown() || text.IsNull() || text.Type() != cty.String {
 		return v
 	}
-	text, isKnown := r.known(v)
-	if !isKnown {
+	if !resources.MayBeSecret(r.eval.Context, text.AsString()) {
 		return v
 	}
-	if text, _ = text.Unmark(); text.IsNull() || text.Type() != cty.String || !secret.NamesKindIn(text.AsString()) {
+	return r.eval.Protect(v)
+}
+
+// protectSensitiveFields protects the body of a manifest that is read back, if sensitive_fields hides a part of it.
+func (o *object) protectSensitiveFields(name string, v cty.Value) cty.Value {
+	if name != "yaml_body" || o.block.Body.Attributes["sensitive_fields"] == nil {
 		return v
 	}
-	return r.eval.Protect(text).WithSameMarks(v)
+	return o.run.eval.Protect(v)
 }
 
 // protectSupplied protects the secret attributes anywhere in a value that was supplied for a resource.

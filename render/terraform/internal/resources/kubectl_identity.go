@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
@@ -85,6 +86,23 @@ func parse(c *value.Context, text string) (m firstDocument, err error) {
 		return m, errors.New("the document has no kind")
 	}
 	return m, nil
+}
+
+// MayBeSecret reports whether the text of a manifest is that of a Secret, or may be once its placeholders are filled.
+func MayBeSecret(c *value.Context, text string) bool {
+	if secret.NamesKindIn(text) {
+		return true
+	}
+	if !strings.Contains(text, "Secret") && !strings.Contains(text, render.PlaceholderPrefix) {
+		return false
+	}
+	m, err := parse(c, text)
+	return err != nil || MayBeSecretKind(m.kind)
+}
+
+// MayBeSecretKind reports whether a kind is Secret, or is not known.
+func MayBeSecretKind(kind string) bool {
+	return kind == "Secret" || strings.Contains(kind, render.PlaceholderPrefix)
 }
 
 func stringField(fields map[string]json.RawMessage, name string) (text string) {

@@ -35,6 +35,7 @@ var (
 		Required:  "path",
 		TakesBody: true,
 		Results:   []string{"ids", "ids_prio", "manifests"},
+		Doubt:     doubtListedObjects,
 		Run: func(e *eval.Evaluator, args map[string]cty.Value) (cty.Value, error) {
 			body := Tree(args[BodyArgument], Origin{At: e.At})
 			return kustomizationResults(e, body.Get("path").Str(), kustomizeOptions(body))
@@ -43,6 +44,7 @@ var (
 	kustomizationOverlay = Computation{
 		TakesBody: true,
 		Results:   []string{"ids", "ids_prio", "manifests"},
+		Doubt:     doubtListedObjects,
 		Run: func(e *eval.Evaluator, args map[string]cty.Value) (cty.Value, error) {
 			body := Tree(args[BodyArgument], Origin{At: e.At})
 			options := kustomizeOptions(body)
@@ -136,6 +138,27 @@ func kustomizationResults(e *eval.Evaluator, dir string, options kustomize.Optio
 		"ids_prio":  cty.ListVal([]cty.Value{set(byPriority[0]), set(byPriority[1]), set(byPriority[2])}),
 		"manifests": manifests,
 	}), marks), err
+}
+
+// doubtListedObjects leaves an empty group of ids_prio certain, since the groups go by kind alone.
+func doubtListedObjects(results cty.Value, causes cty.ValueMarks) cty.Value {
+	bare, marks := results.Unmark()
+	fields := bare.AsValueMap()
+	for id := range fields["manifests"].Elements() {
+		if kind := strings.Split(id.AsString(), "/")[1]; strings.Contains(kind, render.PlaceholderPrefix) {
+			return results.WithMarks(causes)
+		}
+	}
+	groups := fields["ids_prio"].AsValueSlice()
+	for i, group := range groups {
+		if group.LengthInt() > 0 {
+			groups[i] = group.WithMarks(causes)
+		}
+	}
+	fields["ids_prio"] = cty.ListVal(groups)
+	fields["ids"] = fields["ids"].WithMarks(causes)
+	fields["manifests"] = fields["manifests"].WithMarks(causes)
+	return cty.ObjectVal(fields).WithMarks(marks)
 }
 
 // priorityOf returns the place of a kind in ids_prio. The provider goes by the start of its name.

@@ -46,6 +46,8 @@ type Computation struct {
 	ReadsOutside bool
 	// Run gets known arguments with their marks, null where none is written. It returns an object with the Results.
 	Run func(e *eval.Evaluator, args map[string]cty.Value) (cty.Value, error)
+	// Doubt gives the causes of placeholders in the arguments to the results that depend on them. If it is nil, all do.
+	Doubt func(results cty.Value, causes cty.ValueMarks) cty.Value
 }
 
 // computations has the computed attributes, by the kind of block and its type.
@@ -54,6 +56,7 @@ var computations = map[string]*Computation{
 	"data.kubectl_file_documents":      &kubectlFileDocuments,
 	"data.kubectl_path_documents":      &kubectlPathDocuments,
 	"data.kubectl_kustomize_documents": &kubectlKustomizeDocuments,
+	"data.kustomization":               &kustomizationBuild,
 	"data.kustomization_build":         &kustomizationBuild,
 	"data.kustomization_overlay":       &kustomizationOverlay,
 	"data.local_file":                  &localFile,

@@ -16,6 +16,9 @@ func (c *Context) Convert(v cty.Value, ty cty.Type) (cty.Value, error) {
 	if ty == cty.DynamicPseudoType {
 		return v, nil
 	}
+	if members := Members(v); members != nil && ty.IsSetType() {
+		v = cty.TupleVal(members)
+	}
 	v = Force(v, ShapeOf(ty))
 	if ty.IsPrimitiveType() && v.Type() == ty {
 		return v, nil
@@ -29,12 +32,17 @@ func (c *Context) Convert(v cty.Value, ty cty.Type) (cty.Value, error) {
 	case err != nil && size.Unknown && v.Type().HasDynamicTypes():
 		// cty gives up on some mixtures of known and unknown types that would convert once all is known.
 		return c.Derived(ty.WithoutOptionalAttributesDeep(), v), nil
+	case err != nil && IsProvisional(v.Marks()):
+		return c.Derived(ty.WithoutOptionalAttributesDeep(), v), nil
 	case err != nil:
 		return cty.DynamicVal, err
 	}
-	c.Measure(result)
-	if size.Unknown {
-		return c.Explain(result, v), nil
+	if !c.Measure(result).Unknown && !size.Unknown {
+		return result, nil
+	}
+	result = c.Explain(result, v)
+	if c.Options.Placeholders && result.Type().IsSetType() && !result.IsKnown() && v.IsKnown() {
+		return c.keepMembers(result, v), nil
 	}
 	return result, nil
 }
@@ -66,6 +74,8 @@ func (c *Context) convert(v cty.Value, ty cty.Type) (result cty.Value, err error
 		}
 		text, _ := Text(bare)
 		result = cty.StringVal(text)
+	case exists && from == cty.String && ty.IsPrimitiveType() && c.Options.Placeholders && showsPlaceholder(bare.AsString()):
+		result = cty.UnknownVal(ty)
 	case exists && from == cty.String && ty == cty.Number:
 		c.CheckNumeral(bare.AsString())
 		if result, err = convert.Convert(bare, ty); err == nil {

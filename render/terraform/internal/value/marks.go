@@ -92,6 +92,9 @@ func (c *Context) Marks(values ...cty.Value) cty.ValueMarks {
 func (c *Context) Explain(result cty.Value, inputs ...cty.Value) cty.Value {
 	var all cty.ValueMarks
 	return Rewrite(result, func(part cty.Value) cty.Value {
+		if Members(part) != nil {
+			return part
+		}
 		bare, marks := part.Unmark()
 		if bare.Type().IsSetType() && !bare.IsWhollyKnown() {
 			bare = cty.UnknownVal(bare.Type())

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kubeplain/kubeplain/render"
 )
 
 // Distinct drops the repeats among known, unmarked items of one type.
@@ -56,4 +58,50 @@ func (c *Context) Same(a, b cty.Value) bool {
 
 func isPlain(v cty.Value, ty cty.Type) bool {
 	return v.Type() == ty && v.IsKnown() && !v.IsNull() && !v.IsMarked()
+}
+
+// openSet is a set of which some members are not wholly known. Its order and length are unknown, since members may
+// turn out to be equal, but each of them is in it.
+type openSet struct {
+	members []cty.Value
+	whole   cty.Value
+}
+
+func (s *openSet) Step(cty.Value, render.Range) (cty.Value, error) {
+	return cty.DynamicVal.WithSameMarks(s.whole), nil
+}
+
+func (s *openSet) Force(render.Shape) cty.Value { return s.whole }
+
+// keepMembers returns the unknown set that was made of a known list, in a form that [Members] can look into.
+func (c *Context) keepMembers(whole, list cty.Value) cty.Value {
+	list, err := c.Convert(list, cty.List(whole.Type().ElementType()))
+	if err != nil || !list.IsKnown() {
+		return whole
+	}
+	list, marks := list.Unmark()
+	var plain []cty.Value
+	var others []cty.Value
+	for _, member := range list.Elements() {
+		if size := c.Measure(member); size.Unknown || size.Marked {
+			others = append(others, member)
+		} else {
+			plain = append(plain, member)
+		}
+	}
+	set := &openSet{whole: whole}
+	for _, member := range slices.Concat(c.Distinct(plain), others) {
+		set.members = append(set.members, member.WithMarks(PartMarks(member, marks)))
+	}
+	return Defer(set, whole.Type())
+}
+
+// Members returns those of a set that is unknown only because parts of them are, or nil. Some may be equal.
+func Members(v cty.Value) (members []cty.Value) {
+	if set, isOpen := AsDeferred(v).(*openSet); isOpen {
+		for _, member := range set.members {
+			members = append(members, member.WithMarks(PartMarks(member, Inherited(v))))
+		}
+	}
+	return members
 }
