@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 )
 
 // readers leave the content of the files that they name as it is.
@@ -18,16 +20,16 @@ func (c Command) Edits() []string {
 		operands := command.operands()
 		switch program := command.Program(); {
 		case len(operands) == 0:
-		case hasWord("sed perl yq", program) && slices.ContainsFunc(command.Words, isInPlaceFlag):
+		case wordlist.Has("sed perl yq", program) && slices.ContainsFunc(command.Words, isInPlaceFlag):
 			files = append(files, operands...)
-		case hasWord("tee patch sponge truncate ed dos2unix", program):
+		case wordlist.Has("tee patch sponge truncate ed dos2unix", program):
 			files = append(files, operands...)
-		case hasWord("cp mv install ln rsync scp", program):
+		case wordlist.Has("cp mv install ln rsync scp", program):
 			target := operands[len(operands)-1]
 			files = append(files, target, path.Join(target, path.Base(operands[0])))
-		case hasWord("curl wget kustomize", program):
+		case wordlist.Has("curl wget kustomize", program):
 			for i, word := range command.Words[1:] {
-				if hasWord("-o -O --output --output-document -Lo -sLo -sSLo -fsSLo -qO", command.Words[i]) {
+				if wordlist.Has("-o -O --output --output-document -Lo -sLo -sSLo -fsSLo -qO", command.Words[i]) {
 					files = append(files, word)
 				}
 			}
@@ -51,7 +53,9 @@ func (c Command) Removes() []string {
 
 // MayEdit returns the operands of a program that is not known, any of which it may change.
 func (c Command) MayEdit() []string {
-	known := func(inner Command) bool { return hasWord(readers, inner.Program()) || programOf(inner.Program()) != "" }
+	known := func(inner Command) bool {
+		return wordlist.Has(readers, inner.Program()) || programOf(inner.Program()) != ""
+	}
 	if slices.ContainsFunc(c.unwrapped(), known) || c.Script() != "" && len(c.operands()) == 0 {
 		return nil
 	}

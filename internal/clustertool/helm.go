@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 )
 
 // Repository is what `helm repo add` says of a repository of charts.
@@ -52,7 +54,7 @@ func repositoriesIn(arguments []string) []Repository {
 		return []Repository{{Alias: words[2], URL: words[3], Flags: flags}}
 	}
 	var removed []Repository
-	if hasWord("remove rm", words[1]) {
+	if wordlist.Has("remove rm", words[1]) {
 		for _, alias := range words[2:] {
 			removed = append(removed, Repository{Alias: alias})
 		}

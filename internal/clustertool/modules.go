@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/lazy"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 )
 
 // ModuleWrites reports whether an Ansible module, named with or without its collection, changes a cluster.
@@ -16,7 +17,8 @@ func ModuleWrites(name string) bool {
 	const harmless = "k8s_status k8s_event k8s_log k8s_auth openshift_auth helm_repository helm_plugin helm_pull " +
 		"helm_template helm_registry_auth oc_version"
 	family, _, _ := strings.Cut(short, "_")
-	return hasWord("k8s kube kubectl kubernetes kubevirt helm oc openshift", family) && !hasWord(harmless, short) ||
+	return wordlist.Has("k8s kube kubectl kubernetes kubevirt helm oc openshift", family) &&
+		!wordlist.Has(harmless, short) ||
 		short == "terraform"
 }
 

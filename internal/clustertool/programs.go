@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 )
 
 // verbs tells the uses of a program apart. The first word that is in one of the lists decides. A use with no such
@@ -120,10 +122,10 @@ func (v verbs) use(program string, arguments []string) string {
 		if first == "" {
 			first = word
 		}
-		if hasWord(v.reads, word) {
+		if wordlist.Has(v.reads, word) {
 			return ""
 		}
-		if hasWord(v.writes, word) {
+		if wordlist.Has(v.writes, word) {
 			return program + " " + plainVerb(first, word)
 		}
 	}
@@ -142,10 +144,8 @@ func plainVerb(word, otherwise string) string {
 }
 
 func changesNothing(flag string) bool {
-	return hasWord("--dry-run --dry-run=client --dry-run=server --dry-run=true --local --help --export", flag)
+	return wordlist.Has("--dry-run --dry-run=client --dry-run=server --dry-run=true --local --help --export", flag)
 }
-
-func hasWord(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
 
 // unknownProgram judges a command whose program only a real run knows by its arguments.
 func (c Command) unknownProgram() string {
@@ -166,7 +166,7 @@ func (c Command) unknownProgram() string {
 func (c Command) callsAPIServer() bool {
 	sends := func(word string) bool {
 		word = strings.TrimPrefix(strings.TrimPrefix(word, "-X"), "--request=")
-		return hasWord("POST PUT PATCH DELETE -d --json -T", word) || strings.HasPrefix(word, "--data")
+		return wordlist.Has("POST PUT PATCH DELETE -d --json -T", word) || strings.HasPrefix(word, "--data")
 	}
 	return c.Program() == "curl" && slices.ContainsFunc(c.Words, IsAPIServerURL) && slices.ContainsFunc(c.Words, sends)
 }
@@ -175,11 +175,12 @@ func (c Command) callsAPIServer() bool {
 func (c Command) Script() string {
 	for _, command := range c.unwrapped() {
 		program := command.Program()
-		interprets := isShell(program) || hasWord("source . python python3 perl ruby", program)
+		interprets := isShell(program) || wordlist.Has("source . python python3 perl ruby", program)
 		switch {
 		case programOf(program) != "":
 			return ""
-		case !interprets && (hasWord(".sh .bash .py", path.Ext(program)) || strings.HasPrefix(command.Words[0], "./")):
+		case !interprets && (wordlist.Has(".sh .bash .py", path.Ext(program)) ||
+			strings.HasPrefix(command.Words[0], "./")):
 			return command.Words[0]
 		case !interprets:
 			continue

@@ -3,6 +3,8 @@ package kubectl
 import (
 	"strconv"
 	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 )
 
 // The flags that are understood. Those of a verb are in its row of [verbs].
@@ -46,7 +48,7 @@ func parseLine(words []Word) line {
 		name, value, hasValue := cutFlag(word)
 		switch {
 		case hasValue:
-		case hasWord(switchFlags, name):
+		case wordlist.Has(switchFlags, name):
 			value = Word{Text: "true"}
 		case i+1 < len(words):
 			i++
@@ -78,7 +80,7 @@ func cutFlag(word Word) (name string, value Word, hasValue bool) {
 // otherFlag returns the first flag, by the alphabet, that is neither global nor in a list.
 func (l line) otherFlag(allowed string) (first string, found bool) {
 	for name := range l.flags {
-		if !hasWord(globalFlags, name) && !hasWord(allowed, name) && (!found || name < first) {
+		if !wordlist.Has(globalFlags, name) && !wordlist.Has(allowed, name) && (!found || name < first) {
 			first = name
 			found = true
 		}

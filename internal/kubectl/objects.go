@@ -11,6 +11,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -77,7 +78,7 @@ func (c *call) objectsAt(name string, isNamed bool) []*manifest.Object {
 		for _, inner := range names {
 			objects = append(objects, c.objectsAt(path.Join(name, inner), false)...)
 		}
-	case !isFolder && (isNamed || hasWord(".yaml .yml .json", path.Ext(name))):
+	case !isFolder && (isNamed || wordlist.Has(".yaml .yml .json", path.Ext(name))):
 		objects = c.objectsIn(c.readFile(Word{Text: name}))
 	}
 	return objects

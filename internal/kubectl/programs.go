@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 )
 
 const (
@@ -15,8 +16,6 @@ const (
 	// readingPrograms change nothing. What they print, and their status, only a real run knows.
 	readingPrograms = "grep egrep wc head tail cut tr jq base64 test [ ls date"
 )
-
-func hasWord(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
 
 func texts(words []Word) []string {
 	plain := make([]string, len(words))
@@ -28,7 +27,7 @@ func texts(words []Word) []string {
 
 // IsProgram reports whether a word names kubectl or oc, in any folder.
 func IsProgram(word string) bool {
-	return hasWord("kubectl oc microk8s.kubectl", path.Base(word))
+	return wordlist.Has("kubectl oc microk8s.kubectl", path.Base(word))
 }
 
 // command follows a command that may be one of the shell's own.
@@ -72,7 +71,7 @@ func (s *shell) set(arguments []string) {
 		}
 		if name == "pipefail" {
 			s.pipefail = isOn
-		} else if name != "" && !hasWord("errexit nounset xtrace verbose", name) {
+		} else if name != "" && !wordlist.Has("errexit nounset xtrace verbose", name) {
 			giveUp("it sets an option of the shell that is not followed")
 		}
 	}
@@ -102,14 +101,14 @@ func (s *shell) program(words []Word, streams streams) Status {
 	switch {
 	case IsProgram(name):
 		return s.kubectl(name, arguments, streams)
-	case hasWord("k3s k0s microk8s minikube", name) && len(arguments) > 0 && arguments[0].Text == "kubectl":
+	case wordlist.Has("k3s k0s microk8s minikube", name) && len(arguments) > 0 && arguments[0].Text == "kubectl":
 		if len(arguments) > 1 && arguments[1].Text == "--" {
 			arguments = arguments[1:]
 		}
 		return s.kubectl("kubectl", arguments[1:], streams)
-	case hasWord("sudo env timeout", name):
+	case wordlist.Has("sudo env timeout", name):
 		return s.wrapped(name, arguments, streams)
-	case hasWord("sh bash", name) && len(arguments) == 2 && arguments[0].Text == "-c":
+	case wordlist.Has("sh bash", name) && len(arguments) == 2 && arguments[0].Text == "-c":
 		return s.child(name).script(arguments[1], streams)
 	case name == "kustomize" && len(arguments) > 0 && arguments[0].Text == "build":
 		streams.out.add(s.kustomize(arguments[1:]))
@@ -123,11 +122,11 @@ func (s *shell) program(words []Word, streams streams) Status {
 		s.hasRemoved = true
 	case name == "false":
 		return Failure
-	case hasWord(readingPrograms, name):
+	case wordlist.Has(readingPrograms, name):
 		streams.in.isUnknown = true
 		streams.out.isUnknown = true
 		return StatusUnknown
-	case hasWord(quietPrograms, name):
+	case wordlist.Has(quietPrograms, name):
 	case strings.Contains(strings.ToLower(s.Text.Text), "secret"): // the word may be a piece of an unquoted value
 		giveUp("it runs a program that is not followed")
 	default:
@@ -165,7 +164,7 @@ func (s *shell) wrapped(wrapper string, words []Word, streams streams) Status {
 	for ; len(words) > 0; words = words[1:] {
 		name, value, isAssignment := cut(words[0], "=")
 		switch {
-		case wrapper == "sudo" && hasWord("-E -H -n", words[0].Text):
+		case wrapper == "sudo" && wordlist.Has("-E -H -n", words[0].Text):
 		case wrapper == "sudo" && words[0].Text == "-u" && len(words) > 1:
 			words = words[1:]
 		case strings.HasPrefix(name.Text, "-"):

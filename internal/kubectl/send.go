@@ -3,6 +3,7 @@ package kubectl
 import (
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 )
 
 func (c *call) apply() {
@@ -55,7 +56,7 @@ func (c *call) send(apply cluster.Apply, objects []*manifest.Object) {
 		apply.Objects = []*manifest.Object{object}
 		c.do(apply, cluster.QueryFor(object))
 	}
-	printsObject := hasWord("yaml json", c.value("output").Text) && len(objects) == 1 && c.status == Success
+	printsObject := wordlist.Has("yaml json", c.value("output").Text) && len(objects) == 1 && c.status == Success
 	isAsWritten := staysOnClient && apply.Method == cluster.Create
 	c.out.add(&stream{objects: objects, isUnknown: !printsObject || !isAsWritten})
 }

@@ -5,13 +5,16 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/clustertool"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 )
 
 // This file judges commands that are not followed, by their words alone.
 
 // sketchLine returns the first program among some words that works on a kubeconfig, and its arguments.
 func sketchLine(words []string) (program string, arguments line) {
-	at := slices.IndexFunc(words, func(word string) bool { return IsProgram(word) || hasWord("kubens kubectx", word) })
+	at := slices.IndexFunc(words, func(word string) bool {
+		return IsProgram(word) || wordlist.Has("kubens kubectx", word)
+	})
 	if at < 0 {
 		return "", line{}
 	}
@@ -35,7 +38,7 @@ func AppliedBy(commands []clustertool.Command) []Applied {
 	var all []Applied
 	for i, command := range commands {
 		_, line := sketchLine(command.Words)
-		if len(line.operands) != 1 || !hasWord("apply create replace", line.operands[0].Text) {
+		if len(line.operands) != 1 || !wordlist.Has("apply create replace", line.operands[0].Text) {
 			continue
 		}
 		applied := Applied{Recursive: line.has("recursive"), Namespace: line.value("namespace").Text}
@@ -86,9 +89,9 @@ func SwitchOf(words []string) Switch {
 			return word == "-n" || strings.Contains(word, "namespace")
 		})
 		return Switch{
-			Context:   hasWord("use-context use", operands[1]),
-			Namespace: hasWord("set-context set", operands[1]) && setsNamespace,
+			Context:   wordlist.Has("use-context use", operands[1]),
+			Namespace: wordlist.Has("set-context set", operands[1]) && setsNamespace,
 		}
 	}
-	return Switch{Namespace: hasWord("project new-project", operands[0]) && len(operands) > 1}
+	return Switch{Namespace: wordlist.Has("project new-project", operands[0]) && len(operands) > 1}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/secret"
-	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 )
 
 // secretEndings end the names of secrets. Every key is tested, and a regular expression is too slow for that.
@@ -29,7 +29,7 @@ func isSecretKey(name string) bool {
 
 // namesObject reports whether a key of a Secret, or of a module's arguments for one, only says which one is meant.
 func namesObject(key string) bool {
-	return lists.HasWord("apiVersion api_version kind metadata name namespace type state", key)
+	return wordlist.Has("apiVersion api_version kind metadata name namespace type state", key)
 }
 
 // protectSecret marks a text that shows a secret, and the entries of a map that are secrets.

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/crypto/blowfish" //nolint:staticcheck // bcrypt is built on it, and package bcrypt takes no salt
 
 	"github.com/kubeplain/kubeplain/internal/budget"
-	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
@@ -165,7 +165,7 @@ func bcrypt(c *call, password []byte, salt string, cost int) string {
 	if c.Flag(4) {
 		ident = strings.Trim(py.AsText(c.Arg(4)), "$")
 	}
-	if !lists.HasWord("2 2a 2b 2y", ident) {
+	if !wordlist.Has("2 2a 2b 2y", ident) {
 		py.Fail("the ident of bcrypt must be 2, 2a, 2b or 2y")
 	} else if ident != "2" || len(password) == 0 { // the first version leaves out the final null
 		password = append(password, 0)

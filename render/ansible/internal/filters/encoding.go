@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 	"github.com/kubeplain/kubeplain/render"
-	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
@@ -85,7 +85,7 @@ func decodeBase64(c *call) value {
 // knownOptions fails on a keyword that is not among the names.
 func knownOptions(c *call, names string) {
 	for _, option := range c.Keywords {
-		if !lists.HasWord(names, option.Name) {
+		if !wordlist.Has(names, option.Name) {
 			py.Fail("there is no option %s", option.Name)
 		}
 	}

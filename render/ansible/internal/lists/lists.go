@@ -3,7 +3,6 @@ package lists
 
 import (
 	"slices"
-	"strings"
 )
 
 // Map returns what a function makes of each item.
@@ -31,9 +30,4 @@ func Distinct[T comparable](list []T) []T {
 		}
 	}
 	return kept
-}
-
-// HasWord reports whether a word is in a list that is written with spaces, so that it can be a constant.
-func HasWord(words, word string) bool {
-	return word != "" && !strings.Contains(word, " ") && strings.Contains(" "+words+" ", " "+word+" ")
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/internal/helm"
 	"github.com/kubeplain/kubeplain/internal/kubectl"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 	"github.com/kubeplain/kubeplain/render"
-	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -55,7 +55,7 @@ func orAssume(follow func(*task.Run, *World) error) func(*task.Run, *World) {
 
 func assumeBecause(run *task.Run, world *World, reason error) {
 	run.Harmless = true
-	onlyReads := lists.HasWord("stat find slurp", run.Action) || clustertool.ModuleOnlyReads(run.Action)
+	onlyReads := wordlist.Has("stat find slurp", run.Action) || clustertool.ModuleOnlyReads(run.Action)
 	world.Disk.HasUnseenChanges = world.Disk.HasUnseenChanges || !onlyReads
 	defer world.feedsNoObject()()
 	dryRun := run.Holds(run.Context.Keywords.CheckMode)

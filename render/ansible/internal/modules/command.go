@@ -6,15 +6,15 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/clustertool"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
-	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
 func runsCommands(run *task.Run) bool {
-	return lists.HasWord("command shell raw script expect", run.Action)
+	return wordlist.Has("command shell raw script expect", run.Action)
 }
 
 // splitCommands has the commands of the latest run, which several stages ask for.
@@ -48,7 +48,7 @@ func sketchCommands(run *task.Run) []clustertool.Command {
 		line = strings.ReplaceAll(line, "\n", " ") // no shell reads it, so it is one command
 	}
 	commands := clustertool.Split(line)
-	if len(commands) == 1 && lists.HasWord("sh bash", commands[0].Program()) {
+	if len(commands) == 1 && wordlist.Has("sh bash", commands[0].Program()) {
 		commands = append(commands, clustertool.Split(sketch(run, "stdin"))...)
 	}
 	return commands

@@ -8,9 +8,9 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/kubectl"
 	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
-	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -59,7 +59,7 @@ func commandScript(run *task.Run, world *World) (kubectl.Script, error) {
 		return script, errors.New("a file on the host decides whether it runs")
 	case run.Action == "command":
 		return script, setWords(run, &script, line)
-	case options["executable"] != "" && !lists.HasWord("sh bash dash", path.Base(options["executable"])):
+	case options["executable"] != "" && !wordlist.Has("sh bash dash", path.Base(options["executable"])):
 		return script, errors.New("its shell is not followed")
 	}
 	script.Text = line

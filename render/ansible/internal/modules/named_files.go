@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
@@ -42,7 +43,7 @@ func (w *World) namedFiles(run *task.Run) []string {
 		}
 		paths = append(paths, named...)
 	}
-	if !lists.HasWord("k8s template copy set_fact", run.Action) {
+	if !wordlist.Has("k8s template copy set_fact", run.Action) {
 		paths = append(paths, w.FindModule(run))
 	}
 	return slices.DeleteFunc(lists.Distinct(paths), func(path string) bool { return path == "" || path == "/" })

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyregex"
@@ -122,7 +123,7 @@ func find(run *task.Run, world *World) error {
 			return errNotFollowed
 		}
 	}
-	if run.Guessed != nil || !lists.HasWord("file directory any", search.fileType) && search.fileType != "" {
+	if run.Guessed != nil || !wordlist.Has("file directory any", search.fileType) && search.fileType != "" {
 		return errNotFollowed
 	}
 	run.Result.Value = py.DictOf(

@@ -11,8 +11,8 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/suggest"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 	"github.com/kubeplain/kubeplain/render"
-	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -169,7 +169,7 @@ func (r *reader) mapping(node *pyyaml.Node, what string) *pyyaml.Node {
 
 func (r *reader) allow(node *pyyaml.Node, what, keywords string) {
 	for _, key := range node.Keys {
-		if name := r.text(key); !lists.HasWord(keywords, name) {
+		if name := r.text(key); !wordlist.Has(keywords, name) {
 			failure := r.errorf(key, "%s is not a keyword of %s", name, what)
 			py.Check(failure.WithHint("%s", nearestKeyword(name, keywords)))
 		}

@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 	"github.com/kubeplain/kubeplain/render"
-	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -123,7 +123,7 @@ func (r *reader) roleUse(node *pyyaml.Node) *RoleUse {
 		use.Params = &py.Dict{}
 		use.Notify = nil // for a role, notify is a parameter like any other
 		for i, key := range node.Keys {
-			if !lists.HasWord(roleKeywords, r.text(key)) {
+			if !wordlist.Has(roleKeywords, r.text(key)) {
 				use.Params.Set(key.Value, r.raw(node.Items[i]))
 				use.Params.Define(key.Value, node.Definition(i))
 			}

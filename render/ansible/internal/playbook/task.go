@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 	"github.com/kubeplain/kubeplain/render"
-	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -25,7 +25,7 @@ const (
 const FreeForm = "_raw_params"
 
 // TakesCommand reports whether the free-form argument of a module is a command line.
-func TakesCommand(action string) bool { return lists.HasWord("command shell raw script", action) }
+func TakesCommand(action string) bool { return wordlist.Has("command shell raw script", action) }
 
 // Task is a task, a handler or a block. Its values are raw data.
 type Task struct {
@@ -138,7 +138,7 @@ func (r *reader) task(node *pyyaml.Node) *Task {
 	}
 	r.action(t, node)
 	r.checkInclude(t, node)
-	if !lists.HasWord("include_tasks import_tasks include_role import_role assert", t.Action) {
+	if !wordlist.Has("include_tasks import_tasks include_role import_role assert", t.Action) {
 		r.protect(t.Args)
 	}
 	if r.protected && t.Loop != nil {
@@ -184,7 +184,7 @@ func (r *reader) action(t *Task, node *pyyaml.Node) {
 		name := r.text(key)
 		value := node.Items[i]
 		spelt := name == "action" || name == "local_action"
-		if !spelt && (lists.HasWord(taskKeywords, name) || strings.HasPrefix(name, "with_")) {
+		if !spelt && (wordlist.Has(taskKeywords, name) || strings.HasPrefix(name, "with_")) {
 			continue
 		} else if found != nil {
 			py.Check(r.errorf(key, "a task has one module, but this one has %s and %s", r.text(found), name).
@@ -288,7 +288,7 @@ func (r *reader) checkInclude(t *Task, node *pyyaml.Node) {
 	}
 	dynamic := t.Action == IncludeRole || t.Action == IncludeTasks
 	for _, key := range t.Args.Keys() {
-		if name := r.runtime.Str(key); !lists.HasWord(options, name) && (name != "apply" || !dynamic) {
+		if name := r.runtime.Str(key); !wordlist.Has(options, name) && (name != "apply" || !dynamic) {
 			py.Check(r.errorf(node, "%s has no option %s", t.Action, name).WithHint("give variables under vars"))
 		}
 	}
@@ -298,7 +298,7 @@ func (r *reader) checkInclude(t *Task, node *pyyaml.Node) {
 	}
 	for _, key := range node.Keys {
 		name := r.text(key)
-		if dynamic && name != "listen" && lists.HasWord(taskKeywords, name) && !lists.HasWord(includeKeywords, name) {
+		if dynamic && name != "listen" && wordlist.Has(taskKeywords, name) && !wordlist.Has(includeKeywords, name) {
 			py.Check(r.errorf(key, "%s is not a keyword of %s", name, t.Action).
 				WithHint("put it under the option apply"))
 		}

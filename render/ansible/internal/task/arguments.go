@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/suggest"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
@@ -123,7 +124,7 @@ func (r *Run) allow(options string) {
 	for _, arguments := range r.arguments {
 		for key, raw := range arguments.All() {
 			name := r.Templar.Str(key)
-			if lists.HasWord(options, name) || templar.IsOmit(r.Templar.Value(raw)) {
+			if wordlist.Has(options, name) || templar.IsOmit(r.Templar.Value(raw)) {
 				continue
 			}
 			failure := render.Errorf(r.Task.At, render.CodeEvaluation, "%s has no option %s", r.Action, name)

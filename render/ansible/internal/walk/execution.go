@@ -3,8 +3,8 @@ package walk
 import (
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 	"github.com/kubeplain/kubeplain/render"
-	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/modules"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
@@ -99,7 +99,7 @@ func (e *execution) chooseHosts() {
 	switch {
 	case e.task.Action == "meta":
 		what := e.run.Templar.WithPlaceholders(e.run.Templar.Value(task.Raw(e.task.Args, playbook.FreeForm)))
-		e.once = !lists.HasWord(metaForEachHost, strings.TrimSpace(e.run.Spell(what)))
+		e.once = !wordlist.Has(metaForEachHost, strings.TrimSpace(e.run.Spell(what)))
 	case e.task.Action == "add_host":
 		e.once = true
 	case e.run.Flag(e.frame.context.Keywords.RunOnce, false):
