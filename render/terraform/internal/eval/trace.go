@@ -1,11 +1,8 @@
 package eval
 
 import (
-	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -20,35 +17,19 @@ func traceKind(function string) trace.Kind {
 	switch function[strings.LastIndexByte(function, ':')+1:] {
 	case "merge":
 		return trace.Merged
+	case "base64encode", "base64decode":
+		return trace.Same
+	case "join":
+		return trace.Concatenated
+	case "length":
+		return trace.Counted
 	case "try", "coalesce", "coalescelist", "lookup", "element", "one", "concat", "flatten", "compact", "distinct",
 		"reverse", "slice", "sort", "values", "zipmap", "setunion", "setproduct", "tolist", "toset", "tomap",
-		"tostring", "tonumber", "tobool", "sensitive", "nonsensitive", "yamlencode", "jsonencode", "yamldecode", "jsondecode",
-		"manifest_decode", "manifest_decode_multi", "manifest_encode", "indent", "trimspace", "chomp":
+		"tostring", "tonumber", "tobool", "sensitive", "nonsensitive", "yamlencode", "jsonencode", "yamldecode",
+		"jsondecode", "manifest_decode", "manifest_decode_multi", "manifest_encode", "indent", "trimspace", "chomp":
 		return trace.Moved
 	}
 	return trace.Computed
-}
-
-// step stands among the inputs of a reference for one attribute or index that was applied.
-type step struct {
-	key string
-	// deferred says that it was applied to a resource or module, whose attributes have origins of their own.
-	deferred  bool
-	attribute *trace.Origin
-	result    cty.Value
-}
-
-// indexTraced is [Evaluator.indexUntraced] that adds a step to the inputs.
-func (e *Evaluator) indexTraced(collection, key cty.Value, at hcl.Range) cty.Value {
-	taken := &step{key: keyText(key), deferred: value.AsDeferred(collection) != nil}
-	taken.attribute = e.Isolated(func() { taken.result = e.indexUntraced(collection, key, at) }).Last()
-	if taken.attribute != nil && taken.result.HasMark(value.Protected) {
-		protected := *taken.attribute // the step has protected it as a secret attribute
-		protected.Convert = value.Converter(taken.result)
-		taken.attribute = &protected
-	}
-	e.Inputs = append(e.Inputs, trace.Input{Syntax: taken})
-	return taken.result
 }
 
 func keyText(key cty.Value) string {
@@ -113,84 +94,6 @@ func sameAs(origin, other *trace.Origin) {
 	if other != nil {
 		origin.Kind = trace.Same
 		origin.Inputs = []*trace.Origin{other}
-	}
-}
-
-// followSteps returns the origin at the end of a reference. Key, unless nil, is the expression of its index.
-func followSteps(inputs trace.Inputs, key hclsyntax.Expression) *trace.Origin {
-	var current, computedKey *trace.Origin
-	for _, input := range inputs {
-		taken, isStep := input.Syntax.(*step)
-		switch {
-		case key != nil && input.Syntax == key:
-			computedKey = input.Origin
-		case !isStep:
-			current = input.Origin
-		case taken.deferred:
-			current = taken.attribute
-		case current != nil:
-			current = &trace.Origin{
-				Kind:    trace.Picked,
-				Key:     taken.key,
-				Inputs:  []*trace.Origin{current, computedKey},
-				Convert: value.Converter(taken.result),
-			}
-		}
-	}
-	return current
-}
-
-func describeTuple(origin *trace.Origin, inputs trace.Inputs) {
-	parts := map[string]*trace.Origin{}
-	for i, item := range inputs.Evaluated() {
-		parts[strconv.Itoa(i)] = item
-	}
-	asCollection(origin, parts)
-}
-
-func describeObject(origin *trace.Origin, inputs trace.Inputs) {
-	parts := map[string]*trace.Origin{}
-	for pair := range slices.Chunk(inputs.Evaluated(), 2) {
-		if len(pair) == 2 {
-			pair[1].KeyFrom = pair[0]
-			parts[trace.KeyText(pair[0])] = pair[1]
-		}
-	}
-	asCollection(origin, parts)
-}
-
-func asCollection(origin *trace.Origin, parts map[string]*trace.Origin) {
-	origin.Kind = trace.Collection
-	origin.Inputs = nil
-	origin.Part = trace.Parts(parts)
-}
-
-func describeFor(origin *trace.Origin, x *hclsyntax.ForExpr, inputs trace.Inputs) {
-	if x.Group {
-		origin.Kind = trace.Moved
-		return
-	}
-	parts := map[string]*trace.Origin{}
-	var guards *trace.Guard
-	var key *trace.Origin
-	for _, input := range inputs {
-		switch input.Syntax {
-		case nil:
-		case x.CondExpr:
-			guards = (*trace.Guard)(nil).With(conditionGuard(x.CondExpr, input.Origin))
-		case x.KeyExpr:
-			key = input.Origin
-		case x.ValExpr:
-			name := strconv.Itoa(len(parts))
-			if key != nil {
-				name = trace.KeyText(key)
-			}
-			parts[name] = &trace.Origin{Guards: guards, KeyFrom: key, Convert: input.Origin.Value}
-			sameAs(parts[name], input.Origin)
-		}
-	}
-	if len(parts) > 0 {
-		asCollection(origin, parts)
 	}
 }
 

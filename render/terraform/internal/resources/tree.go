@@ -15,54 +15,32 @@ import (
 // Tree returns a wholly known, measured value as nodes with its marks and the lines of its origin. It is nil if the
 // value has an infinite number, which JSON cannot hold.
 func Tree(v cty.Value, origin Origin) *manifest.Node {
-	bare, marks := v.Unmark()
-	var node *manifest.Node
-	switch ty := bare.Type(); {
-	case bare.IsNull():
-		node = &manifest.Node{}
-	case ty == cty.String:
-		node = manifest.NewString(bare.AsString())
-	case ty == cty.Bool:
-		node = manifest.NewBool(bare.True())
-	case ty == cty.Number:
-		text, _ := value.Text(bare)
-		node = manifest.NewNumber(text)
-	default:
-		node = collectionTree(bare, origin)
-	}
-	if node == nil {
-		return nil
-	}
-	node.Mark(value.MarksOf(marks))
-	return node.At(origin.At)
-}
-
-func collectionTree(v cty.Value, origin Origin) *manifest.Node {
-	node := manifest.NewList()
-	if value.IsMapping(v.Type()) {
-		node = manifest.NewMap()
-	}
-	origins := origin.Parts()
-	for key, part := range v.Elements() {
-		name := strconv.Itoa(len(node.Items))
-		if node.Kind == manifest.Map {
-			name = key.AsString()
-		}
-		partOrigin, found := origins[name]
-		if !found {
-			partOrigin = Origin{At: origin.At}
-		}
-		child := Tree(part, partOrigin)
-		switch {
-		case child == nil:
-			return nil
-		case node.Kind == manifest.Map:
-			node.Fields = append(node.Fields, manifest.Field{Key: name, Value: child})
-		default:
-			node.Items = append(node.Items, child)
-		}
+	node := value.Node(v)
+	if node != nil {
+		origin.place(node)
 	}
 	return node
+}
+
+// place gives a node and its parts the lines on which they are written, or else that of the nearest one around them.
+func (o Origin) place(node *manifest.Node) {
+	node.At(o.At)
+	if len(node.Fields)+len(node.Items) == 0 {
+		return
+	}
+	parts := o.Parts()
+	originOf := func(key string) Origin {
+		if part, found := parts[key]; found {
+			return part
+		}
+		return Origin{At: o.At}
+	}
+	for _, field := range node.Fields {
+		originOf(field.Key).place(field.Value)
+	}
+	for i, item := range node.Items {
+		originOf(strconv.Itoa(i)).place(item)
+	}
 }
 
 // object returns the object of a tree, or reports what it lacks and returns nil.

@@ -24,39 +24,12 @@ func (c *Context) Isolated(work func()) trace.Inputs {
 	return c.Inputs
 }
 
-// Converter returns a function for [trace.Origin.Convert]. It leaves what is unknown as null.
+// Converter returns a function for [trace.Origin.Convert].
 func Converter(v cty.Value) func() *manifest.Node {
 	return func() *manifest.Node {
 		if !v.IsKnown() {
 			return nil
 		}
-		return toNode(v)
+		return Node(v)
 	}
-}
-
-func toNode(v cty.Value) *manifest.Node {
-	bare, marks := v.Unmark()
-	node := &manifest.Node{}
-	switch ty := bare.Type(); {
-	case !bare.IsKnown() || bare.IsNull():
-	case ty == cty.String:
-		node = manifest.NewString(bare.AsString())
-	case ty == cty.Bool:
-		node = manifest.NewBool(bare.True())
-	case ty == cty.Number:
-		node.Kind = manifest.Number
-		node.Text, _ = Text(bare)
-	case IsMapping(ty):
-		node.Kind = manifest.Map
-		for key, part := range bare.Elements() {
-			node.Fields = append(node.Fields, manifest.Field{Key: key.AsString(), Value: toNode(part)})
-		}
-	default:
-		node.Kind = manifest.List
-		for _, part := range bare.Elements() {
-			node.Items = append(node.Items, toNode(part))
-		}
-	}
-	node.Mark(MarksOf(marks))
-	return node
 }
