@@ -38,6 +38,8 @@ type Options struct {
 	AsWritten bool
 	// Release is the version of Kubernetes whose defaults the cluster fills in.
 	Release kube.Version
+	// NoReferences leaves the references out of [renderer.Result.Resources]. Only removed blocks need them.
+	NoReferences bool
 }
 
 // Renderer renders modules. It is safe for concurrent use.
@@ -79,12 +81,13 @@ func (r *Renderer) State(budget *budget.Budget, input renderer.Input) renderer.R
 
 func (r *Renderer) sources() graph.Sources {
 	return graph.Sources{
-		Given:     &r.given,
-		Fallback:  &r.fallback,
-		Cluster:   r.options.Cluster,
-		CRDs:      r.options.CRDs,
-		AsWritten: r.options.AsWritten,
-		Release:   r.options.Release,
+		Given:        &r.given,
+		Fallback:     &r.fallback,
+		Cluster:      r.options.Cluster,
+		CRDs:         r.options.CRDs,
+		AsWritten:    r.options.AsWritten,
+		Release:      r.options.Release,
+		NoReferences: r.options.NoReferences,
 	}
 }
 

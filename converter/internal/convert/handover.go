@@ -103,8 +103,11 @@ func (m *moduleHandover) noAnswerIn(name string) {
 func (m *moduleHandover) add(s *scan.Scan, outcome *load.Outcome) {
 	for _, resource := range outcome.Resources {
 		known := func(other renderer.Resource) bool { return other.Address == resource.Address }
-		if !slices.ContainsFunc(m.resources, known) {
+		at := slices.IndexFunc(m.resources, known)
+		if at < 0 {
 			m.resources = append(m.resources, resource)
+		} else if m.resources[at].References == nil { // a job with no folder lists none
+			m.resources[at] = resource
 		}
 	}
 	for _, object := range outcome.End.Objects {

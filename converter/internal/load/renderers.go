@@ -44,12 +44,13 @@ func (s *Session) newRenderers(placeholders bool) *renderers {
 	return &renderers{
 		options: options,
 		terraform: terraform.New(terraform.Options{
-			Options:   options,
-			State:     s.settings.state,
-			Cluster:   s.settings.cluster,
-			CRDs:      s.CRDs,
-			AsWritten: job.Normalize == project.AsWritten,
-			Release:   s.Version,
+			Options:      options,
+			State:        s.settings.state,
+			Cluster:      s.settings.cluster,
+			CRDs:         s.CRDs,
+			AsWritten:    job.Normalize == project.AsWritten,
+			Release:      s.Version,
+			NoReferences: job.Out == "",
 		}),
 		ansible: sync.OnceValues(func() (*ansible.Renderer, error) {
 			options, err := ansibleOptions()

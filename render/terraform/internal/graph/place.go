@@ -3,12 +3,12 @@ package graph
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/supplied"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
@@ -77,7 +77,7 @@ func (p place) step(key cty.Value) place {
 }
 
 func isName(key cty.Value) bool {
-	return key.IsKnown() && key.Type() == cty.String && hclsyntax.ValidIdentifier(key.AsString())
+	return key.IsKnown() && key.Type() == cty.String && syntax.IsIdentifier(key.AsString())
 }
 
 // choose returns the value at a place: what is given, else what the configuration says, else the fallback.

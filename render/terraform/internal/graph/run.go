@@ -37,6 +37,8 @@ type Sources struct {
 	AsWritten bool
 	// Release is the version of Kubernetes whose defaults the cluster fills in.
 	Release kube.Version
+	// NoReferences lists resources without the references to them.
+	NoReferences bool
 }
 
 // run is the evaluation of one input.

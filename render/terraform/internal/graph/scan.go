@@ -36,7 +36,7 @@ func (m *module) scan(onlyFile string) {
 				child.scan("")
 			}
 		case block.Kind == "resource" && (m.changesCluster(block) || m.run.provisioned[block]):
-			if references == nil {
+			if references == nil && !m.run.sources.NoReferences {
 				references = m.referencesByTarget()
 			}
 			m.run.result.Resources = append(m.run.result.Resources, renderer.Resource{

@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"strings"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
@@ -11,6 +13,13 @@ func References(x hclsyntax.Node) []hcl.Traversal {
 	finder := referenceFinder{bound: map[string]int{}}
 	_ = hclsyntax.Walk(x, &finder) // the finder reports nothing
 	return finder.free
+}
+
+// IsIdentifier reports whether a name may follow a dot in a reference. HCL starts its lexer to tell, which the
+// usual names are spared.
+func IsIdentifier(name string) bool {
+	isUnusual := func(char rune) bool { return char != '_' && (char < 'a' || char > 'z') }
+	return name != "" && !strings.ContainsFunc(name, isUnusual) || hclsyntax.ValidIdentifier(name)
 }
 
 type referenceFinder struct {

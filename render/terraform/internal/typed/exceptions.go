@@ -98,9 +98,9 @@ func camelCase(name string) string {
 	return strings.Join(words, "")
 }
 
-// sendsZero reports whether an argument is sent when it is 0, false or empty, or is not written.
-func (a *Argument) sendsZero() bool {
-	return byPathOr(sendsZero, a.path, a.item != cty.String && (a.field.Pointer || a.Required))
+// sendsZeroByType is the rule for the arguments that have no row in [sendsZero].
+func (a *Argument) sendsZeroByType() bool {
+	return a.item != cty.String && (a.field != nil && a.field.Pointer || a.Required)
 }
 
 // adjustments finish the structs of which one field depends on another. They get the struct, and its type.

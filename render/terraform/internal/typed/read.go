@@ -37,7 +37,7 @@ func (b *Block) read(node *manifest.Node) *manifest.Node {
 	for _, a := range b.Arguments() {
 		var found *manifest.Node
 		switch {
-		case a.Block != nil && byPath(wrappers, a.path):
+		case a.isWrapper:
 			found = manifest.NewList(a.Block.read(node))
 		case a.field != nil:
 			found = a.read(node.Get(a.field.Name))

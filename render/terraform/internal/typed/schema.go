@@ -17,6 +17,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/internal/kube/schema"
+	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
 //go:embed schema.txt
@@ -52,7 +53,9 @@ type Block struct {
 	// path starts with the type, without the provider's name and the version: job.spec.template.
 	path string
 	// target is nil where the kind is not known.
-	target    *schema.Type
+	target *schema.Type
+	// adjust, unless nil, finishes the struct.
+	adjust    func(*manifest.Node, *schema.Type)
 	arguments func() []*Argument
 }
 
@@ -76,10 +79,14 @@ type Argument struct {
 	field    *schema.Field
 	fallback fallback
 	check    check
+	// isWrapper says that the block's arguments belong to the struct around it.
+	isWrapper bool
+	// sendsZero says that the argument is sent when it is 0, false or empty, or is not written.
+	sendsZero bool
 }
 
 func newBlock(label, path string, target *schema.Type) *Block {
-	b := &Block{path: path, target: target}
+	b := &Block{path: path, target: target, adjust: byPath(adjustments, path)}
 	b.arguments = sync.OnceValue(func() (arguments []*Argument) {
 		for word := range strings.FieldsSeq(table()[label]) {
 			arguments = append(arguments, b.newArgument(word))
@@ -107,7 +114,9 @@ func (b *Block) newArgument(word string) *Argument {
 	a.field = fieldOf(a, b.target)
 	a.fallback = byPath(defaults, a.path)
 	a.check = byPath(checks(), a.path)
+	a.sendsZero = byPathOr(sendsZero, a.path, a.sendsZeroByType())
 	if a.item == cty.NilType {
+		a.isWrapper = byPath(wrappers, a.path)
 		a.Block = newBlock(item, a.path, a.innerTarget(b.target))
 	}
 	return a
@@ -116,7 +125,7 @@ func (b *Block) newArgument(word string) *Argument {
 // innerTarget returns the struct that the arguments of a nested block belong to.
 func (a *Argument) innerTarget(outer *schema.Type) *schema.Type {
 	switch {
-	case byPath(wrappers, a.path):
+	case a.isWrapper:
 		return outer
 	case a.field == nil:
 		return nil

@@ -84,7 +84,7 @@ func (b *Block) structOf(body *manifest.Node) *manifest.Node {
 func (b *Block) fill(out, body *manifest.Node) {
 	for _, a := range b.Arguments() {
 		given := body.Get(a.Name)
-		if a.Block != nil && byPath(wrappers, a.path) && first(given) != nil {
+		if a.isWrapper && first(given) != nil {
 			a.Block.fill(out, first(given))
 		}
 		if a.field == nil || a.ReadOnly || !a.hasRevision(body) {
@@ -94,8 +94,8 @@ func (b *Block) fill(out, body *manifest.Node) {
 			out.Set(a.field.Name, node)
 		}
 	}
-	if adjust := byPath(adjustments, b.path); adjust != nil {
-		adjust(out, b.target)
+	if b.adjust != nil {
+		b.adjust(out, b.target)
 	}
 }
 
@@ -110,7 +110,7 @@ func (a *Argument) send(given, body *manifest.Node) *manifest.Node {
 	case isPlaceholder(given):
 		return given.Clone()
 	case a.Form == Value && isAbsent(given):
-		if a.fallback.source == both || a.fallback.source == server {
+		if a.fallback.source == both || a.fallback.source == server || !a.hasDefault() && !a.sendsZero {
 			return nil
 		}
 		return a.sendValue(a.unwritten().At(body.Range()))
@@ -128,7 +128,7 @@ func (a *Argument) send(given, body *manifest.Node) *manifest.Node {
 
 func (a *Argument) sendValue(given *manifest.Node) *manifest.Node {
 	isZero := given.Text == "" || given.Kind != manifest.String && (given.Text == "0" || given.Text == "false")
-	if isZero && !a.sendsZero() {
+	if isZero && !a.sendsZero {
 		return nil
 	}
 	if given.Kind != manifest.String {
