@@ -2,11 +2,19 @@
 // and compares, checks and converts them. The work is package converter's; this one has flags and exit statuses.
 package main
 
-import "os"
+import (
+	"io"
+	"log"
+	"os"
+)
 
 func main() {
 	if os.Getenv("GOGC") == "" {
 		collectLate(0)
 	}
-	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	// kustomize's library writes warnings to these two, and one of them quotes values that may be secret.
+	stderr := os.Stderr
+	os.Stderr = nil
+	log.SetOutput(io.Discard)
+	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, stderr))
 }

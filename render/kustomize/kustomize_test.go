@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -117,6 +118,47 @@ func TestLimits(t *testing.T) {
 	} {
 		if problems := build(t, files).Diagnostics; len(problems) == 0 || problems[0].Code != render.CodeLimit {
 			t.Errorf("%s: got %v, want a limit", name, problems)
+		}
+	}
+}
+
+func TestReplacementsThatDoubleAreRefused(t *testing.T) {
+	const object = configMap + "spec: {a: x}\n"
+	repeated := func(source, target, options string) (list string) {
+		for i := range 40 {
+			list += fmt.Sprintf("- source: {name: a, fieldPath: %s}\n", source)
+			list += fmt.Sprintf("  targets: [{select: {name: a}, fieldPaths: [%s], options: {%s}}]\n",
+				strings.ReplaceAll(target, "N", strconv.Itoa(i)), options)
+		}
+		return list
+	}
+	const appending = "delimiter: /, index: 99"
+	nested := map[string]string{"app/kustomization.yaml": "resources: [../d20]", "d0/a.yaml": object}
+	nested["d0/kustomization.yaml"] = "resources: [a.yaml]"
+	for i := 1; i <= 20; i++ {
+		nested[fmt.Sprintf("d%d/kustomization.yaml", i)] = fmt.Sprintf("resources: [../d%d]\nreplacements:\n"+
+			"- source: {name: a, fieldPath: spec}\n"+
+			"  targets: [{select: {name: a}, fieldPaths: [spec.k%d], options: {create: true}}]", i-1, i)
+	}
+	inFile := func(list string) map[string]string {
+		return map[string]string{
+			"app/kustomization.yaml": "resources: [a.yaml]\nreplacements: [{path: r.yaml}]",
+			"app/a.yaml":             object,
+			"app/r.yaml":             list,
+		}
+	}
+	for name, files := range map[string]map[string]string{
+		"into itself":   inFile(repeated("spec", "spec.kN", "create: true")),
+		"a delimiter":   inFile(repeated("spec.a", "spec.a", appending)),
+		"through bases": nested,
+	} {
+		if err := build(t, files).Err(); err == nil || !strings.Contains(err.Error(), "copy each other's results") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+	for _, list := range []string{repeated("metadata.name", "spec.a", appending), repeated("spec.a", "spec.a", "")} {
+		if err := build(t, inFile(list)).Err(); err != nil {
+			t.Errorf("replacements that do not double: %v", err)
 		}
 	}
 }

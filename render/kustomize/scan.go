@@ -56,6 +56,9 @@ type folder struct {
 	// objects and work estimate what a build of it takes, with repeats.
 	objects float64
 	work    float64
+	// replacements act on its objects in this order, and put at most mostCopies values into a field.
+	replacements []types.Replacement
+	mostCopies   int
 }
 
 // resource is a file by its resolved path, or a folder.
@@ -125,7 +128,9 @@ func (s *scan) folder(dir string, namedAt render.Range) *folder {
 	for _, path := range slices.Concat(f.settings.Resources, f.settings.Components) {
 		s.addResource(f, path)
 	}
+	f.inheritReplacements()
 	s.followSettings(f)
+	s.checkReplacements(f)
 	f.open = false
 	// The library compares each object with each other one, at every level.
 	const workOfFolder = 20_000

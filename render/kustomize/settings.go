@@ -157,15 +157,6 @@ func (s *scan) isPath(f *folder, entry string, asYAML error) bool {
 	return true
 }
 
-func (s *scan) replacements(f *folder, replacements []types.ReplacementField) {
-	for _, replacement := range replacements {
-		s.copies = true
-		if replacement.Path != "" {
-			s.yamlFile(f, replacement.Path)
-		}
-	}
-}
-
 func newFactory() *kresource.Factory { return provider.NewDepProvider().GetResourceFactory() }
 
 // plugins checks an entry of generators, transformers or validators: inline YAML, a file or a folder.

@@ -55,9 +55,18 @@ var (
 // overlaySettings returns the kustomization that the body of a kustomization_overlay stands for.
 func overlaySettings(body *manifest.Node) *manifest.Node {
 	body.Delete("kustomize_options")
+	body.Walk(dropNulls)
 	for _, replacement := range body.Get("replacements").Elements() {
-		if targets := replacement.Delete("target"); targets != nil {
+		targets := replacement.Delete("target")
+		if replacement.Get("path").Str() != "" {
+			replacement.Delete("source") // the file wins
+		} else if targets != nil {
 			replacement.Set("targets", targets)
+		}
+		for _, target := range targets.Elements() {
+			if target.Get("select") == nil {
+				target.Set("select", manifest.NewList(manifest.NewMap())) // which selects all objects
+			}
 		}
 	}
 	// A chart is refused whatever its settings are.
@@ -69,9 +78,6 @@ func overlaySettings(body *manifest.Node) *manifest.Node {
 }
 
 func respell(block *manifest.Node) {
-	block.Fields = slices.DeleteFunc(block.Fields, func(field manifest.Field) bool {
-		return field.Value.Kind == manifest.Null
-	})
 	for i, field := range block.Fields {
 		node := field.Value
 		switch {
