@@ -113,10 +113,14 @@ func (o Outcome) Changed() bool {
 
 // Result is what a step did to one object.
 type Result struct {
-	// Object is a copy of the object as the server gives it back. It is nil if [Apply.OnlyExisting] found none.
-	Object  *manifest.Node
 	Changed bool
 	Created bool
 
 	version *version
 }
+
+// Exists is false if [Apply.OnlyExisting] found no object.
+func (r Result) Exists() bool { return r.version != nil }
+
+// Object returns a copy of an object that exists, as the server gives it back.
+func (r Result) Object() *manifest.Node { return r.version.served() }

@@ -55,7 +55,7 @@ func (s server) compare(t *testing.T, drawn sequence) {
 		t.Log(describe(action))
 		want := s.do(t, drawn.target, action)
 		outcome, got := state.Do(cluster.Step{Action: action})
-		if want != nil && got == nil && (emptiesCustomField(want) || isInvalid(t, outcome.Results[0].Object)) {
+		if want != nil && got == nil && (emptiesCustomField(want) || isInvalid(t, outcome.Results[0].Object())) {
 			// The state has stored what the server refused, so it has to start again without this action.
 			state = newLab(t)
 			do(t, state, accepted...)
@@ -65,7 +65,7 @@ func (s server) compare(t *testing.T, drawn sequence) {
 			t.Fatalf("the server says %v, and the state %v", want, got)
 		}
 		if apply, _ := action.(cluster.Apply); got == nil && apply.Manager == "kubectl" {
-			if isInvalid(t, outcome.Results[0].Object) {
+			if isInvalid(t, outcome.Results[0].Object()) {
 				t.Skip("the server refused only kubectl's second request, and the state stores invalid objects")
 			}
 		}

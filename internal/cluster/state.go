@@ -39,15 +39,7 @@ func (s *State) For(release kube.Version) *State {
 }
 
 // Do carries out a step. A step that is refused for one object may still have changed others.
-func (s *State) Do(step Step) (Outcome, error) {
-	outcome, err := step.Action.fold(s, &step)
-	for i, result := range outcome.Results {
-		if result.version != nil {
-			outcome.Results[i].Object = result.version.served()
-		}
-	}
-	return outcome, err
-}
+func (s *State) Do(step Step) (Outcome, error) { return step.Action.fold(s, &step) }
 
 // EndState is what a source leaves behind.
 type EndState struct {

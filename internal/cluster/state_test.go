@@ -256,7 +256,7 @@ func TestADryRunStoresNothing(t *testing.T) {
 	state := cluster.New(nil)
 	apply := cluster.Apply{Objects: read(t, deployment), Method: cluster.ClientSideApply, DryRun: true}
 	outcome, err := state.Do(cluster.Step{Action: apply})
-	if err != nil || !outcome.Changed() || outcome.Results[0].Object.Get("spec", "replicas") == nil {
+	if err != nil || !outcome.Changed() || outcome.Results[0].Object().Get("spec", "replicas") == nil {
 		t.Errorf("got %+v, %v", outcome, err)
 	}
 	if end := state.End(); len(end.Objects)+len(end.Sent) > 0 {

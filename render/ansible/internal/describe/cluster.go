@@ -35,6 +35,9 @@ func Cluster(t *templar.Templar, context, kubeconfig, host py.Value) string {
 }
 
 func clusterPart(t *templar.Templar, raw py.Value) string {
+	if raw == nil {
+		return ""
+	}
 	text := Sketch(t, raw)
 	v := t.MarkedValue(raw)
 	if config, ok := v.(*py.Dict); ok {

@@ -138,10 +138,13 @@ func applyObject(run *task.Run, world *World, step cluster.Step, object *manifes
 		unknown := task.Derived(task.Unknown(resultUse(run)))
 		return py.DictOf("changed", unknown, "result", unknown, "method", "update")
 	}
-	if len(outcome.Results) == 0 || outcome.Results[0].Object == nil {
+	if len(outcome.Results) == 0 || !outcome.Results[0].Exists() {
 		return nil
 	}
 	result := outcome.Results[0]
+	if run.Task.Register == "" && run.Task.FailedWhen == nil { // nothing can read the object
+		return py.DictOf("changed", result.Changed)
+	}
 	method := "update"
 	switch {
 	case applies:
@@ -151,7 +154,7 @@ func applyObject(run *task.Run, world *World, step cluster.Step, object *manifes
 	case apply.Method == cluster.CreateOrReplace:
 		method = "replace"
 	}
-	return py.DictOf("changed", result.Changed, "result", world.Steps.settled(result.Object), "method", method)
+	return py.DictOf("changed", result.Changed, "result", world.Steps.settled(result.Object()), "method", method)
 }
 
 func deleteObject(

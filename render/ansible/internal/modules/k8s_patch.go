@@ -117,7 +117,7 @@ func sendPatch(run *task.Run, world *World, patch cluster.Patch) *py.Dict {
 	if err != nil {
 		return refused(run, err)
 	}
-	return py.DictOf("changed", outcome.Changed(), "result", world.Steps.settled(outcome.Results[0].Object))
+	return py.DictOf("changed", outcome.Changed(), "result", world.Steps.settled(outcome.Results[0].Object()))
 }
 
 func setPatchResults(run *task.Run, results ...py.Value) {

@@ -41,7 +41,9 @@ func (r *Run) GuessPrinted(marker *py.Marker) {
 
 // Matters reports what is unsure about the task, because the output depends on it. Outcome says what is assumed.
 func (r *Run) Matters(outcome string) {
-	r.Log.missing(r.Guessed, r.Context.Trail, r.Task.At, r.Note())
+	if r.Guessed != nil {
+		r.Log.missing(r.Guessed, r.Context.Trail, r.Task.At, r.Note())
+	}
 	if r.Doubt == nil {
 		return
 	}
