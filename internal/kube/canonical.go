@@ -38,7 +38,7 @@ func (c *Catalog) fill(object *manifest.Object) {
 	if metadata := root.Get("metadata"); metadata != nil {
 		stored.Decode(metadata, schema.Metadata())
 	}
-	crd.Fill(root, c.customSchema(object))
+	crd.Fill(root, c.CustomSchema(object))
 }
 
 // Reduce takes an object from the form of [Catalog.Complete] to the canonical form.
@@ -47,11 +47,12 @@ func (c *Catalog) Reduce(object *manifest.Object) {
 		c.defaults().Reduce(object.Root, kind.Type())
 		orderKeys(object.Root)
 	} else {
-		crd.Reduce(object.Root, c.customSchema(object))
+		crd.Reduce(object.Root, c.CustomSchema(object))
 	}
 }
 
-func (c *Catalog) customSchema(object *manifest.Object) *manifest.Node {
+// CustomSchema returns the OpenAPI schema that a CRD has for an object, or nil.
+func (c *Catalog) CustomSchema(object *manifest.Object) *manifest.Node {
 	if definition := c.definitions()[groupKindOf(object)]; definition != nil {
 		return definition.Schema(object.APIVersion())
 	}

@@ -19,7 +19,7 @@ func (c *Catalog) CELRules(objects []*manifest.Object) map[CELRule]bool {
 	found := map[CELRule]bool{}
 	seen := map[*manifest.Node]bool{}
 	for _, object := range objects {
-		openAPI := c.customSchema(object)
+		openAPI := c.CustomSchema(object)
 		if openAPI == nil {
 			continue
 		}

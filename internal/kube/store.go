@@ -24,7 +24,7 @@ func (c *Catalog) Default(object *manifest.Object) {
 		return
 	}
 	status := object.Root.Delete("status")
-	crd.Fill(object.Root, c.customSchema(object))
+	crd.Fill(object.Root, c.CustomSchema(object))
 	if status != nil {
 		object.Root.Set("status", status)
 	}
@@ -35,5 +35,5 @@ func (c *Catalog) MergeType(object *manifest.Object) *schema.Type {
 	if kind := builtIn(object); kind != nil {
 		return kind.Type()
 	}
-	return schema.Custom(c.customSchema(object))
+	return schema.Custom(c.CustomSchema(object))
 }

@@ -90,7 +90,7 @@ func (v *validation) object(object *manifest.Object) render.Diagnostics {
 		found = slices.DeleteFunc(found, func(d render.Diagnostic) bool { return d.Code == rules.UnknownField })
 	}
 	v.fill(object)
-	return append(found, v.custom.Check(object, v.customSchema(object))...)
+	return append(found, v.custom.Check(object, v.CustomSchema(object))...)
 }
 
 // applySize judges a dump by what would be applied of it.

@@ -83,6 +83,7 @@ func (o *Operator) admit(run *Reconcile) (problems render.Diagnostics) {
 	}
 	kube.Decode(resource)
 	catalog.Default(resource)
+	placeDefaults(resource.Root, catalog.CustomSchema(resource))
 	metadata := resource.Root.Get("metadata")
 	if !catalog.Namespaced(resource) {
 		metadata.Delete("namespace")
@@ -90,6 +91,21 @@ func (o *Operator) admit(run *Reconcile) (problems render.Diagnostics) {
 		metadata.Set("namespace", manifest.NewString("default"))
 	}
 	return problems
+}
+
+// placeDefaults gives what a schema, which may be nil, has filled in the line of its default. That is the one to edit.
+func placeDefaults(node, schema *manifest.Node) {
+	if given := schema.Get("default"); given != nil && node.Range().File == "" {
+		node.Walk(func(part *manifest.Node) { part.At(given.Range()) })
+		return
+	}
+	property := crd.Properties(schema)
+	for _, field := range node.Fields {
+		placeDefaults(field.Value, property(field.Key))
+	}
+	for _, item := range node.Items {
+		placeDefaults(item, schema.Get("items"))
+	}
 }
 
 // applySchema prunes the resource, and warns of what the server would drop or refuse.

@@ -9,7 +9,7 @@ import (
 )
 
 // This file follows text that is cut and joined after it was printed: the words of a command line, and edited files.
-// The methods accept a nil recorder, and then change nothing.
+// The methods that return a document accept a nil recorder, and then change nothing.
 
 // Print records that a document is the value of an origin, so that its lines and bytes lead to that.
 func (r *Recorder) Print(document rendered.Document, origin *Origin) rendered.Document {
@@ -79,14 +79,19 @@ func (r *Recorder) File(name string, document rendered.Document) *Origin {
 
 // Value returns the place for a value that is made of some words, and that is written at another.
 func (r *Recorder) Value(at render.Range, words ...rendered.Document) render.Range {
-	if r == nil {
-		return at
-	}
 	var joined rendered.Builder
 	for _, word := range words {
 		joined.AddAll(word)
 	}
-	text := r.compose(joined.Document())
+	return r.registerValue(at, r.compose(joined.Document()))
+}
+
+// Computed returns the place for a value that has an origin and guards, and that is written at another.
+func (r *Recorder) Computed(at render.Range, origin *Origin, guards *Guard) render.Range {
+	return r.registerValue(at, &Text{Pieces: []Piece{{Origin: origin, Guards: guards}}})
+}
+
+func (r *Recorder) registerValue(at render.Range, text *Text) render.Range {
 	text.IsValue = true
 	at = r.Source(at)
 	text.Lines = rendered.LineMap{}

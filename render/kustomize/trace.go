@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"encoding/base64"
 	"path/filepath"
 	"slices"
@@ -27,6 +28,8 @@ type tracer struct {
 	patches []*manifest.Node
 	// settings has the scalars of kustomizations and JSON patches, by their text.
 	settings map[string]*manifest.Node
+	// entries has the lines of those of all generators.
+	entries map[generatedEntry]render.Range
 	// secrets has the protected texts that a replacement could copy.
 	secrets []string
 	// marks go on each value that no source has as it stands.
@@ -35,6 +38,7 @@ type tracer struct {
 
 func newTracer(s *scan) *tracer {
 	t := &tracer{scan: s, files: map[string][]*manifest.Object{}, settings: map[string]*manifest.Node{}}
+	t.entries = map[generatedEntry]render.Range{}
 	t.marks = s.marks
 	for _, f := range s.finished {
 		for _, entry := range f.resources {
@@ -43,6 +47,7 @@ func newTracer(s *scan) *tracer {
 			}
 		}
 		t.addSettings(f.tree)
+		t.addEntries(f)
 	}
 	for _, document := range s.patches {
 		t.readPatch(document)
@@ -133,6 +138,7 @@ func (t *tracer) trace(object *manifest.Object, path string, generated bool) {
 	}
 	t.follow(object.Root, sources, start)
 	if generated || path == "" || t.isMergedInto(name) {
+		t.placeGenerated(object, cmp.Or(start.Text, name))
 		object.Root.Get("data").Mark(t.scan.generatorMarks)
 		object.Root.Get("binaryData").Mark(t.scan.generatorMarks)
 	}

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -73,8 +74,12 @@ var (
 	// declaration finds a kind in YAML or HCL, or a typed resource, with the first name after it.
 	declaration = regexp.MustCompile(`(?:(?m:^\s*|[{,]\s*)"?kind"?\s*[:=]\s*["']?(\w+)` +
 		`|resource\s+"kubernetes_(\w+?)(?:_v\d\w*)?")`)
-	firstName = regexp.MustCompile(`\bname"?\s*[:=]\s*((?:\{\{.*?\}\}|\$\{.*?\}|[^,}\n])+)`)
-	computed  = regexp.MustCompile(`\{\{.*?\}\}|\$\{.*?\}|^(?:var|local|each|module|data)\..*|^\w+\(.*`)
+	// creation finds the kind and the name in a command line.
+	creation = regexp.MustCompile(`\bcreate\s+(\w+)(?:\s+(?:generic|tls|docker-registry))?` +
+		`(?:\s+(?:-n\s+|--namespace[=\s]+)(?:\{\{.*?\}\}|\S)+)?\s+((?:\{\{.*?\}\}|\S)+)`)
+	shortKinds = map[string]string{"cm": "configmap", "ns": "namespace", "sa": "serviceaccount"}
+	firstName  = regexp.MustCompile(`\bname"?\s*[:=]\s*((?:\{\{.*?\}\}|\$\{.*?\}|[^,}\n])+)`)
+	computed   = regexp.MustCompile(`\{\{.*?\}\}|\$\{.*?\}|^(?:var|local|each|module|data)\..*|^\w+\(.*`)
 )
 
 // fitOf scores how surely some sources have an object: 0 not at all, and more for each character of its name that is
@@ -90,10 +95,15 @@ func fitOf(sources []string, kind, name string) (fit int) {
 			if found == nil { // an option of the task may come before the kind
 				found = firstName.FindStringSubmatch(source)
 			}
-			if found == nil || name == "" || strings.Contains(name, "*") {
+			if found == nil {
 				fit = max(fit, 1)
 			} else {
 				fit = max(fit, fitOfName(found[1], name))
+			}
+		}
+		for _, found := range creation.FindAllStringSubmatch(source, -1) {
+			if strings.EqualFold(cmp.Or(shortKinds[found[1]], found[1]), kind) {
+				fit = max(fit, fitOfName(found[2], name))
 			}
 		}
 	}
@@ -108,6 +118,9 @@ func isReference(source string, offset int) bool {
 }
 
 func fitOfName(written, name string) int {
+	if name == "" || strings.Contains(name, "*") {
+		return 1
+	}
 	literals := computed.Split(strings.Trim(written, "\"' \r,"), -1)
 	fit := 1
 	for i, literal := range literals {

@@ -101,6 +101,8 @@ type side struct {
 	// object is nil if the side lacks the object, and root if it lacks the value.
 	object *object
 	root   *Cause
+	// renamed, unless nil, is what the same step makes on this side in place of the object that it lacks.
+	renamed *object
 }
 
 func (c *comparer) explain(difference *diff.Object, find func(*Run, *diff.Object) *object) {
@@ -108,6 +110,11 @@ func (c *comparer) explain(difference *diff.Object, find func(*Run, *diff.Object
 	shown := difference.Namespace + "/" + difference.Name
 	if len(difference.Changes) == 0 && c.hasVariables[0] && c.hasVariables[1] {
 		sides := c.sides(objects, func(s side, _ int) *Cause { return s.guardsOfObjectAndStep(s.object) })
+		for i := range sides {
+			if objects[i] == nil && objects[1-i] != nil {
+				sides[i].renamed = c.runs[i].madeInPlaceOf(objects[1-i], c.runs[1-i])
+			}
+		}
 		difference.Causes = c.causes(sides, shown)
 	}
 	for i := range difference.Changes {
@@ -139,6 +146,9 @@ func (s *slicer) guardsOfObjectAndStep(o *object) *Cause {
 		if name.node != nil {
 			s.leaf(root, step, name)
 		}
+		if namespace := o.Object.Root.Get("metadata", "namespace"); !isDefault(namespace) {
+			s.leaf(root, step, leaf{path: []string{"metadata", "namespace"}, node: namespace})
+		}
 	}
 	return root
 }
@@ -150,8 +160,9 @@ func (s *slicer) changed(o *object, path string, value diff.Side) *Cause {
 		return nil
 	}
 	for _, selected := range query.Select(s.storedRoot(o)) {
-		// A list's index may be that of the other side.
-		if at := s.Recorder.Source(selected.Node.Range()); o.isStep || at == value.Range && !isDefault(selected.Node) {
+		// A list's index may be that of the other side. A traced run knows the line of more values than a plain one.
+		isIt := s.Recorder.Source(selected.Node.Range()) == value.Range || selected.Node.Equal(value.Value)
+		if o.isStep || isIt && !isDefault(selected.Node) {
 			root := s.field(o, selected)
 			root.protected = root.protected || strings.Contains(textsOf(value.Value), secret.Masked)
 			if step := o.writer(o.asWritten(leaves(selected.Keys, selected.Node)[0])); step.Trace != nil {
@@ -257,31 +268,4 @@ func (c *comparer) describe(pair [2]*Cause, protected bool, shown string) diff.C
 		settings[i] = &diff.Setting{Value: own.Value, Summary: own.Summary, Range: own.Range}
 	}
 	return diff.Cause{Name: name, Left: settings[0], Right: settings[1]}
-}
-
-// objectOf returns the run's object that a difference is about, or nil.
-func (r *Run) objectOf(difference *diff.Object) *object {
-	for _, o := range r.byName[kindAndName{difference.Kind, difference.Name}] {
-		namespace := o.Object.Namespace()
-		inCluster := difference.Cluster == "" || difference.Cluster == o.Object.Cluster
-		inNamespace := namespace == difference.Namespace || namespace == "" || difference.Namespace == ""
-		if o.DeletedBy == nil && inCluster && inNamespace {
-			return o
-		}
-	}
-	return nil
-}
-
-// stepOf returns the run's step that is not rendered and that a difference is about. It is nil if the name repeats.
-func (r *Run) stepOf(difference *diff.Object) (found *object) {
-	for _, o := range r.steps {
-		if o.Revisions[0].Step.Name != difference.Name {
-			continue
-		}
-		if found != nil {
-			return nil
-		}
-		found = o
-	}
-	return found
 }

@@ -53,6 +53,7 @@ func (s *slicer) leaf(root *Cause, step *cluster.Step, l leaf) {
 	written := ownPass(s.writtenAt(step.Trace.Inputs, at, nil), l)
 	switch {
 	case s.carried(root, written, l.path, l.node):
+	case len(l.path) > 0 && s.assigned(root, written, l):
 	case written != nil:
 		s.aside(root, written, false)
 	case at.File != step.At.File && !s.hasUnderItsKey(step.Trace.Inputs, l): // the step only names the file
@@ -60,6 +61,20 @@ func (s *slicer) leaf(root *Cause, step *cluster.Step, l leaf) {
 	default:
 		s.aside(root, nearestAbove(step.Trace.Inputs, at), false)
 	}
+}
+
+// assigned follows a value into the text that has it as KEY=VALUE among others, as Helm's --set takes them.
+func (s *slicer) assigned(root *Cause, inputs []*trace.Origin, l leaf) bool {
+	for _, input := range inputs {
+		for _, text := range leaves(nil, input.Value()) {
+			s.work++
+			if st := onlyStretch(text.node.Text, l.path[len(l.path)-1]+"=", l); st != nil {
+				s.followAside(root, input, goal{path: text.path, within: st})
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // hasUnderItsKey reports whether an input has a value under the same key, and so not merely an equal one.

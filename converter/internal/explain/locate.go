@@ -164,7 +164,7 @@ func (s *slicer) moved(parent *Cause, origin *trace.Origin, g goal) {
 		}
 	}
 	if found == nil {
-		s.aside(parent, origin.Inputs, g.shallow)
+		s.cutFrom(parent, origin, g)
 		return
 	}
 	carrier := found[0].input
@@ -175,6 +175,18 @@ func (s *slicer) moved(parent *Cause, origin *trace.Origin, g goal) {
 	}
 	if origin.Kind == trace.Moved {
 		s.aside(parent, steering(origin.Inputs, carrier), true)
+	}
+}
+
+// cutFrom follows all inputs of a value. Of a file that has its text only once, as ini and csvfile read, that line counts.
+func (s *slicer) cutFrom(parent *Cause, origin *trace.Origin, g goal) {
+	value := origin.Value()
+	for _, input := range origin.Inputs {
+		inner := goal{shallow: g.shallow}
+		if input.Kind == trace.Printed && value.Str() != "" {
+			inner.within = onlyStretch(input.Text.Content, "", leaf{node: value})
+		}
+		s.followAside(parent, input, inner)
 	}
 }
 
@@ -250,10 +262,8 @@ func (s *slicer) mergedAway(input *trace.Origin, path []string, lost *manifest.N
 // carried follows a value into the one of some inputs that has it, and reports whether there is one.
 func (s *slicer) carried(parent *Cause, inputs []*trace.Origin, path []string, value *manifest.Node) bool {
 	if found := s.locate(inputs, path, value); found != nil {
-		place := parent.Range
 		last := found[len(found)-1] // later arguments and files of values win
-		s.follow(parent, last.input, goal{path: last.path})
-		parent.Range = place
+		s.followAside(parent, last.input, goal{path: last.path})
 		return true
 	}
 	// Text that was indented to fit its place is no YAML by itself, but what it was made from may be.

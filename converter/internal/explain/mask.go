@@ -18,7 +18,14 @@ import (
 const minSecretPart = 4
 
 // literal finds the texts and numbers in an expression. A condition may spell out what a masked value is equal to.
-var literal = regexp.MustCompile(`"(?:\\.|[^"\\])+"|'(?:\\.|[^'\\])+'|\b\d{2,}\b`)
+var literal = regexp.MustCompile(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\b\d{2,}\b`)
+
+func maskLiteral(text string) string {
+	if text == `""` || text == `''` {
+		return text
+	}
+	return secret.Masked
+}
 
 // protectedTexts marks the values of a Secret, and returns an object's protected values as variables may hold them.
 func protectedTexts(root *manifest.Node) (texts []string) {
@@ -147,7 +154,7 @@ func (m masker) cause(cause *Cause, protected bool) {
 	isMasked := func(inner *Cause) bool { return inner.Value.Str() == secret.Masked }
 	readsSecret := slices.ContainsFunc(cause.Causes, isMasked)
 	if cause.Kind == Condition && readsSecret || cause.Kind == Item && protected {
-		cause.Name = literal.ReplaceAllString(cause.Name, secret.Masked)
+		cause.Name = literal.ReplaceAllStringFunc(cause.Name, maskLiteral)
 	}
 	if protected && cause.Key != "" && !isIndex(cause.Key) {
 		cause.Key = secret.Masked

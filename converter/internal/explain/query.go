@@ -79,6 +79,12 @@ func (q Query) asName() (Query, bool) {
 	return whole, problems == nil && q.field != ""
 }
 
+// asStep returns the query in which the objects are steps, since the name of a task may be one word.
+func (q Query) asStep() (Query, bool) {
+	rule, err := diff.ParseField(q.field)
+	return Query{rule: rule, objects: q.objects, field: q.field, isStep: true}, err == nil
+}
+
 // Hints returns the messages that help with an object or a field that is absent for no known reason.
 func (r *Run) Hints(query Query, answers []Explanation) render.Diagnostics {
 	first := answers[0]

@@ -24,6 +24,8 @@ type Run struct {
 	limits  budget.Limits
 	objects []*object
 	byName  map[kindAndName][]*object
+	// byMaker is nil until it is needed.
+	byMaker map[maker][]*object
 	// steps are those that are not rendered, with their arguments in place of an object.
 	steps []*object
 	// skipping is nil until it is needed.
@@ -47,6 +49,8 @@ type object struct {
 	// variables is nil until it is needed.
 	variables variables
 	isStep    bool
+	// position is its index in [Run.byMaker].
+	position int
 }
 
 type kindAndName struct{ kind, name string }
@@ -135,6 +139,9 @@ func (r *Run) Explain(query Query) []Explanation {
 	}
 	if whole, isName := query.asName(); isName && !isMatched(query) && isMatched(whole) {
 		query = whole
+	}
+	if step, isValid := query.asStep(); isValid && !isMatched(query) && slices.ContainsFunc(r.steps, step.matches) {
+		query = step
 	}
 	var answers []Explanation
 	for _, o := range slices.Concat(r.objects, r.steps) {

@@ -104,11 +104,16 @@ func (s *slicer) follow(parent *Cause, origin *trace.Origin, g goal) {
 
 // aside adds what whole values came from that went into a cause, but do not tell where it is written.
 func (s *slicer) aside(parent *Cause, origins []*trace.Origin, shallow bool) {
-	place := parent.Range
 	for _, origin := range origins {
-		s.follow(parent, origin, goal{shallow: shallow})
-		parent.Range = place
+		s.followAside(parent, origin, goal{shallow: shallow})
 	}
+}
+
+// followAside is [slicer.follow] that leaves the place of the cause as it is.
+func (s *slicer) followAside(parent *Cause, origin *trace.Origin, g goal) {
+	place := parent.Range
+	s.follow(parent, origin, g)
+	parent.Range = place
 }
 
 func (s *slicer) picked(parent *Cause, origin *trace.Origin, g goal) {

@@ -36,7 +36,7 @@ func (s *slicer) stored(parent *Cause, origin *trace.Origin, g goal) {
 	if name != "" && !isAbsent {
 		cause.Name += ": " + name
 	}
-	if !isAbsent && !isDefault(node) {
+	if !isAbsent {
 		cause.Range = s.Recorder.Source(node.Range())
 		cause.protected = cause.protected || s.hasProtected(node)
 	}
@@ -52,7 +52,7 @@ func (s *slicer) stored(parent *Cause, origin *trace.Origin, g goal) {
 // storedLeaves adds the causes of the leaves of an object that was read, or only the step that wrote the first.
 func (s *slicer) storedLeaves(cause *Cause, read *manifest.Object, all []leaf, onlyStep bool) {
 	for _, l := range all {
-		if isDefault(l.node) || s.isExhausted() {
+		if l.node.Range().File == "" || s.isExhausted() {
 			continue
 		}
 		step, written := s.firstWriter(read, l)

@@ -22,6 +22,15 @@ type stretch struct {
 	isEmbedded bool
 }
 
+// onlyStretch returns the bytes of a leaf that a text has just once after a prefix, or else nil.
+func onlyStretch(text, prefix string, l leaf) *stretch {
+	if strings.Count(text, prefix+l.node.Text) != 1 {
+		return nil
+	}
+	start := strings.Index(text, prefix+l.node.Text)
+	return &stretch{text: text, start: start, end: start + len(prefix+l.node.Text), leaf: l, isExact: true}
+}
+
 // isIn reports whether the stretch, which may be nil, is a part of a text.
 func (st *stretch) isIn(text string) bool { return st != nil && trace.IsSameText(st.text, text) }
 
@@ -81,15 +90,13 @@ func startsNewValue(untaken string) bool {
 
 // piece adds what an expression has printed. If that is more than the leaf, only the leaf's own part counts.
 func (s *slicer) piece(parent *Cause, origin *trace.Origin, st *stretch) {
-	place := parent.Range
 	switch {
 	case origin == nil:
 	case strings.Contains(st.leaf.node.Text, strings.TrimSpace(st.text)):
-		s.follow(parent, origin, goal{})
+		s.followAside(parent, origin, goal{})
 	case !s.carried(parent, []*trace.Origin{origin}, st.leaf.path, st.leaf.node):
-		s.follow(parent, origin, goal{within: st})
+		s.followAside(parent, origin, goal{within: st})
 	}
-	parent.Range = place
 }
 
 // operand is an input of a concatenation, or an item of one.
@@ -119,14 +126,12 @@ func (s *slicer) concatenated(parent *Cause, origin *trace.Origin, g goal) {
 		starts[i] = end + gap
 		end = starts[i] + len(part.text)
 	}
-	place := parent.Range
 	for i, part := range operands {
 		from := starts[i]
 		to := from + len(part.text)
 		touches := from == to && g.within.start <= from && from <= g.within.end
 		if touches || from < g.within.end && to > g.within.start {
-			s.follow(parent, part.origin, goal{path: part.path, within: g.within.cut(from, to, part.text, 0)})
-			parent.Range = place
+			s.followAside(parent, part.origin, goal{path: part.path, within: g.within.cut(from, to, part.text, 0)})
 		}
 	}
 }

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
@@ -44,6 +45,10 @@ func (s *slicer) printed(parent *Cause, origin *trace.Origin, g goal) {
 			}
 		}
 	case g.within.isIn(text.Content):
+		if text.File != "" {
+			line := sort.SearchInts(s.lineStarts(text), g.within.start+1)
+			cause.Range = s.Recorder.Source(text.Lines.Source(line))
+		}
 		s.pieces(cause, text, g.within)
 	default:
 		for _, piece := range text.Pieces {

@@ -21,6 +21,8 @@ func (s side) twinOf(cause *Cause) (twin *Cause, isUsed bool) {
 	var candidates []*trace.Origin
 	if s.object != nil {
 		candidates = s.variablesOf(s.object)[cause.variable]
+	} else if s.renamed != nil {
+		candidates = s.variablesOf(s.renamed)[cause.variable]
 	}
 	if candidates == nil {
 		candidates = s.skippingVariables()[cause.variable]

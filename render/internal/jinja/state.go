@@ -177,6 +177,13 @@ func (s *State) RenderFile(template *syntax.Template, context Context) (Value, r
 	return result, out.lines
 }
 
+// RenderBlock is [State.Render] with the map of lines, for a template that is a value in a file.
+func (s *State) RenderBlock(template *syntax.Template, context Context) (Value, rendered.LineMap) {
+	out := &output{keepsPartial: true, mapped: true}
+	result := s.render(template, context, out)
+	return result, out.lines
+}
+
 // Evaluate returns the value of a bare expression, which may be a marker.
 func (s *State) Evaluate(expression *syntax.Template, context Context) Value {
 	return s.render(expression, context, &output{bare: true})

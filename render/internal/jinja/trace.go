@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -40,6 +41,19 @@ func (s *State) Tracing() bool { return s.tracer != nil }
 // AddInput tells a tracing state that the expression under way has read a value.
 func (s *State) AddInput(origin *trace.Origin) {
 	s.tracer.inputs = append(s.tracer.inputs, trace.Input{Origin: origin})
+}
+
+// TakeArgument returns the origin of the argument of the call under way that has a value, or nil. That argument then
+// counts only where the callee reads it.
+func (s *State) TakeArgument(v Value) *trace.Origin {
+	value := s.Converter(v)()
+	for i, input := range slices.Backward(s.tracer.inputs) {
+		if input.Syntax != nil && input.Origin.Value().Equal(value) {
+			s.tracer.inputs[i].Origin = &trace.Origin{}
+			return input.Origin
+		}
+	}
+	return nil
 }
 
 // Isolated returns what work reads, which then does not count for the expression under way.

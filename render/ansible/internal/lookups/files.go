@@ -63,6 +63,7 @@ func template(t *templar.Templar, c *call, name string) value {
 	settings.TrimBlocks = t.Engine.Early || flag(c.Option("trim_blocks", true))
 	py.Check(templar.CheckSettings(*settings))
 	if vars := c.Option("template_vars", nil); vars != nil {
+		t.TraceVariables(py.AsDict(vars), "template_vars")
 		file.Vars = templar.Vars{Dict: py.AsDict(vars)}
 	}
 	return t.LookupFile(file, flag(c.Option("convert_data", true)))

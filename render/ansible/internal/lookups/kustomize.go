@@ -10,7 +10,7 @@ import (
 func kustomization(t *templar.Templar, c *call) []value {
 	result := t.Kustomize(c.Str(py.Known(c.Option("dir", "."))))
 	py.Check(result.Err())
-	document := kustomize.YAML(result.Objects...)
+	document := t.Engine.Trace.Reprinted(kustomize.YAML(result.Objects...), result.Objects...)
 	if t.OnRead != nil {
 		t.OnRead(document)
 	}

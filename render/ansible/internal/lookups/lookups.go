@@ -71,7 +71,9 @@ func flag(option value) bool {
 
 func environment(t *templar.Templar, c *call, term string) value {
 	name, _, _ := strings.Cut(strings.TrimSpace(term), " ")
-	if text, ok := t.Getenv(name); ok {
+	text, isSet := t.Getenv(name)
+	t.TraceEnvironment(name, isSet)
+	if isSet {
 		return text
 	}
 	fallback := c.Option("default", "")

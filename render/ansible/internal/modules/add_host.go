@@ -22,6 +22,9 @@ func addHost(run *task.Run, world *World) {
 	for _, key := range []string{"name", "hostname", "groupname", "groups"} {
 		variables.Delete(key)
 	}
+	for _, key := range variables.Keys() {
+		run.DefineFact(variables, run.Templar.Str(key), key)
+	}
 	if port != 0 {
 		variables.Set("ansible_ssh_port", port)
 	}

@@ -68,10 +68,8 @@ func commandScript(run *task.Run, world *World) (kubectl.Script, error) {
 
 // wordOption returns an option as text, with placeholders, marks, and the lines of the task or of a file that it reads.
 func wordOption(run *task.Run, world *World, names ...string) kubectl.Word {
-	var read []rendered.Document
-	world.session.OnRead = func(document rendered.Document) { read = append(read, document) }
-	defer func() { world.session.OnRead = nil }()
-	v := run.Printed(run.MarkedArgument(names...), render.ShapeText)
+	read := optionWithLines(run, world, names...)
+	v := run.Printed(read.value, render.ShapeText)
 	if v == nil {
 		return kubectl.Word{}
 	}

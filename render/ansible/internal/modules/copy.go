@@ -16,8 +16,8 @@ import (
 func copyFiles(run *task.Run, world *World) {
 	disk := world.Disk
 	dest := bindDestination(run)
-	if v := run.MarkedArgument("content"); v != nil {
-		write(run, world, dest, inlineContent(run, v, isYAML(dest)))
+	if option := optionWithLines(run, world, "content"); option.value != nil {
+		write(run, world, dest, inlineContent(run, option, isYAML(dest)))
 		return
 	}
 	name := run.Text("src")
@@ -46,14 +46,15 @@ func copyFiles(run *task.Run, world *World) {
 }
 
 // inlineContent returns the option content, with its lines leading to the task.
-func inlineContent(run *task.Run, v py.Value, toYAML bool) content {
+func inlineContent(run *task.Run, option readOption, toYAML bool) content {
 	t := run.Templar
-	missing := t.Markers(v)
-	v = t.FillPlaceholders(v)
+	missing := t.Markers(option.value)
+	v := t.FillPlaceholders(option.value)
 	if py.Is[*py.Dict](v) || py.Is[*py.List](v) {
 		v = t.Derive([]py.Value{v}, func(plain []py.Value) py.Value { return t.JSON(plain[0], py.JSONOptions{}) })
+		option = readOption{} // the lines are not those of the JSON
 	}
-	document := documentOf(t.MarkedText(v), run.Task.At.File, run.ArgumentNode("content"))
+	document := textDefinition(run, t.MarkedText(v), run.ArgumentNode("content"), option)
 	return content{document: tracedOption(run, document, "content"), missing: missing, mayBeManifest: toYAML}
 }
 

@@ -67,11 +67,8 @@ func identityOptions(run *task.Run) *manifest.Node {
 // definitionRoots returns the documents that the task names, and the path of src if they come from there.
 func definitionRoots(run *task.Run, world *World, hasKind bool) (roots []*manifest.Node, src string) {
 	session := world.session
-	var read []rendered.Document
-	session.OnRead = func(document rendered.Document) { read = append(read, document) }
-	defer func() { session.OnRead = nil }()
-	inline := run.Printed(run.MarkedArgument("definition", "resource_definition", "inline"), render.ShapeMap)
-	session.OnRead = nil
+	read := optionWithLines(run, world, definitionOptions...)
+	inline := run.Printed(read.value, render.ShapeMap)
 	src = run.Text("src")
 	templates := run.Shaped(run.Argument("template"), render.ShapeText)
 	hasInline := py.Truth(py.Plain(inline))

@@ -13,11 +13,8 @@ import (
 // recorder is nil unless the run is traced.
 func recorder(run *task.Run) *trace.Recorder { return run.Templar.Engine.Trace }
 
-// tracedOption gives the text of an option its lines, which in a traced run lead to what it was computed from.
+// tracedOption returns the text of an option, which in a traced run leads to what it was computed from.
 func tracedOption(run *task.Run, text rendered.Document, names ...string) rendered.Document {
-	if lines, isMapped := run.Templar.LinesOf(run.RawArgument(names...), text.Text); isMapped {
-		text.Lines = lines
-	}
 	return recorder(run).Print(text, run.ArgumentOrigin(names...))
 }
 

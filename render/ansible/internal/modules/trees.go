@@ -85,13 +85,33 @@ func itemNode(node *pyyaml.Node, i int) *pyyaml.Node {
 	return node
 }
 
-// inlineRoots returns the documents of the option definition. Read has the files that its lookups have read.
-func inlineRoots(run *task.Run, inline py.Value, read []rendered.Document) []*manifest.Node {
-	whole := run.ArgumentNode("definition", "resource_definition", "inline")
+// readOption is the value of an option, with what tells the lines of its text.
+type readOption struct {
+	value py.Value
+	// files are those that its lookups have read.
+	files []rendered.Document
+	// lines is empty unless the option is a block scalar with markup.
+	lines rendered.LineMap
+}
+
+// optionWithLines evaluates an option, with its marks and markers.
+func optionWithLines(run *task.Run, world *World, names ...string) (option readOption) {
+	world.session.OnRead = func(document rendered.Document) { option.files = append(option.files, document) }
+	defer func() { world.session.OnRead = nil }()
+	raw := run.RawArgument(names...)
+	option.lines = run.Templar.WithLines(raw, func() { option.value = run.MarkedValue(raw) })
+	return option
+}
+
+var definitionOptions = []string{"definition", "resource_definition", "inline"}
+
+// inlineRoots returns the documents of the option definition.
+func inlineRoots(run *task.Run, inline py.Value, read readOption) []*manifest.Node {
+	whole := run.ArgumentNode(definitionOptions...)
 	inTask := rendered.FromFile(run.Task.At.File, "").Lines
 	var sources []writtenObject
 	if len(whole.Keys) == 0 {
-		sources = objectsIn(run, read)
+		sources = objectsIn(run, read.files)
 	}
 	var roots []*manifest.Node
 	for i, item := range task.Listed(inline) {
@@ -113,12 +133,14 @@ func inlineRoots(run *task.Run, inline py.Value, read []rendered.Document) []*ma
 	return roots
 }
 
-// textDefinition returns a definition that is text, with the lines of the file that it came from if there is one.
-func textDefinition(run *task.Run, text py.Value, node *pyyaml.Node, read []rendered.Document) rendered.Document {
+// textDefinition returns an option that is text, with the lines of the file that it came from if there is one.
+func textDefinition(run *task.Run, text py.Value, node *pyyaml.Node, read readOption) rendered.Document {
 	document := documentOf(text, run.Task.At.File, node)
 	isSource := func(file rendered.Document) bool { return strings.HasPrefix(file.Text, document.Text) }
-	if i := slices.IndexFunc(read, isSource); i >= 0 {
-		document.Lines = read[i].Lines
+	if i := slices.IndexFunc(read.files, isSource); i >= 0 {
+		document.Lines = read.files[i].Lines
+	} else if read.lines.Source(1).File != "" {
+		document.Lines = read.lines
 	}
 	return document
 }

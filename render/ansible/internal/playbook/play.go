@@ -2,6 +2,7 @@ package playbook
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/wordlist"
@@ -89,6 +90,9 @@ func (r *reader) play(node *pyyaml.Node) *Play {
 	for _, prompt := range items(node.Get("vars_prompt")) {
 		name := r.text(r.mapping(prompt, "an entry of vars_prompt").Get("name"))
 		p.Prompts.Set(name, r.answer(name, prompt))
+		if at := slices.Index(prompt.Items, prompt.Get("default")); at >= 0 {
+			p.Prompts.Define(name, prompt.Definition(at))
+		}
 	}
 	p.Roles = each(r.list(node.Get("roles"), "roles"), r.roleUse)
 	p.PreTasks = r.tasks(node.Get("pre_tasks"))

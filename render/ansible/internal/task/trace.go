@@ -51,7 +51,7 @@ func (r *Run) DefineFact(facts *py.Dict, name string, key py.Value) {
 		if written := arguments.Definition(key); written != nil {
 			definition = *written
 		}
-		definition.Note = "set_fact"
+		definition.Note = r.Action
 		definition.Origin = &trace.Origin{
 			Kind:    trace.Same,
 			Inputs:  []*trace.Origin{r.Templar.Origin(raw, &definition)},

@@ -1,32 +1,23 @@
 package templar
 
 import (
-	"strings"
-
 	"github.com/kubeplain/kubeplain/internal/rendered"
-	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
-// LinesOf maps the text that a block scalar has given to the block's lines. It reports false where they are simply in
-// step. Otherwise it renders the block again, since values are rendered without their lines.
-func (t *Templar) LinesOf(raw py.Value, text string) (lines rendered.LineMap, isMapped bool) {
-	source, isSource := raw.(*Source)
-	if !isSource || source.Folded {
-		return lines, false
+// blockLines has the lines of the block scalar that a task reads as a script or a manifest.
+type blockLines struct {
+	source *Source
+	lines  rendered.LineMap
+}
+
+// WithLines does work that evaluates raw data. If that is a block scalar with markup, it returns the map from the
+// lines of its text to those of the source. Other values are rendered without one.
+func (t *Templar) WithLines(raw py.Value, work func()) (lines rendered.LineMap) {
+	if source, isSource := raw.(*Source); isSource && !source.Folded {
+		t.block = blockLines{source: source}
+		defer func() { t.block = blockLines{} }()
 	}
-	if !strings.Contains(source.Text, "{%") && strings.Count(source.Text, "\n") == strings.Count(text, "\n") {
-		return lines, false
-	}
-	t.Try(func() {
-		template, err := t.parseSource(source, false, true)
-		if err != nil || template.template == nil {
-			return
-		}
-		var v py.Value
-		v, lines = t.RenderFile(template.template, t.newContext(DefaultSettings()))
-		again, isText := py.Plain(v).(string)
-		isMapped = isText && trace.IsSameText(again, text)
-	})
-	return lines, isMapped
+	work()
+	return t.block.lines
 }

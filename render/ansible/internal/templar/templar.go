@@ -25,6 +25,7 @@ type Templar struct {
 	// active has the templates of raw data that are being rendered, and names the variables they belong to.
 	active []*Source
 	names  []string
+	block  blockLines
 	// origins is nil unless the run is traced.
 	origins *origins
 }
@@ -159,9 +160,13 @@ func (t *Templar) renderSource(source *Source) py.Value {
 	}
 	t.active = append(t.active, source)
 	var v py.Value
-	if t.IsNative() {
+	switch {
+	case t.IsNative():
 		v = t.renderNative(template)
-	} else {
+	case source == t.block.source:
+		v, t.block.lines = t.RenderBlock(template.template, t.newContext(DefaultSettings()))
+		v = t.asData(v, template)
+	default:
 		v = t.asData(t.Render(template.template, t.newContext(DefaultSettings())), template)
 	}
 	t.active = t.active[:len(t.active)-1]

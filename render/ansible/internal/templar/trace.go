@@ -204,3 +204,29 @@ func (s *Session) traceFile(name string, document rendered.Document) {
 		s.AddInput(origin)
 	}
 }
+
+// TraceVariables lets the entries of a dictionary that a lookup was given, and takes as variables, lead to it.
+func (s *Session) TraceVariables(variables *py.Dict, note string) {
+	if !s.Tracing() {
+		return
+	}
+	given := s.TakeArgument(variables)
+	for key := range variables.All() {
+		if given != nil {
+			variables.Define(key, &py.Definition{At: given.At, Note: note, Origin: trace.Pick(given, s.Str(key))})
+		}
+	}
+}
+
+// TraceEnvironment makes an environment variable an input of the expression under way. It goes without its value,
+// which may be a credential that a condition only tests for.
+func (s *Session) TraceEnvironment(name string, isSet bool) {
+	if !s.Tracing() {
+		return
+	}
+	origin := &trace.Origin{Kind: trace.Variable, Name: "$" + name}
+	if isSet {
+		origin.Note = "from the environment"
+	}
+	s.AddInput(origin)
+}

@@ -67,6 +67,7 @@ func (e *Evaluator) expandDynamic(dynamic Block) (blocks []Block) {
 		block := content(dynamic, each)
 		if scope, ok := block.Scope.(*iteratorScope); ok && origin != nil {
 			scope.origin = traceIterator(scope.name, origin, bare, key, item.WithMarks(marks))
+			scope.guard = ItemGuard(scope.forEach, origin, key.WithMarks(marks))
 		}
 		blocks = append(blocks, block)
 	}
@@ -130,8 +131,9 @@ type iteratorScope struct {
 	name    string
 	each    cty.Value
 	forEach hclsyntax.Expression
-	// origin is that of each, in a traced run.
+	// origin is that of each, and guard that of the item, in a traced run.
 	origin *trace.Origin
+	guard  *trace.Origin
 }
 
 func (s *iteratorScope) Resolve(reference hcl.Traversal) (cty.Value, int, error) {

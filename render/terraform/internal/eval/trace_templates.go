@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/trace"
+	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
@@ -138,4 +139,23 @@ func traceIterator(name string, of *trace.Origin, collection, key, item cty.Valu
 		Part:    trace.Parts(map[string]*trace.Origin{"key": keyOrigin, "value": itemOrigin}),
 		Convert: value.Converter(cty.ObjectVal(map[string]cty.Value{"key": key, "value": item})),
 	}
+}
+
+// PlaceOf returns the place for the value of an expression that was just evaluated in a block. In a traced run, that in
+// a dynamic block leads to its own pass, since all passes share the line.
+func (e *Evaluator) PlaceOf(x hclsyntax.Expression, block Block, at render.Range) render.Range {
+	if !e.Tracing() {
+		return at
+	}
+	if guards := guardsOf(block.Scope); guards != nil {
+		return e.Options.Trace.Computed(at, e.Inputs.Of(x), guards)
+	}
+	return at
+}
+
+func guardsOf(scope Scope) *trace.Guard {
+	if iterator, ok := scope.(*iteratorScope); ok {
+		return guardsOf(iterator.outer).With(iterator.guard)
+	}
+	return nil
 }

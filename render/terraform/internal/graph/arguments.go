@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
@@ -125,6 +126,9 @@ func (i *instance) computed(computation *resources.Computation, name string) cty
 	results := i.compute(computation)
 	if results.IsNull() {
 		return cty.NilVal
+	}
+	if all := m.eval.Inputs.Last(); all != nil {
+		m.eval.AddInput(trace.Pick(all, name))
 	}
 	v, _ := m.eval.Index(results, cty.StringVal(name), i.block.Range)
 	return v

@@ -63,7 +63,7 @@ func (i *instance) stateBefore(wanted *typed.Type) (state *cluster.State, isKnow
 			case action == nil:
 				isKnown = isKnown && (t == nil || !t.IsPatch())
 			case action.OnlyExisting:
-				patches = append(patches, pendingPatch{other, *action})
+				patches = append(patches, pendingPatch{instance: other, action: *action})
 			default:
 				_, _ = state.Do(other.step(*action)) // the step itself reports its errors
 			}

@@ -2,12 +2,15 @@ package graph
 
 import (
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/trace"
 )
 
 // pendingPatch is a resource that changes another's object. It becomes a step once all objects are made.
 type pendingPatch struct {
 	instance *instance
 	action   cluster.Apply
+	// trace is what went into it, which the evaluator has forgotten by then.
+	trace *trace.Step
 }
 
 // addPatches makes the patches steps. One whose object is not at hand is not rendered, even in a namespace that the
@@ -35,6 +38,7 @@ func (r *run) addPatches() {
 	for _, patch := range inOrderOfDependency(r.patches) {
 		if hasTarget(state, patch.instance.cluster(), patch.action) {
 			r.addStep(patch.instance, patch.action)
+			r.result.Steps[len(r.result.Steps)-1].Trace = patch.trace
 		} else {
 			r.addStep(patch.instance, unknown)
 		}

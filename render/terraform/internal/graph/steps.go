@@ -158,7 +158,7 @@ func (i *instance) render(renderer resources.Renderer) {
 	r.result.Diagnostics = append(r.result.Diagnostics, found.Diagnostics...)
 	r.result.Documents = append(r.result.Documents, found.Documents...)
 	if apply.OnlyExisting {
-		r.patches = append(r.patches, pendingPatch{instance: i, action: apply})
+		r.patches = append(r.patches, pendingPatch{instance: i, action: apply, trace: i.trace()})
 	} else if action != nil {
 		r.addStep(i, action)
 	}

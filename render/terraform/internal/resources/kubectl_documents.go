@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"sigs.k8s.io/yaml"
 
+	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/funcs"
@@ -124,15 +125,20 @@ func split(c *value.Context, texts []cty.Value) (cty.Value, error) {
 	return cty.ObjectVal(map[string]cty.Value{"documents": value.Strings(documents), "manifests": byLink}), nil
 }
 
-// rewritten returns a manifest with sorted keys. All its lines lead to the start of the document.
+// rewritten returns a manifest with sorted keys. Unless the run is traced, its lines lead to the start of the document.
 func rewritten(c *value.Context, m firstDocument, document string) (cty.Value, error) {
 	text, err := yaml.JSONToYAML(m.json)
-	var lines rendered.LineMap
-	if original, found := c.Lines(document); found {
-		lines.Point(1, original.Source(1).File, original.Source(1).Line)
-		return c.Located(string(text), lines), err
+	original, found := c.Lines(document)
+	if !found {
+		return cty.StringVal(string(text)), err
 	}
-	return cty.StringVal(string(text)), err
+	sorted := rendered.Document{Text: string(text)}
+	sorted.Lines.Point(1, original.Source(1).File, original.Source(1).Line)
+	if c.Tracing() {
+		root, _, _ := manifest.ReadFirstValue(c.Budget, &rendered.Document{Text: document, Lines: original}) // m is valid
+		sorted = c.Options.Trace.Reprinted(sorted, &manifest.Object{Root: root})
+	}
+	return c.Located(sorted.Text, sorted.Lines), err
 }
 
 func filenameList(c *value.Context, args []cty.Value) (cty.Value, error) {

@@ -95,7 +95,7 @@ func kustomizeDocuments(e *eval.Evaluator, args map[string]cty.Value) (cty.Value
 	if len(objects) > 0 {
 		texts := make([]cty.Value, len(objects))
 		for i, object := range objects {
-			texts[i] = documentValue(e, kustomize.YAML(object))
+			texts[i] = documentValue(e, e.Options.Trace.Reprinted(kustomize.YAML(object), object))
 		}
 		documents = cty.ListVal(texts)
 	}

@@ -146,6 +146,9 @@ func (r *typedReader) attribute(
 		inner.Block = block
 		origin = inner.OriginOf(attribute.Expr, at)
 	}
+	if v.Type().IsPrimitiveType() {
+		origin.At = r.Eval.PlaceOf(attribute.Expr, block, at)
+	}
 	node := Tree(v, origin)
 	if node == nil {
 		r.Report(render.Errorf(at, render.CodeEvaluation, "%s has an infinite number", argument.Name))
