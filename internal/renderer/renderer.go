@@ -48,6 +48,9 @@ type Input struct {
 	// arguments may be nil. All else in the result stays the same, except that Variables may lack what only those
 	// arguments read.
 	NoArguments bool
+	// Alone says that no data file which the source names is another source. With NoArguments, Used may then lack the
+	// files that only those arguments read.
+	Alone bool
 }
 
 // Result is what one input yields. It is of no use if Diagnostics has an error, nor if there are Unknowns and

@@ -7,6 +7,7 @@
 package terraform
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -40,12 +41,16 @@ type Options struct {
 	Release kube.Version
 	// NoReferences leaves the references out of [renderer.Result.Resources]. Only removed blocks need them.
 	NoReferences bool
+	// Parser, unless nil, is shared with other renderers, so that each text is parsed once for all.
+	Parser *Parser
 }
+
+// Parser keeps the texts that are parsed. Its zero value is ready.
+type Parser = syntax.Parser
 
 // Renderer renders modules. It is safe for concurrent use.
 type Renderer struct {
 	options Options
-	parser  syntax.Parser
 
 	read     sync.Once
 	given    supplied.Values
@@ -54,6 +59,7 @@ type Renderer struct {
 
 // New returns a renderer. Variable files are parsed once, on first use.
 func New(options Options) *Renderer {
+	options.Parser = cmp.Or(options.Parser, &Parser{})
 	return &Renderer{options: options}
 }
 
@@ -69,14 +75,14 @@ func (r *Renderer) Module(budget *budget.Budget, input renderer.Input) renderer.
 	if isFile {
 		dir = filepath.Dir(input.Path)
 	}
-	return graph.Render(value.NewContext(&r.options.Options, budget, dir), &r.parser, r.sources(), input, isFile)
+	return graph.Render(value.NewContext(&r.options.Options, budget, dir), r.options.Parser, r.sources(), input, isFile)
 }
 
 // State yields a step for each resource instance in a state file, or in the output of `show -json`, that has changed
 // a cluster. The input must have its text.
 func (r *Renderer) State(budget *budget.Budget, input renderer.Input) renderer.Result {
 	file := render.VarFile{Name: input.Path, Text: *input.Text}
-	return graph.RenderState(value.NewContext(&r.options.Options, budget, "."), &r.parser, r.sources(), file)
+	return graph.RenderState(value.NewContext(&r.options.Options, budget, "."), r.options.Parser, r.sources(), file)
 }
 
 func (r *Renderer) sources() graph.Sources {
@@ -95,7 +101,7 @@ func (r *Renderer) sources() graph.Sources {
 func (r *Renderer) readSupplied(budget *budget.Budget) {
 	o := &r.options
 	c := value.NewContext(&o.Options, budget, ".")
-	parser := &r.parser
+	parser := o.Parser
 	limit := c.Run(func() {
 		r.fallback.AddFiles(c, parser, o.Defaults...)
 		if o.State != nil {

@@ -4,15 +4,11 @@ package discover
 
 import (
 	"io/fs"
-	"path/filepath"
-	"slices"
-	"strings"
+	"maps"
 
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
-	"github.com/kubeplain/kubeplain/internal/budget"
-	"github.com/kubeplain/kubeplain/internal/operator"
-	"github.com/kubeplain/kubeplain/internal/role"
+	"github.com/kubeplain/kubeplain/internal/parallel"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -53,7 +49,7 @@ type Search struct {
 	Files *rootfs.Files
 	// Top is the git work tree, whose ignore files apply from there down. It may be empty.
 	Top string
-	// Skip reports whether an absolute folder is to be left out.
+	// Skip reports whether an absolute folder is to be left out. It is called concurrently.
 	Skip func(dir string, entries []fs.DirEntry) bool
 
 	Candidates []Candidate
@@ -65,6 +61,8 @@ type Search struct {
 	terragruntSettings map[string]string
 	// modules has every folder with Terraform files.
 	modules map[string]moduleLooks
+	// folders has those that the search has come to.
+	folders map[string]bool
 	// relevant has every path that the search has looked at.
 	relevant map[string]bool
 }
@@ -78,29 +76,23 @@ func (s *Search) Saw(path string) bool {
 	return saw
 }
 
-// place is what the walk knows of the folders above a file.
-type place struct {
-	ignores ignores
-	role    *roleLooks
-	modules []moduleText
-	depth   int
-}
-
-type roleLooks struct {
-	dir     string
-	sure    bool
-	mayLead bool
-	names   []string
-}
-
 // Folder searches an absolute folder.
 func (s *Search) Folder(dir string) {
 	if s.relevant == nil {
 		s.relevant = map[string]bool{}
+		s.folders = map[string]bool{}
 		s.modules = map[string]moduleLooks{}
 		s.terragruntSettings = map[string]string{}
 	}
-	s.walk(dir, place{ignores: s.ignoresAbove(dir)})
+	top := &folder{files: s.Files, dir: dir}
+	top.readIgnoresAbove(s.Top)
+	for level := []*folder{top}; len(level) > 0; level = subfoldersOf(level) {
+		parallel.Each(len(level), func(i int) bool {
+			level[i].search(s.Skip)
+			return true
+		})
+	}
+	s.gather(top, &roleLooks{})
 	s.resolveUnits()
 	s.link()
 	for i := range s.Candidates {
@@ -110,75 +102,44 @@ func (s *Search) Folder(dir string) {
 	}
 }
 
-func (s *Search) walk(dir string, at place) {
-	entries, err := s.Files.ReadDir(dir)
-	if err == nil {
-		err = budget.Nest(at.depth)
+func subfoldersOf(folders []*folder) []*folder {
+	var all []*folder
+	for _, f := range folders {
+		all = append(all, f.subfolders...)
 	}
-	if err != nil {
-		s.warn(dir, err)
-		return
-	}
-	if at.depth > 0 && s.Skip(dir, entries) {
-		return
-	}
-	if isMoleculeScenario(dir, entries) {
-		const reason = "a Molecule test scenario"
-		s.Candidates = append(s.Candidates, Candidate{Path: dir, Kind: load.Foreign, Sure: true, Reason: reason})
-		return
-	}
-	at.ignores = s.ignoresIn(dir, entries, at.ignores)
-	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
-		return strings.HasPrefix(entry.Name(), ".") || at.ignores.hides(filepath.Join(dir, entry.Name()), entry.IsDir())
-	})
-	isRole := (sniff.HasEntry(entries, "tasks") || sniff.HasEntry(entries, "meta")) && role.HasEntryPoint(s.Files, dir)
-	if sniff.HasEntry(entries, chartFile) {
-		defer s.settleChart(dir, len(s.Candidates))
-		if !isRole {
-			entries = slices.DeleteFunc(entries, isChartPart)
-		}
-	}
-	at.depth++
-	s.relevant[dir] = false
-	if sniff.HasEntry(entries, operator.WatchesName) {
-		s.Operators = append(s.Operators, dir)
-	}
-	s.module(dir, entries, &at)
-	if isRole {
-		// A role's own modules may do anything to a cluster.
-		at.role = &roleLooks{
-			dir:     dir,
-			mayLead: sniff.HasEntry(entries, "library") || sniff.HasEntry(entries, "action_plugins"),
-		}
-	}
-	for _, entry := range entries {
-		// A link is not followed: its target is found where it lies, and would be counted twice.
-		if path := filepath.Join(dir, entry.Name()); entry.IsDir() {
-			inner := at
-			inner.ignores = at.ignores.below(path)
-			s.walk(path, inner)
-		} else if entry.Type().IsRegular() {
-			s.file(path, at)
-		}
-	}
-	if isRole && (at.role.sure || at.role.mayLead || len(at.role.names) > 0) {
-		s.Candidates = append(
-			s.Candidates,
-			Candidate{Path: dir, Kind: load.Role, Sure: at.role.sure, names: at.role.names},
-		)
-	}
+	return all
 }
 
-func (s *Search) read(path string) string {
-	text, err := s.Files.ReadText(path)
-	if err != nil {
-		s.warn(path, err)
+// gather takes what was found in and below a folder, in order of name. Role is the nearest one above the folder.
+func (s *Search) gather(f *folder, role *roleLooks) {
+	if f.isRole {
+		role = &roleLooks{}
 	}
-	return text
-}
+	role.add(f.ofRole)
+	s.folders[f.dir] = true
+	if f.isOperator {
+		s.Operators = append(s.Operators, f.dir)
+	}
+	if f.ofModule != nil {
+		s.modules[f.dir] = *f.ofModule
+	}
+	s.Problems = append(s.Problems, f.problems...)
+	s.Kustomizations.Merge(f.kustomizations)
+	maps.Copy(s.terragruntSettings, f.terragruntSettings)
+	maps.Copy(s.relevant, f.relevant)
 
-func (s *Search) warn(path string, err error) {
-	problem := render.Diagnose(err, render.Range{File: s.Files.Name(path)}, render.CodeFile)
-	problem.Severity, problem.Message = render.Warning, "left out of the search: "+problem.Message
-	s.Problems = append(s.Problems, problem)
+	first := len(s.Candidates)
+	taken := 0
+	for _, inner := range f.subfolders {
+		s.Candidates = append(s.Candidates, f.candidates[taken:inner.position]...)
+		taken = inner.position
+		s.gather(inner, role)
+	}
+	s.Candidates = append(s.Candidates, f.candidates[taken:]...)
+	if f.isRole && (role.sure || role.mayLead || len(role.names) > 0) {
+		s.Candidates = append(s.Candidates, Candidate{Path: f.dir, Kind: load.Role, Sure: role.sure, names: role.names})
+	}
+	if f.isChart {
+		s.settleChart(f.dir, first)
+	}
 }

@@ -11,25 +11,25 @@ import (
 	"github.com/kubeplain/kubeplain/render/kustomize"
 )
 
-func (s *Search) file(path string, at place) {
+func (f *folder) file(path string) {
 	name := filepath.Base(path)
 	language := sniff.ByName(name)
 	switch {
 	case kustomize.IsFileName(name):
-		s.kustomization(path, at)
+		f.kustomization(path)
 	case filepath.Ext(name) == ".hcl" && name != sniff.TerragruntName:
-		s.terragruntSettings[path] = s.read(path)
+		f.terragruntSettings[path] = f.read(path)
 	case filepath.Ext(name) == "":
-		s.bareFile(path, at)
+		f.bareFile(path)
 	case name != sniff.ConfigName && (language == sniff.Jinja || language == sniff.Manifests):
-		s.textFile(path, language, at)
+		f.textFile(path, language)
 	}
 }
 
 // kustomization takes a folder that kustomize changes. The files of one that only lists them stay sources of their own.
-func (s *Search) kustomization(path string, at place) {
-	text := s.read(path)
-	if !s.Kustomizations.Add(path, text) {
+func (f *folder) kustomization(path string) {
+	text := f.read(path)
+	if !f.kustomizations.Add(path, text) {
 		return
 	}
 	candidate := Candidate{Path: filepath.Dir(path), Entry: path, Kind: load.Kustomization, Sure: true}
@@ -40,51 +40,51 @@ func (s *Search) kustomization(path string, at place) {
 	case strings.Contains(text, "{{"):
 		candidate.Reason = "a template of a kustomization"
 	}
-	if at.role != nil {
-		candidate.Owner = at.role.dir
+	if f.role != "" {
+		candidate.Owner = f.role
 		candidate.OwnerKind = load.Role
 	}
-	s.Candidates = append(s.Candidates, candidate)
+	f.candidates = append(f.candidates, candidate)
 }
 
-func (s *Search) textFile(path string, language sniff.Language, at place) {
-	text := s.read(path)
+func (f *folder) textFile(path string, language sniff.Language) {
+	text := f.read(path)
 	candidate := Candidate{Path: path, Kind: load.Manifest}
-	s.relevant[path] = false
-	if at.role != nil {
-		candidate.Owner = at.role.dir
+	f.relevant[path] = false
+	if f.role != "" {
+		candidate.Owner = f.role
 		candidate.OwnerKind = load.Role
 	}
 	switch {
-	case at.role != nil && s.rolePart(path, text, at.role):
+	case f.role != "" && f.rolePart(path, text):
 	case language == sniff.Jinja:
 		candidate.Kind = load.Template
-		s.objectsFile(candidate, text, at)
+		f.objectsFile(candidate, text)
 	case sniff.ByText(text) == sniff.Ansible:
-		s.playbook(path, text)
+		f.playbook(path, text)
 	case isTaskList(text) && clustertool.MentionedIn(text):
-		s.relevant[path] = true
+		f.relevant[path] = true
 		if hasClusterTask(text) {
 			candidate.Sure = true
 			candidate.setAside("a file of tasks that no playbook or role reaches")
-			s.Candidates = append(s.Candidates, candidate)
+			f.candidates = append(f.candidates, candidate)
 		}
 	default:
-		s.objectsFile(candidate, text, at)
+		f.objectsFile(candidate, text)
 	}
 }
 
-func (s *Search) playbook(path, text string) {
-	s.relevant[path] = hasClusterTask(text)
-	candidate := Candidate{Path: path, Kind: load.Playbook, Sure: s.relevant[path], names: namesIn(text)}
+func (f *folder) playbook(path, text string) {
+	f.relevant[path] = hasClusterTask(text)
+	candidate := Candidate{Path: path, Kind: load.Playbook, Sure: f.relevant[path], names: namesIn(text)}
 	if strings.Contains(text, "\n  rules:") {
 		candidate.Reason = "an Event-Driven Ansible rulebook"
 	}
-	s.Candidates = append(s.Candidates, candidate)
+	f.candidates = append(f.candidates, candidate)
 }
 
 // objectsFile takes a template or manifest if its text has objects, or may lead to some.
-func (s *Search) objectsFile(candidate Candidate, text string, at place) {
+func (f *folder) objectsFile(candidate Candidate, text string) {
 	look := lookForObjects(text)
 	candidate.Sure = look.atTop
 	candidate.Kinds = look.kinds
@@ -92,7 +92,7 @@ func (s *Search) objectsFile(candidate Candidate, text string, at place) {
 	case look.program != "":
 		candidate.setAside("the configuration of " + look.program + ", not an object for a cluster")
 	case look.atTop:
-		s.relevant[candidate.Path] = true
+		f.relevant[candidate.Path] = true
 		candidate.Reason = otherLanguage(text)
 	case look.incomplete:
 		candidate.Sure = true
@@ -100,39 +100,39 @@ func (s *Search) objectsFile(candidate Candidate, text string, at place) {
 	case candidate.Kind != load.Template || !look.nested && !includesTemplate(text):
 		return
 	}
-	if at.role != nil {
-		at.role.mayLead = at.role.mayLead || s.relevant[candidate.Path]
-	} else if module := moduleThatNames(at.modules, candidate.Path, text); module != "" {
+	if f.role != "" {
+		f.ofRole.mayLead = f.ofRole.mayLead || f.relevant[candidate.Path]
+	} else if module := moduleThatNames(f.modules, candidate.Path, text); module != "" {
 		candidate.Owner = module
 		candidate.OwnerKind = load.Module
 	}
-	s.Candidates = append(s.Candidates, candidate)
+	f.candidates = append(f.candidates, candidate)
 }
 
 // maxBareSize spares the search the programs and data that also have no extension.
 const maxBareSize = 1 << 20
 
 // bareFile takes a file with no extension for a manifest if it starts like one.
-func (s *Search) bareFile(path string, at place) {
-	if info, err := s.Files.Stat(path); err != nil || info.Size() > maxBareSize || at.role != nil {
+func (f *folder) bareFile(path string) {
+	if info, err := f.files.Stat(path); err != nil || info.Size() > maxBareSize || f.role != "" {
 		return
 	}
-	text := s.read(path)
-	s.relevant[path] = false
+	text := f.read(path)
+	f.relevant[path] = false
 	if look := lookForObjects(text); look.atTop && look.program == "" && !strings.HasPrefix(text, "#!") {
-		s.Candidates = append(s.Candidates, Candidate{Path: path, Kind: load.Manifest, Reason: "it is not a manifest"})
+		f.candidates = append(f.candidates, Candidate{Path: path, Kind: load.Manifest, Reason: "it is not a manifest"})
 	}
 }
 
 // rolePart looks at a file that only its role can make sense of, and reports whether it is one.
-func (s *Search) rolePart(path, text string, role *roleLooks) bool {
-	relative, _ := rootfs.Within(role.dir, path)
+func (f *folder) rolePart(path, text string) bool {
+	relative, _ := rootfs.Within(f.role, path)
 	switch part, _, _ := strings.Cut(filepath.ToSlash(relative), "/"); part {
 	case "tasks", "handlers", "meta":
-		s.relevant[path] = hasClusterTask(text)
-		role.sure = role.sure || s.relevant[path]
-		role.mayLead = role.mayLead || clustertool.MentionedIn(text)
-		role.names = append(role.names, namesIn(text)...)
+		f.relevant[path] = hasClusterTask(text)
+		f.ofRole.sure = f.ofRole.sure || f.relevant[path]
+		f.ofRole.mayLead = f.ofRole.mayLead || clustertool.MentionedIn(text)
+		f.ofRole.names = append(f.ofRole.names, namesIn(text)...)
 		return true
 	case "defaults", "vars":
 		return true

@@ -34,31 +34,30 @@ type ignoreRule struct {
 	anchored    bool
 }
 
-// ignoresAbove returns what reaches a folder from the work tree above it.
-func (s *Search) ignoresAbove(dir string) ignores {
-	relative, inside := rootfs.Within(s.Top, dir)
-	if s.Top == "" || !inside {
-		return ignores{}
+// readIgnoresAbove takes what reaches the folder from the work tree above it, which may be empty.
+func (f *folder) readIgnoresAbove(workTree string) {
+	relative, inside := rootfs.Within(workTree, f.dir)
+	if workTree == "" || !inside {
+		return
 	}
-	found := s.ignoresOfWorkTree(s.Top)
-	for above := s.Top; above != dir; {
-		found.rules = s.withIgnoreFile(found.rules, above)
+	f.ignores = f.ignoresOfWorkTree(workTree)
+	for above := workTree; above != f.dir; {
+		f.ignores.rules = f.withIgnoreFile(f.ignores.rules, above)
 		var next string
 		next, relative, _ = strings.Cut(relative, string(filepath.Separator))
 		above = filepath.Join(above, next)
 	}
-	return found
 }
 
-func (s *Search) ignoresOfWorkTree(top string) ignores {
-	excludes, _ := s.Files.ReadGitExcludes(top) // most work trees exclude nothing there
+func (f *folder) ignoresOfWorkTree(top string) ignores {
+	excludes, _ := f.files.ReadGitExcludes(top) // most work trees exclude nothing there
 	tracked := sync.OnceValue(func() []string {
 		paths, err := trackedPaths(top)
 		if err != nil {
-			s.Problems = append(s.Problems, render.Diagnostic{
+			f.problems = append(f.problems, render.Diagnostic{
 				Severity: render.Warning,
 				Code:     render.CodeFile,
-				Range:    render.Range{File: s.Files.Name(top)},
+				Range:    render.Range{File: f.files.Name(top)},
 				Message: fmt.Sprint(
 					"cannot read git's index, so tracked files that .gitignore names are left out: ",
 					err,
@@ -71,19 +70,18 @@ func (s *Search) ignoresOfWorkTree(top string) ignores {
 	return ignores{rules: withIgnoreRules(nil, top, excludes), workTree: top, tracked: tracked}
 }
 
-// ignoresIn adds what a folder itself says. A submodule or another nested work tree starts anew.
-func (s *Search) ignoresIn(dir string, entries []fs.DirEntry, above ignores) ignores {
-	if dir != above.workTree && sniff.HasEntry(entries, ".git") {
-		above = s.ignoresOfWorkTree(dir)
+// readIgnores adds what the folder itself says. A submodule or another nested work tree starts anew.
+func (f *folder) readIgnores(entries []fs.DirEntry) {
+	if f.dir != f.ignores.workTree && sniff.HasEntry(entries, ".git") {
+		f.ignores = f.ignoresOfWorkTree(f.dir)
 	}
 	if sniff.HasEntry(entries, ".gitignore") {
-		above.rules = s.withIgnoreFile(above.rules, dir)
+		f.ignores.rules = f.withIgnoreFile(f.ignores.rules, f.dir)
 	}
-	return above
 }
 
-func (s *Search) withIgnoreFile(rules []ignoreRule, dir string) []ignoreRule {
-	text, _ := s.Files.ReadText(filepath.Join(dir, ".gitignore")) // most folders have none
+func (f *folder) withIgnoreFile(rules []ignoreRule, dir string) []ignoreRule {
+	text, _ := f.files.ReadText(filepath.Join(dir, ".gitignore")) // most folders have none
 	return withIgnoreRules(rules, dir, text)
 }
 
@@ -129,8 +127,9 @@ func (i ignores) matches(path string, isDir bool) bool {
 	if i.all {
 		return true
 	}
+	base := filepath.Base(path)
 	for _, rule := range slices.Backward(i.rules) {
-		name := filepath.Base(path)
+		name := base
 		if rule.anchored {
 			name, _ = rootfs.Within(rule.dir, path)
 		}

@@ -20,18 +20,18 @@ var (
 )
 
 // module takes a folder for a module or a Terragrunt unit if it may change a cluster, or calls a module that may.
-func (s *Search) module(dir string, entries []fs.DirEntry, at *place) {
+func (f *folder) module(entries []fs.DirEntry) {
 	var texts []string
-	candidate := Candidate{Path: dir, Kind: load.Module}
+	candidate := Candidate{Path: f.dir, Kind: load.Module}
 	for _, entry := range entries {
 		if !sniff.IsModuleFile(entry) {
 			continue
 		}
-		path := filepath.Join(dir, entry.Name())
-		text := s.read(path)
+		path := filepath.Join(f.dir, entry.Name())
+		text := f.read(path)
 		texts = append(texts, text)
 		if terraform.MayChangeCluster(text) {
-			s.relevant[path] = true
+			f.relevant[path] = true
 			candidate.Sure = true
 		}
 	}
@@ -52,14 +52,14 @@ func (s *Search) module(dir string, entries []fs.DirEntry, at *place) {
 	}
 	if sniff.HasEntry(entries, sniff.TerragruntName) {
 		candidate.Kind = load.Terragrunt
-		candidate.unit = s.read(filepath.Join(dir, sniff.TerragruntName))
+		candidate.unit = f.read(filepath.Join(f.dir, sniff.TerragruntName))
 	}
 	if candidate.Sure || candidate.names != nil || candidate.Kind == load.Terragrunt {
-		s.Candidates = append(s.Candidates, candidate)
+		f.candidates = append(f.candidates, candidate)
 	}
 	if texts != nil {
-		s.modules[dir] = lookAtModule(dir, entries, all, sources)
-		at.modules = append(slices.Clip(at.modules), moduleText{dir, all})
+		f.ofModule = f.lookAtModule(entries, all, sources)
+		f.modules = append(slices.Clip(f.modules), moduleText{f.dir, all})
 	}
 }
 

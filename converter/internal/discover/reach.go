@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -20,21 +21,28 @@ type moduleLooks struct {
 	isOpen bool
 }
 
-func lookAtModule(dir string, entries []fs.DirEntry, text string, sources []string) moduleLooks {
-	looks := moduleLooks{upwards: upwardPaths(text)}
+func (f *folder) lookAtModule(entries []fs.DirEntry, text string, sources []string) *moduleLooks {
+	looks := &moduleLooks{upwards: upwardPaths(text)}
+	for _, entry := range entries {
+		if strings.HasSuffix(strings.TrimSuffix(entry.Name(), ".json"), ".tfvars") {
+			values, _ := f.files.ReadText(filepath.Join(f.dir, entry.Name())) // a render reports what is wrong
+			looks.upwards = append(looks.upwards, upwardPaths(values)...)
+		}
+	}
 	for _, source := range sources {
 		looks.isOpen = looks.isOpen || strings.ContainsAny(source, `$\`) || filepath.IsAbs(source)
-		if strings.HasPrefix(source, ".") {
-			looks.calls = append(looks.calls, filepath.Join(dir, source))
+		switch path := filepath.Join(f.dir, source); {
+		case !strings.HasPrefix(source, "."):
+		case f.files.IsFile(path): // such as the source of an upload
+			looks.upwards = append(looks.upwards, upwardPaths(source)...)
+		default:
+			looks.calls = append(looks.calls, path)
 		}
 	}
 	isHardToRead := func(entry fs.DirEntry) bool {
 		return entry.Type()&fs.ModeSymlink != 0 || sniff.IsModuleFile(entry) && filepath.Ext(entry.Name()) == ".json"
 	}
-	// A script may name any file.
-	runsScript := strings.Contains(text, "local-exec") || strings.Contains(text, "remote-exec") ||
-		strings.Contains(text, "data.external.")
-	looks.isOpen = looks.isOpen || runsScript || strings.Contains(text, "dirname(") || hasComputedSource(text) ||
+	looks.isOpen = looks.isOpen || strings.Contains(text, "dirname(") || hasComputedSource(text) ||
 		slices.ContainsFunc(entries, isHardToRead)
 	return looks
 }
@@ -70,10 +78,12 @@ func hasComputedSource(text string) bool {
 			}
 			inCall = !strings.Contains(after, "=") || strings.Contains(after, "source")
 		}
-		if inCall && strings.Contains(line, "source") && len(sniff.ModuleSources(line)) > 0 {
-			inCall = false
+		if !inCall || !strings.Contains(line, "source") {
+			continue
 		}
-		if inCall && strings.HasPrefix(strings.ReplaceAll(line, " ", ""), "source=") {
+		if len(sniff.ModuleSources(line)) > 0 {
+			inCall = false
+		} else if strings.HasPrefix(strings.ReplaceAll(line, " ", ""), "source=") {
 			return true
 		}
 	}
@@ -90,6 +100,23 @@ func (s *Search) InertModules() map[string]bool {
 		}
 	}
 	return s.modulesApartFrom(relevant)
+}
+
+// LoneModules returns the folders of the modules whose data files decide nothing: neither they nor the modules that
+// they call name a file that is a candidate, or that is about Kubernetes.
+func (s *Search) LoneModules() map[string]bool {
+	var files []string
+	for path, isRelevant := range s.relevant {
+		if isRelevant && sniff.ByName(path) != sniff.Terraform {
+			files = append(files, path)
+		}
+	}
+	for _, c := range s.Candidates {
+		if path := cmp.Or(c.Entry, c.Path); !s.folders[path] {
+			files = append(files, path)
+		}
+	}
+	return s.modulesApartFrom(files)
 }
 
 // modulesApartFrom returns the folders of the modules that can reach none of some files, nor can those that they call.

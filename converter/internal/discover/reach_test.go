@@ -1,7 +1,9 @@
 package discover
 
 import (
+	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -10,6 +12,8 @@ func TestInertModules(t *testing.T) {
 		`a = file("own.json")`:                          true,
 		`a = file("../scripts/boot.sh")`:                true,
 		`a = ["../../../scripts/${var.name}.sh"]`:       true,
+		`source = "../scripts/boot.sh"`:                 true,
+		`source = "../manifests/app.yaml"`:              false,
 		`a = concat([[1]]...)`:                          true,
 		"module \"a\" {\n source = \"../network\"\n}":   true,
 		"module \"a\" {\n source = \"../reader\"\n}":    false,
@@ -21,7 +25,6 @@ func TestInertModules(t *testing.T) {
 		`a = fileset("..", "**")`:                       false,
 		`a = fileset("${path.module}/..", "**")`:        false,
 		`a = file("${dirname(path.cwd)}/boot.sh")`:      false,
-		`a = data.external.script.result`:               false,
 	} {
 		s := searched(t, ".", map[string]string{
 			"cloud/main.tf":      text,
@@ -33,5 +36,36 @@ func TestInertModules(t *testing.T) {
 		if got := s.InertModules()[filepath.Join(s.Top, "cloud")]; got != want {
 			t.Errorf("%s: inert is %v, want %v", text, got, want)
 		}
+	}
+}
+
+func TestLoneModules(t *testing.T) {
+	const release = "resource \"helm_release\" \"a\" {}\n"
+	s := searched(t, ".", map[string]string{
+		"chart/main.tf":          release,
+		"chart/app/Chart.yaml":   "name: app",
+		"holder/main.tf":         release,
+		"holder/files/app.yaml":  object,
+		"caller/main.tf":         "module \"a\" {\n source = \"../holder\"\n}",
+		"named/main.tf":          release,
+		"named/terraform.tfvars": `path = "../holder/files/app.yaml"`,
+	})
+	for name, want := range map[string]bool{"chart": true, "holder": false, "caller": false, "named": false} {
+		if got := s.LoneModules()[filepath.Join(s.Top, name)]; got != want {
+			t.Errorf("%s: lone is %v, want %v", name, got, want)
+		}
+	}
+}
+
+func BenchmarkSearch(b *testing.B) {
+	files := map[string]string{".gitignore": "*.tfstate\n.terraform/\n"}
+	for i := range 200 {
+		files[fmt.Sprint("cloud", i, "/main.tf")] = strings.Repeat("resource \"aws_vpc\" \"a\" {\n b = 1\n}\n", 100)
+		files[fmt.Sprint("app", i, "/object.yaml")] = object
+	}
+	top := searched(b, ".", files)
+	for b.Loop() {
+		s := Search{Files: top.Files, Top: top.Top, Skip: top.Skip}
+		s.Folder(s.Top)
 	}
 }

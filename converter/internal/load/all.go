@@ -13,6 +13,9 @@ import (
 // Run loads the job's sources as they are named, and gathers all messages about them.
 func (s *Session) Run(load func(Input) *Outcome) ([]*Outcome, render.Diagnostics) {
 	inputs, diagnostics := s.Expand(s.Job.Sources, s.Job.From)
+	if len(inputs) == 1 {
+		inputs[0].Alone = true
+	}
 	outcomes := s.withoutParts(s.LoadAll(inputs, load))
 	return outcomes, append(diagnostics, s.Messages(outcomes)...)
 }

@@ -22,6 +22,8 @@ type Input struct {
 	Folder bool
 	// Found marks a path that a walk or a search came upon. It is read under the root alone.
 	Found bool
+	// Alone says that no data file which it names is another input.
+	Alone bool
 
 	// optional marks a file in a folder that need not be about Kubernetes, such as a LICENSE or nginx.conf.j2.
 	optional bool

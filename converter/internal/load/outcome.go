@@ -101,7 +101,13 @@ func (s *Session) render(engines *renderers, input Input, wanted pass) (outcome 
 
 func (s *Session) run(engines *renderers, outcome *Outcome, wanted pass) {
 	raw := wanted.raw
-	source := renderer.Input{Path: outcome.Input.Name(), Raw: raw, NoLines: raw, NoArguments: wanted.noArguments}
+	source := renderer.Input{
+		Path:        outcome.Input.Name(),
+		Raw:         raw,
+		NoLines:     raw,
+		NoArguments: wanted.noArguments,
+		Alone:       outcome.Input.Alone,
+	}
 	b := s.NewBudget()
 	b.Admit(s.settings.size())
 	if !outcome.Input.Folder {

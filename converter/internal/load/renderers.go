@@ -51,6 +51,7 @@ func (s *Session) newRenderers(placeholders bool) *renderers {
 			AsWritten:    job.Normalize == project.AsWritten,
 			Release:      s.Version,
 			NoReferences: job.Out == "",
+			Parser:       &s.parser,
 		}),
 		ansible: sync.OnceValues(func() (*ansible.Renderer, error) {
 			options, err := ansibleOptions()

@@ -21,6 +21,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible"
+	"github.com/kubeplain/kubeplain/render/terraform"
 )
 
 // Session is a job made ready for rendering. Its methods are safe for concurrent use.
@@ -41,6 +42,7 @@ type Session struct {
 	settings  settingFiles
 	renderers *renderers
 	disk      ansible.Disk
+	parser    terraform.Parser
 	// noArguments spares the renderers from describing the steps that are not rendered.
 	noArguments bool
 	// recorder is nil but in a second pass that traces.

@@ -77,16 +77,23 @@ func (s *Scan) candidates() ([]*Source, render.Diagnostics) {
 	for _, candidate := range s.search.Candidates {
 		sources = append(sources, &Source{Candidate: candidate, Input: s.inputOf(candidate)})
 	}
-	return s.withoutInertModules(s.choose(s.withEarlier(sources))), append(problems, s.search.Problems...)
+	return s.spareModules(s.choose(s.withEarlier(sources))), append(problems, s.search.Problems...)
 }
 
-// withoutInertModules spares the modules that only call others for the resources of a cloud from being parsed.
-func (s *Scan) withoutInertModules(sources []*Source) []*Source {
+// spareModules drops the modules that only call others for the resources of a cloud, so that they are not parsed. It
+// marks those of which no other source can be a part.
+func (s *Scan) spareModules(sources []*Source) []*Source {
 	job := s.Job
 	// Whether a supplied value is of use shows only in a run, and a state or a data folder fills in remote modules.
 	hasValues := len(job.Vars)+len(job.VarFiles) > 0
 	if hasValues || job.TerraformState != "" || job.SourceEnv().Visible["TF_DATA_DIR"] != "" {
 		return sources
+	}
+	if job.NoArguments && len(job.Defaults) == 0 {
+		lone := s.search.LoneModules()
+		for _, source := range sources {
+			source.Input.Alone = source.Kind == load.Module && lone[source.Path]
+		}
 	}
 	inert := s.search.InertModules()
 	return slices.DeleteFunc(sources, func(source *Source) bool {

@@ -1,6 +1,7 @@
 package sniff
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,9 +21,7 @@ func (k *Kustomizations) Add(path, text string) (changes bool) {
 	if yaml.Unmarshal([]byte(text), &settings) != nil {
 		return true
 	}
-	if k.listing == nil {
-		k.listing, k.listed, k.patches = map[string]bool{}, map[string]bool{}, map[string]bool{}
-	}
+	k.prepare()
 	dir := filepath.Dir(path)
 	for key, value := range settings {
 		switch key {
@@ -53,6 +52,22 @@ func (k *Kustomizations) Add(path, text string) (changes bool) {
 	}
 	k.listing[dir] = true
 	return changes
+}
+
+func (k *Kustomizations) prepare() {
+	if k.listing == nil {
+		k.listing = map[string]bool{}
+		k.listed = map[string]bool{}
+		k.patches = map[string]bool{}
+	}
+}
+
+// Merge adds what other kustomizations say.
+func (k *Kustomizations) Merge(other Kustomizations) {
+	k.prepare()
+	maps.Copy(k.listing, other.listing)
+	maps.Copy(k.listed, other.listed)
+	maps.Copy(k.patches, other.patches)
 }
 
 // Omit reports whether the file's folder has a kustomization, and none lists the file.

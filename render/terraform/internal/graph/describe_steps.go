@@ -24,6 +24,10 @@ type notRendered struct {
 	instance *instance
 }
 
+func (n notRendered) hasProvisioner() bool {
+	return len(config.Nested(n.instance.block.Body, "provisioner")) > 0
+}
+
 // declaration is a variable, local, output, resource, data source or module call in one module.
 type declaration struct {
 	module  *module

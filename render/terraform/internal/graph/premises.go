@@ -25,7 +25,7 @@ var endpointSettings = []string{
 
 // addClusterPremises records where each provider configuration leads, if the steps go to several clusters. Those
 // pair by alias, and the cluster behind an alias may change.
-func (r *run) addClusterPremises() {
+func (r *run) addClusterPremises(describes bool) {
 	clusters := map[string]bool{}
 	for _, step := range r.result.Steps {
 		switch step.Action.(type) {
@@ -40,11 +40,15 @@ func (r *run) addClusterPremises() {
 	for _, c := range r.configurations {
 		name := config.NameOfProvider(c.block)
 		at := syntax.Range(c.block.DefRange())
+		var premise cluster.Premise
+		if describes {
+			premise.Arguments = c.describe().At(at)
+		}
 		r.result.Steps = append(r.result.Steps, cluster.Step{
 			Name:   strings.TrimSuffix(c.module.place.attribute("provider", name.Local, name.Alias).address, "."),
 			Type:   "provider",
 			At:     at,
-			Action: cluster.Premise{Arguments: c.describe().At(at)},
+			Action: premise,
 		})
 	}
 }

@@ -153,8 +153,12 @@ func (r *run) render(input renderer.Input, isFile bool) {
 	}
 	root.scan(onlyFile)
 	r.linkReleases()
-	r.describeSteps()
-	r.addClusterPremises()
+	// Describing also finds the files that a step reads, and a script may name any.
+	describes := !input.NoArguments || !input.Alone || slices.ContainsFunc(r.notRendered, notRendered.hasProvisioner)
+	if describes {
+		r.describeSteps()
+	}
+	r.addClusterPremises(describes)
 	root.listVariables()
 	for cause, printed := range r.missing {
 		unknown := cause.Unknown

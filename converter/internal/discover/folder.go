@@ -1,0 +1,132 @@
+package discover
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/converter/internal/load"
+	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/operator"
+	"github.com/kubeplain/kubeplain/internal/role"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
+	"github.com/kubeplain/kubeplain/render"
+)
+
+// place is what the search knows of a folder's files from that folder and those above it.
+type place struct {
+	ignores ignores
+	// role is the folder of the nearest role, or "".
+	role    string
+	modules []moduleText
+	depth   int
+}
+
+// folder is what the files of one folder show. Folders share nothing that changes, so they are searched side by side.
+type folder struct {
+	files *rootfs.Files
+	dir   string
+	place
+	// position is the number of the parent's candidates that come before this folder.
+	position int
+
+	isRole     bool
+	isChart    bool
+	isOperator bool
+	subfolders []*folder
+	candidates []Candidate
+	problems   render.Diagnostics
+	// ofRole is what the files say of the role that they are in.
+	ofRole roleLooks
+	// ofModule is nil for a folder with no Terraform file.
+	ofModule *moduleLooks
+	// These are parts of the fields of [Search] that have the same names.
+	kustomizations     sniff.Kustomizations
+	terragruntSettings map[string]string
+	relevant           map[string]bool
+}
+
+type roleLooks struct {
+	sure    bool
+	mayLead bool
+	names   []string
+}
+
+func (r *roleLooks) add(other roleLooks) {
+	r.sure = r.sure || other.sure
+	r.mayLead = r.mayLead || other.mayLead
+	r.names = append(r.names, other.names...)
+}
+
+// search looks at the files of the folder, and lists its subfolders.
+func (f *folder) search(skip func(dir string, entries []fs.DirEntry) bool) {
+	entries, err := f.files.ReadDir(f.dir)
+	if err == nil {
+		err = budget.Nest(f.depth)
+	}
+	if err != nil {
+		f.warn(f.dir, err)
+		return
+	}
+	if f.depth > 0 && skip(f.dir, entries) {
+		return
+	}
+	if isMoleculeScenario(f.dir, entries) {
+		const reason = "a Molecule test scenario"
+		f.candidates = []Candidate{{Path: f.dir, Kind: load.Foreign, Sure: true, Reason: reason}}
+		return
+	}
+	f.readIgnores(entries)
+	entries = slices.DeleteFunc(entries, f.hides)
+	mayBeRole := sniff.HasEntry(entries, "tasks") || sniff.HasEntry(entries, "meta")
+	f.isRole = mayBeRole && role.HasEntryPoint(f.files, f.dir)
+	f.isChart = sniff.HasEntry(entries, chartFile)
+	if f.isChart && !f.isRole {
+		entries = slices.DeleteFunc(entries, isChartPart)
+	}
+	f.isOperator = sniff.HasEntry(entries, operator.WatchesName)
+	f.relevant = map[string]bool{f.dir: false}
+	f.terragruntSettings = map[string]string{}
+	f.module(entries)
+	if f.isRole {
+		f.role = f.dir
+		// A role's own modules may do anything to a cluster.
+		f.ofRole.mayLead = sniff.HasEntry(entries, "library") || sniff.HasEntry(entries, "action_plugins")
+	}
+	for _, entry := range entries {
+		// A link is not followed: its target is found where it lies, and would be counted twice.
+		if path := filepath.Join(f.dir, entry.Name()); entry.IsDir() {
+			f.addSubfolder(path)
+		} else if entry.Type().IsRegular() {
+			f.file(path)
+		}
+	}
+}
+
+func (f *folder) hides(entry fs.DirEntry) bool {
+	return strings.HasPrefix(entry.Name(), ".") || f.ignores.hides(filepath.Join(f.dir, entry.Name()), entry.IsDir())
+}
+
+func (f *folder) addSubfolder(dir string) {
+	inner := &folder{files: f.files, dir: dir, place: f.place, position: len(f.candidates)}
+	inner.ignores = f.ignores.below(dir)
+	inner.depth++
+	f.subfolders = append(f.subfolders, inner)
+}
+
+func (f *folder) read(path string) string {
+	text, err := f.files.ReadText(path)
+	if err != nil {
+		f.warn(path, err)
+	}
+	return text
+}
+
+func (f *folder) warn(path string, err error) {
+	problem := render.Diagnose(err, render.Range{File: f.files.Name(path)}, render.CodeFile)
+	problem.Severity = render.Warning
+	problem.Message = "left out of the search: " + problem.Message
+	f.problems = append(f.problems, problem)
+}
