@@ -27,8 +27,10 @@ type ignores struct {
 
 // ignoreRule is one line of a .gitignore, as gitignore(5) describes it.
 type ignoreRule struct {
-	dir         string
-	glob        string
+	dir  string
+	glob string
+	// literal is in every name that the glob matches, and is much quicker to look for.
+	literal     string
 	negated     bool
 	foldersOnly bool
 	anchored    bool
@@ -105,10 +107,20 @@ func withIgnoreRules(rules []ignoreRule, dir, text string) []ignoreRule {
 		}
 		if isWellFormed {
 			rule.glob = glob
+			rule.literal = longestLiteral(glob)
 			rules = append(rules, rule)
 		}
 	}
 	return rules
+}
+
+// longestLiteral returns the longest part of a name that a glob spells out, or "" if it has classes or escapes.
+func longestLiteral(glob string) string {
+	parts := strings.FieldsFunc(glob, func(char rune) bool { return char == '*' || char == '?' || char == '/' })
+	if len(parts) == 0 || strings.ContainsAny(glob, `[{\`) {
+		return ""
+	}
+	return slices.MaxFunc(parts, func(a, b string) int { return len(a) - len(b) })
 }
 
 // hides reports whether git ignores an absolute path, and tracks nothing at or below it.
@@ -133,7 +145,8 @@ func (i ignores) matches(path string, isDir bool) bool {
 		if rule.anchored {
 			name, _ = rootfs.Within(rule.dir, path)
 		}
-		if (isDir || !rule.foldersOnly) && doublestar.MatchUnvalidated(rule.glob, filepath.ToSlash(name)) {
+		mayMatch := (isDir || !rule.foldersOnly) && strings.Contains(name, rule.literal)
+		if mayMatch && doublestar.MatchUnvalidated(rule.glob, filepath.ToSlash(name)) {
 			return !rule.negated
 		}
 	}
