@@ -10,6 +10,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
@@ -24,14 +25,21 @@ type notRendered struct {
 	instance *instance
 }
 
-func (n notRendered) hasProvisioner() bool {
-	return len(config.Nested(n.instance.block.Body, "provisioner")) > 0
-}
-
 // declaration is a variable, local, output, resource, data source or module call in one module.
 type declaration struct {
 	module  *module
 	address string
+}
+
+// mustDescribe reports whether the arguments of steps are wanted, or anything else that shows as they are evaluated:
+// the files that they read, which missing values and which texts of messages are secrets, and what a plan contradicts.
+func (r *run) mustDescribe(input renderer.Input) bool {
+	runsScript := func(pending notRendered) bool {
+		return len(config.Nested(pending.instance.block.Body, "provisioner")) > 0
+	}
+	mayReadSources := !input.Alone || slices.ContainsFunc(r.notRendered, runsScript)
+	hasMessages := len(r.missing) > 0 || len(r.result.Diagnostics) > 0
+	return !input.NoArguments || mayReadSources || hasMessages || len(r.sources.Fallback.Planned) > 0
 }
 
 // describeSteps gives each step that is not rendered its arguments. It comes after the checks, so that a value which

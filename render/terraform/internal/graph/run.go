@@ -153,8 +153,7 @@ func (r *run) render(input renderer.Input, isFile bool) {
 	}
 	root.scan(onlyFile)
 	r.linkReleases()
-	// Describing also finds the files that a step reads, and a script may name any.
-	describes := !input.NoArguments || !input.Alone || slices.ContainsFunc(r.notRendered, notRendered.hasProvisioner)
+	describes := r.mustDescribe(input)
 	if describes {
 		r.describeSteps()
 	}
