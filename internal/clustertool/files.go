@@ -28,14 +28,42 @@ func (c Command) Edits() []string {
 			target := operands[len(operands)-1]
 			files = append(files, target, path.Join(target, path.Base(operands[0])))
 		case wordlist.Has("curl wget kustomize", program):
-			for i, word := range command.Words[1:] {
-				if wordlist.Has("-o -O --output --output-document -Lo -sLo -sSLo -fsSLo -qO", command.Words[i]) {
-					files = append(files, word)
-				}
-			}
+			files = append(files, command.valuesOf("-o -O --output --output-document -Lo -sLo -sSLo -fsSLo -qO")...)
 		}
 	}
 	return files
+}
+
+// folderFlags has, for each program, the flags that name the folder for its output.
+var folderFlags = map[string]string{
+	"wget":  "-P --directory-prefix",
+	"curl":  "--output-dir",
+	"tar":   "-C --directory",
+	"unzip": "-d",
+	"cp":    "-t --target-directory",
+	"mv":    "-t --target-directory",
+}
+
+// fills returns the folders into which the command downloads or unpacks files.
+func (c Command) fills() []string {
+	var folders []string
+	for _, command := range c.unwrapped() {
+		folders = append(folders, command.valuesOf(folderFlags[command.Program()])...)
+	}
+	return folders
+}
+
+// valuesOf returns the values of some flags, which are a list of words.
+func (c Command) valuesOf(flags string) []string {
+	var values []string
+	for i, word := range c.Words[1:] {
+		if flag, value, found := strings.Cut(word, "="); found && wordlist.Has(flags, flag) {
+			values = append(values, value)
+		} else if wordlist.Has(flags, c.Words[i]) {
+			values = append(values, word)
+		}
+	}
+	return values
 }
 
 // Removes returns the files and folders that the command removes or moves away. A name may be a pattern.

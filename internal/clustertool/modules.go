@@ -34,7 +34,8 @@ var apiServerURL = lazy.Regexp(
 func IsAPIServerURL(url string) bool { return apiServerURL().MatchString(url) }
 
 // MentionedIn is a cheap test of whether a file of tasks, or a script, may change a cluster. It errs towards yes:
-// it looks for the name of a cluster's program or module, for the script module and for an API server's URL.
+// it looks for the name of a cluster's program or module, for the script module, for an API server's URL and for a
+// node's folder of manifests.
 func MentionedIn(text string) bool {
 	isSeparator := func(c rune) bool {
 		return c != '_' && c != '-' && c != ':' && (c < '0' || c > '9') && (c < 'a' || c > 'z')
@@ -52,7 +53,7 @@ func MentionedIn(text string) bool {
 		}
 	}
 	return strings.Contains(text, "import kubernetes") || strings.Contains(text, "from kubernetes") ||
-		strings.Contains(text, "/api") && IsAPIServerURL(text)
+		strings.Contains(text, "/api") && IsAPIServerURL(text) || MentionsWatchedFolder(text)
 }
 
 // mentionsModule leaves out the families whose names variables often have, such as kube_version.

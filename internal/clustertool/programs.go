@@ -64,6 +64,17 @@ var programs = map[string]verbs{
 	"kumactl":    {reads: commonReads + "install"},
 	"helmsman":   {reads: commonReads},
 	"kubecfg":    {reads: commonReads},
+	"kluctl":     {reads: commonReads + "render"},
+	"timoni":     {reads: commonReads + "build mod artifact registry inspect vet"},
+	"werf":       {writes: "converge dismiss apply", otherWork: true},
+	"devspace":   {writes: "deploy purge", otherWork: true},
+	"tilt":       {writes: "up ci down", otherWork: true},
+	"ko":         {writes: "apply create delete", otherWork: true},
+	"rke":        {writes: "up remove", otherWork: true},
+	"talosctl":   {writes: "bootstrap upgrade-k8s", otherWork: true},
+	"k0sctl":     {writes: "apply", otherWork: true},
+	"pulumi":     {writes: "up destroy", otherWork: true},
+	"terragrunt": {writes: "apply destroy", otherWork: true},
 	"kpt":        {writes: "apply destroy", otherWork: true},
 	"tk":         {writes: "apply delete prune", otherWork: true},
 	"skaffold":   {writes: "run deploy apply delete", otherWork: true},
@@ -87,12 +98,18 @@ func (c Command) Writes() string {
 	for _, command := range c.unwrapped() {
 		if name := programOf(command.Program()); name != "" {
 			use := programs[name].use(name, command.Words[1:])
-			if use != "" || !programs[name].otherWork {
+			if use != "" {
 				return use
+			}
+			if !programs[name].otherWork {
+				break
 			}
 		} else if command.callsAPIServer() {
 			return "curl"
 		}
+	}
+	if slices.ContainsFunc(append(c.Edits(), c.fills()...), IsWatched) {
+		return WatchedWrite
 	}
 	return c.unknownProgram()
 }
@@ -102,7 +119,8 @@ func programOf(word string) string {
 	if name := nameIn(word, programNames); name != "" {
 		return name
 	}
-	word = strings.TrimPrefix(strings.TrimSuffix(word, ".sh"), "microk8s.")
+	word = strings.TrimSuffix(strings.TrimSuffix(word, ".sh"), ".exe")
+	word = strings.TrimPrefix(word, "microk8s.")
 	word, _, _ = strings.Cut(word, "-v")
 	if strings.HasPrefix(word, "kubectl-") || strings.HasPrefix(word, "kubectl.") {
 		return "kubectl"

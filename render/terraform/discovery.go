@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
 )
@@ -21,7 +22,8 @@ var (
 // resource of a cluster's provider, a removed block for one, or a provisioner. It errs towards yes. The modules that
 // the file calls are not looked at.
 func MayChangeCluster(text string) bool {
-	if strings.Contains(text, "local-exec") || strings.Contains(text, "remote-exec") {
+	if strings.Contains(text, "local-exec") || strings.Contains(text, "remote-exec") ||
+		clustertool.MentionsWatchedFolder(text) {
 		return true
 	}
 	isRemovedStep := func(name string) bool { return name == "module" || resources.ChangesCluster(name) }

@@ -108,6 +108,10 @@ func classify(run *task.Run, world *World) clusterUse {
 		return classifyCommands(run, world)
 	case !clustertool.ModuleOnlyReads(run.Action) && world.FindModule(run) != "":
 		return clusterUse{run.Action, "its module is the repository's own, and may change the cluster"}
+	case editsWatchedFile(run, world):
+		return clusterUse{run.Action, notFollowed(clustertool.WatchedWrite)}
+	default:
+		return classifyHandedOn(run)
 	}
 	return clusterUse{}
 }

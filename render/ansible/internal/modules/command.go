@@ -14,7 +14,7 @@ import (
 )
 
 func runsCommands(run *task.Run) bool {
-	return wordlist.Has("command shell raw script expect", run.Action)
+	return wordlist.Has("command shell raw script expect win_command win_shell", run.Action)
 }
 
 // splitCommands has the commands of the latest run, which several stages ask for.
@@ -56,10 +56,8 @@ func sketchCommands(run *task.Run) []clustertool.Command {
 
 func classifyCommands(run *task.Run, world *World) clusterUse {
 	commands := world.commandsOf(run)
-	for _, command := range commands {
-		if use := command.Writes(); use != "" {
-			return clusterUse{use, "it changes the cluster with " + use + ", which is not followed"}
-		}
+	if use := firstWrite(commands); use.kind != "" {
+		return use
 	}
 	for _, command := range slices.Concat(commands, world.commandsInScripts(run, commands)) {
 		if command.Writes() != "" || command.Script() != "" && world.mayUseCluster(run, command.Script()) {
@@ -67,6 +65,41 @@ func classifyCommands(run *task.Run, world *World) clusterUse {
 		}
 	}
 	return clusterUse{}
+}
+
+func firstWrite(commands []clustertool.Command) clusterUse {
+	for _, command := range commands {
+		switch use := command.Writes(); use {
+		case "":
+		case clustertool.WatchedWrite:
+			return clusterUse{"command", notFollowed(use)}
+		default:
+			return clusterUse{use, notFollowed(use)}
+		}
+	}
+	return clusterUse{}
+}
+
+func notFollowed(use string) string {
+	return "it changes the cluster with " + use + ", which is not followed"
+}
+
+// classifyHandedOn judges a module that has another program run a command, now or later.
+func classifyHandedOn(run *task.Run) clusterUse {
+	line := ""
+	switch run.Action[strings.LastIndexByte(run.Action, '.')+1:] {
+	case "make":
+		line = "make " + sketch(run, "target")
+	case "cron", "at":
+		if sketch(run, "state") != "absent" {
+			line = sketch(run, "job", "value", "command")
+		}
+	case "win_powershell":
+		line = sketch(run, "script")
+	default:
+		return clusterUse{}
+	}
+	return firstWrite(clustertool.Split(line))
 }
 
 // mayUseCluster judges a script other than by its commands: it cannot be read, or is in another language.

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
@@ -105,7 +106,7 @@ func copyFile(run *task.Run, world *World, dest, path string) {
 func copyUnreadable(run *task.Run, world *World, dest, name, reason string) {
 	disk := world.Disk
 	dest = disk.into(dest, name)
-	if isYAML(name) {
+	if isYAML(name) || clustertool.IsWatched(dest) {
 		world.notRendered(run, "copy", "it copies "+filepath.Base(name)+", which cannot be read: "+reason, "")
 	}
 	write(run, world, dest, content{missing: disk.unknownContent(run, disk.onHost(dest), reason)})

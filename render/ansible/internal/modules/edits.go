@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/clustertool"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
@@ -35,6 +37,17 @@ func downloadTarget(run *task.Run, disk *Disk, dest string) string {
 		dest += "/"
 	}
 	return disk.into(dest, address)
+}
+
+// editsWatchedFile reports whether a module that is not run puts a manifest where a node takes it up, or edits one
+// there. The step for a manifest that the walk has written is that of the task which wrote it.
+func editsWatchedFile(run *task.Run, world *World) bool {
+	options := editedOptions(run.Action)
+	if options == nil || run.Action == "file" && !wordlist.Has("link hard", sketch(run, "state")) {
+		return false
+	}
+	name := sketch(run, options...)
+	return clustertool.IsWatched(name) && world.Steps.written[world.Disk.onHost(name)] == nil
 }
 
 // noteEdits makes the files unknown that a task which is not run would change.

@@ -53,7 +53,7 @@ func mayWriteManifest(run *task.Run, world *World) bool {
 
 var errNoManifest = errors.New("no manifest")
 
-// isManifest reports whether a text has documents, and each has an apiVersion, a kind and a name.
+// isManifest reports whether a text has documents, and each is an object with a name, or a list of such.
 func (d *Disk) isManifest(run *task.Run, c content) bool {
 	text := c.document.Text
 	if !strings.Contains(text, "apiVersion") || !strings.Contains(text, "metadata") {
@@ -76,22 +76,25 @@ func (d *Disk) checkManifest(text string) error {
 	}
 	isEmpty := func(node *pyyaml.Node) bool { return node.Kind == pyyaml.Scalar && node.Value == nil }
 	nodes = slices.DeleteFunc(slices.Clone(nodes), isEmpty)
-	isOther := func(node *pyyaml.Node) bool {
-		return !hasField(node, "apiVersion") || !hasField(node, "kind") || !hasField(node.Get("metadata"), "name")
-	}
-	if len(nodes) == 0 || slices.ContainsFunc(nodes, isOther) {
+	if !areObjects(nodes) {
 		return errNoManifest
 	}
 	return nil
 }
 
-func hasField(node *pyyaml.Node, key string) bool {
-	return node != nil && node.Get(key) != nil && py.Truth(node.Get(key).Value)
+func areObjects(nodes []*pyyaml.Node) bool {
+	isOther := func(node *pyyaml.Node) bool {
+		if !hasField(node, "apiVersion") || !hasField(node, "kind") {
+			return true
+		}
+		if items := node.Get("items"); node.Get("kind").Value == "List" && items != nil {
+			return !areObjects(items.Items)
+		}
+		return !hasField(node.Get("metadata"), "name")
+	}
+	return len(nodes) > 0 && !slices.ContainsFunc(nodes, isOther)
 }
 
-// kubeletFolders end the paths from which kubeadm, k3s, RKE2, OpenShift and others have the kubelet run static pods.
-var kubeletFolders = []string{"/kubernetes/manifests", "/pod-manifests", "/kubelet.d", "/kubelet/manifests"}
-
-func isKubeletFolder(folder string) bool {
-	return slices.ContainsFunc(kubeletFolders, func(end string) bool { return strings.HasSuffix(folder, end) })
+func hasField(node *pyyaml.Node, key string) bool {
+	return node != nil && node.Get(key) != nil && py.Truth(node.Get(key).Value)
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/internal/helm"
 	"github.com/kubeplain/kubeplain/internal/kube"
 	"github.com/kubeplain/kubeplain/internal/manifest"
@@ -186,7 +187,7 @@ func (s *Steps) Finish() ([]cluster.Step, []rendered.Document) {
 			}
 			for _, object := range objects {
 				s.fillNamespace(object, e)
-				object.StaticPod = object.Kind() == "Pod" && isKubeletFolder(filepath.Dir(e.path))
+				object.StaticPod = object.Kind() == "Pod" && clustertool.IsKubeletFolder(filepath.Dir(e.path))
 			}
 			e.step.Action = cluster.Apply{Objects: objects, Method: cluster.WriteFile}
 		case s.raw:

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
@@ -83,6 +84,9 @@ func write(run *task.Run, world *World, dest string, c content) {
 	if isManifest {
 		run.Matters("its objects are included")
 		world.Steps.write(run, path, c.document)
+	} else if clustertool.IsWatched(path) && c.missing == nil && strings.Contains(c.document.Text, "apiVersion") {
+		const reason = "it writes to a node's manifests folder a file that is not all objects with a name"
+		world.notRendered(run, run.Action, reason, "")
 	}
 }
 

@@ -251,7 +251,7 @@ func ShortName(name string) string {
 	}
 	for _, prefix := range [...]string{
 		"ansible.builtin.", "ansible.legacy.", "kubernetes.core.", "community.kubernetes.",
-		"community.okd.", "redhat.openshift.", "operator_sdk.util.",
+		"community.okd.", "redhat.openshift.", "operator_sdk.util.", "ansible.windows.",
 	} {
 		if short, ok := strings.CutPrefix(name, prefix); ok {
 			return short

@@ -25,7 +25,9 @@ const (
 const FreeForm = "_raw_params"
 
 // TakesCommand reports whether the free-form argument of a module is a command line.
-func TakesCommand(action string) bool { return wordlist.Has("command shell raw script", action) }
+func TakesCommand(action string) bool {
+	return wordlist.Has("command shell raw script win_command win_shell", action)
+}
 
 // Task is a task, a handler or a block. Its values are raw data.
 type Task struct {

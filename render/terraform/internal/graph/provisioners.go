@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -19,6 +20,10 @@ func (i *instance) provisionerUse() string {
 	for _, body := range config.Nested(i.block.Body, "provisioner") {
 		if body.Attributes["script"] != nil || body.Attributes["scripts"] != nil {
 			return "a script"
+		}
+		if to := body.Attributes["destination"]; to != nil &&
+			slices.ContainsFunc(i.module.sketch(to.Expr, i), clustertool.IsWatched) {
+			return clustertool.WatchedWrite
 		}
 		var lines []string
 		for _, name := range []string{"interpreter", "command", "inline"} {

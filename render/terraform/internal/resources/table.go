@@ -95,6 +95,8 @@ var clusterTypes = []string{
 	"rancher2_registry",
 	"rancher2_secret",
 	"rancher2_storage_class",
+	"rke_cluster",
+	"talos_machine_configuration_apply",
 }
 
 // ChangesCluster reports whether each resource of a type changes a cluster.
