@@ -257,3 +257,10 @@ func TestErrorsShowNoSecret(t *testing.T) {
 		}
 	}
 }
+
+func TestAGeneratorWithNothingToMergeIntoIsNamed(t *testing.T) {
+	err := build(t, map[string]string{"app/kustomization.yaml": "configMapGenerator: [{name: a, behavior: merge}]"}).Err()
+	if err == nil || !strings.Contains(err.Error(), " ConfigMap a does not exist") {
+		t.Errorf("got %v", err)
+	}
+}

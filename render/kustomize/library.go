@@ -167,9 +167,15 @@ var wrappers = sync.OnceValue(func() *regexp.Regexp {
 		`file does not exist)': |accumulating (resources|components): |recursed (accumulation of|merging from) `)
 })
 
+// goSyntaxID finds the kind and name of an object that the library prints as a value of Go.
+var goSyntaxID = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`id resid\.ResId\{.*Kind:"([^"]*)".*Name:"([^"]*)", Namespace:"[^"]*"\}`)
+})
+
 func (s *scan) failInLibrary(at render.Range, err error) {
 	message := wrappers().ReplaceAllString(quotations().ReplaceAllString(err.Error(), ""), "")
 	message, _, _ = strings.Cut(strings.ReplaceAll(message, ":\n", ": "), "\n")
+	message = goSyntaxID().ReplaceAllString(message, "$1 $2")
 	for _, value := range s.secrets {
 		if len(value) >= minSecret {
 			message = strings.ReplaceAll(message, value, manifest.Masked)

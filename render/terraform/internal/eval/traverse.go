@@ -84,7 +84,8 @@ func (e *Evaluator) Index(collection, key cty.Value, at render.Range) (cty.Value
 	case !collection.IsKnown():
 		return cty.DynamicVal.WithSameMarks(collection, key), nil
 	}
-	bare, marks := collection.Unmark()
+	bare, _ := collection.Unmark()
+	marks := value.EntryMarks(collection, bareKey)
 	v, err := e.pick(bare, key)
 	if err != nil && (value.MayGain(collection) || value.IsProvisional(keyMarks)) {
 		return cty.DynamicVal.WithMarks(marks, keyMarks), nil

@@ -73,6 +73,5 @@ func (i *instance) markedKey() cty.Value {
 	if i.group.repeat != forEach || i.item != nil {
 		return i.key
 	}
-	_, marks := i.group.repetition().Unmark()
-	return value.WithNodeMarks(i.key, value.MarksOf(marks))
+	return value.WithNodeMarks(i.key, value.MarksOf(value.EntryMarks(i.group.repetition(), i.key)))
 }

@@ -14,10 +14,14 @@ import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
 // HelmRelease is the type of resource that is rendered only under --helm.
 const HelmRelease = "helm_release"
+
+const postRender = "postrender"
 
 // releaseReader reads a helm_release as version 2.17 or 3.1 of the hashicorp/helm provider does.
 type releaseReader struct {
@@ -190,7 +194,7 @@ var releaseSettings = map[string]releaseSetting{
 
 // mereArguments count by being there, so they need no values. All that are not listed anywhere are [helm.Other].
 var mereArguments = map[string]helm.Setting{
-	"postrender":           helm.PostRenderer,
+	postRender:             helm.PostRenderer,
 	"repository_ca_file":   helm.Certificate,
 	"repository_cert_file": helm.Certificate,
 	"repository_key_file":  helm.Certificate,
@@ -221,7 +225,7 @@ func (r *releaseReader) settings() (arguments []helm.Argument) {
 		}
 	}
 	for _, block := range r.Eval.NestedBlocks(r.Block) {
-		if !slices.Contains(readElsewhere, block.Type) {
+		if !slices.Contains(readElsewhere, block.Type) && !r.runsNoProgram(block) {
 			arguments = append(arguments, r.mereArgument(block.Type))
 		}
 	}
@@ -234,7 +238,22 @@ func (r *releaseReader) isSet(name string) bool {
 	if !v.IsKnown() {
 		return true
 	}
+	if name == postRender && !v.IsNull() {
+		return !r.lacksBinaryPath(v)
+	}
 	return !v.IsNull() && !v.RawEquals(cty.StringVal("")) && !v.RawEquals(cty.BoolVal(name == "render_subchart_notes"))
+}
+
+// runsNoProgram reports whether a block is a postrender that the provider passes over.
+func (r *releaseReader) runsNoProgram(block eval.Block) bool {
+	return block.Type == postRender && r.lacksBinaryPath(BodyValue(r.Eval, block))
+}
+
+// lacksBinaryPath reports whether a post-renderer surely names no program. Wrapper modules switch it off that way.
+func (r *releaseReader) lacksBinaryPath(postRenderer cty.Value) bool {
+	path, err := r.Eval.Index(postRenderer, cty.StringVal("binary_path"), r.Block.At)
+	path, marks := path.Unmark()
+	return err == nil && !value.IsProvisional(marks) && (path.IsNull() || path.RawEquals(cty.StringVal("")))
 }
 
 func (r *releaseReader) mereArgument(name string) helm.Argument {

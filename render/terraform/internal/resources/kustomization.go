@@ -108,57 +108,67 @@ func documentValue(e *eval.Evaluator, document rendered.Document) cty.Value {
 
 func kustomizationResults(e *eval.Evaluator, dir string, options kustomize.Options) (cty.Value, error) {
 	objects, err := buildKustomization(e, dir, options)
-	var all []cty.Value
-	var byPriority [3][]cty.Value
-	var marks rendered.Marks
+	var all idSet
+	var byPriority [3]idSet
 	texts := map[string]cty.Value{}
 	for _, object := range objects {
 		parts := []string{cmp.Or(object.Group(), "_"), object.Kind(), cmp.Or(object.Namespace(), "_"), object.Name()}
 		id := strings.Join(parts, "/")
-		if secret.Identity(object) != object.Identity() {
-			marks = rendered.Protected
-		}
-		all = append(all, cty.StringVal(id))
-		priority := priorityOf(object.Kind())
-		byPriority[priority] = append(byPriority[priority], cty.StringVal(id))
+		isProtected := secret.Identity(object) != object.Identity()
+		all.add(id, isProtected)
+		byPriority[priorityOf(object.Kind())].add(id, isProtected)
 		texts[id] = documentValue(e, kustomize.JSON(object))
-	}
-	set := func(ids []cty.Value) cty.Value {
-		if len(ids) == 0 {
-			return cty.SetValEmpty(cty.String)
-		}
-		return e.Set(ids)
 	}
 	manifests := cty.MapValEmpty(cty.String)
 	if len(texts) > 0 {
 		manifests = cty.MapVal(texts)
 	}
-	return value.WithNodeMarks(cty.ObjectVal(map[string]cty.Value{
-		"ids":       set(all),
-		"ids_prio":  cty.ListVal([]cty.Value{set(byPriority[0]), set(byPriority[1]), set(byPriority[2])}),
-		"manifests": manifests,
-	}), marks), err
+	return cty.ObjectVal(map[string]cty.Value{
+		"ids":       all.value(e),
+		"ids_prio":  cty.ListVal([]cty.Value{byPriority[0].value(e), byPriority[1].value(e), byPriority[2].value(e)}),
+		"manifests": value.ProtectKeys(manifests, all.protected),
+	}), err
+}
+
+// idSet has the ids of objects. That of a generated Secret is protected, since it has the hash of its values.
+type idSet struct {
+	ids       []cty.Value
+	protected []string
+}
+
+func (s *idSet) add(id string, isProtected bool) {
+	s.ids = append(s.ids, cty.StringVal(id))
+	if isProtected {
+		s.protected = append(s.protected, cty.NormalizeString(id))
+	}
+}
+
+func (s *idSet) value(e *eval.Evaluator) cty.Value {
+	if len(s.ids) == 0 {
+		return cty.SetValEmpty(cty.String)
+	}
+	return value.ProtectKeys(e.Set(s.ids), s.protected)
 }
 
 // doubtListedObjects leaves an empty group of ids_prio certain, since the groups go by kind alone.
 func doubtListedObjects(results cty.Value, causes cty.ValueMarks) cty.Value {
-	bare, marks := results.Unmark()
-	fields := bare.AsValueMap()
-	for id := range fields["manifests"].Elements() {
+	fields := results.AsValueMap()
+	manifests, _ := fields["manifests"].Unmark()
+	for id := range manifests.Elements() {
 		if kind := strings.Split(id.AsString(), "/")[1]; strings.Contains(kind, render.PlaceholderPrefix) {
 			return results.WithMarks(causes)
 		}
 	}
 	groups := fields["ids_prio"].AsValueSlice()
 	for i, group := range groups {
-		if group.LengthInt() > 0 {
+		if ids, _ := group.Unmark(); ids.LengthInt() > 0 {
 			groups[i] = group.WithMarks(causes)
 		}
 	}
 	fields["ids_prio"] = cty.ListVal(groups)
 	fields["ids"] = fields["ids"].WithMarks(causes)
 	fields["manifests"] = fields["manifests"].WithMarks(causes)
-	return cty.ObjectVal(fields).WithMarks(marks)
+	return cty.ObjectVal(fields)
 }
 
 // priorityOf returns the place of a kind in ids_prio. The provider goes by the start of its name.

@@ -29,7 +29,7 @@ const (
 // isLabel reports whether a mark says something of a value other than why it is unknown.
 func isLabel(mark any) bool {
 	switch mark.(type) {
-	case label, *markedText:
+	case label, *markedText, *markedKeys:
 		return true
 	}
 	return false

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -58,4 +59,32 @@ func (c *Context) HiddenEnv(name string) cty.Value {
 		Hint:   "let sources see it with --env " + name,
 		Range:  c.At,
 	}, cty.DynamicPseudoType)
+}
+
+// markedKeys is the mark of a map or a set of which only some keys are protected. As with [markedText], on any value
+// but its own collection it covers the whole.
+type markedKeys struct {
+	collection cty.Value
+	protected  []string
+}
+
+// ProtectKeys protects the entries of an unmarked map or set that have some keys, and all that reads the whole.
+func ProtectKeys(collection cty.Value, keys []string) cty.Value {
+	if len(keys) == 0 {
+		return collection
+	}
+	return collection.Mark(&markedKeys{collection: collection, protected: keys})
+}
+
+// EntryMarks returns those marks of a collection that hold for its entry with a key.
+func EntryMarks(collection, key cty.Value) cty.ValueMarks {
+	bare, marks := collection.Unmark()
+	for mark := range marks {
+		partly, hasKeys := mark.(*markedKeys)
+		if hasKeys && isPlain(key, cty.String) && !slices.Contains(partly.protected, key.AsString()) &&
+			partly.collection.RawEquals(bare) {
+			delete(marks, mark)
+		}
+	}
+	return marks
 }

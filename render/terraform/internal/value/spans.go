@@ -40,6 +40,9 @@ func nodeMarks(mark any) rendered.Marks {
 	if partly, ok := mark.(*markedText); ok {
 		return partly.marks
 	}
+	if _, hasKeys := mark.(*markedKeys); hasKeys {
+		return rendered.Protected
+	}
 	for _, pair := range nodeLabels {
 		if mark == pair.label {
 			return pair.mark
