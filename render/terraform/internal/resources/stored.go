@@ -23,7 +23,7 @@ func Stored(e *eval.Evaluator, resourceType, address string, attributes cty.Valu
 	if t := typed.Find(resourceType); t != nil && t.IsRendered() && tree.Is(manifest.Map) {
 		return t.Stored(tree), nil
 	}
-	if resourceType != "kubectl_manifest" && resourceType != "kubernetes_manifest" {
+	if renderers[resourceType] == nil || resourceType == HelmRelease {
 		return cluster.NotRendered{Reason: "a state has only its attributes", Arguments: tree}, nil
 	}
 	i := storedInstance(e, address, attributes, at)
