@@ -3,6 +3,7 @@ package diff
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/kube/field"
 	"github.com/kubeplain/kubeplain/internal/manifest"
@@ -49,6 +50,12 @@ func (rule Ignore) Select(root *manifest.Node) []Selected {
 func (s step) selectIn(outer Selected) (found []Selected) {
 	add := func(path, key string, node *manifest.Node) {
 		found = append(found, Selected{Path: path, Keys: append(slices.Clip(outer.Keys), key), Node: node})
+	}
+	if s.selects == byKey && !strings.Contains(s.pattern, "*") && outer.Node.Is(manifest.Map) {
+		if value := outer.Node.Get(s.pattern); value != nil {
+			add(field.Join(outer.Path, s.pattern), s.pattern, value)
+		}
+		return found
 	}
 	for _, entry := range outer.Node.Entries() {
 		if s.selects == everything || s.selects == byKey && matches(s.pattern, entry.Key) {

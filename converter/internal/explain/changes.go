@@ -8,8 +8,10 @@ import (
 
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
 	"github.com/kubeplain/kubeplain/converter/internal/load"
+	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/parallel"
 	"github.com/kubeplain/kubeplain/internal/secret"
+	"github.com/kubeplain/kubeplain/internal/trace"
 )
 
 const (
@@ -20,6 +22,8 @@ const (
 	maxTracedBytes = 32 << 20
 	// maxReportWork bounds the work for all the changes of a report.
 	maxReportWork = 5 * maxWork
+	// keysPerWork is how many keys are compared in the time that following one origin takes.
+	keysPerWork = 8
 )
 
 // AddCauses gives the differences of a result their causes. It traces only the sources that have one, and must come
@@ -160,6 +164,7 @@ func (s *slicer) changed(o *object, path string, value diff.Side) *Cause {
 		return nil
 	}
 	for _, selected := range query.Select(s.storedRoot(o)) {
+		s.work += widthAlong(s.storedRoot(o), selected.Keys) / keysPerWork
 		// A list's index may be that of the other side. A traced run knows the line of more values than a plain one.
 		isIt := s.Recorder.Source(selected.Node.Range()) == value.Range || selected.Node.Equal(value.Value)
 		if o.isStep || isIt && !isDefault(selected.Node) {
@@ -172,6 +177,15 @@ func (s *slicer) changed(o *object, path string, value diff.Side) *Cause {
 		}
 	}
 	return nil
+}
+
+// widthAlong counts the entries and items that are searched on the way down a path.
+func widthAlong(node *manifest.Node, path []string) (width int) {
+	for _, key := range path {
+		width += len(node.Entries()) + len(node.Elements())
+		node = trace.Part(node, key)
+	}
+	return width
 }
 
 // causes returns the variables that differ. Where only one side has variables, it returns those of that side.
@@ -262,7 +276,9 @@ func (c *comparer) describe(pair [2]*Cause, protected bool, shown string) diff.C
 		if cause == nil {
 			continue
 		}
-		own := Cause{Kind: Variable, Name: cause.Name, Range: cause.Range, unmasked: cause.unmasked}
+		own := *cause
+		own.Causes = nil
+		own.Overrides = nil
 		masker{Run: c.runs[i], shown: shown}.cause(&own, protected)
 		name = own.Name
 		settings[i] = &diff.Setting{Value: own.Value, Summary: own.Summary, Range: own.Range}

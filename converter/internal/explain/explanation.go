@@ -4,6 +4,7 @@ package explain
 
 import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -100,6 +101,9 @@ type Cause struct {
 	// variable is the name of a variable without the path, and goal the part of it that was used.
 	variable string
 	goal     goal
+	// origin is that of a variable, and depth counts the keys of the goal that lead to the value.
+	origin *trace.Origin
+	depth  int
 	// repeats says that its causes are listed earlier.
 	repeats bool
 	// lacksPart says that the part that was asked for is in no definition.

@@ -143,6 +143,8 @@ func (m masker) cause(cause *Cause, protected bool) {
 		cause.Value = value
 	case protected || !m.ShowSecrets && m.isMadeFromSecret(cause):
 		cause.Value = manifest.NewString(secret.Masked)
+	case !m.ShowSecrets && m.mayHideSecret(cause):
+		cause.Summary = "a text with " + phrase.Count(strings.Count(strings.TrimSpace(value.Text), "\n")+1, "line")
 	case value.Is(manifest.Map) && len(value.Fields) > 0:
 		cause.Summary = "a map with " + phrase.Count(len(value.Fields), "key")
 	case slices.ContainsFunc(value.Elements(), isCollection):
@@ -165,20 +167,6 @@ func (m masker) cause(cause *Cause, protected bool) {
 
 func (m masker) isProtected(cause *Cause) bool {
 	return cause.protected || m.hasProtected(cause.unmasked) || m.holdsSecret(cause.unmasked)
-}
-
-// isMadeFromSecret reports whether a value that would be spelled out was computed from a masked one. A plain value
-// that goes into a Secret has no mark to pass on.
-func (m masker) isMadeFromSecret(cause *Cause) bool {
-	value := cause.unmasked
-	isSpelledOut := !value.Is(manifest.Map) && !slices.ContainsFunc(value.Elements(), isCollection)
-	return isSpelledOut && !strings.Contains(m.shown, strings.TrimSpace(textsOf(value))) && m.readsSecret(cause)
-}
-
-func (m masker) readsSecret(cause *Cause) bool {
-	return slices.ContainsFunc(cause.Causes, func(inner *Cause) bool {
-		return inner.Kind != Condition && inner.Kind != Item && (m.isProtected(inner) || m.readsSecret(inner))
-	})
 }
 
 // holdsSecret reports whether a plain value that would be spelled out also goes into a Secret, or is a known secret.

@@ -35,8 +35,10 @@ type Run struct {
 	secretValues []string
 	// protected tells for the values of variables whether they hold a protected one.
 	protected map[*manifest.Node]bool
-	decoded   map[string]*manifest.Node
-	lines     map[*trace.Text][]int
+	// secretInputs has the masked causes that each part of a variable is made from.
+	secretInputs map[visit][]*Cause
+	decoded      map[string]*manifest.Node
+	lines        map[*trace.Text][]int
 	// flows has the values in brackets of each text, by their lines.
 	flows map[*trace.Text]map[int][]*flowValue
 }
@@ -58,14 +60,15 @@ type kindAndName struct{ kind, name string }
 // Trace renders the inputs of outcomes again, and records the origins of their values. Close the run after use.
 func Trace(ctx context.Context, outcomes []*load.Outcome) *Run {
 	r := &Run{
-		Traced:    load.Retrace(ctx, outcomes),
-		ctx:       ctx,
-		limits:    budget.DefaultLimits(),
-		protected: map[*manifest.Node]bool{},
-		decoded:   map[string]*manifest.Node{},
-		byName:    map[kindAndName][]*object{},
-		lines:     map[*trace.Text][]int{},
-		flows:     map[*trace.Text]map[int][]*flowValue{},
+		Traced:       load.Retrace(ctx, outcomes),
+		ctx:          ctx,
+		limits:       budget.DefaultLimits(),
+		protected:    map[*manifest.Node]bool{},
+		secretInputs: map[visit][]*Cause{},
+		decoded:      map[string]*manifest.Node{},
+		byName:       map[kindAndName][]*object{},
+		lines:        map[*trace.Text][]int{},
+		flows:        map[*trace.Text]map[int][]*flowValue{},
 	}
 	known := slices.Clone(r.CRDs)
 	for _, history := range r.Histories {

@@ -229,6 +229,7 @@ func (s *slicer) overridden(origin *trace.Origin, name string, path []string) *C
 // definition describes a part of a variable, without its causes.
 func (s *slicer) definition(origin *trace.Origin, name string, path []string) *Cause {
 	value := origin.Value()
+	depth := 0
 	for _, key := range path {
 		// A path may lead on into a text that is read as YAML, and the keys of a protected map are protected.
 		if value.Is(manifest.String) || value != nil && value.Marks.Has(rendered.Protected) {
@@ -240,6 +241,7 @@ func (s *slicer) definition(origin *trace.Origin, name string, path []string) *C
 			name = field.Join(name, key)
 		}
 		value = trace.Part(value, key)
+		depth++
 	}
 	return &Cause{
 		Kind:      Variable,
@@ -248,6 +250,9 @@ func (s *slicer) definition(origin *trace.Origin, name string, path []string) *C
 		Note:      origin.Note,
 		unmasked:  value,
 		protected: s.hasProtected(value),
+		goal:      goal{path: path},
+		origin:    origin,
+		depth:     depth,
 	}
 }
 
