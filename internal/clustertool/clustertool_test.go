@@ -55,10 +55,13 @@ func TestWrites(t *testing.T) {
 
 func TestEditsAndScripts(t *testing.T) {
 	for line, file := range map[string]string{
-		"sudo sed -i s/a/b/ /x.yaml": "/x.yaml",
-		"envsubst <a >>b":            "b",
-		"cp a/x.yaml /tmp":           "/tmp/x.yaml",
-		"curl -o m.yaml https://h/m": "m.yaml",
+		"sudo sed -i s/a/b/ /x.yaml":        "/x.yaml",
+		"git clone https://h/app.git -b v1": "app",
+		"git clone https://h/app /src":      "/src",
+		"tar xzf a.tgz -C /opt":             "/opt",
+		"envsubst <a >>b":                   "b",
+		"cp a/x.yaml /tmp":                  "/tmp/x.yaml",
+		"curl -o m.yaml https://h/m":        "m.yaml",
 	} {
 		if got := clustertool.Split(line)[0].Edits(); !slices.Contains(got, file) {
 			t.Errorf("%q edits %q, want %q among them", line, got, file)

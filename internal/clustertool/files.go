@@ -13,10 +13,11 @@ const readers = "cat ls grep egrep stat test [ diff cmp echo printf chmod chown 
 	"sha1sum sha256sum md5sum base64 jq awk sort cut envsubst yamllint kubeconform kubeval kustomize kubeseal mkdir " +
 	"cd sed yq cp mv install ln rsync scp tar"
 
-// Edits returns the files whose content the command is known to change.
+// Edits returns the files and folders whose content the command is known to change.
 func (c Command) Edits() []string {
 	files := slices.Clone(c.Outputs)
 	for _, command := range c.unwrapped() {
+		files = append(files, command.filledFolders()...)
 		operands := command.operands()
 		switch program := command.Program(); {
 		case len(operands) == 0:
@@ -34,23 +35,43 @@ func (c Command) Edits() []string {
 	return files
 }
 
-// folderFlags has, for each program, the flags that name the folder for its output.
-var folderFlags = map[string]string{
-	"wget":  "-P --directory-prefix",
-	"curl":  "--output-dir",
-	"tar":   "-C --directory",
-	"unzip": "-d",
-	"cp":    "-t --target-directory",
-	"mv":    "-t --target-directory",
+// filledFolders returns those into which a command that has no wrapper clones, downloads or unpacks files.
+func (c Command) filledFolders() []string {
+	switch c.Program() {
+	case "wget":
+		return c.valuesOf("-P --directory-prefix")
+	case "curl":
+		return c.valuesOf("--output-dir")
+	case "unzip":
+		return c.valuesOf("-d")
+	case "cp", "mv":
+		return c.valuesOf("-t --target-directory")
+	case "tar":
+		if slices.Contains(c.Words, "--extract") || len(c.Words) > 1 && isExtractFlag(c.Words[1]) {
+			return c.valuesOf("-C --directory")
+		}
+	case "git":
+		if at := slices.Index(c.Words, "clone"); at >= 0 {
+			return cloneFolders(c.Words[at+1:])
+		}
+	}
+	return nil
 }
 
-// fills returns the folders into which the command downloads or unpacks files.
-func (c Command) fills() []string {
-	var folders []string
-	for _, command := range c.unwrapped() {
-		folders = append(folders, command.valuesOf(folderFlags[command.Program()])...)
+// cloneFolders returns the word after the URL of git clone, or else the name of the repository.
+func cloneFolders(arguments []string) []string {
+	at := slices.IndexFunc(arguments, func(word string) bool { return strings.Contains(word, ":") || isVariable(word) })
+	switch {
+	case at < 0:
+		return nil
+	case at+1 < len(arguments) && !strings.HasPrefix(arguments[at+1], "-"):
+		return arguments[at+1 : at+2]
 	}
-	return folders
+	return []string{strings.TrimSuffix(path.Base(arguments[at]), ".git")}
+}
+
+func isExtractFlag(word string) bool {
+	return !strings.HasPrefix(word, "--") && strings.Contains(word, "x")
 }
 
 // valuesOf returns the values of some flags, which are a list of words.
@@ -88,20 +109,6 @@ func (c Command) MayEdit() []string {
 		return nil
 	}
 	return slices.DeleteFunc(c.operands(), func(word string) bool { return word == c.Script() })
-}
-
-// Paths returns each word that may name a file which the command reads, also after = or @.
-func (c Command) Paths() []string {
-	paths := slices.Clone(c.Inputs)
-	for _, word := range c.Words {
-		word = word[strings.LastIndexAny(word, "=@")+1:]
-		for item := range strings.SplitSeq(word, ",") {
-			if item != "" && item[0] != '-' && !strings.ContainsAny(item, "\n{") {
-				paths = append(paths, item)
-			}
-		}
-	}
-	return paths
 }
 
 func (c Command) operands() []string {

@@ -108,7 +108,7 @@ func (c Command) Writes() string {
 			return "curl"
 		}
 	}
-	if slices.ContainsFunc(append(c.Edits(), c.fills()...), IsWatched) {
+	if slices.ContainsFunc(c.Edits(), IsWatched) {
 		return WatchedWrite
 	}
 	return c.unknownProgram()

@@ -20,6 +20,8 @@ type Command struct {
 	// Inputs and Outputs are the files of its redirections.
 	Inputs  []string
 	Outputs []string
+	// Values are those of the variables that it sets, as a loop does too.
+	Values []string
 	// Piped says that it reads the output of another command.
 	Piped bool
 }
@@ -92,7 +94,7 @@ func parse(script string) []parsed {
 		case *syntax.Stmt:
 			command := commandOf(script, node)
 			command.Piped = piped[node]
-			if len(command.Words)+len(command.Outputs) > 0 {
+			if len(command.Words)+len(command.Outputs)+len(command.Values) > 0 {
 				commands = append(commands, command)
 			}
 		}
@@ -108,6 +110,9 @@ func commandOf(script string, statement *syntax.Stmt) parsed {
 			command.Words = append(command.Words, unquote(script, word.Parts))
 		}
 	}
+	for _, word := range assignedWords(statement.Cmd) {
+		command.Values = append(command.Values, unquote(script, word.Parts))
+	}
 	for _, redirect := range statement.Redirs {
 		target := unquote(script, redirect.Word.Parts)
 		switch {
@@ -120,6 +125,26 @@ func commandOf(script string, statement *syntax.Stmt) parsed {
 		}
 	}
 	return command
+}
+
+func assignedWords(command syntax.Command) (words []*syntax.Word) {
+	var assignments []*syntax.Assign
+	switch command := command.(type) {
+	case *syntax.CallExpr:
+		assignments = command.Assigns
+	case *syntax.DeclClause:
+		assignments = command.Args
+	case *syntax.ForClause:
+		if loop, ok := command.Loop.(*syntax.WordIter); ok {
+			return loop.Items
+		}
+	}
+	for _, assignment := range assignments {
+		if assignment.Value != nil {
+			words = append(words, assignment.Value)
+		}
+	}
+	return words
 }
 
 func unquote(script string, parts []syntax.WordPart) string {

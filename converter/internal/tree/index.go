@@ -21,7 +21,7 @@ import (
 )
 
 // IndexName is the name of the index in a converted folder.
-const IndexName = ".kubeplain-index.json"
+const IndexName = rootfs.IndexName
 
 // indexVersion is the format that this release writes. Version 1 is a subset of it: it names no steps or clusters,
 // always has a policy for secrets, and has the digests of private files.

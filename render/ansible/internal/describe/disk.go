@@ -73,10 +73,8 @@ func (d *Description) outerPathsUnder(path string) []string {
 		return []string{d.linkedFolder(path)}
 	case mode.IsDir():
 		names, _ := engine.List(path) // what cannot be listed names nothing
-		for _, name := range names {
-			if isCompared(name) {
-				paths = append(paths, d.outerPathsUnder(filepath.Join(path, name))...)
-			}
+		for _, entry := range d.comparedIn(path, names) {
+			paths = append(paths, d.outerPathsUnder(entry)...)
 		}
 	case isKustomization(path):
 		if summary := summaries.of(engine.Files, path); summary != nil {
@@ -128,7 +126,7 @@ func (d *Description) addFromDisk(r reading) {
 		further = d.outerPathsUnder(r.path)
 	} else {
 		names, _ := engine.List(r.path) // what cannot be listed cannot be compared
-		further = comparedIn(r.path, names)
+		further = d.comparedIn(r.path, names)
 	}
 	for _, path := range further {
 		d.addFromDisk(reading{path: path, shown: r.shown, secret: r.secret})

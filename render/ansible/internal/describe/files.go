@@ -6,10 +6,12 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/vault"
@@ -72,7 +74,7 @@ func (d *Description) visit(path string, shown int) {
 		further = []string{target}
 	} else if mode.IsDir() {
 		names, _ := t.List(path) // what cannot be listed cannot be compared
-		further = comparedIn(path, names)
+		further = d.comparedIn(path, names)
 		if summary := d.summarizeFolder(path); summary.files > maxListedFiles {
 			d.addWholeFolder(key, summary, r)
 			further = slices.DeleteFunc(further, func(entry string) bool { return !t.IsTouched(entry) })
@@ -88,17 +90,26 @@ func (d *Description) visit(path string, shown int) {
 }
 
 // comparedIn returns the paths of the entries by which a folder is compared.
-func comparedIn(folder string, names []string) []string {
+func (d *Description) comparedIn(folder string, names []string) []string {
 	var paths []string
 	for _, name := range names {
-		if isCompared(name) {
-			paths = append(paths, filepath.Join(folder, name))
+		path := filepath.Join(folder, name)
+		if name[0] != '.' && name != "__pycache__" && !d.isConverted(path) {
+			paths = append(paths, path)
 		}
 	}
 	return paths
 }
 
-func isCompared(name string) bool { return name[0] != '.' && name != "__pycache__" }
+// isConverted reports whether convert wrote a folder. If steps were compared by it, writing it would change them.
+func (d *Description) isConverted(path string) bool {
+	engine := d.templar.Engine
+	if mode, err := engine.Mode(path); err != nil || !mode.IsDir() {
+		return false
+	}
+	names, _ := engine.List(path) // what cannot be listed has no index
+	return slices.Contains(names, rootfs.IndexName)
+}
 
 // fileSummary is what a description needs of a file.
 type fileSummary struct {
@@ -137,6 +148,7 @@ func (d *Description) summary(path string) *fileSummary {
 }
 
 func summarize(path, text string) *fileSummary {
+	text = strings.ReplaceAll(text, "\r\n", "\n") // a checkout on Windows is the same source
 	isEncrypted := vault.IsEncrypted(text)
 	summary := &fileSummary{digest: digest(text), protected: !isEncrypted && secret.ShowsIn(text)}
 	if len(text) <= maxShownFile && !isEncrypted && utf8.ValidString(text) {

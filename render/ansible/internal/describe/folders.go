@@ -32,11 +32,11 @@ func (d *Description) summarizeFolder(folder string) folderSummary {
 	var plain strings.Builder
 	var protected strings.Builder
 	names, _ := engine.List(folder) // what cannot be listed cannot be compared
-	for _, name := range names {
+	for _, path := range d.comparedIn(folder, names) {
 		d.templar.Budget().Step()
-		path := filepath.Join(folder, name)
+		name := filepath.Base(path)
 		mode, err := engine.Mode(path)
-		if err != nil || !isCompared(name) {
+		if err != nil {
 			continue
 		}
 		if target := d.linkedFolder(path); target != "" {

@@ -2,6 +2,7 @@ package modules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
@@ -49,6 +50,7 @@ func (w *World) RecordOrigin(run *task.Run, names []string) {
 // describe returns the description of a run, with the files that it names and some more.
 func (w *World) describe(run *task.Run, more ...string) *describe.Description {
 	description := describe.Task(run, w.Origins)
+	w.describeSurroundings(run, description)
 	for _, path := range slices.Concat(w.namedFiles(run), more) {
 		if run.Action == "template" || run.RawArgument("template") != nil {
 			description.Template(path)
@@ -57,4 +59,22 @@ func (w *World) describe(run *task.Run, more ...string) *describe.Description {
 		description.DependsOn(w.Disk.originsOf(path)...)
 	}
 	return description
+}
+
+// describeSurroundings adds what earlier commands have chosen for those of a run: the repositories of the charts that
+// it names, and the context and namespace.
+func (w *World) describeSurroundings(run *task.Run, description *describe.Description) {
+	own := w.commandsOf(run)
+	for _, command := range slices.Concat(own, w.commandsInScripts(run, own)) {
+		if command.Writes() == "" {
+			continue
+		}
+		description.Set("context chosen by", w.choices.context)
+		description.Set("namespace chosen by", w.choices.namespace)
+		for _, word := range command.Words {
+			if alias, _, isChart := strings.Cut(word, "/"); isChart && w.repositories[alias] != nil {
+				description.Set("repository "+alias, w.repositories[alias].comparedURL(run))
+			}
+		}
+	}
 }

@@ -26,6 +26,14 @@ type chartRepository struct {
 	arguments []helm.Argument
 }
 
+// comparedURL returns the URL, or its source if it is not known.
+func (r *chartRepository) comparedURL(run *task.Run) py.Value {
+	if run.Templar.Markers(r.url) != nil {
+		return r.written
+	}
+	return r.url
+}
+
 // noteRepository follows the helm_repository module. It needs no values.
 func noteRepository(run *task.Run, world *World) {
 	t := run.Templar

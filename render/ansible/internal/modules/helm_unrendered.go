@@ -21,11 +21,7 @@ func (w *World) argumentsOfRelease(run *task.Run) *manifest.Node {
 	description.Set("name", run.RawArgument("release_name", "name"))
 	alias, _, _ := strings.Cut(sketch(run, "chart_ref"), "/")
 	if repository := w.repositories[alias]; repository != nil {
-		url := repository.url
-		if run.Templar.Markers(url) != nil {
-			url = repository.written
-		}
-		description.Set("repository", url)
+		description.Set("repository", repository.comparedURL(run))
 	}
 	if values, files, complete := tryValues(run, w); values != nil {
 		if complete {

@@ -9,6 +9,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/internal/kubectl"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
@@ -179,10 +180,33 @@ func commandResult(run *task.Run, result kubectl.Result) *py.Dict {
 	return value
 }
 
+// choices has the latest commands that chose a context and a namespace, as text, or nil.
+type choices struct {
+	context   py.Value
+	namespace py.Value
+}
+
+func (c *choices) note(run *task.Run, command clustertool.Command, switched kubectl.Switch) {
+	t := run.Templar
+	var line py.Value = strings.Join(command.Words, " ")
+	if t.MarksIn(t.MarkedValue(run.Task.Args)).Has(rendered.Protected) { // a sketch has no marks
+		line = t.Mark(line, rendered.Protected)
+	}
+	if switched.Context {
+		c.context = line
+	}
+	if switched.Namespace {
+		c.namespace = line
+	}
+}
+
 // noteSwitches remembers that a command which is not followed changes the defaults of later ones.
 func noteSwitches(run *task.Run, world *World) {
 	for _, command := range world.commandsOf(run) {
 		switched := kubectl.SwitchOf(command.Words)
+		if switched != (kubectl.Switch{}) {
+			world.choices.note(run, command, switched)
+		}
 		// The context that is chosen before any step is the default cluster.
 		switched.Context = switched.Context && world.Steps.hasActed
 		if switched == (kubectl.Switch{}) {

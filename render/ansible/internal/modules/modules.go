@@ -95,6 +95,7 @@ type World struct {
 	followed *task.Run
 	// switched says what commands have changed in each kubeconfig.
 	switched map[string]kubectl.Switch
+	choices  choices
 	// firstHosts has the host on which each task first ran kubectl.
 	firstHosts map[*playbook.Task]string
 	split      splitCommands

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/internal/wordlist"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
@@ -15,7 +16,7 @@ import (
 // fileOptions are the options by which modules name the files that they read.
 var fileOptions = []string{
 	"src", "template", "filename", "files", "file", "values_files", "chart_ref", "chart_src", "post_renderer",
-	"local_path", "path",
+	"local_path", "path", "project_path", "variables_files", "variables_file",
 }
 
 // namedFiles returns the paths of the files and folders that a task may read.
@@ -34,19 +35,54 @@ func (w *World) namedFiles(run *task.Run) []string {
 		}
 	}
 	paths := w.locateAll(run, names)
-	commands := w.commandsOf(run)
-	for _, command := range slices.Concat(commands, w.commandsInScripts(run, commands)) {
-		named := w.locateAll(run, command.Paths())
+	paths = append(paths, w.filesOfCommands(run)...)
+	if !wordlist.Has("k8s template copy set_fact", run.Action) {
+		paths = append(paths, w.filesOfModule(run)...)
+	}
+	return slices.DeleteFunc(lists.Distinct(paths), func(path string) bool { return path == "" || path == "/" })
+}
+
+// filesOfCommands returns what the commands of a task, and the scripts that they run, may read.
+func (w *World) filesOfCommands(run *task.Run) []string {
+	own := w.commandsOf(run)
+	var paths []string
+	var scriptFolders []string
+	for i, command := range slices.Concat(own, w.commandsInScripts(run, own)) {
+		names := command.Paths()
+		if i >= len(own) { // a script often finds its files beside itself
+			for _, folder := range lists.Distinct(scriptFolders) {
+				names = append(names, lists.Map(command.Paths(), func(name string) string {
+					return w.Disk.Join(folder, name)
+				})...)
+			}
+		}
+		named := w.locateAll(run, names)
 		if command.Writes() == "" && command.Program() != "kustomize" {
 			// A word such as . means many things to other programs, and would bring in the whole repository.
 			named = slices.DeleteFunc(named, func(path string) bool { return holdsPlaybook(run, path) })
 		}
 		paths = append(paths, named...)
+		script := command.Script()
+		if i == 0 && run.Action == "script" && len(command.Words) > 0 {
+			script = command.Words[0]
+		}
+		scriptFolders = append(scriptFolders, lists.Map(w.Disk.locate(run, script), filepath.Dir)...)
 	}
-	if !wordlist.Has("k8s template copy set_fact", run.Action) {
-		paths = append(paths, w.FindModule(run))
+	if clustertool.ReadsWorkingFolder(own) || strings.HasSuffix("."+run.Action, ".make") {
+		if folder := sketch(run, "chdir"); folder != "" || machineOf(run) == localhost {
+			paths = append(paths, w.Disk.Join(run.Templar.Paths.Base, folder))
+		}
 	}
-	return slices.DeleteFunc(lists.Distinct(paths), func(path string) bool { return path == "" || path == "/" })
+	return paths
+}
+
+// filesOfModule returns the code of a module that the repository has itself.
+func (w *World) filesOfModule(run *task.Run) []string {
+	path := w.FindModule(run)
+	if path == "" {
+		return nil
+	}
+	return []string{path, filepath.Join(path, "..", "..", "module_utils")}
 }
 
 // locateAll returns the paths of some names. A pattern stands for its folder.

@@ -45,21 +45,32 @@ func TestArgumentsShowEveryChange(t *testing.T) {
 	const helm = "  - helm: {name: '{{ v }}'}\n"
 	places := regexp.MustCompile(`(?m)^(used.*|\S+:\d+(:\d+)? )`)
 	for name, files := range map[string]string{
-		"argument":       play + "  - helm: {name: VALUE, chart_ref: '{{ playbook_dir }}/c'}\n",
-		"known variable": play + "  - {helm: {name: '{{ x }}{{ v }}'}, vars: {v: '{{ y }}{{ w }}', w: VALUE}}\n",
-		"set_fact":       play + "  - set_fact: {v: '{{ now() }}-VALUE'}\n" + helm,
-		"register":       play + "  - {command: echo VALUE, register: v}\n" + helm,
-		"condition":      play + "  - {helm: {name: a}, when: x == 'VALUE'}\n",
-		"include":        play + "  - {include_tasks: a.yml, when: now() == 'VALUE'}\n-- a.yml --\n- helm: {name: a}\n",
-		"loop":           play + "  - {helm: {name: '{{ item }}'}, loop: \"{{ x + ['VALUE'] }}\"}\n",
-		"environment":    play + "  - {command: kubectl apply -f -, environment: {A: VALUE}}\n",
-		"stdin":          play + "  - command: {cmd: kubectl apply -f -, stdin: VALUE}\n",
-		"folder":         play + "  - command: kubectl apply -f d/\n-- d/a.yml --\nVALUE\n",
-		"written file":   play + "  - copy: {content: '{{ now() }}VALUE', dest: /v}\n  - shell: helm install -f /v a\n",
-		"lookup":         play + "  - helm: {values: \"{{ lookup('template', 'v.j2') }}\"}\n-- v.j2 --\n{{ x }} VALUE\n",
-		"edit":           play + "  - shell: sed -i s/a/VALUE/ a.yml\n  - k8s: {src: a.yml}\n-- a.yml --\nkind: Pod\n",
-		"script":         play + "  - script: up.sh\n-- up.sh --\nkubectl apply -f a.yml\n-- a.yml --\nVALUE\n",
-		"hostless":       "-- site.yml --\n- {hosts: a, tasks: [k8s: {src: a.yml}]}\n-- a.yml --\nVALUE\n",
+		"argument":        play + "  - helm: {name: VALUE, chart_ref: '{{ playbook_dir }}/c'}\n",
+		"known variable":  play + "  - {helm: {name: '{{ x }}{{ v }}'}, vars: {v: '{{ y }}{{ w }}', w: VALUE}}\n",
+		"set_fact":        play + "  - set_fact: {v: '{{ now() }}-VALUE'}\n" + helm,
+		"register":        play + "  - {command: echo VALUE, register: v}\n" + helm,
+		"condition":       play + "  - {helm: {name: a}, when: x == 'VALUE'}\n",
+		"include":         play + "  - {include_tasks: a.yml, when: now() == 'VALUE'}\n-- a.yml --\n- helm: {name: a}\n",
+		"loop":            play + "  - {helm: {name: '{{ item }}'}, loop: \"{{ x + ['VALUE'] }}\"}\n",
+		"environment":     play + "  - {command: kubectl apply -f -, environment: {A: VALUE}}\n",
+		"stdin":           play + "  - command: {cmd: kubectl apply -f -, stdin: VALUE}\n",
+		"folder":          play + "  - command: kubectl apply -f d/\n-- d/a.yml --\nVALUE\n",
+		"written file":    play + "  - copy: {content: '{{ now() }}VALUE', dest: /v}\n  - shell: helm install -f /v a\n",
+		"lookup":          play + "  - helm: {values: \"{{ lookup('template', 'v.j2') }}\"}\n-- v.j2 --\n{{ x }} VALUE\n",
+		"edit":            play + "  - shell: sed -i s/a/VALUE/ a.yml\n  - k8s: {src: a.yml}\n-- a.yml --\nkind: Pod\n",
+		"script":          play + "  - script: up.sh\n-- up.sh --\nkubectl apply -f a.yml\n-- a.yml --\nVALUE\n",
+		"makefile":        play + "  - command: make deploy\n-- Makefile --\nVALUE\n",
+		"make module":     play + "  - make: {chdir: app, target: deploy}\n-- app/Makefile --\nVALUE\n",
+		"terraform":       play + "  - terraform: {project_path: tf}\n-- tf/main.tf --\nVALUE\n",
+		"archive":         play + "  - shell: curl https://h/VALUE | tar xz -C /x\n  - command: kubectl apply -f /x/a\n",
+		"clone":           play + "  - command: git clone -b VALUE https://h/x /x\n  - command: helm install a /x/c\n",
+		"repository":      play + "  - command: helm repo add r https://h/VALUE\n  - command: helm install a r/c\n",
+		"project":         play + "  - command: oc project VALUE\n  - command: oc new-app web\n",
+		"shell loop":      play + "  - shell: for f in d/*; do envsubst <$f | kubectl apply -f -; done\n-- d/a --\nVALUE\n",
+		"shell variable":  play + "  - shell: sed s/a/b/ ${DIR}/d/a | kubectl apply -f -\n-- d/a --\nVALUE\n",
+		"beside a script": play + "  - script: d/up.sh\n-- d/up.sh --\nkubectl apply -f $HERE/a\n-- d/a --\nVALUE\n",
+		"module's code":   play + "  - mine: {}\n-- library/mine.py --\n-- module_utils/shared.py --\nVALUE\n",
+		"hostless":        "-- site.yml --\n- {hosts: a, tasks: [k8s: {src: a.yml}]}\n-- a.yml --\nVALUE\n",
 	} {
 		with := func(value string) string {
 			result := walk(t, newRenderer(t, strings.ReplaceAll(files, "VALUE", value), ansible.Options{}))
@@ -67,6 +78,21 @@ func TestArgumentsShowEveryChange(t *testing.T) {
 		}
 		if one := with("one"); one != with("one") || one == with("two") || !strings.Contains(one, "not rendered") {
 			t.Errorf("%s: the step depends on its folder, or not on the value:\n%s", name, one)
+		}
+	}
+}
+
+func TestArgumentsIgnoreWhatIsNoChange(t *testing.T) {
+	const files = play + "  - command: helmfile apply\n-- helmfile.yaml --\nreleases: []\n"
+	arguments := func(files string) string {
+		return describe(renderer.Result{Steps: walk(t, newRenderer(t, files, ansible.Options{})).Steps})
+	}
+	for name, other := range map[string]string{
+		"line ends":        strings.Replace(files, "[]\n", "[]\r\n", 1),
+		"converted folder": files + "-- out/.kubeplain-index.json --\n{}\n-- out/a.yaml --\nkind: Pod\n",
+	} {
+		if got, want := arguments(other), arguments(files); got != want {
+			t.Errorf("%s: got\n%s\nwant\n%s", name, got, want)
 		}
 	}
 }

@@ -63,7 +63,11 @@ func (d *description) readsFiles(block eval.Block) bool {
 // commandPaths returns the words of a script that look like paths, and those after a flag that takes one.
 func commandPaths(script string) (paths []string) {
 	dir := "."
-	for _, command := range clustertool.Split(script) {
+	commands := clustertool.Split(script)
+	if clustertool.ReadsWorkingFolder(commands) {
+		paths = append(paths, dir)
+	}
+	for _, command := range commands {
 		if command.Program() == "cd" {
 			dir = command.Words[len(command.Words)-1]
 			continue
@@ -163,7 +167,7 @@ func (r *run) collectPath(found map[string]bool, base, path string) {
 }
 
 // isIndex finds the mark of a folder that convert wrote. Its files follow from the steps, and must not change them.
-func isIndex(entry fs.DirEntry) bool { return entry.Name() == ".kubeplain-index.json" }
+func isIndex(entry fs.DirEntry) bool { return entry.Name() == rootfs.IndexName }
 
 // isTerraformFile reports whether a file is Terraform's own, and so is no input of another tool.
 func isTerraformFile(name string) bool {
