@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/render"
 )
 
 // Release installs a Helm release as the objects that stand for it: a controller's, or the chart's own.
@@ -43,12 +44,33 @@ func (r Release) fold(state *State, step *Step) (Outcome, error) {
 			return isOwn && deletion.Cluster == step.Cluster
 		})
 	}
+	if err := store.checkNames(r, step); err != nil {
+		return Outcome{}, err
+	}
 	objects := r.Objects
 	if r.Namespace != nil && store.get(store.keyOf(r.Namespace)) == nil && !HasObject(objects, r.Namespace) {
 		objects = slices.Concat([]*manifest.Object{r.Namespace}, objects)
 	}
 	store.releases[r.ID] = r.Objects
 	return Apply{Objects: objects}.fold(state, step)
+}
+
+// checkNames refuses a release whose HelmRelease or Application would take the place of another release's. That of
+// the release c in the namespace a-b has the name of that of b-c in a.
+func (s *store) checkNames(r Release, step *Step) error {
+	for _, object := range r.Objects {
+		if object.Kind() != releaseKind && object.Kind() != "Application" || s.get(s.keyOf(object)) == nil {
+			continue
+		}
+		for id, others := range s.releases {
+			if id != r.ID && HasObject(others, object) {
+				return render.Errorf(step.At, render.CodeEvaluation,
+					"the %s of %s would have the same name as that of an earlier release", object.Kind(), step.Name).
+					WithHint("leave one of them out with --skip, and write its %s under another name", object.Kind())
+			}
+		}
+	}
+	return nil
 }
 
 // HasObject reports whether one of the objects has the identity of another.

@@ -106,7 +106,18 @@ func (m *module) workspace() cty.Value {
 	if err != nil {
 		return m.run.missingAddress(address, "the file that selects it cannot be read", m.eval.At)
 	}
+	m.run.readsDefaultWorkspace = name == "default"
 	return cty.StringVal(name)
+}
+
+// suggestWorkspace gives a hint to the errors of a module that may only work in a workspace of its own.
+func (r *run) suggestWorkspace() {
+	for i := range r.result.Diagnostics {
+		problem := &r.result.Diagnostics[i]
+		if r.readsDefaultWorkspace && problem.Code == render.CodeEvaluation && problem.Hint == "" {
+			problem.Hint = `terraform.workspace is "default"; for another, pass --var terraform.workspace=NAME`
+		}
+	}
 }
 
 // follow returns the expression that parentheses or a plain reference to a local stand for, or nil.

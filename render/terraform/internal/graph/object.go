@@ -204,6 +204,11 @@ func (o *object) configured(name string, p place) cty.Value {
 		if computation != nil && slices.Contains(computation.Results, name) {
 			return i.computed(computation, name)
 		}
+		if i.block.Kind == "resource" && i.block.Type == resources.HelmRelease {
+			if v := o.releaseAttribute(name, p); v != cty.NilVal {
+				return v
+			}
+		}
 		if i.block.Type == "terraform_data" && name == "output" {
 			return i.argumentValue("input", cty.DynamicPseudoType)
 		}

@@ -73,6 +73,8 @@ type run struct {
 	// endpoints has the name of each cluster that a provider configuration is known to be for.
 	endpoints map[endpoint]string
 
+	readsDefaultWorkspace bool
+
 	// pending are the addresses being evaluated, outermost first.
 	pending   []string
 	instances int
@@ -159,6 +161,7 @@ func (r *run) render(input renderer.Input, isFile bool) {
 	}
 	r.addClusterPremises(describes)
 	root.listVariables()
+	r.suggestWorkspace()
 	for cause, printed := range r.missing {
 		unknown := cause.Unknown
 		unknown.Printed = printed

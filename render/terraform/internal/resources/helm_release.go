@@ -122,17 +122,23 @@ func (r *releaseReader) required(name string) *manifest.Node {
 	return cmp.Or(r.argument(name, cty.String), manifest.NewString(""))
 }
 
-func (r *releaseReader) namespace() *manifest.Node {
+// ReleaseNamespace returns the namespace of a release, or the provider's default for it.
+func ReleaseNamespace(i *Instance) cty.Value {
 	const variable = "HELM_NAMESPACE"
-	if namespace := r.argument("namespace", cty.String); namespace.Str() != "" {
+	namespace := i.Argument("namespace", cty.String)
+	if bare, _ := namespace.Unmark(); !bare.IsNull() && !bare.RawEquals(cty.StringVal("")) {
 		return namespace
 	}
-	env := r.Eval.Options.Env
-	v := cty.StringVal(cmp.Or(env.Visible[variable], "default"))
+	env := i.Eval.Options.Env
 	if env.Hides(variable) && !env.Closed {
-		v = r.Eval.HiddenEnv(variable)
+		return i.Eval.HiddenEnv(variable)
 	}
-	return r.tree("namespace", v, Origin{At: r.Block.At})
+	return cty.StringVal(cmp.Or(env.Visible[variable], "default"))
+}
+
+func (r *releaseReader) namespace() *manifest.Node {
+	const name = "namespace"
+	return r.tree(name, ReleaseNamespace(r.Instance), r.OriginOf(r.Written(name), r.RangeOf(name)))
 }
 
 func (r *releaseReader) chart() helm.Chart {
