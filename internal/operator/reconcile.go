@@ -145,10 +145,11 @@ func (w *watch) variables(resource *manifest.Object, earlyImage bool) []Variable
 	if option := w.node.Get("snakeCaseParameters"); !option.Is(manifest.Bool) || option.IsTrue() {
 		convertKeys(parameters)
 	}
-	meta := manifest.NewMap(
-		manifest.Field{Key: "name", Value: manifest.NewString(resource.Name())},
-		manifest.Field{Key: "namespace", Value: manifest.NewString(resource.Namespace())},
-	)
+	meta := manifest.NewMap().At(resource.Root.Get("metadata").Range())
+	for _, key := range []string{"name", "namespace"} {
+		written := resource.Root.Get("metadata", key)
+		meta.Set(key, manifest.NewString(written.Str()).At(written.Range()))
+	}
 	named := manifest.NewMap(manifest.Field{Key: "ansible_operator_meta", Value: meta})
 	if earlyImage {
 		named.Set("meta", meta.Clone())

@@ -178,7 +178,8 @@ func (s *slicer) moved(parent *Cause, origin *trace.Origin, g goal) {
 	}
 }
 
-// cutFrom follows all inputs of a value. Of a file that has its text only once, as ini and csvfile read, that line counts.
+// cutFrom follows all inputs of a value. Of a file that has its text only once, as one that ini or csvfile
+// reads, only that line counts.
 func (s *slicer) cutFrom(parent *Cause, origin *trace.Origin, g goal) {
 	value := origin.Value()
 	for _, input := range origin.Inputs {

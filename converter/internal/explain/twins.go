@@ -9,7 +9,8 @@ import (
 func (s side) twinOf(cause *Cause) (twin *Cause, isUsed bool) {
 	if s.root != nil {
 		walk(s.root.Causes, func(own *Cause) {
-			if twin == nil && own.Kind == cause.Kind && own.Name == cause.Name && (own.Kind == Variable || own.Kind == Condition) {
+			isComparable := own.Kind == Variable || own.Kind == Condition
+			if twin == nil && isComparable && own.Kind == cause.Kind && own.Name == cause.Name {
 				twin = own
 			}
 		})

@@ -25,9 +25,9 @@ func traceKind(name string) trace.Kind {
 		return trace.Counted
 	case "default", "d", "mandatory", "list", "first", "last", "unique", "sort", "reverse", "flatten", "union",
 		"difference", "intersect", "select", "reject", "selectattr", "rejectattr", "map", "extract", "items2dict",
-		"zip", "product", "subelements", "get", "values", "copy", "dict", "namespace", "string", "indent", "trim", "safe",
-		"to_yaml", "to_nice_yaml", "to_json", "to_nice_json", "tojson", "from_yaml", "from_yaml_all", "from_json",
-		"lookup", "query", "q", "json_query", "quote":
+		"zip", "product", "subelements", "get", "values", "copy", "dict", "namespace", "string", "indent", "trim",
+		"safe", "to_yaml", "to_nice_yaml", "to_json", "to_nice_json", "tojson", "from_yaml", "from_yaml_all",
+		"from_json", "lookup", "query", "q", "json_query", "quote":
 		return trace.Moved
 	}
 	return trace.Computed

@@ -135,7 +135,8 @@ func rewritten(c *value.Context, m firstDocument, document string) (cty.Value, e
 	sorted := rendered.Document{Text: string(text)}
 	sorted.Lines.Point(1, original.Source(1).File, original.Source(1).Line)
 	if c.Tracing() {
-		root, _, _ := manifest.ReadFirstValue(c.Budget, &rendered.Document{Text: document, Lines: original}) // m is valid
+		written := rendered.Document{Text: document, Lines: original}
+		root, _, _ := manifest.ReadFirstValue(c.Budget, &written) // the caller has read it already
 		sorted = c.Options.Trace.Reprinted(sorted, &manifest.Object{Root: root})
 	}
 	return c.Located(sorted.Text, sorted.Lines), err
