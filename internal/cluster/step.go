@@ -43,6 +43,7 @@ type NotRendered struct {
 	Hint string
 	// Arguments is a map by which two such steps are compared. It has each evaluated argument. In place of a value
 	// that cannot be known offline it has the source text, with the text and the known values that this refers to.
+	// Steps may share parts of it, so it must not be changed.
 	Arguments *manifest.Node
 }
 

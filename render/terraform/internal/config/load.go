@@ -1,12 +1,14 @@
 package config
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/kubeplain/kubeplain/internal/parallel"
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
@@ -93,12 +95,12 @@ func (l *Loader) load(paths []string, given renderer.Input) *Module {
 		ProviderSources: map[string]string{},
 	}
 	var overrides []*hclsyntax.Body
-	for _, path := range paths {
-		file := renderer.Input{Path: path}
-		if path == given.Path {
-			file = given
+	for _, file := range l.parse(paths, given) {
+		path := file.path
+		l.context.At = render.Range{File: l.context.Files.Name(path)}
+		if file.isRead {
+			l.context.Use(path, file.size)
 		}
-		body, err := l.parse(file)
 		stem, extension := splitName(filepath.Base(path))
 		if rest, isTofu := strings.CutPrefix(extension, ".tofu"); isTofu {
 			if twin := filepath.Join(filepath.Dir(path), stem+".tf"+rest); l.context.Files.IsFile(twin) {
@@ -106,12 +108,12 @@ func (l *Loader) load(paths []string, given renderer.Input) *Module {
 			}
 		}
 		switch {
-		case l.context.Uncatchable(err) != nil:
-			module.refuse(new(render.Diagnose(err, render.Range{}, render.CodeFile)))
+		case l.context.Uncatchable(file.err) != nil:
+			module.refuse(new(render.Diagnose(file.err, render.Range{}, render.CodeFile)))
 		case stem == "override" || strings.HasSuffix(stem, "_override"):
-			overrides = append(overrides, body)
+			overrides = append(overrides, file.body)
 		default:
-			module.add(body, false)
+			module.add(file.body, false)
 		}
 	}
 	for _, body := range overrides {
@@ -120,16 +122,36 @@ func (l *Loader) load(paths []string, given renderer.Input) *Module {
 	return module
 }
 
-func (l *Loader) parse(file renderer.Input) (*hclsyntax.Body, error) {
-	files := l.context.Files
-	l.context.At = render.Range{File: files.Name(file.Path)}
-	if file.Text == nil {
-		text, err := files.ReadText(file.Path)
-		if err != nil {
-			return nil, err
-		}
-		file.Text = &text
+// sourceFile is a configuration file. Its body is of no use if there is an error.
+type sourceFile struct {
+	path   string
+	isRead bool
+	size   int
+	body   *hclsyntax.Body
+	err    error
+}
+
+// parse reads and parses files on all cores. After a file that is past a limit, it starts on no other.
+func (l *Loader) parse(paths []string, given renderer.Input) []sourceFile {
+	files := make([]sourceFile, len(paths))
+	parallel.Each(len(paths), func(i int) bool {
+		files[i] = l.parseFile(paths[i], given)
+		problem, isProblem := errors.AsType[*render.Diagnostic](files[i].err)
+		return !isProblem || problem.Code != render.CodeLimit
+	})
+	return files
+}
+
+func (l *Loader) parseFile(path string, given renderer.Input) sourceFile {
+	file := sourceFile{path: path}
+	var text string
+	if path == given.Path && given.Text != nil {
+		text = *given.Text
+	} else if text, file.err = l.context.Files.ReadText(path); file.err != nil {
+		return file
 	}
-	l.context.Use(file.Path, len(*file.Text))
-	return l.parser.File(files.Name(file.Path), *file.Text)
+	file.isRead = true
+	file.size = len(text)
+	file.body, file.err = l.parser.File(l.context.Files.Name(path), text)
+	return file
 }

@@ -36,6 +36,9 @@ type Module struct {
 	ProviderSources map[string]string
 	// Problems are errors that make the module unusable.
 	Problems render.Diagnostics
+
+	// trees are held so that the parser can share them with other runs.
+	trees []*hclsyntax.Body
 }
 
 // Block is a declaration at the top of a file.
@@ -72,6 +75,7 @@ func (m *Module) Names(prefix string) (names []string) {
 }
 
 func (m *Module) add(file *hclsyntax.Body, override bool) {
+	m.trees = append(m.trees, file)
 	for _, attribute := range file.Attributes {
 		m.refuse(render.Errorf(syntax.Range(attribute.NameRange), render.CodeSyntax,
 			"the argument %q stands outside any block", attribute.Name).

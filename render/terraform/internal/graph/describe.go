@@ -105,16 +105,21 @@ func (d *description) ofExpression(x hclsyntax.Expression, scope eval.Scope, pro
 	node := d.ofValue(e.Value(x, scope), resources.Origin{At: at})
 	e.OnFile = nil
 	if node == nil {
-		node = d.ofParts(x, scope, protected)
-	}
-	if node == nil {
+		if parts := d.ofParts(x, scope, protected); parts != nil {
+			d.protectFields(parts) // each part has seen to what is inside it
+			return protectedIf(protected, parts).At(at)
+		}
 		node = d.ofText(x, scope, protected, read)
 	}
+	node.Walk(d.protectFields)
+	return protectedIf(protected, node).At(at)
+}
+
+func protectedIf(protected bool, node *manifest.Node) *manifest.Node {
 	if protected {
 		node.Mark(rendered.Protected)
 	}
-	d.protectSecrets(node)
-	return node.At(at)
+	return node
 }
 
 // ofValue returns a value as a tree, or nil if it is not wholly known.
@@ -128,16 +133,14 @@ func (d *description) ofValue(v cty.Value, origin resources.Origin) *manifest.No
 	return node
 }
 
-// protectSecrets protects the fields whose names are those of secrets.
-func (d *description) protectSecrets(root *manifest.Node) {
-	root.Walk(func(node *manifest.Node) {
-		for _, field := range node.Fields {
-			isPair := field.Key == "value" && d.isSecret(node.Get("name").Str())
-			if isPair || field.Value.Kind != manifest.Bool && secret.IsTerraformAttribute("", field.Key) {
-				field.Value.Mark(rendered.Protected)
-			}
+// protectFields protects those fields of a node whose names are those of secrets.
+func (d *description) protectFields(node *manifest.Node) {
+	for _, field := range node.Fields {
+		isPair := field.Key == "value" && d.isSecret(node.Get("name").Str())
+		if isPair || field.Value.Kind != manifest.Bool && secret.IsTerraformAttribute("", field.Key) {
+			field.Value.Mark(rendered.Protected)
 		}
-	})
+	}
 }
 
 // protectScripts protects the texts of a provisioner that spell out a secret.
@@ -192,10 +195,7 @@ func (d *description) ofText(x hclsyntax.Expression, scope eval.Scope, protected
 		node.Set("(files)", files)
 	}
 	node.Walk(func(part *manifest.Node) { part.At(syntax.Range(x.Range())) })
-	if protected {
-		node.Mark(rendered.Protected)
-	}
-	return node
+	return protectedIf(protected, node)
 }
 
 // ofReference returns the value of a reference if it is known. Otherwise it links to where the value comes from.

@@ -76,7 +76,7 @@ func (r *run) describe(i *instance) *manifest.Node {
 	return arguments
 }
 
-// addLinked adds the declarations that links lead to, directly or through others.
+// addLinked adds the declarations that links lead to, directly or through others. Steps share their nodes.
 func (r *run) addLinked(arguments *manifest.Node, queue []link, at render.Range) {
 	nodes := map[declaration]*manifest.Node{}
 	visited := map[link]bool{}
@@ -88,11 +88,11 @@ func (r *run) addLinked(arguments *manifest.Node, queue []link, at render.Range)
 		}
 		visited[next] = true
 		found := r.describeDeclaration(next.target)
-		if nodes[next.target] == nil {
-			nodes[next.target] = found.node.Clone()
-		}
 		if next.protected {
+			nodes[next.target] = found.node.Clone()
 			nodes[next.target].Mark(rendered.Protected)
+		} else if nodes[next.target] == nil {
+			nodes[next.target] = found.node
 		}
 		for _, further := range found.links {
 			queue = append(queue, link{target: further.target, protected: further.protected || next.protected})
@@ -200,8 +200,5 @@ func (d *description) ofVariable(block *config.Block) *manifest.Node {
 		node.Set("value", outer.ofExpression(attribute.Expr, m.caller, protected))
 		d.links = append(d.links, outer.links...)
 	}
-	if protected {
-		node.Mark(rendered.Protected)
-	}
-	return node
+	return protectedIf(protected, node)
 }

@@ -21,7 +21,7 @@ type renderedRelease struct {
 func (d *description) describeRelease(i *instance, arguments *manifest.Node) {
 	values := resources.DescribeRelease(i.forRenderer(), arguments)
 	values.Walk(func(part *manifest.Node) { part.Text = d.module.run.portable(part.Text) })
-	d.protectSecrets(values)
+	values.Walk(d.protectFields)
 }
 
 // linkReleases settles what depends on other steps, whichever of them is written first.

@@ -5,6 +5,7 @@ package syntax
 import (
 	"strings"
 	"sync"
+	"weak"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -12,35 +13,51 @@ import (
 	"github.com/kubeplain/kubeplain/render"
 )
 
-// Parser parses each text once. The trees are shared, and must not be changed. It is safe for concurrent use, and
+// Parser shares the trees of the texts that it parses, so they must not be changed. It is safe for concurrent use, and
 // its zero value is ready.
 type Parser struct {
-	entries sync.Map
+	files     sync.Map
+	templates sync.Map
 }
 
 type cacheKey struct {
-	name, text string
-	template   bool
+	name string
+	text string
 }
 
-func cached[T any](p *Parser, key cacheKey, parse func() (T, error)) (T, error) {
-	entry, _ := p.entries.LoadOrStore(key, sync.OnceValues(parse))
-	return entry.(func() (T, error))()
+// parsedFile does not keep its tree alive. A tree takes 20 times the memory of its text, and most modules of a
+// repository are needed by one source alone.
+type parsedFile struct {
+	mutex sync.Mutex
+	body  weak.Pointer[hclsyntax.Body]
+	err   error
 }
 
-// File parses a configuration file, as JSON if its name says so. Its errors are diagnostics.
+// File parses a configuration file, as JSON if its name says so, unless someone still holds its tree. Its errors are
+// diagnostics.
 func (p *Parser) File(name, text string) (*hclsyntax.Body, error) {
-	return cached(p, cacheKey{name: name, text: text}, func() (*hclsyntax.Body, error) {
-		if strings.HasSuffix(name, ".json") {
-			return parseJSON(name, text)
-		}
-		source, err := prepare(text, name, hclsyntax.LexConfig)
-		if err != nil {
-			return nil, err
-		}
-		file, problems := hclsyntax.ParseConfig(source, name, hcl.InitialPos)
-		return file.Body.(*hclsyntax.Body), FirstError(problems)
-	})
+	entry, _ := p.files.LoadOrStore(cacheKey{name, text}, &parsedFile{})
+	file := entry.(*parsedFile)
+	file.mutex.Lock()
+	defer file.mutex.Unlock()
+	body := file.body.Value()
+	if body == nil && file.err == nil {
+		body, file.err = parseFile(name, text)
+		file.body = weak.Make(body)
+	}
+	return body, file.err
+}
+
+func parseFile(name, text string) (*hclsyntax.Body, error) {
+	if strings.HasSuffix(name, ".json") {
+		return parseJSON(name, text)
+	}
+	source, err := prepare(text, name, hclsyntax.LexConfig)
+	if err != nil {
+		return nil, err
+	}
+	file, problems := hclsyntax.ParseConfig(source, name, hcl.InitialPos)
+	return file.Body.(*hclsyntax.Body), FirstError(problems)
 }
 
 // Template is a parsed template with the references in it.
@@ -54,13 +71,15 @@ func (p *Parser) Template(name, text string) (Template, error) {
 	if literal := plainText(name, text); literal != nil {
 		return Template{Expression: literal}, nil
 	}
-	return cached(p, cacheKey{name, text, true}, func() (Template, error) {
+	parse := sync.OnceValues(func() (Template, error) {
 		expression, err := parseSections(name, text)
 		if err != nil {
 			return Template{}, err
 		}
 		return Template{expression, References(expression)}, nil
 	})
+	entry, _ := p.templates.LoadOrStore(cacheKey{name, text}, parse)
+	return entry.(func() (Template, error))()
 }
 
 func parseTemplate(name, text string, start hcl.Pos) (hclsyntax.Expression, error) {
