@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/clustertool"
@@ -19,15 +20,23 @@ var (
 )
 
 // MayChangeCluster is a cheap test of whether the text of a configuration file may declare a step of its own: a
-// resource of a cluster's provider, a removed block for one, or a provisioner. It errs towards yes. The modules that
+// resource of a cluster's provider, a removed block for one, or a block that runs commands. It errs towards yes. The modules that
 // the file calls are not looked at.
 func MayChangeCluster(text string) bool {
 	if strings.Contains(text, "local-exec") || strings.Contains(text, "remote-exec") ||
 		clustertool.MentionsWatchedFolder(text) {
 		return true
 	}
+	runsCommands := func(name string) bool {
+		scripts := resources.ScriptsOf("resource", name)
+		return scripts != nil && (scripts.Always != "" || scripts.Commands != nil)
+	}
+	hasScript := strings.Contains(text, `"external"`) ||
+		slices.ContainsFunc(resources.BootScripts, func(name string) bool { return strings.Contains(text, name) })
 	isRemovedStep := func(name string) bool { return name == "module" || resources.ChangesCluster(name) }
-	return captures(text, resourceType, resources.ChangesCluster) ||
+	isStep := func(name string) bool { return resources.ChangesCluster(name) || runsCommands(name) }
+	return captures(text, resourceType, isStep) ||
+		hasScript && clustertool.MentionedIn(text) ||
 		captures(text, providerSource, resources.IsClusterProvider) ||
 		captures(text, removedType, isRemovedStep) ||
 		strings.Contains(text, `"resource"`) && captures(text, blockKey, resources.ChangesCluster)

@@ -196,6 +196,16 @@ var unrendered = files{
 		}
 		resource "kubernetes_node_taint" "a" { for_each = setunion(var.unset, [110]) }
 		module "far" { source = "x/y/z111" }
+		resource "local_file" "a" { content = "119" }
+		resource "terraform_data" "upload" {
+		  provisioner "file" { source = "upload.yaml" }
+		}
+		resource "terraform_data" "b" {
+		  provisioner "local-exec" {
+		    command     = "kubectl apply -f $DIR"
+		    environment = { DIR = "more" }
+		  }
+		}
 		` + provisioner("a", "sh setup.sh ${var.unset} 112"),
 	"m/main.tf":             "variable \"input\" {}\noutput \"output\" { value = [var.input, 113] }",
 	"values.yaml":           "a: ${jsonencode(a)} 114",
@@ -203,6 +213,8 @@ var unrendered = files{
 	"chart/templates/a.tpl": "116",
 	"setup.sh":              "kubectl apply -f deploy/ # 117",
 	"deploy/a.yaml":         "118",
+	"upload.yaml":           "120",
+	"more/a.yaml":           "121",
 }
 
 func arguments(t *testing.T, module files) (text string) {
@@ -214,7 +226,7 @@ func arguments(t *testing.T, module files) (text string) {
 
 func TestArgumentsChangeWithAllThatAStepDependsOn(t *testing.T) {
 	before := arguments(t, unrendered)
-	for number := 101; number <= 118; number++ {
+	for number := 101; number <= 121; number++ {
 		changed := maps.Clone(unrendered)
 		for name, text := range changed {
 			changed[name] = strings.ReplaceAll(text, fmt.Sprint(number), "999")
@@ -296,6 +308,10 @@ func TestMayChangeCluster(t *testing.T) {
 		`k = { source = "example/kubernetes" }`:              true,
 		`removed { from = kubectl_manifest.a }`:              true,
 		provisioner("a", "./run.sh"):                         true,
+		`resource "shell_script" "a" {}`:                     true,
+		`user_data = "kubectl apply -f a"`:                   true,
+		`user_data = "apt install nginx"`:                    false,
+		`resource "local_file" "a" {}`:                       false,
 		`resource "aws_vpc" "kubernetes_vpc" {}`:             false,
 		`data "kubernetes_secret" "a" {}`:                    false,
 	} {

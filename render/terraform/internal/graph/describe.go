@@ -40,6 +40,9 @@ type link struct {
 // ofInstance describes the body of a resource, data source or module call.
 func (d *description) ofInstance(i *instance) *manifest.Node {
 	node := d.ofBlock(i.body(), false)
+	if mayRunCommands(i.block) {
+		protectScripts(node)
+	}
 	if i.isGeneric && i.group.argument != nil {
 		node.Set(i.group.repeat, d.ofExpression(i.group.argument.Expr, i.module, false))
 	}
@@ -76,11 +79,7 @@ func (d *description) ofBlock(block eval.Block, protected bool) *manifest.Node {
 			node.Set(key, manifest.NewList().At(inner.At))
 		}
 		list := node.Get(key)
-		described := d.ofBlock(inner, protected || d.isSecret(inner.Type))
-		if inner.Type == "provisioner" {
-			protectScripts(described)
-		}
-		list.Items = append(list.Items, described)
+		list.Items = append(list.Items, d.ofBlock(inner, protected || d.isSecret(inner.Type)))
 	}
 	return node
 }
@@ -143,7 +142,7 @@ func (d *description) protectFields(node *manifest.Node) {
 	}
 }
 
-// protectScripts protects the texts of a provisioner that spell out a secret.
+// protectScripts protects the commands and files that spell out a secret.
 func protectScripts(root *manifest.Node) {
 	root.Walk(func(node *manifest.Node) {
 		if secret.ShowsIn(node.Text) {

@@ -19,20 +19,25 @@ import (
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/funcs"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
 )
 
 // pathArguments are the arguments in which providers and provisioners take files or folders to read.
 var pathArguments = []string{
-	"binary_path", "chart", "components", "crds", "envs", "filename", "files", "generators", "path", "pattern",
-	"resources", "script", "scripts", "source", "target", "transformers",
+	"binary_path", "chart", "components", "crds", "environment", "envs", "filename", "files", "generators", "path", "pattern",
+	"playbook", "resources", "script", "scripts", "source", "source_dir", "target", "transformers",
 }
 
 // namedFiles returns the digests of the files that an argument names, or nil.
 func (d *description) namedFiles(block eval.Block, argument string) *manifest.Node {
 	r := d.module.run
 	isCommand := slices.Contains([]string{"command", "inline", "program", "args"}, argument)
+	if scripts := resources.ScriptsOf("resource", d.resourceType); scripts != nil {
+		isCommand = isCommand || slices.Contains(scripts.Commands, argument)
+	}
 	isPath := slices.Contains(pathArguments, argument) && d.readsFiles(block)
-	if block.Type == "module" || !isCommand && !isPath {
+	isOutput := argument == "filename" && strings.HasPrefix(d.resourceType, "local_") && block.Type != "data"
+	if block.Type == "module" || !isCommand && !isPath || isOutput {
 		return nil
 	}
 	base := "."
@@ -57,7 +62,8 @@ func (d *description) readsFiles(block eval.Block) bool {
 	provider, _, _ := strings.Cut(d.resourceType, "_")
 	readers := []string{"carvel", "helm", "helmfile", "k14s", "kapp", "kubectl", "kustomization", "kustomize", "sops"}
 	isLocalData := provider == "local" && block.Type == "data"
-	return block.Type == "provisioner" || isLocalData || slices.Contains(readers, provider)
+	hasScripts := resources.ScriptsOf("resource", d.resourceType) != nil
+	return block.Type == "provisioner" || hasScripts || isLocalData || slices.Contains(readers, provider)
 }
 
 // commandPaths returns the words of a script that look like paths, and those after a flag that takes one.

@@ -35,7 +35,7 @@ type declaration struct {
 // the files that they read, which missing values and which texts of messages are secrets, and what a plan contradicts.
 func (r *run) mustDescribe(input renderer.Input) bool {
 	runsScript := func(pending notRendered) bool {
-		return len(config.Nested(pending.instance.block.Body, "provisioner")) > 0
+		return mayRunCommands(pending.instance.block)
 	}
 	mayReadSources := !input.Alone || slices.ContainsFunc(r.notRendered, runsScript)
 	hasMessages := len(r.missing) > 0 || len(r.result.Diagnostics) > 0
@@ -67,6 +67,9 @@ func (r *run) describe(i *instance) *manifest.Node {
 		own.describeRelease(i, arguments)
 	}
 	queue := own.links
+	if mayRunCommands(i.block) {
+		queue = append(queue, i.module.preparers()...)
+	}
 	for caller := i.module.caller; caller != nil; caller = caller.module.caller {
 		if isUndecided(caller.group.repetition()) {
 			queue = append(queue, link{target: declaration{module: caller.module, address: caller.block.Address}})

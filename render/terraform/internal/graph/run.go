@@ -68,8 +68,8 @@ type run struct {
 	hiddenKeys map[string]int
 	// configurations are those of providers that name a cluster.
 	configurations []configuration
-	// provisioned has the resources that are steps because of a provisioner.
-	provisioned map[*config.Block]bool
+	// runsCommands has the blocks that are steps because of what they run.
+	runsCommands map[*config.Block]bool
 	// endpoints has the name of each cluster that a provider configuration is known to be for.
 	endpoints map[endpoint]string
 
@@ -103,7 +103,7 @@ func Render(
 		missing:      map[*value.Cause]bool{},
 		reported:     map[*value.Cause]bool{},
 		read:         map[string]bool{},
-		provisioned:  map[*config.Block]bool{},
+		runsCommands: map[*config.Block]bool{},
 		endpoints:    map[endpoint]string{},
 		nearest:      map[undeclaredName]string{},
 		descriptions: map[declaration]*description{},

@@ -35,7 +35,7 @@ func (m *module) scan(onlyFile string) {
 				child.warnOfUndeclaredArguments()
 				child.scan("")
 			}
-		case block.Kind == "resource" && (m.changesCluster(block) || m.run.provisioned[block]):
+		case block.Kind == "resource" && (m.changesCluster(block) || m.run.runsCommands[block]):
 			if references == nil && !m.run.sources.NoReferences {
 				references = m.referencesByTarget()
 			}

@@ -19,23 +19,23 @@ import (
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
-// walkResource yields a step for each instance of a resource that changes a cluster.
+// walkResource yields a step for each instance of a resource or data source that changes a cluster.
 func (m *module) walkResource(block *config.Block, guesses []cty.Value) {
 	r := m.run
-	isStepType := m.changesCluster(block)
-	if !isStepType && len(config.Nested(block.Body, "provisioner")) == 0 {
+	isStepType := block.Kind == "resource" && m.changesCluster(block)
+	if !isStepType && !mayRunCommands(block) {
 		return
 	}
 	m.group(block).each(func(i *instance, guess []cty.Value) {
 		guesses := slices.Concat(guesses, guess)
 		reason := "kubeplain does not know what a resource of this type sends to the cluster"
 		if !isStepType {
-			use := i.orGeneric(guess).provisionerUse()
+			use := i.orGeneric(guess).commandUse()
 			if use == "" {
 				return
 			}
-			reason = "its provisioner runs " + use
-			r.provisioned[block] = true
+			reason = "it runs " + use
+			r.runsCommands[block] = true
 		}
 		renderer := m.rendererFor(block)
 		switch {

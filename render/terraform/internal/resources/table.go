@@ -84,6 +84,8 @@ var clusterTypes = []string{
 	"azurerm_kubernetes_cluster_extension",
 	"azurerm_kubernetes_flux_configuration",
 	"cilium",
+	"google_gke_hub_feature_membership",
+	"google_gke_hub_namespace",
 	"ibm_container_addons",
 	"oci_containerengine_addon",
 	"rancher2_app",

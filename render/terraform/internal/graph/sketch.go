@@ -1,57 +1,16 @@
 package graph
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/render"
-	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
-
-// provisionerUse says what a provisioner of the instance runs that may change a cluster, or returns "".
-func (i *instance) provisionerUse() string {
-	for _, body := range config.Nested(i.block.Body, "provisioner") {
-		if body.Attributes["script"] != nil || body.Attributes["scripts"] != nil {
-			return "a script"
-		}
-		if to := body.Attributes["destination"]; to != nil &&
-			slices.ContainsFunc(i.module.sketch(to.Expr, i), clustertool.IsWatched) {
-			return clustertool.WatchedWrite
-		}
-		var lines []string
-		for _, name := range []string{"interpreter", "command", "inline"} {
-			if attribute := body.Attributes[name]; attribute != nil {
-				lines = append(lines, i.module.sketch(attribute.Expr, i)...)
-			}
-		}
-		// An interpreter and its command make one command line. Without one, each is a script for the shell.
-		for _, script := range append(lines, strings.Join(lines, " ")) {
-			if use := commandUse(script); use != "" {
-				return use
-			}
-		}
-	}
-	return ""
-}
-
-func commandUse(script string) string {
-	for _, command := range clustertool.Split(script) {
-		if use := command.Writes(); use != "" {
-			return use
-		}
-		if command.Script() != "" {
-			return "a script"
-		}
-	}
-	return ""
-}
 
 // gap stands in a sketch for text that is not known.
 const gap = render.PlaceholderPrefix + "value__"

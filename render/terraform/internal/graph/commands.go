@@ -1,0 +1,126 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/kubeplain/kubeplain/internal/clustertool"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
+)
+
+// This file finds the blocks that change a cluster by running commands, and those that prepare files for them.
+
+// mayRunCommands judges a block by how it is written.
+func mayRunCommands(block *config.Block) bool {
+	hasArgument := func(name string) bool { return block.Attributes[name] != nil }
+	return len(config.Nested(block.Body, "provisioner")) > 0 || resources.ScriptsOf(block.Kind, block.Type) != nil ||
+		block.Kind == "resource" && slices.ContainsFunc(resources.BootScripts, hasArgument)
+}
+
+// commandUse says what the instance runs that may change a cluster, or returns "".
+func (i *instance) commandUse() string {
+	if use := i.provisionerUse(); use != "" {
+		return use
+	}
+	if scripts := resources.ScriptsOf(i.block.Kind, i.block.Type); scripts != nil {
+		return i.ownUse(scripts)
+	}
+	// A machine's first script does much else, so only the programs of a cluster count.
+	for _, script := range i.texts(i.block.Body, resources.BootScripts...) {
+		if clustertool.MentionsWatchedFolder(script) {
+			return clustertool.WatchedWrite
+		}
+		if use := writeIn(script); use != "" && clustertool.MentionedIn(use) {
+			return use
+		}
+	}
+	return ""
+}
+
+// provisionerUse is [instance.commandUse] for the provisioners alone.
+func (i *instance) provisionerUse() string {
+	for _, body := range config.Nested(i.block.Body, "provisioner") {
+		if body.Attributes["script"] != nil || body.Attributes["scripts"] != nil {
+			return "a script"
+		}
+		if slices.ContainsFunc(i.texts(body, "destination"), clustertool.IsWatched) {
+			return clustertool.WatchedWrite
+		}
+		if use := useOfLines(i.texts(body, "interpreter", "command", "inline"), writeOrScriptIn); use != "" {
+			return use
+		}
+	}
+	return ""
+}
+
+func (i *instance) ownUse(scripts *resources.Scripts) string {
+	judge := writeOrScriptIn
+	if i.block.Kind == "data" { // its scripts are meant to read
+		judge = writeIn
+	}
+	use := scripts.Always
+	for _, body := range append(config.Nested(i.block.Body, scripts.Block), i.block.Body) {
+		if slices.ContainsFunc(i.texts(body, scripts.Destinations...), clustertool.IsWatched) {
+			return clustertool.WatchedWrite
+		}
+		use = cmp.Or(use, useOfLines(i.texts(body, scripts.Commands...), judge))
+	}
+	return use
+}
+
+// texts returns the strings in some arguments, as far as they are known.
+func (i *instance) texts(body *hclsyntax.Body, arguments ...string) (texts []string) {
+	for _, name := range arguments {
+		if attribute := body.Attributes[name]; attribute != nil {
+			texts = append(texts, i.module.sketch(attribute.Expr, i)...)
+		}
+	}
+	return texts
+}
+
+// useOfLines judges each line as a script for the shell, and all as one command, as an interpreter and its words are.
+func useOfLines(lines []string, judge func(script string) string) string {
+	for _, script := range append(lines, strings.Join(lines, " ")) {
+		if use := judge(script); use != "" {
+			return use
+		}
+	}
+	return ""
+}
+
+func writeIn(script string) string {
+	for _, command := range clustertool.Split(script) {
+		if use := command.Writes(); use != "" {
+			return use
+		}
+	}
+	return ""
+}
+
+func writeOrScriptIn(script string) string {
+	for _, command := range clustertool.Split(script) {
+		if use := command.Writes(); use != "" {
+			return use
+		}
+		if command.Script() != "" {
+			return "a script"
+		}
+	}
+	return ""
+}
+
+// preparers returns links to the resources of a module that write files or run commands, and are no steps. A command
+// may use what any of them leaves behind, with no reference to show it.
+func (m *module) preparers() (links []link) {
+	for _, block := range m.config.Ordered {
+		prepares := len(config.Nested(block.Body, "provisioner")) > 0 || resources.ScriptsOf(block.Kind, block.Type) != nil
+		if block.Kind == "resource" && prepares && !m.changesCluster(block) && !m.run.runsCommands[block] {
+			links = append(links, link{target: declaration{module: m, address: block.Address}})
+		}
+	}
+	return links
+}

@@ -1,0 +1,41 @@
+package resources
+
+// Scripts says where a type of another provider than a cluster's has commands to run and files to write.
+type Scripts struct {
+	// Commands and Destinations are arguments, of the resource or of its nested blocks of the type Block.
+	Commands     []string
+	Destinations []string
+	Block        string
+	// Always, unless empty, is the program that each resource of the type runs.
+	Always string
+}
+
+var (
+	lifecycleCommands = Scripts{Block: "lifecycle_commands", Commands: []string{"create", "update", "delete"}}
+	sshCommands       = Scripts{
+		Commands:     []string{"pre_commands", "commands"},
+		Block:        "file",
+		Destinations: []string{"destination"},
+	}
+)
+
+// scripts has them by the kind of block and its type.
+var scripts = map[string]*Scripts{
+	"data.external":                   {Commands: []string{"program"}},
+	"resource.ansible_playbook":       {Always: "ansible-playbook"},
+	"resource.azapi_resource_action":  {Commands: []string{"body"}},
+	"resource.local_file":             {Destinations: []string{"filename"}},
+	"resource.local_sensitive_file":   {Destinations: []string{"filename"}},
+	"resource.remote_file":            {Destinations: []string{"path"}},
+	"resource.shell_script":           &lifecycleCommands,
+	"resource.shell_sensitive_script": &lifecycleCommands,
+	"resource.ssh_resource":           &sshCommands,
+	"resource.ssh_sensitive_resource": &sshCommands,
+	"resource.template_dir":           {Destinations: []string{"destination_dir"}},
+}
+
+// ScriptsOf returns those of a kind of block, "resource" or "data", of a type, or nil.
+func ScriptsOf(kind, resourceType string) *Scripts { return scripts[kind+"."+resourceType] }
+
+// BootScripts are the arguments in which clouds take what a machine runs at its first start.
+var BootScripts = []string{"user_data", "metadata_startup_script"}
