@@ -25,6 +25,8 @@ type Step struct {
 	DependsOn []string
 	// MayFail says that the renderer has dealt with the step's error, as with ignore_errors, so [Fold] passes over it.
 	MayFail bool
+	// Guessed says that a missing value decides whether the step runs, and that placeholders let it be taken to.
+	Guessed bool
 	// Trace is what went into the step. It is nil unless the run is traced.
 	Trace *trace.Step
 }

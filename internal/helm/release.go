@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
@@ -75,7 +76,15 @@ type Result struct {
 	Namespace *manifest.Object
 	// NotRendered, unless empty, is the reason why there are no objects, as a clause.
 	NotRendered string
-	Diagnostics render.Diagnostics
+	// HasPostRenderer says that the objects lack the changes of one. That is a step of its own: [PostRendererStep].
+	HasPostRenderer bool
+	Diagnostics     render.Diagnostics
+}
+
+// PostRendererStep is the action of a post-renderer whose release is converted.
+var PostRendererStep = cluster.NotRendered{
+	Reason: "it is a program that changes the chart's objects, and the converted release does not run it",
+	Hint:   "make its changes in another way before you apply the release, and then leave it out with --skip",
 }
 
 // Documents prints the objects.
@@ -109,7 +118,8 @@ type conversion struct {
 func (r *Release) Render(options Options, files *rootfs.Files, b *budget.Budget) Result {
 	c := &conversion{Release: r, options: options, files: files, budget: b, carried: map[Setting]bool{}}
 	err := r.checkName()
-	if err == nil && c.take(PostRenderer) != nil {
+	c.result.HasPostRenderer = c.take(PostRenderer) != nil
+	if err == nil && c.result.HasPostRenderer && options.Form == Objects {
 		return Result{NotRendered: "it has a post-renderer, which is never run"}
 	}
 	if err == nil {

@@ -96,7 +96,7 @@ func TestInstancesWithPlaceholders(t *testing.T) {
 		}
 		var keys []string
 		for _, step := range steps(t, module, withPlaceholders()).Steps {
-			if apply, isRendered := step.Action.(cluster.Apply); isRendered {
+			if apply, isRendered := step.Action.(cluster.Apply); isRendered && !step.Guessed {
 				keys = append(keys, apply.Objects[0].Root.Get("key").Str())
 			} else {
 				keys = append(keys, undecided)

@@ -101,7 +101,7 @@ func TestUnknownManifestsAreNotRenderedWithPlaceholders(t *testing.T) {
 		  yaml_body = ` + namespace + `
 		}`}, options)
 	want := []string{
-		"NotRendered kubectl_manifest.text", "NotRendered kubectl_manifest.encoded", "NotRendered kubectl_manifest.counted",
+		"NotRendered kubectl_manifest.text", "NotRendered kubectl_manifest.encoded", "Apply kubectl_manifest.counted[0]",
 	}
 	if difference := cmp.Diff(want, summary(result)); difference != "" {
 		t.Error(difference)

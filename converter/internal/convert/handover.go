@@ -131,8 +131,9 @@ func (m *moduleHandover) blockSteps(steps []cluster.Step, reason string) {
 	for _, step := range steps {
 		pattern := cluster.WithoutIndexes(step.Name)
 		m.block(pattern, reason)
-		if _, isNotRendered := step.Action.(cluster.NotRendered); isNotRendered && step.Type == "provisioner" {
-			m.block(strings.TrimSuffix(pattern, ".provisioner"), "it has a provisioner that is not rendered")
+		_, isNotRendered := step.Action.(cluster.NotRendered)
+		if isNotRendered && (step.Type == "provisioner" || step.Type == "postrender") {
+			m.block(strings.TrimSuffix(pattern, "."+step.Type), "it has a "+step.Type+" that is not rendered")
 		}
 		if step.Type != "module" {
 			continue

@@ -75,6 +75,7 @@ func Join(outcomes []*Outcome) cluster.EndState {
 		}
 		end, _ := cluster.Fold(steps, outcomes[0].given...) // each has shown that it runs by itself
 		cluster.AssignPolicies(steps, end.Objects)
+		cluster.MarkGuesses(steps, end.Objects)
 		return end
 	}
 	return Concat(outcomes)

@@ -211,6 +211,9 @@ func (s *Session) fold(outcome *Outcome) {
 		outcome.bytes += memoryOf(object.Root)
 	}
 	cluster.AssignPolicies(outcome.Steps, end.Objects)
+	if s.Job.Placeholders() { // the pass for withheld objects looks for placeholders that stand for values
+		cluster.MarkGuesses(outcome.Steps, end.Objects)
+	}
 	outcome.End = end
 	outcome.folded = true
 }

@@ -75,6 +75,22 @@ func renderRelease(run *task.Run, world *World, release *helm.Release, step clus
 	step.Action = cluster.Release{ID: id, Objects: result.Objects, Namespace: result.Namespace, Upgrade: true}
 	_, err := world.Steps.do(run, step, false)
 	py.Check(err)
+	if result.HasPostRenderer {
+		addPostRenderer(run, world, step)
+	}
+}
+
+// addPostRenderer yields the step TASK.post_renderer.
+func addPostRenderer(run *task.Run, world *World, step cluster.Step) {
+	step.Type = "post_renderer"
+	step.Name += "." + step.Type
+	step.Action = cluster.LeftOut{}
+	if !run.Templar.Engine.Steps.Skips(step.Name) {
+		action := helm.PostRendererStep
+		action.Arguments = world.argumentsOf(run)
+		step.Action = action
+	}
+	world.Steps.AddOnce(step, run.Host)
 }
 
 func isReleaseAbsent(run *task.Run) bool {

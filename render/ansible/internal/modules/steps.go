@@ -125,6 +125,7 @@ func (s *Steps) yield(run *task.Run, step cluster.Step) {
 		s.AddOnce(step, run.Host)
 		return
 	}
+	step.Guessed = run.Doubt != nil
 	s.add(&entry{step: step})
 }
 
@@ -132,6 +133,7 @@ func (s *Steps) yield(run *task.Run, step cluster.Step) {
 func (s *Steps) write(run *task.Run, path string, document rendered.Document) {
 	document = recorder(run).Record(document)
 	e := &entry{step: newStep(run, run.Action), document: &document, path: path, machine: machineOf(run)}
+	e.step.Guessed = run.Doubt != nil
 	if run.LeftOut {
 		e.step.Action = cluster.LeftOut{}
 	}

@@ -49,7 +49,6 @@ func (m *module) walkResource(block *config.Block, guesses []cty.Value) {
 			i.renderGuess(renderer, guesses, i.orGeneric(guess))
 		default:
 			i.render(renderer)
-			i.addProvisionerStep()
 		}
 	})
 }
@@ -65,22 +64,26 @@ func (m *module) rendererFor(block *config.Block) resources.Renderer {
 	return renderer
 }
 
-// addProvisionerStep counts what the provisioners of a rendered resource do besides, as ADDRESS.provisioner.
-func (i *instance) addProvisionerStep() {
-	use := i.provisionerUse()
-	if use == "" {
-		return
+// addSideSteps counts what a rendered resource does besides, as ADDRESS.provisioner and ADDRESS.postrender.
+func (i *instance) addSideSteps(found *resources.Instance) {
+	if use := i.provisionerUse(); use != "" {
+		i.addSideStep("provisioner", cluster.NotRendered{Reason: "it runs " + use})
 	}
+	if found.HasPostRenderer {
+		i.addSideStep("postrender", helm.PostRendererStep)
+	}
+}
+
+func (i *instance) addSideStep(block string, action cluster.Action) {
 	r := i.module.run
-	name := i.place.address + ".provisioner"
-	var action cluster.Action = cluster.NotRendered{Reason: "it runs " + use}
+	name := i.place.address + "." + block
 	if r.selection.Skips(name) {
 		action = cluster.LeftOut{}
 	}
 	r.addStep(i, action)
 	step := &r.result.Steps[len(r.result.Steps)-1]
 	step.Name = name
-	step.Type = "provisioner"
+	step.Type = block
 }
 
 // changesCluster reports whether a resource is a step by its type, or by its provider under whatever local name.
@@ -162,19 +165,32 @@ func (i *instance) render(renderer resources.Renderer) {
 	} else if action != nil {
 		r.addStep(i, action)
 	}
+	i.addSideSteps(found)
 }
 
-// renderGuess names all that a resource would need if it turns out to have instances. Its errors are left aside.
-func (i *instance) renderGuess(renderer resources.Renderer, guesses []cty.Value, step *instance) {
+// renderGuess renders the stand-in for instances that are not known, which also names all that they would need. One
+// that fails may never exist, so it is not rendered. Nor is a patch, which would put a guess into another's object.
+func (i *instance) renderGuess(renderer resources.Renderer, guesses []cty.Value, generic *instance) {
 	r := i.module.run
 	found := i.forRenderer()
-	renderer(found)
+	action := renderer(found)
+	fails := found.Diagnostics.HasErrors() || slices.ContainsFunc(found.Causes, (*value.Cause).IsFailure)
 	r.reportCauses(slices.DeleteFunc(found.Causes, (*value.Cause).IsFailure), false)
 	r.report(guesses...)
-	r.addStep(step, cluster.NotRendered{
-		Reason: "its count or for_each, or that of its module, is unknown",
-		Hint:   "supply the values that `kubeplain vars` lists",
-	})
+	apply, isApplied := action.(cluster.Apply)
+	_, isInstalled := action.(cluster.Release)
+	if fails || !isInstalled && (!isApplied || apply.OnlyExisting) {
+		r.addStep(generic, cluster.NotRendered{
+			Reason: "its count or for_each, or that of its module, is unknown",
+			Hint:   "supply the values that `kubeplain vars` lists",
+		})
+		return
+	}
+	r.result.Diagnostics = append(r.result.Diagnostics, found.Diagnostics...)
+	r.result.Documents = append(r.result.Documents, found.Documents...)
+	r.addStep(i, action)
+	r.result.Steps[len(r.result.Steps)-1].Guessed = true
+	generic.addSideSteps(found)
 }
 
 // walkRemoved yields the removed blocks that leave their objects in place.

@@ -46,6 +46,7 @@ func renderHelmRelease(i *Instance) cluster.Action {
 	}
 	result := release.Render(i.Eval.Options.Helm, i.Eval.Files, i.Eval.Budget)
 	i.Diagnostics = append(i.Diagnostics, result.Diagnostics...)
+	i.HasPostRenderer = result.HasPostRenderer
 	switch {
 	case result.Diagnostics.HasErrors():
 		return nil

@@ -30,6 +30,8 @@ type Instance struct {
 	Causes      []*value.Cause
 	Diagnostics render.Diagnostics
 	Documents   []rendered.Document
+	// HasPostRenderer is that of [helm.Result].
+	HasPostRenderer bool
 }
 
 // RangeOf returns the place of an argument's expression, or of the block if it is not written.
