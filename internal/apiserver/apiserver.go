@@ -20,10 +20,10 @@ import (
 	"time"
 )
 
-const kubeconfig = `current-context: test
-clusters: [{name: test, cluster: {server: %q, certificate-authority: apiserver.crt}}]
+const kubeconfig = `current-context: local
+clusters: [{name: test, cluster: {server: %q, certificate-authority: %q}}]
 users: [{name: test, user: {token: %s}}]
-contexts: [{name: test, context: {cluster: test, user: test}}]
+contexts: [{name: local, context: {cluster: test, user: test}}]
 `
 
 // Server is a running API server. Token and Kubeconfig are those of its administrator.
@@ -41,6 +41,7 @@ func Start(t *testing.T, flags ...string) *Server {
 	token := rand.Text()
 	ports := freePorts(t, 3)
 	url := fmt.Sprint("https://127.0.0.1:", ports[0])
+	certificate := filepath.Join(dir, "apiserver.crt")
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	check(t, err)
 	for name, content := range map[string][]byte{
@@ -49,7 +50,7 @@ func Start(t *testing.T, flags ...string) *Server {
 			Bytes: x509.MarshalPKCS1PrivateKey(key),
 		}),
 		"tokens.csv": []byte(token + ",test,test,system:masters\n"),
-		"kubeconfig": fmt.Appendf(nil, kubeconfig, url, token),
+		"kubeconfig": fmt.Appendf(nil, kubeconfig, url, certificate, token),
 	} {
 		check(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 	}
@@ -68,7 +69,7 @@ func Start(t *testing.T, flags ...string) *Server {
 
 	server := &Server{URL: url, Token: token, Kubeconfig: filepath.Join(dir, "kubeconfig")}
 	for deadline := time.Now().Add(5 * time.Minute); ; time.Sleep(200 * time.Millisecond) {
-		err := server.connect(filepath.Join(dir, "apiserver.crt"))
+		err := server.connect(certificate)
 		if err == nil {
 			return server
 		}

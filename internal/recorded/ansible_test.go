@@ -60,6 +60,23 @@ func usePlugins(w *workplace, kind string) {
 	w.env = append(w.env, "ANSIBLE_"+strings.ToUpper(kind)+"_PLUGINS="+folder)
 }
 
+// playGuarded is play, but skips the case at a task that could act beyond its folder.
+// The actions in allowed, separated by spaces, run all the same.
+func (a ansible) playGuarded(w *workplace, line commandLine, allowed string, playbooks ...string) bool {
+	usePlugins(w, "callback")
+	// The short name k8s gets its action, which renders "template", only under "collections: [kubernetes.core]".
+	// kubeplain takes that keyword as given.
+	alias := w.write("../action/k8s.py",
+		"from ansible_collections.kubernetes.core.plugins.action.k8s_info import ActionModule\n")
+	report := filepath.Join(w.home, "report")
+	w.env = append(w.env, "ANSIBLE_ACTION_PLUGINS="+filepath.Dir(alias), "GUARD_REPORT="+report, "GUARD_ALLOWS="+allowed)
+	ok := a.play(w, line, playbooks...)
+	if reason, err := os.ReadFile(report); err == nil {
+		w.t.Skip(string(reason))
+	}
+	return ok
+}
+
 // play reports whether playbooks succeed. Whatever the inventory says, each host is this machine and this user.
 func (a ansible) play(w *workplace, line commandLine, playbooks ...string) bool {
 	program, args := a.current, append([]string{"--forks=1"}, playbooks...)

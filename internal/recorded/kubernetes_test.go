@@ -23,10 +23,24 @@ type cluster struct {
 }
 
 func TestKubernetes(t *testing.T) {
+	record(t, "kubernetes", startCluster(t).ask)
+}
+
+func TestReported(t *testing.T) {
+	k := startCluster(t)
+	record(t, "reported", func(t *testing.T, c *Case) Answer {
+		if c.By != "kube-apiserver" {
+			t.Skip("the answer is not that of kube-apiserver")
+		}
+		return k.ask(t, c)
+	})
+}
+
+func startCluster(t *testing.T) cluster {
 	k := cluster{kubectl: find(t, "kubectl"), convert: find(t, "kubectl-convert")}
 	// These two would refuse an object whose namespace does not exist.
 	k.kubeconfig = apiserver.Start(t, "--disable-admission-plugins=NamespaceLifecycle,PodSecurity").Kubeconfig
-	record(t, "kubernetes", k.ask)
+	return k
 }
 
 func (k cluster) ask(t *testing.T, c *Case) Answer {
@@ -36,6 +50,9 @@ func (k cluster) ask(t *testing.T, c *Case) Answer {
 	line, w := parseArgs(t, c.Args), newWorkplace(t, c.Files, c.Links, nil)
 	if line.command == "check" {
 		objects := objectsIn(t, c, line.paths[0])
+		for _, path := range line.crds {
+			objects = append(objects, objectsIn(t, c, path)...)
+		}
 		if slices.ContainsFunc(objects, isDump) {
 			t.Skip("a dump has been accepted once, and cannot be created again")
 		}
@@ -229,6 +246,9 @@ func content(t *testing.T, objects []json.RawMessage, written string) string {
 		}
 		delete(stored, "status")
 		drop(metadata, "uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
+		if metadata["generateName"] != nil && !strings.Contains(written, toJSON(t, metadata["name"])) {
+			delete(metadata, "name")
+		}
 		annotations, _ := metadata["annotations"].(object)
 		drop(annotations, "kubectl.kubernetes.io/last-applied-configuration", "deployment.kubernetes.io/revision",
 			"deprecated.daemonset.template.generation")
@@ -240,9 +260,7 @@ func content(t *testing.T, objects []json.RawMessage, written string) string {
 		}
 		kept = append(kept, json.RawMessage(toJSON(t, stored)))
 	}
-	text, err := Canonical(kept)
-	check(t, err)
-	return text
+	return canonical(t, kept)
 }
 
 func dropAllocated(service object, written string) {

@@ -29,13 +29,7 @@ func (a ansible) playbook(t *testing.T, c *Case) Answer {
 	server := httptest.NewServer(cluster)
 	defer server.Close()
 
-	usePlugins(w, "callback")
-	// The short name k8s gets its action, which renders "template", only under "collections: [kubernetes.core]".
-	// kubeplain takes that keyword as given.
-	alias := w.write("../action/k8s.py", "from ansible_collections.kubernetes.core.plugins.action.k8s_info import ActionModule\n")
-	w.env = append(w.env, "ANSIBLE_ACTION_PLUGINS="+filepath.Dir(alias))
-	report := filepath.Join(w.home, "report")
-	w.env = append(w.env, "GUARD_REPORT="+report, "K8S_AUTH_KUBECONFIG="+w.write("../kubeconfig", kubeconfigFor(server.URL)))
+	w.env = append(w.env, "K8S_AUTH_KUBECONFIG="+w.write("../kubeconfig", kubeconfigFor(server.URL)))
 
 	var playbooks []string
 	for _, path := range line.paths {
@@ -46,16 +40,12 @@ func (a ansible) playbook(t *testing.T, c *Case) Answer {
 		}
 		playbooks = append(playbooks, path)
 	}
-	if !a.play(w, line, playbooks...) {
-		if reason, err := os.ReadFile(report); err == nil {
-			t.Skip(string(reason))
-		}
+	if !a.playGuarded(w, line, "", playbooks...) {
 		return Answer{Exit: exitTrouble}
 	}
 
 	server.Close() // waits for the handlers
-	text, err := Canonical(append(cluster.sent, writtenObjects(w, c)...))
-	check(t, err)
+	text := canonical(t, append(cluster.sent, writtenObjects(w, c)...))
 	return Answer{Objects: new(strings.Join(slices.Compact(slices.Collect(strings.Lines(text))), ""))}
 }
 

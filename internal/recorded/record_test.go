@@ -82,9 +82,13 @@ func compare(t *testing.T, c *Case, answer Answer) string {
 	}
 	stored := Answer{Exit: answer.Exit, Stdout: c.Stdout}
 	if c.Objects != nil {
-		objects, err := c.WantedObjects()
-		check(t, err)
-		stored.Objects = &objects
+		stored.Objects = new(canonical(t, jsonLines(*c.Objects)))
+	}
+	if c.Releases != nil {
+		stored.Releases = new(canonical(t, jsonLines(*c.Releases)))
+	}
+	if answer.Want != nil {
+		stored.Want = new(c.Files[WantFile])
 	}
 	return cmp.Diff(stored, answer)
 }
@@ -101,7 +105,7 @@ type commandLine struct {
 	command                             string
 	paths                               []string
 	vars, varFiles, extraVars, defaults []string
-	inventories, tags, skipTags         []string
+	inventories, tags, skipTags, crds   []string
 	host, vaultPasswordFile             string
 	ansibleVersion, namespace           string
 	raw, noEnv                          bool
@@ -117,6 +121,7 @@ func parseArgs(t *testing.T, args []string) commandLine {
 	flags.StringArrayVarP(&line.inventories, "inventory", "i", nil, "")
 	flags.StringArrayVar(&line.tags, "tags", nil, "")
 	flags.StringArrayVar(&line.skipTags, "skip-tags", nil, "")
+	flags.StringArrayVar(&line.crds, "crds", nil, "")
 	flags.StringVar(&line.host, "host", "", "")
 	flags.StringVar(&line.vaultPasswordFile, "vault-password-file", "", "")
 	flags.StringVar(&line.ansibleVersion, "ansible-version", "", "")
@@ -126,6 +131,8 @@ func parseArgs(t *testing.T, args []string) commandLine {
 	flags.StringP("output", "o", "", "")
 	flags.String("normalize", "", "")
 	flags.String("from", "", "")
+	flags.String("helm", "", "")
+	flags.String("cluster", "", "")
 	flags.StringArray("only", nil, "")
 	flags.String("kube-version", "", "")
 	if err := flags.Parse(args); err != nil || flags.NArg() < 2 {
@@ -172,6 +179,12 @@ func newWorkplace(t *testing.T, files, links, env map[string]string) *workplace 
 func (w *workplace) write(name, text string) string {
 	check(w.t, LayOut(w.dir, map[string]string{name: text}, nil))
 	return filepath.Join(w.dir, name)
+}
+
+// link makes a path, named from the case's folder, stand for another.
+func (w *workplace) link(name, target string) {
+	check(w.t, os.MkdirAll(filepath.Dir(filepath.Join(w.dir, name)), 0o755))
+	check(w.t, LayOut(w.dir, nil, map[string]string{name: target}))
 }
 
 // run returns a program's standard output, and whether it succeeded. What a failing one says goes to the log.
@@ -240,7 +253,26 @@ func toJSON(t *testing.T, value any) string {
 }
 
 func objectsAnswer(t *testing.T, objects []json.RawMessage) Answer {
+	return Answer{Objects: new(canonical(t, objects))}
+}
+
+// wantAnswer keeps the case's want.yaml unless there is a difference, as the same objects can be written in many ways.
+func wantAnswer(t *testing.T, c *Case, difference string, objects []json.RawMessage) Answer {
+	if stored, ok := c.Files[WantFile]; ok && difference == "" {
+		return Answer{Want: &stored}
+	}
+	t.Logf("the objects (-stored +real):\n%s", difference)
+	var text strings.Builder
+	for _, value := range objects {
+		document, err := yaml.JSONToYAML(value)
+		check(t, err)
+		text.WriteString("---\n" + string(document))
+	}
+	return Answer{Want: new(text.String())}
+}
+
+func canonical(t *testing.T, objects []json.RawMessage) string {
 	text, err := Canonical(objects)
 	check(t, err)
-	return Answer{Objects: &text}
+	return text
 }

@@ -187,9 +187,12 @@ func withPlainNumbers(value any) any {
 
 // WantedObjects returns [Case.Objects] as [Canonical] does.
 func (c *Case) WantedObjects() (string, error) {
-	var objects []json.RawMessage
-	for line := range strings.Lines(*c.Objects) {
-		objects = append(objects, json.RawMessage(line))
+	return Canonical(jsonLines(*c.Objects))
+}
+
+func jsonLines(text string) (values []json.RawMessage) {
+	for line := range strings.Lines(text) {
+		values = append(values, json.RawMessage(line))
 	}
-	return Canonical(objects)
+	return values
 }

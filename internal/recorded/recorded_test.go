@@ -20,6 +20,8 @@ mentions: ["t.j2:1"]
 {{ a }}
 -- one equivalent/t.j2 (quoted) --
 "a\r\n"
+-- one/want.yaml --
+a: 1
 -- one stdout --
 -- new --
 args: [render, t.j2]
@@ -42,7 +44,8 @@ func TestRead(t *testing.T) {
 	want := []*Case{
 		{
 			Name: "one", Args: args, Exit: []int{1, 2}, Mentions: []string{"t.j2:1"}, Stdout: new(""),
-			Files: map[string]string{"t.j2": "{{ a }}"}, EquivalentFiles: map[string]string{"t.j2": "a\r\n"},
+			Files:           map[string]string{"t.j2": "{{ a }}", "want.yaml": "a: 1\n"},
+			EquivalentFiles: map[string]string{"t.j2": "a\r\n"},
 		},
 		{Name: "new", Args: args, Exit: []int{0}, Files: none, EquivalentFiles: none},
 	}
@@ -72,6 +75,8 @@ func TestRewrite(t *testing.T) {
 	}{
 		{0, Answer{Exit: 2, Stdout: new("")}, "", ""},
 		{0, Answer{Exit: 2, Objects: new("{}\n")}, "-- one stdout --\n", "-- one objects --\n{}\n"},
+		{0, Answer{Exit: 2, Releases: new("{}\n")}, "-- one stdout --\n", "-- one releases --\n{}\n"},
+		{0, Answer{Exit: 2, Want: new("b: 2\n")}, "a: 1\n-- one stdout --\n", "b: 2\n"},
 		{0, Answer{Stdout: new("")}, "exit: [1, 2]\n", ""},
 		{0, Answer{Exit: 1, Stdout: new("a")}, "stdout --\n", "stdout (no final newline) --\na\n"},
 		{0, Answer{Exit: 1, Stdout: new("-- a --\n")}, "stdout --\n", "stdout (quoted) --\n\"-- a --\\n\"\n"},

@@ -12,8 +12,8 @@ INSIDE = re.compile(r"(?:\{\{ playbook_dir \}\}/)?((?:[\w-]+/)*)[\w-][\w.-]*")
 
 def objection(task):
     action = task.action.split(".")[-1]
-    if action not in HARMLESS:
-        return f"the action {task.action} is never run"
+    if action not in HARMLESS + os.environ["GUARD_ALLOWS"].split():
+        return f"the action {task.action} is not run"
     if action not in ("k8s", "k8s_info", "template", "copy"):
         return None
     arguments = {name: value for name, value in task.args.items() if "definition" not in name}
