@@ -1,6 +1,5 @@
 //go:build record || cluster
 
-// Package apiserver gives a test a real Kubernetes API server of its own, on loopback, with no controllers.
 package apiserver
 
 import (
