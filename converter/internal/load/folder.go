@@ -101,7 +101,7 @@ func (w *folderWalk) pass(dir, stepType, reason, hint string) {
 	if w.session.Selection().Takes(step.Name) {
 		texts := newFileTexts(w.session.Files, dir)
 		texts.addFolder(dir, 0)
-		step.Action = cluster.NotRendered{Reason: reason, Hint: hint, Arguments: texts.tree}
+		step.Action = cluster.NotRendered{Reason: reason, Hint: hint, Arguments: texts.tree()}
 	}
 	w.inputs = append(w.inputs, Input{Path: dir, Kind: Foreign, Folder: true, passed: step})
 }

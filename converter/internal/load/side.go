@@ -104,6 +104,6 @@ func (s *Session) ForeignStep(name, path, reason string) cluster.Step {
 	} else {
 		texts.add(path)
 	}
-	step.Action = cluster.NotRendered{Reason: reason, Arguments: texts.tree}
+	step.Action = cluster.NotRendered{Reason: reason, Arguments: texts.tree()}
 	return step
 }

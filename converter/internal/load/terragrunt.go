@@ -16,7 +16,14 @@ import (
 
 // terragrunt yields a unit as one step that is not rendered. It is compared by its own files, by the settings that it
 // may include from above, and by the local modules and files that those name.
-func (r *renderers) terragrunt(_ *budget.Budget, input renderer.Input) renderer.Result {
+func (r *renderers) terragrunt(b *budget.Budget, input renderer.Input) (result renderer.Result) {
+	if exceeded := b.Run(func() { result = r.unit(b, input) }); exceeded != nil {
+		result.Diagnostics = render.Diagnostics{render.Diagnose(exceeded, render.Range{File: input.Path}, "")}
+	}
+	return result
+}
+
+func (r *renderers) unit(b *budget.Budget, input renderer.Input) renderer.Result {
 	files := r.options.Files
 	dir := files.Abs(input.Path)
 	if input.Text != nil {
@@ -36,6 +43,7 @@ func (r *renderers) terragrunt(_ *budget.Budget, input renderer.Input) renderer.
 	// The folders below may be other units, for which this one only holds shared settings.
 	used := slices.DeleteFunc(slices.Clone(texts.modules), func(path string) bool { return filepath.Dir(path) != dir })
 	for done := 0; done < len(texts.paths); { // the list grows
+		b.Step()
 		texts.addNamedBy(texts.paths[done])
 		done++
 	}
@@ -48,13 +56,16 @@ func (r *renderers) terragrunt(_ *budget.Budget, input renderer.Input) renderer.
 		}
 	}
 	step := cluster.Step{Name: files.Name(own), Type: string(Terragrunt), At: render.Range{File: files.Name(own)}}
-	step.Action = cluster.NotRendered{
-		Reason:    "Terragrunt's inputs are not evaluated",
-		Hint:      "name its module, and give it the unit's inputs with --var-file",
-		Arguments: texts.tree,
-	}
-	if !r.options.Steps.Takes(step.Name) {
-		step.Action = cluster.LeftOut{}
+	step.Action = cluster.LeftOut{}
+	if r.options.Steps.Takes(step.Name) {
+		action := cluster.NotRendered{
+			Reason: "Terragrunt's inputs are not evaluated",
+			Hint:   "name its module, and give it the unit's inputs with --var-file",
+		}
+		if !input.NoArguments {
+			action.Arguments = texts.tree()
+		}
+		step.Action = action
 	}
 	return renderer.Result{Steps: []cluster.Step{step}, Used: used}
 }
@@ -68,7 +79,7 @@ func (t *fileTexts) addNamedBy(path string) {
 	if !isSettings && sniff.ByName(path) != sniff.Terraform {
 		return
 	}
-	text, _ := t.files.ReadText(path) // it was read before
+	text, _ := t.files.ReadText(path) // what cannot be read names nothing
 	if !isSettings {
 		for _, source := range sniff.ModuleSources(text) {
 			if strings.HasPrefix(source, ".") {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
-	"github.com/kubeplain/kubeplain/converter/internal/tree"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
@@ -21,21 +20,19 @@ const maxTextsDepth = 8
 type fileTexts struct {
 	files *rootfs.Files
 	base  string
-	// tree has each file's lines under its path from base. Lines that may hold a secret are protected.
-	tree *manifest.Node
-	seen map[string]bool
+	seen  map[string]bool
 	// paths has the absolute paths of the files, and modules those of the Terraform files among them.
 	paths   []string
 	modules []string
 }
 
 func newFileTexts(files *rootfs.Files, base string) *fileTexts {
-	return &fileTexts{files: files, base: files.Abs(base), tree: manifest.NewMap(), seen: map[string]bool{}}
+	return &fileTexts{files: files, base: files.Abs(base), seen: map[string]bool{}}
 }
 
 func (t *fileTexts) addFolder(dir string, depth int) {
 	entries, _ := t.files.ReadDir(dir) // what cannot be read is on neither side
-	if depth > 0 && sniff.HasEntry(entries, tree.IndexName) {
+	if depth > 0 && sniff.HasEntry(entries, rootfs.IndexName) {
 		return // what convert writes is no part of a source
 	}
 	for _, entry := range entries {
@@ -53,12 +50,7 @@ func (t *fileTexts) addFolder(dir string, depth int) {
 
 func (t *fileTexts) add(path string) {
 	path = t.files.Abs(path)
-	if t.seen[path] {
-		return
-	}
-	name, _ := filepath.Rel(t.base, path)
-	text, err := t.files.ReadText(path)
-	if err != nil {
+	if t.seen[path] || !t.files.IsFile(path) {
 		return
 	}
 	t.seen[path] = true
@@ -66,18 +58,35 @@ func (t *fileTexts) add(path string) {
 	if sniff.ByName(path) == sniff.Terraform {
 		t.modules = append(t.modules, path)
 	}
+}
+
+// tree returns each file's lines under its path from base.
+func (t *fileTexts) tree() *manifest.Node {
+	tree := manifest.NewMap()
+	for _, path := range t.paths {
+		if text, err := t.files.ReadText(path); err == nil { // what cannot be read is on neither side
+			name, _ := filepath.Rel(t.base, path)
+			tree.Fields = append(tree.Fields, manifest.Field{Key: filepath.ToSlash(name), Value: t.lines(path, text)})
+		}
+	}
+	return tree
+}
+
+// lines protects those that may hold a secret.
+func (t *fileTexts) lines(path, text string) *manifest.Node {
 	excerpt := secret.NewExcerpt(text)
 	isCode := sniff.ByName(path) == sniff.Terraform
 	stem, _, _ := strings.Cut(filepath.Base(path), ".")
 	excerpt.AllValues = holdsModuleValues(path) || !isCode && secret.IsSecretName(stem)
+	at := render.Range{File: t.files.Name(path)}
 	lines := manifest.NewList()
 	for line := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
-		number := len(lines.Items) + 1
-		node := manifest.NewString(line).At(render.Range{File: t.files.Name(path), Line: number})
-		if excerpt.Line(number) != line {
+		at.Line++
+		node := manifest.NewString(line).At(at)
+		if excerpt.Line(at.Line) != line {
 			node.Mark(rendered.Protected)
 		}
 		lines.Items = append(lines.Items, node)
 	}
-	t.tree.Fields = append(t.tree.Fields, manifest.Field{Key: filepath.ToSlash(name), Value: lines})
+	return lines
 }
