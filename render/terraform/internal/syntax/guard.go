@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/limit"
 )
 
 // safeOpeners is how many levels of HCL's parser the stack holds with ease.
@@ -21,14 +22,7 @@ const byteOrderMark = "\ufeff"
 // on them. Only a text with enough of the characters that matter is looked at closely.
 func prepare(text, name string, lex lexer) ([]byte, error) {
 	source := []byte(text)
-	openers := 0
-	for _, char := range source {
-		switch char {
-		case '(', '[', '{', '!', '-', '?', '*':
-			openers++
-		}
-	}
-	if openers < safeOpeners && !mayJoinSlowly(text) {
+	if !mayNestDeeply(text) && mostCopied(text) <= limit.Copied {
 		return source, nil
 	}
 	// A look at the start spares lexing all of a huge text that is too deep throughout.
@@ -40,6 +34,17 @@ func prepare(text, name string, lex lexer) ([]byte, error) {
 	}
 	tokens, _ := lex(source, name, hcl.InitialPos)
 	return source, cmp.Or(checkNesting(tokens), checkJoining(tokens))
+}
+
+func mayNestDeeply(text string) bool {
+	openers := 0
+	for i := range len(text) {
+		switch text[i] {
+		case '(', '[', '{', '!', '-', '?', '*':
+			openers++
+		}
+	}
+	return openers >= safeOpeners
 }
 
 func checkNesting(tokens hclsyntax.Tokens) error {

@@ -24,10 +24,10 @@ func isLiteral(token hclsyntax.Token) bool {
 	return token.Type == hclsyntax.TokenStringLit || token.Type == hclsyntax.TokenQuotedLit
 }
 
-// mayJoinSlowly counts each character that may end a piece.
-func mayJoinSlowly(text string) bool {
+// mostCopied bounds the bytes that joining copies. It counts each character that may end a piece.
+func mostCopied(text string) int {
 	pieces := strings.Count(text, "\n") + 2*strings.Count(text, "$") + 2*strings.Count(text, "%")
-	return pieces*(len(text)+pieceSize*pieces)/2 > limit.Copied
+	return pieces * (len(text) + pieceSize*pieces) / 2
 }
 
 // checkJoining refuses a text that HCL would take many seconds to join.

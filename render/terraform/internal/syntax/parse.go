@@ -52,6 +52,9 @@ func parseFile(name, text string) (*hclsyntax.Body, error) {
 	if strings.HasSuffix(name, ".json") {
 		return parseJSON(name, text)
 	}
+	if body := parseByBlocks(name, text); body != nil {
+		return body, nil
+	}
 	source, err := prepare(text, name, hclsyntax.LexConfig)
 	if err != nil {
 		return nil, err
