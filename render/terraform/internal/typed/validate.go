@@ -151,6 +151,11 @@ func (v *validator) combinations(t *Type, arguments *manifest.Node) {
 	if !t.Namespaced() && t.IsNested("metadata") {
 		v.exclude(first(arguments.Get("metadata")), "generate_name", "name")
 	}
+	// The provider would post the object to no namespace, which fails. The manifest alone would not show that.
+	namespace := first(arguments.Get("metadata")).Get("namespace")
+	if t.MakesObject() && namespace.Is(manifest.String) && namespace.Text == "" {
+		v.refuse(namespace, "namespace must not be empty: name one, or use null for the namespace default")
+	}
 }
 
 func (v *validator) exclude(body *manifest.Node, name, other string) {
