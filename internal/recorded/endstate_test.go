@@ -5,8 +5,6 @@ package recorded
 import (
 	"encoding/json"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 )
 
 // endstateActions are what these playbooks may use besides the harmless actions.
@@ -29,28 +27,25 @@ func endState(t *testing.T, a ansible, k liveCluster, c *Case) Answer {
 		w.link("admin.conf", k.Kubeconfig)
 		return k.after(w, c, func() bool { return a.playGuarded(w, line, endstateActions, playbook) })
 	}
-	difference := func(left, right []json.RawMessage) string {
-		written := authorship(t, left) + authorship(t, right)
-		return cmp.Diff(content(t, left, written), content(t, right, written))
-	}
 
+	w := newWorkplace(t, nil, nil, nil)
 	dumps, ok := play(line.paths[0])
 	switch {
 	case !ok:
 		return Answer{Exit: exitTrouble}
 	case line.command == "render":
-		if c.Objects != nil && k.differenceOnceCreated(a.prepare(t, c), jsonLines(*c.Objects), dumps) == "" {
+		if c.Objects != nil && k.difference(w, jsonLines(*c.Objects), dumps) == "" {
 			return objectsAnswer(t, jsonLines(*c.Objects))
 		}
 		return Answer{Objects: new(content(t, dumps, authorship(t, dumps)))}
 	case line.paths[1] == WantFile:
-		return wantAnswer(t, c, difference(objectsIn(t, c, WantFile), dumps), dumps)
+		return wantAnswer(t, c, k.difference(w, objectsIn(t, c, WantFile), dumps), dumps)
 	}
 	others, ok := play(line.paths[1])
 	if !ok {
 		return Answer{Exit: exitTrouble}
 	}
-	if difference(dumps, others) != "" {
+	if k.difference(w, dumps, others) != "" {
 		return Answer{Exit: exitFindings}
 	}
 	return Answer{}

@@ -233,8 +233,12 @@ func content(t *testing.T, objects []json.RawMessage, written string) string {
 	var kept []json.RawMessage
 	for _, value := range objects {
 		text := string(value)
-		if id, _ := identify(value); id.Metadata.UID != "" {
+		id, _ := identify(value)
+		if id.Metadata.UID != "" {
 			text = strings.ReplaceAll(text, id.Metadata.UID, "uid")
+		}
+		if name := id.Metadata.Name; id.Metadata.GenerateName != "" && !strings.Contains(written, name) {
+			text = strings.ReplaceAll(text, name, id.Metadata.GenerateName)
 		}
 		var stored object
 		decoder := json.NewDecoder(strings.NewReader(regexp.MustCompile(`kube-api-access-\w{5}`).ReplaceAllString(text, "token")))
@@ -246,9 +250,6 @@ func content(t *testing.T, objects []json.RawMessage, written string) string {
 		}
 		delete(stored, "status")
 		drop(metadata, "uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
-		if metadata["generateName"] != nil && !strings.Contains(written, toJSON(t, metadata["name"])) {
-			delete(metadata, "name")
-		}
 		annotations, _ := metadata["annotations"].(object)
 		drop(annotations, "kubectl.kubernetes.io/last-applied-configuration", "deployment.kubernetes.io/revision",
 			"deprecated.daemonset.template.generation")

@@ -72,14 +72,18 @@ func (k liveCluster) create(w *workplace, objects []json.RawMessage) bool {
 	return ok
 }
 
-// differenceOnceCreated compares manifests with dumps, after the server has filled in the former's defaults.
-func (k liveCluster) differenceOnceCreated(w *workplace, manifests, dumps []json.RawMessage) string {
-	created, ok := k.after(w, &Case{}, func() bool { return k.create(w, manifests) })
-	if !ok {
-		return "the server refuses the stored objects"
+// difference compares stored objects with dumps. Manifests are created first, so that the server adds its defaults.
+func (k liveCluster) difference(w *workplace, stored, dumps []json.RawMessage) string {
+	written := authorship(w.t, stored) + authorship(w.t, dumps)
+	if !slices.ContainsFunc(stored, isDump) {
+		written += toJSON(w.t, stored)
+		created, ok := k.after(w, &Case{}, func() bool { return k.create(w, stored) })
+		if !ok {
+			return "the server refuses the stored objects"
+		}
+		stored = created
 	}
-	written := toJSON(w.t, manifests) + authorship(w.t, dumps)
-	return cmp.Diff(content(w.t, created, written), content(w.t, dumps, written))
+	return cmp.Diff(content(w.t, stored, written), content(w.t, dumps, written))
 }
 
 // objects returns all objects but the server's own, by their paths in the API.

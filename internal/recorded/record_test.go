@@ -237,7 +237,7 @@ func readYAML(text string) ([]json.RawMessage, error) {
 // identity is what tells objects apart.
 type identity struct {
 	APIVersion, Kind string
-	Metadata         struct{ Name, Namespace, UID string }
+	Metadata         struct{ Name, GenerateName, Namespace, UID string }
 }
 
 // identify also reports whether the value is an object at all.

@@ -47,8 +47,7 @@ func applyTyped(t *testing.T, p provider, k liveCluster, c *Case) Answer {
 	case line.command == "render":
 		return Answer{}
 	}
-	difference := k.differenceOnceCreated(w, objectsIn(t, c, WantFile), dumps)
-	return wantAnswer(t, c, difference, jsonLines(content(t, dumps, authorship(t, dumps))))
+	return wantAnswer(t, c, k.difference(w, objectsIn(t, c, WantFile), dumps), dumps)
 }
 
 // readyProxy passes requests on to the server, and shows each object as ready: the provider waits for controllers,
