@@ -1,11 +1,11 @@
 package clustertool
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/lazy"
-	"github.com/kubeplain/kubeplain/internal/wordlist"
 )
 
 // throughLastVariable matches a path up to the end of its last folder that only a shell could name.
@@ -30,25 +30,54 @@ func (c Command) Paths() []string {
 	return paths
 }
 
-// folderReaders take their settings, and through those any other file, from the working folder.
-const folderReaders = "make helmfile skaffold terraform tofu terragrunt pulumi tilt werf devspace rke k0sctl kluctl " +
-	"kpt tk ko operator-sdk"
+// settingsFiles has, for some programs, patterns of the files that they read from the working folder unasked.
+var settingsFiles = map[string][]string{
+	"devspace":   {"devspace.yaml"},
+	"helmfile":   {"helmfile.*"},
+	"k0sctl":     {"k0sctl.yaml"},
+	"kluctl":     {".kluctl.y*ml"},
+	"make":       {"Makefile", "makefile", "GNUmakefile", "*.mk"},
+	"pulumi":     {"Pulumi.*"},
+	"rke":        {"cluster.yml"},
+	"skaffold":   {"skaffold.yaml"},
+	"terraform":  {"*.tf", "*.tfvars"},
+	"terragrunt": {"terragrunt.hcl"},
+	"tilt":       {"Tiltfile"},
+	"tofu":       {"*.tf", "*.tofu", "*.tfvars"},
+	"werf":       {"werf.yaml", ".helm"},
+}
 
-// ReadsWorkingFolder reports whether a script changes a cluster by files that it does not name, in the folder in which
-// it starts.
-func ReadsWorkingFolder(script []Command) bool {
-	namesFolder := func(word string) bool {
-		flag, _, _ := strings.Cut(word, "=")
-		return wordlist.Has("-C --directory -chdir --cwd --working-dir --dir", flag)
-	}
-	for _, command := range script {
-		if wordlist.Has("cd pushd", command.Program()) {
-			return false
-		}
-		program, _, _ := strings.Cut(command.Writes(), " ")
-		if wordlist.Has(folderReaders, program) && !slices.ContainsFunc(command.Words, namesFolder) {
+// SettingsFiles returns patterns of the files in the working folder by which the command changes a cluster.
+func (c Command) SettingsFiles() []string {
+	program, _, _ := strings.Cut(c.Writes(), " ")
+	return settingsFiles[program]
+}
+
+// IsSettingsFile reports whether a path is that of such a file.
+func IsSettingsFile(path string) bool {
+	for _, patterns := range settingsFiles {
+		if MatchesAny(patterns, filepath.Base(path)) {
 			return true
 		}
 	}
 	return false
+}
+
+// MatchesAny reports whether a name matches one of the patterns of [Command.SettingsFiles].
+func MatchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		isMatch, _ := filepath.Match(pattern, name) // the patterns are valid
+		return isMatch
+	})
+}
+
+var pathWord = lazy.Regexp(`[\w./-]+`)
+
+// PathsIn returns each word of such a file, or of a kustomization, that may name another file.
+func PathsIn(text string) []string {
+	words := slices.DeleteFunc(pathWord().FindAllString(text, -1), func(word string) bool {
+		return strings.Trim(word, "./") == "" || word[0] == '/'
+	})
+	slices.Sort(words)
+	return slices.Compact(words)
 }

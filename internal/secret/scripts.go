@@ -26,7 +26,8 @@ var secretTexts = []struct {
 	{"login", lazy.Regexp(`\blogin\b.* -p\b`)},
 	{"bearer ", lazy.Regexp(`bearer \S`)},
 	{"@", lazy.Regexp(`://[^/\s]*:[^/\s]*@`)},
-	{"patch", lazy.Regexp(`\bpatch\s+secrets?\b`)},
+	{"secret", lazy.Regexp(`\b(create|patch)\s+secrets?\b`)},
+	{"curl", lazy.Regexp(`\s(-u|--user)[ =]\S+:\S`)},
 }
 
 // ShowsIn reports whether a command line or script looks as if it spelt out a secret.

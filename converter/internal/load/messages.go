@@ -3,7 +3,6 @@ package load
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/phrase"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
@@ -69,11 +68,6 @@ func (s *Session) excerpt(name string) *secret.Excerpt {
 	isNamed := func(file render.VarFile) bool { return file.Name == name && name != project.ConfigName }
 	supplied := slices.ContainsFunc(s.settings.varFiles, isNamed) || slices.ContainsFunc(s.settings.defaults, isNamed)
 	isState := s.settings.state != nil && isNamed(*s.settings.state)
-	excerpt.AllValues = isState || holdsModuleValues(name) || supplied && s.sawModule.Load()
+	excerpt.AllValues = isState || secret.HoldsModuleValues(name) || supplied && s.sawModule.Load()
 	return excerpt
-}
-
-// holdsModuleValues reports whether any value in a file may be that of a sensitive variable or attribute.
-func holdsModuleValues(name string) bool {
-	return strings.Contains(name, ".tfvars") || strings.Contains(name, ".tfstate")
 }

@@ -75,9 +75,7 @@ func (t *fileTexts) tree() *manifest.Node {
 // lines protects those that may hold a secret.
 func (t *fileTexts) lines(path, text string) *manifest.Node {
 	excerpt := secret.NewExcerpt(text)
-	isCode := sniff.ByName(path) == sniff.Terraform
-	stem, _, _ := strings.Cut(filepath.Base(path), ".")
-	excerpt.AllValues = holdsModuleValues(path) || !isCode && secret.IsSecretName(stem)
+	excerpt.AllValues = secret.IsSecretFile(path)
 	at := render.Range{File: t.files.Name(path)}
 	lines := manifest.NewList()
 	for line := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {

@@ -23,6 +23,9 @@ const maxShownFile = 8 << 10
 // outerPath finds what a kustomization takes from outside its folder.
 var outerPath = regexp.MustCompile(`\.\./[\w./-]+`)
 
+// Protect makes all that is added from now on protected.
+func (d *Description) Protect() { d.secret = true }
+
 // File adds the content of a file, or of all files in a folder, as the walk has left it.
 func (d *Description) File(path string) { d.visit(path, maxShownFile) }
 
@@ -94,7 +97,8 @@ func (d *Description) comparedIn(folder string, names []string) []string {
 	var paths []string
 	for _, name := range names {
 		path := filepath.Join(folder, name)
-		if name[0] != '.' && name != "__pycache__" && !d.isConverted(path) {
+		isLeftByRuns := name == "__pycache__" || strings.Contains(name, ".tfstate") || strings.HasSuffix(name, ".retry")
+		if name[0] != '.' && !isLeftByRuns && !d.isConverted(path) {
 			paths = append(paths, path)
 		}
 	}
@@ -150,7 +154,8 @@ func (d *Description) summary(path string) *fileSummary {
 func summarize(path, text string) *fileSummary {
 	text = strings.ReplaceAll(text, "\r\n", "\n") // a checkout on Windows is the same source
 	isEncrypted := vault.IsEncrypted(text)
-	summary := &fileSummary{digest: digest(text), protected: !isEncrypted && secret.ShowsIn(text)}
+	isSecret := secret.IsSecretFile(path) || secret.ShowsIn(text)
+	summary := &fileSummary{digest: digest(text), protected: isSecret && !isEncrypted}
 	if len(text) <= maxShownFile && !isEncrypted && utf8.ValidString(text) {
 		summary.text = text
 	}

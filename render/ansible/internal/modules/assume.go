@@ -111,7 +111,7 @@ func classify(run *task.Run, world *World) clusterUse {
 	case editsWatchedFile(run, world):
 		return clusterUse{run.Action, notFollowed(clustertool.WatchedWrite)}
 	default:
-		return classifyHandedOn(run)
+		return firstWrite(commandsHandedOn(run))
 	}
 	return clusterUse{}
 }

@@ -84,8 +84,8 @@ func notFollowed(use string) string {
 	return "it changes the cluster with " + use + ", which is not followed"
 }
 
-// classifyHandedOn judges a module that has another program run a command, now or later.
-func classifyHandedOn(run *task.Run) clusterUse {
+// commandsHandedOn returns those that a module has another program run, now or later.
+func commandsHandedOn(run *task.Run) []clustertool.Command {
 	line := ""
 	switch run.Action[strings.LastIndexByte(run.Action, '.')+1:] {
 	case "make":
@@ -97,9 +97,9 @@ func classifyHandedOn(run *task.Run) clusterUse {
 	case "win_powershell":
 		line = sketch(run, "script")
 	default:
-		return clusterUse{}
+		return nil
 	}
-	return firstWrite(clustertool.Split(line))
+	return clustertool.Split(line)
 }
 
 // mayUseCluster judges a script other than by its commands: it cannot be read, or is in another language.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
@@ -51,6 +52,9 @@ func (w *World) RecordOrigin(run *task.Run, names []string) {
 func (w *World) describe(run *task.Run, more ...string) *describe.Description {
 	description := describe.Task(run, w.Origins)
 	w.describeSurroundings(run, description)
+	if slices.ContainsFunc(w.commandsOf(run), makesSecret) {
+		description.Protect()
+	}
 	for _, path := range slices.Concat(w.namedFiles(run), more) {
 		if run.Action == "template" || run.RawArgument("template") != nil {
 			description.Template(path)
@@ -77,4 +81,10 @@ func (w *World) describeSurroundings(run *task.Run, description *describe.Descri
 			}
 		}
 	}
+}
+
+// makesSecret reports whether a command makes a Secret of its words, its input or the files that it names.
+func makesSecret(command clustertool.Command) bool {
+	at := slices.Index(command.Words, "create")
+	return at >= 0 && slices.Contains(command.Words[at:], "secret")
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/clustertool"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/internal/wordlist"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
@@ -35,7 +36,7 @@ func (w *World) namedFiles(run *task.Run) []string {
 		}
 	}
 	paths := w.locateAll(run, names)
-	paths = append(paths, w.filesOfCommands(run)...)
+	paths = slices.Concat(paths, w.filesOfCommands(run), w.settingsFiles(run))
 	if !wordlist.Has("k8s template copy set_fact", run.Action) {
 		paths = append(paths, w.filesOfModule(run)...)
 	}
@@ -68,12 +69,39 @@ func (w *World) filesOfCommands(run *task.Run) []string {
 		}
 		scriptFolders = append(scriptFolders, lists.Map(w.Disk.locate(run, script), filepath.Dir)...)
 	}
-	if clustertool.ReadsWorkingFolder(own) || strings.HasSuffix("."+run.Action, ".make") {
-		if folder := sketch(run, "chdir"); folder != "" || machineOf(run) == localhost {
-			paths = append(paths, w.Disk.Join(run.Templar.Paths.Base, folder))
+	return paths
+}
+
+// settingsFiles returns the files that a program such as make reads unasked, and those that they name.
+func (w *World) settingsFiles(run *task.Run) []string {
+	var patterns []string
+	for _, command := range slices.Concat(w.commandsOf(run), commandsHandedOn(run)) {
+		patterns = append(patterns, command.SettingsFiles()...)
+	}
+	if patterns == nil {
+		return nil
+	}
+	folder := w.Disk.Join(run.Templar.Paths.Base, sketch(run, "chdir"))
+	names, _ := w.session.List(folder) // what cannot be listed cannot be compared
+	var paths []string
+	for _, name := range names {
+		if !clustertool.MatchesAny(patterns, name) {
+			continue
+		}
+		text, _ := w.Disk.peek(filepath.Join(folder, name))
+		for _, word := range append(clustertool.PathsIn(text), name) {
+			path := filepath.Join(folder, word)
+			if _, err := w.session.Mode(path); err == nil && !holdsPlaybook(run, path) && !w.isConverted(path) {
+				paths = append(paths, path)
+			}
 		}
 	}
 	return paths
+}
+
+func (w *World) isConverted(path string) bool {
+	_, err := w.session.Mode(filepath.Join(path, rootfs.IndexName))
+	return err == nil
 }
 
 // filesOfModule returns the code of a module that the repository has itself.

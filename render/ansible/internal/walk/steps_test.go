@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/renderer"
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render/ansible"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/vault"
 )
@@ -59,7 +61,7 @@ func TestArgumentsShowEveryChange(t *testing.T) {
 		"lookup":          play + "  - helm: {values: \"{{ lookup('template', 'v.j2') }}\"}\n-- v.j2 --\n{{ x }} VALUE\n",
 		"edit":            play + "  - shell: sed -i s/a/VALUE/ a.yml\n  - k8s: {src: a.yml}\n-- a.yml --\nkind: Pod\n",
 		"script":          play + "  - script: up.sh\n-- up.sh --\nkubectl apply -f a.yml\n-- a.yml --\nVALUE\n",
-		"makefile":        play + "  - command: make deploy\n-- Makefile --\nVALUE\n",
+		"makefile":        play + "  - command: make deploy\n-- Makefile --\nkubectl apply -f d\n-- d/a --\nVALUE\n",
 		"make module":     play + "  - make: {chdir: app, target: deploy}\n-- app/Makefile --\nVALUE\n",
 		"terraform":       play + "  - terraform: {project_path: tf}\n-- tf/main.tf --\nVALUE\n",
 		"archive":         play + "  - shell: curl https://h/VALUE | tar xz -C /x\n  - command: kubectl apply -f /x/a\n",
@@ -83,16 +85,35 @@ func TestArgumentsShowEveryChange(t *testing.T) {
 }
 
 func TestArgumentsIgnoreWhatIsNoChange(t *testing.T) {
-	const files = play + "  - command: helmfile apply\n-- helmfile.yaml --\nreleases: []\n"
+	const files = play + "  - shell: helmfile apply; helm install a ./c\n-- helmfile.yaml --\nreleases: []\n-- c/a --\n"
 	arguments := func(files string) string {
 		return describe(renderer.Result{Steps: walk(t, newRenderer(t, files, ansible.Options{})).Steps})
 	}
 	for name, other := range map[string]string{
 		"line ends":        strings.Replace(files, "[]\n", "[]\r\n", 1),
-		"converted folder": files + "-- out/.kubeplain-index.json --\n{}\n-- out/a.yaml --\nkind: Pod\n",
+		"converted folder": files + "-- c/out/.kubeplain-index.json --\n{}\n-- c/out/a.yaml --\nkind: Pod\n",
+		"state":            files + "-- c/terraform.tfstate --\n{}\n",
+		"other file":       files + "-- notes.txt --\n",
 	} {
 		if got, want := arguments(other), arguments(files); got != want {
 			t.Errorf("%s: got\n%s\nwant\n%s", name, got, want)
+		}
+	}
+}
+
+func TestArgumentsProtectSecrets(t *testing.T) {
+	for name, files := range map[string]string{
+		"password file":  "  - command: helm install a ./c\n-- c/vault_pass.txt --\nplum\n",
+		"variables file": "  - command: terraform apply\n-- terraform.tfvars --\ndb = \"plum\"\n",
+		"piped":          "  - shell: echo plum | oc create secret generic a --from-file=/dev/stdin | tee log\n",
+		"secret's file":  "  - shell: oc create secret generic a --from-file=users | tee log\n-- users --\nplum\n",
+		"login of curl":  "  - command: curl -u admin:plum -X POST https://h:6443/api/v1/namespaces\n",
+	} {
+		arguments := walk(t, newRenderer(t, play+files, ansible.Options{})).Steps[0].Action.(cluster.NotRendered).Arguments
+		whole := string(manifest.AppendJSON(nil, arguments))
+		masked := string(manifest.AppendJSON(nil, secret.Mask(arguments)))
+		if !strings.Contains(whole, "plum") || strings.Contains(masked, "plum") {
+			t.Errorf("%s: the step should hold the value, and protect it: %s", name, masked)
 		}
 	}
 }

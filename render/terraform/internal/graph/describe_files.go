@@ -14,9 +14,10 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/kubeplain/kubeplain/internal/clustertool"
-	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/funcs"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
@@ -24,8 +25,8 @@ import (
 
 // pathArguments are the arguments in which providers and provisioners take files or folders to read.
 var pathArguments = []string{
-	"binary_path", "chart", "components", "crds", "environment", "envs", "filename", "files", "generators", "path", "pattern",
-	"playbook", "resources", "script", "scripts", "source", "source_dir", "target", "transformers",
+	"binary_path", "chart", "components", "crds", "environment", "envs", "filename", "files", "generators", "path",
+	"pattern", "playbook", "resources", "script", "scripts", "source", "source_dir", "target", "transformers",
 }
 
 // namedFiles returns the digests of the files that an argument names, or nil.
@@ -69,11 +70,10 @@ func (d *description) readsFiles(block eval.Block) bool {
 // commandPaths returns the words of a script that look like paths, and those after a flag that takes one.
 func commandPaths(script string) (paths []string) {
 	dir := "."
-	commands := clustertool.Split(script)
-	if clustertool.ReadsWorkingFolder(commands) {
-		paths = append(paths, dir)
-	}
-	for _, command := range commands {
+	for _, command := range clustertool.Split(script) {
+		for _, pattern := range command.SettingsFiles() {
+			paths = append(paths, filepath.Join(dir, pattern))
+		}
 		if command.Program() == "cd" {
 			dir = command.Words[len(command.Words)-1]
 			continue
@@ -127,8 +127,6 @@ func (r *run) matches(base, pattern string) []string {
 	return paths
 }
 
-var kustomizationWord = lazy.Regexp(`[\w./-]+`)
-
 // collectFiles adds the files that patterns name, those in folders, and those that scripts and kustomizations name.
 func (r *run) collectFiles(found map[string]bool, base string, patterns []string) {
 	r.eval.Budget.Enter()
@@ -159,12 +157,9 @@ func (r *run) collectPath(found map[string]bool, base, path string) {
 		}
 	}
 	switch {
-	case strings.HasPrefix(strings.ToLower(filepath.Base(path)), "kustomization"):
+	case strings.HasPrefix(strings.ToLower(filepath.Base(path)), "kustomization") || clustertool.IsSettingsFile(path):
 		text, _ := r.eval.Files.ReadText(path)
-		words := slices.DeleteFunc(kustomizationWord().FindAllString(text, -1), func(word string) bool {
-			return strings.Trim(word, "./") == ""
-		})
-		r.collectFiles(found, filepath.Dir(path), words)
+		r.collectFiles(found, filepath.Dir(path), clustertool.PathsIn(text))
 	case filepath.Ext(path) == ".sh":
 		text, _ := r.eval.Files.ReadText(path)
 		r.collectFiles(found, base, commandPaths(text))
@@ -198,7 +193,11 @@ func (r *run) digests(paths []string) *manifest.Node {
 	}
 	node := manifest.NewMap()
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		node.Fields = append(node.Fields, manifest.Field{Key: name, Value: manifest.NewString(byName[name])})
+		digest := manifest.NewString(byName[name])
+		if secret.IsSecretFile(name) {
+			digest.Mark(rendered.Protected)
+		}
+		node.Fields = append(node.Fields, manifest.Field{Key: name, Value: digest})
 	}
 	return node
 }
