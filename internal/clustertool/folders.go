@@ -9,8 +9,9 @@ var (
 	// kubeletFolders end the paths from which kubeadm, k3s, RKE2, OpenShift and others have the kubelet run static pods.
 	kubeletFolders = []string{"/kubernetes/manifests", "/pod-manifests", "/kubelet.d", "/kubelet/manifests"}
 	// deployFolders end the paths whose manifests k3s, RKE2 and k0s apply by themselves.
-	deployFolders  = []string{"/server/manifests", "/k0s/manifests"}
-	watchedFolders = slices.Concat(kubeletFolders, deployFolders)
+	deployFolders = []string{"/server/manifests", "/k0s/manifests"}
+	// watchedFolders spells out kubeadm's, since a repository or a backup may well have kubernetes/manifests.
+	watchedFolders = slices.Concat([]string{"/etc" + kubeletFolders[0]}, kubeletFolders[1:], deployFolders)
 )
 
 // IsKubeletFolder reports whether the Pods in a folder of a node are static pods.
@@ -20,6 +21,9 @@ func IsKubeletFolder(folder string) bool {
 
 // IsWatched reports whether a path on a node is, or lies in, a folder whose manifests take effect by being there.
 func IsWatched(path string) bool {
+	if !strings.HasPrefix(path, "/") && !isVariable(path) {
+		return false
+	}
 	return slices.ContainsFunc(watchedFolders, func(end string) bool { return strings.Contains(path+"/", end+"/") })
 }
 

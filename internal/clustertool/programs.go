@@ -114,6 +114,16 @@ func (c Command) Writes() string {
 	return c.unknownProgram()
 }
 
+// FirstWrite returns how the first of some commands that changes a cluster does so, or "".
+func FirstWrite(commands []Command) string {
+	for _, command := range commands {
+		if use := command.Writes(); use != "" {
+			return use
+		}
+	}
+	return ""
+}
+
 // programOf knows a program also as helm3, calicoctl.sh, microk8s.kubectl, kubectl-1.30 or a variable.
 func programOf(word string) string {
 	if name := nameIn(word, programNames); name != "" {

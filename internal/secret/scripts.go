@@ -10,6 +10,8 @@ import (
 // A step that is not rendered has no schema to say what is secret, so these go by the usual names.
 var secretObject = lazy.Regexp(`kind['"]?:\s*['"]?Secret\b`)
 
+var makesSecret = lazy.Regexp(`\b(create|patch)\s+secrets?\b`)
+
 const assigned = `['"]?[ \t]*[=:][ \t]*\S`
 
 // secretTexts match lines in lower case. Each has a word of its matches, which spares it most lines.
@@ -18,6 +20,7 @@ var secretTexts = []struct {
 	pattern func() *regexp.Regexp
 }{
 	{"passw", lazy.Regexp(`passw(or)?d` + assigned)},
+	{"_p", lazy.Regexp(`_(pass|pwd?)` + assigned)},
 	{"token", lazy.Regexp(`token` + assigned)},
 	{"secret", lazy.Regexp(`secret` + assigned)},
 	{"key", lazy.Regexp(`(api|access|secret|private|client)[-_]?key(-data)?` + assigned)},
@@ -26,7 +29,7 @@ var secretTexts = []struct {
 	{"login", lazy.Regexp(`\blogin\b.* -p\b`)},
 	{"bearer ", lazy.Regexp(`bearer \S`)},
 	{"@", lazy.Regexp(`://[^/\s]*:[^/\s]*@`)},
-	{"secret", lazy.Regexp(`\b(create|patch)\s+secrets?\b`)},
+	{"secret", makesSecret},
 	{"curl", lazy.Regexp(`\s(-u|--user)[ =]\S+:\S`)},
 }
 

@@ -32,12 +32,26 @@ func TestBlocksThatRunCommands(t *testing.T) {
 }
 
 func TestASecretThatACommandAppliesIsProtected(t *testing.T) {
-	module := files{"main.tf": provisioner("a", "kubectl apply -f secret.yaml") + `
+	module := files{"main.tf": provisioner("a", "kubectl apply -f ${local_file.a.filename}") + `
 		resource "local_file" "a" {
 		  filename = "secret.yaml"
 		  content  = yamlencode({ apiVersion = "v1", kind = "Secret", stringData = { pin = "plum-41" } })
 		}
-		resource "ssh_resource" "a" { commands = ["kubectl create secret generic a --from-literal=pin=plum-41"] }`}
+		resource "ssh_resource" "a" { commands = ["kubectl create secret generic a --from-literal=pin=plum-41"] }
+		resource "talos_machine_configuration_apply" "a" { machine_configuration_input = "plum-41" }
+		resource "shell_script" "a" {
+		  lifecycle_commands { create = "helm install a b" }
+		  sensitive_environment = { PIN = "plum-41" }
+		}
+		resource "ssh_sensitive_resource" "a" {
+		  commands = ["kubectl apply -f a"]
+		  file { content = "plum-41" }
+		}
+		resource "ssh_resource" "later" {
+		  commands   = ["kubectl apply -f a"]
+		  depends_on = [null_resource.database]
+		}
+		` + provisioner("database", "mysql -pplum-41")}
 	for _, step := range steps(t, module, terraform.Options{}).Steps {
 		arguments := step.Action.(cluster.NotRendered).Arguments
 		whole := string(manifest.AppendJSON(nil, arguments))

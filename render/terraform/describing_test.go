@@ -16,7 +16,6 @@ func remoteCall(name, argument string) string {
 }
 
 func TestStepsAreDescribedOnlyIfThatCanShow(t *testing.T) {
-	const script = "resource \"null_resource\" \"a\" {\n provisioner \"local-exec\" { command = \"./a.sh\" }\n}"
 	spared := renderer.Input{Path: ".", NoArguments: true, Alone: true}
 	for name, c := range map[string]struct {
 		input renderer.Input
@@ -26,7 +25,6 @@ func TestStepsAreDescribedOnlyIfThatCanShow(t *testing.T) {
 		"spared":        {spared, "", false},
 		"wanted":        {renderer.Input{Path: ".", Alone: true}, "", true},
 		"other sources": {renderer.Input{Path: ".", NoArguments: true}, "", true},
-		"script":        {spared, script, true},
 		"missing value": {spared, probe("var.absent"), true},
 	} {
 		module := files{"main.tf": remoteCall("a", "size = 1") + c.more}

@@ -15,31 +15,44 @@ var (
 	resourceType   = lazy.Regexp(`resource\s+"?([\w-]+)`)
 	providerSource = lazy.Regexp(`source"?\s*[=:]\s*"((?:[\w.-]+\.[\w.-]+/)?[\w-]+/[\w-]+)"`)
 	removedType    = lazy.Regexp(`from"?\s*[=:]\s*"?(?:module\.[\w-]+\.)*([\w-]+)\.`)
+	fileArgument   = lazy.Regexp(`file\(\s*"(?:\$\{path\.\w+\}/)?([^"$]+)"`)
 	// In JSON, a resource's type is a key.
 	blockKey = lazy.Regexp(`"([\w-]+)"\s*:\s*[\[{]`)
 )
 
 // MayChangeCluster is a cheap test of whether the text of a configuration file may declare a step of its own: a
-// resource of a cluster's provider, a removed block for one, or a block that runs commands. It errs towards yes. The modules that
-// the file calls are not looked at.
+// resource of a cluster's provider, a removed block for one, or a block that runs commands. It errs towards yes. The
+// modules that the file calls are not looked at.
 func MayChangeCluster(text string) bool {
 	if strings.Contains(text, "local-exec") || strings.Contains(text, "remote-exec") ||
 		clustertool.MentionsWatchedFolder(text) {
 		return true
 	}
-	runsCommands := func(name string) bool {
+	isStep := func(name string) bool {
 		scripts := resources.ScriptsOf("resource", name)
-		return scripts != nil && (scripts.Always != "" || scripts.Commands != nil)
+		return resources.ChangesCluster(name) || scripts != nil && (scripts.Always != "" || scripts.Commands != nil)
 	}
-	hasScript := strings.Contains(text, `"external"`) ||
-		slices.ContainsFunc(resources.BootScripts, func(name string) bool { return strings.Contains(text, name) })
 	isRemovedStep := func(name string) bool { return name == "module" || resources.ChangesCluster(name) }
-	isStep := func(name string) bool { return resources.ChangesCluster(name) || runsCommands(name) }
 	return captures(text, resourceType, isStep) ||
-		hasScript && clustertool.MentionedIn(text) ||
+		(strings.Contains(text, `"external"`) || hasBootScript(text)) && clustertool.MentionedIn(text) ||
 		captures(text, providerSource, resources.IsClusterProvider) ||
 		captures(text, removedType, isRemovedStep) ||
 		strings.Contains(text, `"resource"`) && captures(text, blockKey, resources.ChangesCluster)
+}
+
+func hasBootScript(text string) bool {
+	return slices.ContainsFunc(resources.BootScripts, func(name string) bool { return strings.Contains(text, name) })
+}
+
+// BootScriptFiles returns the files that the text of a module may give a machine to run, relative to its folder.
+func BootScriptFiles(text string) (paths []string) {
+	if !hasBootScript(text) {
+		return nil
+	}
+	for _, match := range fileArgument().FindAllStringSubmatch(text, -1) {
+		paths = append(paths, match[1])
+	}
+	return paths
 }
 
 // captures reports whether a pattern's group passes a test, in a match that does not start inside a word.

@@ -201,6 +201,7 @@ var unrendered = files{
 		  provisioner "file" { source = "upload.yaml" }
 		}
 		resource "terraform_data" "b" {
+		  depends_on = [local_file.a, terraform_data.upload]
 		  provisioner "local-exec" {
 		    command     = "kubectl apply -f $DIR"
 		    environment = { DIR = "more" }
@@ -245,15 +246,14 @@ func TestArgumentsIgnoreLayoutAndCheckout(t *testing.T) {
 	}
 }
 
-func TestFilesOfStepsAreUsed(t *testing.T) {
+func TestOnlyTheFilesThatAStepReadsAreUsed(t *testing.T) {
 	var got []string
 	for _, path := range steps(t, unrendered, terraform.Options{}).Used {
 		got = append(got, filepath.Base(path))
 	}
-	for name := range unrendered {
-		if !slices.Contains(got, filepath.Base(name)) {
-			t.Errorf("%s is not among %v", name, got)
-		}
+	slices.Sort(got)
+	if difference := cmp.Diff([]string{"main.tf", "main.tf", "values.yaml"}, got); difference != "" {
+		t.Error(difference)
 	}
 }
 

@@ -153,6 +153,7 @@ func (f *Folder) prepare(object *manifest.Object, comments *commentFinder) *mani
 		dropIdleNulls(object, f.catalog)
 	}
 	comments.attach(object)
+	noteGuess(object)
 	return object
 }
 

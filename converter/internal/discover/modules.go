@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/render/terraform"
 )
 
@@ -36,6 +37,15 @@ func (f *folder) module(entries []fs.DirEntry) {
 		}
 	}
 	all := strings.Join(texts, "\n")
+	hasBootScript := false
+	for _, name := range terraform.BootScriptFiles(all) {
+		path := filepath.Join(f.dir, name)
+		// A render reports a file that cannot be read.
+		if text, _ := f.files.ReadText(path); clustertool.MentionedIn(text) {
+			f.relevant[path] = true
+			hasBootScript = true
+		}
+	}
 	sources := sniff.ModuleSources(all)
 	callsRemote := false
 	for _, source := range sources {
@@ -54,7 +64,7 @@ func (f *folder) module(entries []fs.DirEntry) {
 		candidate.Kind = load.Terragrunt
 		candidate.unit = f.read(filepath.Join(f.dir, sniff.TerragruntName))
 	}
-	if candidate.Sure || candidate.names != nil || candidate.Kind == load.Terragrunt {
+	if candidate.Sure || candidate.names != nil || hasBootScript || candidate.Kind == load.Terragrunt {
 		f.candidates = append(f.candidates, candidate)
 	}
 	if texts != nil {

@@ -237,6 +237,9 @@ func differing(causes []*Cause, other side, yield func(own, other *Cause)) (foun
 		case isEqual && isUsed:
 		case differing(cause.Causes, other, yield):
 			found = true
+			if twin != nil && !isEqual && cause.Kind == Variable && isRewritten(cause, twin) {
+				yield(cause, twin)
+			}
 		case twin != nil && !isEqual && cause.Kind == Variable && !cause.repeats:
 			yield(cause, twin)
 			found = true
@@ -245,6 +248,28 @@ func differing(causes []*Cause, other side, yield func(own, other *Cause)) (foun
 		}
 	}
 	return found
+}
+
+// isRewritten reports whether the text around the expressions of a variable's template differs from its twin's.
+func isRewritten(cause, twin *Cause) bool {
+	return literalText(cause.origin) != literalText(twin.origin)
+}
+
+// literalText leaves out what conditions and loops print, since that follows from other variables.
+func literalText(origin *trace.Origin) string {
+	for origin != nil && origin.Text == nil && len(origin.Inputs) == 1 {
+		origin = origin.Inputs[0]
+	}
+	if origin == nil || origin.Text == nil {
+		return ""
+	}
+	var text strings.Builder
+	for i, piece := range origin.Text.Pieces {
+		if piece.Origin == nil && piece.Guards == nil {
+			text.WriteString(origin.Text.Whole(i))
+		}
+	}
+	return text.String()
 }
 
 // innermost yields the variables that are set to a literal. It passes over conditions and loops.

@@ -32,8 +32,8 @@ func newFileTexts(files *rootfs.Files, base string) *fileTexts {
 
 func (t *fileTexts) addFolder(dir string, depth int) {
 	entries, _ := t.files.ReadDir(dir) // what cannot be read is on neither side
-	if depth > 0 && sniff.HasEntry(entries, rootfs.IndexName) {
-		return // what convert writes is no part of a source
+	if depth > 0 && rootfs.IsConverted(entries) {
+		return
 	}
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())

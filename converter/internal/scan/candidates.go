@@ -12,6 +12,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -45,7 +46,7 @@ func (s *Scan) candidates() ([]*Source, render.Diagnostics) {
 		Files: s.Session.Files,
 		Top:   project.WorkTree(s.Job.Home),
 		Skip: func(dir string, entries []fs.DirEntry) bool {
-			return slices.Contains(s.Job.Skipped, dir) || sniff.HasEntry(entries, tree.IndexName)
+			return slices.Contains(s.Job.Skipped, dir) || rootfs.IsConverted(entries)
 		},
 	}
 	var sources []*Source

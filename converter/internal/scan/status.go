@@ -53,7 +53,7 @@ func (s *Scan) judge(source *Source) bool {
 	case len(end.Objects)+len(end.Deletions) > 0:
 		source.Status = s.wholeOrPartial(source)
 		return true
-	case noHosts != nil && source.earlier:
+	case noHosts != nil && source.earlier && s.Index.HasFilesOf(source.Name):
 		// An inventory that was forgotten must not pass for a playbook that yields nothing any more.
 		source.Status = Failed
 		noHosts.Severity = render.Error

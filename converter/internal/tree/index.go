@@ -209,6 +209,11 @@ func (index *Index) Sources() []string {
 	return slices.Compact(names)
 }
 
+// HasFilesOf reports whether a run has written a file for a source.
+func (index *Index) HasFilesOf(source string) bool {
+	return slices.ContainsFunc(index.Files, func(file *File) bool { return file.Source == source })
+}
+
 func (index *Index) marshal() []byte {
 	data, _ := json.MarshalIndent(index, "", "  ") // strings and booleans cannot fail
 	return append(data, '\n')

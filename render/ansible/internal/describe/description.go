@@ -239,6 +239,7 @@ func finished(root *manifest.Node, portable *strings.Replacer) *manifest.Node {
 		}
 		protectSecret(node)
 	})
+	secret.ProtectScripts(root)
 	return root
 }
 

@@ -118,7 +118,7 @@ func (d *Description) addFromDisk(r reading) {
 		further = []string{target}
 	} else if !mode.IsDir() {
 		if summary := d.origins.summaries.of(engine.Files, r.path); summary != nil {
-			d.files[key] = d.content(summary, r)
+			d.addContent(key, summary, r)
 			further = summary.outerPaths
 		}
 	} else if summary := d.summarizeFolder(r.path); summary.files > maxListedFiles {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
-	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/vault"
@@ -84,7 +83,7 @@ func (d *Description) visit(path string, shown int) {
 			further = append(further, d.outerPathsUnder(path)...)
 		}
 	} else if summary := d.summary(path); summary != nil {
-		d.files[key] = d.content(summary, r)
+		d.addContent(key, summary, r)
 		further = summary.outerPaths
 	}
 	for _, other := range further {
@@ -98,21 +97,11 @@ func (d *Description) comparedIn(folder string, names []string) []string {
 	for _, name := range names {
 		path := filepath.Join(folder, name)
 		isLeftByRuns := name == "__pycache__" || strings.Contains(name, ".tfstate") || strings.HasSuffix(name, ".retry")
-		if name[0] != '.' && !isLeftByRuns && !d.isConverted(path) {
+		if name[0] != '.' && !isLeftByRuns && !d.templar.Engine.IsConverted(path) {
 			paths = append(paths, path)
 		}
 	}
 	return paths
-}
-
-// isConverted reports whether convert wrote a folder. If steps were compared by it, writing it would change them.
-func (d *Description) isConverted(path string) bool {
-	engine := d.templar.Engine
-	if mode, err := engine.Mode(path); err != nil || !mode.IsDir() {
-		return false
-	}
-	names, _ := engine.List(path) // what cannot be listed has no index
-	return slices.Contains(names, rootfs.IndexName)
 }
 
 // fileSummary is what a description needs of a file.
@@ -121,11 +110,13 @@ type fileSummary struct {
 	text      string
 	digest    string
 	protected bool
+	// remainder is the digest of all else in a file that is protected only because it looks as if it showed a secret.
+	remainder string
 	// outerPaths are those that a kustomization names.
 	outerPaths []string
 }
 
-func (d *Description) content(summary *fileSummary, r reading) *manifest.Node {
+func (d *Description) addContent(key string, summary *fileSummary, r reading) {
 	node := manifest.NewString(summary.digest).At(render.Range{File: d.templar.Engine.Files.Name(r.path), Line: 1})
 	if summary.text != "" && len(summary.text) <= r.shown {
 		node.Text = summary.text
@@ -133,8 +124,13 @@ func (d *Description) content(summary *fileSummary, r reading) *manifest.Node {
 	if r.secret || summary.protected {
 		node.Mark(rendered.Protected)
 	}
-	return node
+	d.files[key] = node
+	if summary.remainder != "" && !r.secret {
+		d.files[remainderKey(key)] = manifest.NewString(summary.remainder).At(node.Range())
+	}
 }
+
+func remainderKey(key string) string { return key + " " + secret.RemainderKey }
 
 // summary returns nil for a file whose content is not known.
 func (d *Description) summary(path string) *fileSummary {
@@ -147,15 +143,25 @@ func (d *Description) summary(path string) *fileSummary {
 	}
 	text = Portable(d.templar, d.context).Replace(text)
 	summary := summarize(path, text)
-	summary.protected = summary.protected || !vault.IsEncrypted(text) && d.isWrittenProtected(path)
+	if !vault.IsEncrypted(text) && d.isWrittenProtected(path) {
+		summary.protected = true
+		summary.remainder = ""
+	}
 	return summary
 }
 
 func summarize(path, text string) *fileSummary {
 	text = strings.ReplaceAll(text, "\r\n", "\n") // a checkout on Windows is the same source
 	isEncrypted := vault.IsEncrypted(text)
-	isSecret := secret.IsSecretFile(path) || secret.ShowsIn(text)
-	summary := &fileSummary{digest: digest(text), protected: isSecret && !isEncrypted}
+	summary := &fileSummary{digest: digest(text)}
+	switch {
+	case isEncrypted:
+	case secret.IsSecretFile(path):
+		summary.protected = true
+	case secret.ShowsIn(text):
+		summary.protected = true
+		summary.remainder = digest(secret.Remainder(text))
+	}
 	if len(text) <= maxShownFile && !isEncrypted && utf8.ValidString(text) {
 		summary.text = text
 	}

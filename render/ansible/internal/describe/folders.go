@@ -57,7 +57,7 @@ func (d *Description) summarizeFolder(folder string) folderSummary {
 		case file == nil:
 			continue
 		case file.protected:
-			fmt.Fprintf(&plain, "%q\n", name)
+			fmt.Fprintf(&plain, "%q %s\n", name, file.remainder)
 			fmt.Fprintf(&protected, "%q %s\n", name, file.digest)
 		default:
 			fmt.Fprintf(&plain, "%q %s\n", name, file.digest)

@@ -22,6 +22,7 @@ func (d *Description) Drop(arguments, files []string) {
 	}
 	for _, path := range files {
 		delete(d.files, d.keyOf(path))
+		delete(d.files, remainderKey(d.keyOf(path)))
 	}
 	d.readings = slices.DeleteFunc(d.readings, func(r reading) bool { return slices.Contains(files, r.path) })
 }

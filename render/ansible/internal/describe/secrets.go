@@ -6,7 +6,6 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
-	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/internal/wordlist"
 )
 
@@ -32,11 +31,8 @@ func namesObject(key string) bool {
 	return wordlist.Has("apiVersion api_version kind metadata name namespace type state", key)
 }
 
-// protectSecret marks a text that shows a secret, and the entries of a map that are secrets.
+// protectSecret marks the entries of a map that are secrets.
 func protectSecret(node *manifest.Node) {
-	if secret.ShowsIn(node.Text) {
-		node.Mark(rendered.Protected)
-	}
 	inSecret := strings.EqualFold(node.Get("kind").Str(), "Secret")
 	isPair := isSecretKey(node.Get("name").Str()) // as in env
 	for _, field := range node.Fields {

@@ -68,16 +68,14 @@ func classifyCommands(run *task.Run, world *World) clusterUse {
 }
 
 func firstWrite(commands []clustertool.Command) clusterUse {
-	for _, command := range commands {
-		switch use := command.Writes(); use {
-		case "":
-		case clustertool.WatchedWrite:
-			return clusterUse{"command", notFollowed(use)}
-		default:
-			return clusterUse{use, notFollowed(use)}
-		}
+	switch use := clustertool.FirstWrite(commands); use {
+	case "":
+		return clusterUse{}
+	case clustertool.WatchedWrite:
+		return clusterUse{"command", notFollowed(use)}
+	default:
+		return clusterUse{use, notFollowed(use)}
 	}
-	return clusterUse{}
 }
 
 func notFollowed(use string) string {

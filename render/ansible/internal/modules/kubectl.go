@@ -25,7 +25,7 @@ func followCommand(run *task.Run, world *World) error {
 	if !slices.ContainsFunc(commands, callsKubectl) || run.Holds(run.Context.Keywords.CheckMode) {
 		return errNotFollowed
 	}
-	if !slices.ContainsFunc(commands, func(command clustertool.Command) bool { return command.Writes() != "" }) {
+	if clustertool.FirstWrite(commands) == "" {
 		// It reads, and what it registers stays unknown. A manifest that it only tries out does not count.
 		Skipped(run, world)
 		return errNotFollowed

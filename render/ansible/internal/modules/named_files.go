@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/clustertool"
-	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/internal/wordlist"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
@@ -91,17 +90,12 @@ func (w *World) settingsFiles(run *task.Run) []string {
 		text, _ := w.Disk.peek(filepath.Join(folder, name))
 		for _, word := range append(clustertool.PathsIn(text), name) {
 			path := filepath.Join(folder, word)
-			if _, err := w.session.Mode(path); err == nil && !holdsPlaybook(run, path) && !w.isConverted(path) {
+			if _, err := w.session.Mode(path); err == nil && !holdsPlaybook(run, path) && !w.session.Engine.IsConverted(path) {
 				paths = append(paths, path)
 			}
 		}
 	}
 	return paths
-}
-
-func (w *World) isConverted(path string) bool {
-	_, err := w.session.Mode(filepath.Join(path, rootfs.IndexName))
-	return err == nil
 }
 
 // filesOfModule returns the code of a module that the repository has itself.

@@ -3,7 +3,9 @@ package templar
 import (
 	"fmt"
 	"io/fs"
+	"slices"
 
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyregex"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 )
@@ -68,6 +70,15 @@ func (e *Engine) List(folder string) ([]string, error) {
 		}
 		return names, err
 	})
+}
+
+// IsConverted is [rootfs.IsConverted] for a path.
+func (e *Engine) IsConverted(path string) bool {
+	if mode, err := e.Mode(path); err != nil || !mode.IsDir() {
+		return false
+	}
+	names, _ := e.List(path) // what cannot be listed has no index
+	return slices.Contains(names, rootfs.IndexName)
 }
 
 // Resolve follows the links in an absolute path. It asks the disk only once.

@@ -12,13 +12,16 @@ import (
 	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
 )
 
-// This file finds the blocks that change a cluster by running commands, and those that prepare files for them.
+// This file finds the blocks that change a cluster by running commands.
 
 // mayRunCommands judges a block by how it is written.
 func mayRunCommands(block *config.Block) bool {
 	hasArgument := func(name string) bool { return block.Attributes[name] != nil }
-	return len(config.Nested(block.Body, "provisioner")) > 0 || resources.ScriptsOf(block.Kind, block.Type) != nil ||
-		block.Kind == "resource" && slices.ContainsFunc(resources.BootScripts, hasArgument)
+	return hasScripts(block) || block.Kind == "resource" && slices.ContainsFunc(resources.BootScripts, hasArgument)
+}
+
+func hasScripts(block *config.Block) bool {
+	return len(config.Nested(block.Body, "provisioner")) > 0 || resources.ScriptsOf(block.Kind, block.Type) != nil
 }
 
 // commandUse says what the instance runs that may change a cluster, or returns "".
@@ -29,12 +32,11 @@ func (i *instance) commandUse() string {
 	if scripts := resources.ScriptsOf(i.block.Kind, i.block.Type); scripts != nil {
 		return i.ownUse(scripts)
 	}
-	// A machine's first script does much else, so only the programs of a cluster count.
 	for _, script := range i.texts(i.block.Body, resources.BootScripts...) {
 		if clustertool.MentionsWatchedFolder(script) {
 			return clustertool.WatchedWrite
 		}
-		if use := writeIn(script); use != "" && clustertool.MentionedIn(use) {
+		if use := clusterProgramIn(script); use != "" {
 			return use
 		}
 	}
@@ -60,7 +62,7 @@ func (i *instance) provisionerUse() string {
 func (i *instance) ownUse(scripts *resources.Scripts) string {
 	judge := writeOrScriptIn
 	if i.block.Kind == "data" { // its scripts are meant to read
-		judge = writeIn
+		judge = clusterProgramIn
 	}
 	use := scripts.Always
 	for _, body := range append(config.Nested(i.block.Body, scripts.Block), i.block.Body) {
@@ -92,9 +94,10 @@ func useOfLines(lines []string, judge func(script string) string) string {
 	return ""
 }
 
-func writeIn(script string) string {
+// clusterProgramIn judges a script that does much else, so that only the programs of a cluster count.
+func clusterProgramIn(script string) string {
 	for _, command := range clustertool.Split(script) {
-		if use := command.Writes(); use != "" {
+		if use := command.Writes(); use == clustertool.WatchedWrite || clustertool.MentionedIn(use) {
 			return use
 		}
 	}
@@ -102,25 +105,10 @@ func writeIn(script string) string {
 }
 
 func writeOrScriptIn(script string) string {
-	for _, command := range clustertool.Split(script) {
-		if use := command.Writes(); use != "" {
-			return use
-		}
-		if command.Script() != "" {
-			return "a script"
-		}
+	commands := clustertool.Split(script)
+	use := clustertool.FirstWrite(commands)
+	if use == "" && slices.ContainsFunc(commands, func(c clustertool.Command) bool { return c.Script() != "" }) {
+		return "a script"
 	}
-	return ""
-}
-
-// preparers returns links to the resources of a module that write files or run commands, and are no steps. A command
-// may use what any of them leaves behind, with no reference to show it.
-func (m *module) preparers() (links []link) {
-	for _, block := range m.config.Ordered {
-		prepares := len(config.Nested(block.Body, "provisioner")) > 0 || resources.ScriptsOf(block.Kind, block.Type) != nil
-		if block.Kind == "resource" && prepares && !m.changesCluster(block) && !m.run.runsCommands[block] {
-			links = append(links, link{target: declaration{module: m, address: block.Address}})
-		}
-	}
-	return links
+	return use
 }

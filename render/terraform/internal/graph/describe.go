@@ -41,7 +41,7 @@ type link struct {
 func (d *description) ofInstance(i *instance) *manifest.Node {
 	node := d.ofBlock(i.body(), false)
 	if mayRunCommands(i.block) {
-		protectScripts(node)
+		secret.ProtectScripts(node)
 	}
 	if i.isGeneric && i.group.argument != nil {
 		node.Set(i.group.repeat, d.ofExpression(i.group.argument.Expr, i.module, false))
@@ -140,15 +140,6 @@ func (d *description) protectFields(node *manifest.Node) {
 			field.Value.Mark(rendered.Protected)
 		}
 	}
-}
-
-// protectScripts protects the commands and files that spell out a secret.
-func protectScripts(root *manifest.Node) {
-	root.Walk(func(node *manifest.Node) {
-		if secret.ShowsIn(node.Text) {
-			node.Mark(rendered.Protected)
-		}
-	})
 }
 
 // ofParts describes a list or object that is written out part by part, so that its known parts show as values.

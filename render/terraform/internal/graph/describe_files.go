@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -146,7 +145,7 @@ func (r *run) collectPath(found map[string]bool, base, path string) {
 	}
 	found[path] = true
 	entries, _ := r.eval.Files.ReadDir(path) // a file has none
-	if slices.ContainsFunc(entries, isIndex) {
+	if rootfs.IsConverted(entries) {
 		return
 	}
 	for _, entry := range entries {
@@ -166,9 +165,6 @@ func (r *run) collectPath(found map[string]bool, base, path string) {
 		r.collectFiles(found, filepath.Dir(path), commandPaths(text))
 	}
 }
-
-// isIndex finds the mark of a folder that convert wrote. Its files follow from the steps, and must not change them.
-func isIndex(entry fs.DirEntry) bool { return entry.Name() == rootfs.IndexName }
 
 // isTerraformFile reports whether a file is Terraform's own, and so is no input of another tool.
 func isTerraformFile(name string) bool {
@@ -202,14 +198,15 @@ func (r *run) digests(paths []string) *manifest.Node {
 	return node
 }
 
-// digest returns the digest of a file whatever its line ends, or "" if it cannot be read.
+// digest returns the digest of a file whatever its line ends, or "" if it cannot be read. The file does not count as
+// used: a playbook or manifest that only a command names is still a source of its own.
 func (r *run) digest(path string) string {
 	digest, found := r.fileDigests[path]
 	if found {
 		return digest
 	}
 	if data, err := r.eval.Files.ReadData(path); err == nil {
-		r.eval.Use(path, len(data))
+		r.eval.Budget.Admit(len(data))
 		sum := sha256.Sum256(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
 		digest = "sha256:" + hex.EncodeToString(sum[:])
 	}

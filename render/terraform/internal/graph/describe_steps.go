@@ -34,12 +34,8 @@ type declaration struct {
 // mustDescribe reports whether the arguments of steps are wanted, or anything else that shows as they are evaluated:
 // the files that they read, which missing values and which texts of messages are secrets, and what a plan contradicts.
 func (r *run) mustDescribe(input renderer.Input) bool {
-	runsScript := func(pending notRendered) bool {
-		return mayRunCommands(pending.instance.block)
-	}
-	mayReadSources := !input.Alone || slices.ContainsFunc(r.notRendered, runsScript)
 	hasMessages := len(r.missing) > 0 || len(r.result.Diagnostics) > 0
-	return !input.NoArguments || mayReadSources || hasMessages || len(r.sources.Fallback.Planned) > 0
+	return !input.NoArguments || !input.Alone || hasMessages || len(r.sources.Fallback.Planned) > 0
 }
 
 // describeSteps gives each step that is not rendered its arguments. It comes after the checks, so that a value which
@@ -68,7 +64,7 @@ func (r *run) describe(i *instance) *manifest.Node {
 	}
 	queue := own.links
 	if mayRunCommands(i.block) {
-		queue = append(queue, i.module.preparers()...)
+		queue = append(queue, i.preparers()...)
 	}
 	for caller := i.module.caller; caller != nil; caller = caller.module.caller {
 		if isUndecided(caller.group.repetition()) {

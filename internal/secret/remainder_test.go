@@ -1,0 +1,30 @@
+package secret
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestRemainderHasAllButTheSecret(t *testing.T) {
+	for _, text := range []string{
+		"helm install a b --version KEPT --set auth.password=HIDDEN",
+		`helm install a b --set "token=a HIDDEN" --version KEPT`,
+		"kubeadm join --token \\\n  HIDDEN KEPT",
+		"oc login -u admin -p HIDDEN KEPT",
+		"export K3S_TOKEN=HIDDEN\nkubectl apply -f KEPT",
+		"git clone https://bob:HIDDEN@example.com/a -b KEPT",
+		`curl -H "Authorization: Bearer HIDDEN"` + "\necho KEPT",
+		"password = a HIDDEN\nhost = KEPT",
+		"echo HIDDEN | kubectl create secret generic a --from-file=/dev/stdin\necho KEPT",
+		"db_pass: a HIDDEN\nversion: KEPT",
+		"password: |\n  HIDDEN\nversion: KEPT",
+		"kind: Secret\nmetadata:\n  name: KEPT\nstringData:\n  pin: HIDDEN",
+		"kubectl apply -n KEPT -f - <<EOF\nkind: Secret\nstringData: {pin: HIDDEN}\nEOF",
+		"- name: KEPT\n  k8s:\n    definition:\n      kind: Secret\n      data:\n        pin: HIDDEN",
+	} {
+		got := Remainder(text)
+		if !ShowsIn(text) || strings.Contains(got, "HIDDEN") || !strings.Contains(got, "KEPT") {
+			t.Errorf("%q leaves %q", text, got)
+		}
+	}
+}
