@@ -6,7 +6,8 @@ import (
 )
 
 var (
-	// kubeletFolders end the paths from which kubeadm, k3s, RKE2, OpenShift and others have the kubelet run static pods.
+	// kubeletFolders end the paths from which kubeadm, k3s, RKE2, OpenShift and others have the kubelet run static
+	// pods.
 	kubeletFolders = []string{"/kubernetes/manifests", "/pod-manifests", "/kubelet.d", "/kubelet/manifests"}
 	// deployFolders end the paths whose manifests k3s, RKE2 and k0s apply by themselves.
 	deployFolders = []string{"/server/manifests", "/k0s/manifests"}

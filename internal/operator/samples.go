@@ -19,7 +19,8 @@ var sampleFolders = []struct {
 	{"molecule", searchDepth},
 }
 
-// Samples returns the absolute paths of the files that have one sample resource each, from the first folder that has any.
+// Samples returns the absolute paths of the files that have one sample resource each, from the first folder that has
+// any.
 func (o *Operator) Samples() []string {
 	for _, folder := range sampleFolders {
 		if samples := o.samplesAmong(o.manifestsIn(o.resolve(folder.path), folder.depth)); len(samples) > 0 {

@@ -207,7 +207,8 @@ const openDefinition = `{"apiVersion": "apiextensions.k8s.io/v1", "kind": "Custo
 "versions": [{"name": %[4]q, "served": true, "storage": true, "subresources": {"status": {}},
 "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}}}]}}`
 
-// withDefinitions parts CRDs from the other objects. Where there are none, each custom kind gets one that allows anything.
+// withDefinitions parts CRDs from the other objects. Where there are none, each custom kind gets one that allows
+// anything.
 func withDefinitions(objects []json.RawMessage) (definitions, others []json.RawMessage) {
 	open := map[string]json.RawMessage{}
 	for _, value := range objects {

@@ -18,7 +18,8 @@ func TestPlaybooks(t *testing.T) {
 	record(t, "playbooks", findAnsible(t).playbook)
 }
 
-// playbook plays a case against an empty cluster. Its objects are those that it sends, and those that it writes to files.
+// playbook plays a case against an empty cluster. Its objects are those that it sends, and those that it writes to
+// files.
 func (a ansible) playbook(t *testing.T, c *Case) Answer {
 	line, w := parseArgs(t, c.Args), a.prepare(t, c)
 	words := strings.Join(slices.Sorted(maps.Values(c.Files)), "\n")

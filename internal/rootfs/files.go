@@ -33,8 +33,8 @@ type Root struct {
 }
 
 // Files is the only way for a renderer to reach the disk. It reads under its roots alone, and symbolic links do not
-// lead out of them, nor into a .git folder. Paths are absolute or relative to [Files.Dir], never to the process's working folder.
-// It is safe for concurrent use.
+// lead out of them, nor into a .git folder. Paths are absolute or relative to [Files.Dir], never to the process's
+// working folder. It is safe for concurrent use.
 //
 // A path that does not exist gives an error that is [fs.ErrNotExist]. One outside the roots gives a diagnostic with
 // [CodeFile], whether it exists or not.

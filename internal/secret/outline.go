@@ -104,7 +104,8 @@ func (o *outline) line(index int) *outlineLine {
 
 func (l *outlineLine) value() string { return l.text[l.valueStart:] }
 
-// holdsSecret reports whether a line's whole value is protected. In a block of text, that includes what looks like a key.
+// holdsSecret reports whether a line's whole value is protected. In a block of text, that includes what looks like a
+// key.
 func (o *outline) holdsSecret(index int) bool {
 	line := o.line(index)
 	if o.opensSecret(index) {
@@ -181,7 +182,8 @@ func (o *outline) heading(index int) int {
 	return found
 }
 
-// kindAround returns the kind of the object that has a line's key, or "". An expression that may give Secret counts as that.
+// kindAround returns the kind of the object that has a line's key, or "". An expression that may give Secret counts as
+// that.
 func (o *outline) kindAround(index int) string {
 	kind := ""
 	o.anySibling(index, func(sibling *outlineLine) bool {

@@ -44,9 +44,10 @@ func Remainder(text string) string {
 	excerpt := NewExcerpt(strings.ReplaceAll(text, "\\\n", " "))
 	var remainder strings.Builder
 	for i, line := range excerpt.outline.lines {
+		mayBeYAML := strings.ContainsAny(line.text, "{[") || strings.Contains(line.text, ": ")
 		switch {
 		case len(line.text) > maxSearched:
-		case excerpt.outline.holdsSecret(i) || strings.ContainsAny(line.text, "{[") || strings.Contains(line.text, ": "):
+		case mayBeYAML || excerpt.outline.holdsSecret(i):
 			remainder.WriteString(withoutSecretWords(excerpt.mask(i)))
 		default:
 			remainder.WriteString(withoutSecretWords(line.text))

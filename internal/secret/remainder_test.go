@@ -16,6 +16,8 @@ func TestRemainderHasAllButTheSecret(t *testing.T) {
 		`curl -H "Authorization: Bearer HIDDEN"` + "\necho KEPT",
 		"password = a HIDDEN\nhost = KEPT",
 		"echo HIDDEN | kubectl create secret generic a --from-file=/dev/stdin\necho KEPT",
+		"echo root:HIDDEN | chpasswd\necho KEPT",
+		"mysql -pHIDDEN\necho KEPT",
 		"db_pass: a HIDDEN\nversion: KEPT",
 		"password: |\n  HIDDEN\nversion: KEPT",
 		"kind: Secret\nmetadata:\n  name: KEPT\nstringData:\n  pin: HIDDEN",

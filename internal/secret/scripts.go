@@ -20,6 +20,8 @@ var secretTexts = []struct {
 	pattern func() *regexp.Regexp
 }{
 	{"passw", lazy.Regexp(`passw(or)?d` + assigned)},
+	{"passwd", lazy.Regexp(`\b(ch|ht)passwd\b`)},
+	{"mysql", lazy.Regexp(` -p\S`)},
 	{"_p", lazy.Regexp(`_(pass|pwd?)` + assigned)},
 	{"token", lazy.Regexp(`token` + assigned)},
 	{"secret", lazy.Regexp(`secret` + assigned)},

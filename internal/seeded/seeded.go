@@ -27,7 +27,8 @@ func Check(t *testing.T, property func(*rapid.T)) {
 	rapid.Check(t, property)
 }
 
-// CheckSlow is [Check] with a tenth of the cases, for a property that takes milliseconds. The test must not be parallel.
+// CheckSlow is [Check] with a tenth of the cases, for a property that takes milliseconds. The test must not be
+// parallel.
 func CheckSlow(t *testing.T, property func(*rapid.T)) {
 	t.Helper()
 	setDefaults()

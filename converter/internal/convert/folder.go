@@ -44,8 +44,8 @@ func Objects(s *scan.Scan) []*manifest.Object {
 	return objects
 }
 
-// planFolder brings the sources' objects to their normal form, and lays them out as files. With no handover, it plans no
-// removed blocks.
+// planFolder brings the sources' objects to their normal form, and lays them out as files. With no handover, it plans
+// no removed blocks.
 func planFolder(s *scan.Scan, handover *Handover) (*Folder, render.Diagnostics) {
 	f := &Folder{Scan: s, sources: s.Rendered(), catalog: s.Session.Catalog(Objects(s))}
 	f.planned = make([]tree.Source, len(f.sources))

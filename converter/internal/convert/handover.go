@@ -113,10 +113,11 @@ func (m *moduleHandover) add(s *scan.Scan, outcome *load.Outcome) {
 	for _, object := range outcome.End.Objects {
 		for _, step := range append([]string{object.Step}, object.ChangedBy...) {
 			address := cluster.WithoutIndexes(step)
+			isReplaced := s.Job.Secrets == project.ExternalSecrets && object.IsSecret()
 			switch {
 			case s.Withholds(object):
 				m.block(address, "it has an object with protected values, which was not written")
-			case object.Root.Contains(rendered.Placeholder) && (s.Job.Secrets != project.ExternalSecrets || !object.IsSecret()):
+			case object.Root.Contains(rendered.Placeholder) && !isReplaced:
 				m.block(address, "it has an object with a placeholder")
 			default:
 				m.converted[address] = true

@@ -3,7 +3,8 @@ package discover
 import "strings"
 
 const (
-	// goAction starts an action that Jinja would not have: a field, a variable, a comment, a keyword, or a function of a field.
+	// goAction starts an action that Jinja would not have: a field, a variable, a comment, a keyword, or a function of
+	// a field.
 	goAction = `\{\{-?\s*(\.[A-Za-z\s}]|\$[\w.\s]|/\*|(if|range|with|include|template|toYaml|define)\s|end\s*-?\}\}|\(*\w+\s+((\(*\w+|"[^"]*")\s+)*\(*[.$])`
 	// inFlow goes from an opening bracket to any place outside quotes, short of a comment or a Jinja statement.
 	inFlow = `[\[{]("(\\.|[^"\\])*"|'[^']*'|[^"'#%])*`

@@ -17,8 +17,8 @@ import (
 // CodeUnlisted marks a manifest that a kustomization does not list.
 const CodeUnlisted = "unlisted"
 
-// folderWalk gathers the manifests, templates and kustomizations under a plain folder. Any other source there is a step that is not
-// rendered, since only a search can tell whether it is a part of another.
+// folderWalk gathers the manifests, templates and kustomizations under a plain folder. Any other source there is a step
+// that is not rendered, since only a search can tell whether it is a part of another.
 type folderWalk struct {
 	session  *Session
 	top      string

@@ -22,7 +22,8 @@ type Job struct {
 	TargetOut string
 	// Caller is the folder that the paths in messages start from.
 	Caller string
-	// Sources are the inputs. In a search, a folder is searched unless it is a role or, without SearchModules, a module.
+	// Sources are the inputs. In a search, a folder is searched unless it is a role or, without SearchModules, a
+	// module.
 	Sources       []string
 	SearchModules bool
 	// Home is the folder that the names of sources start from.

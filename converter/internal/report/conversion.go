@@ -212,7 +212,10 @@ func (c *Conversion) JSON(w io.Writer) error {
 	}
 	for i := range targets {
 		files := &targets[i].Changes
-		for _, list := range []*[]string{&files.Written, &files.Removed, &files.Unchanged, &files.Blocked, &files.Spared, &files.Overwritten} {
+		lists := []*[]string{
+			&files.Written, &files.Removed, &files.Unchanged, &files.Blocked, &files.Spared, &files.Overwritten,
+		}
+		for _, list := range lists {
 			*list = append([]string{}, *list...) // [] and not null
 		}
 	}

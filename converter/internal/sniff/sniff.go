@@ -51,8 +51,8 @@ func ByName(path string) Language {
 	return ""
 }
 
-// IsKubectlDiffFile reports whether a name is one that `kubectl diff` gives an object: [group.]version.Kind.namespace.name.
-// The object's name may end in any extension.
+// IsKubectlDiffFile reports whether a name is one that `kubectl diff` gives an object:
+// [group.]version.Kind.namespace.name. The object's name may end in any extension.
 func IsKubectlDiffFile(name string) bool {
 	return strings.Count(name, ".") >= 3 && kubectlName().MatchString(name)
 }

@@ -22,7 +22,8 @@ type sample struct {
 	generatesPassword bool
 	// plugins are those that lack a stand-in, as KIND:NAME.
 	plugins []string
-	// missing has the names of the values that only a real run has, and ignore the rules for the fields that they reach.
+	// missing has the names of the values that only a real run has, and ignore the rules for the fields that they
+	// reach.
 	missing []string
 	ignore  []string
 	secrets project.SecretPolicy

@@ -153,7 +153,8 @@ func (f *folder) choose(all []*File) map[*File]string {
 	return reasons
 }
 
-// cluster returns the one cluster that the folder is for: that of its own files, else the default one, else the only one.
+// cluster returns the one cluster that the folder is for: that of its own files, else the default one, else the only
+// one.
 func (f *folder) cluster(all []*File) (name string, found bool) {
 	switch {
 	case len(f.files) > 0:

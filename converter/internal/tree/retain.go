@@ -215,7 +215,8 @@ func (r *retention) judge(file *File, index int) verdict {
 	return dropped
 }
 
-// covers reports whether one of the steps is, or holds, the step of this name. Any may hold one whose name is not known.
+// covers reports whether one of the steps is, or holds, the step of this name. Any may hold one whose name is not
+// known.
 func covers(steps []cluster.Step, name string) bool {
 	return slices.ContainsFunc(
 		steps,

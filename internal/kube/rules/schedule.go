@@ -83,3 +83,11 @@ func (u cronUnit) value(text string) int {
 	}
 	return -1
 }
+
+// IsSchedule reports whether a text is a schedule in cron's format, which may start with a time zone.
+func IsSchedule(text string) bool {
+	if strings.HasPrefix(text, "TZ=") || strings.HasPrefix(text, "CRON_TZ=") {
+		_, text, _ = strings.Cut(text, " ")
+	}
+	return isSchedule(strings.TrimSpace(text))
+}

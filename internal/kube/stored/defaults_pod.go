@@ -93,17 +93,21 @@ func hasNoOtherSource(volume *manifest.Node) bool {
 }
 
 func pullPolicy(path, imagePath string) rule {
-	always := manifest.NewString("Always")
-	ifNotPresent := manifest.NewString("IfNotPresent")
 	return computed(path, func(node *manifest.Node) *manifest.Node {
-		switch image := node.Get(imagePath); {
-		case field.HasPlaceholder(image):
+		image := node.Get(imagePath)
+		if field.HasPlaceholder(image) {
 			return nil
-		case isLatest(image.Str()):
-			return always
 		}
-		return ifNotPresent
+		return manifest.NewString(PullPolicy(image.Str()))
 	})
+}
+
+// PullPolicy returns the one that the server gives a container with an image.
+func PullPolicy(image string) string {
+	if isLatest(image) {
+		return "Always"
+	}
+	return "IfNotPresent"
 }
 
 // isLatest reports whether an image has the tag latest, or neither tag nor digest. One that cannot be parsed has not.

@@ -90,7 +90,8 @@ func (w *World) settingsFiles(run *task.Run) []string {
 		text, _ := w.Disk.peek(filepath.Join(folder, name))
 		for _, word := range append(clustertool.PathsIn(text), name) {
 			path := filepath.Join(folder, word)
-			if _, err := w.session.Mode(path); err == nil && !holdsPlaybook(run, path) && !w.session.Engine.IsConverted(path) {
+			_, err := w.session.Mode(path)
+			if err == nil && !holdsPlaybook(run, path) && !w.session.Engine.IsConverted(path) {
 				paths = append(paths, path)
 			}
 		}

@@ -35,7 +35,8 @@ func (t *Templar) renderNative(template *parsed) py.Value {
 	})
 }
 
-// KeepFactAsText notes a fact whose raw value comes from a filter such as string, so that it stays text when it is read.
+// KeepFactAsText notes a fact whose raw value comes from a filter such as string, so that it stays text when it is
+// read.
 func (t *Templar) KeepFactAsText(name string, raw, v py.Value) {
 	text, isText := py.Plain(v).(string)
 	delete(t.textFacts, name)

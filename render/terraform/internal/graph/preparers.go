@@ -17,8 +17,10 @@ func (i *instance) preparers() (links []link) {
 		if block == nil || !hasScripts(block) || m.changesCluster(block) || m.run.runsCommands[block] {
 			continue
 		}
-		// Another program's command line may have a password in any form.
-		links = append(links, link{target: declaration{module: m, address: address}, protected: !onlyWritesFiles(block)})
+		links = append(links, link{
+			target:    declaration{module: m, address: address},
+			protected: !onlyWritesFiles(block), // another program's command line may have a password in any form
+		})
 	}
 	return links
 }

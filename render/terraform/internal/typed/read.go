@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/internal/kube/schema"
+	"github.com/kubeplain/kubeplain/internal/kube/stored"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
@@ -96,7 +97,7 @@ func (a *Argument) Unwritten(sibling func(name string) cty.Value) cty.Value {
 	case a.Name == "target_port":
 		return sibling("port")
 	case a.Name == "image_pull_policy":
-		return byText(sibling("image"), pullPolicy)
+		return byText(sibling("image"), stored.PullPolicy)
 	case strings.HasSuffix(a.path, "subject.api_group"):
 		return byText(sibling("kind"), subjectGroup)
 	case a.Computed || a.Block != nil:
@@ -114,16 +115,6 @@ func byText(v cty.Value, derive func(string) string) cty.Value {
 		return v
 	}
 	return cty.StringVal(derive(text.AsString())).WithMarks(marks)
-}
-
-func pullPolicy(image string) string {
-	name := image[strings.LastIndexByte(image, '/')+1:]
-	name, _, hasDigest := strings.Cut(name, "@")
-	_, tag, hasTag := strings.Cut(name, ":")
-	if tag == "latest" || !hasTag && !hasDigest {
-		return "Always"
-	}
-	return "IfNotPresent"
 }
 
 func subjectGroup(kind string) string {
