@@ -38,7 +38,7 @@ var (
 // Remainder returns a script or a YAML text without all that may be a secret. It serves to notice other changes, and is
 // not for showing.
 func Remainder(text string) string {
-	if makesSecret().MatchString(text) && strings.Contains(text, "<<") {
+	if strings.Contains(text, "<<") && (makesSecret().MatchString(text) || setsPassword().MatchString(text)) {
 		return ""
 	}
 	excerpt := NewExcerpt(strings.ReplaceAll(text, "\\\n", " "))
@@ -58,6 +58,9 @@ func Remainder(text string) string {
 }
 
 func withoutSecretWords(line string) string {
+	if strings.Contains(line, "passwd") && setsPassword().MatchString(line) {
+		return ""
+	}
 	var kept []string
 	words := shellWord().FindAllString(line, -1)
 	for i, word := range words {

@@ -10,7 +10,11 @@ import (
 // A step that is not rendered has no schema to say what is secret, so these go by the usual names.
 var secretObject = lazy.Regexp(`kind['"]?:\s*['"]?Secret\b`)
 
-var makesSecret = lazy.Regexp(`\b(create|patch)\s+secrets?\b`)
+// These commands may have a secret in any word of their line.
+var (
+	makesSecret  = lazy.Regexp(`\b(create|patch)\s+secrets?\b`)
+	setsPassword = lazy.Regexp(`\b(ch|ht)passwd\b`)
+)
 
 const assigned = `['"]?[ \t]*[=:][ \t]*\S`
 
@@ -20,7 +24,7 @@ var secretTexts = []struct {
 	pattern func() *regexp.Regexp
 }{
 	{"passw", lazy.Regexp(`passw(or)?d` + assigned)},
-	{"passwd", lazy.Regexp(`\b(ch|ht)passwd\b`)},
+	{"passwd", setsPassword},
 	{"mysql", lazy.Regexp(` -p\S`)},
 	{"_p", lazy.Regexp(`_(pass|pwd?)` + assigned)},
 	{"token", lazy.Regexp(`token` + assigned)},
