@@ -58,7 +58,10 @@ func Remainder(text string) string {
 }
 
 func withoutSecretWords(line string) string {
-	if strings.Contains(line, "passwd") && setsPassword().MatchString(line) {
+	switch {
+	case !hasStem(line, secretStems...) && !hasStem(line, "-p", "-u", "literal", "bearer", "@"):
+		return line
+	case setsPassword().MatchString(line):
 		return ""
 	}
 	var kept []string
