@@ -30,3 +30,17 @@ func TestRemainderHasAllButTheSecret(t *testing.T) {
 		}
 	}
 }
+
+func FuzzRemainder(f *testing.F) {
+	f.Add("helm install a b", " --version 1")
+	f.Add("kind: Secret\ndata:\n  a: |", "\n  b: 'c")
+	f.Fuzz(func(t *testing.T, before, after string) {
+		const value = "HIDDEN"
+		if strings.Contains(before+after, "HID") || strings.Contains(before+after, "DEN") {
+			t.Skip()
+		}
+		if got := Remainder(before + "\n\nrun --set password=" + value + " " + after); strings.Contains(got, value) {
+			t.Errorf("the value is left in %q", got)
+		}
+	})
+}

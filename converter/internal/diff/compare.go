@@ -168,6 +168,9 @@ func (c *comparison) place(object *manifest.Object, catalog *kube.Catalog) {
 func (c *comparison) compare(p pair) *Object {
 	ignored := c.dropAdditions(p)
 	c.catalogs[0].Align(p[0], p[1])
+	if c.isWrittenAlike(p) {
+		return nil
+	}
 	named := cmp.Or(p[1], p[0])
 	difference := Object{APIVersion: named.APIVersion(), Kind: named.Kind(), Cluster: c.clusterOf(named)}
 	ignored = append(ignored, ignoredPaths(c.Ignore, named)...)
@@ -195,6 +198,12 @@ func (c *comparison) compare(p pair) *Object {
 		mask(&difference)
 	}
 	return &difference
+}
+
+// isWrittenAlike spares most pairs their defaults, which could only be the same.
+func (c *comparison) isWrittenAlike(p pair) bool {
+	return p[0] != nil && p[1] != nil && isSame(p[0].Root, p[1].Root) && !policiesDiffer(p) &&
+		c.catalogs[0].CustomSchema(p[0]) == c.catalogs[1].CustomSchema(p[1])
 }
 
 func isSame(left, right *manifest.Node) bool {

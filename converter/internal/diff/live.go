@@ -65,16 +65,17 @@ func ignoredBy(object *manifest.Object) [][]step {
 // addPolicies makes a change in how one step applies its object a difference. The order among steps is left out,
 // since it follows from the other steps too.
 func addPolicies(p pair) {
-	if p[0] == nil || p[1] == nil || p[0].Step == "" || p[0].Step != p[1].Step {
+	if !policiesDiffer(p) {
 		return
 	}
-	trees := nodes{policyTree(p[0].Policy), policyTree(p[1].Policy)}
-	if trees[0].Equal(trees[1]) {
-		return
+	for _, object := range p {
+		object.Root.Set("(applied)", policyTree(object.Policy).At(object.Origin))
 	}
-	for side, object := range p {
-		object.Root.Set("(applied)", trees[side].At(object.Origin))
-	}
+}
+
+func policiesDiffer(p pair) bool {
+	isOneStep := p[0] != nil && p[1] != nil && p[0].Step != "" && p[0].Step == p[1].Step
+	return isOneStep && !policyTree(p[0].Policy).Equal(policyTree(p[1].Policy))
 }
 
 func policyTree(policy *manifest.Policy) *manifest.Node {
