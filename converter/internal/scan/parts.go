@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kubeplain/kubeplain/converter/internal/load"
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
@@ -43,6 +44,15 @@ func (s *Scan) settleAsPart(source *Source) bool {
 		s.Sources = append(s.Sources, source)
 	}
 	return true
+}
+
+// repeatsIdlePlays reports whether a playbook has only plays with no host, which one that imports it has counted.
+func (s *Scan) repeatsIdlePlays(source *Source) bool {
+	if source.Named || source.Kind != load.Playbook || !source.idle || !s.readByIdle[source.Path] {
+		return false
+	}
+	isOther := func(step cluster.Step) bool { return step.Type != "play" }
+	return !slices.ContainsFunc(source.Outcome.Steps, isOther)
 }
 
 // IsPart reports whether another source has read a file, role or module.

@@ -37,6 +37,8 @@ type Scan struct {
 	calledBy map[string]*Source
 	// calledByIdle has those that only an idle source names.
 	calledByIdle map[string]bool
+	// readByIdle has the files that an idle playbook has read.
+	readByIdle map[string]bool
 
 	progress progress
 }
@@ -70,6 +72,7 @@ func Run(ctx context.Context, job *project.Job) (*Scan, render.Diagnostics) {
 		takenBy:      map[string][]*Source{},
 		calledBy:     map[string]*Source{},
 		calledByIdle: map[string]bool{},
+		readByIdle:   map[string]bool{},
 	}
 	candidates, problems := s.candidates()
 	s.progress = progress{report: job.Progress, total: len(candidates)}
@@ -130,7 +133,7 @@ func (s *Scan) round(candidates []*Source) render.Diagnostics {
 	open = slices.DeleteFunc(open, func(source *Source) bool { return !s.judge(source) })
 	sortWholesFirst(open)
 	for _, source := range open {
-		if !s.settleAsPart(source) {
+		if !s.settleAsPart(source) && !s.repeatsIdlePlays(source) {
 			s.count(source)
 		}
 	}

@@ -115,6 +115,11 @@ func (s *Scan) count(source *Source) {
 			s.calledBy[path] = source
 		}
 	}
+	if source.idle && source.Kind == load.Playbook {
+		for _, path := range source.Outcome.Used {
+			s.readByIdle[path] = true
+		}
+	}
 	for part := range source.parts() {
 		s.takenBy[part] = append(s.takenBy[part], source)
 	}
