@@ -92,6 +92,7 @@ func TestMentionedIn(t *testing.T) {
 
 func FuzzSplit(f *testing.F) {
 	f.Add("sudo sh -c \"$(a) <<E\nb\nE\" >c | `d`")
+	f.Add("A=./b; for c in d/*; do git clone e:f; tar xC $c; done")
 	f.Fuzz(func(t *testing.T, line string) {
 		for _, command := range clustertool.Split(line) {
 			if len(command.Words) == 0 && command.Writes()+command.Script() != "" {
@@ -99,7 +100,11 @@ func FuzzSplit(f *testing.F) {
 			}
 			command.Edits()
 			command.MayEdit()
+			command.MayMake()
 			command.Paths()
+			command.Removes()
+			command.Repositories()
+			command.SettingsFiles()
 		}
 	})
 }

@@ -111,6 +111,19 @@ func (c Command) MayEdit() []string {
 	return slices.DeleteFunc(c.operands(), func(word string) bool { return word == c.Script() })
 }
 
+// MayMake returns the words that may name a file or folder which the command makes, as a generator's output does.
+func (c Command) MayMake() []string {
+	makesNothing := func(inner Command) bool {
+		return wordlist.Has(readers, inner.Program()) || wordlist.Has("kubectl oc", programOf(inner.Program()))
+	}
+	if len(c.Words) == 0 || slices.ContainsFunc(c.unwrapped(), makesNothing) || c.Writes() != "" {
+		return nil
+	}
+	return slices.DeleteFunc(c.Paths(), func(word string) bool {
+		return !strings.ContainsAny(word, "./") || strings.Contains(word, "://") || word == c.Words[0]
+	})
+}
+
 func (c Command) operands() []string {
 	if len(c.Words) == 0 {
 		return nil

@@ -79,6 +79,7 @@ func assumeBecause(run *task.Run, world *World, reason error) {
 	if !dryRun {
 		noteRepositoryCommands(run, world)
 		noteEdits(run, world)
+		world.noteProducts(run)
 		noteSwitches(run, world)
 	}
 	assumeResult(run, world)

@@ -7,6 +7,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
 )
 
@@ -38,6 +39,31 @@ func (w *World) originOf(run *task.Run) *describe.Origin {
 	return w.describe(run).Origin()
 }
 
+// noteProducts makes a task the origin of the files that its commands name and that are not here, since a later step may
+// apply what it generates.
+func (w *World) noteProducts(run *task.Run) {
+	if !w.Describes() {
+		return
+	}
+	var paths []string
+	for _, command := range w.commandsOf(run) {
+		for _, name := range command.MayMake() {
+			paths = append(paths, w.Disk.places(run, name)...)
+		}
+	}
+	paths = slices.DeleteFunc(lists.Distinct(paths), func(path string) bool {
+		_, err := w.session.Mode(path)
+		return err == nil || holdsPlaybook(run, path)
+	})
+	if len(paths) == 0 {
+		return
+	}
+	origin := w.originOf(run)
+	for _, path := range paths {
+		w.Disk.origins[path] = append(w.Disk.origins[path], origin)
+	}
+}
+
 // RecordOrigin keeps the description of a task that leaves variables unknown, since a step that is not rendered may
 // come to depend on them.
 func (w *World) RecordOrigin(run *task.Run, names []string) {
@@ -62,6 +88,7 @@ func (w *World) describe(run *task.Run, more ...string) *describe.Description {
 		description.File(path)
 		description.DependsOn(w.Disk.originsOf(path)...)
 	}
+	description.DependsOn(w.productsNamed(run)...)
 	return description
 }
 

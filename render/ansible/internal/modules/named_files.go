@@ -120,6 +120,24 @@ func (w *World) locateAll(run *task.Run, names []string) []string {
 	return paths
 }
 
+// productsNamed returns the tasks that may have made what the commands of a step name.
+func (w *World) productsNamed(run *task.Run) (origins []*describe.Origin) {
+	names := []string{sketch(run, "src", "chart_ref")}
+	for _, command := range w.commandsOf(run) {
+		if command.Writes() != "" {
+			names = append(names, command.Paths()...)
+		}
+	}
+	for _, name := range names {
+		for _, path := range w.Disk.places(run, name) {
+			if strings.ContainsAny(name, "./") && !holdsPlaybook(run, path) {
+				origins = append(origins, w.Disk.originsOf(path)...)
+			}
+		}
+	}
+	return origins
+}
+
 // holdsPlaybook reports whether a path is the playbook's folder, or one above it.
 func holdsPlaybook(run *task.Run, path string) bool {
 	return strings.HasPrefix(run.Templar.Paths.Base+"/", strings.TrimSuffix(path, "/")+"/")

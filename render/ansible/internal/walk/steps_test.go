@@ -72,6 +72,8 @@ func TestArgumentsShowEveryChange(t *testing.T) {
 		"shell variable":  play + "  - shell: sed s/a/b/ ${DIR}/d/a | kubectl apply -f -\n-- d/a --\nVALUE\n",
 		"beside a script": play + "  - script: d/up.sh\n-- d/up.sh --\nkubectl apply -f $HERE/a\n-- d/a --\nVALUE\n",
 		"module's code":   play + "  - mine: {}\n-- library/mine.py --\n-- module_utils/shared.py --\nVALUE\n",
+		"generator":       play + "  - command: gen --size VALUE --out=/x\n  - command: kubectl apply -f /x/a\n",
+		"pulled chart":    play + "  - command: helm pull r/c --version VALUE -d /x\n  - helm: {chart_ref: /x/c}\n",
 		"hostless":        "-- site.yml --\n- {hosts: a, tasks: [k8s: {src: a.yml}]}\n-- a.yml --\nVALUE\n",
 	} {
 		with := func(value string) string {
