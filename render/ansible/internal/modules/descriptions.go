@@ -39,8 +39,8 @@ func (w *World) originOf(run *task.Run) *describe.Origin {
 	return w.describe(run).Origin()
 }
 
-// noteProducts makes a task the origin of the files that its commands name and that are not here, since a later step may
-// apply what it generates.
+// noteProducts makes a task the origin of the files that its commands name and that are not here, since a later step
+// may apply what it generates.
 func (w *World) noteProducts(run *task.Run) {
 	if !w.Describes() {
 		return
