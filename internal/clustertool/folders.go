@@ -9,10 +9,12 @@ var (
 	// kubeletFolders end the paths from which kubeadm, k3s, RKE2, OpenShift and others have the kubelet run static
 	// pods.
 	kubeletFolders = []string{"/kubernetes/manifests", "/pod-manifests", "/kubelet.d", "/kubelet/manifests"}
-	// deployFolders end the paths whose manifests k3s, RKE2 and k0s apply by themselves.
-	deployFolders = []string{"/server/manifests", "/k0s/manifests"}
-	// watchedFolders spells out kubeadm's, since a repository or a backup may well have kubernetes/manifests.
-	watchedFolders = slices.Concat([]string{"/etc" + kubeletFolders[0]}, kubeletFolders[1:], deployFolders)
+	// watchedFolders adds those whose manifests k3s, RKE2 and k0s apply by themselves. It spells out kubeadm's, since
+	// a repository or a backup may well have kubernetes/manifests.
+	watchedFolders = []string{
+		"/etc/kubernetes/manifests", "/pod-manifests", "/kubelet.d", "/kubelet/manifests",
+		"/server/manifests", "/k0s/manifests",
+	}
 )
 
 // IsKubeletFolder reports whether the Pods in a folder of a node are static pods.

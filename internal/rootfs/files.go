@@ -14,7 +14,6 @@ import (
 	"strings"
 	"sync"
 	"syscall"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -253,11 +252,8 @@ func readAll(stream io.Reader, expected, limit int64) ([]byte, error) {
 
 // Text returns the bytes of a source as the clean file's text: UTF-8, no byte order mark, and LF for CRLF or CR.
 func Text(data []byte) (string, error) {
-	var err error
-	if len(data) > 0 && data[0] >= utf8.RuneSelf { // as each mark starts; other texts are spared a copy
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
-	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), err
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return strings.ReplaceAll(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\r", "\n"), err
 }
 
 func readError(name string, err error) error {

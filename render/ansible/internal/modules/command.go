@@ -34,6 +34,12 @@ func (w *World) commandsOf(run *task.Run) []clustertool.Command {
 	return w.split.commands
 }
 
+// allCommandsOf is [World.commandsOf], and after those the commands of the scripts that they run.
+func (w *World) allCommandsOf(run *task.Run) []clustertool.Command {
+	own := w.commandsOf(run)
+	return slices.Concat(own, w.commandsInScripts(run, own))
+}
+
 func sketchCommands(run *task.Run) []clustertool.Command {
 	line := sketch(run, playbook.FreeForm, "cmd", "command")
 	if raw := run.RawArgument("argv"); raw != nil {
@@ -55,11 +61,10 @@ func sketchCommands(run *task.Run) []clustertool.Command {
 }
 
 func classifyCommands(run *task.Run, world *World) clusterUse {
-	commands := world.commandsOf(run)
-	if use := firstWrite(commands); use.kind != "" {
+	if use := firstWrite(world.commandsOf(run)); use.kind != "" {
 		return use
 	}
-	for _, command := range slices.Concat(commands, world.commandsInScripts(run, commands)) {
+	for _, command := range world.allCommandsOf(run) {
 		if command.Writes() != "" || command.Script() != "" && world.mayUseCluster(run, command.Script()) {
 			return clusterUse{"script", "it runs a script that may change the cluster"}
 		}

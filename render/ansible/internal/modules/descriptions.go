@@ -95,8 +95,7 @@ func (w *World) describe(run *task.Run, more ...string) *describe.Description {
 // describeSurroundings adds what earlier commands have chosen for those of a run: the repositories of the charts that
 // it names, and the context and namespace.
 func (w *World) describeSurroundings(run *task.Run, description *describe.Description) {
-	own := w.commandsOf(run)
-	for _, command := range slices.Concat(own, w.commandsInScripts(run, own)) {
+	for _, command := range w.allCommandsOf(run) {
 		if command.Writes() == "" {
 			continue
 		}

@@ -66,8 +66,7 @@ func noteEdits(run *task.Run, world *World) {
 			return
 		}
 	}
-	commands := world.commandsOf(run)
-	for _, command := range slices.Concat(commands, world.commandsInScripts(run, commands)) {
+	for _, command := range world.allCommandsOf(run) {
 		for _, name := range command.Edits() {
 			paths = append(paths, disk.places(run, name)...)
 		}

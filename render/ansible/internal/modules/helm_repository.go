@@ -91,8 +91,7 @@ func (r *chartRepository) addSwitch(run *task.Run, setting helm.Setting, names .
 
 // noteRepositoryCommands follows `helm repo add` and `helm repo remove`. It needs no values.
 func noteRepositoryCommands(run *task.Run, world *World) {
-	commands := world.commandsOf(run)
-	for _, command := range slices.Concat(commands, world.commandsInScripts(run, commands)) {
+	for _, command := range world.allCommandsOf(run) {
 		for _, named := range command.Repositories() {
 			earlier := world.repositories[named.Alias]
 			switch {

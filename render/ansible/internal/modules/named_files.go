@@ -47,13 +47,14 @@ func (w *World) filesOfCommands(run *task.Run) []string {
 	own := w.commandsOf(run)
 	var paths []string
 	var scriptFolders []string
-	for i, command := range slices.Concat(own, w.commandsInScripts(run, own)) {
-		names := command.Paths()
+	for i, command := range w.allCommandsOf(run) {
+		written := command.Paths()
+		names := slices.Clone(written)
 		if i >= len(own) { // a script often finds its files beside itself
 			for _, folder := range lists.Distinct(scriptFolders) {
-				names = append(names, lists.Map(command.Paths(), func(name string) string {
-					return w.Disk.Join(folder, name)
-				})...)
+				for _, name := range written {
+					names = append(names, w.Disk.Join(folder, name))
+				}
 			}
 		}
 		named := w.locateAll(run, names)
