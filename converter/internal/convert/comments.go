@@ -135,5 +135,5 @@ func noteGuess(object *manifest.Object) {
 	if object.Comments == nil {
 		object.Comments = map[render.Range]manifest.Comment{}
 	}
-	object.Comments[name.Range()] = manifest.Comment{Beside: "# a guess: a missing value decides on this object"}
+	object.Comments[name.Range()] = manifest.Comment{Beside: "a guess: a missing value decides on this object"}
 }
