@@ -38,6 +38,9 @@ var (
 		Doubt:     doubtListedObjects,
 		Run: func(e *eval.Evaluator, args map[string]cty.Value) (cty.Value, error) {
 			body := Tree(args[BodyArgument], Origin{At: e.At})
+			if err := buildSchema.check("kustomization_build", body); err != nil {
+				return cty.NilVal, err
+			}
 			return kustomizationResults(e, body.Get("path").Str(), kustomizeOptions(body))
 		},
 	}
@@ -47,8 +50,14 @@ var (
 		Doubt:     doubtListedObjects,
 		Run: func(e *eval.Evaluator, args map[string]cty.Value) (cty.Value, error) {
 			body := Tree(args[BodyArgument], Origin{At: e.At})
+			if err := overlaySchema.check("kustomization_overlay", body); err != nil {
+				return cty.NilVal, err
+			}
 			options := kustomizeOptions(body)
 			options.Settings = overlaySettings(body)
+			if err := checkOverlay(e, options.Settings); err != nil {
+				return cty.NilVal, err
+			}
 			return kustomizationResults(e, ".", options)
 		},
 	}

@@ -1,6 +1,8 @@
 package resources
 
 import (
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -8,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/render/kustomize"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 )
 
@@ -75,6 +78,21 @@ func overlaySettings(body *manifest.Node) *manifest.Node {
 	}
 	respell(body)
 	return body
+}
+
+// checkOverlay returns the error with which the provider refuses to build some settings.
+func checkOverlay(e *eval.Evaluator, settings *manifest.Node) error {
+	if setsNothing(settings) && settings.Get("helmCharts") == nil {
+		return errors.New("kustomization_overlay sets nothing, which the provider refuses; give it resources")
+	}
+	entries, _ := e.Files.ReadDir(e.Path(".")) // the build reports a folder that cannot be read
+	for _, entry := range entries {
+		if kustomize.IsFileName(entry.Name()) {
+			return fmt.Errorf("the provider builds no overlay beside the root module's %s; move that to a folder",
+				entry.Name())
+		}
+	}
+	return nil
 }
 
 func respell(block *manifest.Node) {
