@@ -7,9 +7,12 @@ import (
 	"github.com/kubeplain/kubeplain/internal/wordlist"
 )
 
+// WithoutCollection returns the last part of the name of an Ansible module.
+func WithoutCollection(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+
 // ModuleWrites reports whether an Ansible module, named with or without its collection, changes a cluster.
 func ModuleWrites(name string) bool {
-	short := name[strings.LastIndexByte(name, '.')+1:]
+	short := WithoutCollection(name)
 	if ModuleOnlyReads(short) {
 		return false
 	}

@@ -1,4 +1,4 @@
-package discover
+package gitignore
 
 import (
 	"bytes"
@@ -16,9 +16,9 @@ import (
 
 var errIndex = errors.New("it is damaged, or of a version that is not known")
 
-// trackedPaths returns the sorted paths in the index of a work tree. That may lie outside the root, as for a linked
+// TrackedPaths returns the sorted paths in the index of a work tree. That may lie outside the root, as for a linked
 // work tree, and only names are taken from it. Git is not run, since it would obey the checkout's own settings.
-func trackedPaths(workTree string) ([]string, error) {
+func TrackedPaths(workTree string) ([]string, error) {
 	gitDir := filepath.Join(workTree, ".git")
 	if link, err := readRegular(gitDir); err == nil {
 		gitDir = strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:"))

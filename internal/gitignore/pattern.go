@@ -1,4 +1,4 @@
-package discover
+package gitignore
 
 import (
 	"regexp"

@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"strings"
 
@@ -24,7 +23,7 @@ func ProtectScripts(root *manifest.Node) {
 		}
 	})
 	if remainders != nil {
-		digest := fmt.Sprintf("sha256:%x", sha256.Sum256(fmt.Appendf(nil, "%q", remainders)))
+		digest := manifest.Digest(fmt.Sprintf("%q", remainders))
 		root.Set(RemainderKey, manifest.NewString(digest).From(root))
 	}
 }

@@ -12,7 +12,7 @@ var secretObject = lazy.Regexp(`kind['"]?:\s*['"]?Secret\b`)
 
 // These commands may have a secret in any word of their line.
 var (
-	makesSecret  = lazy.Regexp(`\b(create|patch)\s+secrets?\b`)
+	makesSecret  = lazy.Regexp(`\b(create|patch)(\s+-\S+(\s+[^-\s]\S*)?)*\s+secrets?\b`)
 	setsPassword = lazy.Regexp(`\b(ch|ht)passwd\b`)
 )
 
@@ -51,6 +51,11 @@ func ShowsIn(text string) bool {
 		}
 	}
 	return false
+}
+
+// IsMadeBy reports whether a command makes or patches a Secret with its words, its input or the files that it names.
+func IsMadeBy(words []string) bool {
+	return anyLineMatches(strings.Join(words, " "), "secret", makesSecret)
 }
 
 // anyLineMatches tries a pattern on each line that has a word, with the line's end.

@@ -104,6 +104,7 @@ func compareSteps(left, right []cluster.Step, options Options) (differences []Ob
 		}
 	}
 	for _, name := range names {
+		dropUnsharedFiles(groups[name])
 		var rest [2][]argued
 		rest[1] = groups[name][1]
 		for _, step := range groups[name][0] {
@@ -122,6 +123,24 @@ func compareSteps(left, right []cluster.Step, options Options) (differences []Ob
 		}
 	}
 	return differences, unchanged
+}
+
+// dropUnsharedFiles takes out the files that git ignores and that one side lacks, as a revision or a fresh clone does.
+func dropUnsharedFiles(steps *[2][]argued) {
+	files := [2]map[string]bool{{}, {}}
+	for side := range steps {
+		for _, step := range steps[side] {
+			cluster.NoteIgnoredFiles(step.arguments.Root, files[side])
+		}
+	}
+	for side := range steps {
+		if len(files[side]) == 0 {
+			continue
+		}
+		for _, step := range steps[side] {
+			cluster.DropIgnoredFiles(step.arguments.Root, files[1-side])
+		}
+	}
 }
 
 func stepDifference(steps [2][]argued, index int, options Options) Object {

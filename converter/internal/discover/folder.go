@@ -9,6 +9,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 	"github.com/kubeplain/kubeplain/internal/budget"
+	"github.com/kubeplain/kubeplain/internal/gitignore"
 	"github.com/kubeplain/kubeplain/internal/operator"
 	"github.com/kubeplain/kubeplain/internal/role"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
@@ -17,7 +18,7 @@ import (
 
 // place is what the search knows of a folder's files from that folder and those above it.
 type place struct {
-	ignores ignores
+	ignores gitignore.Rules
 	// role is the folder of the nearest role, or "".
 	role    string
 	modules []moduleText
@@ -106,12 +107,12 @@ func (f *folder) search(skip func(dir string, entries []fs.DirEntry) bool) {
 }
 
 func (f *folder) hides(entry fs.DirEntry) bool {
-	return strings.HasPrefix(entry.Name(), ".") || f.ignores.hides(filepath.Join(f.dir, entry.Name()), entry.IsDir())
+	return strings.HasPrefix(entry.Name(), ".") || f.ignores.Hides(filepath.Join(f.dir, entry.Name()), entry.IsDir())
 }
 
 func (f *folder) addSubfolder(dir string) {
 	inner := &folder{files: f.files, dir: dir, place: f.place, position: len(f.candidates)}
-	inner.ignores = f.ignores.below(dir)
+	inner.ignores = f.ignores.Below(dir)
 	inner.depth++
 	f.subfolders = append(f.subfolders, inner)
 }

@@ -109,7 +109,7 @@ func (c *comparer) finish() (*report.Comparison, render.Diagnostics) {
 	}
 	comparison := &report.Comparison{Result: c.result, Left: c.sides[0].Label, Right: c.sides[1].Label}
 	if len(c.whole[0].End.Objects)+len(c.whole[1].End.Objects) == 0 {
-		nothing := load.NoObjects([]string{comparison.Left, comparison.Right})
+		nothing := load.NoObjects(slices.Compact([]string{comparison.Left, comparison.Right}))
 		if c.result.LeftOut > 0 && len(c.result.Steps)+len(c.result.Unchanged) == 0 {
 			nothing.Severity = render.Error
 			nothing.Hint = "--skip and --only leave out every step, so nothing would be compared"

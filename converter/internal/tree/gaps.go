@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
@@ -26,7 +27,9 @@ type Gap struct {
 func NewGap(source, name, gapType string, at render.Range, content *manifest.Node) Gap {
 	const length = 16
 	gap := Gap{Source: source, Name: name, Type: gapType, At: at, Digests: map[string]string{}}
-	for _, entry := range secret.Mask(content).Entries() {
+	masked := secret.Mask(content)
+	cluster.DropIgnoredFiles(masked, nil) // a fresh clone lacks them
+	for _, entry := range masked.Entries() {
 		gap.Digests[entry.Key] = digest(manifest.AppendJSON(nil, entry.Value))[:length]
 	}
 	return gap

@@ -158,7 +158,7 @@ func (d *Description) describe(raw py.Value) *manifest.Node {
 	case *py.List:
 		return manifest.NewList(lists.Map(raw.Items(), d.value)...).At(d.at)
 	case *templar.Encrypted:
-		return manifest.NewString("vault " + digest(raw.Ciphertext())).At(d.at)
+		return manifest.NewString("vault " + manifest.Digest(raw.Ciphertext())).At(d.at)
 	case *templar.Source:
 		return d.source(raw, marker)
 	}

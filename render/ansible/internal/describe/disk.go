@@ -1,14 +1,17 @@
 package describe
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
+	"github.com/kubeplain/kubeplain/internal/gitignore"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
+	"github.com/kubeplain/kubeplain/render/kustomize"
 )
 
 // Summaries has what descriptions need of the files on the disk, for all walks. Its zero value is ready, and it is
@@ -18,6 +21,7 @@ type Summaries struct {
 	// These have a []string and a folderSummary for each path. A Cache would keep one walk's spent budget for all.
 	outerPaths sync.Map
 	folders    sync.Map
+	ignores    gitignore.Disk
 }
 
 // of returns nil for a file that cannot be read.
@@ -30,6 +34,15 @@ func (s *Summaries) of(files *rootfs.Files, path string) *fileSummary {
 		return summarize(path, string(data)), nil
 	})
 	return summary
+}
+
+// IsIgnored reports whether git ignores a file or folder that a task names.
+func (o *Origins) IsIgnored(t *templar.Templar, context *task.Context, path string) bool {
+	return o.summaries.ignores.Hides(t.Engine.Files, path, cmp.Or(context.RolePath, t.Paths.Base))
+}
+
+func (d *Description) isIgnored(path string) bool {
+	return d.origins.IsIgnored(d.templar, d.context, path)
 }
 
 // reading is a file or folder that a description has as it is on the disk. It is read only when a step turns out to
@@ -76,7 +89,7 @@ func (d *Description) outerPathsUnder(path string) []string {
 		for _, entry := range d.comparedIn(path, names) {
 			paths = append(paths, d.outerPathsUnder(entry)...)
 		}
-	case isKustomization(path):
+	case kustomize.IsFileName(filepath.Base(path)):
 		if summary := summaries.of(engine.Files, path); summary != nil {
 			paths = slices.Clone(summary.outerPaths)
 		}
@@ -87,10 +100,6 @@ func (d *Description) outerPathsUnder(path string) []string {
 	})
 	summaries.outerPaths.Store(path, paths)
 	return paths
-}
-
-func isKustomization(path string) bool {
-	return strings.HasPrefix(strings.ToLower(filepath.Base(path)), "kustomization")
 }
 
 // addReadings adds the files that were put off.
@@ -114,12 +123,11 @@ func (d *Description) addFromDisk(r reading) {
 	d.files[key] = nil
 	var further []string
 	if target := d.linkedFolder(r.path); target != "" {
-		d.files[key] = d.link(r.path, target)
+		d.addFile(key, d.link(r.path, target), r)
 		further = []string{target}
 	} else if !mode.IsDir() {
 		if summary := d.origins.summaries.of(engine.Files, r.path); summary != nil {
-			d.addContent(key, summary, r)
-			further = summary.outerPaths
+			further = d.addContent(key, summary, r)
 		}
 	} else if summary := d.summarizeFolder(r.path); summary.files > maxListedFiles {
 		d.addWholeFolder(key, summary, r)

@@ -1,19 +1,19 @@
 package describe
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/vault"
+	"github.com/kubeplain/kubeplain/render/kustomize"
 )
 
 // maxShownFile is the size of the largest file that a description has as text, so that a change can be shown.
@@ -41,7 +41,7 @@ func (d *Description) Template(path string) {
 	d.File(path)
 	if text, ok := d.read(path); ok {
 		outer := d.secret
-		d.secret = outer || secret.NamesKindIn(text)
+		d.secret = outer || secret.NamesKindIn(text) || d.isIgnored(path)
 		d.template(text)
 		d.secret = outer
 	}
@@ -50,7 +50,8 @@ func (d *Description) Template(path string) {
 // keyOf names a file relative to the playbook, unless a task has written it or it lies far away.
 func (d *Description) keyOf(path string) string {
 	relative, err := filepath.Rel(d.templar.Paths.Base, path)
-	if _, onDisk := d.templar.Engine.Mode(path); err != nil || onDisk != nil {
+	isLeftByRun := d.templar.Written[path] != nil && d.isIgnored(path)
+	if _, onDisk := d.templar.Engine.Mode(path); err != nil || onDisk != nil || isLeftByRun {
 		return path
 	}
 	return relative
@@ -72,7 +73,7 @@ func (d *Description) visit(path string, shown int) {
 	d.files[key] = nil
 	var further []string
 	if target := d.linkedFolder(path); target != "" && !t.IsTouched(path) {
-		d.files[key] = d.link(path, target)
+		d.addFile(key, d.link(path, target), r)
 		further = []string{target}
 	} else if mode.IsDir() {
 		names, _ := t.List(path) // what cannot be listed cannot be compared
@@ -83,8 +84,7 @@ func (d *Description) visit(path string, shown int) {
 			further = append(further, d.outerPathsUnder(path)...)
 		}
 	} else if summary := d.summary(path); summary != nil {
-		d.addContent(key, summary, r)
-		further = summary.outerPaths
+		further = d.addContent(key, summary, r)
 	}
 	for _, other := range further {
 		d.visit(other, shown)
@@ -116,7 +116,8 @@ type fileSummary struct {
 	outerPaths []string
 }
 
-func (d *Description) addContent(key string, summary *fileSummary, r reading) {
+// addContent adds a file, and returns the further paths that it leads to.
+func (d *Description) addContent(key string, summary *fileSummary, r reading) []string {
 	node := manifest.NewString(summary.digest).At(render.Range{File: d.templar.Engine.Files.Name(r.path), Line: 1})
 	if summary.text != "" && len(summary.text) <= r.shown {
 		node.Text = summary.text
@@ -124,10 +125,27 @@ func (d *Description) addContent(key string, summary *fileSummary, r reading) {
 	if r.secret || summary.protected {
 		node.Mark(rendered.Protected)
 	}
-	d.files[key] = node
+	d.addFile(key, node, r)
+	if d.isLocal(r.path) {
+		return nil
+	}
 	if summary.remainder != "" && !r.secret {
 		d.files[remainderKey(key)] = manifest.NewString(summary.remainder).At(node.Range())
 	}
+	return summary.outerPaths
+}
+
+// isLocal reports whether a path has content that only this checkout has. What a task writes, each one has.
+func (d *Description) isLocal(path string) bool {
+	return d.templar.Written[path] == nil && d.isIgnored(path)
+}
+
+func (d *Description) addFile(key string, node *manifest.Node, r reading) {
+	if d.isLocal(r.path) {
+		key += cluster.IgnoredFile
+		node.Mark(rendered.Protected)
+	}
+	d.files[key] = node
 }
 
 func remainderKey(key string) string { return key + " " + secret.RemainderKey }
@@ -153,19 +171,19 @@ func (d *Description) summary(path string) *fileSummary {
 func summarize(path, text string) *fileSummary {
 	text = strings.ReplaceAll(text, "\r\n", "\n") // a checkout on Windows is the same source
 	isEncrypted := vault.IsEncrypted(text)
-	summary := &fileSummary{digest: digest(text)}
+	summary := &fileSummary{digest: manifest.Digest(text)}
 	switch {
 	case isEncrypted:
 	case secret.IsSecretFile(path):
 		summary.protected = true
 	case secret.ShowsIn(text):
 		summary.protected = true
-		summary.remainder = digest(secret.Remainder(text))
+		summary.remainder = manifest.Digest(secret.Remainder(text))
 	}
 	if len(text) <= maxShownFile && !isEncrypted && utf8.ValidString(text) {
 		summary.text = text
 	}
-	if isKustomization(path) {
+	if kustomize.IsFileName(filepath.Base(path)) {
 		for _, name := range outerPath.FindAllString(text, -1) {
 			summary.outerPaths = append(summary.outerPaths, filepath.Join(filepath.Dir(path), name))
 		}
@@ -175,9 +193,9 @@ func summarize(path, text string) *fileSummary {
 
 func (d *Description) isWrittenProtected(path string) bool {
 	written := d.templar.Written[path]
-	return written != nil && slices.ContainsFunc(written.Spans, func(span rendered.Span) bool {
-		return span.Marks.Has(rendered.Protected)
-	})
+	isProtected := func(span rendered.Span) bool { return span.Marks.Has(rendered.Protected) }
+	original := d.templar.Engine.Files.Abs(written.Source(1).File)
+	return slices.ContainsFunc(written.Spans, isProtected) || d.isIgnored(original)
 }
 
 // read does not count the file as used: a manifest that only such a step names is still a source of its own.
@@ -188,5 +206,3 @@ func (d *Description) read(path string) (string, bool) {
 	data, err := d.templar.Engine.Files.ReadData(path)
 	return string(data), err == nil
 }
-
-func digest(text string) string { return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(text))) }

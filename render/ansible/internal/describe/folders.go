@@ -14,7 +14,8 @@ import (
 // or each step that names the top of a repository would hold a list of all that is in it.
 const maxListedFiles = 500
 
-// folderSummary stands for all that is below a folder on the disk. Of a link to a folder it has only the target.
+// folderSummary stands for all that is below a folder on the disk. Of a link to a folder it has only the target,
+// and nothing of what git ignores there.
 type folderSummary struct {
 	files int
 	// The files that show a secret have a digest of their own, so that nothing can be guessed from the other.
@@ -36,7 +37,7 @@ func (d *Description) summarizeFolder(folder string) folderSummary {
 		d.templar.Budget().Step()
 		name := filepath.Base(path)
 		mode, err := engine.Mode(path)
-		if err != nil {
+		if err != nil || summaries.ignores.Hides(engine.Files, path, folder) {
 			continue
 		}
 		if target := d.linkedFolder(path); target != "" {
@@ -64,8 +65,8 @@ func (d *Description) summarizeFolder(folder string) folderSummary {
 		}
 		summary.files++
 	}
-	summary.digest = digest(plain.String())
-	summary.protectedDigest = digest(protected.String())
+	summary.digest = manifest.Digest(plain.String())
+	summary.protectedDigest = manifest.Digest(protected.String())
 	summaries.folders.Store(folder, summary)
 	return summary
 }
@@ -79,8 +80,8 @@ func (d *Description) addWholeFolder(key string, summary folderSummary, r readin
 	}
 	protected := manifest.NewString(summary.protectedDigest).At(at)
 	protected.Mark(rendered.Protected)
-	d.files[key] = plain
-	d.files[key+" (protected files)"] = protected
+	d.addFile(key, plain, r)
+	d.addFile(key+" (protected files)", protected, r)
 }
 
 // linkedFolder returns where a folder really is if a link leads to it, and else "". Descriptions have a folder only

@@ -1,7 +1,6 @@
 package modules
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -90,7 +89,7 @@ func notFollowed(use string) string {
 // commandsHandedOn returns those that a module has another program run, now or later.
 func commandsHandedOn(run *task.Run) []clustertool.Command {
 	line := ""
-	switch run.Action[strings.LastIndexByte(run.Action, '.')+1:] {
+	switch clustertool.WithoutCollection(run.Action) {
 	case "make":
 		line = "make " + sketch(run, "target")
 	case "cron", "at":
@@ -108,15 +107,7 @@ func commandsHandedOn(run *task.Run) []clustertool.Command {
 // mayUseCluster judges a script other than by its commands: it cannot be read, or is in another language.
 func (w *World) mayUseCluster(run *task.Run, script string) bool {
 	text, found := w.scriptText(run, script)
-	return !found || !isShellScript(script, text) && clustertool.MentionedIn(text)
-}
-
-func isShellScript(name, text string) bool {
-	first, _, _ := strings.Cut(text, "\n")
-	if strings.HasPrefix(first, "#!") {
-		return strings.Contains(first, "sh")
-	}
-	return filepath.Ext(name) == ".sh" || filepath.Ext(name) == ""
+	return !found || !clustertool.IsShellScript(script, text) && clustertool.MentionedIn(text)
 }
 
 func (w *World) scriptText(run *task.Run, name string) (string, bool) {
@@ -147,7 +138,7 @@ func (w *World) commandsInScripts(run *task.Run, commands []clustertool.Command)
 		script := scripts[done]
 		done++
 		w.session.Budget().Step()
-		if text, found := w.scriptText(run, script); found && isShellScript(script, text) {
+		if text, found := w.scriptText(run, script); found && clustertool.IsShellScript(script, text) {
 			more := clustertool.Split(text)
 			addScripts(more)
 			inside = append(inside, more...)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
@@ -39,8 +40,8 @@ func (w *World) originOf(run *task.Run) *describe.Origin {
 	return w.describe(run).Origin()
 }
 
-// noteProducts makes a task the origin of the files that its commands name and that are not here, since a later step
-// may apply what it generates.
+// noteProducts makes a task the origin of the files that its commands name and that a fresh clone lacks, since a
+// later step may apply what it generates.
 func (w *World) noteProducts(run *task.Run) {
 	if !w.Describes() {
 		return
@@ -53,7 +54,7 @@ func (w *World) noteProducts(run *task.Run) {
 	}
 	paths = slices.DeleteFunc(lists.Distinct(paths), func(path string) bool {
 		_, err := w.session.Mode(path)
-		return err == nil || holdsPlaybook(run, path)
+		return err == nil && !w.isIgnored(run, path) || holdsPlaybook(run, path)
 	})
 	if len(paths) == 0 {
 		return
@@ -62,6 +63,11 @@ func (w *World) noteProducts(run *task.Run) {
 	for _, path := range paths {
 		w.Disk.origins[path] = append(w.Disk.origins[path], origin)
 	}
+}
+
+// isIgnored is for a walk that describes.
+func (w *World) isIgnored(run *task.Run, path string) bool {
+	return w.Origins.IsIgnored(run.Templar, run.Context, path)
 }
 
 // RecordOrigin keeps the description of a task that leaves variables unknown, since a step that is not rendered may
@@ -78,6 +84,7 @@ func (w *World) RecordOrigin(run *task.Run, names []string) {
 func (w *World) describe(run *task.Run, more ...string) *describe.Description {
 	description := describe.Task(run, w.Origins)
 	w.describeSurroundings(run, description)
+	makesSecret := func(command clustertool.Command) bool { return secret.IsMadeBy(command.Words) }
 	if slices.ContainsFunc(w.commandsOf(run), makesSecret) {
 		description.Protect()
 	}
@@ -107,10 +114,4 @@ func (w *World) describeSurroundings(run *task.Run, description *describe.Descri
 			}
 		}
 	}
-}
-
-// makesSecret reports whether a command makes a Secret of its words, its input or the files that it names.
-func makesSecret(command clustertool.Command) bool {
-	at := slices.Index(command.Words, "create")
-	return at >= 0 && slices.Contains(command.Words[at:], "secret")
 }

@@ -16,7 +16,7 @@ import (
 
 // editedOptions returns the names of the option that has the path which a module changes, if it changes one.
 func editedOptions(action string) []string {
-	switch action[strings.LastIndexByte(action, '.')+1:] {
+	switch clustertool.WithoutCollection(action) {
 	case "file", "replace", "lineinfile", "blockinfile", "ini_file", "xml":
 		return []string{"path", "dest", "destfile", "name", "file"}
 	case "assemble", "get_url", "uri", "unarchive", "patch", "synchronize", "fetch", "git":

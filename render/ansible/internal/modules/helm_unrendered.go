@@ -1,6 +1,7 @@
 package modules
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/helm"
@@ -23,7 +24,9 @@ func (w *World) argumentsOfRelease(run *task.Run) *manifest.Node {
 	if repository := w.repositories[alias]; repository != nil {
 		description.Set("repository", repository.comparedURL(run))
 	}
-	if values, files, complete := tryValues(run, w); values != nil {
+	values, files, complete := tryValues(run, w)
+	// Merged values would show what is in a file that git ignores.
+	if values != nil && !slices.ContainsFunc(files, func(path string) bool { return w.isIgnored(run, path) }) {
 		if complete {
 			description.Drop([]string{"release_values", "values", "values_files", "set_values"}, files)
 		}

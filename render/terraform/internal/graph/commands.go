@@ -61,8 +61,8 @@ func (i *instance) provisionerUse() string {
 
 func (i *instance) ownUse(scripts *resources.Scripts) string {
 	judge := writeOrScriptIn
-	if i.block.Kind == "data" { // its scripts are meant to read
-		judge = clusterProgramIn
+	if i.block.Kind == "data" { // its scripts are meant to read, so only one that is seen to write counts
+		judge = func(script string) string { return cmp.Or(clusterProgramIn(script), i.useOfScriptFiles(script)) }
 	}
 	use := scripts.Always
 	for _, body := range append(config.Nested(i.block.Body, scripts.Block), i.block.Body) {

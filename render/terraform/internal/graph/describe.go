@@ -181,7 +181,7 @@ func (d *description) ofText(x hclsyntax.Expression, scope eval.Scope, protected
 			node.Set(name, known)
 		}
 	}
-	if files := d.module.run.digests(append(read, d.mayRead(x, scope)...)); files != nil {
+	if files := d.module.digests(append(read, d.mayRead(x, scope)...)); files != nil {
 		node.Set("(files)", files)
 	}
 	node.Walk(func(part *manifest.Node) { part.At(syntax.Range(x.Range())) })

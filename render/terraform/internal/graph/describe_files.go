@@ -1,9 +1,6 @@
 package graph
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -12,11 +9,13 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/internal/secret"
+	"github.com/kubeplain/kubeplain/render/kustomize"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/funcs"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
@@ -31,7 +30,7 @@ var pathArguments = []string{
 // namedFiles returns the digests of the files that an argument names, or nil.
 func (d *description) namedFiles(block eval.Block, argument string) *manifest.Node {
 	r := d.module.run
-	isCommand := slices.Contains([]string{"command", "inline", "program", "args"}, argument)
+	isCommand := slices.Contains([]string{"command", "inline", "program", "args", "read"}, argument)
 	if scripts := resources.ScriptsOf("resource", d.resourceType); scripts != nil {
 		isCommand = isCommand || slices.Contains(scripts.Commands, argument)
 	}
@@ -54,7 +53,7 @@ func (d *description) namedFiles(block eval.Block, argument string) *manifest.No
 	}
 	found := map[string]bool{}
 	r.collectFiles(found, base, patterns)
-	return r.digests(slices.Collect(maps.Keys(found)))
+	return d.module.digests(slices.Collect(maps.Keys(found)))
 }
 
 // readsFiles leaves out the blocks in which a path is one in a pod, a URL or a cloud service.
@@ -156,7 +155,8 @@ func (r *run) collectPath(found map[string]bool, base, path string) {
 		}
 	}
 	switch {
-	case strings.HasPrefix(strings.ToLower(filepath.Base(path)), "kustomization") || clustertool.IsSettingsFile(path):
+	case r.ignores.Hides(r.eval.Files, path, filepath.Dir(path)): // what it names would differ between checkouts
+	case kustomize.IsFileName(filepath.Base(path)) || clustertool.IsSettingsFile(path):
 		text, _ := r.eval.Files.ReadText(path)
 		r.collectFiles(found, filepath.Dir(path), clustertool.PathsIn(text))
 	case filepath.Ext(path) == ".sh":
@@ -173,7 +173,8 @@ func isTerraformFile(name string) bool {
 }
 
 // digests reads files, and returns their digests by their paths from the root module, or nil if there is none.
-func (r *run) digests(paths []string) *manifest.Node {
+func (m *module) digests(paths []string) *manifest.Node {
+	r := m.run
 	files := r.eval.Files
 	root := files.Abs(r.eval.Dir)
 	byName := map[string]string{}
@@ -181,6 +182,9 @@ func (r *run) digests(paths []string) *manifest.Node {
 		path = files.Abs(path)
 		name, err := filepath.Rel(root, path)
 		if digest := r.digest(path); err == nil && digest != "" {
+			if r.ignores.Hides(files, path, files.Abs(r.eval.Path(m.dir))) {
+				name += cluster.IgnoredFile
+			}
 			byName[filepath.ToSlash(name)] = digest
 		}
 	}
@@ -190,7 +194,7 @@ func (r *run) digests(paths []string) *manifest.Node {
 	node := manifest.NewMap()
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		digest := manifest.NewString(byName[name])
-		if secret.IsSecretFile(name) {
+		if secret.IsSecretFile(name) || strings.HasSuffix(name, cluster.IgnoredFile) {
 			digest.Mark(rendered.Protected)
 		}
 		node.Fields = append(node.Fields, manifest.Field{Key: name, Value: digest})
@@ -207,8 +211,7 @@ func (r *run) digest(path string) string {
 	}
 	if data, err := r.eval.Files.ReadData(path); err == nil {
 		r.eval.Budget.Admit(len(data))
-		sum := sha256.Sum256(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
-		digest = "sha256:" + hex.EncodeToString(sum[:])
+		digest = manifest.Digest(string(data))
 	}
 	r.fileDigests[path] = digest
 	return digest

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/gitignore"
 	"github.com/kubeplain/kubeplain/internal/kube"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/renderer"
@@ -83,6 +84,7 @@ type run struct {
 	nearest      map[undeclaredName]string
 	descriptions map[declaration]*description
 	fileDigests  map[string]string
+	ignores      gitignore.Disk
 	dependencies map[*config.Module]*dependencies
 	// origins has those of the cells, in a traced run.
 	origins map[*cty.Value]*trace.Origin

@@ -22,6 +22,7 @@ var (
 // scripts has them by the kind of block and its type.
 var scripts = map[string]*Scripts{
 	"data.external":                   {Commands: []string{"program"}},
+	"data.shell_script":               {Block: "lifecycle_commands", Commands: []string{"read"}},
 	"resource.ansible_playbook":       {Always: "ansible-playbook"},
 	"resource.azapi_resource_action":  {Commands: []string{"body"}},
 	"resource.local_file":             {Destinations: []string{"filename"}},

@@ -1,0 +1,87 @@
+package gitignore
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/kubeplain/kubeplain/internal/rootfs"
+)
+
+// Disk tells which files git ignores. It asks the work tree itself, also about the files of a revision, so that both
+// sides of a comparison get the same answer. Its zero value is ready, and it is safe for concurrent use.
+type Disk struct {
+	// These have the Rules in each folder, and a verdict on each path.
+	rules    sync.Map
+	verdicts sync.Map
+}
+
+type verdict struct {
+	exists   bool
+	isHidden bool
+	// target is where a link leads.
+	target string
+}
+
+// Hides reports whether git ignores an absolute path, or what it links to. It does not count that git ignores a folder
+// around home, the folder of the source that asks, as it does with an installed role or module.
+func (d *Disk) Hides(files *rootfs.Files, path, home string) bool {
+	if !d.verdictOn(files, path).exists {
+		return false
+	}
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if _, holdsHome := rootfs.Within(path, home); holdsHome {
+			break
+		}
+		found := d.verdictOn(files, path)
+		if found.isHidden || found.target != "" && d.Hides(files, found.target, home) {
+			return true
+		}
+	}
+	return false
+}
+
+func (d *Disk) verdictOn(files *rootfs.Files, path string) verdict {
+	if known, found := d.verdicts.Load(path); found {
+		return known.(verdict)
+	}
+	var found verdict
+	if info, err := os.Lstat(path); err == nil {
+		found.exists = true
+		found.isHidden = d.rulesIn(files, filepath.Dir(path)).Hides(path, info.IsDir())
+		if info.Mode()&fs.ModeSymlink != 0 {
+			found.target, _ = filepath.EvalSymlinks(path) // a broken link has no content to hide
+		}
+	}
+	d.verdicts.Store(path, found)
+	return found
+}
+
+func (d *Disk) rulesIn(files *rootfs.Files, dir string) Rules {
+	if known, found := d.rules.Load(dir); found {
+		return known.(Rules)
+	}
+	var rules Rules
+	if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		rules = ForWorkTree(dir, readRules(filepath.Join(dir, ".git", "info", "exclude")), func() []string {
+			paths, _ := TrackedPaths(dir) // without the index, more is hidden and nothing is shown
+			return paths
+		})
+	} else if dir != filepath.Dir(dir) {
+		rules = d.rulesIn(files, filepath.Dir(dir))
+		// Hides finds a wholly ignored folder itself, unless it is around the source.
+		rules.all = rules.matches(dir, true) && rules.tracks(dir)
+	}
+	if rules.WorkTree != "" || files.IsDir(dir) {
+		rules = rules.With(dir, readRules(filepath.Join(dir, ".gitignore")))
+	}
+	d.rules.Store(dir, rules)
+	return rules
+}
+
+func readRules(path string) string {
+	data, _ := readRegular(path) // most folders have none
+	text, _ := rootfs.Text(data)
+	return text
+}

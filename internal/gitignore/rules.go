@@ -1,0 +1,125 @@
+// Package gitignore knows which files git ignores, from its ignore files and its index. It starts no program. A search
+// carries [Rules] down the folders, and [Disk] answers for single paths.
+package gitignore
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/kubeplain/kubeplain/internal/rootfs"
+)
+
+// Rules is what git ignores in a folder.
+type Rules struct {
+	rules []ignoreRule
+	// all says that the folder is ignored, and is searched only for the files that git tracks.
+	all bool
+	// WorkTree is empty, and tracked nil, outside of a work tree.
+	WorkTree string
+	tracked  func() []string
+}
+
+// ignoreRule is one line of a .gitignore, as gitignore(5) describes it.
+type ignoreRule struct {
+	dir  string
+	glob string
+	// literal is in every name that the glob matches, and is much quicker to look for.
+	literal     string
+	negated     bool
+	foldersOnly bool
+	anchored    bool
+}
+
+// ForWorkTree returns the rules at the top of a work tree, before its .gitignore. Tracked gives its [TrackedPaths],
+// and is called only once a rule matches.
+func ForWorkTree(top, excludes string, tracked func() []string) Rules {
+	return Rules{WorkTree: top, tracked: sync.OnceValue(tracked)}.With(top, excludes)
+}
+
+// With adds the text of a folder's .gitignore.
+func (r Rules) With(dir, text string) Rules {
+	r.rules = withIgnoreRules(r.rules, dir, text)
+	return r
+}
+
+func withIgnoreRules(rules []ignoreRule, dir, text string) []ignoreRule {
+	rules = slices.Clip(rules)
+	for line := range strings.SplitSeq(text, "\n") {
+		pattern := strings.TrimRight(line, " ")
+		if backslashes := len(pattern) - len(strings.TrimRight(pattern, `\`)); backslashes%2 == 1 && pattern != line {
+			pattern += " "
+		}
+		if pattern == "" || pattern[0] == '#' {
+			continue
+		}
+		rule := ignoreRule{dir: dir}
+		pattern, rule.negated = strings.CutPrefix(pattern, "!")
+		pattern, rule.foldersOnly = strings.CutSuffix(pattern, "/")
+		rule.anchored = strings.Contains(pattern, "/")
+		glob, isWellFormed := globOf(strings.TrimPrefix(pattern, "/"))
+		if strings.HasSuffix(glob, "/**") {
+			glob += "/*" // what is inside, and not the folder itself
+		}
+		if isWellFormed {
+			rule.glob = glob
+			rule.literal = longestLiteral(glob)
+			rules = append(rules, rule)
+		}
+	}
+	return rules
+}
+
+// longestLiteral returns the longest part of a name that a glob spells out, or "" if it has classes or escapes.
+func longestLiteral(glob string) string {
+	parts := strings.FieldsFunc(glob, func(char rune) bool { return char == '*' || char == '?' || char == '/' })
+	if len(parts) == 0 || strings.ContainsAny(glob, `[{\`) {
+		return ""
+	}
+	return slices.MaxFunc(parts, func(a, b string) int { return len(a) - len(b) })
+}
+
+// Hides reports whether git ignores an absolute path, and tracks nothing at or below it.
+func (r Rules) Hides(path string, isDir bool) bool {
+	return r.matches(path, isDir) && !r.tracks(path)
+}
+
+// Below returns what is ignored in a folder that is not hidden.
+func (r Rules) Below(dir string) Rules {
+	r.all = r.matches(dir, true)
+	return r
+}
+
+// matches reports whether the last rule that matches an absolute path ignores it.
+func (r Rules) matches(path string, isDir bool) bool {
+	if r.all {
+		return true
+	}
+	base := filepath.Base(path)
+	for _, rule := range slices.Backward(r.rules) {
+		name := base
+		if rule.anchored {
+			name, _ = rootfs.Within(rule.dir, path)
+		}
+		mayMatch := (isDir || !rule.foldersOnly) && strings.Contains(name, rule.literal)
+		if mayMatch && doublestar.MatchUnvalidated(rule.glob, filepath.ToSlash(name)) {
+			return !rule.negated
+		}
+	}
+	return false
+}
+
+func (r Rules) tracks(path string) bool {
+	if r.tracked == nil {
+		return false
+	}
+	relative, _ := rootfs.Within(r.WorkTree, path)
+	name := filepath.ToSlash(relative)
+	paths := r.tracked()
+	_, isTracked := slices.BinarySearch(paths, name)
+	next, _ := slices.BinarySearch(paths, name+"/")
+	return isTracked || next < len(paths) && strings.HasPrefix(paths[next], name+"/")
+}
