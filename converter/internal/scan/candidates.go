@@ -31,6 +31,8 @@ type Source struct {
 	earlier bool
 	// idle marks a playbook that has no host, or a role that yields nothing by default.
 	idle bool
+	// dismissed marks a candidate whose render has shown that it is no source.
+	dismissed bool
 }
 
 func sureSource(path string, input load.Input) *Source {

@@ -5,7 +5,6 @@ package scan
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"sync"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
-	"github.com/kubeplain/kubeplain/internal/parallel"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -41,16 +39,6 @@ type Scan struct {
 	readByIdle map[string]bool
 
 	progress progress
-}
-
-// rounds orders the kinds so that a source can only be a part of one of its own round, or of an earlier round.
-var rounds = [][]load.Kind{
-	{load.Terragrunt},
-	{load.Operator, load.Playbook, load.Module},
-	{load.Role},
-	{load.Template},
-	{load.Kustomization},
-	{load.Manifest, load.Foreign},
 }
 
 // Run renders a job's sources. Unless the result is nil, close it after use.
@@ -112,48 +100,6 @@ func CloseAll(scans []*Scan) {
 
 // Close releases the scan's files.
 func (s *Scan) Close() { s.Session.Close() }
-
-func (s *Scan) round(candidates []*Source) render.Diagnostics {
-	open := slices.DeleteFunc(slices.Clone(candidates), s.settleAsPart)
-	s.progress.advance(len(candidates)-len(open), 0)
-	ctx := s.Session.Context()
-	parallel.Each(len(open), func(i int) bool {
-		open[i].Outcome = s.Session.Load(open[i].Input)
-		return s.progress.advance(1, open[i].Outcome.Size()) <= s.Session.MaxOutput() && ctx.Err() == nil
-	})
-	if err := ctx.Err(); err != nil {
-		return project.Usage("stopped: %v", err)
-	}
-	if s.progress.bytes > s.Session.MaxOutput() {
-		return render.Diagnostics{s.Session.TooMuchOutput("")}
-	}
-	for _, source := range open {
-		s.Outcomes = append(s.Outcomes, source.Outcome)
-	}
-	open = slices.DeleteFunc(open, func(source *Source) bool { return !s.judge(source) })
-	sortWholesFirst(open)
-	for _, source := range open {
-		if !s.settleAsPart(source) && !s.repeatsIdlePlays(source) {
-			s.count(source)
-		}
-	}
-	return nil
-}
-
-// sortWholesFirst puts first the sources that no other reads. The rest count only if what reads them does not.
-func sortWholesFirst(sources []*Source) {
-	isRead := map[string]int{}
-	for _, source := range sources {
-		for _, part := range slices.AppendSeq(slices.Clone(source.Calls), maps.Keys(source.parts())) {
-			if part != source.Path {
-				isRead[part] = 1
-			}
-		}
-	}
-	slices.SortStableFunc(sources, func(a, b *Source) int {
-		return cmp.Or(isRead[a.Path]-isRead[b.Path], len(b.Calls)-len(a.Calls), len(b.Outcome.Used)-len(a.Outcome.Used))
-	})
-}
 
 // Having returns the sources that have one of the statuses.
 func (s *Scan) Having(statuses ...Status) []*Source {
