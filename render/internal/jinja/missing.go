@@ -20,13 +20,40 @@ type missingLog struct {
 	kind    py.MarkerKind
 	entries int
 	uses    []render.Unknown
-	// seen has the position of each use.
+	// seen has the position of each use, once there are too many to search.
 	seen map[useKey]int
+}
+
+// indexUsesFrom is the number of uses from which a hash table beats a search.
+const indexUsesFrom = 16
+
+// find returns the position of a use of the same value at the same place, or -1.
+func (log *missingLog) find(use *render.Unknown) int {
+	if len(log.uses) < indexUsesFrom {
+		return slices.IndexFunc(log.uses, func(other render.Unknown) bool {
+			return other.Range == use.Range && other.Name == use.Name && slices.Equal(other.Path, use.Path)
+		})
+	}
+	if log.seen == nil {
+		log.seen = map[useKey]int{}
+	}
+	for i := len(log.seen); i < len(log.uses); i++ {
+		log.seen[keyOf(&log.uses[i])] = i
+	}
+	if i, seen := log.seen[keyOf(use)]; seen {
+		return i
+	}
+	return -1
 }
 
 type useKey struct {
 	name string
+	path string
 	at   render.Range
+}
+
+func keyOf(use *render.Unknown) useKey {
+	return useKey{name: use.Name, path: strings.Join(use.Path, "\x00"), at: use.Range}
 }
 
 // Missing returns a marker for a value that is missing at the current place.
@@ -106,13 +133,11 @@ func (s *State) recordUse(marker *py.Marker, shape render.Shape, printed bool) {
 	log.entries++
 	if log.entries == 1 {
 		log.kind = marker.Kind
-		log.seen = map[useKey]int{}
 	}
 	for _, use := range marker.Shaped(shape) {
 		s.Budget().Step()
 		use.Printed = use.Printed && printed
-		key := useKey{use.Name + "." + strings.Join(use.Path, "."), use.Range}
-		if i, seen := log.seen[key]; seen {
+		if i := log.find(&use); i >= 0 {
 			log.uses[i].Printed = log.uses[i].Printed && use.Printed
 			continue
 		}
@@ -122,7 +147,6 @@ func (s *State) recordUse(marker *py.Marker, shape render.Shape, printed bool) {
 		if marker.Advice != nil {
 			use.Hint = marker.Advised()[0].Hint
 		}
-		log.seen[key] = len(log.uses)
 		log.uses = append(log.uses, use)
 	}
 }

@@ -77,17 +77,19 @@ func (r *jsonReader) collection(node *Node, opening json.Delim, depth int) (*Nod
 		node.Items = items
 		return node, nil
 	}
-	entries := make([][2]*Node, len(items)/2)
-	for i := range entries {
-		entries[i] = [2]*Node(items[2*i:])
+	keys := make([]*Node, len(items)/2)
+	values := make([]*Node, len(keys))
+	for i := range keys {
+		keys[i] = items[2*i]
+		values[i] = items[2*i+1]
 	}
-	if len(entries) == 1 && py.Is[string](items[1].Value) {
+	if len(keys) == 1 && py.Is[string](items[1].Value) {
 		items[1].Unsafe = items[0].Value == "__ansible_unsafe"
 		items[1].Vault = items[0].Value == "__ansible_vault"
 		if items[1].Unsafe || items[1].Vault {
 			return items[1], nil
 		}
 	}
-	node.setEntries(entries)
+	node.setEntries(keys, values)
 	return node, nil
 }

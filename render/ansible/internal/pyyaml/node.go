@@ -1,6 +1,8 @@
 package pyyaml
 
 import (
+	"slices"
+
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
@@ -17,21 +19,26 @@ const (
 // Node is a value with its place. An alias is the same node as its anchor, merge keys are applied, and of keys that
 // repeat the last has won. A node never changes.
 type Node struct {
-	Kind Kind
 	// Value is that of a scalar.
 	Value py.Value
-	// Items are those of a sequence, or the values of a mapping. Keys are scalars.
-	Items, Keys []*Node
-	Line        int
-	Column      int
+	// Items are those of a sequence, or the values of a mapping.
+	Items []*Node
+	// Keys are scalars.
+	Keys   []*Node
+	Line   int
+	Column int
+	// tracedIn is the file of a node in a traced run.
+	tracedIn string
+	Kind     Kind
 	// Unsafe and Vault are Ansible's tags. Unsafe holds for everything below the node.
-	Unsafe, Vault bool
+	Unsafe bool
+	Vault  bool
 	// Block says that the scalar is a literal block, whose lines are those of the file from the next one on.
 	Block bool
 	// Protected is set on the root of a file that was vault data.
 	Protected bool
-	// tracedIn is the file of a node in a traced run.
-	tracedIn string
+	// repeats says that the node has an anchor or lies under one, so that it may stand in more than one place.
+	repeats bool
 }
 
 // Get returns the value of a key, or nil.
@@ -49,63 +56,92 @@ func (n *Node) Data(scalar func(node *Node, unsafe bool) py.Value) py.Value {
 	return Converter(scalar)(n)
 }
 
-// longScalar is the length from which remembering a text's value is cheaper than looking at it again.
-const longScalar = 256
-
-// Converter returns [Node.Data] as a function whose results share the values of the nodes that they have in common.
+// Converter returns [Node.Data] as a function whose results share the values of the nodes that aliases repeat.
 func Converter(scalar func(node *Node, unsafe bool) py.Value) func(*Node) py.Value {
-	type visit struct {
-		node   *Node
-		unsafe bool
+	c := &converter{scalar: scalar}
+	return func(n *Node) py.Value { return c.once(n, false) }
+}
+
+type converter struct {
+	scalar func(node *Node, unsafe bool) py.Value
+	// done keeps an alias from costing what its anchor did.
+	done map[visit]py.Value
+}
+
+type visit struct {
+	node   *Node
+	unsafe bool
+}
+
+func (c *converter) once(n *Node, unsafe bool) py.Value {
+	unsafe = unsafe || n.Unsafe
+	if !n.repeats {
+		return c.convert(n, unsafe)
 	}
-	done := map[visit]py.Value{} // an alias must not cost what its anchor did
-	var convert func(n *Node, unsafe bool) py.Value
-	convert = func(n *Node, unsafe bool) py.Value {
-		unsafe = unsafe || n.Unsafe
-		text, _ := n.Value.(string)
-		if n.Kind == Scalar && scalar == nil {
-			return n.Value
+	key := visit{n, unsafe}
+	v, done := c.done[key]
+	if !done {
+		v = c.convert(n, unsafe)
+		if c.done == nil {
+			c.done = map[visit]py.Value{}
 		}
-		if n.Kind == Scalar && len(text) < longScalar {
-			return scalar(n, unsafe)
-		}
-		if v, ok := done[visit{n, unsafe}]; ok {
-			return v
-		} else if n.Kind == Scalar {
-			v = scalar(n, unsafe)
-			done[visit{n, unsafe}] = v
-			return v
-		}
+		c.done[key] = v
+	}
+	return v
+}
+
+func (c *converter) convert(n *Node, unsafe bool) py.Value {
+	switch {
+	case n.Kind == Sequence:
 		items := make([]py.Value, len(n.Items))
 		for i, item := range n.Items {
-			items[i] = convert(item, unsafe)
+			items[i] = c.once(item, unsafe)
 		}
-		var v py.Value = py.NewList(items...)
-		if n.Kind == Mapping {
-			dict := py.NewDict(len(items))
-			for i, key := range n.Keys {
-				dict.Set(key.Value, items[i])
-				dict.Define(key.Value, n.Definition(i))
-			}
-			v = dict
+		return py.NewList(items...)
+	case n.Kind == Mapping:
+		dict := py.NewDict(len(n.Keys))
+		for i, key := range n.Keys {
+			dict.Set(key.Value, c.once(n.Items[i], unsafe))
+			dict.Define(key.Value, n.Definition(i))
 		}
-		done[visit{n, unsafe}] = v
-		return v
+		return dict
+	case c.scalar == nil:
+		return n.Value
 	}
-	return func(n *Node) py.Value { return convert(n, false) }
+	return c.scalar(n, unsafe)
 }
 
 // setEntries makes the node a mapping. A key that repeats keeps its first place and takes its last value.
-func (n *Node) setEntries(entries [][2]*Node) {
+func (n *Node) setEntries(keys, values []*Node) {
 	n.Kind = Mapping
-	places := py.NewDict(len(entries))
-	for _, entry := range entries {
-		if place, repeats := places.Get(entry[0].Value); repeats {
-			n.Items[place.(int)] = entry[1]
+	if areFewDistinctTexts(keys) {
+		n.Keys = keys
+		n.Items = values
+		return
+	}
+	places := py.NewDict(len(keys))
+	for i, key := range keys {
+		if place, repeats := places.Get(key.Value); repeats {
+			n.Items[place.(int)] = values[i]
 		} else {
-			places.Set(entry[0].Value, len(n.Keys))
-			n.Keys = append(n.Keys, entry[0])
-			n.Items = append(n.Items, entry[1])
+			places.Set(key.Value, len(n.Keys))
+			n.Keys = append(n.Keys, key)
+			n.Items = append(n.Items, values[i])
 		}
 	}
+}
+
+// areFewDistinctTexts spares most mappings a dictionary of their keys.
+func areFewDistinctTexts(keys []*Node) bool {
+	const few = 16
+	if len(keys) > few {
+		return false
+	}
+	for i, key := range keys {
+		isSame := func(earlier *Node) bool { return earlier.Value == key.Value }
+		if !py.Is[string](key.Value) || slices.ContainsFunc(keys[:i], isSame) {
+			return false
+		}
+	}
+	return true
 }

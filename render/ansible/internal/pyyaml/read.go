@@ -7,6 +7,7 @@ package pyyaml
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -96,6 +97,8 @@ type reader struct {
 	anchors map[*yaml.Node]*Node
 	// anchorLines has the names of the anchors in the current document.
 	anchorLines map[string]int
+	// openAnchors counts the anchors around the node that is being read.
+	openAnchors int
 	merged      int
 }
 
@@ -121,8 +124,9 @@ func (r *reader) node(source *yaml.Node, depth int) (node *Node, err error) {
 	}
 	if source.Anchor != "" {
 		r.anchorLines[source.Anchor] = source.Line
+		r.openAnchors++
 	}
-	node = &Node{Line: source.Line, Column: source.Column, Unsafe: source.Tag == "!unsafe"}
+	node = &Node{Line: source.Line, Column: source.Column, Unsafe: source.Tag == "!unsafe", repeats: r.openAnchors > 0}
 	switch {
 	case source.Kind == yaml.ScalarNode:
 		err = r.scalar(source, node)
@@ -138,6 +142,7 @@ func (r *reader) node(source *yaml.Node, depth int) (node *Node, err error) {
 		}
 	}
 	if source.Anchor != "" {
+		r.openAnchors--
 		r.anchors[source] = node
 	}
 	return node, err
@@ -174,7 +179,9 @@ func (r *reader) scalar(source *yaml.Node, node *Node) error {
 }
 
 func (r *reader) mapping(source *yaml.Node, node *Node, depth int) error {
-	var merged, own [][2]*Node
+	var merged Node
+	keys := make([]*Node, 0, len(source.Content)/2)
+	values := make([]*Node, 0, len(source.Content)/2)
 	for i := 0; i < len(source.Content); i += 2 {
 		var key *Node
 		var err error
@@ -190,34 +197,35 @@ func (r *reader) mapping(source *yaml.Node, node *Node, depth int) error {
 		}
 		value, err := r.node(source.Content[i+1], depth+1)
 		if err == nil && key == nil {
-			merged, err = r.merge(merged, value, source.Content[i])
+			err = r.merge(&merged, value, source.Content[i])
 		} else {
-			own = append(own, [2]*Node{key, value})
+			keys = append(keys, key)
+			values = append(values, value)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	node.setEntries(append(merged, own...))
+	node.setEntries(slices.Insert(keys, 0, merged.Keys...), slices.Insert(values, 0, merged.Items...))
 	return nil
 }
 
-func (r *reader) merge(entries [][2]*Node, value *Node, at *yaml.Node) ([][2]*Node, error) {
+// merge adds the entries that a merge key names to those of a node.
+func (r *reader) merge(into, value *Node, at *yaml.Node) error {
 	sources := []*Node{value}
 	if value.Kind == Sequence {
 		sources = value.Items
 	}
 	for i := len(sources) - 1; i >= 0; i-- {
 		if sources[i].Kind != Mapping {
-			return nil, render.Errorf(r.at(at), render.CodeSyntax, "<< needs a dictionary, or a list of them")
+			return render.Errorf(r.at(at), render.CodeSyntax, "<< needs a dictionary, or a list of them")
 		}
 		r.merged += len(sources[i].Keys)
 		if r.merged > maxMerged {
-			return nil, new(render.Diagnose(py.LimitError("limit of %d merged keys", maxMerged), r.at(at), ""))
+			return new(render.Diagnose(py.LimitError("limit of %d merged keys", maxMerged), r.at(at), ""))
 		}
-		for j, key := range sources[i].Keys {
-			entries = append(entries, [2]*Node{key, sources[i].Items[j]})
-		}
+		into.Keys = append(into.Keys, sources[i].Keys...)
+		into.Items = append(into.Items, sources[i].Items...)
 	}
-	return entries, nil
+	return nil
 }

@@ -58,7 +58,10 @@ func (r *Run) shapedMarker(v py.Value, shape render.Shape) *py.Marker {
 
 // Sources returns the raw data that gives the task's arguments, lower precedence first: module_defaults, args, and
 // the task's own. Each is a dictionary, or a template that gives one.
-func (r *Run) Sources() []py.Value {
+func (r *Run) Sources() []py.Value { return append(r.inheritedSources(), r.Task.Args) }
+
+// inheritedSources is [Run.Sources] without the task's own.
+func (r *Run) inheritedSources() []py.Value {
 	var sources []py.Value
 	for _, key := range []string{defaultsGroup(r.Action), r.Action} {
 		for _, defaults := range slices.Backward(r.Context.Keywords.ModuleDefaults) {
@@ -68,7 +71,9 @@ func (r *Run) Sources() []py.Value {
 			}
 		}
 	}
-	sources = append(sources, r.Task.ComputedArgs, r.Task.Args)
+	if r.Task.ComputedArgs != nil {
+		sources = append(sources, r.Task.ComputedArgs)
+	}
 	return slices.DeleteFunc(sources, func(raw py.Value) bool { return raw == nil })
 }
 
@@ -139,21 +144,34 @@ func (r *Run) allow(options string) {
 // RawArgument returns the raw data of an option that has these names, or nil. It reports nothing, and needs no
 // [Run.Bind].
 func (r *Run) RawArgument(names ...string) py.Value {
-	sources := lists.Map(r.arguments, func(arguments *py.Dict) py.Value { return arguments })
-	if len(sources) == 0 {
-		sources = r.Sources()
-		free, isTemplate := Raw(r.Task.Args, playbook.FreeForm).(*templar.Source)
-		if isTemplate && !playbook.TakesCommand(r.Action) && names[0] != playbook.FreeForm {
-			sources = slices.Insert(sources, 0, py.Value(free))
+	if len(r.arguments) == 0 {
+		return r.unboundArgument(names)
+	}
+	for _, arguments := range slices.Backward(r.arguments) {
+		if raw, found := firstNamed(arguments, names); found {
+			return raw
 		}
+	}
+	return nil
+}
+
+func (r *Run) unboundArgument(names []string) py.Value {
+	if raw, found := firstNamed(r.Task.Args, names); found {
+		return raw
+	}
+	sources := r.inheritedSources()
+	free, isTemplate := Raw(r.Task.Args, playbook.FreeForm).(*templar.Source)
+	if isTemplate && !playbook.TakesCommand(r.Action) && names[0] != playbook.FreeForm {
+		sources = slices.Insert(sources, 0, py.Value(free))
 	}
 	for _, source := range slices.Backward(sources) {
 		if !py.Is[*py.Dict](source) {
 			source = r.Templar.MarkedValue(source)
 		}
-		arguments, ok := source.(*py.Dict)
-		if ok && slices.ContainsFunc(names, func(name string) bool { return arguments.Has(name) }) {
-			return Raw(arguments, names...)
+		if arguments, ok := source.(*py.Dict); ok {
+			if raw, found := firstNamed(arguments, names); found {
+				return raw
+			}
 		}
 	}
 	return nil
@@ -238,12 +256,17 @@ func (r *Run) ArgumentNode(names ...string) *pyyaml.Node {
 
 // Raw returns the value of the first of the names that a dictionary has, or nil.
 func Raw(arguments *py.Dict, names ...string) py.Value {
+	v, _ := firstNamed(arguments, names)
+	return v
+}
+
+func firstNamed(arguments *py.Dict, names []string) (v py.Value, found bool) {
 	for _, name := range names {
-		if v, ok := arguments.Named(name); ok {
-			return v
+		if v, found := arguments.Named(name); found {
+			return v, true
 		}
 	}
-	return nil
+	return nil, false
 }
 
 // Listed returns the items of a list, none for a null, and any other value as the only item.

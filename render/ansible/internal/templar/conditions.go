@@ -15,7 +15,7 @@ func (t *Templar) Expression(source *Source) py.Value {
 func (t *Templar) evaluate(source *Source) py.Value {
 	expression, err := t.parseSource(source, true, false)
 	py.Check(err)
-	return t.Evaluate(expression.template, t.newContext(DefaultSettings()))
+	return t.Evaluate(expression.template, t.newContext())
 }
 
 // Condition evaluates one condition of when, until or assert, which is raw data. The result is a bool or a marker.

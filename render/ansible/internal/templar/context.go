@@ -8,16 +8,18 @@ import (
 
 // context is the variables of one render.
 type context struct {
-	templar  *Templar
-	settings syntax.Settings
+	templar *Templar
+	// settings are those of the templates that it includes.
+	settings *syntax.Settings
 	copies   map[string]py.Value
 	// found has the path of each template that was named.
 	found map[string]string
 }
 
-func (t *Templar) newContext(settings syntax.Settings) *context {
-	return &context{templar: t, settings: settings}
-}
+// valueSettings are those of a template that is a value in a file.
+var valueSettings = DefaultSettings()
+
+func (t *Templar) newContext() *context { return &context{templar: t, settings: &valueSettings} }
 
 // Of returns the templar of the render under way.
 func Of(s *jinja.State) *Templar { return s.Context().(*context).templar }

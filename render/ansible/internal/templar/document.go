@@ -112,7 +112,9 @@ func (t *Templar) renderFile(file File, includes []string, asData bool) (py.Valu
 		return v, lines
 	}
 	var v py.Value
-	if context := inner.newContext(template.settings); file.NoLines {
+	context := inner.newContext()
+	context.settings = &template.settings
+	if file.NoLines {
 		v = t.Render(template.template, context)
 	} else {
 		v, lines = t.RenderFile(template.template, context)
@@ -123,31 +125,30 @@ func (t *Templar) renderFile(file File, includes []string, asData bool) (py.Valu
 	return t.withFinalNewlines(v, template), lines
 }
 
+// runDetails are the variables of a template that differ from run to run.
+var runDetails = unknowable("template_host", "template_uid", "template_mtime", "template_run_date", "template_destpath")
+
+func unknowable(names ...string) Scope {
+	variables := &py.Dict{}
+	for _, name := range names {
+		variables.Set(name, Computed(func(t *Templar) py.Value {
+			return t.Missing(py.Unknown, render.Unknown{Name: name, Key: name, Reason: "it differs from run to run"})
+		}))
+	}
+	return Vars{Dict: variables}
+}
+
 // fileScope adds the variables that Ansible gives each template.
 func (t *Templar) fileScope(file File) Scope {
 	if file.Bare {
 		return t.scope
 	}
-	unknowable := func(name string) py.Value {
-		return Computed(func(t *Templar) py.Value {
-			return t.Missing(py.Unknown, render.Unknown{Name: name, Key: name, Reason: "it differs from run to run"})
-		})
-	}
-	defaults := py.DictOf("ansible_managed", t.Engine.managed(file.Name))
-	for _, name := range []string{
-		"template_host",
-		"template_uid",
-		"template_mtime",
-		"template_run_date",
-		"template_destpath",
-	} {
-		defaults.Set(name, unknowable(name))
-	}
+	managed := t.Engine.managed(file.Name)
 	overrides := py.DictOf("template_path", file.Name, "template_fullpath", t.Engine.Files.Abs(file.Path))
 	if t.Engine.Early {
-		overrides.Set("ansible_managed", defaults.At(0))
+		overrides.Set("ansible_managed", managed)
 	}
-	layers := Layers{Vars{Dict: defaults}, t.scope, Vars{Dict: overrides}}
+	layers := Layers{runDetails, Vars{Dict: py.DictOf("ansible_managed", managed)}, t.scope, Vars{Dict: overrides}}
 	if file.Vars != nil {
 		layers = append(layers, file.Vars)
 	}

@@ -96,6 +96,15 @@ func (name notFound) Error() string { return "cannot find the file " + string(na
 
 func (notFound) Is(target error) bool { return target == fs.ErrNotExist }
 
+// includeFolders returns those in which Jinja looks for templates.
+func (t *Templar) includeFolders() []string {
+	own := t.includes
+	if own == nil {
+		own = []string{t.Paths.Base}
+	}
+	return slices.Concat(own, t.Engine.TemplatePaths)
+}
+
 func (c *context) Template(name string) (*syntax.Template, error) {
 	if slices.Contains(strings.Split(name, "/"), "..") {
 		return nil, nil // Jinja's loader never leaves its folders
@@ -103,7 +112,7 @@ func (c *context) Template(name string) (*syntax.Template, error) {
 	path, known := c.found[name]
 	if !known {
 		var err error
-		path, err = c.templar.firstOf(slices.Concat(c.templar.includes, c.templar.Engine.TemplatePaths), name)
+		path, err = c.templar.firstOf(c.templar.includeFolders(), name)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, nil
 		}
@@ -116,9 +125,9 @@ func (c *context) Template(name string) (*syntax.Template, error) {
 		c.found[name] = path
 	}
 	if text, ok := c.templar.written(path); ok {
-		return syntax.Parse(c.templar.sourceAt(path, text), c.settings, c.templar.Budget().Limits())
+		return syntax.Parse(c.templar.sourceAt(path, text), *c.settings, c.templar.Budget().Limits())
 	}
-	file, err := c.templar.parseFile(templateKey{path: path, settings: c.settings, included: true})
+	file, err := c.templar.parseFile(templateKey{path: path, settings: *c.settings, included: true})
 	if err != nil {
 		return nil, err
 	}

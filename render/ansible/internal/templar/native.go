@@ -18,7 +18,7 @@ var textFilters = []string{"string", "to_json", "to_nice_json", "to_yaml", "to_n
 func (t *Templar) IsNative() bool { return t.Engine.Early && t.Engine.Native && !t.inFile }
 
 func (t *Templar) renderNative(template *parsed) py.Value {
-	v := t.RenderNative(template.template, t.newContext(DefaultSettings()))
+	v := t.RenderNative(template.template, t.newContext())
 	text, isText := py.Plain(v).(string)
 	if !isText || t.verbatim[text] && !hasOwnText(template) || t.staysText(template, text) {
 		return v

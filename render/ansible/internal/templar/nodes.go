@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
@@ -43,12 +44,10 @@ func (s *Session) toNode(v py.Value, at render.Range, depth int) *manifest.Node 
 
 func (s *Session) mapNode(dict *py.Dict, at render.Range, depth int) *manifest.Node {
 	node := manifest.NewMap()
+	node.Fields = slices.Grow(node.Fields, dict.Len())
 	allText := true
 	for key, item := range dict.All() {
-		field := manifest.Field{Key: s.scalarNode(key).Text, Value: s.toNode(item, at, depth+1)}
-		if key == nil {
-			field.Key = "null"
-		}
+		field := manifest.Field{Key: s.keyText(key), Value: s.toNode(item, at, depth+1)}
 		allText = allText && py.Is[string](key)
 		if allText {
 			node.Fields = append(node.Fields, field)
@@ -58,6 +57,17 @@ func (s *Session) mapNode(dict *py.Dict, at render.Range, depth int) *manifest.N
 	}
 	node.Mark(dict.KeyMarks)
 	return node
+}
+
+// keyText returns a key as JSON spells it.
+func (s *Session) keyText(key py.Value) string {
+	switch key := key.(type) {
+	case nil:
+		return "null"
+	case string:
+		return key
+	}
+	return s.scalarNode(key).Text
 }
 
 func (s *Session) scalarNode(v py.Value) *manifest.Node {

@@ -17,7 +17,7 @@ type Templar struct {
 	*Session
 	scope Scope
 	Paths Paths
-	// includes are the folders in which Jinja looks for templates.
+	// includes, unless nil, are the folders in which Jinja looks for templates in place of the playbook's.
 	includes []string
 	// inFile says that the templar renders a template file.
 	inFile bool
@@ -32,13 +32,7 @@ type Templar struct {
 
 // Templar returns a templar for the scope.
 func (s *Session) Templar(scope Scope, paths Paths) *Templar {
-	return &Templar{
-		Session:  s,
-		scope:    scope,
-		Paths:    paths,
-		includes: []string{paths.Base},
-		values:   map[string]py.Value{},
-	}
+	return &Templar{Session: s, scope: scope, Paths: paths}
 }
 
 // Scope returns the templar's variables.
@@ -71,6 +65,10 @@ func (s *Session) maskInMessages(v py.Value) {
 // MarkedValue templates raw data to any depth, as Ansible does with the arguments of a task. Items that are omit are
 // left out. The result is a copy, and may have markers inside; [py.Runtime.Markers] finds them.
 func (t *Templar) MarkedValue(raw py.Value) py.Value {
+	switch raw.(type) {
+	case nil, bool, int:
+		return raw
+	}
 	return t.Attempt(func() py.Value {
 		v := t.resolve(raw)
 		if !t.Engine.Early {
@@ -94,6 +92,9 @@ func (t *Templar) Variable(name string) (py.Value, bool) {
 		v = t.resolve(raw)
 		if !py.Is[Computed](raw) {
 			v = t.resolvedEagerly(v)
+		}
+		if t.values == nil {
+			t.values = map[string]py.Value{}
 		}
 		t.values[name] = v
 		t.names = t.names[:len(t.names)-1]
@@ -164,10 +165,10 @@ func (t *Templar) renderSource(source *Source) py.Value {
 	case t.IsNative():
 		v = t.renderNative(template)
 	case source == t.block.source:
-		v, t.block.lines = t.RenderBlock(template.template, t.newContext(DefaultSettings()))
+		v, t.block.lines = t.RenderBlock(template.template, t.newContext())
 		v = t.asData(v, template)
 	default:
-		v = t.asData(t.Render(template.template, t.newContext(DefaultSettings())), template)
+		v = t.asData(t.Render(template.template, t.newContext()), template)
 	}
 	t.active = t.active[:len(t.active)-1]
 	return t.withFinalNewlines(v, template)

@@ -13,41 +13,52 @@ import (
 func (w *walk) scope(p *play, f *frame, h *host) templar.Scope {
 	layers := w.lowerScopes(p, f, h)
 	if p != nil {
-		layers = append(layers, w.varsFiles(p, h), p.exported)
+		layers = nest(layers, w.varsFiles(p, h), p.exported)
 	}
 	if f != nil && f.role() != nil {
-		layers = append(layers, f.role().vars)
+		layers = nest(layers, f.role().vars)
 	}
 	if f != nil {
-		layers = append(layers, f.vars)
+		layers = nest(layers, f.vars)
 	}
 	if h != nil {
 		layers = append(layers, templar.Vars{Dict: &h.included}, templar.Vars{Dict: &h.facts})
 	}
 	if f != nil && f.role() != nil {
-		layers = append(layers, f.role().params)
+		layers = nest(layers, f.role().params)
 	}
 	if f != nil {
-		layers = append(layers, f.params)
+		layers = nest(layers, f.params)
 	}
-	return w.merging(append(layers, w.config.Extra, magic{walk: w, play: p, frame: f, host: h}))
+	return w.merging(append(nest(layers, w.config.Extra), magic{walk: w, play: p, frame: f, host: h}))
 }
 
 // lowerScopes returns the variables that rank below vars_files.
 func (w *walk) lowerScopes(p *play, f *frame, h *host) templar.Layers {
-	const allLayers = 18
-	layers := append(make(templar.Layers, 0, allLayers), fallback{walk: w, frame: f, host: h}, w.config.Defaults)
+	const usualLayers = 12
+	layers := append(make(templar.Layers, 0, usualLayers), fallback{walk: w, frame: f, host: h})
+	layers = nest(layers, w.config.Defaults)
 	if p != nil {
-		layers = append(layers, p.defaults)
+		layers = nest(layers, p.defaults)
 	}
 	if f != nil && f.role() != nil {
-		layers = append(layers, f.role().defaults)
+		layers = nest(layers, f.role().defaults)
 	}
 	if h != nil {
-		layers = append(layers, w.inventoryVars(h), templar.Vars{Dict: &h.cached})
+		layers = append(nest(layers, w.inventoryVars(h)), templar.Vars{Dict: &h.cached})
 	}
 	if p != nil {
-		layers = append(layers, p.vars)
+		layers = nest(layers, p.vars)
+	}
+	return layers
+}
+
+// nest adds each group as one layer. Most are empty, and would only slow every lookup.
+func nest(layers templar.Layers, groups ...templar.Layers) templar.Layers {
+	for _, group := range groups {
+		if len(group) > 0 {
+			layers = append(layers, group)
+		}
 	}
 	return layers
 }
