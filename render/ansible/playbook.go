@@ -14,40 +14,59 @@ import (
 
 // Playbook yields the steps of a playbook file or a role folder.
 func (r *Renderer) Playbook(budget *budget.Budget, input renderer.Input) renderer.Result {
+	chosen, messages := r.rendererFor(input)
+	if messages.HasErrors() {
+		return renderer.Result{Diagnostics: messages}
+	}
+	result := chosen.withUnread(chosen.playbook(budget, input))
+	result.Diagnostics = append(result.Diagnostics, messages...)
+	return result
+}
+
+// MayChangeCluster reports whether a playbook or role has a task that could change a cluster, whatever its hosts and
+// conditions. The error says that this cannot be told.
+func (r *Renderer) MayChangeCluster(budget *budget.Budget, input renderer.Input) (bool, error) {
+	chosen, messages := r.rendererFor(input)
+	if messages.HasErrors() {
+		return false, &messages[0]
+	}
+	return chosen.walker.MayChangeCluster(budget, input)
+}
+
+// rendererFor returns the renderer that has the settings for a playbook, and what is to be said of those.
+func (r *Renderer) rendererFor(input renderer.Input) (*Renderer, render.Diagnostics) {
 	files := r.options.Files
 	folder := filepath.Dir(files.Abs(input.Path))
 	own := filepath.Join(folder, settings.FileName)
-	if r.options.operator != nil || own == r.configFile || !files.IsFile(input.Path) || !files.IsFile(own) {
-		return r.withUnread(r.playbook(budget, input))
+	if r.options.operator != nil || own == r.configFile || !files.IsFile(own) || !files.IsFile(input.Path) {
+		return r, nil
 	}
 	// Ansible reads that file only if it is run from the playbook's folder, which is what such a file is for.
-	message := render.Diagnostic{Code: templar.CodePassedOver, Range: render.Range{File: files.Name(own)}}
-	chosen := r
+	at := render.Range{File: files.Name(own)}
 	if r.configFile != "" {
-		message.Severity = render.Warning
-		message.Message = "these settings beside the playbook have no effect, because " + files.Name(
-			r.configFile,
-		) + " is read"
-		message.Hint = "to use them, name the file in ANSIBLE_CONFIG"
-	} else {
-		message.Severity = render.Notice
-		message.Code = codeSettings
-		message.Message = "the playbooks of this folder are walked with these settings, as if Ansible were run from there"
-		var err error
-		chosen, err = r.beside.Get(folder, func() (*Renderer, error) {
-			options := r.options
-			options.configFolder = folder
-			return New(options)
-		})
-		if err != nil {
-			return renderer.Result{
-				Diagnostics: render.Diagnostics{render.Diagnose(err, message.Range, render.CodeFile)},
-			}
-		}
+		read := files.Name(r.configFile)
+		return r, render.Diagnostics{{
+			Severity: render.Warning,
+			Code:     templar.CodePassedOver,
+			Range:    at,
+			Message:  "these settings beside the playbook have no effect, because " + read + " is read",
+			Hint:     "to use them, name the file in ANSIBLE_CONFIG",
+		}}
 	}
-	result := chosen.withUnread(chosen.playbook(budget, input))
-	result.Diagnostics = append(result.Diagnostics, message)
-	return result
+	chosen, err := r.beside.Get(folder, func() (*Renderer, error) {
+		options := r.options
+		options.configFolder = folder
+		return New(options)
+	})
+	if err != nil {
+		return nil, render.Diagnostics{render.Diagnose(err, at, render.CodeFile)}
+	}
+	return chosen, render.Diagnostics{{
+		Severity: render.Notice,
+		Code:     codeSettings,
+		Range:    at,
+		Message:  "the playbooks of this folder are walked with these settings, as if Ansible were run from there",
+	}}
 }
 
 // codeSettings is that of the notice that an ansible.cfg beside a playbook is read.

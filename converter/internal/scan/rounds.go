@@ -93,6 +93,7 @@ func (s *Scan) render(candidates []*Source) render.Diagnostics {
 	parallel.Each(len(candidates), func(i int) bool {
 		source := candidates[i]
 		source.Outcome = s.Session.Load(source.Input)
+		source.dismissed = !s.judge(source) && !s.hasUnreachedSteps(source)
 		return s.progress.advance(1, source.Outcome.Size()) <= s.Session.MaxOutput() && ctx.Err() == nil
 	})
 	if err := ctx.Err(); err != nil {
@@ -103,7 +104,6 @@ func (s *Scan) render(candidates []*Source) render.Diagnostics {
 	}
 	for _, source := range candidates {
 		s.Outcomes = append(s.Outcomes, source.Outcome)
-		source.dismissed = !s.judge(source)
 	}
 	return nil
 }

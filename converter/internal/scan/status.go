@@ -9,6 +9,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
@@ -77,6 +78,22 @@ func (s *Scan) judge(source *Source) bool {
 		return source.Sure
 	}
 	return source.Sure || slices.ContainsFunc(outcome.Used, s.search.Relevant)
+}
+
+// hasUnreachedSteps reports whether a playbook or role that has yielded nothing could change a cluster all the same:
+// after the place where it stops, or with other values.
+func (s *Scan) hasUnreachedSteps(source *Source) bool {
+	if source.Kind != load.Playbook && source.Kind != load.Role {
+		return false
+	}
+	isChange := func(step cluster.Step) bool {
+		_, isPremise := step.Action.(cluster.Premise)
+		return !isPremise
+	}
+	source.Sure = slices.ContainsFunc(source.Outcome.Steps, isChange) ||
+		s.Session.MayChangeCluster(source.Path) ||
+		source.Status == Failed && slices.ContainsFunc(source.Calls, s.Session.MayChangeCluster)
+	return source.Sure
 }
 
 func (s *Scan) wholeOrPartial(source *Source) Status {

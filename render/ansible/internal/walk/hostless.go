@@ -30,6 +30,11 @@ func (w *walk) skipPlay(p *play, pattern string) {
 	if w.readInventory().given {
 		return
 	}
+	w.scanPlay(p, pattern)
+}
+
+// scanPlay yields a step for a play that is not walked, if it could change a cluster.
+func (w *walk) scanPlay(p *play, pattern string) {
 	start := w.log.Position()
 	t := w.staticTemplar(p.frame, p.source.At)
 	scan := &playScan{walk: w, description: w.describer(t, p.frame), seen: map[string]bool{}}

@@ -34,6 +34,20 @@ func (k *Walker) Walk(b *budget.Budget, input renderer.Input) (result renderer.R
 	return result, first.session.AdvisedEarlier
 }
 
+// MayChangeCluster reports whether a playbook or role has a task that could change a cluster, whatever its hosts and
+// conditions. The error says that this cannot be told.
+func (k *Walker) MayChangeCluster(b *budget.Budget, input renderer.Input) (bool, error) {
+	w := k.newWalk(k.config.Engine.NewSession(b), nil, false)
+	w.onlyScans = true
+	w.current = render.Range{File: w.files.Name(input.Path)}
+	var steps []cluster.Step
+	err := w.catch(func() {
+		w.run(input)
+		steps, _ = w.world.Steps.Finish()
+	})
+	return len(steps) > 0, err
+}
+
 func isNotRendered(step cluster.Step) bool {
 	_, is := step.Action.(cluster.NotRendered)
 	return is

@@ -55,6 +55,10 @@ func newPlay(source *playbook.Play, outer *frame) *play {
 func (w *walk) runPlay(source *playbook.Play, outer *frame) {
 	p := newPlay(source, outer)
 	w.play = p
+	if w.onlyScans {
+		w.scanPlay(p, "")
+		return
+	}
 	p.all = w.playHosts(p)
 	if len(p.all) == 0 {
 		return

@@ -92,6 +92,8 @@ type walk struct {
 	facts      gatheredFacts
 	// current is the task at which a limit would be met.
 	current render.Range
+	// onlyScans says that no play is walked, as if none had a host.
+	onlyScans bool
 	// aborted says that the failure that is unwinding is none that a task may catch.
 	aborted bool
 }
