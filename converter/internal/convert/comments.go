@@ -6,7 +6,6 @@ import (
 
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/internal/manifest"
-	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -124,16 +123,4 @@ func trailingComment(line string) string {
 		}
 	}
 	return ""
-}
-
-// noteGuess says beside its name that an object is a guess, unless a placeholder there shows it.
-func noteGuess(object *manifest.Object) {
-	name := object.Root.Get("metadata", "name")
-	if name == nil || !name.Marks.Has(rendered.Placeholder) || strings.Contains(name.Text, render.PlaceholderPrefix) {
-		return
-	}
-	if object.Comments == nil {
-		object.Comments = map[render.Range]manifest.Comment{}
-	}
-	object.Comments[name.Range()] = manifest.Comment{Beside: "a guess: a missing value decides on this object"}
 }

@@ -76,6 +76,7 @@ func (f *Folder) compareFiles(options diff.Options) (diff.Result, render.Diagnos
 	if problems.HasErrors() {
 		return diff.Result{}, problems
 	}
+	compareNotesAsText(committed)
 	planned, encrypted := f.withEncrypted(committed)
 	result := diff.Compare(committed, planned, options)
 	// Where objects have come or gone, their listings would only say so again. An overlay is compared as it builds.

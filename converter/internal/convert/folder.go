@@ -153,7 +153,9 @@ func (f *Folder) prepare(object *manifest.Object, comments *commentFinder) *mani
 		dropIdleNulls(object, f.catalog)
 	}
 	comments.attach(object)
-	noteGuess(object)
+	if job.Placeholders() {
+		notePlaceholders(object)
+	}
 	return object
 }
 
