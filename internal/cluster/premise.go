@@ -8,6 +8,10 @@ type Premise struct {
 	Arguments *manifest.Node
 }
 
+// ChoiceType is the type of the premise that has what the tasks of a playbook choose, as with oc login. A playbook that
+// lacks it chooses nothing, which differs too.
+const ChoiceType = "kubeconfig"
+
 func (Premise) fold(state *State, step *Step) (Outcome, error) { //nolint:unparam // Action has this signature
 	state.premises = append(state.premises, *step)
 	return Outcome{}, nil

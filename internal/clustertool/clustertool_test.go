@@ -3,6 +3,7 @@ package clustertool_test
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/kubeplain/kubeplain/internal/clustertool"
@@ -107,4 +108,31 @@ func FuzzSplit(f *testing.F) {
 			command.SettingsFiles()
 		}
 	})
+}
+
+func TestChoice(t *testing.T) {
+	for line, want := range map[string]string{
+		"oc login --token sha256~abc https://api.a:6443/":           "oc login api.a:6443",
+		"oc login -u -p hunter2":                                    "",
+		"oc login -uadmin -phunter2 --insecure-skip-tls-verify a:1": "oc login a:1",
+		"oc login --server=https://me:hunter2@a -p -nope -n shop":   "oc login --server=a -n=shop",
+		"sudo /bin/kubectl config use-context prod":                 "kubectl config use-context prod",
+		"kubectl config set-context --current --namespace a":        "kubectl config set-context --namespace=a",
+		"kubectl config set-credentials me --token hunter2":         "",
+		"kubectl config set users.me.token hunter2":                 "",
+		"kubectl config set clusters.a.server https://a":            "kubectl config set clusters.a.server a",
+		"kubectl get ns shop":                                       "",
+		"oc project":                                                "",
+		"aws --region eu eks update-kubeconfig --name a":            "aws eks update-kubeconfig --name=a --region=eu",
+		"gcloud container clusters get-credentials a --zone b":      "gcloud get-credentials a --zone=b",
+		"az aks get-credentials --admin -g b -n a":                  "az aks get-credentials -g=b -n=a",
+		"cp -i prod.conf $HOME/.kube/config":                        "write ~/.kube/config prod.conf",
+		"echo hunter2 > ~/.kube/config":                             "write ~/.kube/config",
+		"chmod 600 ~/.kube/config":                                  "",
+	} {
+		choice, _ := clustertool.Split(line)[0].Choice()
+		if got := strings.Join(append([]string{choice.Form}, choice.Values...), " "); got != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
 }

@@ -139,7 +139,7 @@ func programOf(word string) string {
 }
 
 func (v verbs) use(program string, arguments []string) string {
-	if slices.ContainsFunc(arguments, changesNothing) {
+	if slices.ContainsFunc(arguments, changesNothing) || asksForToken(program, arguments) {
 		return ""
 	}
 	first := ""
@@ -169,6 +169,12 @@ func plainVerb(word, otherwise string) string {
 		return otherwise
 	}
 	return word
+}
+
+// asksForToken reports whether a command is `kubectl create token`, for which the server stores nothing.
+func asksForToken(program string, arguments []string) bool {
+	at := slices.Index(arguments, "create")
+	return wordlist.Has("kubectl oc", program) && at >= 0 && at+1 < len(arguments) && arguments[at+1] == "token"
 }
 
 func changesNothing(flag string) bool {

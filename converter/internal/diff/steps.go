@@ -18,6 +18,8 @@ type State struct {
 	cluster.EndState
 	// HasSteps is false for manifests, templates and dumps, which say what is there and nothing of how it came about.
 	HasSteps bool
+	// HasTasks says that the side has a playbook or a role.
+	HasTasks bool
 }
 
 // CompareStates compares all that two sides do to a cluster.
@@ -48,14 +50,14 @@ func CompareStates(left, right State, options Options) Result {
 	return result
 }
 
-// sharedPremises returns those premises of a side that the other has too, as steps that can be compared.
+// sharedPremises returns those premises of a side that the other has or could have, as steps that can be compared.
 func sharedPremises(side, other State) (steps []cluster.Step) {
 	names := map[string]bool{}
 	for _, step := range other.Premises {
 		names[step.Name] = true
 	}
 	for _, step := range side.Premises {
-		if names[step.Name] {
+		if names[step.Name] || other.HasTasks && step.Type == cluster.ChoiceType {
 			step.Action = cluster.NotRendered{Arguments: step.Action.(cluster.Premise).Arguments}
 			steps = append(steps, step)
 		}

@@ -88,7 +88,7 @@ func (c *comparer) compare(ctx context.Context, pair pair) {
 	var states [2]diff.State
 	for i, side := range loaded {
 		options.Secrets.Merge(side.Secrets)
-		states[i] = diff.State{EndState: side.End, HasSteps: side.HasSteps()}
+		states[i] = diff.State{EndState: side.End, HasSteps: side.HasSteps(), HasTasks: hasTasks(side)}
 		c.whole[i].Add(side)
 	}
 	result := diff.CompareStates(states[0], states[1], options)
@@ -127,6 +127,12 @@ func (c *comparer) finish() (*report.Comparison, render.Diagnostics) {
 		comparison.Right += " (right)"
 	}
 	return comparison, append(diagnostics, stepMessages(c.whole, c.result)...)
+}
+
+func hasTasks(side load.Side) bool {
+	return slices.ContainsFunc(side.Outcomes, func(outcome *load.Outcome) bool {
+		return outcome.Input.Kind == load.Playbook || outcome.Input.Kind == load.Role
+	})
 }
 
 func yieldsNothing(end cluster.EndState) bool {

@@ -24,6 +24,8 @@ type Builtin struct {
 	// SeesMarkers passes markers to Run. Otherwise a marker among the arguments is the result.
 	SeesMarkers bool
 	Marks       MarkHandling
+	// Unrun, unless nil, is told of a call that such a marker keeps from Run, with the call's text.
+	Unrun func(s *State, args []Value, code string)
 
 	// takesUndefined passes an undefined subject to Run, in a dialect that does not defer failures.
 	takesUndefined bool
@@ -166,6 +168,9 @@ func (s *State) Apply(builtin *Builtin, subject Value, args []Value, keywords []
 			(s.Dialect.DeferFailures || !builtin.takesUndefined || marker.Kind != py.Undefined) {
 			stopped = marker.Computed(builtin.Takes).Join(stopped)
 		}
+	}
+	if stopped != nil && builtin.Unrun != nil {
+		builtin.Unrun(s, args, s.Code())
 	}
 	if stopped == nil {
 		var result Value

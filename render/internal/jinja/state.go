@@ -154,9 +154,12 @@ func (s *State) Here() render.Range {
 	return s.template.Range(s.at)
 }
 
+// Code returns the text of the expression that is being evaluated.
+func (s *State) Code() string { return s.template.Text[s.at.Start:s.at.End] }
+
 // SourceContains reports whether the text stands as it is in the expression that is being evaluated.
 func (s *State) SourceContains(text string) bool {
-	return strings.Contains(s.template.Text[s.at.Start:s.at.End], text)
+	return strings.Contains(s.Code(), text)
 }
 
 // Render evaluates a template. The result is a marker if values were missing or the template failed.

@@ -23,6 +23,9 @@ var ownKubeconfigs = []string{
 	"/etc/rancher/rke2/rke2.yaml",
 }
 
+// IsNodeKubeconfig reports whether a path is one of those.
+func IsNodeKubeconfig(path string) bool { return slices.Contains(ownKubeconfigs, path) }
+
 // Cluster names the cluster that raw data chooses, without any credential. The name of the default one is empty.
 func Cluster(t *templar.Templar, context, kubeconfig, host py.Value) string {
 	var parts []string

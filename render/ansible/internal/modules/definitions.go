@@ -23,7 +23,7 @@ func readDefinitions(run *task.Run, world *World, sendsWhole bool) []*manifest.O
 	if sendsWhole && !run.InCheckMode() {
 		world.Steps.applied(src)
 	}
-	clusterName := clusterOf(run)
+	clusterName := world.clusterOf(run)
 	var objects []*manifest.Object
 	for _, root := range roots {
 		world.session.Engine.DropOmitted(root)

@@ -18,14 +18,14 @@ func (w *World) Describes() bool { return w.Origins != nil }
 // argumentsOf returns those of a run's step, with the files that it names and some more. In a walk that does not
 // describe they are nil.
 func (w *World) argumentsOf(run *task.Run, more ...string) *manifest.Node {
+	readArguments(run)
 	if !w.Describes() {
-		readArguments(run)
 		return nil
 	}
 	return w.describe(run, more...).Finish()
 }
 
-// readArguments evaluates the arguments of a step, so that the files and variables behind them count as used.
+// readArguments evaluates the arguments of a step, so that the files, variables and lookups behind them count.
 func readArguments(run *task.Run) {
 	for _, source := range run.Sources() {
 		run.Templar.Markers(run.Templar.MarkedValue(source))
@@ -82,8 +82,9 @@ func (w *World) RecordOrigin(run *task.Run, names []string) {
 
 // describe returns the description of a run, with the files that it names and some more.
 func (w *World) describe(run *task.Run, more ...string) *describe.Description {
+	defer w.session.ForgetPrograms()()
 	description := describe.Task(run, w.Origins)
-	w.describeSurroundings(run, description)
+	w.describeRepositories(run, description)
 	makesSecret := func(command clustertool.Command) bool { return secret.IsMadeBy(command.Words) }
 	if slices.ContainsFunc(w.commandsOf(run), makesSecret) {
 		description.Protect()
@@ -99,15 +100,12 @@ func (w *World) describe(run *task.Run, more ...string) *describe.Description {
 	return description
 }
 
-// describeSurroundings adds what earlier commands have chosen for those of a run: the repositories of the charts that
-// it names, and the context and namespace.
-func (w *World) describeSurroundings(run *task.Run, description *describe.Description) {
+// describeRepositories adds the repositories of the charts that the commands of a run name.
+func (w *World) describeRepositories(run *task.Run, description *describe.Description) {
 	for _, command := range w.allCommandsOf(run) {
 		if command.Writes() == "" {
 			continue
 		}
-		description.Set("context chosen by", w.choices.context)
-		description.Set("namespace chosen by", w.choices.namespace)
 		for _, word := range command.Words {
 			if alias, _, isChart := strings.Cut(word, "/"); isChart && w.repositories[alias] != nil {
 				description.Set("repository "+alias, w.repositories[alias].comparedURL(run))

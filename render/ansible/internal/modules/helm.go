@@ -29,7 +29,7 @@ const (
 func installRelease(run *task.Run, world *World) {
 	run.Bind(helmOptions)
 	step := newStep(run, moduleName(run))
-	step.Cluster = clusterOf(run)
+	step.Cluster = world.clusterOf(run)
 	release := &helm.Release{
 		Step:      run.Task.Title(),
 		At:        run.Task.At,

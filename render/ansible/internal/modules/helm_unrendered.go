@@ -13,8 +13,8 @@ import (
 // argumentsOfRelease is [World.argumentsOf] for a release that is not rendered. It is compared by its repository and
 // its merged values.
 func (w *World) argumentsOfRelease(run *task.Run) *manifest.Node {
+	readArguments(run)
 	if !w.Describes() {
-		readArguments(run)
 		tryValues(run, w) // its files count as used
 		return nil
 	}

@@ -33,7 +33,7 @@ func sendObjects(run *task.Run, world *World) {
 	}
 	objects := readDefinitions(run, world, state == "present")
 	step := newStep(run, moduleName(run))
-	step.Cluster = clusterOf(run)
+	step.Cluster = world.clusterOf(run)
 	dryRun := run.InCheckMode()
 	selectors := run.Texts("label_selectors")
 	if state != "present" && isUnsure(run, world, step, objects, state) {

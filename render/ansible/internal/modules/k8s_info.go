@@ -30,7 +30,7 @@ func readObjects(run *task.Run, world *World) {
 	if query.Kind == "" {
 		py.Fail("k8s_info needs the option kind")
 	}
-	objects, err := world.Steps.read(clusterOf(run), query)
+	objects, err := world.Steps.read(world.clusterOf(run), query)
 	var found py.Value = py.NewList(objects...)
 	switch {
 	case run.Guessed != nil && len(objects) == 0 && (err != nil || !run.Templar.Placeholders):
@@ -51,7 +51,7 @@ const clusterHint = "give the cluster's objects with --cluster, such as a dump f
 
 // Lookup answers the k8s lookup.
 func (w *World) Lookup(query k8s.Query) []py.Value {
-	objects, err := w.Steps.read(query.Cluster, cluster.Query{
+	objects, err := w.Steps.read(cmp.Or(query.Cluster, w.Steps.choices.cluster), cluster.Query{
 		APIVersion: query.APIVersion,
 		Kind:       query.Kind,
 		Namespace:  query.Namespace,

@@ -88,7 +88,7 @@ func countOption(run *task.Run, name string) *manifest.Node {
 // findToPatch returns the objects that a task patches. If they are not known, or whether the task runs, it yields the
 // step as one that is not rendered.
 func findToPatch(run *task.Run, world *World, target cluster.Query) (found []*manifest.Node, isKnown bool) {
-	found, isKnown, err := world.Steps.state.Find(clusterOf(run), target)
+	found, isKnown, err := world.Steps.state.Find(world.clusterOf(run), target)
 	isKnown = isKnown && (err == nil || !world.Steps.hasNotRendered)
 	switch {
 	case run.Doubt != nil || run.Guessed != nil && (!isKnown || err != nil):
@@ -110,7 +110,7 @@ func findToPatch(run *task.Run, world *World, target cluster.Query) (found []*ma
 func sendPatch(run *task.Run, world *World, patch cluster.Patch) *py.Dict {
 	patch.DryRun = run.InCheckMode()
 	step := newStep(run, moduleName(run))
-	step.Cluster = clusterOf(run)
+	step.Cluster = world.clusterOf(run)
 	step.Action = patch
 	world.Steps.noteGuesses(patch.Body, run.Guessed)
 	outcome, err := world.Steps.do(run, step, patch.DryRun)

@@ -25,7 +25,7 @@ func setStatus(run *task.Run, world *World) {
 		Namespace:  run.Text("namespace"),
 		Name:       run.Text("name"),
 	}
-	found, err := steps.state.Read(clusterOf(run), query)
+	found, err := steps.state.Read(world.clusterOf(run), query)
 	if err != nil || len(found) != 1 || query.Name == "" {
 		assumeResult(run, world) // the object may be one that only a real cluster has
 		return

@@ -1,6 +1,7 @@
 package modules
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -9,7 +10,6 @@ import (
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/internal/kubectl"
-	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
@@ -63,7 +63,8 @@ func newScript(run *task.Run, world *World) kubectl.Script {
 		ReadObjects: world.session.Engine.Objects,
 		Trace:       recorder(run),
 		ClusterName: func(to kubectl.Connection) string {
-			return describe.Cluster(run.Templar, to.Context.Text, to.Kubeconfig.Text, to.Server.Text)
+			named := describe.Cluster(run.Templar, to.Context.Text, to.Kubeconfig.Text, to.Server.Text)
+			return cmp.Or(named, world.Steps.choices.cluster)
 		},
 	}
 }
@@ -180,33 +181,11 @@ func commandResult(run *task.Run, result kubectl.Result) *py.Dict {
 	return value
 }
 
-// choices has the latest commands that chose a context and a namespace, as text, or nil.
-type choices struct {
-	context   py.Value
-	namespace py.Value
-}
-
-func (c *choices) note(run *task.Run, command clustertool.Command, switched kubectl.Switch) {
-	t := run.Templar
-	var line py.Value = strings.Join(command.Words, " ")
-	if t.MarksIn(t.MarkedValue(run.Task.Args)).Has(rendered.Protected) { // a sketch has no marks
-		line = t.Mark(line, rendered.Protected)
-	}
-	if switched.Context {
-		c.context = line
-	}
-	if switched.Namespace {
-		c.namespace = line
-	}
-}
-
 // noteSwitches remembers that a command which is not followed changes the defaults of later ones.
 func noteSwitches(run *task.Run, world *World) {
+	noteChoices(run, world)
 	for _, command := range world.commandsOf(run) {
 		switched := kubectl.SwitchOf(command.Words)
-		if switched != (kubectl.Switch{}) {
-			world.choices.note(run, command, switched)
-		}
 		// The context that is chosen before any step is the default cluster.
 		switched.Context = switched.Context && world.Steps.hasActed
 		if switched == (kubectl.Switch{}) {

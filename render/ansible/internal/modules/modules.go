@@ -95,7 +95,6 @@ type World struct {
 	followed *task.Run
 	// switched says what commands have changed in each kubeconfig.
 	switched map[string]kubectl.Switch
-	choices  choices
 	// firstHosts has the host on which each task first ran kubectl.
 	firstHosts map[*playbook.Task]string
 	split      splitCommands
@@ -131,6 +130,9 @@ func Run(run *task.Run, world *World) {
 		return
 	}
 	module.run(run, world)
+	if module.effect == writesFiles {
+		noteKubeconfigFile(run, world)
+	}
 	if run.LeftOut && module.effect != noEffect {
 		run.NeedsNoValues()
 	}
@@ -193,6 +195,8 @@ func PassedOver(run *task.Run, world *World, reason string) {
 // MayChangeCluster judges a task that has no host to run on.
 func MayChangeCluster(run *task.Run, world *World) bool {
 	switch module, isFollowed := moduleOf(run); {
+	case programsMayWrite(run, world):
+		return true
 	case isFollowed && module.effect == noEffect || steers(run):
 		return false
 	case module.effect == writesFiles:

@@ -33,6 +33,7 @@ type Steps struct {
 	guesses map[string]*py.Marker
 	// operator is nil outside a reconcile.
 	operator *operatorCluster
+	choices  choices
 	// hasActed says that a task has changed a cluster, and hasNotRendered that one has done so unseen.
 	hasActed       bool
 	hasNotRendered bool
@@ -52,6 +53,8 @@ type entry struct {
 	wanted  bool
 	// namespace is that of the task that is not rendered.
 	namespace string
+	// choices counts those that were made before the step.
+	choices int
 }
 
 type repeat struct {
@@ -76,6 +79,7 @@ func newStep(run *task.Run, kind string) cluster.Step {
 
 func (s *Steps) add(e *entry) {
 	s.session.Budget().Count(len(s.entries)+1, "steps")
+	e.choices = len(s.choices.made)
 	s.entries = append(s.entries, e)
 	_, isNotRendered := e.step.Action.(cluster.NotRendered)
 	s.hasActed = s.hasActed || e.document == nil
@@ -197,7 +201,7 @@ func (s *Steps) Finish() ([]cluster.Step, []rendered.Document) {
 		}
 		steps = append(steps, e.step)
 	}
-	return steps, withoutRepeats(documents)
+	return append(steps, s.premises()...), withoutRepeats(documents)
 }
 
 // sentDocuments prints the whole objects that a step sends.

@@ -1,6 +1,7 @@
 package modules
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
@@ -13,7 +14,7 @@ import (
 // notRendered yields the step for a task that changes a cluster in a way that is not followed. It needs no values.
 func (w *World) notRendered(run *task.Run, kind, reason, hint string, files ...string) {
 	step := newStep(run, kind)
-	step.Cluster = clusterOf(run)
+	step.Cluster = w.clusterOf(run)
 	step.Action = cluster.LeftOut{}
 	if !run.LeftOut {
 		action := cluster.NotRendered{Reason: reason, Hint: hint}
@@ -39,7 +40,7 @@ func (w *World) notRenderedForFile(run *task.Run, path string) {
 }
 
 // clusterOf names the cluster that a task is for, without any credential. It is empty for the default one.
-func clusterOf(run *task.Run) string {
+func (w *World) clusterOf(run *task.Run) string {
 	option := func(names ...string) py.Value {
 		if raw := run.RawArgument(names[0], names[0]+"_path", "kube_"+names[0]); raw != nil {
 			return raw
@@ -48,7 +49,8 @@ func clusterOf(run *task.Run) string {
 	}
 	context := option("context", "K8S_AUTH_CONTEXT")
 	kubeconfig := option("kubeconfig", "K8S_AUTH_KUBECONFIG", "KUBECONFIG")
-	return describe.Cluster(run.Templar, context, kubeconfig, option("host", "K8S_AUTH_HOST"))
+	named := describe.Cluster(run.Templar, context, kubeconfig, option("host", "K8S_AUTH_HOST"))
+	return cmp.Or(named, w.Steps.choices.cluster)
 }
 
 // environmentVariable returns the raw value that the keyword environment gives one of the names, or nil.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"sync/atomic"
 
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyregex"
@@ -21,6 +22,8 @@ type Disk struct {
 	contents Cache[string, *contents]
 	patterns pyregex.Cache
 	texts    pyyaml.Recent
+	// hasPrograms says that some file so far [MayRunClusterProgram].
+	hasPrograms atomic.Bool
 }
 
 type fileInfo struct {

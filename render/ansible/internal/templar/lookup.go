@@ -39,12 +39,12 @@ func (t *Templar) query(name string, terms []py.Value, options []py.Keyword) py.
 func functions() []*jinja.Builtin {
 	const parameters = "name, *terms, **options"
 	return []*jinja.Builtin{
-		jinja.Define("lookup", parameters, "The results of a lookup, joined by commas.", func(c *jinja.Call) py.Value {
+		noting(jinja.Define("lookup", parameters, "The results of a lookup, joined by commas.", func(c *jinja.Call) py.Value {
 			return callLookup(c, py.Truth(c.Option("wantlist", false)))
-		}).With(jinja.SeesMarks),
-		jinja.Define("query", parameters, "The results of a lookup, as a list.", func(c *jinja.Call) py.Value {
+		})).With(jinja.SeesMarks),
+		noting(jinja.Define("query", parameters, "The results of a lookup, as a list.", func(c *jinja.Call) py.Value {
 			return callLookup(c, true)
-		}).Alias("q").With(jinja.SeesMarks),
+		})).Alias("q").With(jinja.SeesMarks),
 		jinja.Define("now", "utc?, fmt?", "Not known offline.", func(c *jinja.Call) py.Value {
 			return c.Unknowable("now()", "it is the time of the run")
 		}),
@@ -69,7 +69,9 @@ func callLookup(c *jinja.Call, wantList bool) py.Value {
 	})
 	terms := make([]py.Value, len(c.Rest))
 	for i, term := range c.Rest {
-		terms[i] = py.Known(t.embedded(term))
+		terms[i] = t.embedded(term)
+		t.noteProgram(c.Arg(0), terms[i], c.Code())
+		py.Known(terms[i])
 	}
 	result := c.Attempt(func() py.Value { return t.query(py.AsText(py.Plain(c.Arg(0))), terms, options) })
 	if marker, ok := result.(*py.Marker); ok {

@@ -24,6 +24,8 @@ type Session struct {
 	// UnsetEnv has the environment variables that were read and are not set.
 	UnsetEnv []render.Unknown
 	overlay
+	// Programs has the commands that lookups would have run, until a walk takes them.
+	Programs []Program
 	// OnRead, unless nil, sees the text of each file that a lookup reads or renders.
 	OnRead func(rendered.Document)
 	// World, unless nil, is what surrounds the templates.

@@ -46,6 +46,9 @@ func (e *Engine) NeedsPassword(err error) bool {
 
 // parseData reads YAML or JSON, decrypted if need be.
 func (e *Engine) parseData(name, text string) (*pyyaml.Node, error) {
+	if MayRunClusterProgram(text) {
+		e.Disk.hasPrograms.Store(true)
+	}
 	node, err := e.decodeData(name, text)
 	if e.Trace != nil {
 		node.Trace(name)

@@ -69,17 +69,20 @@ func (e *execution) execute() {
 		Guards:  e.frame.guards,
 	}
 	e.refresh()
+	w.session.Programs = nil // of tasks that were only looked at
 	whole := e.guarded(func() {
 		e.chooseHosts()
 		if selection := w.config.Engine.Steps; len(selection.Skip)+len(selection.Only) > 0 {
 			e.run.LeftOut = !selection.Takes(e.run.StepName())
 		}
 		if e.task.Loop != nil {
+			modules.NoteLoopPrograms(e.run, w.world)
 			e.loop()
 		} else {
 			e.run.Result = e.item(e.run.Start)
 		}
 	})
+	modules.NotePrograms(e.run, w.world) // those of a loop with no item
 	switch {
 	case whole.Failure == nil:
 		for _, effect := range e.effects {
@@ -167,6 +170,7 @@ func (e *execution) item(start task.Position) *task.Result {
 		e.act()
 		e.conclude()
 	})
+	modules.NoteItemPrograms(e.run, e.walk.world)
 	e.recordOrigins(result)
 	whole.Templar = e.run.Templar
 	e.run = whole

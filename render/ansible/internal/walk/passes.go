@@ -21,7 +21,7 @@ func (k *Walker) Walk(b *budget.Budget, input renderer.Input) (result renderer.R
 	}
 	result, first := k.pass(b, input, nil)
 	isUsable := !result.Diagnostics.HasErrors() && (len(result.Unknowns) == 0 || first.session.Placeholders)
-	isWanted := !input.NoArguments && slices.ContainsFunc(result.Steps, isNotRendered)
+	isWanted := !input.NoArguments && slices.ContainsFunc(result.Steps, hasArguments)
 	if isUsable && (isWanted || first.world.Steps.Ambiguous) {
 		described, _ := k.pass(b.Again(), input, describe.NewOrigins(k.config.Summaries))
 		if described.Diagnostics.HasErrors() { // a limit
@@ -48,9 +48,9 @@ func (k *Walker) MayChangeCluster(b *budget.Budget, input renderer.Input) (bool,
 	return len(steps) > 0, err
 }
 
-func isNotRendered(step cluster.Step) bool {
-	_, is := step.Action.(cluster.NotRendered)
-	return is
+func hasArguments(step cluster.Step) bool {
+	_, isNotRendered := step.Action.(cluster.NotRendered)
+	return isNotRendered || step.Type == cluster.ChoiceType
 }
 
 func (k *Walker) pass(b *budget.Budget, input renderer.Input, origins *describe.Origins) (renderer.Result, *walk) {

@@ -59,6 +59,7 @@ func (e *execution) noteSkipped(seen map[string]bool) {
 	if !w.world.Steps.HasUnapplied() {
 		return
 	}
+	defer w.session.ForgetPrograms()()
 	switch e.task.Action {
 	case playbook.IncludeTasks, playbook.ImportTasks:
 		w.quietly(func() {

@@ -67,7 +67,6 @@ func TestArgumentsShowEveryChange(t *testing.T) {
 		"archive":         play + "  - shell: curl https://h/VALUE | tar xz -C /x\n  - command: kubectl apply -f /x/a\n",
 		"clone":           play + "  - command: git clone -b VALUE https://h/x /x\n  - command: helm install a /x/c\n",
 		"repository":      play + "  - command: helm repo add r https://h/VALUE\n  - command: helm install a r/c\n",
-		"project":         play + "  - command: oc project VALUE\n  - command: oc new-app web\n",
 		"shell loop":      play + "  - shell: for f in d/*; do envsubst <$f | kubectl apply -f -; done\n-- d/a --\nVALUE\n",
 		"shell variable":  play + "  - shell: sed s/a/b/ ${DIR}/d/a | kubectl apply -f -\n-- d/a --\nVALUE\n",
 		"beside a script": play + "  - script: d/up.sh\n-- d/up.sh --\nkubectl apply -f $HERE/a\n-- d/a --\nVALUE\n",
