@@ -2,11 +2,9 @@
 package rootfs
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,11 +13,7 @@ import (
 	"sync"
 	"syscall"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/kubeplain/kubeplain/internal/budget"
-	"github.com/kubeplain/kubeplain/render"
 )
 
 // Root is a folder under which sources may read.
@@ -169,91 +163,6 @@ func (f *Files) Resolve(dir, path string) string {
 		}
 	}
 	return resolved
-}
-
-// ReadDir lists a folder in order of name. A .git folder is empty.
-func (f *Files) ReadDir(path string) ([]fs.DirEntry, error) {
-	if f.leadsIntoGit(path) {
-		return nil, nil
-	}
-	return confined(f, path, func(root *os.Root, name string) ([]fs.DirEntry, error) {
-		return fs.ReadDir(root.FS(), filepath.ToSlash(name))
-	})
-}
-
-// ReadData returns a file's bytes as they are, for file() and the like.
-func (f *Files) ReadData(path string) ([]byte, error) {
-	if f.leadsIntoGit(path) {
-		return nil, render.Errorf(
-			render.Range{},
-			render.CodeFile,
-			"cannot read %s: sources never read .git",
-			f.Name(path),
-		)
-	}
-	return f.read(path)
-}
-
-// ReadGitExcludes returns the ignore rules that a work tree keeps in its .git folder.
-func (f *Files) ReadGitExcludes(workTree string) (string, error) {
-	data, err := f.read(filepath.Join(workTree, ".git", "info", "exclude"))
-	if err != nil {
-		return "", err
-	}
-	return Text(data)
-}
-
-func (f *Files) read(path string) ([]byte, error) {
-	file, err := confined(f, path, func(root *os.Root, name string) (*os.File, error) {
-		return root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a named pipe must not hang the run
-	})
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	switch {
-	case err != nil:
-		return nil, readError(f.Name(path), err)
-	case info.IsDir():
-		return nil, readError(f.Name(path), errors.New("it is a folder"))
-	case !info.Mode().IsRegular():
-		return nil, readError(f.Name(path), errors.New("it is not a regular file"))
-	case info.Size() > f.maxSize:
-		return nil, budget.SizeError(f.maxSize)
-	}
-	return readAll(file, info.Size(), f.maxSize)
-}
-
-// ReadText returns a source file as [Text] gives it.
-func (f *Files) ReadText(path string) (string, error) {
-	data, err := f.ReadData(path)
-	if err != nil {
-		return "", err
-	}
-	return Text(data)
-}
-
-// ReadStream reads a stream that the user named, such as standard input, within the size limit.
-func (f *Files) ReadStream(stream io.Reader) ([]byte, error) {
-	return readAll(stream, 0, f.maxSize)
-}
-
-func readAll(stream io.Reader, expected, limit int64) ([]byte, error) {
-	buffer := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
-	if _, err := buffer.ReadFrom(io.LimitReader(stream, limit+1)); err != nil {
-		return nil, err
-	}
-	if int64(buffer.Len()) > limit {
-		return nil, budget.SizeError(limit)
-	}
-	return buffer.Bytes(), nil
-}
-
-// Text returns the bytes of a source as the clean file's text: UTF-8, no byte order mark, and LF for CRLF or CR.
-func Text(data []byte) (string, error) {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return strings.ReplaceAll(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\r", "\n"), err
 }
 
 func readError(name string, err error) error {

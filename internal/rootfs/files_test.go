@@ -3,6 +3,7 @@ package rootfs
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -42,6 +43,31 @@ func TestFilesStayUnderTheRoots(t *testing.T) {
 	}
 	if _, err := files.ReadText("a/below"); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("below a file: %v", err)
+	}
+}
+
+func TestAnEntryIsReadAsItsPathIs(t *testing.T) {
+	top := t.TempDir()
+	err := recorded.LayOut(top,
+		map[string]string{"root/plain": "a\r\n", "root/empty": "", "root/.git/config": "x", "root/.GIT.": "x", "other": "x"},
+		map[string]string{"root/link": "plain", "root/token": ".git/config", "root/out": "../other"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	files, err := Open(filepath.Join(top, "root"), []Root{{Path: "."}}, budget.DefaultLimits())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer files.Close()
+	entries, _ := files.ReadDir(".")
+	read := map[string]string{}
+	for _, entry := range entries {
+		if text, err := files.ReadEntry(".", entry); err == nil {
+			read[entry.Name()] = text
+		}
+	}
+	if want := map[string]string{"plain": "a\n", "link": "a\n", "empty": ""}; !maps.Equal(read, want) {
+		t.Errorf("read %q, want %q", read, want)
 	}
 }
 
