@@ -10,14 +10,19 @@ import (
 	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
 )
 
-// Each pattern starts with a literal, which lets the search skip to it. A word's start is checked afterwards.
+// phrase is a word and a pattern for what follows it. Looking for the word is much quicker than a pattern's search.
+type phrase struct {
+	word string
+	rest func() *regexp.Regexp
+}
+
 var (
-	resourceType   = lazy.Regexp(`resource\s+"?([\w-]+)`)
-	providerSource = lazy.Regexp(`source"?\s*[=:]\s*"((?:[\w.-]+\.[\w.-]+/)?[\w-]+/[\w-]+)"`)
-	removedType    = lazy.Regexp(`from"?\s*[=:]\s*"?(?:module\.[\w-]+\.)*([\w-]+)\.`)
-	fileArgument   = lazy.Regexp(`file\(\s*"(?:\$\{path\.\w+\}/)?([^"$]+)"`)
+	resourceType   = phrase{"resource", lazy.Regexp(`^\s+"?([\w-]+)`)}
+	providerSource = phrase{"source", lazy.Regexp(`^"?\s*[=:]\s*"((?:[\w.-]+\.[\w.-]+/)?[\w-]+/[\w-]+)"`)}
+	removedType    = phrase{"from", lazy.Regexp(`^"?\s*[=:]\s*"?(?:module\.[\w-]+\.)*([\w-]+)\.`)}
 	// In JSON, a resource's type is a key.
-	blockKey = lazy.Regexp(`"([\w-]+)"\s*:\s*[\[{]`)
+	blockKey     = phrase{`"`, lazy.Regexp(`^([\w-]+)"\s*:\s*[\[{]`)}
+	fileArgument = lazy.Regexp(`file\(\s*"(?:\$\{path\.\w+\}/)?([^"$]+)"`)
 )
 
 // MayChangeCluster is a cheap test of whether the text of a configuration file may declare a step of its own: a
@@ -33,11 +38,11 @@ func MayChangeCluster(text string) bool {
 		return resources.ChangesCluster(name) || scripts != nil && (scripts.Always != "" || scripts.Commands != nil)
 	}
 	isRemovedStep := func(name string) bool { return name == "module" || resources.ChangesCluster(name) }
-	return captures(text, resourceType, isStep) ||
+	return resourceType.captures(text, isStep) ||
 		(strings.Contains(text, `"external"`) || hasBootScript(text)) && clustertool.MentionedIn(text) ||
-		captures(text, providerSource, resources.IsClusterProvider) ||
-		captures(text, removedType, isRemovedStep) ||
-		strings.Contains(text, `"resource"`) && captures(text, blockKey, resources.ChangesCluster)
+		providerSource.captures(text, resources.IsClusterProvider) ||
+		removedType.captures(text, isRemovedStep) ||
+		strings.Contains(text, `"resource"`) && blockKey.captures(text, resources.ChangesCluster)
 }
 
 func hasBootScript(text string) bool {
@@ -55,11 +60,13 @@ func BootScriptFiles(text string) (paths []string) {
 	return paths
 }
 
-// captures reports whether a pattern's group passes a test, in a match that does not start inside a word.
-func captures(text string, pattern func() *regexp.Regexp, test func(string) bool) bool {
-	for _, match := range pattern().FindAllStringSubmatchIndex(text, -1) {
-		startsWord := match[0] == 0 || !isWordByte(text[match[0]-1])
-		if startsWord && test(text[match[2]:match[3]]) {
+// captures reports whether the pattern's group passes a test, at some place where the word does not end another.
+func (p phrase) captures(text string, test func(string) bool) bool {
+	for before, rest, found := strings.Cut(text, p.word); found; before, rest, found = strings.Cut(rest, p.word) {
+		if before != "" && isWordByte(before[len(before)-1]) {
+			continue
+		}
+		if match := p.rest().FindStringSubmatch(rest); match != nil && test(match[1]) {
 			return true
 		}
 	}

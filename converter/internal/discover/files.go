@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -11,24 +12,23 @@ import (
 	"github.com/kubeplain/kubeplain/render/kustomize"
 )
 
-func (f *folder) file(path string) {
-	name := filepath.Base(path)
+func (f *folder) file(entry fs.DirEntry) {
+	name := entry.Name()
 	language := sniff.ByName(name)
 	switch {
 	case kustomize.IsFileName(name):
-		f.kustomization(path)
+		f.kustomization(f.pathOf(entry), f.read(entry))
 	case filepath.Ext(name) == ".hcl" && name != sniff.TerragruntName:
-		f.terragruntSettings[path] = f.read(path)
+		f.terragruntSettings[f.pathOf(entry)] = f.read(entry)
 	case filepath.Ext(name) == "":
-		f.bareFile(path)
+		f.bareFile(entry)
 	case name != sniff.ConfigName && (language == sniff.Jinja || language == sniff.Manifests):
-		f.textFile(path, language)
+		f.textFile(f.pathOf(entry), f.read(entry), language)
 	}
 }
 
 // kustomization takes a folder that kustomize changes. The files of one that only lists them stay sources of their own.
-func (f *folder) kustomization(path string) {
-	text := f.read(path)
+func (f *folder) kustomization(path, text string) {
 	if !f.kustomizations.Add(path, text) {
 		return
 	}
@@ -47,8 +47,7 @@ func (f *folder) kustomization(path string) {
 	f.candidates = append(f.candidates, candidate)
 }
 
-func (f *folder) textFile(path string, language sniff.Language) {
-	text := f.read(path)
+func (f *folder) textFile(path, text string, language sniff.Language) {
 	candidate := Candidate{Path: path, Kind: load.Manifest}
 	f.relevant[path] = false
 	if f.role != "" {
@@ -113,11 +112,12 @@ func (f *folder) objectsFile(candidate Candidate, text string) {
 const maxBareSize = 1 << 20
 
 // bareFile takes a file with no extension for a manifest if it starts like one.
-func (f *folder) bareFile(path string) {
-	if info, err := f.files.Stat(path); err != nil || info.Size() > maxBareSize || f.role != "" {
+func (f *folder) bareFile(entry fs.DirEntry) {
+	if info, err := entry.Info(); err != nil || info.Size() > maxBareSize || f.role != "" {
 		return
 	}
-	text := f.read(path)
+	path := f.pathOf(entry)
+	text := f.read(entry)
 	f.relevant[path] = false
 	if look := lookForObjects(text); look.atTop && look.program == "" && !strings.HasPrefix(text, "#!") {
 		f.candidates = append(f.candidates, Candidate{Path: path, Kind: load.Manifest, Reason: "it is not a manifest"})

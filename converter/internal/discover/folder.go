@@ -98,10 +98,10 @@ func (f *folder) search(skip func(dir string, entries []fs.DirEntry) bool) {
 	}
 	for _, entry := range entries {
 		// A link is not followed: its target is found where it lies, and would be counted twice.
-		if path := filepath.Join(f.dir, entry.Name()); entry.IsDir() {
-			f.addSubfolder(path)
+		if entry.IsDir() {
+			f.addSubfolder(f.pathOf(entry))
 		} else if entry.Type().IsRegular() {
-			f.file(path)
+			f.file(entry)
 		}
 	}
 }
@@ -117,10 +117,12 @@ func (f *folder) addSubfolder(dir string) {
 	f.subfolders = append(f.subfolders, inner)
 }
 
-func (f *folder) read(path string) string {
-	text, err := f.files.ReadText(path)
+func (f *folder) pathOf(entry fs.DirEntry) string { return filepath.Join(f.dir, entry.Name()) }
+
+func (f *folder) read(entry fs.DirEntry) string {
+	text, err := f.files.ReadEntry(f.dir, entry)
 	if err != nil {
-		f.warn(path, err)
+		f.warn(f.pathOf(entry), err)
 	}
 	return text
 }

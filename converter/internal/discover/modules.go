@@ -28,11 +28,10 @@ func (f *folder) module(entries []fs.DirEntry) {
 		if !sniff.IsModuleFile(entry) {
 			continue
 		}
-		path := filepath.Join(f.dir, entry.Name())
-		text := f.read(path)
+		text := f.read(entry)
 		texts = append(texts, text)
 		if terraform.MayChangeCluster(text) {
-			f.relevant[path] = true
+			f.relevant[f.pathOf(entry)] = true
 			candidate.Sure = true
 		}
 	}
@@ -46,9 +45,9 @@ func (f *folder) module(entries []fs.DirEntry) {
 			hasBootScript = true
 		}
 	}
-	sources := sniff.ModuleSources(all)
+	sources := sourcesIn(all)
 	callsRemote := false
-	for _, source := range sources {
+	for _, source := range slices.Concat(sources.ofResources, sources.others) {
 		if strings.HasPrefix(source, ".") {
 			candidate.names = append(candidate.names, source)
 		} else {
@@ -60,9 +59,11 @@ func (f *folder) module(entries []fs.DirEntry) {
 	if callsRemote && !candidate.Sure {
 		candidate.Sure = namesCluster(all) || !hasOwnBlocks(all)
 	}
-	if sniff.HasEntry(entries, sniff.TerragruntName) {
-		candidate.Kind = load.Terragrunt
-		candidate.unit = f.read(filepath.Join(f.dir, sniff.TerragruntName))
+	for _, entry := range entries {
+		if entry.Name() == sniff.TerragruntName {
+			candidate.Kind = load.Terragrunt
+			candidate.unit = f.read(entry)
+		}
 	}
 	if candidate.Sure || candidate.names != nil || hasBootScript || candidate.Kind == load.Terragrunt {
 		f.candidates = append(f.candidates, candidate)

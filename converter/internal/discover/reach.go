@@ -21,19 +21,22 @@ type moduleLooks struct {
 	isOpen bool
 }
 
-func (f *folder) lookAtModule(entries []fs.DirEntry, text string, sources []string) *moduleLooks {
-	looks := &moduleLooks{upwards: upwardPaths(text)}
+func (f *folder) lookAtModule(entries []fs.DirEntry, text string, sources sourceArguments) *moduleLooks {
+	looks := &moduleLooks{upwards: upwardPaths(text), isOpen: sources.isComputed}
+	for _, source := range sources.ofResources {
+		looks.upwards = append(looks.upwards, upwardPaths(source)...)
+	}
 	for _, entry := range entries {
 		if strings.HasSuffix(strings.TrimSuffix(entry.Name(), ".json"), ".tfvars") {
-			values, _ := f.files.ReadText(filepath.Join(f.dir, entry.Name())) // a render reports what is wrong
+			values, _ := f.files.ReadEntry(f.dir, entry) // a render reports what is wrong
 			looks.upwards = append(looks.upwards, upwardPaths(values)...)
 		}
 	}
-	for _, source := range sources {
+	for _, source := range sources.others {
 		looks.isOpen = looks.isOpen || strings.ContainsAny(source, `$\`) || filepath.IsAbs(source)
 		switch path := filepath.Join(f.dir, source); {
 		case !strings.HasPrefix(source, "."):
-		case f.files.IsFile(path): // such as the source of an upload
+		case f.files.IsFile(path):
 			looks.upwards = append(looks.upwards, upwardPaths(source)...)
 		default:
 			looks.calls = append(looks.calls, path)
@@ -42,8 +45,7 @@ func (f *folder) lookAtModule(entries []fs.DirEntry, text string, sources []stri
 	isHardToRead := func(entry fs.DirEntry) bool {
 		return entry.Type()&fs.ModeSymlink != 0 || sniff.IsModuleFile(entry) && filepath.Ext(entry.Name()) == ".json"
 	}
-	looks.isOpen = looks.isOpen || strings.Contains(text, "dirname(") || hasComputedSource(text) ||
-		slices.ContainsFunc(entries, isHardToRead)
+	looks.isOpen = looks.isOpen || strings.Contains(text, "dirname(") || slices.ContainsFunc(entries, isHardToRead)
 	return looks
 }
 
@@ -66,28 +68,45 @@ func upwardPaths(text string) []string {
 	return slices.Compact(ends)
 }
 
-// hasComputedSource reports whether a module call's source may be an expression, as OpenTofu allows.
-func hasComputedSource(text string) bool {
-	inCall := false
+// sourceArguments has the arguments named source in the text of a module.
+type sourceArguments struct {
+	// ofResources name no module, but such things as a file to upload.
+	ofResources []string
+	others      []string
+	// isComputed says that the source of a module call may be an expression, as OpenTofu allows.
+	isComputed bool
+}
+
+func sourcesIn(text string) (found sourceArguments) {
+	inResource := false
+	// lacksSource says that a module call has begun, and its source is still to come.
+	lacksSource := false
 	for line := range strings.Lines(text) {
-		line = strings.TrimLeft(line, " \t")
-		after, found := strings.CutPrefix(line, "module")
-		if found && after != "" && strings.ContainsAny(after[:1], " \t\"") {
-			if inCall {
-				return true
-			}
-			inCall = !strings.Contains(after, "=") || strings.Contains(after, "source")
+		if line[0] == '}' || line[0] == 'r' {
+			inResource = strings.HasPrefix(line, `resource "`)
 		}
-		if !inCall || !strings.Contains(line, "source") {
+		line = strings.TrimLeft(line, " \t")
+		after, isModule := strings.CutPrefix(line, "module")
+		if isModule && after != "" && strings.ContainsAny(after[:1], " \t\"") {
+			found.isComputed = found.isComputed || lacksSource
+			lacksSource = !strings.Contains(after, "=") || strings.Contains(after, "source")
+			inResource = false
+		}
+		if !strings.Contains(line, "source") {
 			continue
 		}
-		if len(sniff.ModuleSources(line)) > 0 {
-			inCall = false
-		} else if strings.HasPrefix(strings.ReplaceAll(line, " ", ""), "source=") {
-			return true
+		switch sources := sniff.ModuleSources(line); {
+		case inResource:
+			found.ofResources = append(found.ofResources, sources...)
+		case len(sources) > 0:
+			found.others = append(found.others, sources...)
+			lacksSource = false
+		case lacksSource && strings.HasPrefix(strings.ReplaceAll(line, " ", ""), "source="):
+			found.isComputed = true
 		}
 	}
-	return inCall
+	found.isComputed = found.isComputed || lacksSource
+	return found
 }
 
 // InertModules returns the folders of the modules that cannot turn out to be sources, unless a state or a data folder

@@ -8,6 +8,7 @@ import (
 )
 
 func TestInertModules(t *testing.T) {
+	upload := func(source string) string { return "resource \"aws_s3_object\" \"a\" {\n source = " + source + "\n}\n" }
 	for text, want := range map[string]bool{
 		`a = file("own.json")`:                          true,
 		`a = file("../scripts/boot.sh")`:                true,
@@ -25,6 +26,12 @@ func TestInertModules(t *testing.T) {
 		`a = fileset("..", "**")`:                       false,
 		`a = fileset("${path.module}/..", "**")`:        false,
 		`a = file("${dirname(path.cwd)}/boot.sh")`:      false,
+
+		upload(`"${path.module}/${each.key}"`):                           true,
+		upload(`"${path.module}/../manifests/app.yaml"`):                 false,
+		upload(`"./a"`) + "module \"a\" {\n source = \"../${var.a}\"\n}": false,
+		upload(`"./a"`) + "module \"a\" {\n source = local.a\n}":         false,
+		upload(`"./a"`) + "module \"a\" {\n source = \"../reader\"\n}":   false,
 	} {
 		s := searched(t, ".", map[string]string{
 			"cloud/main.tf":      text,
