@@ -12,8 +12,9 @@ import (
 
 const (
 	// blockEnd is how a block at the top of a formatted file ends.
-	blockEnd     = "\n}\n"
-	sectionBytes = 16 << 10
+	blockEnd = "\n}\n"
+	// sectionBytes is small, since the lexer copies its list of tokens each time that it grows.
+	sectionBytes = 1 << 10
 )
 
 // parseByBlocks parses a long file in sections, which spares the guard from lexing it first. It returns nil unless
@@ -61,10 +62,14 @@ func sectionsOf(name, text string) []hcl.Range {
 	return sections
 }
 
+// firstSection goes on past a closing brace that no keyword or comment follows, such as one of JSON in a heredoc.
 func firstSection(text string) string {
-	least := min(sectionBytes, len(text))
-	if at := strings.Index(text[least:], blockEnd); at >= 0 {
-		return text[:least+at+len(blockEnd)]
+	for rest := text[min(sectionBytes, len(text)):]; rest != ""; {
+		_, rest, _ = strings.Cut(rest, blockEnd)
+		next := strings.TrimLeft(rest, "\n")
+		if next != "" && (next[0] == '#' || next[0] >= 'a' && next[0] <= 'z') {
+			return text[:len(text)-len(rest)]
+		}
 	}
 	return text
 }

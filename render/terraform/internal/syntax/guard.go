@@ -37,6 +37,9 @@ func prepare(text, name string, lex lexer) ([]byte, error) {
 }
 
 func mayNestDeeply(text string) bool {
+	if len(text) < safeOpeners {
+		return false
+	}
 	openers := 0
 	for i := range len(text) {
 		switch text[i] {
