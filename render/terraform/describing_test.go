@@ -27,10 +27,13 @@ func TestStepsAreDescribedOnlyIfThatCanShow(t *testing.T) {
 		"other sources": {renderer.Input{Path: ".", NoArguments: true}, "", true},
 		"missing value": {spared, probe("var.absent"), true},
 	} {
-		module := files{"main.tf": remoteCall("a", "size = 1") + c.more}
+		module := files{"main.tf": remoteCall("a", `size = file("size")`) + c.more, "size": "1"}
 		result := open(t, module, terraform.Options{}).Module(full(t), c.input)
-		if got := result.Steps[0].Action.(cluster.NotRendered).Arguments != nil; got != c.want {
-			t.Errorf("%s: described is %v, want %v", name, got, c.want)
+		if got := len(result.Used) == len(module); got != c.want {
+			t.Errorf("%s: the argument's file is used: %v, want %v", name, got, c.want)
+		}
+		if got := result.Steps[0].Action.(cluster.NotRendered).Arguments == nil; got != c.input.NoArguments {
+			t.Errorf("%s: the arguments are nil: %v", name, got)
 		}
 	}
 }

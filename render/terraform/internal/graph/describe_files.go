@@ -51,6 +51,9 @@ func (d *description) namedFiles(block eval.Block, argument string) *manifest.No
 			patterns = append(patterns, text[strings.LastIndexByte(text, '=')+1:])
 		}
 	}
+	if r.noArguments {
+		return nil
+	}
 	found := map[string]bool{}
 	r.collectFiles(found, base, patterns)
 	return d.module.digests(slices.Collect(maps.Keys(found)))
@@ -175,6 +178,9 @@ func isTerraformFile(name string) bool {
 // digests reads files, and returns their digests by their paths from the root module, or nil if there is none.
 func (m *module) digests(paths []string) *manifest.Node {
 	r := m.run
+	if r.noArguments {
+		return nil
+	}
 	files := r.eval.Files
 	root := files.Abs(r.eval.Dir)
 	byName := map[string]string{}

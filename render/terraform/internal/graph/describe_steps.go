@@ -46,6 +46,9 @@ func (r *run) describeSteps() {
 		r.eval.Inputs = nil
 		arguments := r.describe(pending.instance)
 		step.Trace = pending.instance.trace()
+		if r.noArguments {
+			continue
+		}
 		if action, isNotRendered := step.Action.(cluster.NotRendered); isNotRendered {
 			action.Arguments = arguments
 			step.Action = action

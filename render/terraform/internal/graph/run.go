@@ -51,6 +51,8 @@ type run struct {
 	automatic supplied.Values
 	selection cluster.Selection
 	raw       bool
+	// noArguments says that steps are described only for what shows on the way. See [run.mustDescribe].
+	noArguments bool
 
 	result renderer.Result
 	// missing has the missing values that matter, and for each whether it is only printed.
@@ -84,6 +86,7 @@ type run struct {
 	nearest      map[undeclaredName]string
 	descriptions map[declaration]*description
 	fileDigests  map[string]string
+	scriptUses   map[commandLine]string
 	ignores      gitignore.Disk
 	dependencies map[*config.Module]*dependencies
 	// origins has those of the cells, in a traced run.
@@ -102,6 +105,7 @@ func Render(
 		sources:      sources,
 		selection:    c.Options.Steps,
 		raw:          input.Raw,
+		noArguments:  input.NoArguments,
 		missing:      map[*value.Cause]bool{},
 		reported:     map[*value.Cause]bool{},
 		read:         map[string]bool{},
@@ -110,6 +114,7 @@ func Render(
 		nearest:      map[undeclaredName]string{},
 		descriptions: map[declaration]*description{},
 		fileDigests:  map[string]string{},
+		scriptUses:   map[commandLine]string{},
 		hiddenKeys:   map[string]int{},
 		dependencies: map[*config.Module]*dependencies{},
 		origins:      map[*cty.Value]*trace.Origin{},

@@ -36,7 +36,8 @@ func (m *module) scan(onlyFile string) {
 				child.scan("")
 			}
 		case block.Kind == "resource" && (m.changesCluster(block) || m.run.runsCommands[block]):
-			if references == nil && !m.run.sources.NoReferences {
+			// A resource that is never rendered gets no removed block.
+			if references == nil && !m.run.sources.NoReferences && m.rendererFor(block) != nil {
 				references = m.referencesByTarget()
 			}
 			m.run.result.Resources = append(m.run.result.Resources, renderer.Resource{

@@ -15,6 +15,22 @@ func (i *instance) useOfScriptFiles(line string) string {
 	if folders := i.texts(i.block.Body, "working_dir", "working_directory"); folders != nil {
 		base = strings.Join(folders, "")
 	}
+	key := commandLine{base, line}
+	use, isKnown := r.scriptUses[key]
+	if !isKnown {
+		use = r.useOfScriptFiles(base, line)
+		r.scriptUses[key] = use
+	}
+	return use
+}
+
+// commandLine is a line and the folder that it runs in.
+type commandLine struct {
+	base string
+	line string
+}
+
+func (r *run) useOfScriptFiles(base, line string) string {
 	found := map[string]bool{}
 	for _, command := range clustertool.Split(line) {
 		names := []string{command.Script()}
