@@ -24,7 +24,7 @@ type Catalog struct {
 func NewCatalog(objects []*manifest.Object) *Catalog {
 	var sources []*manifest.Object
 	for _, object := range objects {
-		if groupKindOf(object) == (groupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}) {
+		if object.Kind() == "CustomResourceDefinition" && object.Group() == "apiextensions.k8s.io" {
 			sources = append(sources, object.Clone())
 		}
 	}

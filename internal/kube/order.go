@@ -100,28 +100,29 @@ func applyRank(of groupKind) int {
 
 // Sort puts objects in an order that kubectl apply accepts: by kind, then by namespace and name. Objects that repeat
 // keep their order.
-func Sort(objects []*manifest.Object) {
+func Sort(objects []*manifest.Object) { SortBy(objects, (*manifest.Object).Identity) }
+
+// SortBy is [Sort] for items that stand for objects.
+func SortBy[T any](items []T, identity func(T) manifest.Identity) {
 	type entry struct {
-		groupKind
-		rank      int
-		position  int
-		namespace string
-		name      string
-		object    *manifest.Object
+		manifest.Identity
+		rank     int
+		position int
+		item     T
 	}
-	entries := make([]entry, len(objects))
-	for i, object := range objects {
-		kind := groupKindOf(object)
-		entries[i] = entry{kind, applyRank(kind), i, object.Namespace(), object.Name(), object}
+	entries := make([]entry, len(items))
+	for i, item := range items {
+		id := identity(item)
+		entries[i] = entry{id, applyRank(groupKind{id.Group, id.Kind}), i, item}
 	}
 	slices.SortFunc(entries, func(a, b entry) int {
 		if a.rank != b.rank {
 			return a.rank - b.rank
 		}
-		return cmp.Or(strings.Compare(a.group, b.group), strings.Compare(a.kind, b.kind),
-			strings.Compare(a.namespace, b.namespace), strings.Compare(a.name, b.name), a.position-b.position)
+		return cmp.Or(strings.Compare(a.Group, b.Group), strings.Compare(a.Kind, b.Kind),
+			strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name), a.position-b.position)
 	})
 	for i := range entries {
-		objects[i] = entries[i].object
+		items[i] = entries[i].item
 	}
 }

@@ -67,100 +67,19 @@ func Compare(left, right []*manifest.Object, options Options) Result {
 		},
 		byCluster: pairsByCluster(left, right),
 	}
-	pairs := c.pair([2][]*manifest.Object{left, right})
-	differences := make([]*Object, len(pairs))
-	parallel.Each(len(pairs), func(i int) bool {
-		differences[i] = c.compare(pairs[i])
+	matches := c.match([2][]*manifest.Object{left, right})
+	parallel.Each(len(matches), func(i int) bool {
+		matches[i].difference = c.compare(matches[i].pair)
 		return true
 	})
-	var result Result
-	for _, difference := range differences {
-		if difference == nil {
-			result.Same++
-		} else {
-			result.Objects = append(result.Objects, *difference)
-		}
+	all := len(matches)
+	matches = slices.DeleteFunc(matches, func(m match) bool { return m.difference == nil })
+	kube.SortBy(matches, func(m match) manifest.Identity { return m.key.id })
+	result := Result{Same: all - len(matches)}
+	for _, m := range matches {
+		result.Objects = append(result.Objects, *m.difference)
 	}
 	return result
-}
-
-// pairsByCluster reports whether the clusters of the two sides can be told apart by name. A side with one cluster
-// pairs with any other, unless it is a source and the other side has that very cluster among several.
-func pairsByCluster(left, right []*manifest.Object) bool {
-	sides := [2][]*manifest.Object{left, right}
-	clusters := [2]map[string]bool{{}, {}}
-	for side, objects := range sides {
-		for _, object := range objects {
-			clusters[side][object.Cluster] = true
-		}
-	}
-	for side, objects := range sides {
-		if len(clusters[side]) != 1 {
-			continue
-		}
-		only := objects[0]
-		other := clusters[1-side]
-		return len(other) > 1 && other[only.Cluster] && (only.Step != "" || only.Cluster != "")
-	}
-	return true
-}
-
-// pair matches objects by cluster, group, kind, namespace and name, and those that repeat in order. The pairs come
-// in the order of [kube.Sort].
-func (c *comparison) pair(sides [2][]*manifest.Object) []pair {
-	var all []*manifest.Object
-	isRight := make(map[*manifest.Object]bool, len(sides[1]))
-	for side, objects := range sides {
-		for _, object := range objects {
-			kube.Lift(object)
-			c.place(object, c.catalogs[side])
-			if !c.LeavesOut(object) {
-				all = append(all, object)
-				isRight[object] = side == 1
-			}
-		}
-	}
-	kube.Sort(all)
-	type key struct {
-		cluster string
-		id      manifest.Identity
-	}
-	var pairs []pair
-	waiting := make(map[key][]int, len(sides[0]))
-	for _, object := range all {
-		name := key{c.clusterOf(object), object.Identity()}
-		switch queue := waiting[name]; {
-		case !isRight[object]:
-			waiting[name] = append(queue, len(pairs))
-			pairs = append(pairs, pair{object, nil})
-		case len(queue) > 0:
-			waiting[name] = queue[1:]
-			pairs[queue[0]][1] = object
-		case !c.OnlyLeft:
-			pairs = append(pairs, pair{nil, object})
-		}
-	}
-	return pairs
-}
-
-func (c *comparison) clusterOf(object *manifest.Object) string {
-	if c.byCluster {
-		return object.Cluster
-	}
-	return ""
-}
-
-// place gives an object the namespace that it would be stored in.
-func (c *comparison) place(object *manifest.Object, catalog *kube.Catalog) {
-	metadata := object.Root.Get("metadata")
-	namespace := metadata.Get("namespace")
-	namesNone := namespace == nil || namespace.Kind <= manifest.String && namespace.Text == ""
-	switch {
-	case !catalog.Namespaced(object):
-		metadata.Delete("namespace")
-	case c.Namespace != "" && metadata.Is(manifest.Map) && namesNone:
-		metadata.Set("namespace", manifest.NewString(c.Namespace))
-	}
 }
 
 // compare returns nil for a pair with no difference. It compares with the defaults written out, so that a change
