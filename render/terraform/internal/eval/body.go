@@ -63,8 +63,7 @@ func (e *Evaluator) expandDynamic(dynamic Block) (blocks []Block) {
 	origin := e.Inputs.Of(dynamic.Body.Attributes["for_each"].Expr)
 	for key, item := range bare.Elements() {
 		e.Budget.Step()
-		each := cty.ObjectVal(map[string]cty.Value{"key": key, "value": item}).WithMarks(marks)
-		block := content(dynamic, each)
+		block := e.content(dynamic, key, item, marks)
 		if scope, ok := block.Scope.(*iteratorScope); ok && origin != nil {
 			scope.origin = traceIterator(scope.name, origin, bare, key, item.WithMarks(marks))
 			scope.guard = ItemGuard(scope.forEach, origin, key.WithMarks(marks))
@@ -75,18 +74,20 @@ func (e *Evaluator) expandDynamic(dynamic Block) (blocks []Block) {
 }
 
 // content returns the block that a valid dynamic block makes for one item.
-func content(dynamic Block, each cty.Value) Block {
-	iterator := dynamic.Type
+func (e *Evaluator) content(dynamic Block, key, item cty.Value, marks cty.ValueMarks) Block {
+	scope := &iteratorScope{
+		outer:   dynamic.Scope,
+		name:    dynamic.Type,
+		key:     key,
+		item:    item,
+		marks:   marks,
+		isPlain: marks == nil && !e.Tracing(),
+		forEach: dynamic.Body.Attributes["for_each"].Expr,
+	}
 	if attribute := dynamic.Body.Attributes["iterator"]; attribute != nil {
-		iterator = cmp.Or(syntax.Literal(attribute.Expr), iterator)
+		scope.name = cmp.Or(syntax.Literal(attribute.Expr), scope.name)
 	}
-	forEach := dynamic.Body.Attributes["for_each"].Expr
-	return Block{
-		Type:  dynamic.Type,
-		Body:  dynamic.Body.Blocks[0].Body,
-		Scope: &iteratorScope{outer: dynamic.Scope, name: iterator, each: each, forEach: forEach},
-		At:    dynamic.At,
-	}
+	return Block{Type: dynamic.Type, Body: dynamic.Body.Blocks[0].Body, Scope: scope, At: dynamic.At}
 }
 
 // GuessContent returns a block that stands for all that an unexpanded dynamic block may make, or none if it is not
@@ -101,7 +102,7 @@ func (e *Evaluator) GuessContent(dynamic Block) []Block {
 	if deferred := value.AsDeferred(e.Value(forEach.Expr, dynamic.Scope)); deferred != nil {
 		item, _ = deferred.Step(cty.DynamicVal, dynamic.At)
 	}
-	return []Block{content(dynamic, cty.ObjectVal(map[string]cty.Value{"key": key, "value": item}))}
+	return []Block{e.content(dynamic, key, item, nil)}
 }
 
 func hasContent(dynamic Block) bool {
@@ -127,20 +128,33 @@ func (e *Evaluator) dynamicCollection(dynamic Block) cty.Value {
 
 // iteratorScope adds the iterator of a dynamic block to a scope.
 type iteratorScope struct {
-	outer   Scope
-	name    string
-	each    cty.Value
+	outer Scope
+	name  string
+	key   cty.Value
+	item  cty.Value
+	// marks are those of the collection.
+	marks cty.ValueMarks
+	// isPlain says that nothing is to be carried or recorded on the step to the key or the item.
+	isPlain bool
 	forEach hclsyntax.Expression
-	// origin is that of each, and guard that of the item, in a traced run.
+	// origin is that of the iterator, and guard that of the item, in a traced run.
 	origin *trace.Origin
 	guard  *trace.Origin
 }
 
 func (s *iteratorScope) Resolve(reference hcl.Traversal) (cty.Value, int, error) {
-	if reference.RootName() == s.name {
-		return s.each, 1, nil
+	if reference.RootName() != s.name {
+		return s.outer.Resolve(reference)
 	}
-	return s.outer.Resolve(reference)
+	if s.isPlain && len(reference) > 1 { // building an object would take longer than most blocks do
+		switch step, _ := reference[1].(hcl.TraverseAttr); step.Name {
+		case "key":
+			return s.key, 2, nil
+		case "value":
+			return s.item, 2, nil
+		}
+	}
+	return cty.ObjectVal(map[string]cty.Value{"key": s.key, "value": s.item}).WithMarks(s.marks), 1, nil
 }
 
 // IteratorSource returns the for_each behind a name, with its scope, if the name is that of a dynamic block's iterator.
