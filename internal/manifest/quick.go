@@ -54,24 +54,26 @@ func (p *quickParser) document(text string, firstLine int) *Node {
 
 // isPlainText reports whether a text has no control characters, no unusual line breaks and no document markers.
 func isPlainText(text string) bool {
-	previous := byte('\n')
 	for i := 0; i < len(text); i++ {
-		c := text[i]
-		switch {
-		case c >= utf8.RuneSelf-1:
+		switch c := text[i]; {
+		case c >= ' ' && c < utf8.RuneSelf-1, c == '\t':
+		case c == '\n':
+			if startsWithMarker(text[i+1:]) {
+				return false
+			}
+		default:
 			r, size := utf8.DecodeRuneInString(text[i:])
 			if !isPrintable(r) {
 				return false
 			}
 			i += size - 1
-		case c < ' ' && c != '\n' && c != '\t':
-			return false
-		case previous == '\n' && (strings.HasPrefix(text[i:], "...") || strings.HasPrefix(text[i:], "---")):
-			return false
 		}
-		previous = c
 	}
-	return true
+	return !startsWithMarker(text)
+}
+
+func startsWithMarker(line string) bool {
+	return strings.HasPrefix(line, "...") || strings.HasPrefix(line, "---")
 }
 
 // isPrintable reports whether YAML takes a character as itself on a line.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/trace"
 )
@@ -72,28 +73,28 @@ func (q Query) fit(skipped trace.Skipped) int {
 
 var (
 	// declaration finds a kind in YAML or HCL, or a typed resource, with the first name after it.
-	declaration = regexp.MustCompile(`(?:(?m:^\s*|[{,]\s*)"?kind"?\s*[:=]\s*["']?(\w+)` +
+	declaration = lazy.Regexp(`(?:(?m:^\s*|[{,]\s*)"?kind"?\s*[:=]\s*["']?(\w+)` +
 		`|resource\s+"kubernetes_(\w+?)(?:_v\d\w*)?")`)
 	// creation finds the kind and the name in a command line.
-	creation = regexp.MustCompile(`\bcreate\s+(\w+)(?:\s+(?:generic|tls|docker-registry))?` +
+	creation = lazy.Regexp(`\bcreate\s+(\w+)(?:\s+(?:generic|tls|docker-registry))?` +
 		`(?:\s+(?:-n\s+|--namespace[=\s]+)(?:\{\{.*?\}\}|\S)+)?\s+((?:\{\{.*?\}\}|\S)+)`)
 	shortKinds = map[string]string{"cm": "configmap", "ns": "namespace", "sa": "serviceaccount"}
-	firstName  = regexp.MustCompile(`\bname"?\s*[:=]\s*((?:\{\{.*?\}\}|\$\{.*?\}|[^,}\n])+)`)
-	computed   = regexp.MustCompile(`\{\{.*?\}\}|\$\{.*?\}|^(?:var|local|each|module|data)\..*|^\w+\(.*`)
+	firstName  = lazy.Regexp(`\bname"?\s*[:=]\s*((?:\{\{.*?\}\}|\$\{.*?\}|[^,}\n])+)`)
+	computed   = lazy.Regexp(`\{\{.*?\}\}|\$\{.*?\}|^(?:var|local|each|module|data)\..*|^\w+\(.*`)
 )
 
 // fitOf scores how surely some sources have an object: 0 not at all, and more for each character of its name that is
 // written out.
 func fitOf(sources []string, kind, name string) (fit int) {
 	for _, source := range sources {
-		for _, at := range declaration.FindAllStringSubmatchIndex(source, -1) {
+		for _, at := range declaration().FindAllStringSubmatchIndex(source, -1) {
 			written := source[max(at[2], at[4]):max(at[3], at[5])]
 			if !strings.EqualFold(strings.ReplaceAll(written, "_", ""), kind) || isReference(source, at[0]) {
 				continue
 			}
-			found := firstName.FindStringSubmatch(source[at[1]:])
+			found := firstName().FindStringSubmatch(source[at[1]:])
 			if found == nil { // an option of the task may come before the kind
-				found = firstName.FindStringSubmatch(source)
+				found = firstName().FindStringSubmatch(source)
 			}
 			if found == nil {
 				fit = max(fit, 1)
@@ -101,7 +102,7 @@ func fitOf(sources []string, kind, name string) (fit int) {
 				fit = max(fit, fitOfName(found[1], name))
 			}
 		}
-		for _, found := range creation.FindAllStringSubmatch(source, -1) {
+		for _, found := range creation().FindAllStringSubmatch(source, -1) {
 			if strings.EqualFold(cmp.Or(shortKinds[found[1]], found[1]), kind) {
 				fit = max(fit, fitOfName(found[2], name))
 			}
@@ -121,7 +122,7 @@ func fitOfName(written, name string) int {
 	if name == "" || strings.Contains(name, "*") {
 		return 1
 	}
-	literals := computed.Split(strings.Trim(written, "\"' \r,"), -1)
+	literals := computed().Split(strings.Trim(written, "\"' \r,"), -1)
 	fit := 1
 	for i, literal := range literals {
 		fit += len(literal)

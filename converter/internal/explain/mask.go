@@ -2,11 +2,11 @@ package explain
 
 import (
 	"encoding/base64"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/phrase"
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/secret"
@@ -18,7 +18,7 @@ import (
 const minSecretPart = 4
 
 // literal finds the texts and numbers in an expression. A condition may spell out what a masked value is equal to.
-var literal = regexp.MustCompile(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\b\d{2,}\b`)
+var literal = lazy.Regexp(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\b\d{2,}\b`)
 
 func maskLiteral(text string) string {
 	if text == `""` || text == `''` {
@@ -156,7 +156,7 @@ func (m masker) cause(cause *Cause, protected bool) {
 	isMasked := func(inner *Cause) bool { return inner.Value.Str() == secret.Masked }
 	readsSecret := slices.ContainsFunc(cause.Causes, isMasked)
 	if cause.Kind == Condition && readsSecret || cause.Kind == Item && protected {
-		cause.Name = literal.ReplaceAllStringFunc(cause.Name, maskLiteral)
+		cause.Name = literal().ReplaceAllStringFunc(cause.Name, maskLiteral)
 	}
 	if protected && cause.Key != "" && !isIndex(cause.Key) {
 		cause.Key = secret.Masked

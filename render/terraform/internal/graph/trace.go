@@ -2,7 +2,6 @@ package graph
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/trace"
 	"github.com/kubeplain/kubeplain/render"
@@ -193,7 +193,7 @@ func (i *instance) guards() *trace.Guard {
 	return outer.With(i.group.guard(i.key, true))
 }
 
-var templateName = regexp.MustCompile(`[\w./-]+\.(?:ya?ml|json|tftpl|tpl|tmpl)\b`)
+var templateName = lazy.Regexp(`[\w./-]+\.(?:ya?ml|json|tftpl|tpl|tmpl)\b`)
 
 // traceSkip records that the group has no instance.
 func (g *group) traceSkip() {
@@ -233,7 +233,7 @@ func (g *group) sources(folders []string) []string {
 			}
 		}
 	}
-	for _, name := range templateName.FindAllString(strings.Join(texts, "\n"), -1) {
+	for _, name := range templateName().FindAllString(strings.Join(texts, "\n"), -1) {
 		for _, folder := range append([]string{m.eval.Path(m.dir)}, folders...) {
 			texts = append(texts, read(filepath.Join(folder, name)))
 		}

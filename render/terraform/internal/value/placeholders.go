@@ -2,12 +2,12 @@ package value
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 )
@@ -15,7 +15,7 @@ import (
 // A text with a placeholder is known to cty, but only so that it can be printed. Whatever it would decide (a branch,
 // a key, a path, or that an operation fails) is unknown.
 
-var placeholders = regexp.MustCompile(`(?i)` + render.PlaceholderPrefix + `[\w.-]*__`)
+var placeholders = lazy.Regexp(`(?i)` + render.PlaceholderPrefix + `[\w.-]*__`)
 
 // HoldsPlaceholder reports whether a value is a text with a placeholder in it. The mark alone does not say so, since
 // a map with a placeholder for a key passes it on to all its parts.
@@ -67,7 +67,7 @@ func SurelyDiffers(text, other cty.Value) bool {
 	}
 	other, _ = other.Unmark()
 	if !isPlain(other, cty.String) || other.AsString() == "" {
-		return placeholders.ReplaceAllString(bare.AsString(), "") != ""
+		return placeholders().ReplaceAllString(bare.AsString(), "") != ""
 	}
 	pieces := strings.Split(blankSpans(bare.AsString(), Spans(text), rendered.Placeholder), blank)
 	if len(pieces) == 1 {
