@@ -106,13 +106,17 @@ func (f *Folder) plannedSource(source *scan.Source, mirrored string) tree.Source
 	comments := &commentFinder{session: f.Scan.Session, files: map[string][]string{}}
 	for _, object := range end.Objects {
 		if job.Secrets == project.ExternalSecrets {
+			// It gets none of the Secret's comments, which may tell the values.
 			if external := gitops.External(object, job.SecretStore); external != nil {
+				external.Comments = nil
 				planned.Replaced = append(planned.Replaced, object)
-				object = external
+				planned.Objects = append(planned.Objects, f.prepare(external))
+				continue
 			}
 		}
 		if !f.Scan.Withholds(object) {
-			planned.Objects = append(planned.Objects, f.prepare(object, comments))
+			comments.attach(object)
+			planned.Objects = append(planned.Objects, f.prepare(object))
 			continue
 		}
 		planned.Withheld = append(planned.Withheld, object)
@@ -144,7 +148,7 @@ func dropWithheldDependencies(source *tree.Source, steps []cluster.Step) {
 }
 
 // prepare gives an object the form in which it is written.
-func (f *Folder) prepare(object *manifest.Object, comments *commentFinder) *manifest.Object {
+func (f *Folder) prepare(object *manifest.Object) *manifest.Object {
 	job := f.Scan.Job
 	if job.GitOps != "" {
 		gitops.Annotate(job.GitOps, object)
@@ -152,7 +156,6 @@ func (f *Folder) prepare(object *manifest.Object, comments *commentFinder) *mani
 	if job.Normalize != project.AsWritten {
 		dropIdleNulls(object, f.catalog)
 	}
-	comments.attach(object)
 	if job.Placeholders() {
 		notePlaceholders(object)
 	}
