@@ -31,6 +31,43 @@ func TestBlocksThatRunCommands(t *testing.T) {
 	}
 }
 
+func TestABootScriptCountsWhateverItsTextHides(t *testing.T) {
+	const template = `templatefile("boot.tftpl", { ip = aws_eip.a.public_ip })`
+	for name, module := range map[string]string{
+		"unknown value": `resource "aws_instance" "a" { user_data = ` + template + ` }`,
+		"encoded":       `resource "aws_launch_template" "a" { user_data = base64encode("helm install a b") }`,
+		"compressed":    `resource "aws_instance" "a" { user_data_base64 = base64gzip(` + template + `) }`,
+		"Azure":         `resource "azurerm_linux_virtual_machine" "a" { custom_data = filebase64("boot.tftpl") }`,
+		"metadata":      `resource "google_compute_instance" "a" { metadata = { startup-script = "helm install a b" } }`,
+		"runcmd":        `resource "hcloud_server" "a" { user_data = "runcmd:\n  - helm install a b" }`,
+		"runcmd words":  `resource "hcloud_server" "a" { user_data = "runcmd:\n  - [helm, install, a, b]" }`,
+		"local": `locals { boot = join("\n", [aws_eip.a.id, "helm install a b"]) }
+			resource "aws_instance" "a" { user_data = local.boot }`,
+		"cloudinit_config": `data "cloudinit_config" "a" {
+			  part { content = ` + template + ` }
+			}
+			resource "aws_instance" "a" { user_data = data.cloudinit_config.a.rendered }`,
+		"variable": `module "vm" {
+			  source = "./vm"
+			  boot   = ` + template + `
+			}`,
+	} {
+		for script, want := range map[string]int{"helm install a b": 1, "helm version": 0} {
+			all := files{
+				"main.tf":    strings.ReplaceAll(module, "helm install a b", script),
+				"boot.tftpl": "#!/bin/sh\necho ${ip}\n" + script + "\n",
+				"vm/main.tf": "variable \"boot\" {}\nresource \"aws_instance\" \"a\" { user_data = var.boot }",
+			}
+			if want == 0 {
+				all["main.tf"] = strings.ReplaceAll(all["main.tf"], "helm, install, a, b", "helm, version")
+			}
+			if got := summary(steps(t, all, terraform.Options{})); len(got) != want {
+				t.Errorf("%s, with %s: the steps are %q", name, script, got)
+			}
+		}
+	}
+}
+
 func TestASecretThatACommandAppliesIsProtected(t *testing.T) {
 	module := files{"main.tf": provisioner("a", "kubectl apply -f ${local_file.a.filename}") + `
 		resource "local_file" "a" {

@@ -46,7 +46,7 @@ func MayChangeCluster(text string) bool {
 }
 
 func hasBootScript(text string) bool {
-	return slices.ContainsFunc(resources.BootScripts, func(name string) bool { return strings.Contains(text, name) })
+	return slices.ContainsFunc(resources.BootScriptWords, func(name string) bool { return strings.Contains(text, name) })
 }
 
 // BootScriptFiles returns the files that the text of a module may give a machine to run, relative to its folder.

@@ -16,8 +16,7 @@ import (
 
 // mayRunCommands judges a block by how it is written.
 func mayRunCommands(block *config.Block) bool {
-	hasArgument := func(name string) bool { return block.Attributes[name] != nil }
-	return hasScripts(block) || block.Kind == "resource" && slices.ContainsFunc(resources.BootScripts, hasArgument)
+	return hasScripts(block) || len(bootScripts(block)) > 0
 }
 
 func hasScripts(block *config.Block) bool {
@@ -32,15 +31,7 @@ func (i *instance) commandUse() string {
 	if scripts := resources.ScriptsOf(i.block.Kind, i.block.Type); scripts != nil {
 		return i.ownUse(scripts)
 	}
-	for _, script := range i.texts(i.block.Body, resources.BootScripts...) {
-		if clustertool.MentionsWatchedFolder(script) {
-			return clustertool.WatchedWrite
-		}
-		if use := clusterProgramIn(script); use != "" {
-			return use
-		}
-	}
-	return ""
+	return i.bootScriptUse()
 }
 
 // provisionerUse is [instance.commandUse] for the provisioners alone.

@@ -1,5 +1,10 @@
 package resources
 
+import (
+	"slices"
+	"strings"
+)
+
 // Scripts says where a type of another provider than a cluster's has commands to run and files to write.
 type Scripts struct {
 	// Commands and Destinations are arguments, of the resource or of its nested blocks of the type Block.
@@ -38,5 +43,14 @@ var scripts = map[string]*Scripts{
 // ScriptsOf returns those of a kind of block, "resource" or "data", of a type, or nil.
 func ScriptsOf(kind, resourceType string) *Scripts { return scripts[kind+"."+resourceType] }
 
-// BootScripts are the arguments in which clouds take what a machine runs at its first start.
-var BootScripts = []string{"user_data", "metadata_startup_script"}
+// BootScriptWords has a part of each name under which clouds take what a machine runs at its first start.
+var BootScriptWords = []string{"user_data", "user-data", "custom_data", "cloud_init", "startup_script", "startup-script"}
+
+// IsBootScript reports whether an argument of a resource has such a script. Some clouds take it among their metadata.
+func IsBootScript(resourceType, argument string) bool {
+	if argument == "metadata" {
+		cloud, _, _ := strings.Cut(resourceType, "_")
+		return slices.Contains([]string{"google", "oci", "yandex"}, cloud)
+	}
+	return slices.ContainsFunc(BootScriptWords, func(word string) bool { return strings.Contains(argument, word) })
+}
