@@ -57,6 +57,9 @@ func (j *Job) NamedOutside(path string, roots []string) bool {
 	return path != StdinPath && !j.untrusted[path] && !Under(path, roots...)
 }
 
+// IsConfigured reports whether a path comes from the configuration, and not from the caller.
+func (j *Job) IsConfigured(path string) bool { return j.untrusted[path] }
+
 // InventoryRoots opens each inventory outside the roots with its variables, and nothing else of its folder.
 func (j *Job) InventoryRoots(roots []string) []rootfs.Root {
 	var opened []rootfs.Root

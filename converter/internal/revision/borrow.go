@@ -7,28 +7,40 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
 )
 
-// borrowIgnored copies from the work tree the files that git ignores and that the revision needs.
-func (c *Checkout) borrowIgnored(ctx context.Context, named []string) error {
-	var pathspecs []string
-	for _, path := range named {
+// borrowAll copies from the work tree the files that the revision lacks and needs.
+func (c *Checkout) borrowAll(ctx context.Context, request Request) error {
+	isThere := func(path string) bool {
+		relative, _ := rootfs.Within(c.workTree, path)
+		_, err := os.Lstat(filepath.Join(c.content, relative))
+		return err == nil
+	}
+	anywhere := func(string) string { return "." }
+	// A new file in a folder that the revision has is a change to be shown, so only what it lacks wholly is taken.
+	absent := slices.DeleteFunc(slices.Clone(request.Flagged), isThere)
+	// These load by being there, so a side without them would silently have other values.
+	automatic := []string{"*.tfvars", "*.tfvars.json", ":(glob)**/group_vars/**", ":(glob)**/host_vars/**"}
+	ignored := []string{"--others", "--ignored", "--exclude-standard"}
+	return errors.Join(
+		c.borrow(ctx, []string{"--others", "--cached"}, c.pathspecs(absent), anywhere),
+		c.borrow(ctx, ignored, c.pathspecs(request.Named), anywhere),
+		c.borrow(ctx, ignored, automatic, servedFolder),
+	)
+}
+
+func (c *Checkout) pathspecs(paths []string) (pathspecs []string) {
+	for _, path := range paths {
 		if relative, inside := rootfs.Within(c.workTree, path); inside && relative != "." {
 			pathspecs = append(pathspecs, ":(literal)"+filepath.ToSlash(relative))
 		}
 	}
-	if len(pathspecs) > 0 {
-		if err := c.borrow(ctx, pathspecs, func(string) string { return "." }); err != nil {
-			return err
-		}
-	}
-	// These load by being there, so a side without them would silently have other values.
-	automatic := []string{"*.tfvars", "*.tfvars.json", ":(glob)**/group_vars/**", ":(glob)**/host_vars/**"}
-	return c.borrow(ctx, automatic, servedFolder)
+	return pathspecs
 }
 
 // servedFolder returns the module, inventory or playbook folder that a variables file belongs to.
@@ -38,10 +50,12 @@ func servedFolder(name string) string {
 	return served
 }
 
-// borrow copies each ignored file that matches, where the revision lacks it but has the folder that it needs.
-func (c *Checkout) borrow(ctx context.Context, pathspecs []string, needs func(name string) string) error {
-	listing := []string{"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"}
-	names, err := c.git(ctx, nil, append(listing, pathspecs...)...)
+// borrow copies each file of some states that matches, where the revision lacks it but has the folder that it needs.
+func (c *Checkout) borrow(ctx context.Context, states, pathspecs []string, needs func(name string) string) error {
+	if len(pathspecs) == 0 {
+		return nil
+	}
+	names, err := c.git(ctx, nil, slices.Concat([]string{"ls-files", "-z"}, states, []string{"--"}, pathspecs)...)
 	if err != nil {
 		return err
 	}

@@ -24,6 +24,8 @@ type Request struct {
 	Folder string
 	// Named has the files and folders that options name. What git ignores of them comes from the work tree.
 	Named []string
+	// Flagged has those of them that the caller names. Each comes from the work tree if the revision lacks it wholly.
+	Flagged []string
 }
 
 // Checkout is a revision on disk.
@@ -46,7 +48,7 @@ func CheckOut(ctx context.Context, request Request) (*Checkout, error) {
 	c := &Checkout{workTree: request.WorkTree, scratch: scratch, content: filepath.Join(scratch, "files")}
 	err = c.fill(ctx, request)
 	if err == nil {
-		err = c.borrowIgnored(ctx, request.Named)
+		err = c.borrowAll(ctx, request)
 	}
 	if err != nil {
 		c.Remove()

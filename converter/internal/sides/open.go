@@ -3,6 +3,7 @@ package sides
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/kubeplain/kubeplain/converter/internal/gitops"
 	"github.com/kubeplain/kubeplain/converter/internal/load"
@@ -57,6 +58,7 @@ func (s *openSide) checkOut(ctx context.Context) (err error) {
 	for _, job := range s.jobs {
 		sources = append(sources, job.Sources...)
 		request.Named = append(request.Named, job.Paths()...)
+		request.Flagged = append(request.Flagged, slices.DeleteFunc(job.Paths(), job.IsConfigured)...)
 	}
 	path := first.Sources[0]
 	if s.isConfigured() {
