@@ -36,6 +36,7 @@ func Vars(ctx context.Context, paths []string, options SearchOptions) (string, r
 		unsetEnv = append(unsetEnv, unset...)
 		messages[i] = s.Session.Finalize(slices.Concat(messages[i], stops))
 	}
+	scan.NoteSharedAddresses(unknowns, scans)
 	diagnostics := append(project.MergeJobs(messages, jobs), scan.UnusedFlags(scans)...)
 	if diagnostics.HasErrors() && len(unknowns) == 0 {
 		return "", diagnostics

@@ -69,6 +69,9 @@ type Result struct {
 	// Variables has the names of the variables that the source reads or declares, in no order, so that a supplied
 	// one that is not among them can be reported.
 	Variables []string
+	// SuppliedResources has the addresses in resources of a Terraform module whose values came from outside, each with
+	// the file or flag that gave it. That is empty for a state.
+	SuppliedResources map[string]string
 	// Resources has the blocks of a Terraform module and of those that it calls which are steps, in written order.
 	Resources []Resource
 	// Used has the absolute paths of the files that took part (templates, task files, .tf files, data), so that a

@@ -36,7 +36,7 @@ func Run(ctx context.Context, jobs []*project.Job, dryRun bool) (report.Conversi
 			conversion.Targets = append(conversion.Targets, *target)
 		}
 	}
-	return conversion, append(project.MergeJobs(messages, jobs), scan.UnusedFlags(scans)...)
+	return conversion, slices.Concat(project.MergeJobs(messages, jobs), scan.UnusedFlags(scans), scan.Uncovered(scans))
 }
 
 func convertOne(folder *Folder, dryRun bool, earlier render.Diagnostics) (*report.Target, render.Diagnostics) {

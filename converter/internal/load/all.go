@@ -17,7 +17,7 @@ func (s *Session) Run(load func(Input) *Outcome) ([]*Outcome, render.Diagnostics
 		inputs[0].Alone = true
 	}
 	outcomes := s.withoutParts(s.LoadAll(inputs, load))
-	return outcomes, append(diagnostics, s.Messages(outcomes)...)
+	return outcomes, slices.Concat(diagnostics, s.RefuseSharedState(outcomes), s.Messages(outcomes))
 }
 
 // LoadAll loads the inputs on every core. A limit ends the run: the outcomes then stop at the first input that is

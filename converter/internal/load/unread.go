@@ -87,12 +87,17 @@ func (s *Session) CommandLineVars() []render.Var {
 	return supplied
 }
 
-// UnusedFlags warns of the variables and patterns of the command line that no outcome has used.
+// UnusedFlags warns of the variables and patterns of the command line that no outcome has used, and of a value that
+// too many have.
 func (s *Session) UnusedFlags(outcomes []*Outcome) render.Diagnostics {
 	if slices.ContainsFunc(outcomes, func(outcome *Outcome) bool { return outcome.Diagnostics.HasErrors() }) {
 		return nil // a source that stops early has not read all that it would
 	}
 	variables := Variables{}
 	variables.Add(outcomes...)
-	return append(variables.Unread(render.Warning, s.CommandLineVars()), UnmatchedPatterns(s.Selection(), outcomes)...)
+	return slices.Concat(
+		variables.Unread(render.Warning, s.CommandLineVars()),
+		UnmatchedPatterns(s.Selection(), outcomes),
+		warnOfSharedValue(outcomes),
+	)
 }

@@ -2,7 +2,10 @@ package scan
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/kubeplain/kubeplain/converter/internal/load"
+	"github.com/kubeplain/kubeplain/converter/internal/phrase"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/varsfile"
 	"github.com/kubeplain/kubeplain/render"
@@ -43,4 +46,28 @@ func (s *Scan) forCaller(uses []render.Unknown) []render.Unknown {
 		use.Hint = s.Session.Secrets.Mask(use.Hint)
 	}
 	return uses
+}
+
+// NoteSharedAddresses says at each missing address which root modules have one of that name, if several do.
+func NoteSharedAddresses(unknowns []render.Unknown, scans []*Scan) {
+	roots := map[string][]string{}
+	for _, s := range scans {
+		if s == nil {
+			continue
+		}
+		for _, source := range s.Having(NeedsValues) {
+			for _, use := range source.Outcome.Unknowns {
+				isAddress := source.Kind == load.Module && strings.Contains(use.Key, ".")
+				if isAddress && !slices.Contains(roots[use.Key], source.Name) {
+					roots[use.Key] = append(roots[use.Key], source.Name)
+				}
+			}
+		}
+	}
+	for i, use := range unknowns {
+		if names := roots[use.Key]; len(names) > 1 {
+			unknowns[i].Description = "Each of these has its own: " + phrase.Some(names) + ". One entry serves them all.\n" +
+				"If they differ, " + load.OwnTargetsHint + "."
+		}
+	}
 }

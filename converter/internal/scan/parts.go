@@ -38,6 +38,7 @@ func (s *Scan) settleAsPart(source *Source) bool {
 	if owner != nil && source.earlier && !owner.IsWhole() {
 		s.unanswered[source.Name] = true
 	}
+	s.unreached[source.Path] = owner != nil
 	source.Status = status
 	source.Outcome = nil
 	if source.Sure {
@@ -60,6 +61,9 @@ func (s *Scan) IsPart(path string) bool {
 	return len(s.takenBy[path]) > 0 &&
 		!slices.ContainsFunc(s.takenBy[path], func(taker *Source) bool { return taker.Path == path })
 }
+
+// IsUnreached reports whether a candidate belongs to a source that does not get to it.
+func (s *Scan) IsUnreached(path string) bool { return s.unreached[path] }
 
 // Saw reports whether the search has looked at a file. It passes over hidden files, and those that git ignores.
 func (s *Scan) Saw(path string) bool { return s.search.Saw(path) }

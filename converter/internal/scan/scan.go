@@ -33,6 +33,8 @@ type Scan struct {
 	takenBy map[string][]*Source
 	// calledBy has the source that is meant to run each playbook, role or module, but has not got to it.
 	calledBy map[string]*Source
+	// unreached has the candidates that belong to a source which does not get to them.
+	unreached map[string]bool
 	// calledByIdle has those that only an idle source names.
 	calledByIdle map[string]bool
 	// readByIdle has the files that an idle playbook has read.
@@ -59,6 +61,7 @@ func Run(ctx context.Context, job *project.Job) (*Scan, render.Diagnostics) {
 		unanswered:   map[string]bool{},
 		takenBy:      map[string][]*Source{},
 		calledBy:     map[string]*Source{},
+		unreached:    map[string]bool{},
 		calledByIdle: map[string]bool{},
 		readByIdle:   map[string]bool{},
 	}
@@ -71,11 +74,12 @@ func Run(ctx context.Context, job *project.Job) (*Scan, render.Diagnostics) {
 		others := func(c *Source) bool { return !slices.Contains(kinds, c.Kind) }
 		problems = append(problems, s.round(slices.DeleteFunc(slices.Clone(candidates), others))...)
 	}
+	slices.SortStableFunc(s.Sources, func(a, b *Source) int { return cmp.Compare(a.Name, b.Name) })
+	problems = append(problems, session.RefuseSharedState(renderedOutcomes(s))...)
 	if problems.HasErrors() {
 		defer session.Close()
 		return nil, session.Finalize(problems)
 	}
-	slices.SortStableFunc(s.Sources, func(a, b *Source) int { return cmp.Compare(a.Name, b.Name) })
 	return s, slices.Concat(problems, s.warnStandalone(), s.warnUnlisted(), s.warnHiddenSources())
 }
 
@@ -85,6 +89,17 @@ func All(ctx context.Context, jobs []*project.Job) ([]*Scan, []render.Diagnostic
 	messages := make([]render.Diagnostics, len(jobs))
 	for i, job := range jobs {
 		scans[i], messages[i] = Run(ctx, job)
+	}
+	outcomes := renderedOutcomes(scans...)
+	for i, s := range scans {
+		if s == nil || s.Job.TerraformState == "" {
+			continue
+		}
+		if problems := s.Session.RefuseSharedState(outcomes); problems != nil {
+			messages[i] = s.Session.Finalize(problems)
+			s.Close()
+			scans[i] = nil
+		}
 	}
 	return scans, messages
 }
@@ -111,6 +126,19 @@ func (s *Scan) Having(statuses ...Status) []*Source {
 
 // Rendered returns the sources that gave an answer, whole or in part.
 func (s *Scan) Rendered() []*Source { return s.Having(Converted, Partial) }
+
+// renderedOutcomes passes over the scans that are nil.
+func renderedOutcomes(scans ...*Scan) (outcomes []*load.Outcome) {
+	for _, s := range scans {
+		if s == nil {
+			continue
+		}
+		for _, source := range s.Rendered() {
+			outcomes = append(outcomes, source.Outcome)
+		}
+	}
+	return outcomes
+}
 
 // UnusedFlags warns of what the command line has and no source of any scan uses.
 func UnusedFlags(scans []*Scan) render.Diagnostics {

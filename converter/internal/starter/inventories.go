@@ -2,40 +2,76 @@ package starter
 
 import (
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
+	"github.com/kubeplain/kubeplain/converter/internal/scan"
+	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/render"
 )
 
 // inventoryFolders are the usual names of a folder with an inventory for each environment.
 var inventoryFolders = []string{"inventories", "inventory", "environments", "envs", "env"}
 
-// findInventories looks beside each playbook and above it. The place with the most environments wins.
-func (r *repository) findInventories() map[string]string {
-	places := map[string]bool{}
-	for _, found := range r.scan.Sources {
-		if found.Kind == load.Playbook && trialFolder(found.Name) == "" {
-			for _, dir := range ancestors(path.Dir(found.Name)) {
-				places[dir] = true
-			}
+// inventorySet is the inventories of some playbooks and roles. The zero value has none.
+type inventorySet struct {
+	// place is the folder beside or above them that has the inventories.
+	place string
+	// paths has each by the name of its environment.
+	paths map[string]string
+}
+
+// inventoriesFor returns the nearest inventories beside or above a source. Those of another folder are not its own.
+func (r *repository) inventoriesFor(found *scan.Source) inventorySet {
+	if len(r.scan.Job.Inventories) > 0 || found.Kind.Language() != sniff.Ansible {
+		return inventorySet{}
+	}
+	for _, dir := range ancestors(path.Dir(found.Name)) {
+		if paths := r.inventoriesAt(dir); len(paths) > 0 && !r.notInventories[dir] {
+			return inventorySet{place: dir, paths: paths}
 		}
 	}
-	var best map[string]string
-	for _, dir := range slices.Sorted(maps.Keys(places)) {
-		for _, folder := range inventoryFolders {
-			if found := r.inventoriesIn(path.Join(dir, folder), false); len(found) > len(best) {
-				best = found
-			}
-		}
-		if found := r.inventoriesIn(dir, true); len(found) > len(best) {
+	return inventorySet{}
+}
+
+// inventoriesAt returns the environments of a folder, or else its only inventory.
+func (r *repository) inventoriesAt(dir string) map[string]string {
+	best := r.inventoriesIn(dir, true)
+	for _, folder := range inventoryFolders {
+		if found := r.inventoriesIn(path.Join(dir, folder), false); len(found) > len(best) {
 			best = found
 		}
 	}
-	return best
+	if len(best) > 0 || !r.lacksHosts(dir) {
+		return best
+	}
+	for _, folder := range []string{dir, path.Join(dir, "inventory"), path.Join(dir, "inventories")} {
+		entries := r.entries(folder)
+		if at := slices.IndexFunc(entries, isHostsFile); at >= 0 {
+			if file := path.Join(folder, entries[at].Name()); !r.isPlaybook(file) {
+				return map[string]string{"": file}
+			}
+		}
+	}
+	return nil
+}
+
+// lacksHosts reports whether a playbook in or under a folder has a play that no host matches.
+func (r *repository) lacksHosts(dir string) bool {
+	return slices.ContainsFunc(r.scan.Sources, func(found *scan.Source) bool {
+		return project.Under(found.Path, r.absolute(dir)) && hasNoHosts(found)
+	})
+}
+
+func hasNoHosts(found *scan.Source) bool {
+	return found.Outcome != nil && found.Outcome.FirstWithCode(render.CodeNoHosts) != nil
+}
+
+func (r *repository) isPlaybook(file string) bool {
+	text, _ := r.scan.Session.Files.ReadText(r.absolute(file)) // a run reports an inventory that cannot be read
+	return sniff.ByText(text) == sniff.Ansible
 }
 
 // inventoriesIn returns the inventories in a folder by name. Among playbooks, only a usual name marks one.
@@ -45,7 +81,7 @@ func (r *repository) inventoriesIn(dir string, amongPlaybooks bool) map[string]s
 		name := stem(entry.Name())
 		whole := path.Join(dir, entry.Name())
 		switch {
-		case name == "group_vars" || name == "host_vars" || isTrialName(name):
+		case name == "group_vars" || name == "host_vars" || sniff.IsTrialName(name):
 		case amongPlaybooks && !isEnvironmentName(name):
 		case entry.IsDir():
 			entries := r.entries(whole)
@@ -63,7 +99,8 @@ func (r *repository) inventoriesIn(dir string, amongPlaybooks bool) map[string]s
 
 func isHostsFile(entry fs.DirEntry) bool {
 	name := stem(entry.Name())
-	return !entry.IsDir() && (name == "hosts" || name == "inventory") && hasInventoryExtension(entry.Name())
+	return !entry.IsDir() && (name == "hosts" || name == "inventory") && hasInventoryExtension(entry.Name()) &&
+		!slices.ContainsFunc(strings.Split(entry.Name(), "."), sniff.IsTrialName)
 }
 
 func hasInventoryExtension(name string) bool {

@@ -11,18 +11,6 @@ import (
 	"github.com/kubeplain/kubeplain/internal/lazy"
 )
 
-// environmentFolders are the usual names of a folder that has one entry for each environment.
-var environmentFolders = []string{
-	"env",
-	"envs",
-	"environments",
-	"stages",
-	"live",
-	"inventory",
-	"inventories",
-	"variables",
-}
-
 var environmentName = lazy.Regexp(
 	`(^|[-_])(dev|development|test|testing|qa|uat|int|integration|stage|staging|stg|` +
 		`preprod|prod|production|prd|sandbox)\d*($|[-_])`,
@@ -57,7 +45,7 @@ func (r *repository) filePerEnvironment(dir string) (environments map[string]*en
 	for _, file := range r.tfvars(dir) {
 		name := stem(path.Base(file))
 		switch {
-		case name == "terraform" || strings.Contains(path.Base(file), ".auto.") || isTrialName(name):
+		case name == "terraform" || strings.Contains(path.Base(file), ".auto.") || sniff.IsTrialName(name):
 		case slices.Contains(sharedNames, name):
 			shared = append(shared, file)
 		default:
@@ -76,7 +64,7 @@ func (r *repository) filePerEnvironment(dir string) (environments map[string]*en
 func (r *repository) folderPerEnvironment(dir, module string, inModule bool) map[string]*environment {
 	environments := map[string]*environment{}
 	for _, folder := range r.subfolders(dir) {
-		if isTrialName(path.Base(folder)) || r.isModule(folder) {
+		if sniff.IsTrialName(path.Base(folder)) || r.isModule(folder) {
 			continue
 		}
 		var shared, own []string
@@ -99,7 +87,7 @@ func (r *repository) folderPerEnvironment(dir, module string, inModule bool) map
 
 // areEnvironments tells environments from other things that lie side by side in a folder, such as applications.
 func areEnvironments(dir string, names []string) bool {
-	return slices.Contains(environmentFolders, path.Base(dir)) || slices.ContainsFunc(names, isEnvironmentName)
+	return sniff.HoldsEnvironments(path.Base(dir)) || slices.ContainsFunc(names, isEnvironmentName)
 }
 
 func (r *repository) subfolders(dir string) []string {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
+	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 )
 
 // maxListed is the most sources that a starter lists. Past it, a search is easier to keep up than a list.
@@ -68,15 +69,15 @@ func (r *repository) plan(sources []source) *plan {
 			rest = append(rest, found)
 		}
 	}
-	if len(rest) > maxListed {
+	if inventories, agree := commonInventories(rest); len(rest) > maxListed && agree {
 		all := &target{searched: len(rest)}
 		for _, name := range slices.Concat(p.trials, placed) {
 			all.exclude = append(all.exclude, exactPattern(name))
 		}
-		p.add("all", all.withInventories(r.inventories))
+		p.add("all", all.withInventories(inventories.paths))
 		return p
 	}
-	p.addByTopFolder(rest, r.inventories)
+	p.addByTopFolder(rest)
 	return p
 }
 
@@ -97,7 +98,7 @@ func (p *plan) withOperators(found operators) *plan {
 func (p *plan) withoutTrials(sources []source) []source {
 	trials := map[string]bool{}
 	kept := slices.DeleteFunc(slices.Clone(sources), func(found source) bool {
-		folder := trialFolder(found.path)
+		folder := sniff.TrialFolder(found.path)
 		if folder == "" || isTestEnvironment(folder, sources) {
 			return false
 		}
@@ -144,18 +145,66 @@ func (p *plan) addEnvironments(r *repository, module source, all []source) (plac
 	return []string{module.path}
 }
 
-func (p *plan) addByTopFolder(sources []source, inventories map[string]string) {
+// commonInventories returns those of some sources, if one target can have them all.
+func commonInventories(sources []source) (inventories inventorySet, agree bool) {
+	places := map[string]bool{}
+	for _, found := range sources {
+		if found.kind.Language() == sniff.Ansible {
+			places[found.inventories.place] = true
+			inventories = found.inventories
+		}
+	}
+	return inventories, len(places) < 2 && countNeedyModules(sources) < 2
+}
+
+// countNeedyModules counts the root modules that need values. Their names would be shared in one target, though
+// aws_iam_role.this.arn or var.name is another thing in each.
+func countNeedyModules(sources []source) (count int) {
+	for _, found := range sources {
+		if found.kind == load.Module && found.needsValues {
+			count++
+		}
+	}
+	return count
+}
+
+func (p *plan) addByTopFolder(sources []source) {
 	byTop := map[string][]source{}
 	for _, found := range sources {
 		top, _, _ := strings.Cut(found.path, "/")
 		byTop[stem(top)] = append(byTop[stem(top)], found)
 	}
 	for _, top := range slices.Sorted(maps.Keys(byTop)) {
-		t := &target{sources: byTop[top]}
-		if slices.ContainsFunc(t.sources, source.takesInventory) {
-			t.withInventories(inventories)
+		if inventories, agree := commonInventories(byTop[top]); agree {
+			p.add(top, (&target{sources: byTop[top]}).withInventories(inventories.paths))
+		} else {
+			p.addApart(top, byTop[top])
 		}
-		p.add(top, t)
+	}
+}
+
+// addApart adds a target for each root module that needs values, one for each place of inventories, and one for the
+// rest.
+func (p *plan) addApart(top string, sources []source) {
+	byPlace := map[string][]source{}
+	var needy []source
+	for _, found := range sources {
+		if found.kind == load.Module && found.needsValues {
+			needy = append(needy, found)
+		} else {
+			byPlace[found.inventories.place] = append(byPlace[found.inventories.place], found)
+		}
+	}
+	for _, place := range slices.Sorted(maps.Keys(byPlace)) {
+		name := top
+		if folder := strings.TrimSuffix(place, "/playbooks"); strings.Contains(folder, "/") {
+			name = path.Base(folder)
+		}
+		together := byPlace[place]
+		p.add(name, (&target{sources: together}).withInventories(together[0].inventories.paths))
+	}
+	for _, module := range needy {
+		p.add(path.Base(module.path), &target{sources: []source{module}})
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"io/fs"
 	"maps"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,23 +23,21 @@ type source struct {
 	path string
 	kind load.Kind
 	// remark says what it is and what it needs.
-	remark string
-	calls  []string
+	remark      string
+	calls       []string
+	needsValues bool
+	inventories inventorySet
 }
 
 // repository is a searched folder. Its methods take and return paths from that folder, with slashes.
 type repository struct {
 	scan *scan.Scan
-	// inventories are those that playbooks and roles are to run with, by the name of their environment.
-	inventories map[string]string
+	// notInventories has the folders whose files only look like inventories.
+	notInventories map[string]bool
 }
 
 func newRepository(s *scan.Scan) *repository {
-	r := &repository{scan: s}
-	if len(s.Job.Inventories) == 0 {
-		r.inventories = r.findInventories()
-	}
-	return r
+	return &repository{scan: s, notInventories: map[string]bool{}}
 }
 
 // entries returns what a folder holds, apart from hidden names.
@@ -56,38 +53,97 @@ func (r *repository) absolute(name string) string {
 	return filepath.Join(r.scan.Job.Home, filepath.FromSlash(name))
 }
 
-// sources returns what the search finds, with the messages of the search that counts. Where there are inventories, it
-// searches again with each, since only then does a playbook show which roles are its parts.
+// sources returns what the search finds, with the messages of the searches that count. It searches again with each
+// inventory, since only then does a playbook show which roles are its parts.
 func (r *repository) sources(ctx context.Context, first render.Diagnostics) ([]source, render.Diagnostics) {
-	scans := []*scan.Scan{r.scan}
-	var jobs []*project.Job
-	for _, name := range slices.Sorted(maps.Keys(r.inventories)) {
-		job := *r.scan.Job
-		job.Inventories = []string{r.absolute(r.inventories[name])}
-		jobs = append(jobs, &job)
+	scansAt, messages := r.searchWithInventories(ctx)
+	var others []*scan.Scan
+	for _, place := range slices.Sorted(maps.Keys(scansAt)) {
+		others = append(others, scansAt[place]...)
 	}
-	others, messages := scan.All(ctx, jobs)
 	defer scan.CloseAll(others)
-	if slices.Contains(others, nil) {
-		r.inventories = nil // what only looks like an inventory
-	} else if len(others) > 0 {
-		scans = others
-		first = project.Merge(messages...)
+	if len(others) > 0 {
+		first = messages
 	}
 	byPath := map[string]source{}
-	for _, s := range slices.Backward(scans) {
+	for _, s := range append([]*scan.Scan{r.scan}, others...) {
 		for _, found := range s.Having(scan.Converted, scan.Partial, scan.NeedsValues, scan.Failed) {
-			if !slices.ContainsFunc(scans, func(other *scan.Scan) bool { return other.IsPart(found.Path) }) {
-				byPath[found.Name] = source{
-					path:   found.Name,
-					kind:   found.Kind,
-					remark: remarkOn(s, found),
-					calls:  found.Calls,
-				}
+			inventories := r.inventoriesFor(found)
+			own := scansAt[inventories.place]
+			if s == r.scan && found.Kind == load.Playbook && noneHasHostsFor(found, own) {
+				inventories = inventorySet{} // with them, it would pass for one that does nothing
+				own = nil
+			}
+			_, isTaken := byPath[found.Name]
+			if isTaken || !r.counts(s, found, own, others) {
+				continue
+			}
+			byPath[found.Name] = source{
+				path:        found.Name,
+				kind:        found.Kind,
+				remark:      remarkOn(s, found),
+				calls:       found.Calls,
+				needsValues: found.Status == scan.NeedsValues,
+				inventories: inventories,
 			}
 		}
 	}
 	return slices.SortedFunc(maps.Values(byPath), func(a, b source) int { return cmp.Compare(a.path, b.path) }), first
+}
+
+// counts reports whether a search's word on a source holds. Own are the searches with that source's inventories.
+func (r *repository) counts(s *scan.Scan, found *scan.Source, own, others []*scan.Scan) bool {
+	isPart := func(other *scan.Scan) bool { return other.IsPart(found.Path) }
+	isUnreached := func(other *scan.Scan) bool { return other.IsUnreached(found.Path) }
+	switch {
+	case slices.ContainsFunc(others, isPart):
+		return false
+	case own != nil:
+		return slices.Contains(own, s)
+	case s == r.scan:
+		return found.Kind == load.Playbook || !slices.ContainsFunc(others, isUnreached)
+	}
+	return false
+}
+
+// searchWithInventories returns the searches for each place that has inventories.
+func (r *repository) searchWithInventories(ctx context.Context) (map[string][]*scan.Scan, render.Diagnostics) {
+	scansAt := map[string][]*scan.Scan{}
+	var all render.Diagnostics
+	for _, found := range r.scan.Sources {
+		if found.Kind != load.Playbook && found.Kind != load.Role || sniff.TrialFolder(found.Name) != "" {
+			continue
+		}
+		for set := r.inventoriesFor(found); set.paths != nil && scansAt[set.place] == nil; set = r.inventoriesFor(found) {
+			scans, messages := scan.All(ctx, r.jobsWith(set))
+			if slices.Contains(scans, nil) {
+				scan.CloseAll(scans)
+				r.notInventories[set.place] = true
+				continue
+			}
+			scansAt[set.place] = scans
+			all = project.Merge(append(messages, all)...)
+		}
+	}
+	return scansAt, all
+}
+
+func (r *repository) jobsWith(inventories inventorySet) []*project.Job {
+	var jobs []*project.Job
+	for _, name := range slices.Sorted(maps.Keys(inventories.paths)) {
+		job := *r.scan.Job
+		job.Inventories = []string{r.absolute(inventories.paths[name])}
+		jobs = append(jobs, &job)
+	}
+	return jobs
+}
+
+// noneHasHostsFor reports whether a playbook does nothing in each of some searches, because a play has no hosts.
+func noneHasHostsFor(playbook *scan.Source, scans []*scan.Scan) bool {
+	return !slices.ContainsFunc(scans, func(s *scan.Scan) bool {
+		at := slices.IndexFunc(s.Sources, func(other *scan.Source) bool { return other.Path == playbook.Path })
+		return at < 0 || s.Sources[at].Status != scan.Unused || !hasNoHosts(s.Sources[at])
+	})
 }
 
 func remarkOn(s *scan.Scan, found *scan.Source) string {
@@ -97,12 +153,11 @@ func remarkOn(s *scan.Scan, found *scan.Source) string {
 	case scan.Converted:
 		return remark + " with " + phrase.Count(len(end.Objects), "object") + "."
 	case scan.Partial:
-		return remark + " with " + phrase.Count(
-			len(end.Objects),
-			"object",
-		) + ". Not rendered: " + load.CountByType(
-			end.NotRendered,
-		) + "."
+		remark += " with " + phrase.Count(len(end.Objects), "object") + "."
+		if len(end.NotRendered) > 0 {
+			remark += " Not rendered: " + load.CountByType(end.NotRendered) + "."
+		}
+		return remark
 	case scan.NeedsValues:
 		return remark + " that needs " + phrase.Some(s.Names(found.Outcome.Unknowns)) + `; see "kubeplain vars".`
 	}
@@ -117,26 +172,4 @@ func describe(kind load.Kind) string {
 		return "An operator"
 	}
 	return "A " + string(kind)
-}
-
-func (s source) takesInventory() bool { return s.kind.Language() == sniff.Ansible }
-
-// isTrialName reports whether a name is that of tests or examples, which no cluster is meant to get.
-func isTrialName(name string) bool {
-	return slices.Contains(
-		[]string{"example", "examples", "fixtures", "molecule", "sample", "samples", "testdata", "tests"},
-		name,
-	)
-}
-
-// trialFolder returns the folder of tests or examples that holds a path, or "".
-func trialFolder(name string) string {
-	parts := strings.Split(name, "/")
-	for i, part := range parts {
-		amongEnvironments := i > 0 && slices.Contains(environmentFolders, parts[i-1])
-		if isTrialName(part) || part == "test" && !amongEnvironments {
-			return path.Join(parts[:i+1]...)
-		}
-	}
-	return ""
 }

@@ -62,8 +62,11 @@ func Write(ctx context.Context, job *project.Job, out string, force bool) (strin
 			diagnostics,
 			*render.Errorf(render.Range{}, load.CodeEmpty, message, job.DisplayPath(job.Home)),
 		)
-	} else if err := replaceFile(path, repo.plan(sources).withOperators(operators).text(filepath.ToSlash(out))); err != nil {
-		diagnostics = append(diagnostics, project.FileError(err, path)...)
+	} else {
+		text := repo.plan(sources).withOperators(operators).text(filepath.ToSlash(out))
+		if err := replaceFile(path, text); err != nil {
+			diagnostics = append(diagnostics, project.FileError(err, path)...)
+		}
 	}
 	if diagnostics.HasErrors() {
 		return "", s.Session.Finalize(diagnostics)

@@ -16,7 +16,7 @@ func TestPathsStayText(t *testing.T) {
 		sources = append(sources, source{path: path, remark: "needs\nversion: 2"})
 	}
 	p := &plan{targets: map[string]*target{}, trials: []string{"tests\nversion: 3"}}
-	p.addByTopFolder(sources, nil)
+	p.addByTopFolder(sources)
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, project.ConfigName), []byte(p.text("true")), 0o600); err != nil {
 		t.Fatal(err)

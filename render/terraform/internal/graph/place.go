@@ -2,6 +2,7 @@ package graph
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -48,6 +49,11 @@ func (p place) isSupplied() bool {
 	return isGiven || hasFallback || p.given.HasOverrides() || p.fallback.HasOverrides()
 }
 
+// isInResource leaves out data sources and modules, whose values may well be the same in several root modules.
+func (p place) isInResource() bool {
+	return p.resourceType != "" && p.resourceType != "module" && !strings.Contains("."+p.address, ".data."+p.resourceType)
+}
+
 // supplied returns the value that a view has for a place, with its secrets protected.
 func (r *run) supplied(p place, view supplied.View) (cty.Value, bool) {
 	v, found := view.Value()
@@ -55,6 +61,12 @@ func (r *run) supplied(p place, view supplied.View) (cty.Value, bool) {
 		return v, false
 	}
 	r.markRead(view.Names()...)
+	if p.isInResource() {
+		if r.result.SuppliedResources == nil {
+			r.result.SuppliedResources = map[string]string{}
+		}
+		r.result.SuppliedResources[p.address] = view.Supplier()
+	}
 	v = r.protectSupplied(p.resourceType, v)
 	if r.eval.Tracing() {
 		r.eval.AddInput(view.Origin(r.eval.Context, r.parser, p.address, v))

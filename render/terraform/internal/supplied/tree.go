@@ -68,6 +68,14 @@ func (v View) Value() (cty.Value, bool) { return v.value, v.rank > 0 }
 // Names returns the addresses, as they were supplied, that lead to this one or are this one.
 func (v View) Names() []string { return v.names }
 
+// Supplier names the file or flag that has given the value. It is empty for a state.
+func (v View) Supplier() string {
+	if v.source == nil {
+		return ""
+	}
+	return v.source.variable.Source
+}
+
 // Child returns the view one attribute, key or index further down.
 func (v View) Child(step string) View {
 	child := View{names: slices.Clip(v.names)}
