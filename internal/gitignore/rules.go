@@ -66,17 +66,20 @@ func withIgnoreRules(rules []ignoreRule, dir, text string) []ignoreRule {
 		}
 		if isWellFormed {
 			rule.glob = glob
-			rule.literal = longestLiteral(glob)
+			rule.literal = longestLiteral(pattern)
 			rules = append(rules, rule)
 		}
 	}
 	return rules
 }
 
-// longestLiteral returns the longest part of a name that a glob spells out, or "" if it has classes or escapes.
-func longestLiteral(glob string) string {
-	parts := strings.FieldsFunc(glob, func(char rune) bool { return char == '*' || char == '?' || char == '/' })
-	if len(parts) == 0 || strings.ContainsAny(glob, `[{\`) {
+// longestLiteral returns the longest part of a name that a pattern spells out, ahead of any class or escape.
+func longestLiteral(pattern string) string {
+	if end := strings.IndexAny(pattern, `[\`); end >= 0 {
+		pattern = pattern[:end]
+	}
+	parts := strings.FieldsFunc(pattern, func(char rune) bool { return char == '*' || char == '?' || char == '/' })
+	if len(parts) == 0 {
 		return ""
 	}
 	return slices.MaxFunc(parts, func(a, b string) int { return len(a) - len(b) })

@@ -50,7 +50,7 @@ func TestAnEntryIsReadAsItsPathIs(t *testing.T) {
 	top := t.TempDir()
 	err := recorded.LayOut(top,
 		map[string]string{"root/plain": "a\r\n", "root/empty": "", "root/.git/config": "x", "root/.GIT.": "x", "other": "x"},
-		map[string]string{"root/link": "plain", "root/token": ".git/config", "root/out": "../other"})
+		map[string]string{"root/link": "plain", "root/token": ".git/config", "root/out": "../other", "root/up": ".git"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -64,6 +64,9 @@ func TestAnEntryIsReadAsItsPathIs(t *testing.T) {
 	for _, entry := range entries {
 		if text, err := files.ReadEntry(".", entry); err == nil {
 			read[entry.Name()] = text
+		}
+		if inner, _ := files.ReadSubfolder(".", entry); len(inner) > 0 {
+			t.Errorf("%s shows %v", entry.Name(), inner)
 		}
 	}
 	if want := map[string]string{"plain": "a\n", "link": "a\n", "empty": ""}; !maps.Equal(read, want) {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"unicode/utf8"
@@ -24,9 +25,31 @@ func (f *Files) ReadDir(path string) ([]fs.DirEntry, error) {
 	if f.leadsIntoGit(path) {
 		return nil, nil
 	}
-	return confined(f, path, func(root *os.Root, name string) ([]fs.DirEntry, error) {
-		return fs.ReadDir(root.FS(), filepath.ToSlash(name))
-	})
+	return confined(f, path, list)
+}
+
+// ReadSubfolder is to [Files.ReadDir] what [Files.ReadEntry] is to [Files.ReadText].
+func (f *Files) ReadSubfolder(dir string, entry fs.DirEntry) ([]fs.DirEntry, error) {
+	path := filepath.Join(dir, entry.Name())
+	if mayLeadIntoGit(entry) {
+		return f.ReadDir(path)
+	}
+	return confined(f, path, list)
+}
+
+func list(root *os.Root, name string) ([]fs.DirEntry, error) {
+	folder, err := open(root, name)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	entries, err := folder.ReadDir(-1)
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries, err
+}
+
+func open(root *os.Root, name string) (*os.File, error) {
+	return root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a named pipe must not hang the run
 }
 
 // ReadData returns a file's bytes as they are, for file() and the like.
@@ -48,9 +71,7 @@ func (f *Files) ReadGitExcludes(workTree string) (string, error) {
 }
 
 func (f *Files) read(path string) ([]byte, error) {
-	file, err := confined(f, path, func(root *os.Root, name string) (*os.File, error) {
-		return root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a named pipe must not hang the run
-	})
+	file, err := confined(f, path, open)
 	if err != nil {
 		return nil, err
 	}
@@ -76,10 +97,16 @@ func (f *Files) ReadText(path string) (string, error) { return asText(f.ReadData
 // it is a link, which spares a system call.
 func (f *Files) ReadEntry(dir string, entry fs.DirEntry) (string, error) {
 	path := filepath.Join(dir, entry.Name())
-	if !entry.Type().IsRegular() || NamesGit(entry.Name()) {
+	if mayLeadIntoGit(entry) {
 		return f.ReadText(path)
 	}
 	return asText(f.read(path))
+}
+
+// mayLeadIntoGit reports whether an entry is a link or is hidden, as .git is, and .terraform, which another root may
+// serve than the one that listed it.
+func mayLeadIntoGit(entry fs.DirEntry) bool {
+	return entry.Type()&^fs.ModeDir != 0 || strings.HasPrefix(entry.Name(), ".")
 }
 
 // asText is [Text] without a copy, for bytes that were just read and that nobody else holds.

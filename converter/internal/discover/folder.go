@@ -29,6 +29,8 @@ type place struct {
 type folder struct {
 	files *rootfs.Files
 	dir   string
+	// entry is that of the folder in its parent, and nil for the one at which the search starts.
+	entry fs.DirEntry
 	place
 	// position is the number of the parent's candidates that come before this folder.
 	position int
@@ -63,7 +65,7 @@ func (r *roleLooks) add(other roleLooks) {
 
 // search looks at the files of the folder, and lists its subfolders.
 func (f *folder) search(skip func(dir string, entries []fs.DirEntry) bool) {
-	entries, err := f.files.ReadDir(f.dir)
+	entries, err := f.list()
 	if err == nil {
 		err = budget.Nest(f.depth)
 	}
@@ -99,19 +101,27 @@ func (f *folder) search(skip func(dir string, entries []fs.DirEntry) bool) {
 	for _, entry := range entries {
 		// A link is not followed: its target is found where it lies, and would be counted twice.
 		if entry.IsDir() {
-			f.addSubfolder(f.pathOf(entry))
+			f.addSubfolder(entry)
 		} else if entry.Type().IsRegular() {
 			f.file(entry)
 		}
 	}
 }
 
+func (f *folder) list() ([]fs.DirEntry, error) {
+	if f.entry == nil {
+		return f.files.ReadDir(f.dir)
+	}
+	return f.files.ReadSubfolder(filepath.Dir(f.dir), f.entry)
+}
+
 func (f *folder) hides(entry fs.DirEntry) bool {
 	return strings.HasPrefix(entry.Name(), ".") || f.ignores.Hides(filepath.Join(f.dir, entry.Name()), entry.IsDir())
 }
 
-func (f *folder) addSubfolder(dir string) {
-	inner := &folder{files: f.files, dir: dir, place: f.place, position: len(f.candidates)}
+func (f *folder) addSubfolder(entry fs.DirEntry) {
+	dir := f.pathOf(entry)
+	inner := &folder{files: f.files, dir: dir, entry: entry, place: f.place, position: len(f.candidates)}
 	inner.ignores = f.ignores.Below(dir)
 	inner.depth++
 	f.subfolders = append(f.subfolders, inner)

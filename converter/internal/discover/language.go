@@ -12,6 +12,8 @@ const (
 
 // Markup counts where it can break YAML. Inside quotes, after plain text or in a block of text, it is text.
 var (
+	// hasGoAction is much quicker than hasGoTemplate, and errs towards yes.
+	hasGoAction   = lines(goAction, "{{")
 	hasGoTemplate = lines(`^[\s-]*([^\s#]\S*:\s+)?(`+inFlow+`)?`+goAction+
 		`|^[^#]*"[^"]*\{\{-?\s*(\.[A-Za-z]|(if|include|template)\s)[^}\\]*"`, "{{")
 	hasHCLTemplate = lines(`^[^#]*%\{~?\s*(if|for)\s|^\s*\$\{`, "%{", "${")
@@ -21,7 +23,7 @@ var (
 // otherLanguage names the template language, other than Jinja, that would explain why a text is not valid YAML.
 func otherLanguage(text string) string {
 	switch {
-	case hasGoTemplate(text) && hasGoTemplate(withoutBlocks(text)):
+	case hasGoAction(text) && hasGoTemplate(withoutBlocks(text)):
 		return "a Go template"
 	case hasHCLTemplate(text) && hasHCLTemplate(withoutBlocks(text)):
 		return "a template for Terraform or envsubst that no module reaches"
