@@ -26,8 +26,10 @@ Exit status: 0 fine, 1 findings or drift, 2 error.`,
 	options := converter.CheckOptions{}
 	command.Flags().StringVar(&options.Against, "against", "", "compare with the committed output in `DIR`")
 	command.Flags().BoolVar(&options.Update, "update", false, "rewrite the committed output first")
-	command.Flags().BoolVar(&options.FailOnPartial, "fail-on-partial", false, "also fail if a step is not rendered and not skipped")
-	addChoice(command, &format, "format", "", "the format", "text", "json", "sarif", "github", "gitlab", "junit", "markdown")
+	command.Flags().BoolVar(&options.FailOnPartial, "fail-on-partial", false,
+		"also fail if a step is not rendered and not skipped")
+	addChoice(command, &format, "format", "", "the format",
+		"text", "json", "sarif", "github", "gitlab", "junit", "markdown")
 	command.Flags().StringSliceVar(&options.Disable, "disable", nil, "switch off the `RULES` with these names")
 	addCompareFlags(command.Flags(), &options.CompareOptions)
 	addTreeFlags(command, &options.TreeOptions)

@@ -13,8 +13,8 @@ func (a *app) convertCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "convert [REPO] --out DIR",
 		Short: "Find every source in a repository and write its objects as plain files",
-		Long: `Find every playbook, role, template, module and manifest in a repository that yields Kubernetes objects, and
-write the objects as a folder that kustomize builds. With a kubeplain.yaml, convert its targets instead.
+		Long: `Find every playbook, role, template, module and manifest in a repository that yields Kubernetes objects,
+and write the objects as a folder that kustomize builds. With a kubeplain.yaml, convert its targets instead.
 
 Exit status: 0 all converted, 1 some not, 2 nothing could be done.`,
 		Example: `  kubeplain convert --out rendered
@@ -37,7 +37,10 @@ Exit status: 0 all converted, 1 some not, 2 nothing could be done.`,
 		}
 		var conversion *converter.Conversion
 		var diagnostics render.Diagnostics
-		if !a.interruptible(func(ctx context.Context) { conversion, diagnostics = converter.Convert(ctx, optional(args), options) }) {
+		finished := a.interruptible(func(ctx context.Context) {
+			conversion, diagnostics = converter.Convert(ctx, optional(args), options)
+		})
+		if !finished {
 			return nil
 		}
 		a.printMessages(diagnostics)
@@ -55,11 +58,20 @@ Exit status: 0 all converted, 1 some not, 2 nothing could be done.`,
 }
 
 func addTreeFlags(command *cobra.Command, options *converter.TreeOptions) {
-	addChoice(command, (*string)(&options.Layout), "layout", "", "one file per object, one per source, or a base with overlays for environments (default as last time, else object)", "object", "source", "overlays")
-	addChoice(command, (*string)(&options.Secrets), "secrets", "", "what to do with objects that hold protected values (default as last time, else not written)", "write", "omit", "external")
-	command.Flags().StringVar(&options.SecretStore, "secret-store", "", "the `NAME` of the ClusterSecretStore for --secrets external")
-	addChoice(command, (*string)(&options.GitOps), "gitops", "", "also write what makes this tool apply the folder", "argocd", "flux")
-	command.Flags().StringVar(&options.RepoURL, "repo-url", "", "the repository's `URL` for --gitops (default from git)")
+	addChoice(command, (*string)(&options.Layout), "layout", "",
+		"one file per object, one per source, or a base with overlays for environments "+
+			"(default as last time, else object)",
+		"object", "source", "overlays")
+	addChoice(command, (*string)(&options.Secrets), "secrets", "",
+		"what to do with objects that hold protected values (default as last time, else not written)",
+		"write", "omit", "external")
+	command.Flags().StringVar(&options.SecretStore, "secret-store", "",
+		"the `NAME` of the ClusterSecretStore for --secrets external")
+	addChoice(command, (*string)(&options.GitOps), "gitops", "",
+		"also write what makes this tool apply the folder", "argocd", "flux")
+	command.Flags().StringVar(&options.RepoURL, "repo-url", "",
+		"the repository's `URL` for --gitops (default from git)")
 	command.Flags().StringVar(&options.RepoBranch, "repo-branch", "", "the `BRANCH` for --gitops (default from git)")
-	command.Flags().BoolVar(&options.Force, "force", false, "also overwrite and remove files that a person made or edited")
+	command.Flags().BoolVar(&options.Force, "force", false,
+		"also overwrite and remove files that a person made or edited")
 }

@@ -25,7 +25,8 @@ func addSideFlags(flags *pflag.FlagSet, name string) *sideFlags {
 	side := &sideFlags{}
 	side.values.add(flags, name+"-", " of the "+name+" side")
 	flags.StringVar(&side.ref, name+"-ref", "", "read the "+name+" side from a git `REVISION`")
-	flags.StringVar(&side.ansibleVersion, name+"-ansible-version", "", "the ansible-core `VERSION` of the "+name+" side")
+	flags.StringVar(&side.ansibleVersion, name+"-ansible-version", "",
+		"the ansible-core `VERSION` of the "+name+" side")
 	flags.StringVar(&side.environment, name+"-environment", "", "the environment `NAME` of the "+name+" side")
 	return side
 }
@@ -59,7 +60,8 @@ func sidePaths(paths []string, shared converter.Side, left, right *sideFlags) (s
 	case len(paths) == 1 && chooses:
 		return "", paths[0], nil
 	case !left.given() && !right.given():
-		return "", "", errors.New("diff takes two paths, a path with --target or --environment, or a --left-* or --right-* flag")
+		return "", "", errors.New(
+			"diff takes two paths, a path with --target or --environment, or a --left-* or --right-* flag")
 	case len(paths) == 1:
 		return paths[0], paths[0], nil
 	}
@@ -70,8 +72,8 @@ func (a *app) diffCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diff [LEFT] [RIGHT]",
 		Short: "Compare two inputs as the API server would store them",
-		Long: `Compare two inputs as the API server would store them. Any input that render takes may stand on either side.
-With --left-* or --right-* flags, one path may stand for both, and with no path the targets of ` + converter.ConfigName + ` do.
+		Long: `Compare two inputs as the API server would store them. Either may be any input that render takes.
+With --left-* or --right-* flags, one path may stand for both, and with no path the targets of kubeplain.yaml do.
 With --target or --environment and one path, the targets are on the left.
 
 Exit status: 0 the same, 1 different, 2 error.`,

@@ -27,7 +27,8 @@ func (a *app) initCommand() *cobra.Command {
 		path, diagnostics := converter.Init(context.Background(), optional(args), options)
 		a.report(diagnostics)
 		if path != "" {
-			_, err := fmt.Fprintf(a.stdout, "wrote %s; next, `kubeplain vars` lists missing values and `kubeplain convert` writes the files\n", path)
+			const next = "`kubeplain vars` lists missing values and `kubeplain convert` writes the files"
+			_, err := fmt.Fprintf(a.stdout, "wrote %s; next, %s\n", path, next)
 			a.wrote(err)
 		}
 		return nil

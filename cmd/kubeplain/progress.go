@@ -12,6 +12,7 @@ func (a *app) drawProgress(done, total int) {
 	if filled := done * width / total; done == total {
 		fmt.Fprint(a.stderr, clearLine)
 	} else {
-		fmt.Fprintf(a.stderr, "%srendering [%s%s] %d/%d", clearLine, strings.Repeat("#", filled), strings.Repeat(" ", width-filled), done, total)
+		fmt.Fprintf(a.stderr, "%srendering [%s%s] %d/%d", clearLine, strings.Repeat("#", filled),
+			strings.Repeat(" ", width-filled), done, total)
 	}
 }

@@ -28,7 +28,8 @@ Exit status: 0 fine, 1 some step is not rendered, 2 error.`,
 	}
 	output := "yaml"
 	addChoice(command, &output, "output", "o", "the format", "yaml", "json", "kyaml")
-	raw := command.Flags().Bool("raw", false, "print a template's text as Ansible would write it, without reading it as YAML")
+	raw := command.Flags().Bool("raw", false,
+		"print a template's text as Ansible would write it, without reading it as YAML")
 	failOnEmpty := command.Flags().Bool("fail-on-empty", false, "exit 2 if the inputs yield no object")
 	var search converter.SearchOptions
 	addTargetFlags(command.Flags(), &search.Targets, &search.Environments)
@@ -51,8 +52,10 @@ Exit status: 0 fine, 1 some step is not rendered, 2 error.`,
 		case !*raw:
 			objects, diagnostics := converter.Render(context.Background(), paths, options)
 			a.printObjects(objects, diagnostics, converter.Format(output), *failOnEmpty)
-		case output != "yaml" || options.UpgradeAPIs || *failOnEmpty || options.Normalize != "" && options.Normalize != converter.AsWritten:
-			return errors.New("--raw prints text and reads no objects, so it cannot go with -o, --normalize, --upgrade-apis or --fail-on-empty")
+		case output != "yaml" || options.UpgradeAPIs || *failOnEmpty ||
+			options.Normalize != "" && options.Normalize != converter.AsWritten:
+			return errors.New("--raw prints text and reads no objects, " +
+				"so it cannot go with -o, --normalize, --upgrade-apis or --fail-on-empty")
 		default:
 			a.renderRaw(paths, options)
 		}
@@ -61,7 +64,9 @@ Exit status: 0 fine, 1 some step is not rendered, 2 error.`,
 	return command
 }
 
-func (a *app) printObjects(objects *converter.Objects, diagnostics render.Diagnostics, format converter.Format, failOnEmpty bool) {
+func (a *app) printObjects(
+	objects *converter.Objects, diagnostics render.Diagnostics, format converter.Format, failOnEmpty bool,
+) {
 	for i := range diagnostics {
 		if failOnEmpty && diagnostics[i].Code == converter.CodeEmpty {
 			diagnostics[i].Severity = render.Error

@@ -36,7 +36,8 @@ type app struct {
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			fmt.Fprintf(stderr, "error: internal error: %v\n  hint: this is a fault in kubeplain; please report it with the input\n", cause)
+			const hint = "this is a fault in kubeplain; please report it with the input"
+			fmt.Fprintf(stderr, "error: internal error: %v\n  hint: %s\n", cause, hint)
 			status = exitError
 		}
 	}()
@@ -47,7 +48,8 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) 
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	if command, err := root.ExecuteC(); err != nil {
-		a.report(render.Diagnostics{*render.Errorf(render.Range{}, "usage", "%v", err).WithHint("see `%s --help`", command.CommandPath())})
+		problem := render.Errorf(render.Range{}, "usage", "%v", err).WithHint("see `%s --help`", command.CommandPath())
+		a.report(render.Diagnostics{*problem})
 	}
 	return a.status
 }
@@ -71,13 +73,15 @@ Exit status: 0 fine, 1 differences or findings, 2 error.`,
 	root.SetUsageFunc(writeUsage)
 	root.PersistentFlags().Var(&choice{&a.color, []string{"auto", "always", "never"}}, "color", "when to use colour")
 	completeChoices(root, root.PersistentFlags().Lookup("color"))
-	root.AddCommand(a.renderCommand(), a.explainCommand(), a.diffCommand(), a.checkCommand(), a.convertCommand(), a.varsCommand(), a.initCommand(), a.versionCommand())
+	root.AddCommand(a.renderCommand(), a.explainCommand(), a.diffCommand(), a.checkCommand(), a.convertCommand(),
+		a.varsCommand(), a.initCommand(), a.versionCommand())
 	return root
 }
 
 // commandFirst moves the word diff to the front where `kubectl diff` has put its two folders before it.
 func commandFirst(root *cobra.Command, args []string) []string {
-	if len(args) < 3 || args[2] != "diff" || args[0] == "" || args[0][0] == '-' || args[0] == cobra.ShellCompRequestCmd {
+	if len(args) < 3 || args[2] != "diff" || args[0] == "" || args[0][0] == '-' ||
+		args[0] == cobra.ShellCompRequestCmd {
 		return args
 	}
 	if slices.ContainsFunc(root.Commands(), func(command *cobra.Command) bool { return command.Name() == args[0] }) {
@@ -108,7 +112,8 @@ func (a *app) wrote(err error) {
 		err = onPath.Err
 	}
 	if err != nil {
-		a.report(render.Diagnostics{*render.Errorf(render.Range{}, render.CodeFile, "cannot write the output: %v", err)})
+		problem := render.Errorf(render.Range{}, render.CodeFile, "cannot write the output: %v", err)
+		a.report(render.Diagnostics{*problem})
 	}
 }
 

@@ -18,8 +18,10 @@ type searchFlags struct {
 func addSearchFlags(command *cobra.Command) *searchFlags {
 	s := &searchFlags{}
 	flags := command.Flags()
-	flags.StringArrayVar(&s.search.Include, "include", nil, "take only the sources that match a `GLOB`, or lie under a folder that does")
-	flags.StringArrayVar(&s.search.Exclude, "exclude", nil, "leave out the sources that match a `GLOB`, or lie under a folder that does")
+	flags.StringArrayVar(&s.search.Include, "include", nil,
+		"take only the sources that match a `GLOB`, or lie under a folder that does")
+	flags.StringArrayVar(&s.search.Exclude, "exclude", nil,
+		"leave out the sources that match a `GLOB`, or lie under a folder that does")
 	addTargetFlags(flags, &s.search.Targets, &s.search.Environments)
 	s.sourceFlags = addSourceFlags(command)
 	return s

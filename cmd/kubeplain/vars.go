@@ -13,8 +13,8 @@ func (a *app) varsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "vars [PATH...]",
 		Short: "Print a variables file with everything that the sources still need",
-		Long: `Print a commented variables file with everything that the sources still need. Filled in, it works as --var-file.
-A folder that is neither module nor role is searched as convert searches it.`,
+		Long: `Print a commented variables file with everything that the sources still need. Filled in, it works as
+--var-file. A folder that is neither module nor role is searched as convert searches it.`,
 		Example: `  kubeplain vars roles/app > values.yml
   kubeplain vars --var-file values.yml`,
 	}

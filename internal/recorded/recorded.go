@@ -72,7 +72,8 @@ func Read(path string) (*Topic, error) {
 		name, text, err := decode(section)
 		if err == nil && !strings.ContainsAny(name, " /") {
 			c = &Case{Name: name, Exit: []int{0}, Files: map[string]string{}, EquivalentFiles: map[string]string{}}
-			topic.Cases, err = append(topic.Cases, c), yaml.UnmarshalStrict([]byte(text), c)
+			topic.Cases = append(topic.Cases, c)
+			err = yaml.UnmarshalStrict([]byte(text), c)
 		} else if err == nil {
 			err = c.add(name, text)
 		}

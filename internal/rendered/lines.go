@@ -69,7 +69,8 @@ func (r lineRun) sourceOf(line int32) int32 {
 // Embed records that the rendered lines from line on are those of another text, whose map is inner.
 func (m *LineMap) Embed(line int, inner LineMap) {
 	for _, run := range inner.runs {
-		run.file, run.start = m.index(inner.files[run.file]), run.start+int32(line)-1
+		run.file = m.index(inner.files[run.file])
+		run.start += int32(line) - 1
 		m.add(run)
 	}
 }

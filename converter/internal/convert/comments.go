@@ -114,7 +114,8 @@ func trailingComment(line string) string {
 			}
 		case (c == '"' || c == '\'') && (startsWord || line[i-1] == c):
 			quote = c
-		case strings.HasPrefix(line[i:], "{{") || strings.HasPrefix(line[i:], "${") || strings.HasPrefix(line[i:], "{%"):
+		case strings.HasPrefix(line[i:], "{{") || strings.HasPrefix(line[i:], "${") ||
+			strings.HasPrefix(line[i:], "{%"):
 			depth++
 		case c == '}' && depth > 0:
 			depth--

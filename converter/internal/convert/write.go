@@ -66,7 +66,8 @@ func (f *Folder) refusal() (refused bool, changes *tree.Changes, why render.Diag
 		other := job.DisplayPath(filepath.Join(job.Out, f.Scan.Index.Home))
 		return true, nil, render.Diagnostics{
 			*render.Errorf(at, project.CodeUsage, "the folder holds what was converted from %s", other).
-				WithHint("name that path and choose sources with --include, or name another folder, or replace its files with --force"),
+				WithHint("name that path and choose sources with --include, or name another folder, " +
+					"or replace its files with --force"),
 		}
 	}
 	return false, nil, nil
@@ -115,21 +116,14 @@ func (f *Folder) messages(changes *tree.Changes) render.Diagnostics {
 	if f.Scan.Job.Secrets == project.OmitSecrets {
 		add(render.Notice, codeSecretFile, withheld, "objects with protected values are left out: %s", "")
 	} else {
-		add(
-			render.Warning,
-			codeSecretFile,
-			withheld,
+		add(render.Warning, codeSecretFile, withheld,
 			"objects with protected values are not written: %s",
-			"leave them out knowingly with --secrets omit, write them with --secrets write, or use --secrets external for Secrets",
-		)
+			"leave them out knowingly with --secrets omit, write them with --secrets write, "+
+				"or use --secrets external for Secrets")
 	}
-	add(
-		render.Warning,
-		load.CodeUnlisted,
-		unlisted,
+	add(render.Warning, load.CodeUnlisted, unlisted,
 		"no kustomization lists %s",
-		"a comment in each folder's kustomization.yaml says why",
-	)
+		"a comment in each folder's kustomization.yaml says why")
 	add(render.Warning, load.CodeUnlisted, local, tree.LocalConfig+", so no kustomization lists %s",
 		"if the object belongs in the cluster, remove the annotation")
 	add(render.Warning, load.CodeUnlisted, f.plan.Unbuilt[tree.RepeatsObject],
@@ -137,13 +131,9 @@ func (f *Folder) messages(changes *tree.Changes) render.Diagnostics {
 		"the folder of each playbook and module builds all of its own; if sources are alternatives, give each a target")
 	add(render.Warning, load.CodeUnlisted, f.plan.Unbuilt[tree.OtherCluster],
 		"a kustomization is for one cluster, so the top one leaves out %s", "apply each cluster's own folder")
-	add(
-		render.Warning,
-		codeKept,
-		f.plan.Unconfirmed,
+	add(render.Warning, codeKept, f.plan.Unconfirmed,
 		"no source yields it, but it stays because its source is not rendered whole: %s",
-		"if it is gone from the source, remove it with --force",
-	)
+		"if it is gone from the source, remove it with --force")
 	if dir := f.Scan.Index.AdoptedFrom; dir != "" {
 		add(render.Warning, codeKept, []string{f.Scan.Job.DisplayPath(dir)}, "the copies in %s are no longer updated",
 			"remove that folder once nothing applies it, and any edits in it are carried over")
@@ -154,20 +144,12 @@ func (f *Folder) messages(changes *tree.Changes) render.Diagnostics {
 			"move your changes to the source or to an overlay of your own, or overwrite them with --force")
 		return diagnostics
 	}
-	add(
-		render.Warning,
-		codeEdited,
-		changes.Blocked,
+	add(render.Warning, codeEdited, changes.Blocked,
 		"not written, because a person made or edited it, or a kustomization: %s",
-		"move your changes elsewhere, or overwrite them with --force",
-	)
-	add(
-		render.Warning,
-		codeEdited,
-		changes.Spared,
+		"move your changes elsewhere, or overwrite them with --force")
+	add(render.Warning, codeEdited, changes.Spared,
 		"no source yields it, but it stays because a person edited it, or a kustomization: %s",
-		"remove it yourself, or with --force",
-	)
+		"remove it yourself, or with --force")
 	add(render.Warning, codeEdited, changes.Overwritten, "a person's changes are overwritten in %s", "")
 	return diagnostics
 }

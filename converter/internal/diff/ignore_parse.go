@@ -41,9 +41,11 @@ func parseIgnore(text string) (rule Ignore, err error) {
 	case objects == "" && path != text, objects != "" && slices.Contains(parts, ""), len(parts) > 3:
 		return rule, errors.New("objects are named as KIND, KIND/NAME or KIND/NAMESPACE/NAME")
 	case strings.ContainsAny(parts[0], ".["):
-		return rule, errors.New("a colon must part the kind from the path")
+		return rule, errors.New("a colon must separate the kind from the path")
 	case len(parts) == 3:
-		rule.kind, rule.namespace, rule.name = parts[0], parts[1], parts[2]
+		rule.kind = parts[0]
+		rule.namespace = parts[1]
+		rule.name = parts[2]
 	case len(parts) == 2:
 		rule.kind = parts[0]
 		rule.name = parts[1]
@@ -78,7 +80,9 @@ func parsePath(text string) (path []step, err error) {
 // parseBracket reads what follows an opening bracket.
 func parseBracket(text string) (next step, rest string, err error) {
 	if end := strings.IndexAny(text, `="]`); end > 0 && text[end] == '=' {
-		next.selects, next.key, text = byField, text[:end], text[end+1:]
+		next.selects = byField
+		next.key = text[:end]
+		text = text[end+1:]
 	}
 	quoted, notQuoted := strconv.QuotedPrefix(text)
 	if notQuoted == nil {

@@ -130,7 +130,8 @@ func (s *Session) readManifestsAt(path string) ([]*manifest.Object, render.Diagn
 	reader := s
 	if info, err := os.Stat(path); err == nil && info.IsDir() && s.Job.NamedOutside(path, s.Roots) {
 		var problems render.Diagnostics
-		if reader, problems = s.OpenFolder(path); reader == nil {
+		reader, problems = s.OpenFolder(path)
+		if reader == nil {
 			return nil, problems
 		}
 		defer reader.Close()

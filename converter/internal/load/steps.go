@@ -134,7 +134,8 @@ func UnmatchedPatterns(selection cluster.Selection, outcomes []*Outcome) render.
 			Severity: render.Warning,
 			Code:     codeUnmatchedPattern,
 			Message:  flag + " " + phrase.ShellWord(pattern) + " matches no step",
-			Hint:     "a step's name is its Terraform address, or ROLE : NAME for a task; * matches any run of characters",
+			Hint: "a step's name is its Terraform address, or ROLE : NAME for a task; " +
+				"* matches any run of characters",
 		})
 	}
 	for _, pattern := range selection.Skip {

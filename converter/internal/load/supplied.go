@@ -34,7 +34,8 @@ func (s *Session) RefuseSharedState(outcomes []*Outcome) render.Diagnostics {
 	}
 	const message = "this state is that of one root module, but both %s and %s would take values from it"
 	at := render.Range{File: s.Files.Name(s.Job.TerraformState)}
-	return render.Diagnostics{*render.Errorf(at, codeSharedValue, message, readers[0], readers[1]).WithHint(OwnTargetsHint)}
+	problem := render.Errorf(at, codeSharedValue, message, readers[0], readers[1])
+	return render.Diagnostics{*problem.WithHint(OwnTargetsHint)}
 }
 
 // warnOfSharedValue names the first value of a resource that has served two root modules.
@@ -51,10 +52,11 @@ func warnOfSharedValue(outcomes []*Outcome) render.Diagnostics {
 				key.supplier += outcome.job.Name()
 			}
 			if first := readers[key]; first != "" && first != outcome.rootModule() && key.supplier != "" {
+				both := first + " and " + outcome.rootModule()
 				return render.Diagnostics{{
 					Severity: render.Warning,
 					Code:     codeSharedValue,
-					Message:  address + " has one value, for the resources of both " + first + " and " + outcome.rootModule(),
+					Message:  address + " has one value, for the resources of both " + both,
 					Hint:     "if they differ, " + OwnTargetsHint,
 				}}
 			}

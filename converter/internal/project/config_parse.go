@@ -63,7 +63,8 @@ type checker struct {
 func (c *checker) fail(at *yaml.Node, format string, args ...any) {
 	c.problems = append(
 		c.problems,
-		*render.Errorf(render.Range{File: c.name, Line: at.Line, Column: at.Column}, codeConfiguration, format, args...),
+		*render.Errorf(render.Range{File: c.name, Line: at.Line, Column: at.Column}, codeConfiguration, format,
+			args...),
 	)
 }
 
@@ -130,7 +131,8 @@ func (c *checker) value(node *yaml.Node, want reflect.Type, enum, what string) {
 		}
 	case want.Kind() == reflect.Pointer && node.Tag != "!!bool":
 		c.fail(node, "%s must be true or false", what)
-	case c.is(node, yaml.ScalarNode, what, "one value") && enum != "" && !slices.Contains(strings.Fields(enum), node.Value):
+	case c.is(node, yaml.ScalarNode, what, "one value") && enum != "" &&
+		!slices.Contains(strings.Fields(enum), node.Value):
 		c.fail(node, "%s must be one of %s", what, strings.ReplaceAll(enum, " ", ", "))
 	}
 }

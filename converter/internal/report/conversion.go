@@ -152,7 +152,8 @@ func (t *Target) summary(dryRun bool) string {
 	return text + "."
 }
 
-const valuesHint = "`kubeplain vars` writes a file of the missing values for --var-file; --missing placeholder goes on without them"
+const valuesHint = "`kubeplain vars` writes a file of the missing values for --var-file; " +
+	"--missing placeholder goes on without them"
 
 // Text prints the report for people.
 func (c *Conversion) Text(w io.Writer, color bool) error {

@@ -84,7 +84,8 @@ func (t terminal) source(d render.Diagnostic) {
 	start := d.Range.Column - 1
 	end := min(d.Range.EndColumn-1, len(characters))
 	if start < 0 { // only the line is known
-		start, end = len(characters)-len([]rune(strings.TrimLeft(d.Source, " \t"))), len(characters)
+		end = len(characters)
+		start = end - len([]rune(strings.TrimLeft(d.Source, " \t")))
 	}
 	// A mask before the column has moved the text under it.
 	if start > len(characters) ||

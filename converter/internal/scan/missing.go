@@ -66,8 +66,8 @@ func NoteSharedAddresses(unknowns []render.Unknown, scans []*Scan) {
 	}
 	for i, use := range unknowns {
 		if names := roots[use.Key]; len(names) > 1 {
-			unknowns[i].Description = "Each of these has its own: " + phrase.Some(names) + ". One entry serves them all.\n" +
-				"If they differ, " + load.OwnTargetsHint + "."
+			unknowns[i].Description = "Each of these has its own: " + phrase.Some(names) +
+				". One entry serves them all.\nIf they differ, " + load.OwnTargetsHint + "."
 		}
 	}
 }

@@ -93,10 +93,8 @@ func (s *Scan) settleRead(source *Source) {
 		return
 	}
 	source.Status = Unused
-	source.Reason = s.describe(
-		readers[0].Kind,
-		readers[0].Path,
-	) + " reads it, but makes none of its objects with these values; " +
+	source.Reason = s.describe(readers[0].Kind, readers[0].Path) +
+		" reads it, but makes none of its objects with these values; " +
 		"to convert it, name it as a path or in a target's sources"
 	if source.earlier {
 		source.Reason += "; its earlier files stay"

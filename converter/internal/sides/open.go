@@ -92,8 +92,8 @@ func (s *openSide) warnOfSubmodules() render.Diagnostics {
 				s.Ref,
 				phrase.Some(s.checkout.Submodules),
 			),
-			Hint: "if they hold sources, check the revision out with `git worktree add` and `git submodule update --init`, " +
-				"and name that folder",
+			Hint: "if they hold sources, check the revision out with `git worktree add` and " +
+				"`git submodule update --init`, and name that folder",
 		},
 	}
 }

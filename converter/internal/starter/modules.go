@@ -25,7 +25,8 @@ var sharedNames = []string{"common", "shared", "global", "globals", "default", "
 // They lie in the module, in a folder of it, or in a folder beside it or above.
 func (r *repository) variableFiles(module string) (environments map[string]*environment, shared []string) {
 	for _, dir := range append([]string{module}, r.subfolders(module)...) {
-		if environments, shared = r.filePerEnvironment(dir); len(environments) > 1 {
+		environments, shared = r.filePerEnvironment(dir)
+		if len(environments) > 1 {
 			return environments, shared
 		}
 	}

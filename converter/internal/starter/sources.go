@@ -114,7 +114,11 @@ func (r *repository) searchWithInventories(ctx context.Context) (map[string][]*s
 		if found.Kind != load.Playbook && found.Kind != load.Role || sniff.TrialFolder(found.Name) != "" {
 			continue
 		}
-		for set := r.inventoriesFor(found); set.paths != nil && scansAt[set.place] == nil; set = r.inventoriesFor(found) {
+		for {
+			set := r.inventoriesFor(found)
+			if set.paths == nil || scansAt[set.place] != nil {
+				break
+			}
 			scans, messages := scan.All(ctx, r.jobsWith(set))
 			if slices.Contains(scans, nil) {
 				scan.CloseAll(scans)

@@ -44,10 +44,8 @@ func (n *names) folder(mirrored string) (dir string) {
 			continue
 		}
 		part = segment(part)
-		if extension := strings.ToLower(
-			path.Ext(part),
-		); extension == yamlExtension || extension == ".yml" ||
-			extension == ".txt" {
+		extension := strings.ToLower(path.Ext(part))
+		if extension == yamlExtension || extension == ".yml" || extension == ".txt" {
 			part = part[:len(part)-len(extension)] + "_" + extension[1:] // so that no folder has a file's name
 		}
 		if strings.EqualFold(part, "kustomization") {

@@ -17,8 +17,8 @@ func appendStandIns(out []byte, unknowns []render.Unknown) []byte {
 	}
 	out = appendComment(
 		append(out, '\n'),
-		"These plugins are never run. Copy the entries to a target of kubeplain.yaml, "+
-			"and give each a Jinja\nexpression of value, args and kwargs. A fixed text needs quotes of its own: \"'text'\".",
+		"These plugins are never run. Copy the entries to a target of kubeplain.yaml, and give each a Jinja\n"+
+			"expression of value, args and kwargs. A fixed text needs quotes of its own: \"'text'\".",
 	)
 	out = manifest.AppendComment(out, "standIns:")
 	for _, uses := range group(plugins, func(use render.Unknown) string { return use.Plugin }) {

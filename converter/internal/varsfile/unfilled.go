@@ -57,7 +57,8 @@ func dropFromBraces(text string, lines []string) (kept string, dropped []int) {
 	if yaml.Unmarshal([]byte(text), &document) != nil || strings.ContainsAny(text, "\r\u0085\u2028\u2029") {
 		return text, nil // the renderer reports a fault, and the library's lines are not ours with those breaks
 	}
-	characters, entries := []rune(text), document.Content[0].Content
+	characters := []rune(text)
+	entries := document.Content[0].Content
 	lineStarts := make([]int, len(lines)+1)
 	for i, line := range lines {
 		lineStarts[i+1] = lineStarts[i] + len([]rune(line)) + 1

@@ -64,7 +64,8 @@ func Write(unknowns, unsetEnv []render.Unknown) string {
 		out = describeUnknowns(unknowns)
 	}
 	for _, uses := range ByName(unsetEnv) {
-		const advice = "The environment variable %s is not set, and counts as empty. If a real run has it, pass it with --env."
+		const advice = "The environment variable %s is not set, and counts as empty. " +
+			"If a real run has it, pass it with --env."
 		out = appendPlaces(appendComment(append(out, '\n'), fmt.Sprintf(advice, uses[0].Name)), uses)
 	}
 	return string(out)
@@ -72,7 +73,8 @@ func Write(unknowns, unsetEnv []render.Unknown) string {
 
 func describeUnknowns(unknowns []render.Unknown) []byte {
 	out := fmt.Appendf(nil, "# Values that the sources need. Replace each %s…__, and pass this file with --var-file.\n"+
-		"# An entry that still holds a placeholder counts as not supplied.\n", strings.TrimSuffix(render.PlaceholderPrefix, "_"))
+		"# An entry that still holds a placeholder counts as not supplied.\n",
+		strings.TrimSuffix(render.PlaceholderPrefix, "_"))
 	for _, uses := range byKey(unknowns) {
 		shape := shapeOf(uses)
 		out = append(out, '\n')

@@ -105,7 +105,9 @@ func (f *iniFile) section(name, kind string) error {
 	if kind == "vars" && f.groupByName[name] == nil {
 		f.undeclared[name] = cmp.Or(f.undeclared[name], f.at.Line)
 	}
-	switch f.group, f.kind = f.Group(name), kind; kind {
+	f.group = f.Group(name)
+	f.kind = kind
+	switch kind {
 	case "vars":
 	case "", "hosts", "children":
 		for _, parent := range f.parents[name] {

@@ -254,7 +254,8 @@ func (r *reader) arguments(t *Task, node *pyyaml.Node) {
 func (r *reader) keyValues(t *Task, node *pyyaml.Node, text string) {
 	pairs, rest, err := templar.ParsePairs(text)
 	if len(pairs) == 1 && strings.Count(pairs[0].Name, "{{") > strings.Count(pairs[0].Name, "}}") {
-		pairs, rest = nil, strings.TrimSpace(text) // the = is inside an expression
+		pairs = nil // the = is inside an expression
+		rest = strings.TrimSpace(text)
 	} else if err != nil {
 		t.BadArgs = new(render.Diagnose(err, r.at(node), render.CodeSyntax))
 		rest = text

@@ -59,10 +59,13 @@ func (c config) unread(file string, early bool) (warnings render.Diagnostics) {
 			name = "ANSIBLE_" + setting.variable
 			at = render.Range{}
 		}
-		warned[setting.variable], warnings = true, append(warnings, render.Diagnostic{
-			Severity: render.Warning, Code: templar.CodePassedOver, Range: at,
-			Message: "the setting " + name + " has no effect here, so Ansible's answer can differ",
-			Hint:    "the answer is that of Ansible without this setting",
+		warned[setting.variable] = true
+		warnings = append(warnings, render.Diagnostic{
+			Severity: render.Warning,
+			Code:     templar.CodePassedOver,
+			Range:    at,
+			Message:  "the setting " + name + " has no effect here, so Ansible's answer can differ",
+			Hint:     "the answer is that of Ansible without this setting",
 		})
 	}
 	return warnings

@@ -35,7 +35,8 @@ func (o *object) lookUp() *manifest.Node {
 
 func (o *object) knownMetadata(name string) string {
 	v, isKnown := o.run.known(o.metadata(name))
-	if v, _ = v.Unmark(); !isKnown || v.IsNull() || v.Type() != cty.String {
+	v, _ = v.Unmark()
+	if !isKnown || v.IsNull() || v.Type() != cty.String {
 		return ""
 	}
 	return v.AsString()

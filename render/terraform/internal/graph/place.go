@@ -51,7 +51,8 @@ func (p place) isSupplied() bool {
 
 // isInResource leaves out data sources and modules, whose values may well be the same in several root modules.
 func (p place) isInResource() bool {
-	return p.resourceType != "" && p.resourceType != "module" && !strings.Contains("."+p.address, ".data."+p.resourceType)
+	return p.resourceType != "" && p.resourceType != "module" &&
+		!strings.Contains("."+p.address, ".data."+p.resourceType)
 }
 
 // supplied returns the value that a view has for a place, with its secrets protected.

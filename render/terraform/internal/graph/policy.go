@@ -164,7 +164,8 @@ func (i *instance) addIgnoredChanges(list hclsyntax.Expression, root *manifest.N
 			policy.CreateOnly = true
 		case first == "manifest":
 			policy.Ignored = append(policy.Ignored, fieldPath(root, traversal[1:], false))
-		case root != nil && first != "" && strings.HasPrefix(i.block.Type, "kubernetes_") && i.block.Type != "kubernetes_manifest":
+		case root != nil && first != "" && strings.HasPrefix(i.block.Type, "kubernetes_") &&
+			i.block.Type != "kubernetes_manifest":
 			policy.Ignored = append(policy.Ignored, fieldPath(root, traversal, true))
 		default:
 			policy.Others = append(policy.Others, strings.TrimSuffix(name+" of "+first, " of "))

@@ -44,7 +44,7 @@ var scripts = map[string]*Scripts{
 func ScriptsOf(kind, resourceType string) *Scripts { return scripts[kind+"."+resourceType] }
 
 // BootScriptWords has a part of each name under which clouds take what a machine runs at its first start.
-var BootScriptWords = []string{"user_data", "user-data", "custom_data", "cloud_init", "startup_script", "startup-script"}
+var BootScriptWords = strings.Fields("user_data user-data custom_data cloud_init startup_script startup-script")
 
 // IsBootScript reports whether an argument of a resource has such a script. Some clouds take it among their metadata.
 func IsBootScript(resourceType, argument string) bool {

@@ -74,7 +74,8 @@ func (c *Context) convert(v cty.Value, ty cty.Type) (result cty.Value, err error
 		}
 		text, _ := Text(bare)
 		result = cty.StringVal(text)
-	case exists && from == cty.String && ty.IsPrimitiveType() && c.Options.Placeholders && showsPlaceholder(bare.AsString()):
+	case exists && from == cty.String && ty.IsPrimitiveType() && c.Options.Placeholders &&
+		showsPlaceholder(bare.AsString()):
 		result = cty.UnknownVal(ty)
 	case exists && from == cty.String && ty == cty.Number:
 		c.CheckNumeral(bare.AsString())
