@@ -11,7 +11,8 @@ import (
 // readers leave the content of the files that they name as it is.
 const readers = "cat ls grep egrep stat test [ diff cmp echo printf chmod chown chgrp rm touch head tail wc file " +
 	"sha1sum sha256sum md5sum base64 jq awk sort cut envsubst yamllint kubeconform kubeval kustomize kubeseal mkdir " +
-	"cd sed yq cp mv install ln rsync scp tar"
+	"cd pushd popd sed yq cp mv install ln rsync scp tar find du tree pwd date sleep set export test true false " +
+	"exit git curl wget conftest kube-score kube-linter"
 
 // Edits returns the files and folders whose content the command is known to change.
 func (c Command) Edits() []string {
@@ -29,7 +30,30 @@ func (c Command) Edits() []string {
 			target := operands[len(operands)-1]
 			files = append(files, target, path.Join(target, path.Base(operands[0])))
 		case wordlist.Has("curl wget kustomize", program):
-			files = append(files, command.valuesOf("-o -O --output --output-document -Lo -sLo -sSLo -fsSLo -qO")...)
+			files = append(files, command.outputsOfDownload()...)
+		}
+		if command.Program() == "kustomize" && len(operands) > 0 && wordlist.Has("edit create", operands[0]) {
+			files = append(files, "kustomization.yaml", "kustomization.yml", "Kustomization")
+		}
+	}
+	return c.alsoInFolder(files)
+}
+
+// outputsOfDownload returns the files that a flag names, or else those that are named after a URL.
+func (c Command) outputsOfDownload() []string {
+	isRemoteName := func(word string) bool {
+		isShort := strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--")
+		return word == "--remote-name" || isShort && strings.Contains(word, "O")
+	}
+	usesRemoteName := c.Program() == "curl" && slices.ContainsFunc(c.Words, isRemoteName)
+	named := c.valuesOf("-o -O --output --output-document -Lo -sLo -sSLo -fsSLo -qO")
+	if !usesRemoteName && (c.Program() != "wget" || named != nil || slices.ContainsFunc(c.Words, isRemoteName)) {
+		return named
+	}
+	var files []string
+	for _, word := range c.operands() {
+		if address, _, _ := strings.Cut(word, "?"); strings.Contains(address, "://") {
+			files = append(files, path.Base(address))
 		}
 	}
 	return files
@@ -43,19 +67,34 @@ func (c Command) filledFolders() []string {
 	case "curl":
 		return c.valuesOf("--output-dir")
 	case "unzip":
-		return c.valuesOf("-d")
+		return orWorkingFolder(c.valuesOf("-d"))
 	case "cp", "mv":
 		return c.valuesOf("-t --target-directory")
 	case "tar":
 		if slices.Contains(c.Words, "--extract") || len(c.Words) > 1 && isExtractFlag(c.Words[1]) {
-			return c.valuesOf("-C --directory")
+			return orWorkingFolder(c.valuesOf("-C --directory"))
 		}
 	case "git":
 		if at := slices.Index(c.Words, "clone"); at >= 0 {
 			return cloneFolders(c.Words[at+1:])
 		}
+		changesTree := func(word string) bool {
+			return wordlist.Has("checkout switch pull reset merge rebase apply am restore cherry-pick stash", word)
+		}
+		if slices.ContainsFunc(c.Words, changesTree) {
+			return orWorkingFolder(c.valuesOf("-C"))
+		}
+	case "patch":
+		return orWorkingFolder(c.valuesOf("-d --directory"))
 	}
 	return nil
+}
+
+func orWorkingFolder(folders []string) []string {
+	if folders == nil {
+		return []string{"."}
+	}
+	return folders
 }
 
 // cloneFolders returns the word after the URL of git clone, or else the name of the repository.
@@ -108,13 +147,24 @@ func (c Command) MayEdit() []string {
 	if slices.ContainsFunc(c.unwrapped(), known) || c.Script() != "" && len(c.operands()) == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(c.operands(), func(word string) bool { return word == c.Script() })
+	return c.alsoInFolder(slices.DeleteFunc(c.operands(), func(word string) bool { return word == c.Script() }))
+}
+
+// IsUnknown reports whether nothing is known of what the program does with the files in its working folder.
+func (c Command) IsUnknown() bool {
+	known := func(inner Command) bool {
+		program := programOf(inner.Program())
+		return wordlist.Has(readers, inner.Program()) || isShell(inner.Program()) || program != "" && program != "make"
+	}
+	return len(c.Words) > 0 && !slices.ContainsFunc(c.unwrapped(), known)
 }
 
 // MayMake returns the words that may name a file or folder which the command makes, as a generator's output does.
 func (c Command) MayMake() []string {
 	makesNothing := func(inner Command) bool {
-		return wordlist.Has(readers, inner.Program()) || wordlist.Has("kubectl oc", programOf(inner.Program()))
+		isFetcher := wordlist.Has("git curl wget", inner.Program())
+		return wordlist.Has(readers, inner.Program()) && !isFetcher ||
+			wordlist.Has("kubectl oc", programOf(inner.Program()))
 	}
 	if len(c.Words) == 0 || slices.ContainsFunc(c.unwrapped(), makesNothing) || c.Writes() != "" {
 		return nil
@@ -122,6 +172,44 @@ func (c Command) MayMake() []string {
 	return slices.DeleteFunc(c.Paths(), func(word string) bool {
 		return !strings.ContainsAny(word, "./") || strings.Contains(word, "://") || word == c.Words[0]
 	})
+}
+
+// Products returns the words after which the files that a command makes may be named, or nil if it makes none. It also
+// reports whether the command takes them from the network.
+func (c Command) Products() (words []string, fetches bool) {
+	isFetch := func(word string) bool { return wordlist.Has("pull fetch clone checkout download", word) }
+	isAddress := func(word string) bool { return strings.Contains(word, "://") }
+	words = append(c.Edits(), c.MayMake()...)
+	if c.Writes() != "" || len(c.Repositories()) > 0 || c.isKubectl() && words == nil {
+		return nil, false
+	}
+	_, isChoice := c.Choice()
+	fetches = !isChoice && slices.ContainsFunc(c.Words, isFetch) || slices.ContainsFunc(c.Words, isAddress) && words != nil
+	if fetches || c.Script() == "-" || c.Piped && c.Program() == "tar" {
+		return append(words, c.operands()...), true
+	}
+	if c.Program() == "curl" && slices.ContainsFunc(c.Words, isAddress) { // what it prints may be unpacked or run
+		return c.operands(), false
+	}
+	if words == nil && c.IsUnknown() && c.Folder != "" {
+		return []string{c.Folder}, false
+	}
+	return words, false
+}
+
+func (c Command) isKubectl() bool {
+	return slices.ContainsFunc(c.unwrapped(), func(inner Command) bool {
+		return wordlist.Has("kubectl oc", programOf(inner.Program()))
+	})
+}
+
+// InputFiles returns the words that surely name a file or folder which a cluster's program reads.
+func (c Command) InputFiles() []string {
+	if c.Writes() == "" {
+		return nil
+	}
+	names := slices.Concat(c.Inputs, c.valuesOf("-f --filename -k --kustomize --values --config"))
+	return slices.DeleteFunc(names, func(name string) bool { return name == "-" })
 }
 
 func (c Command) operands() []string {

@@ -50,7 +50,7 @@ func MentionedIn(text string) bool {
 		}
 		family, _, _ := strings.Cut(name, "_")
 		for _, candidate := range [...]string{name, strings.TrimRight(family, "0123456789")} {
-			if program, known := programs[candidate]; known && !program.otherWork {
+			if program, known := programs[candidate]; known && (!program.otherWork || candidate == "microk8s") {
 				return true
 			}
 		}

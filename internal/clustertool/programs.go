@@ -1,6 +1,7 @@
 package clustertool
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -96,6 +97,11 @@ var valueFlags = strings.Fields(`-n --namespace --context --kube-context --kubec
 // Writes returns how the command changes a cluster, such as "kubectl apply", or "" if it does not.
 func (c Command) Writes() string {
 	for _, command := range c.unwrapped() {
+		if verb, isAlias := strings.CutPrefix(command.Program(), "microk8s."); isAlias && programOf(verb) == "" {
+			command.Words = append([]string{"microk8s", verb}, command.Words[1:]...)
+		} else if command.Program() == "k8s" { // Canonical's, which has the same verbs
+			command.Words = append([]string{"microk8s"}, command.Words[1:]...)
+		}
 		if name := programOf(command.Program()); name != "" {
 			use := programs[name].use(name, command.Words[1:])
 			if use != "" {
@@ -111,7 +117,7 @@ func (c Command) Writes() string {
 	if slices.ContainsFunc(c.Edits(), IsWatched) {
 		return WatchedWrite
 	}
-	return c.unknownProgram()
+	return cmp.Or(c.unknownProgram(), c.wrappedWrite())
 }
 
 // FirstWrite returns how the first of some commands that changes a cluster does so, or "".
@@ -210,8 +216,9 @@ func (c Command) Script() string {
 	for _, command := range c.unwrapped() {
 		program := command.Program()
 		interprets := isShell(program) || wordlist.Has("source . python python3 perl ruby", program)
+		isOwnWrapper := path.Ext(program) == ".sh" && programs[programOf(program)].otherWork // as make.sh is
 		switch {
-		case programOf(program) != "":
+		case programOf(program) != "" && !isOwnWrapper:
 			return ""
 		case !interprets && (wordlist.Has(".sh .bash .py", path.Ext(program)) ||
 			strings.HasPrefix(command.Words[0], "./")):

@@ -30,6 +30,9 @@ func (c Command) Paths() []string {
 	return paths
 }
 
+// PathsAfterCd is [Command.Paths], also as they are meant in the command's folder.
+func (c Command) PathsAfterCd() []string { return c.alsoInFolder(c.Paths()) }
+
 // settingsFiles has, for some programs, patterns of the files that they read from the working folder unasked.
 var settingsFiles = map[string][]string{
 	"devspace":   {"devspace.yaml"},

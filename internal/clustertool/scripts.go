@@ -2,7 +2,6 @@ package clustertool
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/lazy"
@@ -33,18 +32,6 @@ var (
 
 // WritesInCode reports whether such a script spells out a command or a call that changes a cluster.
 func WritesInCode(text string) bool {
-	const maxWords = 8 // a few flags may stand before the verb
-	words := wordGaps().Split(text, -1)
-	for i, word := range words {
-		program, isKnown := programs[word]
-		if !isKnown || program.otherWork {
-			continue
-		}
-		arguments := words[i+1 : min(i+maxWords, len(words))]
-		isWrite := func(verb string) bool { return wordlist.Has(program.writes, verb) }
-		if slices.ContainsFunc(arguments, isWrite) && program.use(word, arguments) != "" {
-			return true
-		}
-	}
-	return strings.Contains(text, "kubernetes") && clientWrite().MatchString(text)
+	return writeAmong(wordGaps().Split(text, -1)) != "" ||
+		strings.Contains(text, "kubernetes") && clientWrite().MatchString(text)
 }

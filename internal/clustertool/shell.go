@@ -24,6 +24,8 @@ type Command struct {
 	Values []string
 	// Piped says that it reads the output of another command.
 	Piped bool
+	// Folder is where the commands before it have gone with cd, or "".
+	Folder string
 }
 
 const (
@@ -35,7 +37,36 @@ const (
 
 // Split returns the simple commands of a line or script, with those in substitutions and in the text that is handed
 // to another shell. Text that is no valid shell is cut at spaces and operators.
-func Split(script string) []Command { return split(script, 0) }
+func Split(script string) []Command {
+	commands := split(script, 0)
+	folder := ""
+	for i, command := range commands {
+		commands[i].Folder = folder
+		if program := command.Program(); program == "cd" || program == "pushd" {
+			folder = inFolder(folder, command.Words[len(command.Words)-1])
+		}
+	}
+	return commands
+}
+
+func inFolder(folder, name string) string {
+	const maxPath = 4096
+	if path.IsAbs(name) || strings.HasPrefix(name, "~") || strings.HasPrefix(name, "$") || len(folder) > maxPath {
+		return name
+	}
+	return path.Join(folder, name)
+}
+
+// alsoInFolder adds to some names what they mean after cd. That may have been in a subshell, so both count.
+func (c Command) alsoInFolder(names []string) []string {
+	if c.Folder == "" {
+		return names
+	}
+	for _, name := range names {
+		names = append(names, inFolder(c.Folder, name))
+	}
+	return names
+}
 
 func split(script string, shells int) []Command {
 	var commands []Command

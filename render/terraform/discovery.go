@@ -49,10 +49,19 @@ func hasBootScript(text string) bool {
 	return slices.ContainsFunc(resources.BootScriptWords, func(name string) bool { return strings.Contains(text, name) })
 }
 
-// BootScriptFiles returns the files that the text of a module may give a machine to run, relative to its folder.
+// scriptPath finds the paths of scripts, without a ${path.module} before them.
+var scriptPath = lazy.Regexp(`(?:\}/|["\s])([\w./-]+\.(?:sh|bash|py|rb))\b`)
+
+// BootScriptFiles returns the files that the text of a module may give a machine or a data source to run, relative to
+// its folder.
 func BootScriptFiles(text string) (paths []string) {
+	if strings.Contains(text, `"external"`) || strings.Contains(text, `"shell_script"`) {
+		for _, match := range scriptPath().FindAllStringSubmatch(text, -1) {
+			paths = append(paths, match[1])
+		}
+	}
 	if !hasBootScript(text) {
-		return nil
+		return paths
 	}
 	for _, match := range fileArgument().FindAllStringSubmatch(text, -1) {
 		paths = append(paths, match[1])

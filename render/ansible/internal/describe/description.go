@@ -32,6 +32,8 @@ type Description struct {
 	files     map[string]*manifest.Node
 	readings  []reading
 	from      []*Origin
+	// secretParts has the [secret.PartsOf] its files.
+	secretParts []string
 	// secret says that the value under way is a password or the like, and so is all that it is made of.
 	secret bool
 }
@@ -214,6 +216,9 @@ func (d *Description) Finish() *manifest.Node {
 		}
 	}
 	if len(earlier.Items) > 0 {
+		if makesSecret(root) { // of what they fetch, print or write
+			earlier.Mark(rendered.Protected)
+		}
 		root.Set("earlier tasks", earlier)
 	}
 	return root
@@ -226,7 +231,9 @@ func (d *Description) Origin() *Origin {
 	finish := func() *manifest.Node {
 		d.addReadings()
 		setSorted(d.root, "files", d.files)
-		return finished(d.root.At(d.at), portable)
+		root := finished(d.root.At(d.at), portable)
+		secret.ProtectInputs(root, inputsOf(root), d.secretParts)
+		return root
 	}
 	return &Origin{node: sync.OnceValue(finish), from: d.from}
 }

@@ -112,6 +112,8 @@ type fileSummary struct {
 	protected bool
 	// remainder is the digest of all else in a file that is protected only because it looks as if it showed a secret.
 	remainder string
+	// secretParts are its [secret.PartsOf].
+	secretParts []string
 	// outerPaths are those that a kustomization names.
 	outerPaths []string
 }
@@ -129,6 +131,7 @@ func (d *Description) addContent(key string, summary *fileSummary, r reading) []
 	if d.isLocal(r.path) {
 		return nil
 	}
+	d.secretParts = append(d.secretParts, summary.secretParts...)
 	if summary.remainder != "" && !r.secret {
 		d.files[remainderKey(key)] = manifest.NewString(summary.remainder).At(node.Range())
 	}
@@ -176,9 +179,11 @@ func summarize(path, text string) *fileSummary {
 	case isEncrypted:
 	case secret.IsSecretFile(path):
 		summary.protected = true
+		summary.secretParts = secret.PartsOf(text)
 	case secret.ShowsIn(text):
 		summary.protected = true
 		summary.remainder = manifest.Digest(secret.Remainder(text))
+		summary.secretParts = secret.PartsOf(text)
 	}
 	if len(text) <= maxShownFile && !isEncrypted && utf8.ValidString(text) {
 		summary.text = text

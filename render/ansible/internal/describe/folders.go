@@ -21,6 +21,7 @@ type folderSummary struct {
 	// The files that show a secret have a digest of their own, so that nothing can be guessed from the other.
 	digest          string
 	protectedDigest string
+	secretParts     []string
 }
 
 func (d *Description) summarizeFolder(folder string) folderSummary {
@@ -49,6 +50,7 @@ func (d *Description) summarizeFolder(folder string) folderSummary {
 		if mode.IsDir() {
 			if inner := d.summarizeFolder(path); inner.files > 0 {
 				summary.files += inner.files
+				summary.secretParts = append(summary.secretParts, inner.secretParts...)
 				fmt.Fprintf(&plain, "%q %s\n", name, inner.digest)
 				fmt.Fprintf(&protected, "%q %s\n", name, inner.protectedDigest)
 			}
@@ -58,6 +60,7 @@ func (d *Description) summarizeFolder(folder string) folderSummary {
 		case file == nil:
 			continue
 		case file.protected:
+			summary.secretParts = append(summary.secretParts, file.secretParts...)
 			fmt.Fprintf(&plain, "%q %s\n", name, file.remainder)
 			fmt.Fprintf(&protected, "%q %s\n", name, file.digest)
 		default:
@@ -80,6 +83,7 @@ func (d *Description) addWholeFolder(key string, summary folderSummary, r readin
 	}
 	protected := manifest.NewString(summary.protectedDigest).At(at)
 	protected.Mark(rendered.Protected)
+	d.secretParts = append(d.secretParts, summary.secretParts...)
 	d.addFile(key, plain, r)
 	d.addFile(key+" (protected files)", protected, r)
 }

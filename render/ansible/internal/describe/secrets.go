@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/internal/wordlist"
 )
 
@@ -42,4 +43,21 @@ func protectSecret(node *manifest.Node) {
 			field.Value.Mark(rendered.Protected)
 		}
 	}
+}
+
+// inputsOf returns the variables of a description, and the entries of its environment.
+func inputsOf(root *manifest.Node) []manifest.Field {
+	inputs := slices.Clone(root.Get("variables").Entries())
+	for _, environment := range root.Get("environment").Elements() {
+		inputs = append(inputs, environment.Entries()...)
+	}
+	return inputs
+}
+
+// makesSecret reports whether the arguments in a description make a Secret.
+func makesSecret(root *manifest.Node) (makes bool) {
+	root.Get("arguments").Walk(func(node *manifest.Node) {
+		makes = makes || node.Get("kind").Str() == "Secret" || secret.MakesOne(node.Text)
+	})
+	return makes
 }

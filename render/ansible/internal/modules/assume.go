@@ -80,6 +80,7 @@ func assumeBecause(run *task.Run, world *World, reason error) {
 		noteRepositoryCommands(run, world)
 		noteEdits(run, world)
 		world.noteProducts(run)
+		world.noteProducer(run)
 		noteSwitches(run, world)
 	}
 	assumeResult(run, world)

@@ -37,7 +37,11 @@ func (w *World) originOf(run *task.Run) *describe.Origin {
 	if !w.Describes() {
 		return nil
 	}
-	return w.describe(run).Origin()
+	if w.described != run {
+		w.origin = w.describe(run).Origin()
+		w.described = run
+	}
+	return w.origin
 }
 
 // noteProducts makes a task the origin of the files that its commands name and that a fresh clone lacks, since a
@@ -97,6 +101,7 @@ func (w *World) describe(run *task.Run, more ...string) *describe.Description {
 		description.DependsOn(w.Disk.originsOf(path)...)
 	}
 	description.DependsOn(w.productsNamed(run)...)
+	description.DependsOn(w.likelyProducers(run)...)
 	return description
 }
 

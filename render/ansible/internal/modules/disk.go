@@ -29,6 +29,8 @@ type Disk struct {
 	removals  map[placedFile]removal
 	writtenAt map[string]int
 	clock     int
+	// writtenByName has the paths of the written files by their last part.
+	writtenByName map[string][]string
 	// origins has, for a file or folder whose content is not known, the tasks that made it so.
 	origins map[string][]*describe.Origin
 	// edited has the paths that a task has changed in a way that is not followed.
@@ -50,6 +52,7 @@ func newDisk(session *templar.Session) *Disk {
 		copies:        map[placedFile]*templar.WrittenFile{},
 		removals:      map[placedFile]removal{},
 		writtenAt:     map[string]int{},
+		writtenByName: map[string][]string{},
 		origins:       map[string][]*describe.Origin{},
 		edited:        map[string]bool{},
 		pathOfUnknown: map[string]string{},
@@ -85,7 +88,30 @@ func (d *Disk) places(run *task.Run, name string) []string {
 	if folder := sketch(run, "chdir"); folder != "" {
 		name = d.Join(folder, name)
 	}
-	return lists.Distinct([]string{d.onHost(name), d.Join(run.Templar.Paths.Base, name)})
+	paths := []string{d.onHost(name), d.Join(run.Templar.Paths.Base, name)}
+	return lists.Distinct(append(paths, d.namesakes(run, name)...))
+}
+
+// namesakes returns the written files that a name may stand for if it or they start in a home folder, in a variable's,
+// or in the working folder of another machine.
+func (d *Disk) namesakes(run *task.Run, name string) (paths []string) {
+	written := d.writtenByName[filepath.Base(name)]
+	if len(written) == 0 {
+		return nil
+	}
+	isLoose := strings.ContainsAny(name, "~$") || !filepath.IsAbs(name) && machineOf(run) != localhost
+	tail := name[strings.LastIndexAny(name, "~$")+1:]
+	if tail != name {
+		_, tail, _ = strings.Cut(tail, "/")
+	}
+	for _, path := range written {
+		_, inHome, isInHome := strings.Cut(path, "/~/")
+		if isLoose && strings.HasSuffix(path, filepath.Join("/", tail)) ||
+			isInHome && strings.HasSuffix(name, "/"+inHome) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // locate returns those of the places of a name, and of the files of a role, of which anything is known.

@@ -21,6 +21,8 @@ func editedOptions(action string) []string {
 		return []string{"path", "dest", "destfile", "name", "file"}
 	case "assemble", "get_url", "uri", "unarchive", "patch", "synchronize", "fetch", "git":
 		return []string{"dest"}
+	case "helm_pull", "helm_template":
+		return []string{"destination", "output_dir"}
 	case "yedit":
 		return []string{"src"}
 	}
@@ -66,17 +68,17 @@ func noteEdits(run *task.Run, world *World) {
 			return
 		}
 	}
-	for _, command := range world.allCommandsOf(run) {
+	commands := world.allCommandsOf(run)
+	for _, command := range commands {
 		for _, name := range command.Edits() {
 			paths = append(paths, disk.places(run, name)...)
 		}
 		disk.noteRemovals(run, command)
-		for _, name := range command.MayEdit() {
-			if path := disk.onHost(name); world.Steps.written[path] != nil {
-				paths = append(paths, path)
-			}
-		}
 	}
+	if len(paths)+len(commands) == 0 {
+		return
+	}
+	paths = slices.Concat(paths, world.filesIn(run, paths), world.mayBeEdited(run, commands))
 	// What is put into a folder around the playbook leaves the playbook's own files as they are.
 	paths = slices.DeleteFunc(paths, func(path string) bool { return holdsPlaybook(run, path) })
 	if len(paths) == 0 {

@@ -22,6 +22,10 @@ func includeVars(run *task.Run, world *World) {
 	} else {
 		paths = []string{world.Disk.find(run, "vars", strings.TrimRight(run.Text("file", playbook.FreeForm), "\n"))}
 	}
+	setVariablesOf(run, world, paths)
+}
+
+func setVariablesOf(run *task.Run, world *World, paths []string) {
 	variables := &py.Dict{}
 	for _, path := range paths {
 		loaded, err := world.session.LoadVars(path)
@@ -46,6 +50,12 @@ func includeVars(run *task.Run, world *World) {
 	}
 	run.Result.Variables = variables
 	run.Result.Store = task.IncludedVars
+}
+
+// loadVars is that of community.sops. The session leaves the encrypted values unknown.
+func loadVars(run *task.Run, world *World) {
+	run.Bind("")
+	setVariablesOf(run, world, []string{world.Disk.find(run, "vars", run.Text("file"))})
 }
 
 // MergeVariables merges dictionaries to any depth, as hash_behaviour = merge does. Of other values, the higher wins.

@@ -54,6 +54,9 @@ func (d *Disk) noteRemovals(run *task.Run, command clustertool.Command) {
 
 func (d *Disk) noteWrite(run *task.Run, path string, file *templar.WrittenFile) {
 	d.copies[placedFile{machineOf(run), path}] = file
+	if name := filepath.Base(path); d.writtenAt[path] == 0 {
+		d.writtenByName[name] = append(d.writtenByName[name], path)
+	}
 	d.clock++
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
 		d.writtenAt[path] = d.clock

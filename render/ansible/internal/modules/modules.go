@@ -34,34 +34,36 @@ type module struct {
 }
 
 var table = map[string]module{
-	"k8s":                    {sendObjects, sendsObjects},
-	"k8s_info":               {readObjects, noEffect},
-	"k8s_status":             {setStatus, noEffect},
-	"k8s_facts":              {readObjects, noEffect},
-	helmModule:               {installRelease, sendsObjects},
-	"k8s_json_patch":         {patchObject, sendsObjects},
-	"k8s_scale":              {scaleObjects, sendsObjects},
-	"command":                {orAssume(followCommand), sometimesFollowed},
-	"shell":                  {orAssume(followCommand), sometimesFollowed},
-	"kube":                   {orAssume(followKube), sometimesFollowed},
-	kubeModule:               {orAssume(followKube), sometimesFollowed},
-	"template":               {template, writesFiles},
-	"copy":                   {copyFiles, writesFiles},
-	"lineinfile":             {orAssume(lineInFile), sometimesFollowed},
-	"blockinfile":            {orAssume(blockInFile), sometimesFollowed},
-	"replace":                {orAssume(replaceInFile), sometimesFollowed},
-	"assemble":               {orAssume(assemble), sometimesFollowed},
-	"slurp":                  {orAssume(slurp), sometimesFollowed},
-	"stat":                   {orAssume(stat), sometimesFollowed},
-	"find":                   {orAssume(find), sometimesFollowed},
-	"set_fact":               {setFact, noEffect},
-	"include_vars":           {includeVars, noEffect},
-	"assert":                 {assert, noEffect},
-	"fail":                   {fail, noEffect},
-	"debug":                  {debug, noEffect},
-	"validate_argument_spec": {validateArguments, noEffect},
-	"add_host":               {addHost, noEffect},
-	"group_by":               {groupBy, noEffect},
+	"k8s":                      {sendObjects, sendsObjects},
+	"k8s_info":                 {readObjects, noEffect},
+	"k8s_status":               {setStatus, noEffect},
+	"k8s_facts":                {readObjects, noEffect},
+	helmModule:                 {installRelease, sendsObjects},
+	"k8s_json_patch":           {patchObject, sendsObjects},
+	"k8s_scale":                {scaleObjects, sendsObjects},
+	"command":                  {orAssume(followCommand), sometimesFollowed},
+	"shell":                    {orAssume(followCommand), sometimesFollowed},
+	"kube":                     {orAssume(followKube), sometimesFollowed},
+	kubeModule:                 {orAssume(followKube), sometimesFollowed},
+	"template":                 {template, writesFiles},
+	"copy":                     {copyFiles, writesFiles},
+	"lineinfile":               {orAssume(lineInFile), sometimesFollowed},
+	"blockinfile":              {orAssume(blockInFile), sometimesFollowed},
+	"replace":                  {orAssume(replaceInFile), sometimesFollowed},
+	"assemble":                 {orAssume(assemble), sometimesFollowed},
+	"slurp":                    {orAssume(slurp), sometimesFollowed},
+	"stat":                     {orAssume(stat), sometimesFollowed},
+	"find":                     {orAssume(find), sometimesFollowed},
+	"set_fact":                 {setFact, noEffect},
+	"include_vars":             {includeVars, noEffect},
+	"load_vars":                {loadVars, noEffect},
+	"community.sops.load_vars": {loadVars, noEffect},
+	"assert":                   {assert, noEffect},
+	"fail":                     {fail, noEffect},
+	"debug":                    {debug, noEffect},
+	"validate_argument_spec":   {validateArguments, noEffect},
+	"add_host":                 {addHost, noEffect},
+	"group_by":                 {groupBy, noEffect},
 }
 
 // moduleOf returns the row of a task's module, and whether it is always followed. A release is only under --helm.
@@ -98,6 +100,11 @@ type World struct {
 	// firstHosts has the host on which each task first ran kubectl.
 	firstHosts map[*playbook.Task]string
 	split      splitCommands
+	// producers are the tasks that may have made files, in a walk that describes.
+	producers []producer
+	// origin is the description of the latest run that needed one.
+	origin    *describe.Origin
+	described *task.Run
 }
 
 // NewWorld returns a world whose clusters start with the objects. Raw asks for documents in place of objects.

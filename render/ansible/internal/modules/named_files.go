@@ -48,7 +48,7 @@ func (w *World) filesOfCommands(run *task.Run) []string {
 	var paths []string
 	var scriptFolders []string
 	for i, command := range w.allCommandsOf(run) {
-		written := command.Paths()
+		written := command.PathsAfterCd()
 		names := slices.Clone(written)
 		if i >= len(own) { // a script often finds its files beside itself
 			for _, folder := range lists.Distinct(scriptFolders) {

@@ -87,6 +87,8 @@ func write(run *task.Run, world *World, dest string, c content) {
 	} else if clustertool.IsWatched(path) && c.missing == nil && strings.Contains(c.document.Text, "apiVersion") {
 		const reason = "it writes to a node's manifests folder a file that is not all objects with a name"
 		world.notRendered(run, run.Action, reason, "")
+	} else if clustertool.IsStarted(path) {
+		noteStartedFile(run, world, path, c)
 	}
 }
 

@@ -70,7 +70,7 @@ func (s *Session) LoadNamedVars(path string, bareFirst bool) (layers Layers, err
 		if exceeded := shared.Run(func() { paths, err = s.Engine.findNamedVars(key, shared) }); exceeded != nil {
 			return nil, exceeded
 		}
-		return paths, err
+		return append(paths, s.Engine.sopsFilesOf(path)...), err
 	})
 	for i := 0; i < len(paths) && err == nil; i++ {
 		if _, found := s.Optional(paths[i]); found {

@@ -54,7 +54,12 @@ func (s *Session) LoadVars(path string) (Vars, error) {
 		if err != nil {
 			return Vars{}, err
 		}
-		return NewRawFile(s.Engine.Files.Name(path)).Vars(node)
+		name := s.Engine.Files.Name(path)
+		vars, err := NewRawFile(name).Vars(node)
+		if err != nil {
+			return Vars{}, err
+		}
+		return withoutCiphertext(vars, name), nil
 	}
 	if s.Written[path] != nil {
 		return load()

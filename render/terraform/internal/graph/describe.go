@@ -40,7 +40,7 @@ type link struct {
 // ofInstance describes the body of a resource, data source or module call.
 func (d *description) ofInstance(i *instance) *manifest.Node {
 	node := d.ofBlock(i.body(), false)
-	if mayRunCommands(i.block) {
+	if i.block.Type != resources.HelmRelease { // its values are merged first
 		secret.ProtectScripts(node)
 	}
 	if i.isGeneric && i.group.argument != nil {

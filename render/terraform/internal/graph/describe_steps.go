@@ -11,6 +11,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/renderer"
+	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
@@ -64,6 +65,7 @@ func (r *run) describe(i *instance) *manifest.Node {
 	arguments := own.ofInstance(i)
 	if i.block.Type == resources.HelmRelease {
 		own.describeRelease(i, arguments)
+		secret.ProtectScripts(arguments)
 	}
 	queue := own.links
 	if mayRunCommands(i.block) {
@@ -75,6 +77,9 @@ func (r *run) describe(i *instance) *manifest.Node {
 		}
 	}
 	r.addLinked(arguments, queue, i.block.Range)
+	if mayRunCommands(i.block) {
+		return r.protectInputs(arguments)
+	}
 	return arguments
 }
 

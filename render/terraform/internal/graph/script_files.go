@@ -43,6 +43,7 @@ func (r *run) useOfScriptFiles(base, line string) string {
 		text, _ := r.eval.Files.ReadText(path) // what cannot be read is not seen to write
 		if clustertool.IsShellScript(path, text) && clusterProgramIn(text) != "" ||
 			clustertool.IsCode(path, text) && clustertool.WritesInCode(text) {
+			r.eval.Use(path, len(text)) // by which a search knows that the module is about a cluster
 			return "a script"
 		}
 	}

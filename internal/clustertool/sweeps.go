@@ -1,0 +1,68 @@
+package clustertool
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/wordlist"
+)
+
+// Sweep is the files that a script may edit without naming each, as through find, xargs or a loop.
+type Sweep struct {
+	// Paths are files, patterns, and folders with all that is below them.
+	Paths []string
+	// Names, unless empty, are patterns of which the name of a file matches one.
+	Names []string
+}
+
+// SweepOf returns that of the commands of a script. It errs towards more files.
+func SweepOf(commands []Command) Sweep {
+	var sweep Sweep
+	if !slices.ContainsFunc(commands, Command.editsUnnamed) {
+		return sweep
+	}
+	for _, command := range commands {
+		paths := slices.Clone(command.Values)
+		if command.listsFiles() {
+			paths = append(paths, command.searched()...)
+			sweep.Names = append(sweep.Names, command.valuesOf("-name --include")...)
+		}
+		sweep.Paths = append(sweep.Paths, command.alsoInFolder(paths)...)
+	}
+	return sweep
+}
+
+// editsUnnamed reports whether the command edits files whose names it gets from another, or from a variable.
+func (c Command) editsUnnamed() bool {
+	edits := c.Edits()
+	isFed := func(inner Command) bool { return wordlist.Has("find xargs parallel", inner.Program()) }
+	isShellVariable := func(name string) bool {
+		return strings.ContainsAny(path.Base(name), "$`") || strings.HasSuffix(name, ")")
+	}
+	return len(edits) > len(c.alsoInFolder(slices.Clone(c.Outputs))) && slices.ContainsFunc(c.unwrapped(), isFed) ||
+		slices.ContainsFunc(edits, isShellVariable) || slices.Contains(edits, "{}")
+}
+
+func (c Command) listsFiles() bool {
+	return slices.ContainsFunc(c.unwrapped(), func(inner Command) bool {
+		return wordlist.Has("find grep egrep rg ls git", inner.Program())
+	})
+}
+
+// searched returns the places in which a command that lists files looks.
+func (c Command) searched() []string {
+	operands := c.operands()
+	if at := slices.Index(c.Words, "find"); at >= 0 {
+		operands = c.Words[at+1:]
+		if end := slices.IndexFunc(operands, func(word string) bool { return strings.HasPrefix(word, "-") }); end >= 0 {
+			operands = operands[:end]
+		}
+	} else if c.Program() != "ls" && len(operands) > 0 {
+		operands = operands[1:] // grep's pattern, or git's verb
+	}
+	if len(operands) == 0 && !c.Piped {
+		return []string{"."}
+	}
+	return operands
+}

@@ -1,0 +1,60 @@
+package clustertool
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/lazy"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
+)
+
+// wrappedWrite finds a cluster's program with a verb that writes among the words of a program that is not known, or in
+// a command line that is one of them. Any such program may be a wrapper.
+func (c Command) wrappedWrite() string {
+	const talkers = "echo printf grep egrep sed awk yq jq git logger which type man alias"
+	isTalker := func(inner Command) bool {
+		program, isKnown := programs[programOf(inner.Program())]
+		return wordlist.Has(talkers, inner.Program()) || isKnown && !program.otherWork
+	}
+	if len(c.Words) < 2 || slices.ContainsFunc(c.unwrapped(), isTalker) {
+		return ""
+	}
+	return writeAmong(strings.FieldsFunc(strings.Join(c.Words[1:], " "), func(char rune) bool {
+		return strings.ContainsRune(" \t\n=;&|\"'", char)
+	}))
+}
+
+// writeAmong returns the first use among loose words that has a verb which is known to write, or "".
+func writeAmong(words []string) string {
+	const maxWords = 12 // a few flags may stand before the verb
+	for i, word := range words {
+		name := path.Base(word)
+		program, isKnown := programs[name]
+		if !isKnown || program.otherWork {
+			continue
+		}
+		arguments := words[i+1 : min(i+maxWords, len(words))]
+		isWrite := func(verb string) bool {
+			return wordlist.Has(program.writes, verb) || verb == "adm" ||
+				program.writes == "" && wordlist.Has(commonWrites+"deploy", verb)
+		}
+		if use := program.use(name, arguments); use != "" && slices.ContainsFunc(arguments, isWrite) {
+			return use
+		}
+	}
+	return ""
+}
+
+// startFolders are those whose files a machine runs by itself.
+var startFolders = []string{"/systemd/", "/etc/cron", "/spool/cron/", "/etc/init.d/", "/rc.local", "/cloud/scripts/"}
+
+// IsStarted reports whether a machine runs the commands of a file by itself: a unit, a cron job or a boot script.
+func IsStarted(file string) bool {
+	return slices.ContainsFunc(startFolders, func(folder string) bool { return strings.Contains(file, folder) })
+}
+
+var startedPrefix = lazy.Regexp(`(?m)^\s*(Exec\w+\s*=[-@+!:]*|(@\w+|([\d*][\w*/,-]*\s+){4}[\w*/,-]+)\s+(root\s)?)`)
+
+// StartedScript returns such a file as a script, without the keys of a unit and the times of a cron job.
+func StartedScript(text string) string { return startedPrefix().ReplaceAllString(text, "") }

@@ -1,0 +1,53 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/secret"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
+)
+
+// inputArguments hold values for the commands of a block.
+const inputArguments = "environment extra_vars input query triggers triggers_replace"
+
+// protectInputs returns the arguments of a block that runs commands, with those inputs protected that may flow into a
+// secret there or in a file that it names.
+func (r *run) protectInputs(arguments *manifest.Node) *manifest.Node {
+	parts := r.secretPartsOfFiles(arguments)
+	if parts == nil && !arguments.Contains(rendered.Protected) {
+		return arguments
+	}
+	arguments = arguments.Clone() // steps share what they refer to
+	inputs := slices.Clone(arguments.Get("(refers to)").Entries())
+	arguments.Walk(func(node *manifest.Node) {
+		for _, field := range node.Fields {
+			switch {
+			case !wordlist.Has(inputArguments, field.Key):
+			case field.Value.Is(manifest.Map) && field.Value.Get("(expression)") == nil:
+				inputs = append(inputs, field.Value.Fields...)
+			default:
+				inputs = append(inputs, field)
+			}
+		}
+	})
+	secret.ProtectInputs(arguments, inputs, parts)
+	return arguments
+}
+
+func (r *run) secretPartsOfFiles(arguments *manifest.Node) (parts []string) {
+	arguments.Walk(func(node *manifest.Node) {
+		for _, field := range node.Fields {
+			if !strings.HasPrefix(field.Key, "(files of ") {
+				continue
+			}
+			for _, file := range field.Value.Entries() {
+				text, _ := r.eval.Files.ReadText(r.eval.Path(file.Key)) // an ignored file's key is no path
+				parts = append(parts, secret.PartsOf(text)...)
+			}
+		}
+	})
+	return parts
+}
