@@ -94,12 +94,17 @@ func TestMentionedIn(t *testing.T) {
 func FuzzSplit(f *testing.F) {
 	f.Add("sudo sh -c \"$(a) <<E\nb\nE\" >c | `d`")
 	f.Add("A=./b; for c in d/*; do git clone e:f; tar xC $c; done")
+	f.Add("cd a; oc login -pb -- c; find . -exec sed -i d {} +")
 	f.Fuzz(func(t *testing.T, line string) {
+		clustertool.SweepOf(clustertool.Split(line))
 		for _, command := range clustertool.Split(line) {
 			if len(command.Words) == 0 && command.Writes()+command.Script() != "" {
 				t.Errorf("a command without words runs something: %q", line)
 			}
+			command.Choice()
 			command.Edits()
+			command.InputFiles()
+			command.Products()
 			command.MayEdit()
 			command.MayMake()
 			command.Paths()

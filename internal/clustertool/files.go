@@ -184,7 +184,8 @@ func (c Command) Products() (words []string, fetches bool) {
 		return nil, false
 	}
 	_, isChoice := c.Choice()
-	fetches = !isChoice && slices.ContainsFunc(c.Words, isFetch) || slices.ContainsFunc(c.Words, isAddress) && words != nil
+	fetches = !isChoice && slices.ContainsFunc(c.Words, isFetch) ||
+		slices.ContainsFunc(c.Words, isAddress) && words != nil
 	if fetches || c.Script() == "-" || c.Piped && c.Program() == "tar" {
 		return append(words, c.operands()...), true
 	}

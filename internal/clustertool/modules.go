@@ -1,6 +1,7 @@
 package clustertool
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/lazy"
@@ -10,18 +11,32 @@ import (
 // WithoutCollection returns the last part of the name of an Ansible module.
 func WithoutCollection(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
+const (
+	// k8s_status sets what no manifest has, and the others work on the machine that runs them.
+	harmlessModules = "k8s_status k8s_event k8s_log k8s_auth openshift_auth helm_repository helm_plugin helm_pull " +
+		"helm_template helm_registry_auth oc_version"
+	readingModules = "k8s_info k8s_facts k8s_cluster_info helm_info helm_plugin_info openshift_registry_info"
+)
+
+var collections = []string{"kubernetes.core.", "community.kubernetes.", "community.okd.", "redhat.openshift."}
+
+// IsUnknownModule reports whether a name is in a collection for Kubernetes, and nothing is known of it.
+// It is misspelt, or newer than these lists.
+func IsUnknownModule(name string) bool {
+	short := WithoutCollection(name)
+	return slices.Contains(collections, strings.TrimSuffix(name, short)) && !ModuleWrites(short) &&
+		!wordlist.Has(harmlessModules, short) && !wordlist.Has(readingModules, short)
+}
+
 // ModuleWrites reports whether an Ansible module, named with or without its collection, changes a cluster.
 func ModuleWrites(name string) bool {
 	short := WithoutCollection(name)
 	if ModuleOnlyReads(short) {
 		return false
 	}
-	// k8s_status sets what no manifest has, and the others work on the machine that runs them.
-	const harmless = "k8s_status k8s_event k8s_log k8s_auth openshift_auth helm_repository helm_plugin helm_pull " +
-		"helm_template helm_registry_auth oc_version"
 	family, _, _ := strings.Cut(short, "_")
 	return wordlist.Has("k8s kube kubectl kubernetes kubevirt helm oc openshift", family) &&
-		!wordlist.Has(harmless, short) ||
+		!wordlist.Has(harmlessModules, short) ||
 		short == "terraform"
 }
 
@@ -51,6 +66,14 @@ func MentionedIn(text string) bool {
 		family, _, _ := strings.Cut(name, "_")
 		for _, candidate := range [...]string{name, strings.TrimRight(family, "0123456789")} {
 			if program, known := programs[candidate]; known && (!program.otherWork || candidate == "microk8s") {
+				return true
+			}
+		}
+	}
+	for _, collection := range collections {
+		for _, rest, found := strings.Cut(text, collection); found; _, rest, found = strings.Cut(rest, collection) {
+			end := strings.IndexAny(rest, ": \n'\"")
+			if end > 0 && rest[end] == ':' && IsUnknownModule(collection+rest[:end]) {
 				return true
 			}
 		}

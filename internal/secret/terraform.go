@@ -29,6 +29,7 @@ var secretAttributes = []struct {
 	{"sops_*", []string{"data", "raw"}},
 	{"vault_*", []string{"data", "data_json", "plaintext", "secret_id", "access_key"}},
 	{"onepassword_item", []string{"value", "credential", "note_value"}},
+	{"bitwarden_secret", []string{"value"}},
 	{"doppler_secret*", []string{"map", "value", "computed"}},
 	{"infisical_secret*", []string{"secrets", "value"}},
 	{"hcp_vault_secrets_*", []string{"secrets", "secret_value"}},

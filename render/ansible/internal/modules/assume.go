@@ -101,6 +101,8 @@ func classify(run *task.Run, world *World) clusterUse {
 		return clusterUse{moduleName(run), helm.NoFormReason}
 	case clustertool.ModuleWrites(run.Action):
 		return clusterUse{moduleName(run), "its module changes the cluster, and is not followed"}
+	case clustertool.IsUnknownModule(run.Task.Module):
+		return clusterUse{run.Task.Module, "its module is not known: it is misspelt, or may change the cluster"}
 	case run.Action == "uri":
 		method := strings.ToUpper(sketch(run, "method"))
 		if !slices.Contains([]string{"", "GET", "HEAD"}, method) && clustertool.IsAPIServerURL(sketch(run, "url")) {

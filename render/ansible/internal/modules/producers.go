@@ -33,8 +33,9 @@ const (
 
 // stemsOf returns the parts of some paths and addresses, each without its version and extension.
 func stemsOf(names []string) (stems []string) {
+	isSeparator := func(char rune) bool { return strings.ContainsRune("/=:", char) }
 	for _, name := range names {
-		for part := range strings.FieldsFuncSeq(name, func(char rune) bool { return strings.ContainsRune("/=:", char) }) {
+		for part := range strings.FieldsFuncSeq(name, isSeparator) {
 			stem, _, _ := strings.Cut(strings.ToLower(part), ".")
 			stem, _, _ = strings.Cut(stem, "-")
 			if stem != "" && stem[0] != '$' && stem != "~" && !wordlist.Has(commonStems, stem) {

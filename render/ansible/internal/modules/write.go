@@ -81,13 +81,14 @@ func write(run *task.Run, world *World, dest string, c content) {
 			run.Guessed.Trip()
 		}
 	}
-	if isManifest {
+	switch {
+	case isManifest:
 		run.Matters("its objects are included")
 		world.Steps.write(run, path, c.document)
-	} else if clustertool.IsWatched(path) && c.missing == nil && strings.Contains(c.document.Text, "apiVersion") {
+	case clustertool.IsWatched(path) && c.missing == nil && strings.Contains(c.document.Text, "apiVersion"):
 		const reason = "it writes to a node's manifests folder a file that is not all objects with a name"
 		world.notRendered(run, run.Action, reason, "")
-	} else if clustertool.IsStarted(path) {
+	case clustertool.IsStarted(path):
 		noteStartedFile(run, world, path, c)
 	}
 }

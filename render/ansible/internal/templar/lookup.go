@@ -38,13 +38,13 @@ func (t *Templar) query(name string, terms []py.Value, options []py.Keyword) py.
 
 func functions() []*jinja.Builtin {
 	const parameters = "name, *terms, **options"
+	lookup := func(c *jinja.Call) py.Value { return callLookup(c, py.Truth(c.Option("wantlist", false))) }
+	query := func(c *jinja.Call) py.Value { return callLookup(c, true) }
 	return []*jinja.Builtin{
-		noting(jinja.Define("lookup", parameters, "The results of a lookup, joined by commas.", func(c *jinja.Call) py.Value {
-			return callLookup(c, py.Truth(c.Option("wantlist", false)))
-		})).With(jinja.SeesMarks),
-		noting(jinja.Define("query", parameters, "The results of a lookup, as a list.", func(c *jinja.Call) py.Value {
-			return callLookup(c, true)
-		})).Alias("q").With(jinja.SeesMarks),
+		noting(jinja.Define("lookup", parameters, "The results of a lookup, joined by commas.", lookup)).
+			With(jinja.SeesMarks),
+		noting(jinja.Define("query", parameters, "The results of a lookup, as a list.", query)).
+			Alias("q").With(jinja.SeesMarks),
 		jinja.Define("now", "utc?, fmt?", "Not known offline.", func(c *jinja.Call) py.Value {
 			return c.Unknowable("now()", "it is the time of the run")
 		}),

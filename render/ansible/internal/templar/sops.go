@@ -9,17 +9,17 @@ import (
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
-// withoutCiphertext makes each variable of a SOPS file unknown that has an encrypted value. Other files stay as they are.
+// withoutCiphertext makes each variable of a SOPS file unknown that has an encrypted value.
 func withoutCiphertext(vars Vars, file string) Vars {
-	metadata, _ := vars.Dict.Named("sops")
+	metadata, _ := vars.Named("sops")
 	if fields, isDict := metadata.(*py.Dict); !isDict || !fields.Has("mac") {
 		return vars
 	}
-	vars.Dict = vars.Dict.Clone()
-	vars.Dict.Delete("sops")
-	for key, raw := range vars.Dict.All() {
+	dict := vars.Clone()
+	dict.Delete("sops")
+	for key, raw := range dict.All() {
 		if name, isName := key.(string); isName && hasCiphertext(raw, map[py.Value]bool{}) {
-			vars.Dict.Set(name, Computed(func(t *Templar) py.Value {
+			dict.Set(name, Computed(func(t *Templar) py.Value {
 				return t.Missing(py.Unknown, render.Unknown{
 					Name:   name,
 					Key:    name,
@@ -30,7 +30,7 @@ func withoutCiphertext(vars Vars, file string) Vars {
 			}))
 		}
 	}
-	return vars
+	return Vars{Dict: dict}
 }
 
 func hasCiphertext(raw py.Value, seen map[py.Value]bool) bool {
