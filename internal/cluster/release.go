@@ -16,6 +16,8 @@ type Release struct {
 	Namespace *manifest.Object
 	// Upgrade says that the objects take the place of those that the run has installed under the same ID.
 	Upgrade bool
+	// LocalChart, unless empty, is the absolute path of a chart that the objects only name.
+	LocalChart string
 }
 
 // Uninstall removes a Helm release.

@@ -74,6 +74,8 @@ type Result struct {
 	Objects []*manifest.Object
 	// Namespace, unless nil, is what Helm creates if the cluster lacks it.
 	Namespace *manifest.Object
+	// LocalChart, unless empty, is the absolute path of a chart that the objects only name.
+	LocalChart string
 	// NotRendered, unless empty, is the reason why there are no objects, as a clause.
 	NotRendered string
 	// HasPostRenderer says that the objects lack the changes of one. That is a step of its own: [PostRendererStep].
@@ -135,7 +137,15 @@ func (r *Release) Render(options Options, files *rootfs.Files, b *budget.Budget)
 	if err != nil {
 		return Result{Diagnostics: render.Diagnostics{render.Diagnose(err, r.At, codeRefused)}}
 	}
+	if r.Chart.Kind == Local && options.Form != Objects {
+		c.result.LocalChart = r.Chart.Name.Text
+	}
 	return c.result
+}
+
+// Action returns that of the step which installs the release.
+func (r Result) Action(id cluster.ReleaseID) cluster.Release {
+	return cluster.Release{ID: id, Objects: r.Objects, Namespace: r.Namespace, LocalChart: r.LocalChart}
 }
 
 const maxNameLength = 53

@@ -29,6 +29,10 @@ type Candidate struct {
 	OwnerKind load.Kind
 	// Reason says why a Foreign candidate is not rendered. For another kind it explains a failure to render.
 	Reason string
+	// IsRoot says that a module has a backend or values of its own, so that it is applied itself.
+	IsRoot bool
+	// IsUncalled says that a module is meant to be called by a root module here, and that none does.
+	IsUncalled bool
 	// Calls has the playbooks, roles and modules that it names, directly or not, whether or not a run gets to them.
 	Calls []string
 
@@ -95,6 +99,7 @@ func (s *Search) Folder(dir string) {
 	s.gather(top, &roleLooks{})
 	s.resolveUnits()
 	s.link()
+	s.findUncalled()
 	for i := range s.Candidates {
 		if c := &s.Candidates[i]; s.Kustomizations.IsPatch(c.Path) {
 			c.setAside("a kustomize patch or setting that no kustomization which is built uses")

@@ -18,7 +18,7 @@ func (f *folder) file(entry fs.DirEntry) {
 	switch {
 	case kustomize.IsFileName(name):
 		f.kustomization(f.pathOf(entry), f.read(entry))
-	case filepath.Ext(name) == ".hcl" && name != sniff.TerragruntName:
+	case filepath.Ext(name) == ".hcl" && !sniff.IsTerragruntName(name):
 		f.terragruntSettings[f.pathOf(entry)] = f.read(entry)
 	case filepath.Ext(name) == "":
 		f.bareFile(entry)

@@ -13,10 +13,14 @@ import (
 	"github.com/kubeplain/kubeplain/render/terraform"
 )
 
+// clusterWords matches Kubernetes, its distributions, and what is installed nowhere else.
+const clusterWords = `kube|helm|k8s|k3s|rke|argo|flux|openshift|\b(eks|gke|aks)\b|cert-?manager|istio|karpenter|` +
+	`linkerd|cilium|calico|keda|kyverno|gatekeeper|velero|crossplane|ingress-|-ingress\b|external-(dns|secrets)|` +
+	`cluster-autoscaler|metrics-server|load-balancer-controller`
+
 var (
 	// namesCluster finds a provider, or the source of a module, that is named after Kubernetes or one of its tools.
-	namesCluster = lines(`^\s*(provider\s+"|source\s*=).*(kube|helm|k8s|k3s|rke|argo|flux|openshift|\b(eks|gke|aks)\b)`,
-		"provider ", "source")
+	namesCluster = lines(`^\s*(provider\s+"|(module\s.*\{\s*)?source\s*=).*(`+clusterWords+`)`, "provider ", "source")
 	hasOwnBlocks = lines(`^\s*(provider|resource)\s+"`, "provider ", "resource ")
 )
 
@@ -60,9 +64,9 @@ func (f *folder) module(entries []fs.DirEntry) {
 		candidate.Sure = namesCluster(all) || !hasOwnBlocks(all)
 	}
 	for _, entry := range entries {
-		if entry.Name() == sniff.TerragruntName {
+		if sniff.IsTerragruntName(entry.Name()) {
 			candidate.Kind = load.Terragrunt
-			candidate.unit = f.read(entry)
+			candidate.unit += f.read(entry)
 		}
 	}
 	if candidate.Sure || candidate.names != nil || hasBootScript || candidate.Kind == load.Terragrunt {
@@ -103,11 +107,8 @@ func (s *Search) resolveUnits() {
 func (s *Search) modulesAt(unit, source string) []string {
 	source, _, _ = strings.Cut(source, "?")
 	tail := source[strings.LastIndexByte(source, '}')+1:]
-	if _, inRepository, found := strings.Cut(
-		strings.Replace(tail, "://", "", 1),
-		"//",
-	); found &&
-		strings.Contains(tail, ":") {
+	_, inRepository, found := strings.Cut(strings.Replace(tail, "://", "", 1), "//")
+	if found && strings.Contains(tail, ":") {
 		tail = inRepository
 	}
 	tail = filepath.Join(string(filepath.Separator), tail) // from a root, a leading .. falls away

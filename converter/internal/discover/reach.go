@@ -19,10 +19,12 @@ type moduleLooks struct {
 	upwards []string
 	// isOpen says that it may reach files that are neither below its folder, nor in those calls, nor on those paths.
 	isOpen bool
+	rootLooks
 }
 
 func (f *folder) lookAtModule(entries []fs.DirEntry, text string, sources sourceArguments) *moduleLooks {
 	looks := &moduleLooks{upwards: upwardPaths(text), isOpen: sources.isComputed}
+	looks.rootLooks = f.lookForRoot(entries, text)
 	for _, source := range sources.ofResources {
 		looks.upwards = append(looks.upwards, upwardPaths(source)...)
 	}

@@ -99,9 +99,7 @@ func (w *folderWalk) pass(dir, stepType, reason, hint string) {
 	step := &cluster.Step{Name: filepath.ToSlash(name), Type: stepType, At: render.Range{File: filepath.ToSlash(dir)}}
 	step.Action = cluster.LeftOut{}
 	if w.session.Selection().Takes(step.Name) {
-		texts := newFileTexts(w.session.Files, dir)
-		texts.addFolder(dir, 0)
-		step.Action = cluster.NotRendered{Reason: reason, Hint: hint, Arguments: texts.tree()}
+		step.Action = cluster.NotRendered{Reason: reason, Hint: hint, Arguments: w.session.textsOf(dir, Kind(stepType))}
 	}
 	w.inputs = append(w.inputs, Input{Path: dir, Kind: Foreign, Folder: true, passed: step})
 }

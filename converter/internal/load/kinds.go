@@ -95,7 +95,7 @@ func detect(p probe) Kind {
 }
 
 func isTerragruntUnit(p probe) bool {
-	return sniff.HasEntry(p.entries, sniff.TerragruntName) || filepath.Base(p.path) == sniff.TerragruntName
+	return sniff.TerragruntFile(p.entries) != "" || sniff.IsTerragruntName(filepath.Base(p.path))
 }
 
 // isState also takes an empty .tfstate file, as a failed `state pull` leaves, so that it is not read as no objects.

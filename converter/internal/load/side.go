@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"path/filepath"
 	"slices"
 
 	"github.com/kubeplain/kubeplain/converter/internal/project"
@@ -52,8 +51,8 @@ func (s *Side) HasSteps() bool {
 	return slices.ContainsFunc(s.Outcomes, func(outcome *Outcome) bool { return outcome.Input.Kind.HasSteps() })
 }
 
-// OneSide loads a job's sources as they are named.
-func OneSide(ctx context.Context, job *project.Job) Side {
+// OneSide loads a job's sources as they are named. More, unless nil, gives other steps that are to count.
+func OneSide(ctx context.Context, job *project.Job, more func(*Session, []*Outcome) []cluster.Step) Side {
 	s, problems := Open(ctx, job)
 	if s == nil {
 		return Side{Diagnostics: problems}
@@ -64,12 +63,27 @@ func OneSide(ctx context.Context, job *project.Job) Side {
 	}
 	outcomes, diagnostics := s.Run(s.Load)
 	side := s.Side(outcomes, Join(outcomes))
+	if more != nil {
+		side.AddUnread(more(s, outcomes)...)
+	}
 	side.Diagnostics = s.Finalize(diagnostics)
 	return side
 }
 
+// AddUnread adds steps that are not rendered, or left out.
+func (s *Side) AddUnread(steps ...cluster.Step) {
+	for _, step := range steps {
+		if _, isLeftOut := step.Action.(cluster.LeftOut); isLeftOut {
+			s.End.LeftOut = append(s.End.LeftOut, step)
+		} else {
+			s.End.NotRendered = append(s.End.NotRendered, step)
+		}
+	}
+}
+
 // Side returns the side that some of the session's outcomes make, with no messages.
 func (s *Session) Side(outcomes []*Outcome, end cluster.EndState) Side {
+	end.Premises = slices.Concat(end.Premises, s.chartPremises(outcomes))
 	return Side{
 		Outcomes: outcomes,
 		End:      end,
@@ -86,24 +100,33 @@ func (s *Session) NotInRevision(path string) bool {
 	return s.Job.Revision != nil && errors.Is(err, fs.ErrNotExist)
 }
 
-// ForeignStep returns the step that stands for a file or folder of a tool that is not rendered. It is compared by
-// its text.
-func (s *Session) ForeignStep(name, path, reason string) cluster.Step {
+// UnreadStep returns the step that stands for a file or folder that is not rendered. It is compared by its text.
+func (s *Session) UnreadStep(name, path string, kind Kind, reason string) cluster.Step {
 	step := cluster.Step{
 		Name:   name,
 		Type:   "source",
 		At:     render.Range{File: s.Files.Name(path)},
 		Action: cluster.LeftOut{},
 	}
-	if !s.Selection().Takes(name) {
-		return step
+	if s.Selection().Takes(name) {
+		step.Action = cluster.NotRendered{Reason: reason, Arguments: s.textsOf(s.Files.Name(path), kind)}
 	}
-	texts := newFileTexts(s.Files, filepath.Dir(path))
-	if s.Files.IsDir(path) {
-		texts.addFolder(path, 0)
-	} else {
-		texts.add(path)
-	}
-	step.Action = cluster.NotRendered{Reason: reason, Arguments: texts.tree()}
 	return step
+}
+
+// chartPremises returns the files of each local chart that a release only names, as it does for Flux and Argo CD.
+func (s *Session) chartPremises(outcomes []*Outcome) (premises []cluster.Step) {
+	for _, outcome := range outcomes {
+		for _, step := range outcome.Steps {
+			if release, ok := step.Action.(cluster.Release); ok && release.LocalChart != "" && !s.noArguments {
+				premises = append(premises, cluster.Step{
+					Name:   step.Name,
+					Type:   "chart",
+					At:     step.At,
+					Action: cluster.Premise{Arguments: s.textsOf(release.LocalChart, Foreign)},
+				})
+			}
+		}
+	}
+	return premises
 }

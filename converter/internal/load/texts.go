@@ -3,9 +3,12 @@ package load
 import (
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/gitignore"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
@@ -24,13 +27,20 @@ type fileTexts struct {
 	// paths has the absolute paths of the files, and modules those of the Terraform files among them.
 	paths   []string
 	modules []string
+	// mayHoldSecrets has the files from which a Secret may take its values, whatever they look like.
+	mayHoldSecrets map[string]bool
 }
 
 func newFileTexts(files *rootfs.Files, base string) *fileTexts {
-	return &fileTexts{files: files, base: files.Abs(base), seen: map[string]bool{}}
+	return &fileTexts{files: files, base: files.Abs(base), seen: map[string]bool{}, mayHoldSecrets: map[string]bool{}}
 }
 
 func (t *fileTexts) addFolder(dir string, depth int) {
+	dir = t.files.Abs(dir)
+	if t.seen[dir+"/"] {
+		return
+	}
+	t.seen[dir+"/"] = true
 	entries, _ := t.files.ReadDir(dir) // what cannot be read is on neither side
 	if depth > 0 && rootfs.IsConverted(entries) {
 		return
@@ -63,13 +73,39 @@ func (t *fileTexts) add(path string) {
 // tree returns each file's lines under its path from base.
 func (t *fileTexts) tree() *manifest.Node {
 	tree := manifest.NewMap()
+	var ignores gitignore.Disk
 	for _, path := range t.paths {
-		if text, err := t.files.ReadText(path); err == nil { // what cannot be read is on neither side
-			name, _ := filepath.Rel(t.base, path)
-			tree.Fields = append(tree.Fields, manifest.Field{Key: filepath.ToSlash(name), Value: t.lines(path, text)})
+		content := t.content(path)
+		if content == nil {
+			continue
 		}
+		name, _ := filepath.Rel(t.base, path)
+		if ignores.Hides(t.files, path, t.base) {
+			name += cluster.IgnoredFile
+			content.Mark(rendered.Protected)
+		}
+		if t.mayHoldSecrets[path] && sniff.ByName(path) != sniff.Terraform {
+			content.Mark(rendered.Protected)
+		}
+		tree.Fields = append(tree.Fields, manifest.Field{Key: filepath.ToSlash(name), Value: content})
 	}
 	return tree
+}
+
+// content returns the lines of a file, or the digest of one that is no text. What cannot be read is on neither side.
+func (t *fileTexts) content(path string) *manifest.Node {
+	if text, err := t.files.ReadText(path); err == nil {
+		return t.lines(path, text)
+	}
+	data, err := t.files.ReadData(path)
+	if err != nil {
+		return nil
+	}
+	digest := manifest.NewString(manifest.Digest(string(data))).At(render.Range{File: t.files.Name(path)})
+	if secret.IsSecretFile(path) {
+		digest.Mark(rendered.Protected)
+	}
+	return digest
 }
 
 // lines protects those that may hold a secret.
@@ -87,4 +123,31 @@ func (t *fileTexts) lines(path, text string) *manifest.Node {
 		lines.Items = append(lines.Items, node)
 	}
 	return lines
+}
+
+// textsOf returns the files by which a source is compared in place of its objects: its own, and all that it reaches.
+func (s *Session) textsOf(path string, kind Kind) *manifest.Node {
+	if s.noArguments {
+		return nil
+	}
+	input := Input{Path: path, Kind: kind, Found: true, Folder: s.Files.IsDir(path)}
+	texts := newFileTexts(s.Files, path)
+	if input.Folder {
+		texts.addFolder(path, 0)
+	} else {
+		texts.base = filepath.Dir(texts.base)
+		texts.add(path)
+	}
+	if kind == Module || kind == Role || kind == Playbook || kind == Template || kind == Kustomization {
+		outcome := s.render(s.withPlaceholders(), input, pass{})
+		isSecret := func(object *manifest.Object) bool { return secret.Holds(object.Root) }
+		isHarmless := outcome.folded && len(outcome.End.NotRendered) == 0 && !slices.ContainsFunc(outcome.End.Sent, isSecret)
+		for _, used := range outcome.Used {
+			texts.mayHoldSecrets[used] = !isHarmless
+			texts.add(used)
+		}
+	}
+	b := s.NewBudget()
+	_ = b.Run(func() { texts.addAllNamed(b) }) // past a limit, it is compared by the files found so far
+	return texts.tree()
 }

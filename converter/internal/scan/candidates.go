@@ -42,19 +42,19 @@ func sureSource(path string, input load.Input) *Source {
 	}
 }
 
-func (s *Scan) newSearch() *discover.Search {
+func newSearch(session *load.Session) *discover.Search {
 	return &discover.Search{
-		Files: s.Session.Files,
-		Top:   project.WorkTree(s.Job.Home),
+		Files: session.Files,
+		Top:   project.WorkTree(session.Job.Home),
 		Skip: func(dir string, entries []fs.DirEntry) bool {
-			return slices.Contains(s.Job.Skipped, dir) || rootfs.IsConverted(entries)
+			return slices.Contains(session.Job.Skipped, dir) || rootfs.IsConverted(entries)
 		},
 	}
 }
 
 // candidates searches the job's folders, and returns the candidates that its filters let pass.
 func (s *Scan) candidates() ([]*Source, render.Diagnostics) {
-	s.search = s.newSearch()
+	s.search = newSearch(s.Session)
 	var sources []*Source
 	problems := s.Session.NeedOperator()
 	for _, path := range s.Job.Sources {

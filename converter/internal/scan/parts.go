@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kubeplain/kubeplain/converter/internal/load"
+	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
@@ -16,13 +17,15 @@ func (s *Scan) settleAsPart(source *Source) bool {
 	owner := cmp.Or(s.calledBy[source.Path], s.firstTaker(source.Owner), s.calledBy[source.Owner])
 	status := Unused
 	switch {
-	case source.Named:
+	case source.Named || source.isOnlyTriedBy(cmp.Or(whole, owner)):
 		return false
 	case whole != nil && (whole.Path != source.Path || source.Entry != ""):
 		s.settleRead(source)
 		return true
 	case source.Kind == load.Foreign:
 		status = Outside
+	case source.IsUncalled && !source.earlier:
+		source.Reason = "no root module calls it; to convert it with its defaults, name it as a path or in a target's sources"
 	case source.OwnerKind == load.Module:
 		source.Reason = s.describe(load.Module, source.Owner) + " names it, but makes no object of it with these values"
 	case owner == nil || owner.Outcome.WentPastFailure():
@@ -45,6 +48,12 @@ func (s *Scan) settleAsPart(source *Source) bool {
 		s.Sources = append(s.Sources, source)
 	}
 	return true
+}
+
+// isOnlyTriedBy reports whether a root module is called by an example or test, which does not take its place.
+func (source *Source) isOnlyTriedBy(caller *Source) bool {
+	return source.IsRoot && caller != nil && caller.Kind == load.Module &&
+		sniff.TrialFolder(caller.Name) != "" && sniff.TrialFolder(source.Name) == ""
 }
 
 // repeatsIdlePlays reports whether a playbook has only plays with no host, which one that imports it has counted.

@@ -27,7 +27,7 @@ func Uncovered(scans []*Scan) render.Diagnostics {
 		return nil
 	}
 	first := scans[0]
-	search := first.newSearch()
+	search := newSearch(first.Session)
 	search.Folder(first.Job.Home)
 	isCalled := map[string]bool{}
 	for _, candidate := range search.Candidates {
@@ -39,7 +39,8 @@ func Uncovered(scans []*Scan) render.Diagnostics {
 	for _, candidate := range search.Candidates {
 		name := first.nameOf(candidate.Path)
 		covers := func(s *Scan) bool { return s.covers(candidate.Path, name) }
-		if isCalled[candidate.Path] || sniff.TrialFolder(name) != "" || slices.ContainsFunc(scans, covers) {
+		isPart := isCalled[candidate.Path] && !candidate.IsRoot || candidate.IsUncalled
+		if isPart || sniff.TrialFolder(name) != "" || slices.ContainsFunc(scans, covers) {
 			continue
 		}
 		if first.hasSteps(candidate) {

@@ -23,6 +23,8 @@ type openSide struct {
 	Side
 	jobs     []*project.Job
 	checkout *revision.Checkout
+	// isHistory says that the two sides are one path at different revisions.
+	isHistory bool
 }
 
 func (s *openSide) isConfigured() bool { return s.Path == "" }
@@ -113,7 +115,11 @@ func (s *openSide) load(ctx context.Context, jobs []*project.Job) load.Side {
 }
 
 func (s *openSide) loadPath(ctx context.Context, job *project.Job) load.Side {
-	side := load.OneSide(ctx, job)
+	var more func(*load.Session, []*load.Outcome) []cluster.Step
+	if s.isHistory {
+		more = scan.BelowModule
+	}
+	side := load.OneSide(ctx, job, more)
 	if side.Absent {
 		const message = "%s is not in the revision %s, so that side has no objects"
 		side.Diagnostics = render.Diagnostics{{

@@ -36,7 +36,8 @@ func Compare(
 	if _, problems := diff.NewOptions(settings); problems != nil {
 		return nil, problems
 	}
-	both := [2]*openSide{{Side: left}, {Side: right}}
+	isHistory := left.Path == right.Path && left.Ref != right.Ref
+	both := [2]*openSide{{Side: left, isHistory: isHistory}, {Side: right, isHistory: isHistory}}
 	defer both[0].close()
 	defer both[1].close()
 	var opening [2]render.Diagnostics

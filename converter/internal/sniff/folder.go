@@ -12,8 +12,20 @@ func IsModuleFile(entry fs.DirEntry) bool {
 	return !entry.IsDir() && ByName(name) == Terraform && !strings.HasPrefix(name, ".") && !IsKubectlDiffFile(name)
 }
 
-// TerragruntName is the file that makes a folder a Terragrunt unit.
-const TerragruntName = "terragrunt.hcl"
+// IsTerragruntName reports whether a file makes its folder a Terragrunt unit, or a stack of units.
+func IsTerragruntName(name string) bool {
+	return name == "terragrunt.hcl" || name == "terragrunt.stack.hcl"
+}
+
+// TerragruntFile returns the name of such a file among the entries of a folder, or "".
+func TerragruntFile(entries []fs.DirEntry) string {
+	for _, entry := range entries {
+		if IsTerragruntName(entry.Name()) {
+			return entry.Name()
+		}
+	}
+	return ""
+}
 
 // HasEntry reports whether a folder has a file or folder of this name.
 func HasEntry(entries []fs.DirEntry, name string) bool {

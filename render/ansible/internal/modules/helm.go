@@ -72,7 +72,9 @@ func renderRelease(run *task.Run, world *World, release *helm.Release, step clus
 	}
 	// These are no failures of the task, so ignore_errors must not hide them.
 	session.Diagnostics = append(session.Diagnostics, result.Diagnostics...)
-	step.Action = cluster.Release{ID: id, Objects: result.Objects, Namespace: result.Namespace, Upgrade: true}
+	action := result.Action(id)
+	action.Upgrade = true
+	step.Action = action
 	_, err := world.Steps.do(run, step, false)
 	py.Check(err)
 	if result.HasPostRenderer {

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
@@ -14,7 +12,6 @@ import (
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
-	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/typed"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
@@ -191,40 +188,4 @@ func (i *instance) renderGuess(renderer resources.Renderer, guesses []cty.Value,
 	r.addStep(i, action)
 	r.result.Steps[len(r.result.Steps)-1].Guessed = true
 	generic.addSideSteps(found)
-}
-
-// walkRemoved yields the removed blocks that leave their objects in place.
-func (m *module) walkRemoved(onlyFile string) {
-	for _, block := range m.config.Removed {
-		at := syntax.Range(block.TypeRange)
-		from := block.Body.Attributes["from"]
-		if from == nil || onlyFile != "" && at.File != onlyFile || m.destroys(block) {
-			continue
-		}
-		reference, problems := hcl.AbsTraversalForExpr(from.Expr)
-		address := syntax.PrintTraversal(reference)
-		names := strings.Split(cluster.WithoutIndexes(address), ".")
-		if problems.HasErrors() || len(names) < 2 {
-			continue
-		}
-		if stepType := names[len(names)-2]; stepType == "module" || resources.ChangesCluster(stepType) {
-			m.run.result.Steps = append(m.run.result.Steps, cluster.Step{
-				Name:   m.place.attribute(address).address,
-				Type:   stepType,
-				At:     at,
-				Action: cluster.HandedOver{},
-			})
-		}
-	}
-}
-
-// destroys reports whether a removed block deletes its objects. In OpenTofu one with no lifecycle only forgets them.
-func (m *module) destroys(removed *hclsyntax.Block) bool {
-	for _, lifecycle := range config.Nested(removed.Body, "lifecycle") {
-		if attribute := lifecycle.Attributes["destroy"]; attribute != nil {
-			destroy, _ := m.eval.Typed(attribute, m, cty.Bool).Unmark()
-			return destroy.RawEquals(cty.True)
-		}
-	}
-	return false
 }

@@ -56,8 +56,7 @@ func renderHelmRelease(i *Instance) cluster.Action {
 		i.Documents = append(i.Documents, result.Documents()...)
 		return nil
 	}
-	id := cluster.ReleaseID{Namespace: release.Namespace.Text, Name: release.Name.Text}
-	return cluster.Release{ID: id, Objects: result.Objects, Namespace: result.Namespace}
+	return result.Action(cluster.ReleaseID{Namespace: release.Namespace.Text, Name: release.Name.Text})
 }
 
 // DescribeRelease puts the merged values among the arguments of a release that is not rendered. Unless all of them

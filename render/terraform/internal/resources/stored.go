@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/typed"
@@ -22,6 +23,12 @@ func Stored(e *eval.Evaluator, resourceType, address string, attributes cty.Valu
 	tree := Tree(attributes, Origin{At: at})
 	if t := typed.Find(resourceType); t != nil && t.IsRendered() && tree.Is(manifest.Map) {
 		return t.Stored(tree), nil
+	}
+	if resourceType == HelmRelease {
+		// The provider computes these from all values, and marks none of them.
+		for _, name := range []string{"metadata", "manifest", "resources"} {
+			tree.Get(name).Mark(rendered.Protected)
+		}
 	}
 	if renderers[resourceType] == nil || resourceType == HelmRelease {
 		return cluster.NotRendered{Reason: "a state has only its attributes", Arguments: tree}, nil
