@@ -6,10 +6,10 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -98,6 +98,9 @@ type parsed struct {
 	documents []string
 }
 
+// parsers are used again, since each has buffers many times the size of a usual line.
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
 // Parse returns the syntax of a script, and false if it is no valid shell or may nest too deeply.
 func Parse(script string) (*syntax.File, bool) {
 	openings := 0
@@ -107,7 +110,9 @@ func Parse(script string) (*syntax.File, bool) {
 	if openings > maxOpenings {
 		return nil, false
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	parser := parsers.Get().(*syntax.Parser)
+	defer parsers.Put(parser)
+	file, err := parser.Parse(strings.NewReader(script), "")
 	return file, err == nil
 }
 
@@ -243,15 +248,14 @@ func isVariable(word string) bool {
 	return strings.ContainsAny(word, "$`") || strings.Contains(word, render.PlaceholderPrefix)
 }
 
-var nameParts = lazy.Regexp(`[a-z0-9]+`)
-
 // nameIn returns the name among some that a word is, or that it is called after if it is a variable: $KUBECTL_BIN.
 func nameIn(word string, names []string) string {
 	if slices.Contains(names, word) {
 		return word
 	}
 	if isVariable(word) {
-		for _, part := range nameParts().FindAllString(strings.ToLower(word), -1) {
+		isSeparator := func(c rune) bool { return (c < 'a' || c > 'z') && (c < '0' || c > '9') }
+		for part := range strings.FieldsFuncSeq(strings.ToLower(word), isSeparator) {
 			if slices.Contains(names, part) {
 				return part
 			}

@@ -24,6 +24,7 @@ type renderers struct {
 	// ansibleOptions and reconcile serve operators, each of which makes a renderer of its own.
 	ansibleOptions func() (ansible.Options, error)
 	reconcile      ansible.Reconcile
+	secretLines    secretLines
 }
 
 func (s *Session) newRenderers(placeholders bool) *renderers {

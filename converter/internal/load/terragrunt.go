@@ -31,7 +31,7 @@ func (r *renderers) unit(b *budget.Budget, input renderer.Input) renderer.Result
 	}
 	entries, _ := files.ReadDir(dir) // a unit from standard input may have no folder
 	own := filepath.Join(dir, cmp.Or(sniff.TerragruntFile(entries), "terragrunt.hcl"))
-	texts := newFileTexts(files, dir)
+	texts := r.newFileTexts(dir)
 	texts.addFolder(dir, 0)
 	texts.addSettingsAbove(dir)
 	// The folders below may be other units, for which this one only holds shared settings.

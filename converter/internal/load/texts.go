@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 	"github.com/kubeplain/kubeplain/internal/cluster"
@@ -21,9 +22,10 @@ const maxTextsDepth = 8
 
 // fileTexts gathers the files by which a source that is not rendered is compared.
 type fileTexts struct {
-	files *rootfs.Files
-	base  string
-	seen  map[string]bool
+	files       *rootfs.Files
+	secretLines *secretLines
+	base        string
+	seen        map[string]bool
 	// paths has the absolute paths of the files, and modules those of the Terraform files among them.
 	paths   []string
 	modules []string
@@ -31,8 +33,14 @@ type fileTexts struct {
 	mayHoldSecrets map[string]bool
 }
 
-func newFileTexts(files *rootfs.Files, base string) *fileTexts {
-	return &fileTexts{files: files, base: files.Abs(base), seen: map[string]bool{}, mayHoldSecrets: map[string]bool{}}
+func (r *renderers) newFileTexts(base string) *fileTexts {
+	return &fileTexts{
+		files:          r.options.Files,
+		secretLines:    &r.secretLines,
+		base:           r.options.Files.Abs(base),
+		seen:           map[string]bool{},
+		mayHoldSecrets: map[string]bool{},
+	}
 }
 
 func (t *fileTexts) addFolder(dir string, depth int) {
@@ -110,19 +118,37 @@ func (t *fileTexts) content(path string) *manifest.Node {
 
 // lines protects those that may hold a secret.
 func (t *fileTexts) lines(path, text string) *manifest.Node {
-	excerpt := secret.NewExcerpt(text)
-	excerpt.AllValues = secret.IsSecretFile(path)
+	isSecret := t.secretLines.of(path, text)
 	at := render.Range{File: t.files.Name(path)}
 	lines := manifest.NewList()
 	for line := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
 		at.Line++
 		node := manifest.NewString(line).At(at)
-		if excerpt.Line(at.Line) != line {
+		if isSecret[at.Line] {
 			node.Mark(rendered.Protected)
 		}
 		lines.Items = append(lines.Items, node)
 	}
 	return lines
+}
+
+// secretLines remembers which lines of each file may hold a secret, since many Terragrunt units share one module.
+type secretLines struct{ byPath sync.Map }
+
+func (s *secretLines) of(path, text string) map[int]bool {
+	if known, found := s.byPath.Load(path); found {
+		return known.(map[int]bool)
+	}
+	excerpt := secret.NewExcerpt(text)
+	excerpt.AllValues = secret.IsSecretFile(path)
+	isSecret := map[int]bool{}
+	for i, line := range strings.Split(strings.TrimSuffix(text, "\n"), "\n") {
+		if excerpt.Line(i+1) != line {
+			isSecret[i+1] = true
+		}
+	}
+	s.byPath.Store(path, isSecret)
+	return isSecret
 }
 
 // textsOf returns the files by which a source is compared in place of its objects: its own, and all that it reaches.
@@ -131,7 +157,7 @@ func (s *Session) textsOf(path string, kind Kind) *manifest.Node {
 		return nil
 	}
 	input := Input{Path: path, Kind: kind, Found: true, Folder: s.Files.IsDir(path)}
-	texts := newFileTexts(s.Files, path)
+	texts := s.renderers.newFileTexts(path)
 	if input.Folder {
 		texts.addFolder(path, 0)
 	} else {
@@ -141,7 +167,8 @@ func (s *Session) textsOf(path string, kind Kind) *manifest.Node {
 	if kind == Module || kind == Role || kind == Playbook || kind == Template || kind == Kustomization {
 		outcome := s.render(s.withPlaceholders(), input, pass{})
 		isSecret := func(object *manifest.Object) bool { return secret.Holds(object.Root) }
-		isHarmless := outcome.folded && len(outcome.End.NotRendered) == 0 && !slices.ContainsFunc(outcome.End.Sent, isSecret)
+		isWhole := outcome.folded && len(outcome.End.NotRendered) == 0
+		isHarmless := isWhole && !slices.ContainsFunc(outcome.End.Sent, isSecret)
 		for _, used := range outcome.Used {
 			texts.mayHoldSecrets[used] = !isHarmless
 			texts.add(used)

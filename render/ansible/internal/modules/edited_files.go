@@ -77,7 +77,16 @@ func (w *World) isRepositoryFolder(path string) bool {
 	return err == nil && mode.IsDir()
 }
 
-var topLevelKind = lazy.Regexp(`(?m)^(\{.*|\s*")?\bkind"?:`)
+var topLevelKind = lazy.Regexp(`^(\{.*|\s*")?\bkind"?:`)
+
+func hasTopLevelKind(text string) bool {
+	for line := range strings.Lines(text) {
+		if strings.Contains(line, "kind") && topLevelKind().MatchString(line) {
+			return true
+		}
+	}
+	return false
+}
 
 // isNoManifest reports whether a path is neither a manifest that waits to be applied, nor one in the repository.
 func (w *World) isNoManifest(path string) bool {
@@ -88,7 +97,7 @@ func (w *World) isNoManifest(path string) bool {
 		return true
 	}
 	text, known := w.Disk.peek(path)
-	return !known || !topLevelKind().MatchString(text)
+	return !known || !hasTopLevelKind(text)
 }
 
 // filesAt returns the files that a pattern matches, or those at and below a path. Of a folder around the playbook it
@@ -98,13 +107,9 @@ func (w *World) filesAt(run *task.Run, pattern string) (files []string) {
 	for isPattern(top) {
 		top = filepath.Dir(top)
 	}
-	isReached := func(path string) bool {
-		isMatch, _ := filepath.Match(pattern, path) // a malformed pattern is a plain name to a shell
-		_, isBelow := rootfs.Within(pattern, path)
-		return isMatch || isBelow
-	}
 	for path := range w.session.Written {
-		if isReached(path) {
+		isMatch, _ := filepath.Match(pattern, path) // a malformed pattern is a plain name to a shell
+		if _, isBelow := rootfs.Within(pattern, path); isMatch || isBelow {
 			files = append(files, path)
 		}
 	}
@@ -113,28 +118,41 @@ func (w *World) filesAt(run *task.Run, pattern string) (files []string) {
 	if isAround && machineOf(run) != localhost {
 		return files
 	}
-	depth := strings.Count(pattern, string(filepath.Separator))
-	for queue := []string{top}; len(queue) > 0; queue = queue[1:] {
-		w.session.Budget().Step()
-		path := queue[0]
-		switch mode, err := w.session.Engine.Mode(path); {
-		case err != nil:
-		case !mode.IsDir():
-			if isReached(path) && (!isAround || !w.isNoManifest(path)) {
-				files = append(files, path)
-			}
-		case top != pattern && strings.Count(path, string(filepath.Separator)) >= depth:
-		case path == top || !w.isLink(path):
-			names, _ := w.session.Engine.List(path) // what cannot be listed cannot be applied either
-			for _, name := range names {
-				queue = append(queue, filepath.Join(path, name))
-			}
-		}
+	var parts []string
+	if rest, _ := rootfs.Within(top, pattern); top != pattern {
+		parts = strings.Split(rest, string(filepath.Separator))
 	}
-	return files
+	onDisk := w.repositoryFiles(top, parts)
+	if isAround {
+		onDisk = slices.DeleteFunc(onDisk, w.isNoManifest)
+	}
+	return append(files, onDisk...)
 }
 
-func (w *World) isLink(path string) bool {
+// repositoryFiles returns the files under a path whose further parts match some patterns. With no patterns, it returns
+// all at and below the path. Links to folders are not followed.
+func (w *World) repositoryFiles(path string, parts []string) (files []string) {
 	engine := w.session.Engine
-	return engine.Resolve(path) != filepath.Join(engine.Resolve(filepath.Dir(path)), filepath.Base(path))
+	if mode, err := engine.Mode(path); err == nil && !mode.IsDir() && parts == nil {
+		return []string{path}
+	}
+	w.session.Enter()
+	entries, _ := engine.Entries(path) // what cannot be listed cannot be applied either
+	for _, entry := range entries {
+		w.session.Budget().Step()
+		if parts != nil && !clustertool.MatchesAny(parts[:1], entry.Name()) {
+			continue
+		}
+		inner := filepath.Join(path, entry.Name())
+		switch {
+		case entry.IsDir() && parts == nil:
+			files = append(files, w.repositoryFiles(inner, nil)...)
+		case entry.IsDir() && len(parts) > 1:
+			files = append(files, w.repositoryFiles(inner, parts[1:])...)
+		case len(parts) <= 1 && (entry.Type().IsRegular() || engine.Files.IsFile(inner)):
+			files = append(files, inner)
+		}
+	}
+	w.session.Leave()
+	return files
 }

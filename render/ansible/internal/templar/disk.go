@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/kubeplain/kubeplain/internal/rootfs"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyregex"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/pyyaml"
 )
@@ -15,7 +16,7 @@ import (
 // trace may share one, whatever their other settings. Its zero value is ready, and it is safe for concurrent use.
 type Disk struct {
 	infos    Cache[string, fileInfo]
-	listings Cache[string, []string]
+	listings Cache[string, listing]
 	resolved Cache[string, string]
 	found    Cache[searchKey, string]
 	named    Cache[namedVars, []string]
@@ -29,6 +30,12 @@ type Disk struct {
 type fileInfo struct {
 	mode fs.FileMode
 	size int64
+}
+
+// listing is a folder's, in order of name.
+type listing struct {
+	entries []fs.DirEntry
+	names   []string
 }
 
 // contents has the files as they are parsed, which depends on the vault passwords.
@@ -65,13 +72,20 @@ func (e *Engine) stat(path string) (fileInfo, error) {
 
 // List returns the sorted names in a folder. It asks the disk only once, so the result must not be changed.
 func (e *Engine) List(folder string) ([]string, error) {
-	return e.Disk.listings.Get(folder, func() ([]string, error) {
-		found, err := e.Files.ReadDir(folder)
-		names := make([]string, len(found))
-		for i, file := range found {
-			names[i] = file.Name()
-		}
-		return names, err
+	found, err := e.list(folder)
+	return found.names, err
+}
+
+// Entries is [Engine.List] with the type of each.
+func (e *Engine) Entries(folder string) ([]fs.DirEntry, error) {
+	found, err := e.list(folder)
+	return found.entries, err
+}
+
+func (e *Engine) list(folder string) (listing, error) {
+	return e.Disk.listings.Get(folder, func() (listing, error) {
+		entries, err := e.Files.ReadDir(folder)
+		return listing{entries: entries, names: lists.Map(entries, fs.DirEntry.Name)}, err
 	})
 }
 

@@ -208,6 +208,11 @@ func (e *execution) act() {
 	default:
 		e.actForFailedWhen()
 	}
+	if run.Result.NotRun {
+		if path := e.walk.findModule(run); path != "" {
+			e.walk.noteOwnModule(path)
+		}
+	}
 	e.later.inventoryChanged = e.later.inventoryChanged || run.Result.InventoryChanged
 }
 

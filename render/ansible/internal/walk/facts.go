@@ -13,6 +13,8 @@ type gatheredFacts struct {
 	gathered bool
 	// ofModules has the first words of the others.
 	ofModules []string
+	// ownModules has the text of each of the repository's own modules that has run, and that sets facts.
+	ownModules map[string]string
 }
 
 // factsOfModule has the first word of the facts that each module sets, besides the setup module.
@@ -43,6 +45,36 @@ func (f *gatheredFacts) noteModule(action string) {
 	}
 }
 
+// noteOwnModule notes that a module of the repository has run.
+func (w *walk) noteOwnModule(path string) {
+	if _, isNoted := w.facts.ownModules[path]; isNoted {
+		return
+	}
+	if w.facts.ownModules == nil {
+		w.facts.ownModules = map[string]string{}
+	}
+	text, _ := w.files.ReadText(path) // a program that is no text tells no names
+	if !strings.Contains(text, "ansible_facts") {
+		text = ""
+	}
+	w.facts.ownModules[path] = text
+}
+
+// isOfOwnModule reports whether the text of such a module has a name as a key or a keyword argument.
+func (f *gatheredFacts) isOfOwnModule(name string) bool {
+	for _, text := range f.ownModules {
+		for _, spelling := range []string{`'` + name + `':`, `"` + name + `":`, `['` + name + `']`, `["` + name + `"]`} {
+			if strings.Contains(text, spelling) {
+				return true
+			}
+		}
+		if strings.Contains(text, "("+name+"=") || strings.Contains(text, " "+name+"=") {
+			return true
+		}
+	}
+	return false
+}
+
 // has reports whether a variable is one that a real run would have gathered.
 func (f *gatheredFacts) has(name string) bool {
 	if name == "ansible_facts" {
@@ -51,7 +83,7 @@ func (f *gatheredFacts) has(name string) bool {
 	if rest, prefixed := strings.CutPrefix(name, "ansible_"); prefixed && f.gathered && setupFacts().MatchString(rest) {
 		return true
 	}
-	return slices.ContainsFunc(f.ofModules, func(word string) bool {
+	return f.isOfOwnModule(name) || slices.ContainsFunc(f.ofModules, func(word string) bool {
 		return name == word || (word == "getent" || word == "ansible_ec2") && strings.HasPrefix(name, word+"_")
 	})
 }
