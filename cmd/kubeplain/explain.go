@@ -15,8 +15,8 @@ func (a *app) explainCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "explain [PATH...] OBJECT[:FIELD]",
 		Short: "Tell why a field has its value, or which steps made an object",
-		Long: `Tell why a field has its value: the line that wrote it, the variables that were read for it, where each was
-set and what it overrode. For an object alone, tell which steps made and changed it, or why it is absent.
+		Long: `Tell why a field has its value: the line that wrote it, the variables that were read for it, where each
+was set and what it overrode. For an object alone, tell which steps made and changed it, or why it is absent.
 
 OBJECT is KIND/NAME or KIND/NAMESPACE/NAME, and FIELD is spelled as for diff --ignore. With no path, the sources are the
 targets in ` + converter.ConfigName + `, for one environment.

@@ -32,7 +32,8 @@ func confined[T any](f *Files, path string, operation func(*os.Root, string) (T,
 		// os.Root refuses every absolute link, and a link from one root into another. Both are fine here.
 		resolved, failure := filepath.EvalSymlinks(absolute)
 		if failure != nil || !attempt(resolved, func(root *openRoot) string { return root.real }) {
-			return result, render.Errorf(render.Range{}, render.CodeFile, "cannot read %s: it lies outside the root", f.Name(path)).
+			const message = "cannot read %s: it lies outside the root"
+			return result, render.Errorf(render.Range{}, render.CodeFile, message, f.Name(path)).
 				WithHint("to allow it, name a folder that holds it with --root")
 		}
 	}

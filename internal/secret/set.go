@@ -40,7 +40,8 @@ func (s *Set) Add(value string) {
 	}
 	s.values[base64.StdEncoding.EncodeToString([]byte(value))] = true
 	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); len(line) >= minSecretLength {
+		line = strings.TrimSpace(line)
+		if len(line) >= minSecretLength {
 			for _, spelling := range spellings(line) {
 				s.values[spelling] = true
 			}

@@ -46,7 +46,8 @@ func MayChangeCluster(text string) bool {
 }
 
 func hasBootScript(text string) bool {
-	return slices.ContainsFunc(resources.BootScriptWords, func(name string) bool { return strings.Contains(text, name) })
+	isInText := func(word string) bool { return strings.Contains(text, word) }
+	return slices.ContainsFunc(resources.BootScriptWords, isInText)
 }
 
 // scriptPath finds the paths of scripts, without a ${path.module} before them.

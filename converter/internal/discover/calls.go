@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 )
 
 // namesIn returns the words in the parts of a playbook or task file that name roles and other playbooks. It goes by
@@ -27,23 +28,45 @@ func namesIn(text string) (names []string) {
 			block = -1
 		}
 		key, value, isEntry := strings.Cut(content, ":")
-		switch key = key[strings.LastIndexByte(key, '.')+1:]; {
-		case isEntry && slices.Contains([]string{"roles", "dependencies", "include_role", "import_role", "import_playbook"}, key):
-			block, content = depth, value
+		key = key[strings.LastIndexByte(key, '.')+1:]
+		switch {
+		case isEntry && wordlist.Has("roles dependencies include_role import_role import_playbook", key):
+			block = depth
+			content = value
 		case block < 0 || isEntry && key != "role" && key != "name" && content[0] != '{':
 			continue
 		}
 		content, _, _ = strings.Cut(content, " #")
-		names = append(
-			names,
-			strings.FieldsFunc(content, func(r rune) bool { return strings.ContainsRune(" \t\n,:=[]{}'\"", r) })...)
+		names = append(names, strings.FieldsFunc(content, separatesNames)...)
 	}
 	return names
 }
 
+func separatesNames(r rune) bool { return strings.ContainsRune(" \t\n,:=[]{}'\"", r) }
+
 // link fills in each candidate's Calls. One that calls a sure candidate is sure too.
 func (s *Search) link() {
-	byPath, rolesByName := map[string]*Candidate{}, map[string][]*Candidate{}
+	called := s.directCalls()
+	for i := range s.Candidates {
+		c := &s.Candidates[i]
+		c.Calls = nil
+		seen := map[*Candidate]bool{c: true}
+		for queue := slices.Clone(called[c]); len(queue) > 0; queue = queue[1:] {
+			other := queue[0]
+			if seen[other] {
+				continue
+			}
+			seen[other] = true
+			queue = append(queue, called[other]...)
+			c.Calls = append(c.Calls, other.Path)
+			c.Sure = c.Sure || other.Sure
+		}
+	}
+}
+
+func (s *Search) directCalls() map[*Candidate][]*Candidate {
+	byPath := map[string]*Candidate{}
+	rolesByName := map[string][]*Candidate{}
 	for i := range s.Candidates {
 		if c := &s.Candidates[i]; c.Kind == load.Role {
 			rolesByName[filepath.Base(c.Path)] = append(rolesByName[filepath.Base(c.Path)], c)
@@ -53,7 +76,8 @@ func (s *Search) link() {
 	}
 	called := map[*Candidate][]*Candidate{}
 	for i := range s.Candidates {
-		c, dir := &s.Candidates[i], s.Candidates[i].Path
+		c := &s.Candidates[i]
+		dir := c.Path
 		if c.Kind == load.Playbook {
 			dir = filepath.Dir(dir)
 		}
@@ -65,16 +89,7 @@ func (s *Search) link() {
 			}
 		}
 	}
-	for i := range s.Candidates {
-		c := &s.Candidates[i]
-		c.Calls = nil
-		for seen, next := map[*Candidate]bool{c: true}, slices.Clone(called[c]); len(next) > 0; next = next[1:] {
-			if other := next[0]; !seen[other] {
-				seen[other], next = true, append(next, called[other]...)
-				c.Calls, c.Sure = append(c.Calls, other.Path), c.Sure || other.Sure
-			}
-		}
-	}
+	return called
 }
 
 // nearestRole returns the role that a name, a path or a collection's name may mean, with the longest way in common.
@@ -91,7 +106,8 @@ func nearestRole(rolesByName map[string][]*Candidate, dir, name string) (nearest
 			common++
 		}
 		if common > longest && strings.HasSuffix(role.Path, string(filepath.Separator)+name) {
-			nearest, longest = role, common
+			nearest = role
+			longest = common
 		}
 	}
 	return nearest

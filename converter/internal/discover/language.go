@@ -5,7 +5,8 @@ import "strings"
 const (
 	// goAction starts an action that Jinja would not have: a field, a variable, a comment, a keyword, or a function of
 	// a field.
-	goAction = `\{\{-?\s*(\.[A-Za-z\s}]|\$[\w.\s]|/\*|(if|range|with|include|template|toYaml|define)\s|end\s*-?\}\}|\(*\w+\s+((\(*\w+|"[^"]*")\s+)*\(*[.$])`
+	goAction = `\{\{-?\s*(\.[A-Za-z\s}]|\$[\w.\s]|/\*|(if|range|with|include|template|toYaml|define)\s|` +
+		`end\s*-?\}\}|\(*\w+\s+((\(*\w+|"[^"]*")\s+)*\(*[.$])`
 	// inFlow goes from an opening bracket to any place outside quotes, short of a comment or a Jinja statement.
 	inFlow = `[\[{]("(\\.|[^"\\])*"|'[^']*'|[^"'#%])*`
 )
@@ -35,7 +36,8 @@ func otherLanguage(text string) string {
 func withoutBlocks(text string) string {
 	var kept strings.Builder
 	// owner is the indentation of the line that opened a block, and margin that of the block's first line.
-	owner, margin := -1, -1
+	owner := -1
+	margin := -1
 	for line := range strings.Lines(text) {
 		if strings.TrimSpace(line) == "" {
 			continue
@@ -48,7 +50,9 @@ func withoutBlocks(text string) string {
 			continue
 		}
 		kept.WriteString(line)
-		if owner, margin = -1, -1; opensBlock(line) {
+		owner = -1
+		margin = -1
+		if opensBlock(line) {
 			owner = indent
 		}
 	}

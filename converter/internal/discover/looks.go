@@ -64,7 +64,8 @@ func isMoleculeScenario(dir string, entries []fs.DirEntry) bool {
 
 func isTaskList(text string) bool {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && line != "---" {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' && line != "---" {
 			return line[0] == '-'
 		}
 	}
@@ -73,7 +74,8 @@ func isTaskList(text string) bool {
 
 // objectLooks says where a text has both apiVersion and kind.
 type objectLooks struct {
-	atTop, nested bool
+	atTop  bool
+	nested bool
 	// incomplete says that the top has metadata, and only one of the two.
 	incomplete bool
 	// program, unless empty, reads every one of those documents as its own configuration.
@@ -83,8 +85,10 @@ type objectLooks struct {
 }
 
 func lookForObjects(text string) (look objectLooks) {
-	hasVersion, hasKind := strings.Contains(text, "apiVersion"), strings.Contains(text, "kind")
-	if look.nested = hasVersion && hasKind; !hasVersion && !hasKind {
+	hasVersion := strings.Contains(text, "apiVersion")
+	hasKind := strings.Contains(text, "kind")
+	look.nested = hasVersion && hasKind
+	if !hasVersion && !hasKind {
 		return look
 	}
 	hasMetadata := false
@@ -105,7 +109,8 @@ func lookForObjects(text string) (look objectLooks) {
 		}
 		key, value, _ := strings.Cut(content, ":")
 		value, _, _ = strings.Cut(value, " #")
-		switch key = strings.Trim(key, `"' `); {
+		key = strings.Trim(key, `"' `)
+		switch {
 		case indent > top:
 		case key == "metadata":
 			hasMetadata = true
@@ -115,7 +120,8 @@ func lookForObjects(text string) (look objectLooks) {
 			kinds = append(kinds, strings.Trim(value, `"' `))
 		}
 	}
-	if look.atTop = len(versions) > 0 && len(kinds) > 0; !look.atTop {
+	look.atTop = len(versions) > 0 && len(kinds) > 0
+	if !look.atTop {
 		look.incomplete = hasMetadata && len(versions)+len(kinds) > 0
 		return look
 	}
@@ -126,7 +132,8 @@ func lookForObjects(text string) (look objectLooks) {
 		look.kinds = kinds
 	}
 	for i, version := range versions {
-		if look.program = programOf(version, kinds[min(i, len(kinds)-1)]); look.program == "" {
+		look.program = programOf(version, kinds[min(i, len(kinds)-1)])
+		if look.program == "" {
 			break
 		}
 	}
@@ -142,12 +149,14 @@ func contentLines(text string) iter.Seq2[int, string] {
 			indent := len(text) - len(rest)
 			for closed && (strings.HasPrefix(rest, "{%") || strings.HasPrefix(rest, "{#")) {
 				var after string
-				if _, after, closed = strings.Cut(rest[2:], rest[1:2]+"}"); closed {
+				_, after, closed = strings.Cut(rest[2:], rest[1:2]+"}")
+				if closed {
 					rest = strings.TrimLeft(after, " \t")
 				}
 			}
 			var line string
-			if line, text, _ = strings.Cut(rest, "\n"); !yield(indent, strings.TrimSpace(line)) {
+			line, text, _ = strings.Cut(rest, "\n")
+			if !yield(indent, strings.TrimSpace(line)) {
 				return
 			}
 		}
@@ -157,7 +166,9 @@ func contentLines(text string) iter.Seq2[int, string] {
 // lookAtFlow looks for the two keys in the outermost braces of a text that starts with one.
 func lookAtFlow(text string) objectLooks {
 	var outer strings.Builder
-	for i, depth, previous := 0, 0, byte('{'); i < len(text); i++ {
+	depth := 0
+	previous := byte('{')
+	for i := 0; i < len(text); i++ {
 		c := text[i]
 		switch {
 		case c <= ' ':
@@ -168,7 +179,8 @@ func lookAtFlow(text string) objectLooks {
 			depth--
 		case c == '"' || c == '\'' && strings.IndexByte("{[,:", previous) >= 0:
 			start := i + 1
-			if i = endOfQuoted(text, i); depth == 1 && (text[start:i] == "apiVersion" || text[start:i] == "kind") {
+			i = endOfQuoted(text, i)
+			if depth == 1 && (text[start:i] == "apiVersion" || text[start:i] == "kind") {
 				outer.WriteString(text[start:i])
 			}
 		case depth == 1:

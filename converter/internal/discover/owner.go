@@ -26,7 +26,8 @@ func (m moduleText) names(path string) bool {
 	name := filepath.Base(path)
 	for before, rest, found := strings.Cut(m.text, name+`"`); found; before, rest, found = strings.Cut(rest, name+`"`) {
 		start := strings.LastIndexAny(before, "\"}%*\n") + 1
-		head, folders := before[:start], before[start:]
+		head := before[:start]
+		folders := before[start:]
 		if strings.HasSuffix(head, `"${path.module}`) {
 			if filepath.Join(m.dir, folders+name) == path {
 				return true
@@ -34,7 +35,8 @@ func (m moduleText) names(path string) bool {
 			continue
 		}
 		if !strings.HasSuffix(head, `"`) {
-			if _, folders, found = strings.Cut(folders, "/"); !found {
+			_, folders, found = strings.Cut(folders, "/")
+			if !found {
 				continue
 			}
 		}

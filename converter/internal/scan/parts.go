@@ -25,7 +25,8 @@ func (s *Scan) settleAsPart(source *Source) bool {
 	case source.Kind == load.Foreign:
 		status = Outside
 	case source.IsUncalled && !source.earlier:
-		source.Reason = "no root module calls it; to convert it with its defaults, name it as a path or in a target's sources"
+		source.Reason = "no root module calls it; " +
+			"to convert it with its defaults, name it as a path or in a target's sources"
 	case source.OwnerKind == load.Module:
 		source.Reason = s.describe(load.Module, source.Owner) + " names it, but makes no object of it with these values"
 	case owner == nil || owner.Outcome.WentPastFailure():

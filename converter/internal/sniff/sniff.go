@@ -25,7 +25,8 @@ const ConfigName = "kubeplain.yaml"
 
 var (
 	hclBlock = lazy.Regexp(
-		`^(resource|data|variable|module|output|provider|locals|terraform|moved|import|removed|check)(\s+"?[\w-]+"?)*\s*\{`,
+		`^(resource|data|variable|module|output|provider|locals|terraform|moved|import|removed|check)` +
+			`(\s+"?[\w-]+"?)*\s*\{`,
 	)
 	playKey     = lazy.Regexp(`(?m)(^[ -]{0,6}|[{,]\s*)["']?(hosts|(ansible\.builtin\.)?import_playbook)["']?\s*:`)
 	kubectlName = lazy.Regexp(`(^|\.)v\d+((alpha|beta)\d+)?\.[A-Z]\w*\.[a-z0-9-]*\.`)

@@ -74,7 +74,8 @@ func MayRunClusterProgram(text string) bool {
 			if !isCall || len(after) == len(rest) {
 				continue
 			}
-			if term = strings.TrimLeft(term, " \n"); strings.IndexAny(term, quotes) != 0 {
+			term = strings.TrimLeft(term, " \n")
+			if strings.IndexAny(term, quotes) != 0 {
 				return true
 			}
 			hasLiteral = true

@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -63,13 +64,10 @@ func (w *walk) noteOwnModule(path string) {
 // isOfOwnModule reports whether the text of such a module has a name as a key or a keyword argument.
 func (f *gatheredFacts) isOfOwnModule(name string) bool {
 	for _, text := range f.ownModules {
-		for _, spelling := range []string{`'` + name + `':`, `"` + name + `":`, `['` + name + `']`, `["` + name + `"]`} {
-			if strings.Contains(text, spelling) {
+		for _, form := range []string{`'%s':`, `"%s":`, `['%s']`, `["%s"]`, `(%s=`, ` %s=`} {
+			if strings.Contains(text, fmt.Sprintf(form, name)) {
 				return true
 			}
-		}
-		if strings.Contains(text, "("+name+"=") || strings.Contains(text, " "+name+"=") {
-			return true
 		}
 	}
 	return false
