@@ -74,6 +74,10 @@ type Result struct {
 	SuppliedResources map[string]string
 	// Resources has the blocks of a Terraform module and of those that it calls which are steps, in written order.
 	Resources []Resource
+	// Destroyed has the addresses of the removed blocks that destroy their objects.
+	Destroyed []string
+	// Endpoints has what the providers of a Terraform module say of each cluster, by [cluster.Step.Cluster].
+	Endpoints map[string]cluster.Endpoint
 	// Used has the absolute paths of the files that took part (templates, task files, .tf files, data), so that a
 	// search of the repository does not count them as sources of their own.
 	Used []string

@@ -7,10 +7,10 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/resources"
-	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
@@ -61,8 +61,9 @@ func (m *module) clusterOf(name config.ProviderName) string {
 	return m.parent().clusterOf(name)
 }
 
-// clusters returns the cluster of each provider configuration that the module has itself. Those with the same alias,
-// or with the same known endpoint, are one cluster. It has the first of their aliases, so "" if one is a default.
+// clusters returns the cluster of each provider configuration that the module has itself. Those with the same alias
+// and no settings that differ, or with the same known endpoint, are one cluster. It has the first of their aliases, so
+// "" if one is a default.
 func (m *module) clusters() map[config.ProviderName]string {
 	if m.clusterNames != nil {
 		return m.clusterNames
@@ -78,46 +79,80 @@ func (m *module) clusters() map[config.ProviderName]string {
 	slices.SortStableFunc(configurations, func(a, b *hclsyntax.Block) int {
 		return strings.Compare(config.NameOfProvider(a).Alias, config.NameOfProvider(b).Alias)
 	})
+	var providers []provider
 	for _, block := range configurations {
-		m.nameCluster(config.NameOfProvider(block).Alias, configurations)
-		m.clusterNames[config.NameOfProvider(block)] = m.clusterNames[aliasOnly(block)]
+		providers = append(providers, m.readProvider(block))
 		m.run.configurations = append(m.run.configurations, configuration{module: m, block: block})
+	}
+	for _, group := range groupProviders(providers) {
+		m.nameCluster(group)
 	}
 	return m.clusterNames
 }
 
-func aliasOnly(block *hclsyntax.Block) config.ProviderName {
-	return config.ProviderName{Alias: config.NameOfProvider(block).Alias}
+// providerGroup has the configurations of a module that are taken for one cluster.
+type providerGroup struct {
+	providers []provider
+	stated    cluster.Endpoint
+	// name is their alias. If another group has that too, it starts with the name of the first provider.
+	name string
 }
 
-// nameCluster settles the cluster of all configurations with an alias, unless that is done.
-func (m *module) nameCluster(alias string, configurations []*hclsyntax.Block) {
-	key := config.ProviderName{Alias: alias}
-	if _, done := m.clusterNames[key]; done {
-		return
-	}
-	name := strings.Trim(m.place.address+"."+alias, ".")
-	var endpoints []endpoint
-	for _, block := range configurations {
-		m.eval.Budget.Step()
-		if found, known := m.endpointOf(block.Body); known && aliasOnly(block) == key {
-			endpoints = append(endpoints, found)
+// groupProviders puts configurations with one alias together, unless their settings differ. The kubernetes provider
+// comes first, so that the names do not depend on the written order.
+func groupProviders(providers []provider) (groups []*providerGroup) {
+	rank := func(p provider) string { return strings.TrimPrefix(p.name.Local, "kubernetes") }
+	slices.SortStableFunc(providers, func(a, b provider) int {
+		return cmp.Or(strings.Compare(a.name.Alias, b.name.Alias), strings.Compare(rank(a), rank(b)))
+	})
+	byAlias := map[string][]*providerGroup{}
+	for _, p := range providers {
+		alias := p.name.Alias
+		admits := func(group *providerGroup) bool { return !group.stated.Differs(p.stated) }
+		at := slices.IndexFunc(byAlias[alias], admits)
+		if at < 0 {
+			at = len(byAlias[alias])
+			group := &providerGroup{name: alias}
+			if at > 0 {
+				group.name = strings.TrimSuffix(p.name.Local+"."+alias, ".")
+			}
+			byAlias[alias] = append(byAlias[alias], group)
+			groups = append(groups, group)
 		}
+		group := byAlias[alias][at]
+		group.providers = append(group.providers, p)
+		group.stated = group.stated.With(p.stated)
 	}
-	for _, found := range endpoints {
-		if earlier, isNamed := m.run.endpoints[found]; isNamed {
+	return groups
+}
+
+// nameCluster settles the cluster of a group.
+func (m *module) nameCluster(group *providerGroup) {
+	r := m.run
+	name := strings.Trim(m.place.address+"."+group.name, ".")
+	known := slices.DeleteFunc(slices.Clone(group.providers), func(p provider) bool { return !p.isKnown })
+	for _, p := range known {
+		earlier, isNamed := r.endpoints[p.endpoint]
+		switch {
+		case isNamed && !r.result.Endpoints[earlier].Differs(group.stated):
 			name = earlier
-		} else if found == (endpoint{}) && alias == "" && len(m.run.endpoints) == 0 {
+		case p.endpoint == (endpoint{}) && group.name == "" && len(r.endpoints) == 0:
 			name = "" // the current context, which a root module without configuration uses too
 		}
 	}
-	for _, found := range endpoints {
+	for _, p := range known {
 		// Two aliases that say nothing of their clusters may still be set apart by what is not read here.
-		if found != (endpoint{}) || alias == "" {
-			m.run.endpoints[found] = name
+		if p.endpoint != (endpoint{}) || group.name == "" {
+			r.endpoints[p.endpoint] = name
 		}
 	}
-	m.clusterNames[key] = name
+	for _, p := range group.providers {
+		m.clusterNames[p.name] = name
+	}
+	if r.result.Endpoints == nil {
+		r.result.Endpoints = map[string]cluster.Endpoint{}
+	}
+	r.result.Endpoints[name] = r.result.Endpoints[name].With(group.stated)
 }
 
 // isProxy reports whether a provider block configures nothing, and so only declares what a caller passes in.
@@ -128,59 +163,4 @@ func isProxy(block *hclsyntax.Block) bool {
 		}
 	}
 	return len(block.Body.Blocks) == 0
-}
-
-// endpoint is what a provider configuration says of its cluster.
-type endpoint struct {
-	host       string
-	context    string
-	kubeconfig string
-}
-
-// providerSettings returns the arguments of a provider block, with those that helm nests, if they are written out.
-func providerSettings(body *hclsyntax.Body) (settings map[string]hclsyntax.Expression, isWritten bool) {
-	settings = map[string]hclsyntax.Expression{}
-	for _, inner := range append(config.Nested(body, "kubernetes"), body) { // helm 2 has a block
-		for name, attribute := range inner.Attributes {
-			settings[name] = attribute.Expr
-		}
-	}
-	if nested := settings["kubernetes"]; nested != nil { // helm 3 has an object
-		object, isWritten := nested.(*hclsyntax.ObjectConsExpr)
-		if !isWritten {
-			return settings, false
-		}
-		for _, item := range object.Items {
-			settings[syntax.Literal(item.KeyExpr)] = item.ValueExpr
-		}
-	}
-	return settings, true
-}
-
-func (m *module) endpointOf(body *hclsyntax.Body) (found endpoint, known bool) {
-	settings, isWritten := providerSettings(body)
-	if !isWritten {
-		return found, false
-	}
-	known = settings["config_paths"] == nil && settings["kubeconfig_raw"] == nil && settings[forEach] == nil
-	read := func(names ...string) string {
-		text := ""
-		for _, name := range names {
-			if settings[name] == nil {
-				continue
-			}
-			v, marks := m.eval.Value(settings[name], m).Unmark()
-			if !v.IsKnown() || value.MarksOf(marks).Has(rendered.Placeholder) {
-				known = false
-			} else if !v.IsNull() {
-				part, _ := value.Text(v)
-				text += part
-			}
-		}
-		return text
-	}
-	found.host = read("host")
-	found.context = read("config_context", "context", "config_context_cluster")
-	found.kubeconfig = strings.TrimPrefix(read("config_path", "kubeconfig_path"), "~/.kube/config")
-	return found, known && (found != endpoint{} || body.Attributes["alias"] == nil)
 }

@@ -25,6 +25,7 @@ func (m *module) scan(onlyFile string) {
 	m.eval.Budget.Enter()
 	defer m.eval.Budget.Leave()
 	m.noteHiddenFiles()
+	m.listDestroyed()
 	var references map[string][]renderer.Reference
 	for _, block := range m.config.Ordered {
 		m.eval.Budget.Step()
@@ -45,6 +46,14 @@ func (m *module) scan(onlyFile string) {
 				At:         block.Range,
 				References: references[block.Address],
 			})
+		}
+	}
+}
+
+func (m *module) listDestroyed() {
+	for _, block := range m.config.Removed {
+		if from := addressIn(block.Body.Attributes["from"]); from != "" && m.destroys(block) {
+			m.run.result.Destroyed = append(m.run.result.Destroyed, m.place.attribute(from).address)
 		}
 	}
 }

@@ -1,0 +1,107 @@
+package graph
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/config"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
+	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
+)
+
+// endpoint is what a provider configuration says of its cluster.
+type endpoint struct {
+	host       string
+	context    string
+	kubeconfig string
+}
+
+// providerSettings returns the arguments of a provider block, with those that helm nests, if they are written out.
+func providerSettings(body *hclsyntax.Body) (settings map[string]hclsyntax.Expression, isWritten bool) {
+	settings = map[string]hclsyntax.Expression{}
+	for _, inner := range append(config.Nested(body, "kubernetes"), body) { // helm 2 has a block
+		for name, attribute := range inner.Attributes {
+			settings[name] = attribute.Expr
+		}
+	}
+	if nested := settings["kubernetes"]; nested != nil { // helm 3 has an object
+		object, isWritten := nested.(*hclsyntax.ObjectConsExpr)
+		if !isWritten {
+			return settings, false
+		}
+		for _, item := range object.Items {
+			settings[syntax.Literal(item.KeyExpr)] = item.ValueExpr
+		}
+	}
+	return settings, true
+}
+
+// provider is a configuration of a cluster's provider, with where it leads.
+type provider struct {
+	name config.ProviderName
+	// endpoint shows that two configurations are for one cluster, if it is known.
+	endpoint endpoint
+	isKnown  bool
+	// stated shows that they are for two.
+	stated cluster.Endpoint
+}
+
+func (m *module) readProvider(block *hclsyntax.Block) provider {
+	m.eval.Budget.Step()
+	p := provider{name: config.NameOfProvider(block)}
+	settings, isWritten := providerSettings(block.Body)
+	if !isWritten {
+		return p
+	}
+	isKnown := settings["config_paths"] == nil && settings["kubeconfig_raw"] == nil && settings[forEach] == nil
+	read := func(names ...string) (text, stated string) {
+		isStated := true
+		for _, name := range names {
+			if settings[name] == nil {
+				continue
+			}
+			v, marks := m.eval.Value(settings[name], m).Unmark()
+			if !v.IsKnown() || value.MarksOf(marks).Has(rendered.Placeholder) {
+				isKnown = false
+				isStated = false
+			} else if !v.IsNull() {
+				part, _ := value.Text(v)
+				text += part
+				isStated = isStated && !value.MarksOf(marks).Has(rendered.Protected)
+			}
+		}
+		if isStated {
+			stated = text
+		}
+		return text, stated
+	}
+	p.endpoint.host, p.stated.Host = read("host")
+	p.endpoint.context, p.stated.Context = read("config_context", "context", "config_context_cluster")
+	p.endpoint.kubeconfig, p.stated.Kubeconfig = read("config_path", "kubeconfig_path")
+	p.endpoint.kubeconfig = strings.TrimPrefix(p.endpoint.kubeconfig, "~/.kube/config")
+	p.stated.Host = plainHost(p.stated.Host)
+	p.stated.Kubeconfig = m.plainKubeconfig(p.stated.Kubeconfig)
+	p.isKnown = isKnown && (p.endpoint != endpoint{} || block.Body.Attributes["alias"] == nil)
+	return p
+}
+
+// plainHost gives the usual spellings of a server's address one form, without a login.
+func plainHost(host string) string {
+	host = strings.TrimPrefix(host[strings.LastIndex(host, "@")+1:], "https://")
+	return strings.TrimSuffix(strings.TrimSuffix(host, "/"), ":443")
+}
+
+// plainKubeconfig gives the spellings of a path one form: absolute, or from the home folder, whose place is not known.
+func (m *module) plainKubeconfig(path string) string {
+	if _, name, found := strings.Cut(filepath.ToSlash(path), "/.kube/"); found {
+		return "~/.kube/" + name
+	}
+	if path == "" || strings.HasPrefix(path, "~") {
+		return path
+	}
+	return m.eval.Files.Abs(m.eval.Path(path))
+}
