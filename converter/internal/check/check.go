@@ -153,7 +153,13 @@ func (c *checker) searched(ctx context.Context) render.Diagnostics {
 		messages[i] = s.Session.Finalize(messages[i])
 	}
 	c.findings.Found = project.MergeJobs(found, jobs)
-	return slices.Concat(diagnostics, project.MergeJobs(messages, jobs), scan.UnusedFlags(scans), scan.Uncovered(scans))
+	return slices.Concat(
+		diagnostics,
+		project.MergeJobs(messages, jobs),
+		scan.UnusedFlags(scans),
+		scan.Uncovered(scans),
+		convert.WarnOfStrayEnvironments(jobs, scans),
+	)
 }
 
 func (c *checker) validateScan(s *scan.Scan, earlier render.Diagnostics) (found, others render.Diagnostics) {

@@ -36,7 +36,12 @@ func Run(ctx context.Context, jobs []*project.Job, dryRun bool) (report.Conversi
 			conversion.Targets = append(conversion.Targets, *target)
 		}
 	}
-	return conversion, slices.Concat(project.MergeJobs(messages, jobs), scan.UnusedFlags(scans), scan.Uncovered(scans))
+	return conversion, slices.Concat(
+		project.MergeJobs(messages, jobs),
+		scan.UnusedFlags(scans),
+		scan.Uncovered(scans),
+		WarnOfStrayEnvironments(jobs, scans),
+	)
 }
 
 func convertOne(folder *Folder, dryRun bool, earlier render.Diagnostics) (*report.Target, render.Diagnostics) {
@@ -51,7 +56,7 @@ func convertOne(folder *Folder, dryRun bool, earlier render.Diagnostics) (*repor
 		Out:     s.Job.DisplayPath(s.Job.Out),
 		Sources: folder.accounts(),
 		Changes: *changes,
-		Kept:    folder.plan.Unconfirmed,
+		Kept:    slices.Concat(folder.plan.Unconfirmed, folder.plan.Outdated),
 	}, diagnostics
 }
 

@@ -41,6 +41,12 @@ func (f *Folder) Drift() (*report.Comparison, render.Diagnostics) {
 		return nil, render.Diagnostics{render.Diagnose(err, render.Range{}, render.CodeFile)}
 	}
 	result.Steps = append(result.Steps, stale...)
+	if !f.isWritten {
+		result.Objects = append(result.Objects, f.takenOver()...)
+		problems = slices.Concat(problems, f.keptMessages(), f.about(render.Warning, codeKept, f.plan.HandedOver,
+			"the index does not say yet that a removed block hands over %s",
+			"run `kubeplain check --update` and commit the index before you delete the block"))
+	}
 	var sources []*load.Outcome
 	for _, source := range f.Scan.Rendered() {
 		sources = append(sources, source.Outcome)
@@ -48,6 +54,20 @@ func (f *Folder) Drift() (*report.Comparison, render.Diagnostics) {
 	explain.AddCauses(f.Scan.Session.Context(), &result, [2][]*load.Outcome{nil, sources}, options.ShowSecrets)
 	result.MapFiles(job.DisplayPath)
 	return &report.Comparison{Result: result, Left: job.DisplayPath(job.Out), Right: "the sources"}, problems
+}
+
+// takenOver returns the files that an update would leave to the folder, although no removed block names them.
+func (f *Folder) takenOver() (differences []diff.Object) {
+	for _, name := range f.plan.TakenOver {
+		path := filepath.Join(f.Scan.Job.Out, name)
+		differences = append(differences, diff.Object{
+			Status: diff.Removed,
+			Kind:   "hand-over",
+			Name:   f.Scan.Job.DisplayPath(path),
+			Left:   diff.Side{Range: render.Range{File: path}},
+		})
+	}
+	return differences
 }
 
 // currentIndex reads the index again, since an update may have changed it.

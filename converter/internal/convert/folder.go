@@ -3,13 +3,11 @@ package convert
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/kubeplain/kubeplain/converter/internal/diff"
 	"github.com/kubeplain/kubeplain/converter/internal/gitops"
-	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/scan"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
@@ -33,28 +31,34 @@ type Folder struct {
 	plan    *tree.Plan
 	// overlays is nil in the other layouts.
 	overlays *overlays
+	// isWritten says that the index on disk is the plan's.
+	isWritten bool
+	// gitOpsLacks names the fields that keep an edited file of the controller from standing for its plan.
+	gitOpsLacks []string
 }
 
 // Objects returns those of the sources that gave an answer.
 func Objects(s *scan.Scan) []*manifest.Object {
 	var objects []*manifest.Object
+	endpoints := nameClusters(s)
 	for _, source := range s.Rendered() {
-		objects = append(objects, source.Outcome.End.Objects...)
+		objects = append(objects, inNamedClusters(source, endpoints)...)
 	}
 	return objects
 }
 
 // planFolder brings the sources' objects to their normal form, and lays them out as files. With no handover, it plans
 // no removed blocks.
-func planFolder(s *scan.Scan, handover *Handover) (*Folder, render.Diagnostics) {
+func planFolder(s *scan.Scan, environments []environment, handover *Handover) (*Folder, render.Diagnostics) {
 	f := &Folder{Scan: s, sources: s.Rendered(), catalog: s.Session.Catalog(Objects(s))}
 	f.planned = make([]tree.Source, len(f.sources))
 	warnings := make([]render.Diagnostics, len(f.sources))
 	mirrored := project.CommonFolder(s.Job.Sources...)
+	endpoints := nameClusters(s)
 	parallel.Each(len(f.sources), func(i int) bool {
 		source := f.sources[i]
 		warnings[i] = s.Session.Normalize(source.Outcome.End.Objects, f.catalog)
-		f.planned[i] = f.plannedSource(source, mirrored)
+		f.planned[i] = f.plannedSource(source, mirrored, endpoints)
 		return true
 	})
 	for i, source := range f.sources {
@@ -70,20 +74,25 @@ func planFolder(s *scan.Scan, handover *Handover) (*Folder, render.Diagnostics) 
 			RepoURL:     s.Job.RepoURL,
 			RepoBranch:  s.Job.RepoBranch,
 		},
-		NameFile:   f.nameFile,
-		Home:       f.homeFromOut(),
-		Earlier:    s.Index,
-		Fate:       s.Fate,
-		Namespaced: f.catalog.Namespaced,
-		Read:       f.readEarlier,
+		NameFile:     f.nameFile,
+		Home:         f.homeFromOut(),
+		Earlier:      s.Index,
+		Fate:         s.Fate,
+		StepFate:     (&departures{scan: s, environments: environments}).fate,
+		Force:        s.Job.Force,
+		Endpoints:    endpoints,
+		BuildOverlay: f.earlierOverlay,
+		Namespaced:   f.catalog.Namespaced,
+		Read:         f.readEarlier,
 	}
 	f.plan = planner.Lay(f.planned)
 	return f, slices.Concat(warnings...)
 }
 
-func (f *Folder) plannedSource(source *scan.Source, mirrored string) tree.Source {
+func (f *Folder) plannedSource(source *scan.Source, mirrored string, endpoints tree.Endpoints) tree.Source {
 	job := f.Scan.Job
 	end := source.Outcome.End
+	end.Objects = inNamedClusters(source, endpoints)
 	place, _ := rootfs.Within(mirrored, source.Path)
 	planned := tree.Source{
 		Name:      source.Name,
@@ -91,7 +100,8 @@ func (f *Folder) plannedSource(source *scan.Source, mirrored string) tree.Source
 		Folder:    source.Input.Folder,
 		OwnFolder: source.Kind.HasSteps(),
 		End:       end,
-		Whole:     source.IsWhole() || job.Force,
+		Whole:     source.IsWhole(),
+		Patches:   patchesOf(source.Outcome.Steps, end.Objects),
 	}
 	for _, step := range end.Premises {
 		arguments := step.Action.(cluster.Premise).Arguments
@@ -130,6 +140,25 @@ func (f *Folder) plannedSource(source *scan.Source, mirrored string) tree.Source
 	}
 	dropWithheldDependencies(&planned, source.Outcome.Steps)
 	return planned
+}
+
+// patchesOf returns what the steps that only patch have added to each object.
+func patchesOf(steps []cluster.Step, objects []*manifest.Object) map[*manifest.Object][]tree.Patch {
+	parts := map[string]*manifest.Object{}
+	for _, step := range steps {
+		if apply, _ := step.Action.(cluster.Apply); apply.OnlyExisting && len(apply.Objects) == 1 {
+			parts[step.Name] = apply.Objects[0]
+		}
+	}
+	patches := map[*manifest.Object][]tree.Patch{}
+	for _, object := range objects {
+		for _, step := range object.ChangedBy {
+			if parts[step] != nil {
+				patches[object] = append(patches[object], tree.NewPatch(step, parts[step]))
+			}
+		}
+	}
+	return patches
 }
 
 // dropWithheldDependencies lets no converted release wait for one that is not written, and has the report say so.
@@ -184,35 +213,4 @@ func (f *Folder) Withheld() []*manifest.Object {
 func (f *Folder) homeFromOut() string {
 	home, _ := filepath.Rel(f.Scan.Job.Out, f.Scan.Job.Home) // empty if they are on different drives
 	return filepath.ToSlash(home)
-}
-
-func (f *Folder) readEarlier(file *tree.File) (objects []*manifest.Object, exists bool) {
-	path := filepath.Join(cmp.Or(f.Scan.Index.AdoptedFrom, f.Scan.Job.Out), file.Location())
-	if _, err := os.Lstat(path); err != nil {
-		return nil, false
-	}
-	committed, _ := f.openCommitted()
-	if committed == nil {
-		return nil, true
-	}
-	defer committed.Close()
-	objects = committed.Load(load.Input{Path: path, Kind: load.Manifest, Found: true}).End.Objects
-	for _, object := range objects {
-		file.Describe(object)
-	}
-	return objects, true
-}
-
-// openCommitted returns a session for the folder. Unless that lies in a root of the sources, it is its own root.
-func (f *Folder) openCommitted() (*load.Session, render.Diagnostics) {
-	out := f.Scan.Job.Out
-	if f.Scan.Job.Layout == project.Overlays {
-		out = f.Scan.Job.TargetOut
-	}
-	for _, root := range f.Scan.Session.Roots {
-		if project.Under(out, root) && !project.LeadsOut(out, root) {
-			return f.Scan.Session.OpenFolder(root)
-		}
-	}
-	return f.Scan.Session.OpenFolder(out)
 }

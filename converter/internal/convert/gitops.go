@@ -13,6 +13,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -33,8 +34,7 @@ func (f *Folder) appliedFolders() []gitops.Folder {
 	job := f.Scan.Job
 	top := cmp.Or(project.WorkTree(job.Out), job.Caller)
 	var folders []gitops.Folder
-	roots := f.plan.Roots()
-	for _, root := range roots {
+	for _, root := range f.plan.Roots() {
 		path, _ := filepath.Rel(top, filepath.Join(job.Out, root.Path))
 		folder := gitops.Folder{
 			Name:      cmp.Or(job.Name(), filepath.Base(job.Out)) + "/" + root.Path,
@@ -42,14 +42,10 @@ func (f *Folder) appliedFolders() []gitops.Folder {
 			Branch:    job.RepoBranch,
 			Path:      filepath.ToSlash(path),
 			Namespace: job.Namespace,
+			Objects:   f.plan.Built(root),
 		}
-		if len(roots) > 1 {
-			folder.Cluster = root.Cluster
-		}
-		for _, object := range f.plan.Objects {
-			if object.Cluster == root.Cluster {
-				folder.Objects = append(folder.Objects, object)
-			}
+		if root.Path != "." { // the controller runs in the cluster of the top
+			folder.Cluster = cmp.Or(root.Cluster, tree.DefaultCluster)
 		}
 		folders = append(folders, folder)
 	}
@@ -76,6 +72,7 @@ func (f *Folder) planGitOps() (*tree.Plan, error) {
 		Settings:   tree.Settings{Layout: project.FilePerObject},
 		Earlier:    index,
 		Fate:       func(string) tree.Fate { return tree.Gone },
+		StepFate:   func(string, string) tree.StepFate { return tree.Dropped },
 		Namespaced: func(*manifest.Object) bool { return true },
 		Read:       func(*tree.File) ([]*manifest.Object, bool) { return nil, true },
 	}
@@ -92,6 +89,7 @@ func (f *Folder) writeGitOps(mode tree.Mode, changes *tree.Changes) error {
 	if err != nil {
 		return err
 	}
+	mode.Accepts = f.acceptsEdit
 	more, err := plan.Apply(f.Scan.Session.Context(), f.gitOpsFolder(), mode)
 	if err != nil {
 		return err
@@ -112,14 +110,29 @@ func (f *Folder) writeGitOps(mode tree.Mode, changes *tree.Changes) error {
 	return nil
 }
 
-// gitOpsDrift names the files of that folder that an update would write or remove.
+func (f *Folder) acceptsEdit(planned *tree.File, edited string) bool {
+	read := func(text string) *manifest.Node {
+		objects, _ := manifest.Read(f.Scan.Session.NewBudget(), rendered.FromFile("", text)) // then it lacks all
+		if len(objects) == 0 {
+			return nil
+		}
+		return objects[0].Root
+	}
+	lacking := gitops.Lacking(read(planned.Content()), read(edited))
+	for _, field := range lacking {
+		f.gitOpsLacks = append(f.gitOpsLacks, field+" in "+planned.Path)
+	}
+	return lacking == nil
+}
+
+// gitOpsDrift names the files of that folder that an update would write or remove, if no edit were in the way.
 func (f *Folder) gitOpsDrift() ([]diff.Object, error) {
 	var changes tree.Changes
 	if err := f.writeGitOps(tree.Mode{DryRun: true}, &changes); err != nil {
 		return nil, err
 	}
 	var differences []diff.Object
-	for _, name := range slices.Concat(changes.Written, changes.Removed) {
+	for _, name := range slices.Concat(changes.Written, changes.Removed, changes.Blocked, changes.Spared) {
 		path := filepath.Join(f.Scan.Job.Out, name)
 		side := diff.Side{Range: render.Range{File: path}}
 		differences = append(differences, diff.Object{

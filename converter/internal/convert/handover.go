@@ -17,7 +17,8 @@ import (
 
 const removedAdvice = `# Once another tool applies the converted files, move this one into the root module as removed.tf and, in the same
 # change, delete the resource blocks that it names. The next apply then forgets the objects and destroys nothing.
-# This needs Terraform 1.7 or OpenTofu 1.10. With older ones, run "terraform state rm" on each address instead.
+# This needs Terraform 1.7 or OpenTofu 1.10. With older ones, run "terraform state rm" on each address instead,
+# and delete this file. Either way, then run "kubeplain convert", which records that the objects belong to the folder.
 `
 
 // Handover knows which resources Terraform may forget. A removed block holds for every instance of a resource in
@@ -60,6 +61,7 @@ func NewHandover(ctx context.Context, jobs []*project.Job, scans []*scan.Scan) *
 		job.Progress = nil
 		s, _ := scan.Run(ctx, job) // its messages belong to a run that chooses it
 		h.add(job, s)
+		h.requireWritten(s)
 		scan.CloseAll([]*scan.Scan{s})
 	}
 	return h
@@ -89,6 +91,30 @@ func (h *Handover) add(job *project.Job, s *scan.Scan) {
 			module.noAnswerIn(job.Name())
 		default:
 			module.add(s, source.Outcome)
+		}
+	}
+}
+
+// requireWritten blocks the resources that have no file in a folder which this run does not write.
+func (h *Handover) requireWritten(s *scan.Scan) {
+	if s == nil || s.Job.Out == "" {
+		return
+	}
+	written := map[[2]string]bool{}
+	for _, file := range s.Index.Files {
+		for _, step := range file.Steps {
+			written[[2]string{file.Source, step}] = true
+		}
+	}
+	for _, source := range s.Rendered() {
+		module := h.modules[source.Path]
+		for _, object := range source.Outcome.End.Objects {
+			if module == nil || written[[2]string{source.Name, object.Step}] || s.Withholds(object) {
+				continue
+			}
+			for _, step := range append([]string{object.Step}, object.ChangedBy...) {
+				module.block(cluster.WithoutIndexes(step), "it is not written yet for "+s.Job.Name())
+			}
 		}
 	}
 }

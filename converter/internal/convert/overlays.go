@@ -39,7 +39,7 @@ func PlanAll(scans []*scan.Scan, handover *Handover) ([]*Folder, []render.Diagno
 		if s == nil || s.Job.Out == "" {
 			continue
 		}
-		folders[i], warnings[i] = planFolder(s, handover)
+		folders[i], warnings[i] = planFolder(s, environmentsOf(s, scans), handover)
 		if s.Job.Layout == project.Overlays {
 			group := cmp.Or(byTarget[s.Job.Target], &overlays{})
 			byTarget[s.Job.Target] = group

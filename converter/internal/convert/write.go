@@ -43,6 +43,7 @@ func (f *Folder) Write(dryRun bool) (*tree.Changes, render.Diagnostics) {
 		}
 		return nil, render.Diagnostics{*problem}
 	}
+	f.isWritten = !dryRun && changes.Halting == nil
 	return changes, f.messages(changes)
 }
 
@@ -83,19 +84,38 @@ func (f *Folder) holdsOtherSources() bool {
 		})
 }
 
+// about returns one message for some names, which stand for the verb in it, or none if there are none.
+func (f *Folder) about(severity render.Severity, code string, names []string, message, hint string) render.Diagnostics {
+	if len(names) == 0 {
+		return nil
+	}
+	return render.Diagnostics{{
+		Severity: severity,
+		Code:     code,
+		Range:    render.Range{File: f.Scan.Job.Out},
+		Message:  fmt.Sprintf(message, phrase.Some(names)),
+		Hint:     hint,
+	}}
+}
+
+// keptMessages name the files that stay until a person decides.
+func (f *Folder) keptMessages() render.Diagnostics {
+	return slices.Concat(
+		f.about(render.Warning, codeKept, f.plan.Unconfirmed,
+			"no source yields it, but it stays because it may be left out, not rendered or handed over: %s",
+			"if it is gone, delete the file or pass --force; to keep it for good, name its old step once in --skip"),
+		f.about(render.Warning, codeKept, f.plan.Outdated,
+			"the object now holds a protected value, so its old form is still built: %s",
+			"delete the file or pass --force, or write the new form with --secrets write"),
+		f.about(render.Warning, codeEdited, f.gitOpsLacks, "an edited file differs in more than how it is applied: %s",
+			"bring those fields up to date, or delete the file, run this again and repeat your edit"),
+	)
+}
+
 func (f *Folder) messages(changes *tree.Changes) render.Diagnostics {
 	var diagnostics render.Diagnostics
 	add := func(severity render.Severity, code string, names []string, message, hint string) {
-		if len(names) == 0 {
-			return
-		}
-		diagnostics = append(diagnostics, render.Diagnostic{
-			Severity: severity,
-			Code:     code,
-			Range:    render.Range{File: f.Scan.Job.Out},
-			Message:  fmt.Sprintf(message, phrase.Some(names)),
-			Hint:     hint,
-		})
+		diagnostics = append(diagnostics, f.about(severity, code, names, message, hint)...)
 	}
 	var private, unlisted, local, withheld []string
 	for _, file := range f.plan.Files {
@@ -131,9 +151,10 @@ func (f *Folder) messages(changes *tree.Changes) render.Diagnostics {
 		"the folder of each playbook and module builds all of its own; if sources are alternatives, give each a target")
 	add(render.Warning, load.CodeUnlisted, f.plan.Unbuilt[tree.OtherCluster],
 		"a kustomization is for one cluster, so the top one leaves out %s", "apply each cluster's own folder")
-	add(render.Warning, codeKept, f.plan.Unconfirmed,
-		"no source yields it, but it stays because its source is not rendered whole: %s",
-		"if it is gone from the source, remove it with --force")
+	diagnostics = append(diagnostics, f.keptMessages()...)
+	add(render.Warning, codeKept, f.plan.TakenOver,
+		"its step or its source is gone, so from now on it belongs to the folder: %s",
+		"if the object is to go too, delete the file and run this again")
 	if dir := f.Scan.Index.AdoptedFrom; dir != "" {
 		add(render.Warning, codeKept, []string{f.Scan.Job.DisplayPath(dir)}, "the copies in %s are no longer updated",
 			"remove that folder once nothing applies it, and any edits in it are carried over")

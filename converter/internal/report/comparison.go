@@ -42,7 +42,7 @@ func (c *Comparison) differences() []difference {
 
 func (d difference) title() string {
 	title := fmt.Sprintf("%s (%s)", manifest.Identity{Kind: d.Kind, Namespace: d.Namespace, Name: d.Name}, d.APIVersion)
-	if d.isStep {
+	if d.isStep || d.APIVersion == "" { // a file has none
 		title = fmt.Sprintf("%s (%s)", d.Name, d.Kind)
 	}
 	if d.Cluster != "" {

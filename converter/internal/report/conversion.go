@@ -29,7 +29,7 @@ type Target struct {
 	Out     string       `json:"out"`
 	Sources []Source     `json:"sources"`
 	Changes tree.Changes `json:"files"`
-	// Kept has the files that no source yields, and that stay because a source is not rendered whole.
+	// Kept has the files that no source yields as they are, and that stay until a person decides.
 	Kept []string `json:"kept,omitempty"`
 }
 

@@ -49,10 +49,8 @@ func (p *Plan) Apply(ctx context.Context, dir string, mode Mode) (*Changes, erro
 		return nil, err
 	}
 	if !mode.DryRun && !operations.halted {
-		head := Index{Version: indexVersion, Settings: p.planner.Settings, Home: p.planner.Home, Gaps: p.Gaps}
-		head.Target = p.target
-		head.Environments = p.environments
-		w := &writer{root: root, head: head}
+		w := &writer{root: root, head: p.head()}
+		w.head.Version = indexVersion
 		err = errors.Join(w.run(ctx, operations), root.RemoveAll(scratchName))
 	}
 	return &operations.Changes, err

@@ -13,6 +13,8 @@ type Mode struct {
 	DryRun bool
 	// Force also replaces and removes files that a person made or edited.
 	Force bool
+	// Accepts, unless nil, reports whether a file that a person has edited can stand for the planned one.
+	Accepts func(planned *File, edited string) bool
 }
 
 // Changes is what a run did to a folder, or would do.
@@ -49,6 +51,11 @@ type slot struct {
 
 func (s slot) isEdited() bool { return s.present.exists && !s.present.isUntouched(s.earlier) }
 
+func (m Mode) accepts(s slot) bool {
+	return m.Accepts != nil && !m.Force && s.earlier != nil && s.isEdited() && !s.present.equals(s.planned.content) &&
+		m.Accepts(s.planned, string(s.present.content))
+}
+
 // compare finds the operations from the folder as it is, which is nil if it does not exist, to the plan.
 func (p *Plan) compare(root *os.Root, mode Mode) (*operations, error) {
 	slots, err := p.slots(root)
@@ -66,6 +73,9 @@ func (p *Plan) compare(root *os.Root, mode Mode) (*operations, error) {
 			o.stale(s, mode.Force, frozen)
 		case s.planned.Stays():
 			o.hold(s.planned)
+		case mode.accepts(s):
+			o.Unchanged = append(o.Unchanged, s.planned.Path)
+			o.hold(s.earlier)
 		default:
 			o.planned(s, mode.Force, frozen)
 		}

@@ -10,6 +10,8 @@ import (
 // WithheldType is the type of a [Gap] that is an object with protected values.
 const WithheldType = "protected object"
 
+const gapDigestLength = 16
+
 // Gap is a step that is not rendered, a premise, or an object that is not written. The index records it, so that a
 // later run can tell whether it is new or has changed.
 type Gap struct {
@@ -25,12 +27,11 @@ type Gap struct {
 
 // NewGap returns the record of a step with its arguments, or of an object with its fields.
 func NewGap(source, name, gapType string, at render.Range, content *manifest.Node) Gap {
-	const length = 16
 	gap := Gap{Source: source, Name: name, Type: gapType, At: at, Digests: map[string]string{}}
 	masked := secret.Mask(content)
 	cluster.DropIgnoredFiles(masked, nil) // a fresh clone lacks them
 	for _, entry := range masked.Entries() {
-		gap.Digests[entry.Key] = digest(manifest.AppendJSON(nil, entry.Value))[:length]
+		gap.Digests[entry.Key] = digest(manifest.AppendJSON(nil, entry.Value))[:gapDigestLength]
 	}
 	return gap
 }

@@ -14,9 +14,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/internal/helm"
-	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rootfs"
-	"github.com/kubeplain/kubeplain/internal/secret"
 	"github.com/kubeplain/kubeplain/render"
 )
 
@@ -47,6 +45,11 @@ type Index struct {
 	Files []*File `json:"files"`
 	// Gaps are what the sources do and the folder lacks.
 	Gaps []Gap `json:"gaps,omitempty"`
+	// Skipped has, by source, the steps that are left out and of which the folder has nothing.
+	Skipped   map[string][]string `json:"skipped,omitempty"`
+	Endpoints Endpoints           `json:"endpoints,omitempty"`
+	// Clusters has the cluster of each folder, from the first run that had several.
+	Clusters map[string]string `json:"clusters,omitempty"`
 	// A folder with overlays has its files above, and here the name of its target, and each environment as if it had
 	// full copies.
 	Target       string            `json:"target,omitempty"`
@@ -58,60 +61,6 @@ type Index struct {
 
 	// text is the index as it was read, by which a run notices that another has come between.
 	text string
-}
-
-// File is a file of a converted folder.
-type File struct {
-	// Path is relative to the folder, with slashes.
-	Path string `json:"path"`
-	// Source is empty for a kustomization.
-	Source string `json:"source,omitempty"`
-	// Digest is empty for a private file, which carries its own in its last line.
-	Digest string `json:"sha256,omitempty"`
-	// Replaces is the digest of the earlier content while a run is under way, so that one that is killed leaves
-	// nothing that looks edited.
-	Replaces string `json:"replaces,omitempty"`
-	// Objects identifies the file's objects as kustomize does. Steps, unless empty, names the step of each.
-	Objects []string `json:"objects,omitempty"`
-	Steps   []string `json:"steps,omitempty"`
-	// HandedOver has those of the objects that their source no longer manages, and that belong to the folder.
-	HandedOver []string `json:"handedOver,omitempty"`
-	// Cluster is empty for the default one.
-	Cluster string `json:"cluster,omitempty"`
-	// Private files hold protected values, and only their owner may read them.
-	Private bool `json:"private,omitempty"`
-	// Unlisted says why no kustomization may list the file.
-	Unlisted string `json:"unlisted,omitempty"`
-	// Base and Patch say where the object of an environment's file is, from the base and from the overlay.
-	Base  string `json:"base,omitempty"`
-	Patch string `json:"patch,omitempty"`
-
-	// header starts the content, and objects are in it.
-	header  []byte
-	objects []*manifest.Object
-	// adopted is the text of a file that stays, and must move into an overlay.
-	adopted []byte
-	// content is nil for a file that stays as it is.
-	content []byte
-	rank    int
-	// compared says that a file that stays is still held against what the sources yield.
-	compared bool
-}
-
-// Describe gives an object that was read from the file what only the index knows of it.
-func (f *File) Describe(object *manifest.Object) {
-	object.Cluster = f.Cluster
-	if f.Private && !object.IsSecret() {
-		secret.MarkContent(object)
-	}
-}
-
-// stepOf returns the step that made one of the file's objects, or "" if that is not known.
-func (f *File) stepOf(index int) string {
-	if index >= len(f.Steps) {
-		return ""
-	}
-	return f.Steps[index]
 }
 
 // ReadIndex returns the index of a folder. That of a folder which has none is empty.

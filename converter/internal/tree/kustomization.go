@@ -27,13 +27,8 @@ type folder struct {
 
 // addKustomizations gives the top, and each folder on the way to a file of objects, a kustomization.
 func (p *Plan) addKustomizations() {
-	top := &folder{path: "."}
-	for _, file := range p.Files {
-		if strings.HasSuffix(file.Path, yamlExtension) {
-			dir := top.descend(path.Dir(file.Path))
-			dir.files = append(dir.files, file)
-		}
-	}
+	top := foldersOf(p.Files)
+	p.clusters = maps.Clone(p.bound)
 	p.Unbuilt = map[string][]string{}
 	all, reasons := p.list(top)
 	for _, file := range all {
@@ -44,6 +39,9 @@ func (p *Plan) addKustomizations() {
 	}
 	p.atTop = top.built
 	p.roots = top.roots(nil)
+	if name, isBound := p.bound["."]; isBound && name != noCluster && len(top.built) == 0 {
+		p.roots = slices.Insert(p.roots, 0, Root{Path: ".", Cluster: name}) // it is still applied
+	}
 }
 
 // Root is a folder whose kustomization builds objects for a cluster that no folder above it is for.
@@ -91,7 +89,8 @@ func (f *folder) descend(relative string) *folder {
 // reason for each that it does not reach.
 //
 // kustomize refuses an object twice, so the folder's own files come first, and then the others as they were planned.
-// A folder is listed as a whole if all that it builds fits. If not, those of its files that fit are listed one by one.
+// What is handed over comes last, so that a source which yields it too wins. A folder is listed as a whole if all that
+// it builds fits. If not, those of its files that fit are listed one by one.
 func (p *Plan) list(dir *folder) (all []*File, reasons map[*File]string) {
 	var below []*File
 	names := slices.Sorted(maps.Keys(dir.children))
@@ -101,7 +100,10 @@ func (p *Plan) list(dir *folder) (all []*File, reasons map[*File]string) {
 	}
 	slices.SortFunc(below, func(a, b *File) int { return a.rank - b.rank })
 	all = slices.Concat(dir.files, below)
-	reasons = dir.choose(all)
+	reasons = dir.choose(all, p.bound)
+	if p.clusters != nil {
+		p.clusters[dir.path] = dir.cluster(all, p.bound)
+	}
 
 	var resources, comments []string
 	inChild := map[*File]bool{}
@@ -131,15 +133,17 @@ func (p *Plan) list(dir *folder) (all []*File, reasons map[*File]string) {
 }
 
 // choose fills in what the folder builds, and returns the reason for each file that it leaves out.
-func (f *folder) choose(all []*File) map[*File]string {
-	cluster, single := f.cluster(all)
+func (f *folder) choose(all []*File, bound map[string]string) map[*File]string {
+	cluster := f.cluster(all, bound)
+	current := slices.DeleteFunc(slices.Clone(all), (*File).IsHandedOver)
+	handedOver := slices.DeleteFunc(slices.Clone(all), func(file *File) bool { return !file.IsHandedOver() })
 	reasons := map[*File]string{}
 	listed := map[string]bool{}
-	for _, file := range all {
+	for _, file := range append(current, handedOver...) {
 		switch {
 		case file.Unlisted != "":
 			reasons[file] = file.Unlisted
-		case !single || file.Cluster != cluster:
+		case file.Cluster != cluster:
 			reasons[file] = OtherCluster
 		case slices.ContainsFunc(file.Objects, func(id string) bool { return listed[id] }):
 			reasons[file] = RepeatsObject
@@ -151,17 +155,4 @@ func (f *folder) choose(all []*File) map[*File]string {
 		}
 	}
 	return reasons
-}
-
-// cluster returns the one cluster that the folder is for: that of its own files, else the default one, else the only
-// one.
-func (f *folder) cluster(all []*File) (name string, found bool) {
-	switch {
-	case len(f.files) > 0:
-		return f.files[0].Cluster, true
-	case len(all) == 0 || slices.ContainsFunc(all, func(file *File) bool { return file.Cluster == "" }):
-		return "", true
-	}
-	name = all[0].Cluster
-	return name, !slices.ContainsFunc(all, func(file *File) bool { return file.Cluster != name })
 }

@@ -15,6 +15,8 @@ func (r *layerer) write(file File, name string, content []byte) {
 	file.Base = ""
 	file.Patch = ""
 	file.Replaces = ""
+	file.Policies = nil // the environment's entry has them
+	file.Patches = nil
 	if !file.Private {
 		file.Digest = digest(content)
 	}
@@ -39,7 +41,8 @@ func (r *layerer) addBase(base []*overlay.Shared) {
 func (r *layerer) addOverlay(name string, layer *overlay.Overlay) {
 	dir := overlay.Folder(name)
 	plan := r.Plans[name]
-	recorded := &Index{Settings: plan.planner.Settings, Home: plan.planner.Home, Gaps: plan.Gaps, Files: []*File{}}
+	recorded := new(plan.head())
+	recorded.Files = []*File{}
 	r.plan.environments[name] = recorded
 	rooted := map[*File]bool{}
 	topCluster := ""
@@ -117,7 +120,7 @@ func wouldMixLayers(slots []slot) bool {
 		case s.planned.Stays() || s.present.equals(s.planned.content) || len(s.planned.Objects) > 0:
 			return false // only a full copy has Objects, and no other file depends on it
 		}
-		return !strings.HasSuffix(s.planned.Path, removedExtension) &&
+		return !s.planned.IsRemovedBlocks() &&
 			(s.earlier == nil || s.earlier.Digest != s.planned.Digest)
 	})
 }

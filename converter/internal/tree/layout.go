@@ -13,25 +13,25 @@ import (
 	"github.com/kubeplain/kubeplain/render/kustomize"
 )
 
-// folderFor returns the folder of a source's files and, if they go into one file, the stem of its name.
-func (p *Plan) folderFor(source *Source, place string, entries []entry, manyClusters bool) (dir, stem string) {
+// folderFor returns the folder of a source's files, the stem of their name if they go into one file, and the cluster
+// that the folder is for.
+func (p *Plan) folderFor(source *Source, place string, byCluster map[string][]entry) (dir, stem, own string) {
 	if p.planner.Layout == project.FilePerSource {
 		stem = path.Base(place)
 		if stem == "." {
 			stem = "main"
 		}
 		shared := p.names.folder(path.Dir(place))
-		if !source.OwnFolder || !manyClusters && p.fits(shared, entries) {
-			return shared, stem
+		own = p.ownCluster(source, path.Dir(place), byCluster)
+		if !source.OwnFolder || len(byCluster) == 1 && byCluster[own] != nil && p.fits(shared, byCluster[own]) {
+			return shared, stem, own
 		}
 	}
+	own = p.ownCluster(source, place, byCluster)
 	if !source.OwnFolder {
-		return p.names.folder(place), stem
+		return p.names.folder(place), stem, own
 	}
-	if manyClusters {
-		entries = slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.Cluster != "" })
-	}
-	return p.freeFolder(place, entries), stem
+	return p.freeFolder(place, byCluster[own]), stem, own
 }
 
 // freeFolder returns a folder, numbered if need be, whose kustomization can list all the entries.
@@ -46,9 +46,10 @@ func (p *Plan) freeFolder(place string, entries []entry) string {
 }
 
 func (p *Plan) fits(dir string, entries []entry) bool {
-	content := p.inFolder[dir]
-	return content == nil || !slices.ContainsFunc(entries, func(e entry) bool {
-		return e.Cluster != content.cluster || content.ids[e.id]
+	name, isSettled := p.clusterAt(dir)
+	content := p.inFolder[cmp.Or(dir, ".")]
+	return !isSettled || !slices.ContainsFunc(entries, func(e entry) bool {
+		return e.Cluster != name || content != nil && content.ids[e.id]
 	})
 }
 
@@ -84,7 +85,7 @@ func (p *Plan) layTogether(source, dir, stem string, entries []entry) {
 	var main, shared, unlisted []entry
 	reason := ""
 	own := map[string]bool{}
-	for _, e := range entries {
+	for _, e := range p.laySuperseded(source, dir, stem, entries) {
 		switch why := obstacle(e, own); {
 		case why != "":
 			reason = cmp.Or(reason, why)
@@ -106,6 +107,22 @@ func (p *Plan) layTogether(source, dir, stem string, entries []entry) {
 			&File{Path: p.names.file(dir, stem+".unlisted", yamlExtension), Source: source, Unlisted: reason},
 			unlisted...)
 	}
+}
+
+// laySuperseded gives those entries a file of their own, and returns the rest.
+func (p *Plan) laySuperseded(source, dir, stem string, entries []entry) (rest []entry) {
+	var superseded []entry
+	for _, e := range entries {
+		if e.superseded {
+			superseded = append(superseded, e)
+		} else {
+			rest = append(rest, e)
+		}
+	}
+	if len(superseded) > 0 {
+		p.add(&File{Path: p.names.file(dir, stem+".superseded", yamlExtension), Source: source}, superseded...)
+	}
+	return rest
 }
 
 // obstacle says why no kustomization can list an object, or returns "". Own has the source's objects so far.
@@ -152,6 +169,8 @@ func (p *Plan) add(file *File, entries ...entry) {
 		file.Steps = append(file.Steps, e.Step)
 		file.Cluster = e.Cluster
 		file.Private = file.Private || secret.Holds(e.Root)
+		file.notePolicy(e.id, e.Policy)
+		file.notePatches(e.id, p.patches[e.Object])
 		if e.handedOver {
 			file.HandedOver = append(file.HandedOver, e.id)
 		}

@@ -32,7 +32,7 @@ func (index *Index) LeavesOut(dir string) bool {
 		return len(files)+len(folders) > 0
 	}
 	own, all := index.under(dir)
-	return len(own.choose(all)) > 0
+	return len(own.choose(all, index.Clusters)) > 0
 }
 
 // LeftOut returns what a run could not list in the kustomization of a folder, given the files that it reaches now:
@@ -42,7 +42,7 @@ func (index *Index) LeftOut(dir string, reached map[*File]bool) (files []*File, 
 		return index.leftOutOfOverlay(dir)
 	}
 	own, all := index.under(dir)
-	cluster, single := own.cluster(all)
+	cluster := own.cluster(all, index.Clusters)
 	built := map[string]bool{}
 	for _, file := range all {
 		for _, id := range file.Objects {
@@ -55,7 +55,7 @@ func (index *Index) LeftOut(dir string, reached map[*File]bool) (files []*File, 
 		case reached[file]:
 		case file.Unlisted != "":
 			files = append(files, file)
-		case !single || file.Cluster != cluster:
+		case file.Cluster != cluster:
 			if !slices.ContainsFunc(folders, holdsIt) {
 				folders = append(folders, index.folderOfCluster(dir, file))
 			}
@@ -77,7 +77,7 @@ func (index *Index) folderOfCluster(dir string, file *File) string {
 	highest := path.Dir(file.Path)
 	for above := highest; above != dir; above = path.Dir(above) {
 		own, all := index.under(above)
-		if cluster, single := own.cluster(all); single && cluster == file.Cluster {
+		if own.cluster(all, index.Clusters) == file.Cluster {
 			highest = above
 		}
 	}

@@ -32,6 +32,8 @@ type Source struct {
 	// Whole says that an object that the source no longer yields is surely gone from it.
 	Whole bool
 	Gaps  []Gap
+	// Patches has what other steps have added to an object.
+	Patches map[*manifest.Object][]Patch
 	// Removed, unless nil, is the text of the removed blocks.
 	Removed []byte
 }
@@ -43,12 +45,20 @@ type Planner struct {
 	Earlier *Index
 	// Fate says what becomes of the earlier files of a source that is not in the plan.
 	Fate func(source string) Fate
+	// StepFate says why a step of the index, which may be "", no longer yields an object.
+	StepFate func(source, step string) StepFate
+	// Force removes what only a doubt would keep.
+	Force bool
+	// Endpoints have named the clusters of the objects.
+	Endpoints Endpoints
 	// Namespaced reports whether an object lives in a namespace.
 	Namespaced func(*manifest.Object) bool
 	// NameFile, unless nil, spells the file of a position as the names of sources are spelled, or returns "".
 	NameFile func(string) string
 	// Read returns the objects that an earlier file has on disk, and whether the file is there.
 	Read func(*File) ([]*manifest.Object, bool)
+	// BuildOverlay returns what the environment's overlay on disk builds.
+	BuildOverlay func() []*manifest.Object
 }
 
 // Plan is the state that a folder is to have.
@@ -58,9 +68,14 @@ type Plan struct {
 	Gaps  []Gap
 	// Objects has what the folder should hold, as far as this run can say.
 	Objects []*manifest.Object
-	// Unconfirmed has the paths of the files with objects that no source yields, and that stay because a source is
-	// not rendered whole.
+	// Unconfirmed has the paths of the files with objects that no source yields, and that stay because those may not be
+	// gone. Outdated has those with an object whose new form is withheld.
 	Unconfirmed []string
+	Outdated    []string
+	// HandedOver has those that a removed block gives to the folder in this run, and TakenOver those that it gets
+	// without one.
+	HandedOver []string
+	TakenOver  []string
 	// Unbuilt has the paths of the files that the top kustomization does not reach, by the reason.
 	Unbuilt map[string][]string
 
@@ -77,6 +92,14 @@ type Plan struct {
 	seen           map[objectKey]bool
 	inFolder       map[string]*folderContent
 	protectedNames map[manifest.Identity]int
+	// bound has the cluster that each earlier folder stays with, and clusters that of each folder of the plan. They
+	// are nil while there has only been one.
+	bound    map[string]string
+	clusters map[string]string
+	skipped  map[string][]string
+	patches  map[*manifest.Object][]Patch
+	// inOverlay is nil until [Planner.BuildOverlay] is needed.
+	inOverlay map[objectKey]*manifest.Object
 }
 
 // objectKey tells an object from all others in a converted folder.
@@ -95,12 +118,26 @@ type entry struct {
 	*manifest.Object
 	id         string
 	handedOver bool
+	// superseded says that it is handed over, and that another source yields it too.
+	superseded bool
 }
 
 // Lay plans the files of the sources.
 func (p Planner) Lay(sources []Source) *Plan {
-	plan := &Plan{planner: p, names: newNames(), seen: map[objectKey]bool{}, inFolder: map[string]*folderContent{}}
+	before := p.Earlier
+	p.Earlier = before.renamedTo(p.Endpoints)
+	plan := &Plan{
+		planner:  p,
+		names:    newNames(),
+		seen:     map[objectKey]bool{},
+		inFolder: map[string]*folderContent{},
+		patches:  map[*manifest.Object][]Patch{},
+	}
+	for _, source := range sources {
+		maps.Copy(plan.patches, source.Patches)
+	}
 	carried := plan.retain(sources)
+	plan.bindFolders(before, sources, carried)
 	for i := range sources {
 		plan.lay(&sources[i], carried[sources[i].Name])
 	}
@@ -108,6 +145,20 @@ func (p Planner) Lay(sources []Source) *Plan {
 	plan.addKustomizations()
 	slices.SortFunc(plan.Files, byPath)
 	return plan
+}
+
+// head returns the plan's index without its files.
+func (p *Plan) head() Index {
+	return Index{
+		Settings:     p.planner.Settings,
+		Home:         p.planner.Home,
+		Gaps:         p.Gaps,
+		Skipped:      p.skipped,
+		Endpoints:    p.usedEndpoints(),
+		Clusters:     p.clusters,
+		Target:       p.target,
+		Environments: p.environments,
+	}
 }
 
 func byPath(a, b *File) int { return cmp.Compare(a.Path, b.Path) }
@@ -159,11 +210,14 @@ func (p *Plan) lay(source *Source, carried []entry) {
 	if !source.Folder {
 		place = withoutExtensions(place)
 	}
-	dir, stem := p.folderFor(source, place, entries, len(byCluster) > 1)
+	dir, stem, own := p.folderFor(source, place, byCluster)
+	if top := cmp.Or(dir, "."); p.inFolder[top] == nil {
+		p.inFolder[top] = &folderContent{cluster: own, ids: map[string]bool{}} // even if it gets no file
+	}
 	for _, name := range slices.Sorted(maps.Keys(byCluster)) {
 		clusterDir := dir
-		if name != "" && len(byCluster) > 1 {
-			clusterDir = p.freeFolder(path.Join(dir, segment(name)), byCluster[name])
+		if name != own {
+			clusterDir = p.freeFolder(path.Join(dir, segment(cmp.Or(name, DefaultCluster))), byCluster[name])
 		}
 		if stem == "" {
 			p.layApart(source.Name, clusterDir, byCluster[name])

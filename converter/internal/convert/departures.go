@@ -1,0 +1,144 @@
+package convert
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/kubeplain/kubeplain/converter/internal/load"
+	"github.com/kubeplain/kubeplain/converter/internal/project"
+	"github.com/kubeplain/kubeplain/converter/internal/scan"
+	"github.com/kubeplain/kubeplain/converter/internal/tree"
+	"github.com/kubeplain/kubeplain/internal/cluster"
+)
+
+// departures finds out why a step of the index no longer yields its objects. A removed block says so only while it
+// exists, and terraform state rm or the deletion of a playbook leave no word at all. So other signs count too.
+type departures struct {
+	scan *scan.Scan
+	// environments are the target's, with this one. A step is handed over in all of them or in none.
+	environments []environment
+
+	// The rest is filled in on first use. The sets of steps have a source's name and an address without indexes.
+	declared   map[[2]string]bool
+	handedOver map[[2]string]bool
+	destroyed  map[string][]string
+	// deleted has the sources that no longer exist, and endsMigration says that one of them had steps.
+	deleted       map[string]bool
+	endsMigration bool
+	// blocksTaken has the modules whose removed.tf.txt a person has moved away.
+	blocksTaken map[string]bool
+	// inHistory has, by module, the addresses that a removed block has handed over in some commit.
+	inHistory map[string][]string
+}
+
+func (d *departures) fate(source, step string) tree.StepFate {
+	d.look()
+	job := d.scan.Job
+	block := cluster.WithoutIndexes(step)
+	key := [2]string{source, block}
+	switch {
+	case !job.Takes(source):
+		return tree.Dropped
+	case d.deleted[source] && d.endsMigration && !job.Force:
+		return tree.TakenOver
+	case step == "" || d.deleted[source] || d.declared[key] || holdsStep(d.destroyed[source], step):
+		return tree.Dropped
+	case d.blocksTaken[source] || d.handedOver[key] || holdsStep(d.historyOf(source), step):
+		return tree.TakenOver
+	case slices.Contains(job.Skip, step) || slices.Contains(job.Skip, block):
+		return tree.TakenOver // a person has named what is no longer there
+	case !d.scan.Session.Selection().Takes(step):
+		return tree.NotAsked
+	case job.GitOps != "":
+		return tree.MaybeTakenOver
+	}
+	return tree.Vanished
+}
+
+func holdsStep(addresses []string, step string) bool {
+	return slices.ContainsFunc(addresses, func(address string) bool { return cluster.Matches(address, step) })
+}
+
+func (d *departures) historyOf(source string) []string {
+	addresses, isKnown := d.inHistory[source]
+	if isKnown {
+		return addresses
+	}
+	dir := project.Absolute(d.scan.Job.Home, source)
+	if d.scan.Session.Files.IsDir(dir) {
+		addresses = onceHandedOver(d.scan.Session.Context(), dir)
+	}
+	d.inHistory[source] = addresses
+	return addresses
+}
+
+func (d *departures) look() {
+	if d.declared != nil {
+		return
+	}
+	d.declared = map[[2]string]bool{}
+	d.handedOver = map[[2]string]bool{}
+	d.destroyed = map[string][]string{}
+	d.deleted = map[string]bool{}
+	d.blocksTaken = map[string]bool{}
+	d.inHistory = map[string][]string{}
+	for _, source := range d.scan.Sources {
+		if source.Outcome != nil {
+			d.noteSteps(source.Name, source.Outcome)
+		}
+	}
+	index := d.scan.Index
+	for _, name := range index.Sources() {
+		d.deleted[name] = d.isDeleted(name)
+	}
+	for _, file := range index.Files {
+		// Version 1 names no steps. Its folders are roles and modules.
+		hadSteps := len(file.Steps) > 0 || index.Version == 1 && path.Ext(file.Source) == "" || file.IsRemovedBlocks()
+		d.endsMigration = d.endsMigration || hadSteps && d.deleted[file.Source] && !file.IsHandedOver()
+	}
+	for _, e := range d.environments {
+		d.noteHandovers(e)
+	}
+}
+
+func (d *departures) noteSteps(source string, outcome *load.Outcome) {
+	d.destroyed[source] = append(d.destroyed[source], outcome.Destroyed...)
+	for _, resource := range outcome.Resources {
+		d.declared[[2]string{source, cluster.WithoutIndexes(resource.Address)}] = true
+	}
+	for _, step := range outcome.Steps {
+		d.declared[[2]string{source, cluster.WithoutIndexes(step.Name)}] = true
+	}
+}
+
+// isDeleted also holds for a folder in which only a state or a README is left.
+func (d *departures) isDeleted(source string) bool {
+	session := d.scan.Session
+	name := project.Absolute(d.scan.Job.Home, source)
+	if _, err := session.Files.Stat(name); err != nil || !session.Files.IsDir(name) {
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	input, _, err := session.Identify(name, "")
+	return err == nil && input.Kind == ""
+}
+
+func (d *departures) noteHandovers(e environment) {
+	for _, file := range e.index.Files {
+		for _, step := range file.HandedOverSteps() {
+			d.handedOver[[2]string{file.Source, cluster.WithoutIndexes(step)}] = true
+		}
+		if !file.IsRemovedBlocks() {
+			continue
+		}
+		name := filepath.Join(e.dir, file.Path)
+		_, err := os.Lstat(name)
+		_, folderErr := os.Lstat(filepath.Dir(name))
+		if errors.Is(err, fs.ErrNotExist) && folderErr == nil {
+			d.blocksTaken[file.Source] = true
+		}
+	}
+}
