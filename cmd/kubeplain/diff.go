@@ -78,7 +78,7 @@ With --target or --environment and one path, the targets are on the left.
 
 Exit status: 0 the same, 1 different, 2 error.`,
 		Example: `  kubeplain diff roles/app terraform/
-  kubectl get deployment,service -o yaml | kubeplain diff roles/app -
+  kubectl get deployment,service -o yaml --show-managed-fields | kubeplain diff roles/app -
   kubeplain diff site.yml --left-var-file staging.yml --right-var-file production.yml
   kubeplain diff terraform/ --left-ref origin/main --format markdown
   kubeplain diff --left-environment staging --right-environment production

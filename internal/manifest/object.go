@@ -23,6 +23,8 @@ type Object struct {
 	StaticPod bool
 	// Policy is nil unless the step says how the object is applied.
 	Policy *Policy
+	// FromState says that a Terraform state has the object, and so nothing is known of its policy.
+	FromState bool
 	// Comments has the author's, by source line, for [AppendObjectYAML].
 	Comments map[render.Range]Comment
 }

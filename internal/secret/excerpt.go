@@ -81,6 +81,9 @@ func (e *Excerpt) mask(index int) string {
 	start := line.valueStart
 	if !whole {
 		start = e.secretStart(index)
+		if inCommand := secretInCommand(line.text); inCommand >= 0 && (start < 0 || inCommand < start) {
+			start = inCommand
+		}
 	}
 	if start < 0 || strings.HasPrefix(line.text, "---") {
 		return line.text
@@ -108,6 +111,26 @@ func (e *Excerpt) secretStart(index int) int {
 		}
 	}
 	return -1
+}
+
+// beforeSecretWord matches what stands right before a secret in a command line or a URL.
+var beforeSecretWord = lazy.Regexp(`--from-literal[= ]+["']?[^=\s]+=|--[\w-]*(password|token)[= ]+|` +
+	`\blogin\b.*? -p[= ]*|\bcurl\b.*?\s(-u|--user)[ =][^\s:]+:|\b[Bb]earer +|` +
+	`\bpatch\s+secrets?\b.*?\s(-p|--patch)[= ]+|(://[^/\s:]*:)[^/\s]+@`)
+
+// secretInCommand finds where the first such secret begins, or returns -1.
+func secretInCommand(line string) int {
+	if !hasStem(line, "--", "login", "curl", "bearer", "patch", "@") {
+		return -1
+	}
+	match := beforeSecretWord().FindStringSubmatchIndex(line)
+	switch {
+	case match == nil:
+		return -1
+	case match[len(match)-1] >= 0: // a URL, whose match has the password too
+		return match[len(match)-1]
+	}
+	return match[1]
 }
 
 // maskValue hides the literal text of a value, and keeps its code.

@@ -36,6 +36,13 @@ func TestLine(t *testing.T) {
 		{"HCL code", "  password = upper(var.x)\n", 1, "  password = upper(var.x)"},
 		{"a typed Secret", "resource \"kubernetes_secret\" \"a\" {\n  data = {\n    a = \"hunter2\"\n", 3, "    a = ***"},
 		{"pairs", "command: login user=a password=hunter2\n", 1, "command: login user=a password=***"},
+		{"a literal", "cmd: kubectl create secret generic a --from-literal=k=hunter2", 1,
+			"cmd: kubectl create secret generic a --from-literal=k=***"},
+		{"a flag", "  --docker-password hunter2 \\\n", 1, "  --docker-password ***"},
+		{"a login", "cmd: oc login -u {{ user }} -p hunter2", 1, "cmd: oc login -u {{ user }} -p ***"},
+		{"a patch", `cmd: kubectl patch secret a -p '{"data":{"k":"aHVudGVy"}}'`, 1, "cmd: kubectl patch secret a -p ***"},
+		{"a URL", "repo: https://bob:hunter2@example.com/a", 1, "repo: https://bob:***"},
+		{"a port", "url: https://example.com:8443/a@b --retry 2", 1, "url: https://example.com:8443/a@b --retry 2"},
 		{"past the end", "a\n", 2, ""},
 		{"long", strings.Repeat("é", 1000), 1, strings.Repeat("é", maxWidth) + "…"},
 	} {

@@ -75,7 +75,7 @@ func addPolicies(p pair) {
 
 func policiesDiffer(p pair) bool {
 	isOneStep := p[0] != nil && p[1] != nil && p[0].Step != "" && p[0].Step == p[1].Step
-	return isOneStep && !policyTree(p[0].Policy).Equal(policyTree(p[1].Policy))
+	return isOneStep && !p[0].FromState && !p[1].FromState && !policyTree(p[0].Policy).Equal(policyTree(p[1].Policy))
 }
 
 func policyTree(policy *manifest.Policy) *manifest.Node {

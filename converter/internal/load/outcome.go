@@ -208,6 +208,7 @@ func (s *Session) fold(outcome *Outcome) {
 		if file := outcome.Input.indexed; file != nil {
 			file.Describe(object)
 		}
+		object.FromState = outcome.Input.Kind == State
 		outcome.bytes += memoryOf(object.Root)
 	}
 	cluster.AssignPolicies(outcome.Steps, end.Objects)

@@ -32,6 +32,8 @@ type instance struct {
 	// found has the attributes that a typed data source reads, once it has looked its object up.
 	found    *manifest.Node
 	lookedUp bool
+	// edited is nil until the arguments have been compared with the state.
+	edited *[]edit
 }
 
 // Module returns the scope of what all instances share.

@@ -82,6 +82,14 @@ func (o *object) Step(key cty.Value, at render.Range) (cty.Value, error) {
 	if err := o.checkAttribute(name); err != nil {
 		return cty.DynamicVal, err
 	}
+	if _, isStored := p.fallback.Value(); isStored && o.isResource() {
+		if o.owner.keepsStored(name) {
+			return r.chooseStep(o.place, key, absent), nil
+		}
+		if argument := o.owner.outdatedBy(name); argument != "" {
+			return o.withoutState(argument).Step(key, at)
+		}
+	}
 	blocks := o.nested(name, p)
 	if fitsSupplied(blocks, p) {
 		return r.protectAttribute(p.resourceType, name, blocks), nil

@@ -4,12 +4,10 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/eval"
 	"github.com/kubeplain/kubeplain/render/terraform/internal/syntax"
-	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
 // gap stands in a sketch for text that is not known.
@@ -21,13 +19,7 @@ func (m *module) sketch(x hclsyntax.Expression, scope eval.Scope) (texts []strin
 	defer m.eval.Budget.Leave()
 	v := m.eval.Value(x, scope)
 	if known, isKnown := m.run.known(v); isKnown {
-		for _, part := range cty.DeepValues(known) {
-			if part, _ := part.Unmark(); !part.IsNull() && part.Type().IsPrimitiveType() {
-				text, _ := value.Text(part)
-				texts = append(texts, text)
-			}
-		}
-		return texts
+		return textsIn(known)
 	}
 	switch x := x.(type) {
 	case *syntax.OneLine:
