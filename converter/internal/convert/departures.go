@@ -93,7 +93,7 @@ func (d *departures) look() {
 	}
 	index := d.scan.Index
 	for _, name := range index.Sources() {
-		d.deleted[name] = d.isDeleted(name)
+		d.deleted[name] = d.scan.Session.IsDeleted(project.Absolute(d.scan.Job.Home, name))
 	}
 	for _, file := range index.Files {
 		// Version 1 names no steps. Its folders are roles and modules.
@@ -113,17 +113,6 @@ func (d *departures) noteSteps(source string, outcome *load.Outcome) {
 	for _, step := range outcome.Steps {
 		d.declared[[2]string{source, cluster.WithoutIndexes(step.Name)}] = true
 	}
-}
-
-// isDeleted also holds for a folder in which only a state or a README is left.
-func (d *departures) isDeleted(source string) bool {
-	session := d.scan.Session
-	name := project.Absolute(d.scan.Job.Home, source)
-	if _, err := session.Files.Stat(name); err != nil || !session.Files.IsDir(name) {
-		return errors.Is(err, fs.ErrNotExist)
-	}
-	input, _, err := session.Identify(name, "")
-	return err == nil && input.Kind == ""
 }
 
 func (d *departures) noteHandovers(e environment) {

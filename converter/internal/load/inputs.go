@@ -1,6 +1,7 @@
 package load
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -99,6 +100,15 @@ func (s *Session) Identify(path string, from sniff.Language) (Input, []fs.DirEnt
 	}
 	input.Kind = detect(p)
 	return input, p.entries, err
+}
+
+// IsDeleted reports whether a source is gone. That also holds for a folder in which only a state or a README is left.
+func (s *Session) IsDeleted(path string) bool {
+	if info, err := s.Files.Stat(path); err != nil || !info.IsDir() {
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	input, _, err := s.Identify(path, "")
+	return err == nil && input.Kind == ""
 }
 
 func isFolderOnDisk(path string) bool {

@@ -10,6 +10,8 @@ import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
 )
 
+const howToConvertAlone = "to convert it with its defaults, name it as a path or in a target's sources"
+
 // settleAsPart reports whether a candidate is no source of its own, and accounts for it if so. What its owner has
 // switched off, or has not got to, must not be rendered with values that the owner would not give it.
 func (s *Scan) settleAsPart(source *Source) bool {
@@ -25,8 +27,9 @@ func (s *Scan) settleAsPart(source *Source) bool {
 	case source.Kind == load.Foreign:
 		status = Outside
 	case source.IsUncalled && !source.earlier:
-		source.Reason = "no root module calls it; " +
-			"to convert it with its defaults, name it as a path or in a target's sources"
+		source.Reason = "no root module calls it; " + howToConvertAlone
+	case owner == nil && s.formerCallerOf(source) != "":
+		source.Reason = "it was a part of " + s.formerCallerOf(source) + ", which is deleted; " + howToConvertAlone
 	case source.OwnerKind == load.Module:
 		source.Reason = s.describe(load.Module, source.Owner) + " names it, but makes no object of it with these values"
 	case owner == nil || owner.Outcome.WentPastFailure():

@@ -33,6 +33,8 @@ type Scan struct {
 	takenBy map[string][]*Source
 	// calledBy has the source that is meant to run each playbook, role or module, but has not got to it.
 	calledBy map[string]*Source
+	// deletedCallers has the deleted sources of the index by the roles and modules that they called.
+	deletedCallers map[string]string
 	// unreached has the candidates that belong to a source which does not get to them.
 	unreached map[string]bool
 	// calledByIdle has those that only an idle source names.
@@ -65,6 +67,7 @@ func Run(ctx context.Context, job *project.Job) (*Scan, render.Diagnostics) {
 		calledByIdle: map[string]bool{},
 		readByIdle:   map[string]bool{},
 	}
+	s.deletedCallers = s.formerCallers()
 	candidates, problems := s.candidates()
 	s.progress = progress{report: job.Progress, total: len(candidates)}
 	for _, kinds := range rounds {
