@@ -20,7 +20,9 @@ type store struct {
 	builtIns *kube.Catalog
 	// releases has the objects of the Helm releases that the run has installed.
 	releases map[ReleaseID][]*manifest.Object
-	journal  *journal
+	// unseenReleases has the namespaces of those whose objects are not known. An empty one stands for any.
+	unseenReleases []string
+	journal        *journal
 }
 
 type groupKind struct{ group, kind string }

@@ -61,3 +61,21 @@ func repositoriesIn(arguments []string) []Repository {
 	}
 	return removed
 }
+
+// InstallsRelease reports whether the command installs or upgrades a chart. The namespace is empty if it names none.
+func (c Command) InstallsRelease() (namespace string, installs bool) {
+	if !slices.Contains([]string{"helm install", "helm upgrade", "helmfile apply", "helmfile sync"}, c.Writes()) {
+		return "", false
+	}
+	for i, word := range c.Words {
+		name, value, hasValue := strings.Cut(word, "=")
+		switch {
+		case name != "-n" && name != "--namespace":
+		case hasValue:
+			namespace = value
+		case i+1 < len(c.Words):
+			namespace = c.Words[i+1]
+		}
+	}
+	return namespace, true
+}

@@ -58,3 +58,11 @@ var startedPrefix = lazy.Regexp(`(?m)^\s*(Exec\w+\s*=[-@+!:]*|(@\w+|([\d*][\w*/,
 
 // StartedScript returns such a file as a script, without the keys of a unit and the times of a cron job.
 func StartedScript(text string) string { return startedPrefix().ReplaceAllString(text, "") }
+
+// UsesCluster reports whether the command calls a cluster's program, to read or to write.
+func (c Command) UsesCluster() bool {
+	return c.Writes() != "" || slices.ContainsFunc(c.Words, func(word string) bool {
+		name := programOf(path.Base(word))
+		return name != "" && !programs[name].otherWork
+	})
+}

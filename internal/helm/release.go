@@ -67,6 +67,20 @@ type Release struct {
 	Chart     Chart
 	Values    *Values
 	Arguments []Argument
+
+	// hasEarlierValues says that Values has those of the installed release.
+	hasEarlierValues bool
+}
+
+// Reuse adds the values of the installed release below its own, as Helm does. A null takes an earlier value away.
+func (r *Release) Reuse(earlier *manifest.Node) {
+	r.hasEarlierValues = true
+	values := r.Values
+	own := values.Root
+	values.Root = earlier.Clone()
+	dropNulled(values.Root, own)
+	clear(values.positions)
+	values.merge(values.Root, own)
 }
 
 // Result is a release in one form.

@@ -37,7 +37,7 @@ func (c *conversion) template() error {
 		put(namespace, "metadata.labels.name", c.Namespace)
 		c.result.Namespace = c.object(namespace)
 	}
-	if c.ifOn(ReuseValues) != nil {
+	if c.ifOn(ReuseValues) != nil && !c.hasEarlierValues {
 		c.report(render.Warning, CodeNoCounterpart,
 			c.Step+" reuses the values of the installed release, which are not known", "")
 	}

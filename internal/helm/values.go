@@ -196,3 +196,16 @@ func (v *Values) SetYAML(name, value *manifest.Node) error {
 	markKeys(v.Root, name.Marks)
 	return nil
 }
+
+// dropNulled removes from both maps each key of the earlier one that the later sets to null.
+func dropNulled(earlier, later *manifest.Node) {
+	for _, field := range slices.Clone(later.Fields) {
+		switch old := earlier.Get(field.Key); {
+		case old != nil && field.Value.Is(manifest.Null):
+			earlier.Delete(field.Key)
+			later.Delete(field.Key)
+		case old.Is(manifest.Map) && field.Value.Is(manifest.Map):
+			dropNulled(old, field.Value)
+		}
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/kubeplain/kubeplain/internal/cluster"
@@ -189,48 +188,4 @@ func (c *call) refuse(err error, target cluster.Query) {
 		text.Spans = []rendered.Span{{End: len(message), Marks: target.Marks}}
 	}
 	c.stderr.AddAll(text)
-}
-
-// read follows a verb that changes nothing.
-func (c *call) read() Status {
-	c.in.isUnknown = true
-	c.out.isUnknown = true
-	words := texts(c.operands)
-	switch {
-	case len(words) == 0:
-	case words[0] == "wait" || words[0] == "rollout" && slices.Contains(words, "status"):
-		return Success
-	case words[0] == "get":
-		c.verb = "get"
-		c.operands = c.operands[1:]
-		return c.get()
-	}
-	return StatusUnknown
-}
-
-func (c *call) get() (status Status) {
-	// A read that is not understood changes nothing, so only its status is lost.
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case unfollowed:
-			status = StatusUnknown
-		default:
-			panic(cause)
-		}
-	}()
-	_, hasOther := c.otherFlag(targetFlags + "output ignore-not-found no-headers show-labels")
-	if hasOther || c.hasUnknownContext() {
-		return StatusUnknown
-	}
-	for _, target := range c.targets(c.operands) {
-		found, err := c.State.Read(c.cluster, target)
-		switch {
-		case err != nil || target.Marks.Has(rendered.Placeholder):
-			return StatusUnknown
-		case len(found) == 0 && target.Name != "" && !c.isOn("ignore-not-found"):
-			c.refuse(fmt.Errorf("%s is %w", target, cluster.ErrNotFound), target)
-		}
-	}
-	return c.status
 }

@@ -108,7 +108,7 @@ func (c *call) dataFile(name Word) Word {
 	return c.readFile(name).knownText()
 }
 
-// fileEntries reads FILE, KEY=FILE or FOLDER.
+// fileEntries reads FILE, KEY=FILE or FOLDER. Of a folder, kubectl takes only the regular files.
 func (c *call) fileEntries(source Word) []dataEntry {
 	if key, name, hasKey := cut(source, "="); hasKey {
 		return []dataEntry{{key: key, value: c.dataFile(name), from: []Word{name}}}
@@ -121,7 +121,7 @@ func (c *call) fileEntries(source Word) []dataEntry {
 	var entries []dataEntry
 	for _, name := range names {
 		file := path.Join(source.Text, name)
-		if _, isInnerFolder := c.listFolder(file); !isInnerFolder {
+		if _, isInnerFolder := c.listFolder(file); !isInnerFolder && !c.Files.IsLink(c.resolve(file)) {
 			value := c.dataFile(Word{Text: file})
 			entries = append(entries, dataEntry{key: Word{Text: name}, value: value, from: []Word{source}})
 		}

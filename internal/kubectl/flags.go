@@ -13,7 +13,8 @@ const (
 		"certificate-authority client-certificate client-key insecure-skip-tls-verify cache-dir tls-server-name"
 	// switchFlags take a value only after an equals sign.
 	switchFlags = "all all-namespaces cascade dry-run force force-conflicts ignore-not-found " +
-		"insecure-skip-tls-verify no-headers now overwrite recursive save-config server-side show-labels validate wait"
+		"insecure-skip-tls-verify no-headers now overwrite recursive save-config server-side show-labels validate " +
+		"wait watch"
 )
 
 var shorthands = map[byte]string{

@@ -25,6 +25,8 @@ type Files interface {
 	Read(path string) (rendered.Document, bool)
 	// List returns the sorted names in a folder, and false if the path is no folder or its content is not known.
 	List(path string) ([]string, bool)
+	// IsLink reports whether a path is a symbolic link.
+	IsLink(path string) bool
 	// Kustomize returns the objects of a kustomization, and the files that it has read. An error is a clause.
 	Kustomize(path string) (objects []*manifest.Object, files []string, err error)
 }
@@ -50,6 +52,10 @@ type Script struct {
 	// Switched says what earlier commands have changed in each kubeconfig, by the name of its cluster. What was
 	// changed in the default one counts for all, since a sketch of a command does not show its environment.
 	Switched map[string]Switch
+	// IsProbe says that later tasks depend on the script's status, so that no read is taken to succeed or to fail.
+	IsProbe bool
+	// FollowsUnseen says that earlier steps may have made objects that the state lacks.
+	FollowsUnseen bool
 
 	Files  Files
 	State  *cluster.State

@@ -22,6 +22,8 @@ func (f files) Read(path string) (rendered.Document, bool) {
 
 func (files) List(string) ([]string, bool) { return nil, false }
 
+func (files) IsLink(string) bool { return false }
+
 func (files) Kustomize(string) ([]*manifest.Object, []string, error) {
 	return nil, nil, errors.New("it has no kustomization")
 }

@@ -138,11 +138,12 @@ func (s *shell) program(words []Word, streams streams) Status {
 // child returns a shell that another starts as a program.
 func (s *shell) child(name string) *shell {
 	child := &shell{
-		run:       s.run,
-		folder:    s.folder,
-		variables: map[string]variable{},
-		isBash:    name == "bash",
-		isUnsure:  s.isUnsure,
+		run:            s.run,
+		folder:         s.folder,
+		variables:      map[string]variable{},
+		isBash:         name == "bash",
+		isUnsure:       s.isUnsure,
+		hasAlternative: s.hasAlternative,
 	}
 	for key, found := range s.variables {
 		if found.isExported {

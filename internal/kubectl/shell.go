@@ -2,6 +2,7 @@ package kubectl
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -22,6 +23,8 @@ type shell struct {
 	pipefail     bool
 	// isCondition says that a status is being tested, so that a failure ends nothing.
 	isCondition bool
+	// hasAlternative says that a cluster is changed in another way if the commands fail.
+	hasAlternative bool
 	// isUnsure says that it is not known whether the commands run, so that none may have an effect.
 	isUnsure  bool
 	hasExited bool
@@ -153,6 +156,29 @@ func (s *shell) condition(test func() Status) Status {
 	return status
 }
 
+// choice is [shell.condition] for a test whose failure may lead to a change of a cluster.
+func (s *shell) choice(hasAlternative bool, test func() Status) Status {
+	outer := s.hasAlternative
+	s.hasAlternative = outer || hasAlternative
+	status := s.condition(test)
+	s.hasAlternative = outer
+	return status
+}
+
+// writes reports whether a part of the script changes a cluster.
+func (s *shell) writes(part syntax.Node) bool {
+	found := false
+	syntax.Walk(part, func(node syntax.Node) bool {
+		s.Budget.Step()
+		if call, isCall := node.(*syntax.CallExpr); isCall && len(call.Args) > 0 {
+			text := s.source.Text[call.Pos().Offset():call.End().Offset()]
+			found = found || clustertool.FirstWrite(clustertool.Split(text)) != ""
+		}
+		return !found
+	})
+	return found
+}
+
 // perhaps follows commands of which it is not known whether they run.
 func (s *shell) perhaps(statements []*syntax.Stmt, streams streams) Status {
 	inner := s.subshell()
@@ -164,8 +190,8 @@ func (s *shell) perhaps(statements []*syntax.Stmt, streams streams) Status {
 }
 
 func (s *shell) chain(chain *syntax.BinaryCmd, streams streams) Status {
-	left := s.condition(func() Status { return s.statement(chain.X, streams) })
 	isOr := chain.Op == syntax.OrStmt
+	left := s.choice(isOr && s.writes(chain.Y), func() Status { return s.statement(chain.X, streams) })
 	switch {
 	case s.hasExited:
 		return left
@@ -192,7 +218,10 @@ func (s *shell) pipe(pipe *syntax.BinaryCmd, outer streams) Status {
 
 func (s *shell) branch(clause *syntax.IfClause, streams streams) Status {
 	for ; clause != nil; clause = clause.Else {
-		status := s.condition(func() Status { return s.statements(clause.Cond, streams) })
+		isNegated := len(clause.Cond) > 0 && clause.Cond[len(clause.Cond)-1].Negated
+		hasAlternative := clause.Else != nil && s.writes(clause.Else) ||
+			isNegated && slices.ContainsFunc(clause.Then, func(then *syntax.Stmt) bool { return s.writes(then) })
+		status := s.choice(hasAlternative, func() Status { return s.statements(clause.Cond, streams) })
 		switch {
 		case s.hasExited:
 			return status

@@ -69,6 +69,9 @@ func newInventory(budget *budget.Budget) *Inventory {
 	return v
 }
 
+// Len returns the number of hosts, without an implicit localhost.
+func (v *Inventory) Len() int { return len(v.hosts) }
+
 // Clone returns a copy that draws on another budget.
 func (v *Inventory) Clone(budget *budget.Budget) *Inventory {
 	c := &Inventory{

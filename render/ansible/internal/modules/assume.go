@@ -66,6 +66,10 @@ func assumeBecause(run *task.Run, world *World, reason error) {
 			hint = task.SupplyHint
 		case errors.Is(reason, kubectl.ErrUnknownObject):
 			hint = "give the object with --cluster"
+		case errors.Is(reason, errOtherHost):
+			hint = otherHostHint
+		case errors.Is(reason, errUnsureRescue):
+			hint = unsureRescueHint
 		}
 		if !errors.Is(reason, errNotFollowed) {
 			use.reason = reason.Error()
@@ -84,6 +88,9 @@ func assumeBecause(run *task.Run, world *World, reason error) {
 		noteSwitches(run, world)
 	}
 	assumeResult(run, world)
+	if !dryRun && toleratesFailure(run) {
+		settleStatus(run, world)
+	}
 }
 
 // clusterUse is how a task that is not run would change a cluster. It is the zero value if it would not.

@@ -47,14 +47,19 @@ func installRelease(run *task.Run, world *World) {
 		world.notRendered(run, step.Type, reason, task.SupplyHint)
 	case isAbsent:
 		step.Action = cluster.Uninstall{ID: id, Marks: release.Name.Marks | release.Namespace.Marks}
-		_, err := world.Steps.do(run, step, false)
+		_, err := world.do(run, step, false)
 		py.Check(err)
+		delete(world.releases, installedRelease{step.Cluster, id})
 	case strings.Contains(sketch(run, "values_files"), "://"):
 		world.notRendered(run, step.Type, "it reads values from the network", "keep a copy beside the playbook")
 	default:
 		release.Arguments = releaseSettings(run)
 		readChart(run, world, release)
 		release.Values, _ = releaseValues(run, world)
+		if !world.reuseValues(run, release, installedRelease{step.Cluster, id}) {
+			world.notRendered(run, step.Type, "it keeps the values of an earlier step that is not rendered", "")
+			break
+		}
 		run.Matters("its release is included")
 		if run.Guessed == nil || run.Templar.Placeholders {
 			renderRelease(run, world, release, step, id)
@@ -75,8 +80,12 @@ func renderRelease(run *task.Run, world *World, release *helm.Release, step clus
 	action := result.Action(id)
 	action.Upgrade = true
 	step.Action = action
-	_, err := world.Steps.do(run, step, false)
+	_, err := world.do(run, step, false)
 	py.Check(err)
+	world.releases[installedRelease{step.Cluster, id}] = release.Values.Root
+	if session.Engine.Helm.Form != helm.Objects {
+		world.installUnseen(step.Cluster, id.Namespace)
+	}
 	if result.HasPostRenderer {
 		addPostRenderer(run, world, step)
 	}

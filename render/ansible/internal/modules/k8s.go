@@ -130,7 +130,7 @@ func applyObject(run *task.Run, world *World, step cluster.Step, object *manifes
 	step.Action = apply
 	run.Matters("its objects are included")
 	world.Steps.noteGuesses(object.Root, run.Guessed)
-	outcome, err := world.Steps.do(run, step, dryRun)
+	outcome, err := world.do(run, step, dryRun)
 	if err != nil {
 		return refused(run, err)
 	}
@@ -154,7 +154,9 @@ func applyObject(run *task.Run, world *World, step cluster.Step, object *manifes
 	case apply.Method == cluster.CreateOrReplace:
 		method = "replace"
 	}
-	return py.DictOf("changed", result.Changed, "result", world.Steps.settled(result.Object()), "method", method)
+	served := world.Steps.settled(result.Object())
+	hideFields(run, served)
+	return py.DictOf("changed", result.Changed, "result", served, "method", method)
 }
 
 func deleteObject(
@@ -167,7 +169,7 @@ func deleteObject(
 	target := cluster.QueryFor(object)
 	target.Labels = selectors
 	step.Action = cluster.Delete{Target: target, IgnoreNotFound: true, DryRun: dryRun}
-	outcome, err := world.Steps.do(run, step, dryRun)
+	outcome, err := world.do(run, step, dryRun)
 	if err != nil {
 		return refused(run, err)
 	}

@@ -30,7 +30,9 @@ func readObjects(run *task.Run, world *World) {
 	if query.Kind == "" {
 		py.Fail("k8s_info needs the option kind")
 	}
-	objects, err := world.Steps.read(world.clusterOf(run), query)
+	clusterName := world.clusterOf(run)
+	objects, err := world.Steps.read(clusterName, query)
+	hideFields(run, objects...)
 	var found py.Value = py.NewList(objects...)
 	switch {
 	case run.Guessed != nil && len(objects) == 0 && (err != nil || !run.Templar.Placeholders):
@@ -39,12 +41,34 @@ func readObjects(run *task.Run, world *World) {
 		use := resultUse(run)
 		use.Path = append(use.Path, "resources")
 		use.Reason = "only the cluster knows its " + query.Kind + " objects"
-		use.Hint = clusterHint
+		use.Hint = clusterHint + ", or supply the result with -e"
 		found = task.Unknown(use)
 	case err != nil:
 		py.Check(err)
+	case len(objects) == 0 && run.Holds(run.RawArgument("wait")):
+		found = Awaited(run).Below("resources")
+		run.Result.MayFail = true
 	}
-	run.Result.Value = py.DictOf("resources", found, "api_found", true)
+	run.Result.Value = py.DictOf("resources", found, "api_found", hasAPI(run, world, clusterName, query, found))
+}
+
+// hasAPI returns api_found. As on a first install, an API that nothing has installed is absent.
+func hasAPI(run *task.Run, world *World, clusterName string, query cluster.Query, found py.Value) py.Value {
+	steps := world.Steps
+	switch {
+	case steps.state.Serves(clusterName, query.APIVersion, query.Kind):
+		return true
+	case !py.Is[*py.Marker](found) && run.Guessed == nil && !steps.mayHaveUnseenAPIs(clusterName):
+		return false
+	}
+	use := resultUse(run)
+	use.Reason = "only the cluster knows whether it has the kind " + query.Kind
+	use.Hint = "give its CRD with --cluster, or supply the result with -e"
+	return task.Unknown(use).Below("api_found")
+}
+
+func (s *Steps) mayHaveUnseenAPIs(clusterName string) bool {
+	return s.mayHaveUnseenObjects() || s.state.HasUnseenRelease(clusterName)
 }
 
 const clusterHint = "give the cluster's objects with --cluster, such as a dump from kubectl get -o yaml"
@@ -69,8 +93,12 @@ func (w *World) Lookup(query k8s.Query) []py.Value {
 }
 
 func (s *Steps) read(clusterName string, query cluster.Query) ([]py.Value, error) {
-	objects, err := s.state.Read(clusterName, query)
-	return lists.Map(append(objects, s.settledPods(clusterName, query)...), s.settled), err
+	if s.settlesPods(clusterName, query) {
+		objects, err := s.state.Read(clusterName, query)
+		return lists.Map(append(objects, s.settledPods(clusterName, query)...), s.settled), err
+	}
+	objects, err := s.state.ReadLive(clusterName, query)
+	return lists.Map(objects, s.settled), err
 }
 
 // noteGuesses remembers which missing values the placeholders in an object stand for. Guessed may be nil.

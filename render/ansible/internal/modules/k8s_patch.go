@@ -113,9 +113,12 @@ func sendPatch(run *task.Run, world *World, patch cluster.Patch) *py.Dict {
 	step.Cluster = world.clusterOf(run)
 	step.Action = patch
 	world.Steps.noteGuesses(patch.Body, run.Guessed)
-	outcome, err := world.Steps.do(run, step, patch.DryRun)
+	outcome, err := world.do(run, step, patch.DryRun)
 	if err != nil {
 		return refused(run, err)
+	}
+	if outcome.NotRendered {
+		return withUnknowns(run, "changed result")
 	}
 	return py.DictOf("changed", outcome.Changed(), "result", world.Steps.settled(outcome.Results[0].Object()))
 }

@@ -19,14 +19,11 @@ import (
 // followCommand is command and shell, if they call kubectl.
 func followCommand(run *task.Run, world *World) error {
 	commands := world.commandsOf(run)
-	callsKubectl := func(command clustertool.Command) bool {
-		return slices.ContainsFunc(command.Words, kubectl.IsProgram)
-	}
 	if !slices.ContainsFunc(commands, callsKubectl) || run.Holds(run.Context.Keywords.CheckMode) {
 		return errNotFollowed
 	}
 	if clustertool.FirstWrite(commands) == "" {
-		// It reads, and what it registers stays unknown. A manifest that it only tries out does not count.
+		// It reads, and what it prints stays unknown. A manifest that it only tries out does not count.
 		Skipped(run, world)
 		return errNotFollowed
 	}
@@ -47,21 +44,27 @@ func followCommand(run *task.Run, world *World) error {
 	}
 	run.Result.Value = commandResult(run, result)
 	run.Result.Changed = true
+	run.Result.MayFail = result.Status == kubectl.StatusUnknown
 	return nil
+}
+
+func callsKubectl(command clustertool.Command) bool {
+	return slices.ContainsFunc(command.Words, kubectl.IsProgram)
 }
 
 // newScript returns a script without its commands.
 func newScript(run *task.Run, world *World) kubectl.Script {
 	return kubectl.Script{
-		Environment: environmentOf(run),
-		Switched:    world.switched,
-		Files:       world.Disk.seenBy(run),
-		State:       world.Steps.state,
-		Budget:      world.session.Budget(),
-		Step:        newStep(run, ""),
-		Intercept:   world.Steps.throughProxy,
-		ReadObjects: world.session.Engine.Objects,
-		Trace:       recorder(run),
+		Environment:   environmentOf(run),
+		Switched:      world.switched,
+		FollowsUnseen: world.Steps.mayHaveUnseenObjects(),
+		Files:         world.Disk.seenBy(run),
+		State:         world.Steps.state,
+		Budget:        world.session.Budget(),
+		Step:          newStep(run, ""),
+		Intercept:     world.Steps.throughProxy,
+		ReadObjects:   world.session.Engine.Objects,
+		Trace:         recorder(run),
 		ClusterName: func(to kubectl.Connection) string {
 			named := describe.Cluster(run.Templar, to.Context.Text, to.Kubeconfig.Text, to.Server.Text)
 			return cmp.Or(named, world.Steps.choices.cluster)
@@ -91,26 +94,29 @@ func followScript(run *task.Run, world *World, script kubectl.Script) (kubectl.R
 
 // toleratesFailure reports whether the task's author has reckoned with a failure.
 func toleratesFailure(run *task.Run) bool {
-	handles := len(run.Task.FailedWhen) > 0 || run.Context.Rescued || run.Holds(run.Context.Keywords.IgnoreErrors)
-	return handles && !run.Task.Retried
+	return len(run.Task.FailedWhen) > 0 || run.Context.Rescued || run.Holds(run.Context.Keywords.IgnoreErrors)
 }
 
 // distrust says why a real run may not do what a script was found to do.
 func distrust(run *task.Run, world *World, result kubectl.Result) error {
-	fails := result.Status > kubectl.Success && !toleratesFailure(run)
+	fails := result.Status > kubectl.Success && (run.Task.Retried || !toleratesFailure(run))
 	if world.firstHosts[run.Task] == "" {
 		world.firstHosts[run.Task] = run.Host
 	}
 	unsure := run.Guessed.Join(run.Doubt)
 	switch {
+	case run.InUnsureRescue:
+		return errUnsureRescue
 	case unsure != nil && (result.Status > kubectl.Success || !onlySends(result) || !canBeAskedFor(run, unsure)):
 		return needs(unsure)
-	case result.MissesObject && (world.Steps.hasNotRendered || len(world.Steps.written) > 0):
+	case result.MissesObject && (world.Steps.hasNotRendered || world.Steps.HasUnapplied()):
 		return errors.New("it changes an object that is absent, unless an earlier step makes it unseen")
 	case fails && result.ReadFailed:
 		return errors.New("it expects an object that the run did not make")
 	case fails && world.firstHosts[run.Task] != run.Host:
 		return errors.New("it fails on a further host, unless that has a cluster of its own")
+	case slices.ContainsFunc(result.Steps, func(step cluster.Step) bool { return world.contradictsHost(run, step) }):
+		return errOtherHost
 	}
 	return nil
 }
@@ -159,13 +165,21 @@ func keepScript(run *task.Run, world *World, result kubectl.Result) {
 	}
 	run.Guessed = nil
 	run.Harmless = true
-	if result.Status > kubectl.Success && !run.LeftOut {
-		message := run.Task.Title() + " fails"
-		if len(result.Errors) > 0 {
-			message += ": " + result.Errors[len(result.Errors)-1].Error()
-		}
-		run.Result.Failure = render.Errorf(run.Task.At, render.CodeTaskFailed, "%s", message)
+	if !run.LeftOut {
+		run.Result.Failure = scriptFailure(run, result)
 	}
+}
+
+// scriptFailure is nil unless the script is known to fail.
+func scriptFailure(run *task.Run, result kubectl.Result) *render.Diagnostic {
+	if result.Status <= kubectl.Success {
+		return nil
+	}
+	message := run.Task.Title() + " fails"
+	if len(result.Errors) > 0 {
+		message += ": " + result.Errors[len(result.Errors)-1].Error()
+	}
+	return render.Errorf(run.Task.At, render.CodeTaskFailed, "%s", message)
 }
 
 // commandResult returns what command and shell register.

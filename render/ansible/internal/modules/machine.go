@@ -172,6 +172,12 @@ func (d machineDisk) List(name string) ([]string, bool) {
 	return names, isKnown
 }
 
+// IsLink implements [kubectl.Files].
+func (d machineDisk) IsLink(name string) bool {
+	path := d.path(name)
+	return d.session.Written[path] == nil && d.linksIn(filepath.Dir(path))[path]
+}
+
 // Kustomize implements [kubectl.Files].
 func (d machineDisk) Kustomize(name string) ([]*manifest.Object, []string, error) {
 	if _, isKnown := d.List(name); !isKnown {

@@ -99,7 +99,12 @@ type World struct {
 	switched map[string]kubectl.Switch
 	// firstHosts has the host on which each task first ran kubectl.
 	firstHosts map[*playbook.Task]string
-	split      splitCommands
+	senders    map[sending]*firstSender
+	// contradicting is the latest run that has contradicted another host.
+	contradicting *task.Run
+	// releases has the values of those that the run has installed. They are nil if they are not known.
+	releases map[installedRelease]*manifest.Node
+	split    splitCommands
 	// producers are the tasks that may have made files, in a walk that describes.
 	producers []producer
 	// origin is the description of the latest run that needed one.
@@ -118,6 +123,8 @@ func NewWorld(
 		session:      session,
 		repositories: map[string]*chartRepository{},
 		firstHosts:   map[*playbook.Task]string{},
+		senders:      map[sending]*firstSender{},
+		releases:     map[installedRelease]*manifest.Node{},
 		switched:     map[string]kubectl.Switch{},
 	}
 }
@@ -134,6 +141,11 @@ func Run(run *task.Run, world *World) {
 	module, isFollowed := moduleOf(run)
 	if !isFollowed {
 		assume(run, world)
+		return
+	}
+	if run.InUnsureRescue && module.effect == sendsObjects {
+		world.notRendered(run, moduleName(run), errUnsureRescue.Error(), unsureRescueHint)
+		assumeResult(run, world)
 		return
 	}
 	module.run(run, world)

@@ -75,15 +75,17 @@ func (s *Steps) annotate(object *manifest.Object, apply cluster.Apply) {
 	s.operator.Annotate(object, resource.Namespaced && (isBuiltIn || object.Namespace() != ""))
 }
 
-// settledPods returns the Pods of the workloads that a query finds.
-func (s *Steps) settledPods(clusterName string, query cluster.Query) []*manifest.Node {
+// settlesPods reports whether a query is for Pods, in the cluster of a reconcile.
+func (s *Steps) settlesPods(clusterName string, query cluster.Query) bool {
 	if s.operator == nil {
-		return nil
+		return false
 	}
 	resource, _ := s.state.Resolve(clusterName, query.APIVersion, query.Kind)
-	if resource.APIVersion != "v1" || resource.Kind != "Pod" {
-		return nil
-	}
+	return resource.APIVersion == "v1" && resource.Kind == "Pod"
+}
+
+// settledPods returns the Pods of the workloads that a query finds.
+func (s *Steps) settledPods(clusterName string, query cluster.Query) []*manifest.Node {
 	pods := []*manifest.Object{}
 	for _, kind := range operator.Workloads() {
 		all := cluster.Query{APIVersion: kind.APIVersion, Kind: kind.Kind, Namespace: query.Namespace}
@@ -100,10 +102,10 @@ func (s *Steps) settledPods(clusterName string, query cluster.Query) []*manifest
 func (s *Steps) settled(object *manifest.Node) py.Value {
 	moveStringData(object)
 	if s.operator == nil {
-		return s.served(object)
+		return withAllocated(s.served(object), object, true)
 	}
 	operator.Settle(object)
-	v := s.served(object)
+	v := withAllocated(s.served(object), object, false)
 	if status, isSet := s.operator.statuses[(&manifest.Object{Root: object}).Identity()]; isSet {
 		py.AsDict(v).Set("status", status)
 	}

@@ -37,6 +37,8 @@ type Steps struct {
 	// hasActed says that a task has changed a cluster, and hasNotRendered that one has done so unseen.
 	hasActed       bool
 	hasNotRendered bool
+	// hasLeftOutUnseen says that a step is left out whose objects are not known.
+	hasLeftOutUnseen bool
 }
 
 type entry struct {
@@ -111,7 +113,12 @@ func (s *Steps) AddOnce(step cluster.Step, host string) {
 }
 
 // do carries out a step and yields it. One that is left out still changes what later tasks read.
-func (s *Steps) do(run *task.Run, step cluster.Step, dryRun bool) (cluster.Outcome, error) {
+func (w *World) do(run *task.Run, step cluster.Step, dryRun bool) (cluster.Outcome, error) {
+	if !dryRun && w.contradictsHost(run, step) {
+		w.notRenderedForHost(run, step)
+		return cluster.Outcome{NotRendered: true}, nil
+	}
+	s := w.Steps
 	changesResource := s.throughProxy(step)
 	outcome, err := s.state.Do(step)
 	step.MayFail = err != nil
@@ -144,6 +151,14 @@ func (s *Steps) write(run *task.Run, path string, document rendered.Document) {
 	s.add(e)
 	s.written[path] = append(s.written[path], e)
 }
+
+// mayHaveUnseenObjects reports whether a task may have made objects that the state lacks.
+func (s *Steps) mayHaveUnseenObjects() bool {
+	return s.hasNotRendered || s.hasLeftOutUnseen || s.HasUnapplied()
+}
+
+// Count returns the number of steps so far.
+func (s *Steps) Count() int { return len(s.entries) }
 
 // HasUnapplied reports whether there is a written manifest that no task has applied.
 func (s *Steps) HasUnapplied() bool { return len(s.written) > 0 }

@@ -27,6 +27,8 @@ func (w *World) notRendered(run *task.Run, kind, reason, hint string, files ...s
 		step.Action = action
 	}
 	w.Steps.AddOnce(step, run.Host)
+	w.Steps.hasLeftOutUnseen = w.Steps.hasLeftOutUnseen || run.LeftOut
+	w.noteUnseenReleases(run, step.Cluster)
 	run.NeedsNoValues()
 }
 

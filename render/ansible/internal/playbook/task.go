@@ -59,6 +59,7 @@ type Task struct {
 	Projections *py.Dict
 	ChangedWhen []Condition
 	FailedWhen  []Condition
+	Until       []Condition
 	// Retried says that a real run would count the task's attempts.
 	Retried bool
 	// That has the conditions of assert.
@@ -127,7 +128,8 @@ func (r *reader) task(node *pyyaml.Node) *Task {
 	r.register(t, node)
 	t.ChangedWhen = r.conditions(node.Get("changed_when"))
 	t.FailedWhen = r.conditions(node.Get("failed_when"))
-	t.Retried = len(items(node.Get("until"))) > 0
+	t.Until = r.conditions(node.Get("until"))
+	t.Retried = len(t.Until) > 0
 	if !isNull(node.Get("retries")) {
 		t.Retried = r.text(node.Get("retries")) != "0"
 	}

@@ -22,6 +22,15 @@ func Unknown(use render.Unknown) *py.Marker {
 	return &py.Marker{Kind: py.Unknown, Uses: []render.Unknown{use}}
 }
 
+// MayFailReason is that of the unknown value which says whether a task has failed.
+const MayFailReason = "only a real run knows whether the task fails, and the play goes on if it does"
+
+// FollowsFailure reports whether it depends on another task's failure that the task runs.
+func (r *Run) FollowsFailure() bool {
+	isFailure := func(use render.Unknown) bool { return use.Reason == MayFailReason }
+	return r.InUnsureRescue || r.Doubt != nil && slices.ContainsFunc(r.Doubt.Uses, isFailure)
+}
+
 // Guess notes that placeholders stand for the values behind a marker.
 func (r *Run) Guess(marker *py.Marker) { r.GuessPrinted(deciding(marker)) }
 

@@ -49,6 +49,8 @@ type Run struct {
 	Harmless bool
 	// LeftOut says that --skip or --only leaves the task out, if it is a step.
 	LeftOut bool
+	// InUnsureRescue says that the task is in the rescue of a block of which it is not known whether it fails.
+	InUnsureRescue bool
 	// Start is where the log stood before the run.
 	Start  Position
 	Result *Result
@@ -84,6 +86,8 @@ type Result struct {
 	Store     Store
 	// NotRun says that the module was not followed, so that its success is only assumed.
 	NotRun bool
+	// MayFail says that only a real run knows whether the module fails.
+	MayFail bool
 	// HasUnknowns says that Variables has values that are not known.
 	HasUnknowns      bool
 	InventoryChanged bool

@@ -17,6 +17,8 @@ type unit struct {
 	block    []unit
 	rescue   []unit
 	always   []unit
+	// source is the block as it is written.
+	source *playbook.Task
 }
 
 // compilePlay returns the units of each part of a play after which handlers run.
@@ -67,6 +69,7 @@ func (w *walk) compileBlock(block *playbook.Task, f *frame) unit {
 	guarded := *f
 	guarded.context.Rescued = f.context.Rescued || len(block.Rescue) > 0
 	return unit{
+		source: block,
 		block:  w.compile(block.Block, &guarded),
 		rescue: w.compile(block.Rescue, f),
 		always: w.compile(block.Always, f),

@@ -5,6 +5,8 @@ import (
 
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/modules"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
@@ -22,7 +24,7 @@ func (e *execution) conclude() {
 		e.local.Set(e.task.Register, result.Value)
 		e.expose(result.Value, nil)
 	}
-	if len(e.task.ChangedWhen)+len(e.task.FailedWhen)+len(keywords.Notify) > 0 {
+	if len(e.task.ChangedWhen)+len(e.task.FailedWhen)+len(keywords.Notify)+len(e.task.Until) > 0 {
 		e.refresh()
 	}
 	isKnown := py.Is[*py.Dict](result.Value)
@@ -38,8 +40,14 @@ func (e *execution) conclude() {
 	if len(e.task.FailedWhen) > 0 && !result.NotRun {
 		e.judgeFailure(fields)
 	}
+	if result.MayFail || result.NotRun && isKnown {
+		e.judgeUnrun(fields)
+	}
 	if result.Failure != nil {
 		py.Check(result.Failure)
+	}
+	if e.task.Retried && len(e.task.Until) > 0 && !result.NotRun {
+		e.judgeUntil()
 	}
 	t := e.run.Templar
 	for _, raw := range keywords.Notify {
@@ -92,9 +100,48 @@ func (e *execution) judgeFailure(fields *py.Dict) {
 	result := e.run.Result
 	result.Failure = nil
 	if e.run.FirstFalse(e.task.FailedWhen) == nil {
-		const message = "%s fails, because its failed_when holds"
-		result.Failure = render.Errorf(e.task.FailedWhen[0].At, render.CodeTaskFailed, message, e.task.Title())
+		result.Failure = e.failedWhenHolds()
 	}
 	fields.Set("failed", result.Failure != nil)
 	fields.Set("failed_when_result", result.Failure != nil)
+}
+
+func (e *execution) failedWhenHolds() *render.Diagnostic {
+	const message = "%s fails, because its failed_when holds"
+	return render.Errorf(e.task.FailedWhen[0].At, render.CodeTaskFailed, message, e.task.Title())
+}
+
+// quietVerdict returns whether all the conditions hold, as a boolean or a marker, and needs no values.
+func (e *execution) quietVerdict(conditions []playbook.Condition) py.Value {
+	var verdict py.Value = true
+	e.walk.quietly(func() {
+		defer e.walk.session.ForgetPrograms()()
+		for _, condition := range conditions {
+			if v := e.run.Templar.Condition(condition.Raw, condition.At); v == false || verdict == true {
+				verdict = v
+			}
+		}
+	})
+	return verdict
+}
+
+// judgeUntil makes a result unknown that does not meet the task's until, since no real run goes on with it.
+func (e *execution) judgeUntil() {
+	verdict := e.quietVerdict(e.task.Until)
+	if marker, ok := verdict.(*py.Marker); verdict == true || ok && marker.Kind == py.Unknown {
+		return
+	}
+	result := e.run.Result
+	unknown := modules.Awaited(e.run)
+	if result.Variables != nil {
+		for _, name := range result.Variables.Keys() {
+			result.Variables.Set(name, task.Derived(unknown))
+		}
+		result.HasUnknowns = true
+	}
+	unknown.Fields = py.DictOf("failed", false, "skipped", false, "changed", result.Changed)
+	if e.run.Holds(e.run.Context.Keywords.IgnoreErrors) {
+		unknown.Fields.Set("failed", modules.WhetherFails(e.run))
+	}
+	result.Value = unknown
 }

@@ -64,9 +64,11 @@ func (e *execution) execute() {
 		Host:    e.host.entry.Name,
 		Log:     w.log,
 		Action:  e.task.Action,
-		Doubt:   e.frame.doubt.Join(e.host.inPlay.doubt),
+		Doubt:   e.frame.doubt.Join(e.host.inPlay.doubt).Join(e.host.inPlay.unsureRescue.doubt),
 		Start:   w.log.Position(),
 		Guards:  e.frame.guards,
+
+		InUnsureRescue: e.host.inPlay.unsureRescue.doubt != nil,
 	}
 	e.refresh()
 	w.session.Programs = nil // of tasks that were only looked at
@@ -127,7 +129,7 @@ func (e *execution) registered(result *task.Result) py.Value {
 		return result.Value
 	}
 	if unknown, ok := result.Value.(*py.Marker); ok && unknown.Fields != nil {
-		return &py.Marker{Kind: py.Unknown, Uses: unknown.Uses, Fields: py.DictOf("failed", false)}
+		return &py.Marker{Kind: py.Unknown, Uses: unknown.Uses, Fields: py.DictOf("failed", unknown.Field("failed"))}
 	}
 	return task.Derived(result.Doubt)
 }

@@ -38,7 +38,9 @@ func (e *execution) stopped(cause *py.Marker) *task.Result {
 	ignored := run.Holds(run.Context.Keywords.IgnoreErrors)
 	unsure := run.Guessed.Join(run.Doubt)
 	if unsure != nil || cause.Err.Code == render.CodeMissing {
-		if !run.Harmless && (!ignored || run.Guessed != nil) {
+		// What only passes on the failure of a task that is not run is taken not to happen.
+		isPassedOn := run.FollowsFailure() && run.Guessed == nil && cause.Err.Code == render.CodeTaskFailed
+		if !run.Harmless && !isPassedOn && (!ignored || run.Guessed != nil) {
 			e.passOver(cause)
 		}
 		return &task.Result{Value: task.Derived(unsure), Changed: task.Derived(unsure)}

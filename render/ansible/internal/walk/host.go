@@ -40,6 +40,9 @@ type progress struct {
 	leaving *role
 	// doubt is whether the play has ended for the host.
 	doubt *py.Marker
+	// attempt is the innermost block with a rescue that the host is in, or nil.
+	attempt      *attempt
+	unsureRescue unsureRescue
 }
 
 // failure is why a host has stopped.

@@ -164,8 +164,10 @@ func position(items []py.Value, i int, withAll bool) *py.Dict {
 func summary(results []*task.Result, unknown *py.Marker) *task.Result {
 	whole := &task.Result{Skipped: true, Changed: false, Ignored: true}
 	values := py.NewList()
+	var mayFail *py.Marker
 	for _, one := range results {
 		values.Append(one.Value)
+		mayFail = cmp.Or(mayFail, unknownFailure(one.Value))
 		whole.Skipped = whole.Skipped && one.Skipped
 		if whole.Changed != true && one.Changed != false {
 			whole.Changed = one.Changed
@@ -176,6 +178,11 @@ func summary(results []*task.Result, unknown *py.Marker) *task.Result {
 		}
 	}
 	value := py.DictOf("results", values, "skipped", whole.Skipped, "changed", whole.Changed)
+	if mayFail != nil {
+		use := mayFail.Uses[0]
+		use.Path = []string{"failed"} // that of the whole loop
+		value.Set("failed", task.Unknown(use))
+	}
 	switch {
 	case unknown != nil:
 		value.Update(py.DictOf("results", unknown, "msg", "All items completed"))
@@ -190,4 +197,15 @@ func summary(results []*task.Result, unknown *py.Marker) *task.Result {
 	}
 	whole.Value = value
 	return whole
+}
+
+// unknownFailure returns the entry failed of a result, if that is an unknown value.
+func unknownFailure(result py.Value) *py.Marker {
+	if unknown, ok := result.(*py.Marker); ok && unknown.Fields != nil {
+		result = unknown.Fields
+	}
+	if failed, ok := py.Field(result, "failed").(*py.Marker); ok && len(failed.Uses) > 0 {
+		return failed
+	}
+	return nil
 }

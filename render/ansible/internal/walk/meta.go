@@ -15,6 +15,9 @@ func (e *execution) meta() {
 	run := e.run
 	play := e.walk.play
 	run.Bind(playbook.FreeForm)
+	if current := e.host.inPlay.attempt; current != nil && strings.HasPrefix(run.Text(playbook.FreeForm), "end_") {
+		run.Doubt = run.Doubt.Join(current.doubt) // a failure of the block passes over it
+	}
 	switch what := strings.TrimSpace(run.Text(playbook.FreeForm)); what {
 	case "noop", "refresh_inventory", "reset_connection", "clear_host_errors":
 	case "clear_facts":
@@ -73,6 +76,9 @@ func (e *execution) endRole() {
 }
 
 func (e *execution) end(hosts []*host) {
+	if e.run.InUnsureRescue {
+		return // it gives up after a failure, which is taken not to happen
+	}
 	for _, h := range hosts {
 		h.inPlay.ended = h.inPlay.ended || e.run.Doubt == nil
 		h.inPlay.doubt = h.inPlay.doubt.Join(e.run.Doubt)

@@ -129,8 +129,34 @@ func (f fallback) Lookup(name string) (py.Value, bool) {
 		return task.Unknown(render.Unknown{Name: name, Key: name, Reason: "it is the Python that runs Ansible"}), true
 	case f.frame == nil || name != "ansible_host" && name != "ansible_ssh_host":
 		return nil, false
-	case f.host.entry.Implicit:
-		return "127.0.0.1", true
 	}
-	return f.host.entry.Name, true
+	return templar.Computed(f.address), true
+}
+
+// address returns that of the machine which the task connects to.
+func (f fallback) address(t *templar.Templar) py.Value {
+	target := f.host.entry
+	address := target.Name
+	if target.Implicit {
+		address = "127.0.0.1"
+	}
+	switch delegate := t.Value(f.frame.context.Keywords.DelegateTo).(type) {
+	case *py.Marker:
+		return delegate
+	case string:
+		if delegate != "" {
+			address = delegate
+			target = f.walk.inventory.Find(delegate)
+		}
+	}
+	if target == nil {
+		return address
+	}
+	own := f.walk.session.Templar(f.walk.scope(f.walk.play, nil, f.walk.host(target)), t.Paths)
+	for _, name := range []string{"ansible_host", "ansible_ssh_host"} {
+		if v, isSet := own.Variable(name); isSet && !py.IsUndefined(v) {
+			return v
+		}
+	}
+	return address
 }

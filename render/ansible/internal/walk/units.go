@@ -41,15 +41,10 @@ func (w *walk) runRole(u *unit, hosts []*host) {
 }
 
 func (w *walk) runBlock(u *unit, hosts []*host) {
-	w.runUnits(u.block, hosts)
 	if len(u.rescue) > 0 {
-		failed := filter(hosts, func(h *host) bool { return h.failure != nil })
-		for _, h := range failed {
-			h.facts.Set("ansible_failed_task", h.failure.task)
-			h.facts.Set("ansible_failed_result", h.failure.result)
-			h.failure = nil
-		}
-		w.runUnits(u.rescue, failed)
+		w.runWithRescue(u, hosts)
+	} else {
+		w.runUnits(u.block, hosts)
 	}
 	if len(u.always) == 0 {
 		return

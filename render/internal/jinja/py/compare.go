@@ -168,7 +168,7 @@ func (r *Runtime) Contains(container, item Value) bool {
 	case string:
 		return strings.Contains(container, AsText(item))
 	case *Dict:
-		return container.Has(item)
+		return container.Has(item) || container.hasUnlisted && container.holdsUnlisted(item)
 	case *Range:
 		if n, ok := item.(int); ok {
 			i := (n - container.Start) / container.Step

@@ -24,6 +24,8 @@ type Dict struct {
 	index  map[any]int
 	// borrowed says that keys and index belong to another dictionary, which never changes.
 	borrowed bool
+	// hasUnlisted says that source is that of [Dict.AddUnlisted].
+	hasUnlisted bool
 	// Literal is as for a [List].
 	Literal bool
 	// KeyMarks are the marks of the keys, which are stored without them.
@@ -144,6 +146,9 @@ func (d *Dict) Set(key, value Value) {
 
 // Delete removes an entry, if it is there.
 func (d *Dict) Delete(key Value) {
+	if d.hasUnlisted {
+		d.dropUnlisted(key)
+	}
 	if i := d.find(key); i >= 0 {
 		d.own()
 		d.values = slices.Delete(d.slots(), i, i+1)
@@ -165,13 +170,15 @@ func (d *Dict) Update(other *Dict) {
 
 // Clone returns a shallow copy.
 func (d *Dict) Clone() *Dict {
-	return &Dict{
+	clone := &Dict{
 		keys:        slices.Clone(d.keys),
 		values:      slices.Clone(d.slots()),
 		index:       maps.Clone(d.index),
 		definitions: maps.Clone(d.definitions),
 		KeyMarks:    d.KeyMarks,
 	}
+	clone.shareUnlisted(d)
+	return clone
 }
 
 func (d *Dict) own() {

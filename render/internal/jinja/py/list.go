@@ -154,7 +154,7 @@ func (r *Runtime) Lazily(v Value, resolve func(Value) Value) Value {
 				return resolve(item), found
 			})
 		}
-		return &Dict{
+		lazy := &Dict{
 			keys:     v.keys,
 			values:   wrap(v.values),
 			index:    v.index,
@@ -162,6 +162,10 @@ func (r *Runtime) Lazily(v Value, resolve func(Value) Value) Value {
 			source:   v.source,
 			KeyMarks: v.KeyMarks,
 		}
+		if v.hasUnlisted {
+			lazy.resolveUnlisted(resolve)
+		}
+		return lazy
 	}
 	return v
 }
@@ -192,6 +196,7 @@ func (r *Runtime) Transform(v Value, change func(Value) (changed Value, keep boo
 			grow(2 * v.Len())
 			dict := NewDict(v.Len())
 			dict.KeyMarks = v.KeyMarks
+			dict.shareUnlisted(v)
 			for key, item := range v.All() {
 				if item, keep := visit(item, depth+1); keep {
 					dict.Set(key, item)

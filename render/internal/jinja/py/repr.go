@@ -65,6 +65,9 @@ func (p *printer) value(v Value) {
 			}
 		})
 	case *Dict:
+		if v.hasUnlisted && p.keepsUnlisted {
+			p.printed = append(p.printed, v)
+		}
 		p.container(v, "{", "}", v.Len(), func(i int) {
 			p.value(v.keys[i])
 			p.text.WriteString(": ")

@@ -18,6 +18,9 @@ type Runtime struct {
 	hasMarks  bool
 	// revealed has the marks of the values that were printed or compared inside objects.
 	revealed rendered.Marks
+	// printed has the dictionaries with unlisted entries that were printed, while [Runtime.KeepUnlisted] is at work.
+	printed       []*Dict
+	keepsUnlisted bool
 }
 
 // NewRuntime returns a runtime that draws on the budget.

@@ -1,0 +1,105 @@
+package cluster
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/kube/schema"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+)
+
+// This file keeps a read from denying the objects that the run causes without sending them.
+
+// InstallUnseen notes a release whose objects are not known. An empty namespace stands for any.
+func (s *State) InstallUnseen(cluster, namespace string) {
+	if store := s.cluster(cluster); !slices.Contains(store.unseenReleases, namespace) {
+		store.unseenReleases = append(store.unseenReleases, namespace)
+	}
+}
+
+// HasUnseenRelease reports whether [State.InstallUnseen] has noted one.
+func (s *State) HasUnseenRelease(cluster string) bool {
+	return s.cluster(cluster).unseenReleases != nil
+}
+
+// ReadLive is [State.Read] for a cluster in which charts and controllers are at work. The error for what they may
+// have made is [ErrUnknown].
+func (s *State) ReadLive(cluster string, query Query) ([]*manifest.Node, error) {
+	objects, err := s.Read(cluster, query)
+	if err != nil || len(objects) > 0 && (query.Name != "" || len(query.Labels)+len(query.Fields) > 0) {
+		return objects, err
+	}
+	store := s.cluster(cluster)
+	resource, _ := store.resolve(query.APIVersion, query.Kind)
+	key := store.key(resource, query.Namespace, query.Name)
+	if query.Name == "" && query.Namespace == "" {
+		key.namespace = ""
+	}
+	if s.given == nil && store.releaseMayHave(key) || store.controllerMayMake(key) {
+		return nil, refuse(ErrUnknown, "only the cluster knows %s", query)
+	}
+	return objects, nil
+}
+
+// IsSureOf reports whether the real cluster has no more than a read finds.
+func (s *State) IsSureOf(cluster string, query Query) bool {
+	search, err := s.cluster(cluster).search(query)
+	return err == nil && (search.isComplete || s.given != nil)
+}
+
+// Serves reports whether a kind is one of the cluster's release, of its CRDs or of its objects.
+func (s *State) Serves(cluster, apiVersion, kind string) bool {
+	resource, isKnown := s.Resolve(cluster, apiVersion, kind)
+	if builtIn := schema.Find(resource.APIVersion, resource.Kind); builtIn != nil {
+		return builtIn.ServedBy(s.release.Minor())
+	}
+	return isKnown
+}
+
+// releaseMayHave takes a chart to stay in its namespace, and to make any cluster-wide object but other namespaces.
+func (s *store) releaseMayHave(key objectKey) bool {
+	place := key.namespace
+	if key.groupKind == namespaceKind {
+		place = key.name
+	}
+	return slices.ContainsFunc(s.unseenReleases, func(namespace string) bool {
+		return namespace == "" || place == "" || namespace == place
+	})
+}
+
+var (
+	serviceKind     = groupKind{"", "Service"}
+	deploymentKind  = groupKind{"apps", "Deployment"}
+	statefulSetKind = groupKind{"apps", "StatefulSet"}
+	claimKind       = groupKind{"", "PersistentVolumeClaim"}
+)
+
+// makers has, for a kind, those whose controllers make such objects. Each has its maker's name in its own.
+var makers = map[groupKind][]groupKind{
+	{"", "Pod"}: {
+		deploymentKind,
+		statefulSetKind,
+		{"apps", "DaemonSet"},
+		{"apps", "ReplicaSet"},
+		{"batch", "Job"},
+		{"", "ReplicationController"},
+	},
+	{"apps", "ReplicaSet"}:                {deploymentKind},
+	{"", "Endpoints"}:                     {serviceKind},
+	{"discovery.k8s.io", "EndpointSlice"}: {serviceKind},
+	claimKind:                             {statefulSetKind},
+}
+
+func (s *store) controllerMayMake(key objectKey) bool {
+	for _, kind := range makers[key.groupKind] {
+		for _, maker := range s.list(kind, key.namespace) {
+			if maker.given || key.name != "" && !strings.Contains(key.name, maker.key.name) {
+				continue
+			}
+			if key.groupKind != claimKind || maker.current.stored().Get("spec", "volumeClaimTemplates") != nil {
+				return true
+			}
+		}
+	}
+	return false
+}

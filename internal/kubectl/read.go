@@ -1,0 +1,73 @@
+package kubectl
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/rendered"
+)
+
+// read follows a verb that changes nothing.
+func (c *call) read() Status {
+	c.in.isUnknown = true
+	c.out.isUnknown = true
+	words := texts(c.operands)
+	switch {
+	case len(words) == 0:
+	case words[0] == "wait":
+		return c.wait(c.operands[1:])
+	case words[0] == "rollout" && slices.Index(words, "status") == 1:
+		return c.wait(c.operands[2:])
+	case words[0] == "get":
+		return c.look(c.operands[1:], "output ignore-not-found no-headers show-labels", false)
+	}
+	return StatusUnknown
+}
+
+// wait is taken to succeed, unless something is done if it fails. It then asks whether its objects exist.
+func (c *call) wait(operands []Word) Status {
+	switch {
+	case !c.IsProbe && !c.hasAlternative:
+		return Success
+	case c.value("for").Text == "delete":
+		return StatusUnknown
+	}
+	return c.look(operands, "for timeout watch", true)
+}
+
+// look returns the status of a read. Unless it must be sure, an object that nothing is known of is not found.
+func (c *call) look(operands []Word, flags string, mustBeSure bool) (status Status) {
+	// A read that is not understood changes nothing, so only its status is lost.
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case unfollowed:
+			status = StatusUnknown
+		default:
+			panic(cause)
+		}
+	}()
+	c.verb = "get"
+	_, hasOther := c.otherFlag(targetFlags + flags)
+	if hasOther || c.hasUnknownContext() {
+		return StatusUnknown
+	}
+	for _, target := range c.targets(operands) {
+		found, err := c.State.ReadLive(c.cluster, target)
+		switch {
+		case err != nil || target.Marks.Has(rendered.Placeholder):
+			return StatusUnknown
+		case len(found) > 0 || c.isOn("ignore-not-found") || target.Name == "" && !mustBeSure:
+		case (mustBeSure || c.IsProbe) && !c.isSurelyAbsent(target):
+			return StatusUnknown
+		default:
+			c.refuse(fmt.Errorf("%s is %w", target, cluster.ErrNotFound), target)
+		}
+	}
+	return c.status
+}
+
+func (c *call) isSurelyAbsent(target cluster.Query) bool {
+	return target.Name != "" && !c.FollowsUnseen && c.State.IsSureOf(c.cluster, target)
+}

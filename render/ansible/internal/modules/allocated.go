@@ -1,0 +1,107 @@
+package modules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/kube/schema"
+	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// allocation names fields that a server or a controller gives an object.
+type allocation struct {
+	// path leads to their map, through each item of a list.
+	path string
+	keys string
+	// isSure says that they are always there.
+	isSure bool
+}
+
+func allocationsOf(object *manifest.Object, hasControllers bool) []allocation {
+	root := object.Root
+	all := []allocation{{"metadata", "name uid resourceVersion creationTimestamp managedFields", true}}
+	builtIn := schema.Find(object.APIVersion(), object.Kind())
+	if builtIn == nil || root.Get("spec") != nil {
+		all = append(all, allocation{"metadata", "generation", builtIn == nil || object.Group() == "apps"})
+	}
+	switch {
+	case builtIn == nil && hasControllers:
+		return append(all, allocation{"", "status", false})
+	case builtIn == nil:
+		return all
+	case builtIn.Type().Field("status") != nil:
+		all = append(all, allocation{"", "status", true})
+	}
+	switch serviceType := root.Get("spec", "type").Str(); object.Kind() {
+	case "Service":
+		if serviceType != "ExternalName" {
+			all = append(all, allocation{"spec", "clusterIP clusterIPs ipFamilies", true})
+		}
+		if wordlist.Has("NodePort LoadBalancer", serviceType) {
+			all = append(all, allocation{"spec ports", "nodePort", serviceType == "NodePort"})
+		}
+		if serviceType == "LoadBalancer" && root.Get("spec", "externalTrafficPolicy").Str() == "Local" {
+			all = append(all, allocation{"spec", "healthCheckNodePort", true})
+		}
+	case "PersistentVolumeClaim":
+		all = append(all, allocation{"spec", "volumeName storageClassName", false})
+	case "PersistentVolume":
+		all = append(all, allocation{"spec", "claimRef", false})
+	case "Pod":
+		all = append(all, allocation{"spec", "nodeName serviceAccountName", false})
+	case "Job":
+		all = append(all, allocation{"spec", "selector", true})
+	case "Secret":
+		if root.Get("type").Str() == "kubernetes.io/service-account-token" {
+			all = append(all, allocation{"", "data", false}, allocation{"data", "token ca.crt namespace", false})
+		}
+	}
+	return all
+}
+
+// withAllocated makes the fields unknown that an object lacks only because no server has seen it. They are not listed,
+// so the object can still be printed and sent again.
+func withAllocated(served py.Value, root *manifest.Node, hasControllers bool) py.Value {
+	object := &manifest.Object{Root: root}
+	for _, fields := range allocationsOf(object, hasControllers) {
+		path := strings.Fields(fields.path)
+		for _, owner := range mapsAt(served, path) {
+			owner.AddUnlisted(func(key string) *py.Marker {
+				if !wordlist.Has(fields.keys, key) {
+					return nil
+				}
+				unknown := task.Unknown(render.Unknown{
+					Name:   strings.Join(slices.Concat([]string{object.Kind()}, path, []string{key}), "."),
+					Reason: "the cluster fills it in",
+					Hint:   clusterHint + ", or supply the variable that holds the object with -e",
+					Secret: object.IsSecret() && fields.path != "metadata",
+				})
+				if fields.isSure {
+					unknown.Fields = &py.Dict{}
+				}
+				return unknown
+			})
+		}
+	}
+	return served
+}
+
+func mapsAt(v py.Value, path []string) (found []*py.Dict) {
+	switch v := v.(type) {
+	case *py.List:
+		for _, item := range v.Items() {
+			found = append(found, mapsAt(item, path)...)
+		}
+	case *py.Dict:
+		if len(path) == 0 {
+			return []*py.Dict{v}
+		}
+		inner, _ := v.Named(path[0])
+		return mapsAt(inner, path[1:])
+	}
+	return found
+}

@@ -1,0 +1,113 @@
+package modules
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/kubeplain/kubeplain/internal/clustertool"
+	"github.com/kubeplain/kubeplain/internal/kubectl"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
+	"github.com/kubeplain/kubeplain/render"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
+	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
+)
+
+// This file works out whether a task that is not run fails, where its author has reckoned with that.
+
+var errUnsureRescue = errors.New("it is in a rescue, and only a real run knows whether the block fails")
+
+const unsureRescueHint = `give the task that may fail a register, and supply that with -e '{"NAME": {"failed": true}}'`
+
+// settleStatus takes the status from a supplied result or from the cluster's state, or else leaves it open.
+func settleStatus(run *task.Run, world *World) {
+	result := run.Result
+	if supplied, isSupplied := result.Value.(*py.Dict); isSupplied {
+		if run.Context.Rescued && py.Plain(task.Raw(supplied, "failed")) == true {
+			result.Failure = render.Errorf(run.Task.At, render.CodeTaskFailed, "%s fails", run.Task.Title())
+		}
+		return
+	}
+	answer, isAnswered := askState(run, world)
+	if !isAnswered {
+		result.MayFail = true
+		return
+	}
+	result.Value = commandResult(run, answer)
+	result.Changed = true
+	result.Failure = scriptFailure(run, answer)
+}
+
+// askState follows a command line that only reads, if its status is sure.
+func askState(run *task.Run, world *World) (answer kubectl.Result, isAnswered bool) {
+	isHeard := run.Task.Register != "" || run.Context.Rescued
+	if !isHeard || run.Doubt != nil || !wordlist.Has("command shell", run.Action) {
+		return answer, false
+	}
+	commands := world.commandsOf(run)
+	if !slices.ContainsFunc(commands, callsKubectl) || clustertool.FirstWrite(commands) != "" {
+		return answer, false
+	}
+	start := run.Log.Position()
+	run.Templar.Try(func() {
+		script, err := commandScript(run, world)
+		if err != nil || run.Guessed != nil {
+			return
+		}
+		script.IsProbe = true
+		script.State.Transact(func() bool {
+			answer, err = kubectl.Run(script)
+			return false
+		})
+		isAnswered = err == nil && answer.Status != kubectl.StatusUnknown
+	})
+	run.Log.Rewind(start)
+	run.Guessed = nil
+	// A task that is retried waits for something that the run does not show.
+	return answer, isAnswered && (answer.Status == kubectl.Success || !run.Task.Retried)
+}
+
+// AsksCluster reports whether a task that is not run reads or changes a cluster, other than by waiting.
+func AsksCluster(run *task.Run, world *World) bool {
+	if runsCommands(run) {
+		return slices.ContainsFunc(world.commandsOf(run), func(command clustertool.Command) bool {
+			isWait := slices.Contains(command.Words, "wait") ||
+				slices.Contains(command.Words, "rollout") && slices.Contains(command.Words, "status")
+			return command.UsesCluster() && !isWait
+		})
+	}
+	return strings.HasPrefix(run.Action, "k8s") || strings.HasPrefix(run.Action, "helm")
+}
+
+// MayBeTest reports whether a task's module is one with which playbooks find something out.
+func MayBeTest(run *task.Run) bool {
+	return runsCommands(run) || wordlist.Has("uri wait_for slurp", run.Action) || clustertool.ModuleOnlyReads(run.Action)
+}
+
+// WhetherFails returns the unknown value that says whether a task has failed.
+func WhetherFails(run *task.Run) *py.Marker {
+	name := run.Task.Register
+	if name == "" {
+		return task.Unknown(render.Unknown{
+			Name:   "whether " + run.Task.Title() + " fails",
+			Reason: task.MayFailReason,
+			Hint:   unsureRescueHint,
+			Range:  run.Task.At,
+		})
+	}
+	use := resultUse(run)
+	use.Reason = task.MayFailReason
+	use.Hint = `supply it as an extra variable, which wins over register: -e '{"` + name + `": {"failed": true}}'`
+	return task.Unknown(use).Below("failed").Computed(render.ShapeBool)
+}
+
+// Awaited returns the unknown result of a task that waits for something which the walk does not have.
+func Awaited(run *task.Run) *py.Marker {
+	use := resultUse(run)
+	use.Reason = run.Task.Title() + " waits for something that only a real run has"
+	use.Hint = clusterHint + ", or supply the result with -e"
+	if run.Task.Register == "" {
+		use.Name = "what " + run.Task.Title() + " waits for"
+	}
+	return task.Unknown(use)
+}
