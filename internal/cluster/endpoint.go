@@ -1,6 +1,10 @@
 package cluster
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // Endpoint is what a source says of where a cluster is. A field is empty if it is not set, not known or protected.
 type Endpoint struct {
@@ -23,3 +27,25 @@ func (e Endpoint) With(other Endpoint) Endpoint {
 		Kubeconfig: cmp.Or(e.Kubeconfig, other.Kubeconfig),
 	}
 }
+
+// PlainHost gives the usual spellings of a server's address one form, without a login.
+func PlainHost(host string) string {
+	host = strings.TrimPrefix(host[strings.LastIndex(host, "@")+1:], "https://")
+	return strings.TrimSuffix(strings.TrimSuffix(host, "/"), ":443")
+}
+
+// DefaultKubeconfig is the file that tools read if they are told of no other.
+const DefaultKubeconfig = "~/.kube/config"
+
+var nodeKubeconfigs = []string{
+	DefaultKubeconfig,
+	"/root/.kube/config",
+	"/etc/kubernetes/admin.conf",
+	"/etc/kubernetes/super-admin.conf",
+	"/etc/rancher/k3s/k3s.yaml",
+	"/etc/rancher/rke2/rke2.yaml",
+}
+
+// IsNodeKubeconfig reports whether a path is the default one, or one in which an installer puts the credentials for a
+// node's own cluster. Sources use them in turn for one cluster.
+func IsNodeKubeconfig(path string) bool { return slices.Contains(nodeKubeconfigs, path) }

@@ -17,6 +17,7 @@ import (
 type endpoint struct {
 	host       string
 	context    string
+	cluster    string
 	kubeconfig string
 }
 
@@ -80,23 +81,21 @@ func (m *module) readProvider(block *hclsyntax.Block) provider {
 		return text, stated
 	}
 	p.endpoint.host, p.stated.Host = read("host")
-	p.endpoint.context, p.stated.Context = read("config_context", "context", "config_context_cluster")
+	p.endpoint.context, p.stated.Context = read("config_context", "context")
+	p.endpoint.cluster, _ = read("config_context_cluster")
 	p.endpoint.kubeconfig, p.stated.Kubeconfig = read("config_path", "kubeconfig_path")
-	p.endpoint.kubeconfig = strings.TrimPrefix(p.endpoint.kubeconfig, "~/.kube/config")
-	p.stated.Host = plainHost(p.stated.Host)
+	p.endpoint.kubeconfig = strings.TrimPrefix(p.endpoint.kubeconfig, cluster.DefaultKubeconfig)
+	p.stated.Host = cluster.PlainHost(p.stated.Host)
 	p.stated.Kubeconfig = m.plainKubeconfig(p.stated.Kubeconfig)
 	p.isKnown = isKnown && (p.endpoint != endpoint{} || block.Body.Attributes["alias"] == nil)
 	return p
 }
 
-// plainHost gives the usual spellings of a server's address one form, without a login.
-func plainHost(host string) string {
-	host = strings.TrimPrefix(host[strings.LastIndex(host, "@")+1:], "https://")
-	return strings.TrimSuffix(strings.TrimSuffix(host, "/"), ":443")
-}
-
 // plainKubeconfig gives the spellings of a path one form: absolute, or from the home folder, whose place is not known.
 func (m *module) plainKubeconfig(path string) string {
+	if cluster.IsNodeKubeconfig(path) {
+		return cluster.DefaultKubeconfig
+	}
 	if _, name, found := strings.Cut(filepath.ToSlash(path), "/.kube/"); found {
 		return "~/.kube/" + name
 	}
