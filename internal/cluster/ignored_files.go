@@ -11,6 +11,13 @@ import (
 // Only some checkouts have such a file, so its absence says nothing about the source.
 const IgnoredFile = " (ignored by git)"
 
+// HasIgnoredFiles reports whether a map has such a file among its own keys.
+func HasIgnoredFiles(files *manifest.Node) bool {
+	return slices.ContainsFunc(files.Entries(), func(file manifest.Field) bool {
+		return strings.HasSuffix(file.Key, IgnoredFile)
+	})
+}
+
 // NoteIgnoredFiles adds the keys of such files in some arguments to a set.
 func NoteIgnoredFiles(arguments *manifest.Node, keys map[string]bool) {
 	arguments.Walk(func(node *manifest.Node) {

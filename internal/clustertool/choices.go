@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/wordlist"
 )
 
@@ -179,14 +180,14 @@ func isPlaceProperty(name string) bool {
 	return wordlist.Has("current-context server namespace cluster", name[strings.LastIndexByte(name, '.')+1:])
 }
 
-// withoutCredentials keeps the host and path of an address. Any other word stays as it is.
+// withoutCredentials keeps the host and path of an address, in one spelling. Any other word stays as it is.
 func withoutCredentials(word string) string {
 	_, rest, isURL := strings.Cut(word, "://")
 	if !isURL {
-		return word
+		return strings.TrimSuffix(word, ":443")
 	}
-	rest, _, _ = strings.Cut(rest[strings.LastIndexByte(rest, '@')+1:], "?")
-	return strings.TrimSuffix(rest, "/")
+	rest, _, _ = strings.Cut(cluster.PlainHost(rest), "?")
+	return cluster.PlainHost(rest)
 }
 
 // IsOwnKubeconfig reports whether a path is that of a user's default kubeconfig.

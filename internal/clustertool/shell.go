@@ -24,6 +24,8 @@ type Command struct {
 	Values []string
 	// Piped says that it reads the output of another command.
 	Piped bool
+	// Substituted says that its output may become words of another, as in $(ls).
+	Substituted bool
 	// Folder is where the commands before it have gone with cd, or "".
 	Folder string
 }
@@ -123,13 +125,17 @@ func parse(script string) []parsed {
 	}
 	var commands []parsed
 	piped := map[*syntax.Stmt]bool{}
+	var substitutedUntil uint
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
+		case *syntax.CmdSubst, *syntax.ProcSubst:
+			substitutedUntil = max(substitutedUntil, node.End().Offset())
 		case *syntax.BinaryCmd:
 			piped[node.Y] = node.Op == syntax.Pipe || node.Op == syntax.PipeAll
 		case *syntax.Stmt:
 			command := commandOf(script, node)
 			command.Piped = piped[node]
+			command.Substituted = node.Pos().Offset() < substitutedUntil
 			if len(command.Words)+len(command.Outputs)+len(command.Values) > 0 {
 				commands = append(commands, command)
 			}
@@ -206,7 +212,7 @@ func cutRoughly(script string) []parsed {
 	var commands []parsed
 	for line := range strings.FieldsFuncSeq(script, func(c rune) bool { return strings.ContainsRune("\n;|&()`", c) }) {
 		if words := strings.Fields(line); len(words) > 0 {
-			commands = append(commands, parsed{Command: Command{Words: words}})
+			commands = append(commands, parsed{Command: Command{Words: words, Substituted: true}})
 		}
 	}
 	return commands

@@ -22,9 +22,10 @@ func SweepOf(commands []Command) Sweep {
 	if !slices.ContainsFunc(commands, Command.editsUnnamed) {
 		return sweep
 	}
+	readsNames := slices.ContainsFunc(commands, Command.readsNames)
 	for _, command := range commands {
 		paths := slices.Clone(command.Values)
-		if command.listsFiles() {
+		if command.listsFiles() && (readsNames || command.handsOnNames()) {
 			paths = append(paths, command.searched()...)
 			sweep.Names = append(sweep.Names, command.valuesOf("-name --include")...)
 		}
@@ -46,8 +47,24 @@ func (c Command) editsUnnamed() bool {
 
 func (c Command) listsFiles() bool {
 	return slices.ContainsFunc(c.unwrapped(), func(inner Command) bool {
-		return wordlist.Has("find grep egrep rg ls git", inner.Program())
+		isListing := func(verb string) bool { return wordlist.Has("ls-files ls-tree grep diff", verb) }
+		return wordlist.Has("find grep egrep rg ls", inner.Program()) ||
+			inner.Program() == "git" && slices.ContainsFunc(inner.Words, isListing)
 	})
+}
+
+// readsNames reports whether the command takes the names of files from its input.
+func (c Command) readsNames() bool {
+	return slices.ContainsFunc(c.unwrapped(), func(inner Command) bool {
+		return wordlist.Has("xargs parallel read mapfile readarray", inner.Program())
+	})
+}
+
+// handsOnNames reports whether what the command lists can reach an edit: as words, through a file, or by find itself.
+func (c Command) handsOnNames() bool {
+	return c.Substituted ||
+		slices.ContainsFunc(c.Outputs, func(name string) bool { return !isVariable(name) }) ||
+		slices.ContainsFunc(c.Words, func(word string) bool { return wordlist.Has("-exec -execdir -ok -okdir", word) })
 }
 
 // searched returns the places in which a command that lists files looks.

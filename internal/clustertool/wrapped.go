@@ -12,7 +12,7 @@ import (
 // wrappedWrite finds a cluster's program with a verb that writes among the words of a program that is not known, or in
 // a command line that is one of them. Any such program may be a wrapper.
 func (c Command) wrappedWrite() string {
-	const talkers = "echo printf grep egrep sed awk yq jq git logger which type man alias"
+	const talkers = "echo printf grep egrep sed awk yq jq git logger which type man alias pgrep pkill ps mail"
 	isTalker := func(inner Command) bool {
 		program, isKnown := programs[programOf(inner.Program())]
 		return wordlist.Has(talkers, inner.Program()) || isKnown && !program.otherWork
@@ -31,7 +31,7 @@ func writeAmong(words []string) string {
 	for i, word := range words {
 		name := path.Base(word)
 		program, isKnown := programs[name]
-		if !isKnown || program.otherWork {
+		if !isKnown || program.otherWork || i > 0 && isFolderOfFlag(words[i-1], word) {
 			continue
 		}
 		arguments := words[i+1 : min(i+maxWords, len(words))]
@@ -44,6 +44,14 @@ func writeAmong(words []string) string {
 		}
 	}
 	return ""
+}
+
+// isFolderOfFlag reports whether a word such as /opt/helm is the value of the flag before it, and so no program.
+func isFolderOfFlag(before, word string) bool {
+	folder, name := path.Split(word)
+	mayBeProgram := folder == "" || strings.HasSuffix(folder, "bin/") || isVariable(folder) ||
+		wordlist.Has("kubectl oc", name)
+	return strings.HasPrefix(before, "-") && before != "--" && !mayBeProgram
 }
 
 // startFolders are those whose files a machine runs by itself.

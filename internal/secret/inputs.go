@@ -87,3 +87,12 @@ func textsIn(node *manifest.Node) (texts []string) {
 	})
 	return texts
 }
+
+// InputsOfTask returns the variables and the environment in the description of an Ansible task.
+func InputsOfTask(root *manifest.Node) []manifest.Field {
+	inputs := slices.Clone(root.Get("variables").Entries())
+	for _, environment := range root.Get("environment").Elements() {
+		inputs = append(inputs, environment.Entries()...)
+	}
+	return inputs
+}

@@ -110,7 +110,7 @@ func (f *Folder) plannedSource(source *scan.Source, mirrored string, endpoints t
 	for _, step := range end.NotRendered {
 		planned.Gaps = append(
 			planned.Gaps,
-			tree.NewGap(source.Name, step.Name, step.Type, step.At, diff.Arguments(step)),
+			tree.NewGap(source.Name, step.Name, step.Type, step.At, diff.SharedArguments(step)),
 		)
 	}
 	comments := &commentFinder{session: f.Scan.Session, files: map[string][]string{}}

@@ -76,6 +76,17 @@ func asStep(deletion cluster.Deletion) cluster.Step {
 
 // Arguments returns a copy of all that a step that is not rendered is compared by.
 func Arguments(step cluster.Step) *manifest.Node {
+	arguments := SharedArguments(step)
+	for _, task := range append([]*manifest.Node{arguments}, arguments.Get("earlier tasks").Elements()...) {
+		if cluster.HasIgnoredFiles(task.Get("files")) {
+			secret.ProtectInputs(task, secret.InputsOfTask(task), nil)
+		}
+	}
+	return arguments
+}
+
+// SharedArguments is [Arguments] with the marks that every checkout has: a file that git ignores protects no input.
+func SharedArguments(step cluster.Step) *manifest.Node {
 	action, _ := step.Action.(cluster.NotRendered)
 	arguments := cmp.Or(action.Arguments.Clone(), manifest.NewMap())
 	secret.MarkSecretValues(arguments)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
+	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/internal/wordlist"
 )
 
@@ -28,7 +29,7 @@ func namesIn(text string) (names []string) {
 			block = -1
 		}
 		key, value, isEntry := strings.Cut(content, ":")
-		key = key[strings.LastIndexByte(key, '.')+1:]
+		key = clustertool.WithoutCollection(key)
 		switch {
 		case isEntry && wordlist.Has("roles dependencies include_role import_role import_playbook", key):
 			block = depth
@@ -97,7 +98,7 @@ func nearestRole(rolesByName map[string][]*Candidate, dir, name string) (nearest
 	name = filepath.Clean(name[strings.LastIndex(name, "../")+1:])
 	name = strings.TrimPrefix(name, "."+string(filepath.Separator))
 	if rolesByName[filepath.Base(name)] == nil {
-		name = name[strings.LastIndexByte(name, '.')+1:]
+		name = clustertool.WithoutCollection(name)
 	}
 	longest := -1
 	for _, role := range rolesByName[filepath.Base(name)] {

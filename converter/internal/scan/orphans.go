@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
+	"github.com/kubeplain/kubeplain/internal/clustertool"
 )
 
 // formerCallers returns, by the name of a role or module call, the source of the index that had it and is deleted.
@@ -23,7 +24,7 @@ func (s *Scan) formerCallers() map[string]string {
 		}
 		for _, step := range file.Steps {
 			if role, _, isOfRole := strings.Cut(step, " : "); isOfRole {
-				callers[filepath.Base(role[strings.LastIndexByte(role, '.')+1:])] = file.Source
+				callers[filepath.Base(clustertool.WithoutCollection(role))] = file.Source
 			} else if strings.HasPrefix(step, "module.") {
 				callers[anyModule] = file.Source
 			}

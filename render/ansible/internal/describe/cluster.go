@@ -3,34 +3,20 @@ package describe
 import (
 	"cmp"
 	"net/url"
-	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
-// ownKubeconfigs are the default one, and those in which installers put the credentials for a node's own cluster.
-// Playbooks use them in turn for one cluster.
-var ownKubeconfigs = []string{
-	"~/.kube/config",
-	"/root/.kube/config",
-	"/etc/kubernetes/admin.conf",
-	"/etc/kubernetes/super-admin.conf",
-	"/etc/rancher/k3s/k3s.yaml",
-	"/etc/rancher/rke2/rke2.yaml",
-}
-
-// IsNodeKubeconfig reports whether a path is one of those.
-func IsNodeKubeconfig(path string) bool { return slices.Contains(ownKubeconfigs, path) }
-
 // Cluster names the cluster that raw data chooses, without any credential. The name of the default one is empty.
 func Cluster(t *templar.Templar, context, kubeconfig, host py.Value) string {
 	var parts []string
 	for _, raw := range []py.Value{context, kubeconfig, host} {
-		if text := clusterPart(t, raw); text != "" && !slices.Contains(ownKubeconfigs, text) {
+		if text := clusterPart(t, raw); text != "" && !cluster.IsNodeKubeconfig(text) {
 			parts = append(parts, Portable(t, &task.Context{}).Replace(text))
 		}
 	}
@@ -55,7 +41,7 @@ func clusterPart(t *templar.Templar, raw py.Value) string {
 		return "protected"
 	}
 	if address, err := url.Parse(text); err == nil && address.Host != "" {
-		return address.Host + strings.TrimSuffix(address.Path, "/")
+		return cluster.PlainHost(address.Host + address.Path)
 	}
 	return text
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/secret"
@@ -232,7 +233,12 @@ func (d *Description) Origin() *Origin {
 		d.addReadings()
 		setSorted(d.root, "files", d.files)
 		root := finished(d.root.At(d.at), portable)
-		secret.ProtectInputs(root, inputsOf(root), d.secretParts)
+		shared := root
+		if cluster.HasIgnoredFiles(root.Get("files")) { // what is masked must not depend on the checkout
+			shared = root.Clone()
+			cluster.DropIgnoredFiles(shared, nil)
+		}
+		secret.ProtectInputs(shared, secret.InputsOfTask(root), d.secretParts)
 		return root
 	}
 	return &Origin{node: sync.OnceValue(finish), from: d.from}
@@ -260,18 +266,4 @@ func setSorted(parent *manifest.Node, key string, entries map[string]*manifest.N
 	if len(node.Fields) > 0 {
 		parent.Set(key, node)
 	}
-}
-
-// Portable returns the replacer that takes the place of the checkout out of a text.
-func Portable(t *templar.Templar, context *task.Context) *strings.Replacer {
-	var pairs []string
-	add := func(folder, name string) {
-		if len(folder) > 1 {
-			pairs = append(pairs, folder, name)
-		}
-	}
-	add(context.RolePath, "<role_path>")
-	add(t.Paths.Base, "<playbook_dir>")
-	add(t.Engine.Files.Dir(), "<working folder>")
-	return strings.NewReplacer(pairs...)
 }

@@ -45,15 +45,6 @@ func protectSecret(node *manifest.Node) {
 	}
 }
 
-// inputsOf returns the variables of a description, and the entries of its environment.
-func inputsOf(root *manifest.Node) []manifest.Field {
-	inputs := slices.Clone(root.Get("variables").Entries())
-	for _, environment := range root.Get("environment").Elements() {
-		inputs = append(inputs, environment.Entries()...)
-	}
-	return inputs
-}
-
 // makesSecret reports whether the arguments in a description make a Secret.
 func makesSecret(root *manifest.Node) (makes bool) {
 	root.Get("arguments").Walk(func(node *manifest.Node) {

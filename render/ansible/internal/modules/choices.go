@@ -26,8 +26,17 @@ type choices struct {
 	first map[string]string
 	// cluster is the name of the one that steps go to unless they name one. It is empty for the default one.
 	cluster string
+	// latest and beforeLatest are the last two moves, for kubectx -.
+	latest       move
+	beforeLatest move
 	// unnamed has the clusters whose names may not be shown.
 	unnamed []string
+}
+
+// move is the choice of a cluster.
+type move struct {
+	clustertool.Choice
+	isProtected bool
 }
 
 type choice struct {
@@ -75,7 +84,7 @@ func noteKubeconfigFile(run *task.Run, world *World) {
 
 func (w *World) choose(run *task.Run, chosen clustertool.Choice) {
 	c := &w.Steps.choices
-	if chosen.Form == clustertool.CopiedKubeconfig && slices.ContainsFunc(chosen.Values, describe.IsNodeKubeconfig) {
+	if chosen.Form == clustertool.CopiedKubeconfig && slices.ContainsFunc(chosen.Values, cluster.IsNodeKubeconfig) {
 		return
 	}
 	if step := newStep(run, chosen.Form); run.Templar.Engine.Steps.Skips(step.Name) {
@@ -100,13 +109,22 @@ func (w *World) choose(run *task.Run, chosen clustertool.Choice) {
 	}
 	c.made = append(c.made, made)
 	if chosen.Cluster != "" && run.Doubt == nil && environmentVariable(run, []string{"KUBECONFIG"}) == nil {
-		c.move(chosen, made.line.Marks.Has(rendered.Protected), w.Steps.hasActed)
+		c.move(move{chosen, made.line.Marks.Has(rendered.Protected)}, w.Steps.hasActed)
 	}
 }
 
 // move sends later steps to a cluster of their own, if a command of the same form has chosen another for earlier ones.
 // Commands of two forms may well spell one cluster in two ways.
-func (c *choices) move(chosen clustertool.Choice, isProtected, hasActed bool) {
+func (c *choices) move(chosen move, hasActed bool) {
+	if chosen.Cluster == "-" {
+		chosen = c.beforeLatest
+	}
+	c.beforeLatest = c.latest
+	c.latest = chosen
+	if chosen.Cluster == "" { // back to where the run began
+		c.cluster = ""
+		return
+	}
 	if c.first == nil {
 		c.first = map[string]string{}
 	}
@@ -117,7 +135,7 @@ func (c *choices) move(chosen clustertool.Choice, isProtected, hasActed bool) {
 	case c.first[chosen.Form] == "":
 	case c.first[chosen.Form] == chosen.Cluster:
 		c.cluster = ""
-	case isProtected || chosen.IsOpaque:
+	case chosen.isProtected || chosen.IsOpaque:
 		if !slices.Contains(c.unnamed, chosen.Cluster) {
 			c.unnamed = append(c.unnamed, chosen.Cluster)
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/describe"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/lists"
@@ -78,7 +79,25 @@ func (d *Disk) Join(folder, path string) string {
 }
 
 // onHost returns the absolute path of a file on a host, as far as it can be told.
-func (d *Disk) onHost(name string) string { return d.Join(d.session.Engine.Files.Dir(), name) }
+func (d *Disk) onHost(name string) string {
+	return d.joinNoted(d.session.Engine.Files.Dir(), describe.WorkingFolder, name)
+}
+
+// joinNoted is [Disk.Join]. It notes how a path that leads out of the working folder is spelled in any checkout.
+func (d *Disk) joinNoted(folder, label, name string) string {
+	path := d.Join(folder, name)
+	if !strings.Contains(name, "../") || filepath.IsAbs(name) || strings.Trim(name, "./") == "" {
+		return path
+	}
+	session := d.session
+	if _, isInside := rootfs.Within(session.Engine.Files.Dir(), path); !isInside && session.OuterPaths[path] == "" {
+		if session.OuterPaths == nil {
+			session.OuterPaths = map[string]string{}
+		}
+		session.OuterPaths[path] = label + "/" + filepath.Clean(name)
+	}
+	return path
+}
 
 // places returns the paths that a name may stand for in a module that is not run.
 func (d *Disk) places(run *task.Run, name string) []string {
@@ -88,7 +107,7 @@ func (d *Disk) places(run *task.Run, name string) []string {
 	if folder := sketch(run, "chdir"); folder != "" {
 		name = d.Join(folder, name)
 	}
-	paths := []string{d.onHost(name), d.Join(run.Templar.Paths.Base, name)}
+	paths := []string{d.onHost(name), d.joinNoted(run.Templar.Paths.Base, describe.PlaybookFolder, name)}
 	return lists.Distinct(append(paths, d.namesakes(run, name)...))
 }
 

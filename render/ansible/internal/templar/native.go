@@ -2,8 +2,8 @@ package templar
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/syntax"
 )
@@ -74,7 +74,7 @@ func (t *Templar) yieldsText(e syntax.Expr, text string) bool {
 	t.Budget().Step()
 	switch e := e.(type) {
 	case *syntax.Filter:
-		name := e.Name[strings.LastIndexByte(e.Name, '.')+1:]
+		name := clustertool.WithoutCollection(e.Name)
 		isDefault := name == "default" || name == "d"
 		return !e.Test && (slices.Contains(textFilters, name) || isDefault && t.yieldsText(e.Subject, text))
 	case *syntax.Choice:

@@ -23,6 +23,8 @@ type Session struct {
 	Unknowns    []render.Unknown
 	// UnsetEnv has the environment variables that were read and are not set.
 	UnsetEnv []render.Unknown
+	// OuterPaths has the portable spelling of each path that a task reaches with .. out of the working folder.
+	OuterPaths map[string]string
 	overlay
 	// Programs has the commands that lookups would have run, until a walk takes them.
 	Programs []Program

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/internal/renderer"
 	"github.com/kubeplain/kubeplain/render/internal/jinja"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
@@ -36,7 +37,7 @@ func standIns(all []renderer.StandIn, kind string) []*jinja.Builtin {
 }
 
 func standInLookup(name string, source *Source) *jinja.Builtin {
-	isSecret := slices.Contains(secretLookups, name[strings.LastIndexByte(name, '.')+1:])
+	isSecret := slices.Contains(secretLookups, clustertool.WithoutCollection(name))
 	return DefineLookup(name, "", "", func(t *Templar, c *jinja.Call) []py.Value {
 		var first py.Value
 		if len(c.Rest) > 0 {

@@ -1,10 +1,10 @@
 package walk
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/clustertool"
 	"github.com/kubeplain/kubeplain/internal/lazy"
 )
 
@@ -14,8 +14,9 @@ type gatheredFacts struct {
 	gathered bool
 	// ofModules has the first words of the others.
 	ofModules []string
-	// ownModules has the text of each of the repository's own modules that has run, and that sets facts.
-	ownModules map[string]string
+	// ownModules has the paths of the repository's own modules that have run, and ofOwnModules their facts.
+	ownModules   map[string]bool
+	ofOwnModules map[string]bool
 }
 
 // factsOfModule has the first word of the facts that each module sets, besides the setup module.
@@ -37,40 +38,13 @@ var setupFacts = lazy.Regexp(`^((all_ipv|apparmor|architecture|bios|board|chassi
 
 // noteModule notes the facts that a module would set.
 func (f *gatheredFacts) noteModule(action string) {
-	module := action[strings.LastIndexByte(action, '.')+1:]
+	module := clustertool.WithoutCollection(action)
 	if module == "setup" || module == "gather_facts" {
 		f.gathered = true
 	}
 	if word := factsOfModule[module]; word != "" && !slices.Contains(f.ofModules, word) {
 		f.ofModules = append(f.ofModules, word)
 	}
-}
-
-// noteOwnModule notes that a module of the repository has run.
-func (w *walk) noteOwnModule(path string) {
-	if _, isNoted := w.facts.ownModules[path]; isNoted {
-		return
-	}
-	if w.facts.ownModules == nil {
-		w.facts.ownModules = map[string]string{}
-	}
-	text, _ := w.files.ReadText(path) // a program that is no text tells no names
-	if !strings.Contains(text, "ansible_facts") {
-		text = ""
-	}
-	w.facts.ownModules[path] = text
-}
-
-// isOfOwnModule reports whether the text of such a module has a name as a key or a keyword argument.
-func (f *gatheredFacts) isOfOwnModule(name string) bool {
-	for _, text := range f.ownModules {
-		for _, form := range []string{`'%s':`, `"%s":`, `['%s']`, `["%s"]`, `(%s=`, ` %s=`} {
-			if strings.Contains(text, fmt.Sprintf(form, name)) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // has reports whether a variable is one that a real run would have gathered.
@@ -81,7 +55,7 @@ func (f *gatheredFacts) has(name string) bool {
 	if rest, prefixed := strings.CutPrefix(name, "ansible_"); prefixed && f.gathered && setupFacts().MatchString(rest) {
 		return true
 	}
-	return f.isOfOwnModule(name) || slices.ContainsFunc(f.ofModules, func(word string) bool {
+	return f.ofOwnModules[name] || slices.ContainsFunc(f.ofModules, func(word string) bool {
 		return name == word || (word == "getent" || word == "ansible_ec2") && strings.HasPrefix(name, word+"_")
 	})
 }
