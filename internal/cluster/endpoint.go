@@ -8,7 +8,9 @@ import (
 
 // Endpoint is what a source says of where a cluster is. A field is empty if it is not set, not known or protected.
 type Endpoint struct {
-	Context    string `json:"context,omitempty"`
+	Context string `json:"context,omitempty"`
+	// Entry is the name of the cluster in the kubeconfig.
+	Entry      string `json:"entry,omitempty"`
 	Host       string `json:"host,omitempty"`
 	Kubeconfig string `json:"kubeconfig,omitempty"`
 }
@@ -16,13 +18,17 @@ type Endpoint struct {
 // Differs reports whether the two give different values for a setting that both have.
 func (e Endpoint) Differs(other Endpoint) bool {
 	differs := func(a, b string) bool { return a != "" && b != "" && a != b }
-	return differs(e.Context, other.Context) || differs(e.Host, other.Host) || differs(e.Kubeconfig, other.Kubeconfig)
+	return differs(e.Context, other.Context) ||
+		differs(e.Entry, other.Entry) ||
+		differs(e.Host, other.Host) ||
+		differs(e.Kubeconfig, other.Kubeconfig)
 }
 
 // With fills in the settings that only the other has.
 func (e Endpoint) With(other Endpoint) Endpoint {
 	return Endpoint{
 		Context:    cmp.Or(e.Context, other.Context),
+		Entry:      cmp.Or(e.Entry, other.Entry),
 		Host:       cmp.Or(e.Host, other.Host),
 		Kubeconfig: cmp.Or(e.Kubeconfig, other.Kubeconfig),
 	}

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -22,13 +23,20 @@ func nameClusters(s *scan.Scan) tree.Endpoints {
 			if stated == (cluster.Endpoint{}) || !slices.ContainsFunc(source.Outcome.End.Objects, isFor) {
 				continue
 			}
-			if filepath.IsAbs(stated.Kubeconfig) { // each checkout lies elsewhere
-				stated.Kubeconfig = project.DisplayPath(s.Job.Home, stated.Kubeconfig)
-			}
+			stated.Kubeconfig = portablePath(s.Job.Home, stated.Kubeconfig)
 			current = append(current, tree.NewEndpoint(source.Name, alias, stated))
 		}
 	}
 	return s.Index.NameClusters(current)
+}
+
+// portablePath spells a path in the checkout from its home, since each checkout lies elsewhere.
+func portablePath(home, path string) string {
+	if !filepath.IsAbs(path) || !project.Under(path, cmp.Or(project.WorkTree(home), home)) {
+		return path
+	}
+	relative, _ := filepath.Rel(home, path)
+	return filepath.ToSlash(relative)
 }
 
 // inNamedClusters returns a source's objects. One whose cluster has another name in the folder is a copy.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 
@@ -26,13 +25,11 @@ type departures struct {
 	declared   map[[2]string]bool
 	handedOver map[[2]string]bool
 	destroyed  map[string][]string
-	// deleted has the sources that no longer exist, and endsMigration says that one of them had steps.
-	deleted       map[string]bool
-	endsMigration bool
+	// deleted has the sources that no longer exist.
+	deleted map[string]bool
 	// blocksTaken has the modules whose removed.tf.txt a person has moved away.
 	blocksTaken map[string]bool
-	// inHistory has, by module, the addresses that a removed block has handed over in some commit.
-	inHistory map[string][]string
+	histories   map[string]history
 }
 
 func (d *departures) fate(source, step string) tree.StepFate {
@@ -43,17 +40,17 @@ func (d *departures) fate(source, step string) tree.StepFate {
 	switch {
 	case !job.Takes(source):
 		return tree.Dropped
-	case d.deleted[source] && d.endsMigration && !job.Force:
-		return tree.TakenOver
-	case step == "" || d.deleted[source] || d.declared[key] || holdsStep(d.destroyed[source], step):
+	case d.deleted[source]:
+		return tree.SourceDeleted
+	case step == "" || d.declared[key] || holdsStep(d.destroyed[source], step):
 		return tree.Dropped
-	case d.blocksTaken[source] || d.handedOver[key] || holdsStep(d.historyOf(source), step):
+	case d.blocksTaken[source] || d.handedOver[key] || holdsStep(d.historyOf(source).handedOver, step):
 		return tree.TakenOver
 	case slices.Contains(job.Skip, step) || slices.Contains(job.Skip, block):
 		return tree.TakenOver // a person has named what is no longer there
 	case !d.scan.Session.Selection().Takes(step):
 		return tree.NotAsked
-	case job.GitOps != "":
+	case job.GitOps != "" || d.historyOf(source).isCut:
 		return tree.MaybeTakenOver
 	}
 	return tree.Vanished
@@ -63,17 +60,18 @@ func holdsStep(addresses []string, step string) bool {
 	return slices.ContainsFunc(addresses, func(address string) bool { return cluster.Matches(address, step) })
 }
 
-func (d *departures) historyOf(source string) []string {
-	addresses, isKnown := d.inHistory[source]
+func (d *departures) historyOf(source string) history {
+	found, isKnown := d.histories[source]
 	if isKnown {
-		return addresses
+		return found
 	}
-	dir := project.Absolute(d.scan.Job.Home, source)
-	if d.scan.Session.Files.IsDir(dir) {
-		addresses = onceHandedOver(d.scan.Session.Context(), dir)
+	session := d.scan.Session
+	input, _, err := session.Identify(project.Absolute(d.scan.Job.Home, source), "")
+	if err == nil && input.Kind == load.Module && input.Folder {
+		found = readHistory(session.Context(), session.Files.Abs(input.Path))
 	}
-	d.inHistory[source] = addresses
-	return addresses
+	d.histories[source] = found
+	return found
 }
 
 func (d *departures) look() {
@@ -85,7 +83,7 @@ func (d *departures) look() {
 	d.destroyed = map[string][]string{}
 	d.deleted = map[string]bool{}
 	d.blocksTaken = map[string]bool{}
-	d.inHistory = map[string][]string{}
+	d.histories = map[string]history{}
 	for _, source := range d.scan.Sources {
 		if source.Outcome != nil {
 			d.noteSteps(source.Name, source.Outcome)
@@ -94,11 +92,6 @@ func (d *departures) look() {
 	index := d.scan.Index
 	for _, name := range index.Sources() {
 		d.deleted[name] = d.scan.Session.IsDeleted(project.Absolute(d.scan.Job.Home, name))
-	}
-	for _, file := range index.Files {
-		// Version 1 names no steps. Its folders are roles and modules.
-		hadSteps := len(file.Steps) > 0 || index.Version == 1 && path.Ext(file.Source) == "" || file.IsRemovedBlocks()
-		d.endsMigration = d.endsMigration || hadSteps && d.deleted[file.Source] && !file.IsHandedOver()
 	}
 	for _, e := range d.environments {
 		d.noteHandovers(e)

@@ -100,6 +100,7 @@ func (f *Folder) plannedSource(source *scan.Source, mirrored string, endpoints t
 		Folder:    source.Input.Folder,
 		OwnFolder: source.Kind.HasSteps(),
 		End:       end,
+		Callees:   source.Callees,
 		Whole:     source.IsWhole(),
 		Patches:   patchesOf(source.Outcome.Steps, end.Objects),
 	}

@@ -15,16 +15,24 @@ var (
 	destroysTrue = lazy.Regexp(`\bdestroy\s*=\s*true\b`)
 )
 
-// onceHandedOver returns the addresses that the removed blocks of a module's commits have left in the cluster.
-func onceHandedOver(ctx context.Context, dir string) (addresses []string) {
+// history is what the commits of a module say of its removed blocks.
+type history struct {
+	// handedOver has the addresses that they have left in the cluster.
+	handedOver []string
+	// isCut says that the clone lacks earlier commits, which may have had more.
+	isCut bool
+}
+
+func readHistory(ctx context.Context, dir string) (found history) {
 	if project.WorkTree(dir) == "" {
-		return nil
+		return found
 	}
+	found.isCut = revision.IsShallow(ctx, dir)
 	patches := revision.ChangesOf(ctx, dir, "removed", "*.tf", "*.tofu")
 	for _, block := range removedBlock().FindAllString(patches, -1) {
 		if from := removedFrom().FindStringSubmatch(block); from != nil && !destroysTrue().MatchString(block) {
-			addresses = append(addresses, from[1])
+			found.handedOver = append(found.handedOver, from[1])
 		}
 	}
-	return addresses
+	return found
 }

@@ -71,6 +71,14 @@ func (f *Folder) refusal() (refused bool, changes *tree.Changes, why render.Diag
 					"or replace its files with --force"),
 		}
 	}
+	// A controller that prunes would delete what a kustomization no longer builds.
+	if sources := f.plan.Resettled(f.Scan.Index); sources != nil && !job.Force {
+		return true, nil, f.about(render.Error, project.CodeUsage, sources,
+			"the provider settings of %s name another cluster than those of the sources beside it, "+
+				"so a kustomization would stop building objects that it builds now",
+			"if it is one cluster, give the providers the same settings; "+
+				"if not, pass --force and point each cluster at its own folder")
+	}
 	return false, nil, nil
 }
 

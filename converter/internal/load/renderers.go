@@ -8,6 +8,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/gitignore"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/renderer"
@@ -25,6 +26,7 @@ type renderers struct {
 	ansibleOptions func() (ansible.Options, error)
 	reconcile      ansible.Reconcile
 	secretLines    secretLines
+	ignores        gitignore.Disk
 }
 
 func (s *Session) newRenderers(placeholders bool) *renderers {

@@ -24,6 +24,7 @@ const maxTextsDepth = 8
 type fileTexts struct {
 	files       *rootfs.Files
 	secretLines *secretLines
+	ignores     *gitignore.Disk
 	base        string
 	seen        map[string]bool
 	// paths has the absolute paths of the files, and modules those of the Terraform files among them.
@@ -37,6 +38,7 @@ func (r *renderers) newFileTexts(base string) *fileTexts {
 	return &fileTexts{
 		files:          r.options.Files,
 		secretLines:    &r.secretLines,
+		ignores:        &r.ignores,
 		base:           r.options.Files.Abs(base),
 		seen:           map[string]bool{},
 		mayHoldSecrets: map[string]bool{},
@@ -81,14 +83,13 @@ func (t *fileTexts) add(path string) {
 // tree returns each file's lines under its path from base.
 func (t *fileTexts) tree() *manifest.Node {
 	tree := manifest.NewMap()
-	var ignores gitignore.Disk
 	for _, path := range t.paths {
 		content := t.content(path)
 		if content == nil {
 			continue
 		}
 		name, _ := filepath.Rel(t.base, path)
-		if ignores.Hides(t.files, path, t.base) {
+		if t.ignores.Hides(t.files, path, t.base) {
 			name += cluster.IgnoredFile
 			content.Mark(rendered.Protected)
 		}

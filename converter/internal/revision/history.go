@@ -1,6 +1,9 @@
 package revision
 
-import "context"
+import (
+	"context"
+	"strings"
+)
 
 // ChangesOf returns, as patches that show whole files, each commit's change to how often a word stands in some files of
 // a folder. It is empty if git knows none. Nothing is fetched.
@@ -15,4 +18,11 @@ func ChangesOf(ctx context.Context, dir, word string, patterns ...string) string
 	c := &Checkout{workTree: dir}
 	patches, _ := c.git(ctx, []string{"GIT_NO_LAZY_FETCH=1"}, args...)
 	return patches
+}
+
+// IsShallow reports whether a folder lies in a clone that lacks its earlier commits.
+func IsShallow(ctx context.Context, dir string) bool {
+	c := &Checkout{workTree: dir}
+	answer, _ := c.git(ctx, nil, "rev-parse", "--is-shallow-repository")
+	return strings.TrimSpace(answer) == "true"
 }

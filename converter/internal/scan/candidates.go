@@ -26,6 +26,8 @@ type Source struct {
 	Named   bool
 	Outcome *load.Outcome
 	Status  Status
+	// Callees names the roles and modules that are its parts.
+	Callees []string
 
 	// earlier says that the index knows it.
 	earlier bool

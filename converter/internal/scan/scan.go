@@ -77,6 +77,7 @@ func Run(ctx context.Context, job *project.Job) (*Scan, render.Diagnostics) {
 		others := func(c *Source) bool { return !slices.Contains(kinds, c.Kind) }
 		problems = append(problems, s.round(slices.DeleteFunc(slices.Clone(candidates), others))...)
 	}
+	s.noteCallees(candidates)
 	slices.SortStableFunc(s.Sources, func(a, b *Source) int { return cmp.Compare(a.Name, b.Name) })
 	problems = append(problems, session.RefuseSharedState(renderedOutcomes(s))...)
 	if problems.HasErrors() {

@@ -36,10 +36,11 @@ func NewEndpoint(source, alias string, stated cluster.Endpoint) Endpoint {
 		Alias:  alias,
 		Digests: cluster.Endpoint{
 			Context:    short(stated.Context),
+			Entry:      short(stated.Entry),
 			Host:       short(stated.Host),
 			Kubeconfig: short(stated.Kubeconfig),
 		},
-		label: cmp.Or(stated.Context, stated.Host, path.Base(stated.Kubeconfig)),
+		label: cmp.Or(stated.Context, stated.Entry, stated.Host, path.Base(stated.Kubeconfig)),
 	}
 }
 
@@ -141,6 +142,18 @@ func (index *Index) renamedTo(endpoints Endpoints) *Index {
 		}
 	}
 	return &view
+}
+
+// Resettled returns the sources whose settings take their earlier files out of the cluster of their alias.
+func (p *Plan) Resettled(before *Index) (sources []string) {
+	for _, e := range p.usedEndpoints() {
+		isInAlias := func(file *File) bool { return file.Source == e.Source && file.Cluster == e.Alias }
+		isNew := e.Cluster != e.Alias && before.Endpoints.ClusterOf(e.Source, e.Alias) == e.Alias
+		if isNew && slices.ContainsFunc(before.Files, isInAlias) {
+			sources = append(sources, e.Source)
+		}
+	}
+	return slices.Compact(sources)
 }
 
 // usedEndpoints returns those whose cluster has a file of their source.

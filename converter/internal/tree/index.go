@@ -46,7 +46,9 @@ type Index struct {
 	// Gaps are what the sources do and the folder lacks.
 	Gaps []Gap `json:"gaps,omitempty"`
 	// Skipped has, by source, the steps that are left out and of which the folder has nothing.
-	Skipped   map[string][]string `json:"skipped,omitempty"`
+	Skipped map[string][]string `json:"skipped,omitempty"`
+	// Callees has, by source, the roles and modules that are its parts.
+	Callees   map[string][]string `json:"callees,omitempty"`
 	Endpoints Endpoints           `json:"endpoints,omitempty"`
 	// Clusters has the cluster of each folder, from the first run that had several.
 	Clusters map[string]string `json:"clusters,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kubeplain/kubeplain/converter/internal/project"
 	"github.com/kubeplain/kubeplain/internal/cluster"
@@ -20,6 +21,8 @@ type retention struct {
 	// had has the objects that the index lists, by source, and arrived the source that yields one and did not.
 	had     map[[2]string]bool
 	arrived map[objectKey]*Source
+	// fateOfDeleted is that of the steps whose source no longer exists.
+	fateOfDeleted func() StepFate
 	// all has the steps of every source.
 	all cluster.EndState
 	// leavesOutNewStep has the sources that leave out a step which the index does not know, and unsettled those with a
@@ -73,6 +76,7 @@ func newRetention(p *Plan, sources []Source) *retention {
 		unsettled:        map[string]bool{},
 		carried:          map[string][]entry{},
 	}
+	r.fateOfDeleted = sync.OnceValue(r.judgeDeletions)
 	for _, file := range p.planner.Earlier.Files {
 		for _, id := range file.Objects {
 			r.had[[2]string{file.Source, id}] = true

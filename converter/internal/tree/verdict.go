@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -35,6 +36,8 @@ const (
 	TakenOver
 	// NotAsked is for one that --skip or --only would leave out, under whatever name it has now.
 	NotAsked
+	// SourceDeleted is for one whose source no longer exists.
+	SourceDeleted
 )
 
 // verdict is what becomes of an earlier object.
@@ -90,6 +93,44 @@ func (r *retention) hasMoved(file *File, key objectKey, v verdict) bool {
 	return to.Folder == wasFolder && (to.OwnFolder || len(file.Steps) == 0)
 }
 
+// judgeDeletions returns the fate of the steps of all deleted sources. To delete a playbook, role or module ends a
+// migration, unless its objects have moved to another source. If only some have, it may be either.
+func (r *retention) judgeDeletions() StepFate {
+	planner := r.plan.planner
+	if planner.Force {
+		return Dropped
+	}
+	deleted := map[string]bool{}
+	moved := map[string]bool{}
+	left := map[string]bool{}
+	for _, file := range planner.Earlier.Files {
+		// Version 1 names no steps. Its folders are roles and modules.
+		hadSteps := len(file.Steps) > 0 || planner.Earlier.Version == 1 && path.Ext(file.Source) == ""
+		if !hadSteps && !file.IsRemovedBlocks() || file.IsHandedOver() ||
+			planner.StepFate(file.Source, "") != SourceDeleted {
+			continue
+		}
+		deleted[file.Source] = true
+		for i := range file.Objects {
+			if r.hasMoved(file, r.key(file, i), takenOver) {
+				moved[file.Source] = true
+			} else {
+				left[file.Source] = true
+			}
+		}
+	}
+	fate := Dropped
+	for source := range deleted {
+		if !moved[source] {
+			return TakenOver
+		}
+		if left[source] {
+			fate = MaybeTakenOver
+		}
+	}
+	return fate
+}
+
 func (r *retention) judgeWithheld(file *File) verdict {
 	if file.Private || r.plan.planner.Force {
 		return dropped // the caller has asked for no secrets in the folder
@@ -118,7 +159,11 @@ func (r *retention) judgeStep(name, step string) verdict {
 	if source == nil && planner.Fate(name) == MayHaveMoved {
 		return excused
 	}
-	switch fate := planner.StepFate(name, step); {
+	fate := planner.StepFate(name, step)
+	if fate == SourceDeleted {
+		fate = r.fateOfDeleted()
+	}
+	switch {
 	case fate == TakenOver:
 		return takenOver
 	case fate == NotAsked:

@@ -81,7 +81,9 @@ func AsksCluster(run *task.Run, world *World) bool {
 
 // MayBeTest reports whether a task's module is one with which playbooks find something out.
 func MayBeTest(run *task.Run) bool {
-	return runsCommands(run) || wordlist.Has("uri wait_for slurp", run.Action) || clustertool.ModuleOnlyReads(run.Action)
+	return runsCommands(run) ||
+		wordlist.Has("uri wait_for slurp", run.Action) ||
+		clustertool.ModuleOnlyReads(run.Action)
 }
 
 // WhetherFails returns the unknown value that says whether a task has failed.

@@ -158,7 +158,8 @@ func (r *run) collectPath(found map[string]bool, base, path string) {
 		}
 	}
 	switch {
-	case r.ignores.Hides(r.eval.Files, path, filepath.Dir(path)): // what it names would differ between checkouts
+	case r.sources.Ignores.Hides(r.eval.Files, path, filepath.Dir(path)):
+		// What it names would differ between checkouts.
 	case kustomize.IsFileName(filepath.Base(path)) || clustertool.IsSettingsFile(path):
 		text, _ := r.eval.Files.ReadText(path)
 		r.collectFiles(found, filepath.Dir(path), clustertool.PathsIn(text))
@@ -188,7 +189,7 @@ func (m *module) digests(paths []string) *manifest.Node {
 		path = files.Abs(path)
 		name, err := filepath.Rel(root, path)
 		if digest := r.digest(path); err == nil && digest != "" {
-			if r.ignores.Hides(files, path, files.Abs(r.eval.Path(m.dir))) {
+			if r.sources.Ignores.Hides(files, path, files.Abs(r.eval.Path(m.dir))) {
 				name += cluster.IgnoredFile
 			}
 			byName[filepath.ToSlash(name)] = digest

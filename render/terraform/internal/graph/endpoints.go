@@ -17,7 +17,7 @@ import (
 type endpoint struct {
 	host       string
 	context    string
-	cluster    string
+	entry      string
 	kubeconfig string
 }
 
@@ -82,7 +82,7 @@ func (m *module) readProvider(block *hclsyntax.Block) provider {
 	}
 	p.endpoint.host, p.stated.Host = read("host")
 	p.endpoint.context, p.stated.Context = read("config_context", "context")
-	p.endpoint.cluster, _ = read("config_context_cluster")
+	p.endpoint.entry, p.stated.Entry = read("config_context_cluster")
 	p.endpoint.kubeconfig, p.stated.Kubeconfig = read("config_path", "kubeconfig_path")
 	p.endpoint.kubeconfig = strings.TrimPrefix(p.endpoint.kubeconfig, cluster.DefaultKubeconfig)
 	p.stated.Host = cluster.PlainHost(p.stated.Host)

@@ -89,7 +89,9 @@ func (i *instance) edits() []edit {
 		earlier := textsIn(before)
 		written := i.writtenTexts(i.body(), name)
 		if slices.ContainsFunc(written, func(text string) bool { return isNew(text, earlier) }) {
-			replaced := slices.DeleteFunc(earlier, func(text string) bool { return slices.Contains(written, text) })
+			replaced := slices.DeleteFunc(earlier, func(stored string) bool {
+				return slices.ContainsFunc(written, func(text string) bool { return isStoredAs(text, stored) })
+			})
 			*i.edited = append(*i.edited, edit{argument: name, replaced: replaced})
 		}
 	}
@@ -130,8 +132,18 @@ func (i *instance) writtenTexts(block eval.Block, name string) (texts []string) 
 
 // isNew leaves out the empty texts, documents and scripts that providers store in a form of their own.
 func isNew(text string, earlier []string) bool {
-	isSame := func(other string) bool { return strings.EqualFold(text, other) }
+	isSame := func(other string) bool { return isStoredAs(text, other) }
 	return text != "" && !strings.ContainsAny(text, "{\n") && !slices.ContainsFunc(earlier, isSame)
+}
+
+// isStoredAs reports whether a provider may store a text in this form: "West Europe" as "westeurope", a domain without
+// its last dot, or a name as the link that ends with it.
+func isStoredAs(text, stored string) bool {
+	plain := func(text string) string {
+		return strings.TrimRight(strings.ToLower(strings.ReplaceAll(text, " ", "")), "./")
+	}
+	isLink := strings.Count(stored, "/") > 2
+	return plain(text) == plain(stored) || isLink && strings.HasSuffix(plain(stored), "/"+plain(text))
 }
 
 // textsIn returns the strings, numbers and booleans of a known value as text.

@@ -40,6 +40,8 @@ type Sources struct {
 	Release kube.Version
 	// NoReferences lists resources without the references to them.
 	NoReferences bool
+	// Ignores is shared by all runs, since it reads the index of git.
+	Ignores *gitignore.Disk
 }
 
 // run is the evaluation of one input.
@@ -87,7 +89,6 @@ type run struct {
 	descriptions map[declaration]*description
 	fileDigests  map[string]string
 	scriptUses   map[commandLine]string
-	ignores      gitignore.Disk
 	dependencies map[*config.Module]*dependencies
 	// origins has those of the cells, in a traced run.
 	origins map[*cty.Value]*trace.Origin
