@@ -1,6 +1,7 @@
 package terraform_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -96,5 +97,16 @@ func TestASecretThatACommandAppliesIsProtected(t *testing.T) {
 		if !strings.Contains(whole, "plum-41") || strings.Contains(masked, "plum-41") {
 			t.Errorf("%s should hold the value, and protect it: %s", step.Name, masked)
 		}
+	}
+}
+
+func TestTheSearchFindsTheScriptsOfADataSource(t *testing.T) {
+	const text = `data "external" "a" {
+  program = ["${path.module}/../my.shared/a.sh", "b.py", var.x.shape]
+  query   = { run = "bash c-1.bash --quiet" }
+}`
+	want := []string{"../my.shared/a.sh", "c-1.bash", "b.py"}
+	if got := terraform.BootScriptFiles(text); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -50,16 +50,31 @@ func hasBootScript(text string) bool {
 	return slices.ContainsFunc(resources.BootScriptWords, isInText)
 }
 
-// scriptPath finds the paths of scripts, without a ${path.module} before them.
-var scriptPath = lazy.Regexp(`(?:\}/|["\s])([\w./-]+\.(?:sh|bash|py|rb))\b`)
+// scriptPaths returns the words that end as a script's name does, without a ${path.module} before them.
+func scriptPaths(text string) (paths []string) {
+	const maxPathLength = 4096
+	isPathByte := func(b byte) bool { return isWordByte(b) || b == '.' || b == '/' || b == '-' }
+	for _, extension := range []string{".sh", ".bash", ".py", ".rb"} {
+		for _, rest, found := strings.Cut(text, extension); found; _, rest, found = strings.Cut(rest, extension) {
+			if rest != "" && isWordByte(rest[0]) {
+				continue
+			}
+			end := len(text) - len(rest)
+			start := end
+			for start > max(0, end-maxPathLength) && isPathByte(text[start-1]) {
+				start--
+			}
+			paths = append(paths, strings.TrimPrefix(text[start:end], "/"))
+		}
+	}
+	return paths
+}
 
 // BootScriptFiles returns the files that the text of a module may give a machine or a data source to run, relative to
 // its folder.
 func BootScriptFiles(text string) (paths []string) {
 	if strings.Contains(text, `"external"`) || strings.Contains(text, `"shell_script"`) {
-		for _, match := range scriptPath().FindAllStringSubmatch(text, -1) {
-			paths = append(paths, match[1])
-		}
+		paths = scriptPaths(text)
 	}
 	if !hasBootScript(text) {
 		return paths
