@@ -29,6 +29,18 @@ func NoteIgnoredFiles(arguments *manifest.Node, keys map[string]bool) {
 	})
 }
 
+// IgnoredTexts returns what some arguments hold of such files.
+func IgnoredTexts(arguments *manifest.Node) (texts []string) {
+	arguments.Walk(func(node *manifest.Node) {
+		for _, field := range node.Fields {
+			if strings.HasSuffix(field.Key, IgnoredFile) {
+				field.Value.Walk(func(part *manifest.Node) { texts = append(texts, part.Text) })
+			}
+		}
+	})
+	return texts
+}
+
 // DropIgnoredFiles removes such files from some arguments, apart from those to keep, and the maps that this empties.
 func DropIgnoredFiles(node *manifest.Node, keep map[string]bool) {
 	for _, item := range node.Elements() {

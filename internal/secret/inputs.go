@@ -7,6 +7,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
+	"github.com/kubeplain/kubeplain/internal/wordlist"
 )
 
 // MakesOne reports whether a script, a template or a file of tasks makes a Secret.
@@ -94,5 +95,25 @@ func InputsOfTask(root *manifest.Node) []manifest.Field {
 	for _, environment := range root.Get("environment").Elements() {
 		inputs = append(inputs, environment.Entries()...)
 	}
+	return inputs
+}
+
+// inputArguments hold values for the commands of a block.
+const inputArguments = "environment extra_vars input query triggers triggers_replace"
+
+// InputsOfBlock returns such values, and what it refers to, in the description of a Terraform block.
+func InputsOfBlock(arguments *manifest.Node) []manifest.Field {
+	inputs := slices.Clone(arguments.Get("(refers to)").Entries())
+	arguments.Walk(func(node *manifest.Node) {
+		for _, field := range node.Fields {
+			switch {
+			case !wordlist.Has(inputArguments, field.Key):
+			case field.Value.Is(manifest.Map) && field.Value.Get("(expression)") == nil:
+				inputs = append(inputs, field.Value.Fields...)
+			default:
+				inputs = append(inputs, field)
+			}
+		}
+	})
 	return inputs
 }

@@ -108,11 +108,12 @@ func (f *Folder) plannedSource(source *scan.Source, mirrored string, endpoints t
 		arguments := step.Action.(cluster.Premise).Arguments
 		planned.Gaps = append(planned.Gaps, tree.NewGap(source.Name, step.Name, step.Type, step.At, arguments))
 	}
+	maskedBefore := f.Scan.Index.MaskedInputs(source.Name)
 	for _, step := range end.NotRendered {
-		planned.Gaps = append(
-			planned.Gaps,
-			tree.NewGap(source.Name, step.Name, step.Type, step.At, diff.SharedArguments(step)),
-		)
+		arguments, masked := diff.ArgumentsMasking(step, maskedBefore[step.Name])
+		gap := tree.NewGap(source.Name, step.Name, step.Type, step.At, arguments)
+		gap.Masked = masked
+		planned.Gaps = append(planned.Gaps, gap)
 	}
 	comments := &commentFinder{session: f.Scan.Session, files: map[string][]string{}}
 	for _, object := range end.Objects {

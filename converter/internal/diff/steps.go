@@ -7,6 +7,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/gitops"
 	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
+	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/secret"
 )
 
@@ -76,17 +77,44 @@ func asStep(deletion cluster.Deletion) cluster.Step {
 
 // Arguments returns a copy of all that a step that is not rendered is compared by.
 func Arguments(step cluster.Step) *manifest.Node {
-	arguments := SharedArguments(step)
-	for _, task := range append([]*manifest.Node{arguments}, arguments.Get("earlier tasks").Elements()...) {
-		if cluster.HasIgnoredFiles(task.Get("files")) {
-			secret.ProtectInputs(task, secret.InputsOfTask(task), nil)
-		}
-	}
+	arguments, _ := ArgumentsMasking(step, nil)
 	return arguments
 }
 
-// SharedArguments is [Arguments] with the marks that every checkout has: a file that git ignores protects no input.
-func SharedArguments(step cluster.Step) *manifest.Node {
+// ArgumentsMasking is [Arguments] for a checkout that may lack the files which git ignores. It protects the inputs
+// that are named, and returns the names of those that only such a file or such a name protects.
+func ArgumentsMasking(step cluster.Step, names []string) (arguments *manifest.Node, masked []string) {
+	arguments = sharedArguments(step)
+	var parts []string
+	for _, text := range cluster.IgnoredTexts(arguments) {
+		parts = append(parts, secret.PartsOf(text)...)
+	}
+	if parts == nil && names == nil {
+		return arguments, nil
+	}
+	var inputs []manifest.Field
+	for _, task := range append([]*manifest.Node{arguments}, arguments.Get("earlier tasks").Elements()...) {
+		inputs = append(inputs, secret.InputsOfTask(task)...)
+	}
+	if inputs == nil {
+		inputs = secret.InputsOfBlock(arguments)
+	}
+	open := slices.DeleteFunc(slices.Clone(inputs), isProtected)
+	secret.ProtectInputs(manifest.NewMap(), inputs, parts)
+	for _, input := range open {
+		if isProtected(input) || slices.Contains(names, input.Key) {
+			input.Value.Mark(rendered.Protected)
+			masked = append(masked, input.Key)
+		}
+	}
+	slices.Sort(masked)
+	return arguments, slices.Compact(masked)
+}
+
+func isProtected(input manifest.Field) bool { return input.Value.Marks.Has(rendered.Protected) }
+
+// sharedArguments has the marks that every checkout has.
+func sharedArguments(step cluster.Step) *manifest.Node {
 	action, _ := step.Action.(cluster.NotRendered)
 	arguments := cmp.Or(action.Arguments.Clone(), manifest.NewMap())
 	secret.MarkSecretValues(arguments)

@@ -21,6 +21,8 @@ type Gap struct {
 	// Digests has one for each argument or top-level field. Protected values are masked first, so that nothing can be
 	// guessed from it.
 	Digests map[string]string `json:"digests"`
+	// Masked names the inputs that a file which git ignores makes secret, so that a clone masks them too.
+	Masked []string `json:"masked,omitempty"`
 	// At is empty for a gap that was read from an index.
 	At render.Range `json:"-"`
 }
@@ -34,4 +36,15 @@ func NewGap(source, name, gapType string, at render.Range, content *manifest.Nod
 		gap.Digests[entry.Key] = digest(manifest.AppendJSON(nil, entry.Value))[:gapDigestLength]
 	}
 	return gap
+}
+
+// MaskedInputs returns what [Gap.Masked] has for the steps of a source, by their names.
+func (index *Index) MaskedInputs(source string) map[string][]string {
+	masked := map[string][]string{}
+	for _, gap := range index.Gaps {
+		if gap.Masked != nil && gap.Source == source {
+			masked[gap.Name] = append(masked[gap.Name], gap.Masked...)
+		}
+	}
+	return masked
 }

@@ -191,6 +191,9 @@ func (m *module) digests(paths []string) *manifest.Node {
 		if digest := r.digest(path); err == nil && digest != "" {
 			if r.sources.Ignores.Hides(files, path, files.Abs(r.eval.Path(m.dir))) {
 				name += cluster.IgnoredFile
+				if text, _ := files.ReadText(path); secret.PartsOf(text) != nil {
+					digest = text // a comparison finds the inputs that it makes secret
+				}
 			}
 			byName[filepath.ToSlash(name)] = digest
 		}

@@ -1,17 +1,13 @@
 package graph
 
 import (
-	"slices"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/cluster"
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/internal/rendered"
 	"github.com/kubeplain/kubeplain/internal/secret"
-	"github.com/kubeplain/kubeplain/internal/wordlist"
 )
-
-// inputArguments hold values for the commands of a block.
-const inputArguments = "environment extra_vars input query triggers triggers_replace"
 
 // protectInputs returns the arguments of a block that runs commands, with those inputs protected that may flow into a
 // secret there or in a file that it names.
@@ -21,19 +17,12 @@ func (r *run) protectInputs(arguments *manifest.Node) *manifest.Node {
 		return arguments
 	}
 	arguments = arguments.Clone() // steps share what they refer to
-	inputs := slices.Clone(arguments.Get("(refers to)").Entries())
-	arguments.Walk(func(node *manifest.Node) {
-		for _, field := range node.Fields {
-			switch {
-			case !wordlist.Has(inputArguments, field.Key):
-			case field.Value.Is(manifest.Map) && field.Value.Get("(expression)") == nil:
-				inputs = append(inputs, field.Value.Fields...)
-			default:
-				inputs = append(inputs, field)
-			}
-		}
-	})
-	secret.ProtectInputs(arguments, inputs, parts)
+	shared := arguments
+	if cluster.IgnoredTexts(arguments) != nil { // what is masked must not depend on the checkout
+		shared = arguments.Clone()
+		cluster.DropIgnoredFiles(shared, nil)
+	}
+	secret.ProtectInputs(shared, secret.InputsOfBlock(arguments), parts)
 	return arguments
 }
 
