@@ -71,7 +71,7 @@ func (d *Disk) rulesIn(files *rootfs.Files, dir string) Rules {
 	} else if dir != filepath.Dir(dir) {
 		rules = d.rulesIn(files, filepath.Dir(dir))
 		// Hides finds a wholly ignored folder itself, unless it is around the source.
-		rules.all = rules.matches(dir, true) && rules.tracks(dir)
+		rules.all = rules.matches(dir, true) && rules.Tracks(dir)
 	}
 	if rules.WorkTree != "" || files.IsDir(dir) {
 		rules = rules.With(dir, readRules(filepath.Join(dir, ".gitignore")))

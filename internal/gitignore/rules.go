@@ -35,7 +35,7 @@ type ignoreRule struct {
 }
 
 // ForWorkTree returns the rules at the top of a work tree, before its .gitignore. Tracked gives its [TrackedPaths],
-// and is called only once a rule matches.
+// and is called only once it is needed.
 func ForWorkTree(top, excludes string, tracked func() []string) Rules {
 	return Rules{WorkTree: top, tracked: sync.OnceValue(tracked)}.With(top, excludes)
 }
@@ -87,7 +87,7 @@ func longestLiteral(pattern string) string {
 
 // Hides reports whether git ignores an absolute path, and tracks nothing at or below it.
 func (r Rules) Hides(path string, isDir bool) bool {
-	return r.matches(path, isDir) && !r.tracks(path)
+	return r.matches(path, isDir) && !r.Tracks(path)
 }
 
 // Below returns what is ignored in a folder that is not hidden.
@@ -115,7 +115,8 @@ func (r Rules) matches(path string, isDir bool) bool {
 	return false
 }
 
-func (r Rules) tracks(path string) bool {
+// Tracks reports whether git tracks anything at or below an absolute path.
+func (r Rules) Tracks(path string) bool {
 	if r.tracked == nil {
 		return false
 	}

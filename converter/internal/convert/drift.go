@@ -40,7 +40,6 @@ func (f *Folder) Drift() (*report.Comparison, render.Diagnostics) {
 	if err != nil {
 		return nil, render.Diagnostics{render.Diagnose(err, render.Range{}, render.CodeFile)}
 	}
-	result.Steps = append(result.Steps, stale...)
 	if !f.isWritten {
 		result.Objects = append(result.Objects, f.takenOver()...)
 		problems = slices.Concat(problems, f.keptMessages(), f.about(render.Warning, codeKept, f.plan.HandedOver,
@@ -52,6 +51,7 @@ func (f *Folder) Drift() (*report.Comparison, render.Diagnostics) {
 		sources = append(sources, source.Outcome)
 	}
 	explain.AddCauses(f.Scan.Session.Context(), &result, [2][]*load.Outcome{nil, sources}, options.ShowSecrets)
+	result.Objects = append(result.Objects, stale...)
 	result.MapFiles(job.DisplayPath)
 	return &report.Comparison{Result: result, Left: job.DisplayPath(job.Out), Right: "the sources"}, problems
 }

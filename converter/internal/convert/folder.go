@@ -79,6 +79,8 @@ func planFolder(s *scan.Scan, environments []environment, handover *Handover) (*
 		Earlier:      s.Index,
 		Fate:         s.Fate,
 		StepFate:     (&departures{scan: s, environments: environments}).fate,
+		HadSteps:     s.HadSteps,
+		Callees:      s.Callees(),
 		Force:        s.Job.Force,
 		Endpoints:    endpoints,
 		BuildOverlay: f.earlierOverlay,
@@ -100,7 +102,6 @@ func (f *Folder) plannedSource(source *scan.Source, mirrored string, endpoints t
 		Folder:    source.Input.Folder,
 		OwnFolder: source.Kind.HasSteps(),
 		End:       end,
-		Callees:   source.Callees,
 		Whole:     source.IsWhole(),
 		Patches:   patchesOf(source.Outcome.Steps, end.Objects),
 	}

@@ -3,6 +3,7 @@ package convert
 import (
 	"cmp"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -135,12 +136,20 @@ func (f *Folder) gitOpsDrift() ([]diff.Object, error) {
 	for _, name := range slices.Concat(changes.Written, changes.Removed, changes.Blocked, changes.Spared) {
 		path := filepath.Join(f.Scan.Job.Out, name)
 		side := diff.Side{Range: render.Range{File: path}}
-		differences = append(differences, diff.Object{
-			Status:  diff.Changed,
-			Kind:    "--gitops " + string(f.Scan.Job.GitOps),
-			Name:    f.Scan.Job.DisplayPath(path),
-			Changes: []diff.Change{{Status: diff.Changed, Path: "*", Left: side}},
-		})
+		difference := diff.Object{Kind: "--gitops " + string(f.Scan.Job.GitOps), Name: f.Scan.Job.DisplayPath(path)}
+		_, err := os.Lstat(path)
+		switch {
+		case slices.Contains(changes.Removed, name) || slices.Contains(changes.Spared, name):
+			difference.Status = diff.Removed
+			difference.Left = side
+		case err != nil:
+			difference.Status = diff.Added
+			difference.Right = side
+		default:
+			difference.Status = diff.Changed
+			difference.Changes = []diff.Change{{Status: diff.Changed, Path: "*", Left: side}}
+		}
+		differences = append(differences, difference)
 	}
 	return differences, nil
 }

@@ -29,8 +29,12 @@ type Candidate struct {
 	OwnerKind load.Kind
 	// Reason says why a Foreign candidate is not rendered. For another kind it explains a failure to render.
 	Reason string
+	// IsOfTool says that it is one of [Search.OfTools].
+	IsOfTool bool
 	// IsRoot says that a module has a backend or values of its own, so that it is applied itself.
 	IsRoot bool
+	// MayBeRoot also counts a provider block and a removed block.
+	MayBeRoot bool
 	// IsUncalled says that a module is meant to be called by a root module here, and that none does.
 	IsUncalled bool
 	// Calls has the playbooks, roles and modules that it names, directly or not, whether or not a run gets to them.
@@ -55,8 +59,12 @@ type Search struct {
 	Top string
 	// Skip reports whether an absolute folder is to be left out. It is called concurrently.
 	Skip func(dir string, entries []fs.DirEntry) bool
+	// IsKnown, unless nil, reports whether a hidden folder is to be searched although git does not track it.
+	IsKnown func(dir string) bool
 
 	Candidates []Candidate
+	// OfTools has the foreign candidates in the hidden folders of other tools. The search has not seen their files.
+	OfTools []Candidate
 	// Operators has the folders with a watches.yaml.
 	Operators      []string
 	Problems       render.Diagnostics
@@ -92,7 +100,7 @@ func (s *Search) Folder(dir string) {
 	top.readIgnoresAbove(s.Top)
 	for level := []*folder{top}; len(level) > 0; level = subfoldersOf(level) {
 		parallel.Each(len(level), func(i int) bool {
-			level[i].search(s.Skip)
+			level[i].search(s)
 			return true
 		})
 	}
@@ -138,7 +146,11 @@ func (s *Search) gather(f *folder, role *roleLooks) {
 	for _, inner := range f.subfolders {
 		s.Candidates = append(s.Candidates, f.candidates[taken:inner.position]...)
 		taken = inner.position
-		s.gather(inner, role)
+		if isToolFolder(inner.entry.Name()) {
+			s.gatherOfTool(inner, inner.entry.Name())
+		} else {
+			s.gather(inner, role)
+		}
 	}
 	s.Candidates = append(s.Candidates, f.candidates[taken:]...)
 	if f.isRole && (role.sure || role.mayLead || len(role.names) > 0) {

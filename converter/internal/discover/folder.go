@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/sniff"
@@ -64,7 +63,7 @@ func (r *roleLooks) add(other roleLooks) {
 }
 
 // search looks at the files of the folder, and lists its subfolders.
-func (f *folder) search(skip func(dir string, entries []fs.DirEntry) bool) {
+func (f *folder) search(s *Search) {
 	entries, err := f.list()
 	if err == nil {
 		err = budget.Nest(f.depth)
@@ -73,7 +72,7 @@ func (f *folder) search(skip func(dir string, entries []fs.DirEntry) bool) {
 		f.warn(f.dir, err)
 		return
 	}
-	if f.depth > 0 && skip(f.dir, entries) {
+	if f.depth > 0 && s.Skip(f.dir, entries) {
 		return
 	}
 	if isMoleculeScenario(f.dir, entries) {
@@ -82,7 +81,7 @@ func (f *folder) search(skip func(dir string, entries []fs.DirEntry) bool) {
 		return
 	}
 	f.readIgnores(entries)
-	entries = slices.DeleteFunc(entries, f.hides)
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return f.hides(entry, s.IsKnown) })
 	mayBeRole := sniff.HasEntry(entries, "tasks") || sniff.HasEntry(entries, "meta")
 	f.isRole = mayBeRole && role.HasEntryPoint(f.files, f.dir)
 	f.isChart = sniff.HasEntry(entries, chartFile)
@@ -113,10 +112,6 @@ func (f *folder) list() ([]fs.DirEntry, error) {
 		return f.files.ReadDir(f.dir)
 	}
 	return f.files.ReadSubfolder(filepath.Dir(f.dir), f.entry)
-}
-
-func (f *folder) hides(entry fs.DirEntry) bool {
-	return strings.HasPrefix(entry.Name(), ".") || f.ignores.Hides(filepath.Join(f.dir, entry.Name()), entry.IsDir())
 }
 
 func (f *folder) addSubfolder(entry fs.DirEntry) {

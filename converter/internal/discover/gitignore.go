@@ -37,7 +37,7 @@ func (f *folder) ignoresOfWorkTree(top string) gitignore.Rules {
 				Code:     render.CodeFile,
 				Range:    render.Range{File: f.files.Name(top)},
 				Message: fmt.Sprint(
-					"cannot read git's index, so tracked files that .gitignore names are left out: ",
+					"cannot read git's index, so hidden folders and tracked files that .gitignore names are left out: ",
 					err,
 				),
 				Hint: "name such files on the command line",

@@ -75,6 +75,7 @@ func (s *Search) findUncalled() {
 		}
 		looks := s.modules[c.Path]
 		c.IsRoot = looks.hasOwnState
+		c.MayBeRoot = looks.mayBeRoot
 		c.IsUncalled = !looks.mayBeRoot && !isCalled[c.Path] && (wasCalled[c.Path] || holdsRoot[s.aboveModules(c.Path)])
 	}
 }

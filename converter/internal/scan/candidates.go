@@ -26,8 +26,6 @@ type Source struct {
 	Named   bool
 	Outcome *load.Outcome
 	Status  Status
-	// Callees names the roles and modules that are its parts.
-	Callees []string
 
 	// earlier says that the index knows it.
 	earlier bool
@@ -51,12 +49,17 @@ func newSearch(session *load.Session) *discover.Search {
 		Skip: func(dir string, entries []fs.DirEntry) bool {
 			return slices.Contains(session.Job.Skipped, dir) || rootfs.IsConverted(entries)
 		},
+		// A revision has only what git tracked then.
+		IsKnown: func(string) bool { return session.Job.Revision != nil },
 	}
 }
 
 // candidates searches the job's folders, and returns the candidates that its filters let pass.
 func (s *Scan) candidates() ([]*Source, render.Diagnostics) {
 	s.search = newSearch(s.Session)
+	if s.Job.Revision == nil {
+		s.search.IsKnown = s.holdsEarlier()
+	}
 	var sources []*Source
 	problems := s.Session.NeedOperator()
 	for _, path := range s.Job.Sources {
@@ -86,7 +89,24 @@ func (s *Scan) candidates() ([]*Source, render.Diagnostics) {
 	for _, candidate := range s.search.Candidates {
 		sources = append(sources, &Source{Candidate: candidate, Input: s.inputOf(candidate)})
 	}
+	for _, candidate := range s.search.OfTools {
+		isNamed := func(source *Source) bool { return source.Named && project.Under(candidate.Path, source.Path) }
+		if !s.search.Saw(candidate.Path) && !slices.ContainsFunc(sources, isNamed) {
+			sources = append(sources, &Source{Candidate: candidate, Input: s.inputOf(candidate)})
+		}
+	}
 	return s.spareModules(s.choose(s.withEarlier(sources))), append(problems, s.search.Problems...)
+}
+
+// holdsEarlier returns a test for the folders with a source of the index, which a copy without .git must find too.
+func (s *Scan) holdsEarlier() func(dir string) bool {
+	var paths []string
+	for _, name := range s.Index.Sources() {
+		paths = append(paths, project.Absolute(s.Job.Home, name))
+	}
+	return func(dir string) bool {
+		return slices.ContainsFunc(paths, func(path string) bool { return project.Under(path, dir) })
+	}
 }
 
 // spareModules drops the modules that only call others for the resources of a cloud, so that they are not parsed. It

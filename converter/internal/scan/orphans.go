@@ -1,66 +1,120 @@
 package scan
 
 import (
-	"cmp"
+	"maps"
 	"path/filepath"
 	"slices"
 
+	"github.com/kubeplain/kubeplain/converter/internal/discover"
 	"github.com/kubeplain/kubeplain/converter/internal/load"
 	"github.com/kubeplain/kubeplain/converter/internal/project"
-	"github.com/kubeplain/kubeplain/internal/rootfs"
 )
 
-// A role or a child module that a deleted source leaves behind would yield objects with its defaults, beside those
-// that the source has handed over. So the index records what each source calls.
+// A role or a child module that its caller leaves behind would yield objects with its defaults, in place of those
+// that the caller has handed over. So the index records what each source calls.
 
-// callee returns the role or module that a candidate is or lies in, or "".
-func (source *Source) callee() string {
+// calleeOf returns the role or module that a candidate is or lies in, or "".
+func calleeOf(c discover.Candidate) string {
 	switch {
-	case source.Kind == load.Role || source.Kind == load.Module && !source.IsRoot:
-		return source.Path
-	case source.OwnerKind == load.Role || source.OwnerKind == load.Module:
-		return source.Owner
+	case c.Kind == load.Role || c.Kind == load.Module && !c.IsRoot:
+		return c.Path
+	case c.OwnerKind == load.Role || c.OwnerKind == load.Module:
+		return c.Owner
 	}
 	return ""
 }
 
-// noteCallees gives each source the names of the roles and modules that it is the first to call.
-func (s *Scan) noteCallees(candidates []*Source) {
-	for _, candidate := range candidates {
-		path := candidate.callee()
-		caller := cmp.Or(s.firstTaker(path), s.calledBy[path])
-		if caller == nil || caller.Path == path {
+func (s *Scan) isDeleted(name string) bool {
+	return s.Session.IsDeleted(project.Absolute(s.Job.Home, name))
+}
+
+// recallCallers finds the former caller of each role and module. One that the run leaves out does not count, since that
+// is how its parts are converted on their own.
+func (s *Scan) recallCallers() {
+	s.formerCallers = map[string]string{}
+	s.guessCallers()
+	for _, name := range slices.Sorted(maps.Keys(s.Index.Callees)) {
+		isSearched := s.search.Saw(project.Absolute(s.Job.Home, name)) && s.Job.Takes(name) && s.Job.Chosen.Takes(name)
+		if !isSearched && !s.isDeleted(name) {
 			continue
 		}
-		if name, inside := rootfs.Within(s.Job.Home, path); inside {
-			caller.Callees = append(caller.Callees, filepath.ToSlash(name))
+		for _, callee := range s.Index.Callees[name] {
+			s.formerCallers[project.Absolute(s.Job.Home, callee)] = name
 		}
-	}
-	for _, source := range s.Sources {
-		slices.Sort(source.Callees)
-		source.Callees = slices.Compact(source.Callees)
 	}
 }
 
-// formerCallers returns, by the path of a role or module, the source of the index that called it and is deleted.
-func (s *Scan) formerCallers() map[string]string {
-	callers := map[string]string{}
-	for _, name := range s.Index.Sources() {
-		callees := s.Index.Callees[name]
-		if callees == nil || !s.Session.IsDeleted(project.Absolute(s.Job.Home, name)) {
-			continue
-		}
-		for _, callee := range callees {
-			callers[project.Absolute(s.Job.Home, callee)] = name
-		}
+// settleAsOrphan reports whether a candidate was a part of a source, and is a part of none now. It accounts for it if
+// so. All that may call it must have been counted.
+func (s *Scan) settleAsOrphan(source *Source) bool {
+	callee := calleeOf(source.Candidate)
+	caller := s.formerCallers[callee]
+	if caller == "" || source.earlier || source.Named || s.ownerOf(source) != nil || s.calledByIdle[callee] {
+		return false
 	}
-	return callers
+	switch {
+	case s.isDeleted(caller):
+		source.Reason = "it was a part of " + caller + ", which is deleted; " + howToConvertAlone
+	case source.MayBeRoot:
+		return false // it has been made a root module
+	default:
+		source.Reason = caller + " no longer calls it; " + howToConvertAlone
+	}
+	source.Status = Unused
+	source.Outcome = nil
+	if source.Sure {
+		s.Sources = append(s.Sources, source)
+	}
+	return true
 }
 
-// formerCallerOf names the deleted source that has left a candidate behind, or returns "".
-func (s *Scan) formerCallerOf(source *Source) string {
-	if source.earlier {
-		return ""
+// Callees returns, by source, the names of the roles and modules that are its parts. One that has lost its caller stays
+// with that one for as long as it exists and is no source itself.
+func (s *Scan) Callees() map[string][]string {
+	isCallee := map[string]bool{}
+	for _, candidate := range s.search.Candidates {
+		isCallee[calleeOf(candidate)] = true
 	}
-	return s.deletedCallers[source.callee()]
+	callees := map[string][]string{}
+	hasPlace := map[string]bool{}
+	isAnswered := map[string]bool{}
+	for _, source := range s.Rendered() {
+		hasPlace[source.Path] = true
+		isAnswered[source.Name] = true
+		for path := range source.reach() {
+			if isCallee[path] && !source.idle {
+				hasPlace[path] = true
+				callees[source.Name] = append(callees[source.Name], s.nameOf(path))
+			}
+		}
+	}
+	for caller, names := range s.earlierCallees() {
+		isOpen := !isAnswered[caller] && !s.isDeleted(caller)
+		for _, name := range names {
+			if (isOpen || !hasPlace[project.Absolute(s.Job.Home, name)]) && !s.isGone(name) {
+				callees[caller] = append(callees[caller], name)
+			}
+		}
+	}
+	for caller, names := range callees {
+		slices.Sort(names)
+		callees[caller] = slices.Compact(names)
+	}
+	return callees
+}
+
+// earlierCallees returns those of the index, with those that are guessed.
+func (s *Scan) earlierCallees() map[string][]string {
+	earlier := map[string][]string{}
+	for caller, names := range s.Index.Callees {
+		earlier[caller] = slices.Clone(names)
+	}
+	for path, caller := range s.formerCallers {
+		earlier[caller] = append(earlier[caller], s.nameOf(path))
+	}
+	return earlier
+}
+
+func (s *Scan) isGone(name string) bool {
+	return !s.Session.Files.IsDir(filepath.Join(s.Job.Home, name))
 }

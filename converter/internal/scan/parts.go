@@ -16,7 +16,7 @@ const howToConvertAlone = "to convert it with its defaults, name it as a path or
 // switched off, or has not got to, must not be rendered with values that the owner would not give it.
 func (s *Scan) settleAsPart(source *Source) bool {
 	whole := s.firstTaker(source.key())
-	owner := cmp.Or(s.calledBy[source.Path], s.firstTaker(source.Owner), s.calledBy[source.Owner])
+	owner := s.ownerOf(source)
 	status := Unused
 	switch {
 	case source.Named || source.isOnlyTriedBy(cmp.Or(whole, owner)):
@@ -28,8 +28,6 @@ func (s *Scan) settleAsPart(source *Source) bool {
 		status = Outside
 	case source.IsUncalled && !source.earlier:
 		source.Reason = "no root module calls it; " + howToConvertAlone
-	case owner == nil && s.formerCallerOf(source) != "":
-		source.Reason = "it was a part of " + s.formerCallerOf(source) + ", which is deleted; " + howToConvertAlone
 	case source.OwnerKind == load.Module:
 		source.Reason = s.describe(load.Module, source.Owner) + " names it, but makes no object of it with these values"
 	case owner == nil || owner.Outcome.WentPastFailure():
@@ -52,6 +50,11 @@ func (s *Scan) settleAsPart(source *Source) bool {
 		s.Sources = append(s.Sources, source)
 	}
 	return true
+}
+
+// ownerOf returns the source that is meant to run a candidate, or the role or module that it lies in.
+func (s *Scan) ownerOf(source *Source) *Source {
+	return cmp.Or(s.calledBy[source.Path], s.firstTaker(source.Owner), s.calledBy[source.Owner])
 }
 
 // isOnlyTriedBy reports whether a root module is called by an example or test, which does not take its place.
@@ -78,7 +81,7 @@ func (s *Scan) IsPart(path string) bool {
 // IsUnreached reports whether a candidate belongs to a source that does not get to it.
 func (s *Scan) IsUnreached(path string) bool { return s.unreached[path] }
 
-// Saw reports whether the search has looked at a file. It passes over hidden files, and those that git ignores.
+// Saw reports whether the search has looked at a file. It passes over those that git ignores, and most hidden ones.
 func (s *Scan) Saw(path string) bool { return s.search.Saw(path) }
 
 // key is the path that another source reads when it uses this one.

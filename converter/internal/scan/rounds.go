@@ -31,7 +31,7 @@ func (s *Scan) round(candidates []*Source) render.Diagnostics {
 	open = slices.DeleteFunc(open, func(source *Source) bool { return source.dismissed })
 	sortWholesFirst(open)
 	for _, source := range open {
-		if s.settleAsPart(source) {
+		if s.settleAsPart(source) || s.settleAsOrphan(source) {
 			continue
 		}
 		if source.Outcome == nil { // its caller was a part itself, of a source that does not get this far

@@ -33,8 +33,10 @@ type Scan struct {
 	takenBy map[string][]*Source
 	// calledBy has the source that is meant to run each playbook, role or module, but has not got to it.
 	calledBy map[string]*Source
-	// deletedCallers has the deleted sources of the index by the roles and modules that they called.
-	deletedCallers map[string]string
+	// formerCallers has the sources of the index by the roles and modules that they called.
+	formerCallers map[string]string
+	// hadSteps has the deleted playbooks, roles and modules of which the index knows neither steps nor callees.
+	hadSteps map[string]bool
 	// unreached has the candidates that belong to a source which does not get to them.
 	unreached map[string]bool
 	// calledByIdle has those that only an idle source names.
@@ -67,8 +69,8 @@ func Run(ctx context.Context, job *project.Job) (*Scan, render.Diagnostics) {
 		calledByIdle: map[string]bool{},
 		readByIdle:   map[string]bool{},
 	}
-	s.deletedCallers = s.formerCallers()
 	candidates, problems := s.candidates()
+	s.recallCallers()
 	s.progress = progress{report: job.Progress, total: len(candidates)}
 	for _, kinds := range rounds {
 		if problems.HasErrors() {
@@ -77,7 +79,6 @@ func Run(ctx context.Context, job *project.Job) (*Scan, render.Diagnostics) {
 		others := func(c *Source) bool { return !slices.Contains(kinds, c.Kind) }
 		problems = append(problems, s.round(slices.DeleteFunc(slices.Clone(candidates), others))...)
 	}
-	s.noteCallees(candidates)
 	slices.SortStableFunc(s.Sources, func(a, b *Source) int { return cmp.Compare(a.Name, b.Name) })
 	problems = append(problems, session.RefuseSharedState(renderedOutcomes(s))...)
 	if problems.HasErrors() {

@@ -20,7 +20,9 @@ func (s *Scan) Side() load.Side {
 	}
 	side := s.Session.Side(outcomes, load.Concat(outcomes))
 	for _, source := range s.Having(Outside) {
-		side.AddUnread(s.Session.UnreadStep(source.Name, source.Path, load.Foreign, source.Reason))
+		if !source.IsOfTool {
+			side.AddUnread(s.Session.UnreadStep(source.Name, source.Path, load.Foreign, source.Reason))
+		}
 	}
 	side.Diagnostics = s.Session.Messages(outcomes)
 	return side

@@ -22,6 +22,8 @@ type File struct {
 	// Objects identifies the file's objects as kustomize does. Steps, unless empty, names the step of each.
 	Objects []string `json:"objects,omitempty"`
 	Steps   []string `json:"steps,omitempty"`
+	// StepsUnknown marks a file from an index of version 1, until its source is rendered again.
+	StepsUnknown bool `json:"stepsUnknown,omitempty"`
 	// HandedOver has those of the objects that their source no longer manages, and that belong to the folder.
 	HandedOver []string `json:"handedOver,omitempty"`
 	// Policies and Patches are by object.

@@ -47,7 +47,7 @@ type Index struct {
 	Gaps []Gap `json:"gaps,omitempty"`
 	// Skipped has, by source, the steps that are left out and of which the folder has nothing.
 	Skipped map[string][]string `json:"skipped,omitempty"`
-	// Callees has, by source, the roles and modules that are its parts.
+	// Callees has, by source, the roles and modules that are its parts, or that were and that nothing calls now.
 	Callees   map[string][]string `json:"callees,omitempty"`
 	Endpoints Endpoints           `json:"endpoints,omitempty"`
 	// Clusters has the cluster of each folder, from the first run that had several.
@@ -108,6 +108,9 @@ func ParseIndex(dir, text string) (*Index, error) {
 		return nil, render.Errorf(at, render.CodeFile, "the index is damaged: %v", err).
 			WithHint("restore it from version control, or delete it; " +
 				"without it no stale file is removed, and a file that differs needs --force")
+	}
+	for _, file := range index.Files {
+		file.StepsUnknown = file.StepsUnknown || index.Version == 1 && file.Source != ""
 	}
 	return index, nil
 }

@@ -32,8 +32,6 @@ type Source struct {
 	// Whole says that an object that the source no longer yields is surely gone from it.
 	Whole bool
 	Gaps  []Gap
-	// Callees names the roles and modules that are its parts.
-	Callees []string
 	// Patches has what other steps have added to an object.
 	Patches map[*manifest.Object][]Patch
 	// Removed, unless nil, is the text of the removed blocks.
@@ -49,6 +47,10 @@ type Planner struct {
 	Fate func(source string) Fate
 	// StepFate says why a step of the index, which may be "", no longer yields an object.
 	StepFate func(source, step string) StepFate
+	// HadSteps reports whether a deleted source whose steps are not known was a playbook, role or module.
+	HadSteps func(source string) bool
+	// Callees is for the index.
+	Callees map[string][]string
 	// Force removes what only a doubt would keep.
 	Force bool
 	// Endpoints have named the clusters of the objects.
@@ -99,7 +101,6 @@ type Plan struct {
 	bound    map[string]string
 	clusters map[string]string
 	skipped  map[string][]string
-	callees  map[string][]string
 	patches  map[*manifest.Object][]Patch
 	// inOverlay is nil until [Planner.BuildOverlay] is needed.
 	inOverlay map[objectKey]*manifest.Object
@@ -145,25 +146,9 @@ func (p Planner) Lay(sources []Source) *Plan {
 		plan.lay(&sources[i], carried[sources[i].Name])
 	}
 	slices.SortStableFunc(plan.Gaps, func(a, b Gap) int { return cmp.Compare(a.Source, b.Source) })
-	plan.recordCallees(sources)
 	plan.addKustomizations()
 	slices.SortFunc(plan.Files, byPath)
 	return plan
-}
-
-// recordCallees keeps those of each source that has files, also of one that is deleted.
-func (p *Plan) recordCallees(sources []Source) {
-	known := map[string][]string{}
-	maps.Copy(known, p.planner.Earlier.Callees)
-	for _, source := range sources {
-		known[source.Name] = source.Callees
-	}
-	p.callees = map[string][]string{}
-	for _, file := range p.Files {
-		if names := known[file.Source]; names != nil {
-			p.callees[file.Source] = names
-		}
-	}
 }
 
 // head returns the plan's index without its files.
@@ -173,7 +158,7 @@ func (p *Plan) head() Index {
 		Home:         p.planner.Home,
 		Gaps:         p.Gaps,
 		Skipped:      p.skipped,
-		Callees:      p.callees,
+		Callees:      p.planner.Callees,
 		Endpoints:    p.usedEndpoints(),
 		Clusters:     p.clusters,
 		Target:       p.target,

@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -104,8 +103,7 @@ func (r *retention) judgeDeletions() StepFate {
 	moved := map[string]bool{}
 	left := map[string]bool{}
 	for _, file := range planner.Earlier.Files {
-		// Version 1 names no steps. Its folders are roles and modules.
-		hadSteps := len(file.Steps) > 0 || planner.Earlier.Version == 1 && path.Ext(file.Source) == ""
+		hadSteps := len(file.Steps) > 0 || file.StepsUnknown && planner.HadSteps(file.Source)
 		if !hadSteps && !file.IsRemovedBlocks() || file.IsHandedOver() ||
 			planner.StepFate(file.Source, "") != SourceDeleted {
 			continue
