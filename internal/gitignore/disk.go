@@ -42,6 +42,11 @@ func (d *Disk) Hides(files *rootfs.Files, path, home string) bool {
 	return false
 }
 
+// Tracks reports whether git tracks anything at or below an absolute path.
+func (d *Disk) Tracks(files *rootfs.Files, path string) bool {
+	return d.rulesIn(files, filepath.Dir(path)).Tracks(path)
+}
+
 func (d *Disk) verdictOn(files *rootfs.Files, path string) verdict {
 	if known, found := d.verdicts.Load(path); found {
 		return known.(verdict)

@@ -146,7 +146,7 @@ func (s *Search) gather(f *folder, role *roleLooks) {
 	for _, inner := range f.subfolders {
 		s.Candidates = append(s.Candidates, f.candidates[taken:inner.position]...)
 		taken = inner.position
-		if isToolFolder(inner.entry.Name()) {
+		if sniff.IsToolFolder(inner.entry.Name()) {
 			s.gatherOfTool(inner, inner.entry.Name())
 		} else {
 			s.gather(inner, role)

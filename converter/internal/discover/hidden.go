@@ -6,25 +6,17 @@ import (
 	"strings"
 
 	"github.com/kubeplain/kubeplain/converter/internal/load"
-	"github.com/kubeplain/kubeplain/internal/wordlist"
+	"github.com/kubeplain/kubeplain/converter/internal/sniff"
 )
 
 // This file decides about hidden folders. One that git tracks, such as .infra, is a part of the repository like any
 // other. The rest are caches, and copies that editors keep.
 
-// isToolFolder reports whether a folder has what a CI service or an editor uses, or what Ansible has installed. The
-// objects there are mostly for a cluster of tests.
-func isToolFolder(name string) bool {
-	const names = ".github .gitlab .gitlab-ci .gitea .forgejo .circleci .buildkite .woodpecker .tekton .ci " +
-		".devcontainer .vscode .idea .history .ansible .kube .venv .tox .cache"
-	return wordlist.Has(names, name)
-}
-
 // hides reports whether the search passes over an entry of the folder.
 func (f *folder) hides(entry fs.DirEntry, isKnown func(dir string) bool) bool {
 	path := f.pathOf(entry)
 	if strings.HasPrefix(entry.Name(), ".") {
-		if !entry.IsDir() || wordlist.Has(".git .terraform .terragrunt-cache", entry.Name()) {
+		if !entry.IsDir() || sniff.IsDataFolder(entry.Name()) {
 			return true
 		}
 		if (isKnown == nil || !isKnown(path)) && !f.ignores.Tracks(path) {

@@ -10,6 +10,7 @@ import (
 	"github.com/kubeplain/kubeplain/converter/internal/tree"
 	"github.com/kubeplain/kubeplain/internal/budget"
 	"github.com/kubeplain/kubeplain/internal/cluster"
+	"github.com/kubeplain/kubeplain/internal/rootfs"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/kustomize"
 )
@@ -45,7 +46,7 @@ func (w *folderWalk) folder(dir string, entries []fs.DirEntry, depth int) {
 		name := entry.Name()
 		path := filepath.Join(dir, name)
 		switch {
-		case strings.HasPrefix(name, ".") || name == project.ConfigName || kustomize.IsFileName(name):
+		case w.hides(path, entry) || name == project.ConfigName || kustomize.IsFileName(name):
 		case entry.IsDir():
 			w.subfolder(path, depth+1)
 		case entry.Type()&fs.ModeSymlink != 0 && w.session.Files.IsDir(path):
@@ -54,6 +55,24 @@ func (w *folderWalk) folder(dir string, entries []fs.DirEntry, depth int) {
 			w.file(path)
 		}
 	}
+}
+
+// hides reports whether an entry is hidden, unless it is a folder that a search would enter too.
+func (w *folderWalk) hides(path string, entry fs.DirEntry) bool {
+	name := entry.Name()
+	if !strings.HasPrefix(name, ".") {
+		return false
+	}
+	if w.asFiles || !entry.IsDir() || sniff.IsToolFolder(name) || sniff.IsDataFolder(name) {
+		return true
+	}
+	files := w.session.Files
+	// A revision has only what git tracked then.
+	if w.session.Job.Revision == nil && !w.session.renderers.ignores.Tracks(files, files.Abs(path)) {
+		return true
+	}
+	entries, _ := files.ReadDir(path) // subfolder reports the error
+	return rootfs.IsConverted(entries)
 }
 
 func (w *folderWalk) subfolder(path string, depth int) {
