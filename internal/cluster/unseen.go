@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,6 +10,9 @@ import (
 )
 
 // This file keeps a read from denying the objects that the run causes without sending them.
+
+// ErrCaused is the [ErrUnknown] for the workloads that a release may have made, and for what controllers make.
+var ErrCaused = fmt.Errorf("%w", ErrUnknown)
 
 // InstallUnseen notes a release whose objects are not known. An empty namespace stands for any.
 func (s *State) InstallUnseen(cluster, namespace string) {
@@ -36,15 +40,38 @@ func (s *State) ReadLive(cluster string, query Query) ([]*manifest.Node, error) 
 		key.namespace = ""
 	}
 	if s.given == nil && store.releaseMayHave(key) || store.controllerMayMake(key) {
-		return nil, refuse(ErrUnknown, "only the cluster knows %s", query)
+		reason := ErrUnknown
+		if makers[key.groupKind] != nil || slices.Contains(makers[groupKind{"", "Pod"}], key.groupKind) {
+			reason = ErrCaused
+		}
+		return nil, refuse(reason, "only the cluster knows %s", query)
 	}
 	return objects, nil
 }
 
 // IsSureOf reports whether the real cluster has no more than a read finds.
 func (s *State) IsSureOf(cluster string, query Query) bool {
-	search, err := s.cluster(cluster).search(query)
-	return err == nil && (search.isComplete || s.given != nil)
+	store := s.cluster(cluster)
+	search, err := store.search(query)
+	resource, _ := store.resolve(query.APIVersion, query.Kind)
+	return err == nil && (search.isComplete || s.given != nil) &&
+		!store.operatorMayMake(store.key(resource, query.Namespace, query.Name))
+}
+
+// operatorMayMake reports whether the run has sent a custom resource of another kind that may lead to the object. Its
+// operator is taken to stay in the resource's namespace.
+func (s *store) operatorMayMake(key objectKey) bool {
+	for kind, entries := range s.objects {
+		for name, found := range entries {
+			if kind == key.groupKind || schema.Find(found.current.written().Get("apiVersion").Str(), kind.kind) != nil {
+				break
+			}
+			if !found.given && (name.namespace == "" || name.namespace == key.namespace) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Serves reports whether a kind is one of the cluster's release, of its CRDs or of its objects.

@@ -44,6 +44,7 @@ func TestWrites(t *testing.T) {
 		"make -C /opt/helm install":                                    "",
 		`pgrep -f "kubeadm init"`:                                      "",
 		"runner --debug /usr/bin/helm install a b":                     "helm install",
+		"runner --quiet ./helm install a b":                            "helm install",
 		"runner -c '/opt/kubectl apply -f a'":                          "kubectl apply",
 		"rancher /opt/kubectl apply -f a":                              "kubectl apply",
 		"echo kubectl apply":                                           "",

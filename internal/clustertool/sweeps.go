@@ -22,7 +22,7 @@ func SweepOf(commands []Command) Sweep {
 	if !slices.ContainsFunc(commands, Command.editsUnnamed) {
 		return sweep
 	}
-	readsNames := slices.ContainsFunc(commands, Command.readsNames)
+	readsNames := slices.ContainsFunc(commands, Command.readsNames) || readsOwnOutput(commands)
 	for _, command := range commands {
 		paths := slices.Clone(command.Values)
 		if command.listsFiles() && (readsNames || command.handsOnNames()) {
@@ -58,6 +58,24 @@ func (c Command) readsNames() bool {
 	return slices.ContainsFunc(c.unwrapped(), func(inner Command) bool {
 		return wordlist.Has("xargs parallel read mapfile readarray", inner.Program())
 	})
+}
+
+// readsOwnOutput reports whether a file that the script writes becomes words, as in $(cat list).
+func readsOwnOutput(commands []Command) bool {
+	written := map[string]bool{}
+	for _, command := range commands {
+		if command.Substituted && slices.ContainsFunc(command.Words, func(word string) bool { return written[word] }) {
+			return true
+		}
+		outputs := command.Outputs
+		if command.Program() == "tee" {
+			outputs = command.operands()
+		}
+		for _, name := range outputs {
+			written[name] = true
+		}
+	}
+	return false
 }
 
 // handsOnNames reports whether what the command lists can reach an edit: as words, through a file, or by find itself.

@@ -51,7 +51,8 @@ func isFolderOfFlag(before, word string) bool {
 	folder, name := path.Split(word)
 	mayBeProgram := folder == "" || strings.HasSuffix(folder, "bin/") || isVariable(folder) ||
 		wordlist.Has("kubectl oc", name)
-	return strings.HasPrefix(before, "-") && before != "--" && !mayBeProgram
+	const takesNoValue = "-- -q --quiet -v --verbose --debug --silent"
+	return strings.HasPrefix(before, "-") && !wordlist.Has(takesNoValue, before) && !mayBeProgram
 }
 
 // startFolders are those whose files a machine runs by itself.

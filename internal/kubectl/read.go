@@ -54,7 +54,11 @@ func (c *call) look(operands []Word, flags string, mustBeSure bool) (status Stat
 		return StatusUnknown
 	}
 	for _, target := range c.targets(operands) {
-		found, err := c.State.ReadLive(c.cluster, target)
+		read := c.State.ReadLive
+		if target.Name == "" && !mustBeSure {
+			read = c.State.Read // a listing succeeds whatever controllers have added
+		}
+		found, err := read(c.cluster, target)
 		switch {
 		case err != nil || target.Marks.Has(rendered.Placeholder):
 			return StatusUnknown

@@ -94,13 +94,15 @@ func knownOptions(c *call, names string) {
 func toJSON(c *call, indent, sortKeys, separators value) value {
 	knownOptions(c, "indent sort_keys separators ensure_ascii allow_nan skipkeys "+
 		"check_circular vault_to_text preprocess_unsafe profile")
-	return c.JSON(c.Whole(c.Self), py.JSONOptions{
+	whole := c.Whole(c.Self)
+	text := c.JSON(whole, py.JSONOptions{
 		Indent:     indent,
 		Separators: separators,
 		SortKeys:   py.Truth(sortKeys),
 		Unicode:    !py.Truth(c.Option("ensure_ascii", true)),
 		RefusesNaN: !py.Truth(c.Option("allow_nan", true)),
 	})
+	return c.Dumped(whole, text)
 }
 
 func toYAML(c *call, indent, flow value) value {
@@ -124,7 +126,8 @@ func toYAML(c *call, indent, flow value) value {
 	if lineBreak := c.Option("line_break", nil); lineBreak == "\r\n" || lineBreak == "\r" {
 		options.LineBreak = py.AsText(lineBreak)
 	}
-	return pyyaml.Dump(c.Runtime, c.Whole(c.Self), options)
+	whole := c.Whole(c.Self)
+	return c.Dumped(whole, pyyaml.Dump(c.Runtime, whole, options))
 }
 
 func fromJSON(c *call) value {
@@ -136,7 +139,7 @@ func fromJSON(c *call) value {
 	if err != nil {
 		py.Fail("the text is not valid JSON: %v", err)
 	}
-	return node.Data(nil)
+	return c.Loaded(string(text), node.Data(nil))
 }
 
 func fromYAML(c *call) value {
@@ -150,7 +153,7 @@ func fromYAML(c *call) value {
 	} else if len(all) == 0 {
 		return nil
 	}
-	return all[0]
+	return c.Loaded(py.AsText(c.Self), all[0])
 }
 
 func documents(c *call) (values []value) {

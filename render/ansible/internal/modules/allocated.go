@@ -76,7 +76,7 @@ func withAllocated(served py.Value, root *manifest.Node, hasControllers bool) py
 				}
 				unknown := task.Unknown(render.Unknown{
 					Name:   strings.Join(slices.Concat([]string{object.Kind()}, path, []string{key}), "."),
-					Reason: "the cluster fills it in",
+					Reason: task.FilledInReason,
 					Hint:   clusterHint + ", or supply the variable that holds the object with -e",
 					Secret: object.IsSecret() && fields.path != "metadata",
 				})

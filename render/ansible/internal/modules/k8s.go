@@ -8,6 +8,7 @@ import (
 	"github.com/kubeplain/kubeplain/internal/manifest"
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/task"
+	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
@@ -39,6 +40,11 @@ func sendObjects(run *task.Run, world *World) {
 	if state != "present" && isUnsure(run, world, step, objects, state) {
 		reason := "it patches or deletes, and needs " + task.Needs(run.Guessed.Join(run.Doubt))
 		world.notRendered(run, step.Type, reason, task.SupplyHint)
+		assumeResult(run, world)
+		return
+	}
+	if state == "absent" && !dryRun && hasPreconditions(run) {
+		world.notRendered(run, step.Type, "it deletes only if preconditions hold, which only the cluster knows", "")
 		assumeResult(run, world)
 		return
 	}
@@ -87,6 +93,18 @@ func isUnsure(run *task.Run, world *World, step cluster.Step, objects []*manifes
 	step.Action = cluster.Apply{Objects: objects, Method: cluster.CreateOrPatch, OnlyExisting: true, DryRun: true}
 	outcome, err := world.Steps.state.Do(step)
 	return err != nil || outcome.NotRendered
+}
+
+// hasPreconditions reports whether a deletion may be tied to a uid or a resourceVersion.
+func hasPreconditions(run *task.Run) bool {
+	options := run.Templar.Value(run.RawArgument("delete_options"))
+	preconditions := py.Field(options, "preconditions")
+	isUnknown := func(v py.Value) bool { return py.Is[*py.Marker](v) && !templar.IsOmit(v) }
+	isSet := func(key string) bool {
+		v := py.Field(preconditions, key)
+		return v != nil && !templar.IsOmit(v)
+	}
+	return isUnknown(options) || isUnknown(preconditions) || isSet("uid") || isSet("resourceVersion")
 }
 
 // applyMethod returns how the module sends an object, without the object.

@@ -42,15 +42,21 @@ func readObjects(run *task.Run, world *World) {
 		use.Path = append(use.Path, "resources")
 		use.Reason = "only the cluster knows its " + query.Kind + " objects"
 		use.Hint = clusterHint + ", or supply the result with -e"
+		if errors.Is(err, cluster.ErrCaused) {
+			use.Reason += task.CausedReason
+		}
 		found = task.Unknown(use)
+		run.Result.MayFail = waits(run)
 	case err != nil:
 		py.Check(err)
-	case len(objects) == 0 && run.Holds(run.RawArgument("wait")):
+	case len(objects) == 0 && waits(run):
 		found = Awaited(run).Below("resources")
 		run.Result.MayFail = true
 	}
 	run.Result.Value = py.DictOf("resources", found, "api_found", hasAPI(run, world, clusterName, query, found))
 }
+
+func waits(run *task.Run) bool { return run.Holds(run.RawArgument("wait")) }
 
 // hasAPI returns api_found. As on a first install, an API that nothing has installed is absent.
 func hasAPI(run *task.Run, world *World, clusterName string, query cluster.Query, found py.Value) py.Value {
@@ -86,6 +92,9 @@ func (w *World) Lookup(query k8s.Query) []py.Value {
 	if errors.Is(err, cluster.ErrUnknown) {
 		name := "lookup('k8s', kind=" + py.Quote(query.Kind) + ")"
 		use := render.Unknown{Name: name, Reason: "only the cluster knows", Hint: clusterHint}
+		if errors.Is(err, cluster.ErrCaused) {
+			use.Reason += " these objects" + task.CausedReason
+		}
 		w.session.Missing(py.Unknown, use).Trip()
 	}
 	py.Check(err)

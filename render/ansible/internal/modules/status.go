@@ -72,17 +72,22 @@ func AsksCluster(run *task.Run, world *World) bool {
 	if runsCommands(run) {
 		return slices.ContainsFunc(world.commandsOf(run), func(command clustertool.Command) bool {
 			isWait := slices.Contains(command.Words, "wait") ||
-				slices.Contains(command.Words, "rollout") && slices.Contains(command.Words, "status")
+				slices.Contains(command.Words, "rollout") && slices.Contains(command.Words, "status") ||
+				run.Task.Retried && command.Writes() == ""
 			return command.UsesCluster() && !isWait
 		})
+	}
+	if clustertool.ModuleOnlyReads(run.Action) && (run.Task.Retried || waits(run)) {
+		return false
 	}
 	return strings.HasPrefix(run.Action, "k8s") || strings.HasPrefix(run.Action, "helm")
 }
 
-// MayBeTest reports whether a task's module is one with which playbooks find something out.
+// MayBeTest reports whether a task is one with which playbooks find something out.
 func MayBeTest(run *task.Run) bool {
 	return runsCommands(run) ||
-		wordlist.Has("uri wait_for slurp", run.Action) ||
+		len(run.Task.FailedWhen)+len(run.Task.Until) > 0 ||
+		wordlist.Has("uri wait_for slurp fail assert", run.Action) ||
 		clustertool.ModuleOnlyReads(run.Action)
 }
 
@@ -106,7 +111,7 @@ func WhetherFails(run *task.Run) *py.Marker {
 // Awaited returns the unknown result of a task that waits for something which the walk does not have.
 func Awaited(run *task.Run) *py.Marker {
 	use := resultUse(run)
-	use.Reason = run.Task.Title() + " waits for something that only a real run has"
+	use.Reason = run.Task.Title() + task.AwaitedReason
 	use.Hint = clusterHint + ", or supply the result with -e"
 	if run.Task.Register == "" {
 		use.Name = "what " + run.Task.Title() + " waits for"

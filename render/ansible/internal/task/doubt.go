@@ -2,6 +2,7 @@ package task
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubeplain/kubeplain/render"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/playbook"
@@ -29,6 +30,23 @@ const MayFailReason = "only a real run knows whether the task fails, and the pla
 func (r *Run) FollowsFailure() bool {
 	isFailure := func(use render.Unknown) bool { return use.Reason == MayFailReason }
 	return r.InUnsureRescue || r.Doubt != nil && slices.ContainsFunc(r.Doubt.Uses, isFailure)
+}
+
+// The reasons of unknown values that tell how earlier steps have turned out end in one of these.
+const (
+	FilledInReason = "the cluster fills it in"
+	CausedReason   = ", which earlier steps may have caused"
+	AwaitedReason  = " waits for something that only a real run has"
+)
+
+// ChecksHealth reports whether all that is unsure about the task is how earlier steps have turned out.
+func (r *Run) ChecksHealth() bool {
+	isOther := func(use render.Unknown) bool {
+		return use.Reason != FilledInReason &&
+			!strings.HasSuffix(use.Reason, CausedReason) &&
+			!strings.HasSuffix(use.Reason, AwaitedReason)
+	}
+	return r.Doubt != nil && len(r.Doubt.Uses) > 0 && !slices.ContainsFunc(r.Doubt.Uses, isOther)
 }
 
 // Guess notes that placeholders stand for the values behind a marker.

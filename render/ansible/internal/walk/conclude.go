@@ -47,7 +47,7 @@ func (e *execution) conclude() {
 		py.Check(result.Failure)
 	}
 	if e.task.Retried && len(e.task.Until) > 0 && !result.NotRun {
-		e.judgeUntil()
+		e.judgeUntil(fields)
 	}
 	t := e.run.Templar
 	for _, raw := range keywords.Notify {
@@ -126,9 +126,14 @@ func (e *execution) quietVerdict(conditions []playbook.Condition) py.Value {
 }
 
 // judgeUntil makes a result unknown that does not meet the task's until, since no real run goes on with it.
-func (e *execution) judgeUntil() {
+// Unless it surely meets it, the task may run out of attempts and fail.
+func (e *execution) judgeUntil(fields *py.Dict) {
 	verdict := e.quietVerdict(e.task.Until)
-	if marker, ok := verdict.(*py.Marker); verdict == true || ok && marker.Kind == py.Unknown {
+	if verdict == true {
+		return
+	}
+	if marker, ok := verdict.(*py.Marker); ok && marker.Kind == py.Unknown {
+		e.leaveFailureOpen(fields)
 		return
 	}
 	result := e.run.Result
@@ -140,8 +145,6 @@ func (e *execution) judgeUntil() {
 		result.HasUnknowns = true
 	}
 	unknown.Fields = py.DictOf("failed", false, "skipped", false, "changed", result.Changed)
-	if e.run.Holds(e.run.Context.Keywords.IgnoreErrors) {
-		unknown.Fields.Set("failed", modules.WhetherFails(e.run))
-	}
+	e.leaveFailureOpen(unknown.Fields)
 	result.Value = unknown
 }

@@ -38,10 +38,14 @@ func (e *execution) stopped(cause *py.Marker) *task.Result {
 	ignored := run.Holds(run.Context.Keywords.IgnoreErrors)
 	unsure := run.Guessed.Join(run.Doubt)
 	if unsure != nil || cause.Err.Code == render.CodeMissing {
-		// What only passes on the failure of a task that is not run is taken not to happen.
-		isPassedOn := run.FollowsFailure() && run.Guessed == nil && cause.Err.Code == render.CodeTaskFailed
-		if !run.Harmless && !isPassedOn && (!ignored || run.Guessed != nil) {
+		// What only passes on the failure of a task that is not run, or of a workload, is taken not to happen.
+		mayFail := run.Guessed == nil && cause.Err.Code == render.CodeTaskFailed
+		isPassedOn := mayFail && (run.FollowsFailure() || run.ChecksHealth())
+		switch {
+		case !run.Harmless && !isPassedOn && (!ignored || run.Guessed != nil):
 			e.passOver(cause)
+		case mayFail && !ignored && e.mayLeadToRescue():
+			e.doubtAttempt(modules.WhetherFails(run))
 		}
 		return &task.Result{Value: task.Derived(unsure), Changed: task.Derived(unsure)}
 	}

@@ -88,24 +88,38 @@ func (e *execution) judgeUnrun(fields *py.Dict) {
 		}
 		fields.Set("failed", result.Failure != nil)
 	}
-	if !result.MayFail || !ignored && !e.mayLeadToRescue() {
-		return
-	}
-	unsure := modules.WhetherFails(run)
-	fields.Set("failed", unsure)
-	if !ignored {
-		current := e.host.inPlay.attempt
-		current.doubt = current.doubt.Join(task.Derived(unsure))
+	if result.MayFail {
+		e.leaveFailureOpen(fields)
 	}
 }
 
+// leaveFailureOpen makes it unknown whether the task has failed, if the play would go on in another way.
+func (e *execution) leaveFailureOpen(fields *py.Dict) {
+	ignored := e.run.Holds(e.run.Context.Keywords.IgnoreErrors)
+	if !ignored && !e.mayLeadToRescue() {
+		return
+	}
+	unsure := modules.WhetherFails(e.run)
+	fields.Set("failed", unsure)
+	if !ignored {
+		e.doubtAttempt(unsure)
+	}
+}
+
+// doubtAttempt notes that the innermost block with a rescue may have failed.
+func (e *execution) doubtAttempt(unsure *py.Marker) {
+	current := e.host.inPlay.attempt
+	current.doubt = current.doubt.Join(task.Derived(unsure))
+}
+
 // mayLeadToRescue reports whether the task is one whose failure chooses the rescue. After the block's first step, the
-// rescue of a wait, or of a task that uses no cluster, only clears up after an accident.
+// rescue of a wait, of a check of health, or of a task that uses no cluster, only clears up after an accident.
 func (e *execution) mayLeadToRescue() bool {
 	current := e.host.inPlay.attempt
 	if current == nil || !e.run.Context.Rescued {
 		return false
 	}
 	world := e.walk.world
-	return modules.AsksCluster(e.run, world) || current.stepsBefore == world.Steps.Count() && modules.MayBeTest(e.run)
+	return modules.AsksCluster(e.run, world) && !e.run.ChecksHealth() ||
+		current.stepsBefore == world.Steps.Count() && modules.MayBeTest(e.run)
 }

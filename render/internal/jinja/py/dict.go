@@ -162,6 +162,9 @@ func (d *Dict) Delete(key Value) {
 // Update sets each entry of another dictionary, without computing deferred values.
 func (d *Dict) Update(other *Dict) {
 	d.KeyMarks |= other.KeyMarks
+	if d.source == nil {
+		d.shareUnlisted(other)
+	}
 	for i, key := range other.keys {
 		d.Set(key, other.slots()[i])
 		d.Define(key, other.Definition(key))

@@ -21,6 +21,9 @@ type Runtime struct {
 	// printed has the dictionaries with unlisted entries that were printed, while [Runtime.KeepUnlisted] is at work.
 	printed       []*Dict
 	keepsUnlisted bool
+	// dumped is the latest value that was written as JSON or YAML, and dumpedText the result.
+	dumped     Value
+	dumpedText string
 }
 
 // NewRuntime returns a runtime that draws on the budget.

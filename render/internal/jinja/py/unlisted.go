@@ -91,3 +91,39 @@ func restoreUnlisted(v Value, printed []*Dict) []*Dict {
 	}
 	return printed
 }
+
+// Dumped notes that a text is a value as JSON or YAML, and returns the text.
+func (r *Runtime) Dumped(v, text Value) Value {
+	r.dumped = v
+	r.dumpedText, _ = Plain(text).(string)
+	return text
+}
+
+// Loaded returns the value that was read from a text. If [Runtime.Dumped] has just had that text, the dictionaries get
+// their unlisted entries back.
+func (r *Runtime) Loaded(text string, v Value) Value {
+	if text == r.dumpedText {
+		copyUnlisted(v, r.dumped)
+	}
+	return v
+}
+
+func copyUnlisted(v, original Value) {
+	switch v := v.(type) {
+	case *List:
+		if original, ok := original.(*List); ok && original.Len() == v.Len() {
+			originals := original.Items()
+			for i, item := range v.Items() {
+				copyUnlisted(item, originals[i])
+			}
+		}
+	case *Dict:
+		if original, ok := original.(*Dict); ok {
+			v.shareUnlisted(original)
+			for key, item := range v.All() {
+				originalItem, _ := original.Get(key)
+				copyUnlisted(item, originalItem)
+			}
+		}
+	}
+}
