@@ -12,10 +12,15 @@ var (
 	// factsMention also takes the start of a dictionary that is written out after it.
 	factsMention = lazy.Regexp(`ansible_facts(['"]?\]?\s*[:=]\s*(\{|dict\())?`)
 	// notFact finds an option's entry in an argument_spec, and a read of an option.
-	notFact = lazy.Regexp(`\w+['"]?\s*[:=]\s*(dict\(|\{)\s*['"]?(type|required|default|choices|aliases|no_log)\b|` +
+	notFact = lazy.Regexp(`\w+['"]?\s*[:=]\s*(dict\(|\{)\s*['"]?((required|default|choices|aliases|no_log)\b|` +
+		`type['"]?\s*[:=]\s*['"]?(str|int|float|bool|list|dict|path|raw|json|jsonarg|bytes|bits)\b)|` +
 		`params\[['"]\w+['"]\]`)
 	// keyOrKeyword finds 'name':, ['name'] and name=.
-	keyOrKeyword = lazy.Regexp(`['"](\w+)['"]\s*:|\[['"](\w+)['"]\]|[(,\s](\w+)=`)
+	keyOrKeyword = lazy.Regexp(`['"](\w+)['"]\s*:|\[['"](\w+)['"]\]|[(,\s](\w+)=|[(,]\s*(\w+) +=\s`)
+	// copiedDict finds the start of the arguments of dict(other, name=value).
+	copiedDict = lazy.Regexp(`^\(\s*[\w.]+\s*[,(\[]`)
+	// bracketOrText also finds strings and comments, whose brackets do not count.
+	bracketOrText = lazy.Regexp(`[][(){}]|'(\\.|[^'\\\n])*'|"(\\.|[^"\\\n])*"|#.*`)
 )
 
 // noteOwnModule notes that a module of the repository has run.
@@ -30,9 +35,16 @@ func (w *walk) noteOwnModule(path string) {
 	}
 	facts.ownModules[path] = true
 	text, _ := w.files.ReadText(path) // a program that is no text tells no names
-	for _, match := range keyOrKeyword().FindAllStringSubmatch(textWithFacts(text), -1) {
-		facts.ofOwnModules[match[1]+match[2]+match[3]] = true
+	for _, name := range factsIn(text) {
+		facts.ofOwnModules[name] = true
 	}
+}
+
+func factsIn(text string) (names []string) {
+	for _, match := range keyOrKeyword().FindAllStringSubmatch(textWithFacts(text), -1) {
+		names = append(names, strings.Join(match[1:], ""))
+	}
+	return names
 }
 
 // textWithFacts returns the dictionaries of facts if each is written out, and else all but the module's options.
@@ -44,7 +56,8 @@ func textWithFacts(text string) string {
 			continue
 		}
 		literal := bracketed(text[at[1]-1:])
-		if at[2] < 0 || strings.Contains(literal, "**") || !keyOrKeyword().MatchString(literal) {
+		hasOthers := strings.Contains(literal, "**") || copiedDict().MatchString(literal)
+		if at[2] < 0 || hasOthers || !keyOrKeyword().MatchString(literal) {
 			return notFact().ReplaceAllString(text, " ")
 		}
 		literals.WriteString(literal)
@@ -56,16 +69,20 @@ func textWithFacts(text string) string {
 // bracketed returns a text up to the end of the bracket that it starts with, or else all of it.
 func bracketed(text string) string {
 	depth := 0
-	for i, char := range text {
-		switch char {
+	for end := 0; ; {
+		at := bracketOrText().FindStringIndex(text[end:])
+		if at == nil {
+			return text
+		}
+		switch text[end+at[0]] {
 		case '(', '[', '{':
 			depth++
 		case ')', ']', '}':
 			depth--
 		}
+		end += at[1]
 		if depth == 0 {
-			return text[:i+1]
+			return text[:end]
 		}
 	}
-	return text
 }
