@@ -11,11 +11,14 @@ import (
 // Only some checkouts have such a file, so its absence says nothing about the source.
 const IgnoredFile = " (ignored by git)"
 
-// HasIgnoredFiles reports whether a map has such a file among its own keys.
-func HasIgnoredFiles(files *manifest.Node) bool {
-	return slices.ContainsFunc(files.Entries(), func(file manifest.Field) bool {
-		return strings.HasSuffix(file.Key, IgnoredFile)
-	})
+// WithoutIgnoredFiles returns some arguments as every checkout has them. It copies them only if they have such a file.
+func WithoutIgnoredFiles(arguments *manifest.Node) *manifest.Node {
+	if IgnoredTexts(arguments) == nil {
+		return arguments
+	}
+	shared := arguments.Clone()
+	DropIgnoredFiles(shared, nil)
+	return shared
 }
 
 // NoteIgnoredFiles adds the keys of such files in some arguments to a set.

@@ -11,7 +11,7 @@ import (
 // readers leave the content of the files that they name as it is.
 const readers = "cat ls grep egrep stat test [ diff cmp echo printf chmod chown chgrp rm touch head tail wc file " +
 	"sha1sum sha256sum md5sum base64 jq awk sort cut envsubst yamllint kubeconform kubeval kustomize kubeseal mkdir " +
-	"cd pushd popd sed yq cp mv install ln rsync scp tar find du tree pwd date sleep set export test true false " +
+	"cd pushd popd sed yq cp mv install ln rsync scp tar find du tree pwd date sleep set export true false " +
 	"exit git curl wget conftest kube-score kube-linter"
 
 // Edits returns the files and folders whose content the command is known to change.
@@ -163,10 +163,9 @@ func (c Command) IsUnknown() bool {
 func (c Command) MayMake() []string {
 	makesNothing := func(inner Command) bool {
 		isFetcher := wordlist.Has("git curl wget", inner.Program())
-		return wordlist.Has(readers, inner.Program()) && !isFetcher ||
-			wordlist.Has("kubectl oc", programOf(inner.Program()))
+		return wordlist.Has(readers, inner.Program()) && !isFetcher
 	}
-	if len(c.Words) == 0 || slices.ContainsFunc(c.unwrapped(), makesNothing) || c.Writes() != "" {
+	if len(c.Words) == 0 || slices.ContainsFunc(c.unwrapped(), makesNothing) || c.isKubectl() || c.Writes() != "" {
 		return nil
 	}
 	return slices.DeleteFunc(c.Paths(), func(word string) bool {

@@ -89,9 +89,8 @@ func (d *departures) look() {
 			d.noteSteps(source.Name, source.Outcome)
 		}
 	}
-	index := d.scan.Index
-	for _, name := range index.Sources() {
-		d.deleted[name] = d.scan.Session.IsDeleted(project.Absolute(d.scan.Job.Home, name))
+	for _, name := range d.scan.Index.Sources() {
+		d.deleted[name] = d.scan.IsDeleted(name)
 	}
 	for _, e := range d.environments {
 		d.noteHandovers(e)

@@ -38,9 +38,10 @@ type Folder struct {
 }
 
 // Objects returns those of the sources that gave an answer.
-func Objects(s *scan.Scan) []*manifest.Object {
+func Objects(s *scan.Scan) []*manifest.Object { return objectsIn(s, nameClusters(s)) }
+
+func objectsIn(s *scan.Scan, endpoints tree.Endpoints) []*manifest.Object {
 	var objects []*manifest.Object
-	endpoints := nameClusters(s)
 	for _, source := range s.Rendered() {
 		objects = append(objects, inNamedClusters(source, endpoints)...)
 	}
@@ -50,11 +51,11 @@ func Objects(s *scan.Scan) []*manifest.Object {
 // planFolder brings the sources' objects to their normal form, and lays them out as files. With no handover, it plans
 // no removed blocks.
 func planFolder(s *scan.Scan, environments []environment, handover *Handover) (*Folder, render.Diagnostics) {
-	f := &Folder{Scan: s, sources: s.Rendered(), catalog: s.Session.Catalog(Objects(s))}
+	endpoints := nameClusters(s)
+	f := &Folder{Scan: s, sources: s.Rendered(), catalog: s.Session.Catalog(objectsIn(s, endpoints))}
 	f.planned = make([]tree.Source, len(f.sources))
 	warnings := make([]render.Diagnostics, len(f.sources))
 	mirrored := project.CommonFolder(s.Job.Sources...)
-	endpoints := nameClusters(s)
 	parallel.Each(len(f.sources), func(i int) bool {
 		source := f.sources[i]
 		warnings[i] = s.Session.Normalize(source.Outcome.End.Objects, f.catalog)

@@ -65,6 +65,17 @@ func (s *Search) link() {
 	}
 }
 
+// Called returns the paths that any candidate calls.
+func (s *Search) Called() map[string]bool {
+	called := map[string]bool{}
+	for _, c := range s.Candidates {
+		for _, path := range c.Calls {
+			called[path] = true
+		}
+	}
+	return called
+}
+
 func (s *Search) directCalls() map[*Candidate][]*Candidate {
 	byPath := map[string]*Candidate{}
 	rolesByName := map[string][]*Candidate{}

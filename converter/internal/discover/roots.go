@@ -48,7 +48,7 @@ func (f *folder) lookForRoot(entries []fs.DirEntry, text string) rootLooks {
 
 // findUncalled marks the root modules, and the child modules that nothing calls.
 func (s *Search) findUncalled() {
-	isCalled := map[string]bool{}
+	isCalled := s.Called()
 	wasCalled := map[string]bool{}
 	// holdsRoot has the folders that a root module is in or under, other than as an example.
 	holdsRoot := map[string]bool{}
@@ -61,11 +61,6 @@ func (s *Search) findUncalled() {
 		}
 		for ; looks.mayBeRoot && !holdsRoot[dir] && !isBesideRoots(filepath.Base(dir)); dir = filepath.Dir(dir) {
 			holdsRoot[dir] = true
-		}
-	}
-	for _, c := range s.Candidates {
-		for _, path := range c.Calls {
-			isCalled[path] = true
 		}
 	}
 	for i := range s.Candidates {

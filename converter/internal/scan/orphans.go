@@ -24,7 +24,8 @@ func calleeOf(c discover.Candidate) string {
 	return ""
 }
 
-func (s *Scan) isDeleted(name string) bool {
+// IsDeleted reports whether a source of the index no longer exists.
+func (s *Scan) IsDeleted(name string) bool {
 	return s.Session.IsDeleted(project.Absolute(s.Job.Home, name))
 }
 
@@ -35,7 +36,7 @@ func (s *Scan) recallCallers() {
 	s.guessCallers()
 	for _, name := range slices.Sorted(maps.Keys(s.Index.Callees)) {
 		isSearched := s.search.Saw(project.Absolute(s.Job.Home, name)) && s.Job.Takes(name) && s.Job.Chosen.Takes(name)
-		if !isSearched && !s.isDeleted(name) {
+		if !isSearched && !s.IsDeleted(name) {
 			continue
 		}
 		for _, callee := range s.Index.Callees[name] {
@@ -53,7 +54,7 @@ func (s *Scan) settleAsOrphan(source *Source) bool {
 		return false
 	}
 	switch {
-	case s.isDeleted(caller):
+	case s.IsDeleted(caller):
 		source.Reason = "it was a part of " + caller + ", which is deleted; " + howToConvertAlone
 	case source.MayBeRoot:
 		return false // it has been made a root module
@@ -89,7 +90,7 @@ func (s *Scan) Callees() map[string][]string {
 		}
 	}
 	for caller, names := range s.earlierCallees() {
-		isOpen := !isAnswered[caller] && !s.isDeleted(caller)
+		isOpen := !isAnswered[caller] && !s.IsDeleted(caller)
 		for _, name := range names {
 			if (isOpen || !hasPlace[project.Absolute(s.Job.Home, name)]) && !s.isGone(name) {
 				callees[caller] = append(callees[caller], name)

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"maps"
 	"path/filepath"
 
 	"github.com/kubeplain/kubeplain/converter/internal/discover"
@@ -38,11 +39,7 @@ func BelowModule(session *load.Session, outcomes []*load.Outcome) (steps []clust
 	search := newSearch(session)
 	search.Folder(top)
 	isPart := (&Source{Candidate: discover.Candidate{Path: top, Kind: load.Module}, Outcome: outcomes[0]}).parts()
-	for _, candidate := range search.Candidates {
-		for _, path := range candidate.Calls {
-			isPart[path] = true
-		}
-	}
+	maps.Copy(isPart, search.Called())
 	for _, candidate := range search.Candidates {
 		name, _ := rootfs.Within(top, candidate.Path)
 		name = filepath.ToSlash(name)

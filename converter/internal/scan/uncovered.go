@@ -29,12 +29,7 @@ func Uncovered(scans []*Scan) render.Diagnostics {
 	first := scans[0]
 	search := newSearch(first.Session)
 	search.Folder(first.Job.Home)
-	isCalled := map[string]bool{}
-	for _, candidate := range search.Candidates {
-		for _, path := range candidate.Calls {
-			isCalled[path] = true
-		}
-	}
+	isCalled := search.Called()
 	var names []string
 	for _, candidate := range search.Candidates {
 		name := first.nameOf(candidate.Path)

@@ -33,7 +33,7 @@ func (s *Scan) guessCallers() {
 		}
 	}
 	slices.Sort(names)
-	names = slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !s.isDeleted(name) })
+	names = slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !s.IsDeleted(name) })
 	if len(names) == 0 {
 		return
 	}

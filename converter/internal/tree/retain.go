@@ -199,9 +199,8 @@ func (p *Plan) account(name string, v verdict, isRecorded bool) {
 	default:
 		return
 	}
-	*list = append(*list, name)
-	if n := len(*list); n > 1 && (*list)[n-2] == name {
-		*list = (*list)[:n-1]
+	if n := len(*list); n == 0 || (*list)[n-1] != name {
+		*list = append(*list, name)
 	}
 }
 

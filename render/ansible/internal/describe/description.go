@@ -233,12 +233,7 @@ func (d *Description) Origin() *Origin {
 		d.addReadings()
 		setSorted(d.root, "files", d.files)
 		root := finished(d.root.At(d.at), portable)
-		shared := root
-		if cluster.HasIgnoredFiles(root.Get("files")) { // what is masked must not depend on the checkout
-			shared = root.Clone()
-			cluster.DropIgnoredFiles(shared, nil)
-		}
-		secret.ProtectInputs(shared, secret.InputsOfTask(root), d.secretParts)
+		secret.ProtectInputs(cluster.WithoutIgnoredFiles(root), secret.InputsOfTask(root), d.secretParts)
 		return root
 	}
 	return &Origin{node: sync.OnceValue(finish), from: d.from}

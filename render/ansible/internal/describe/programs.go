@@ -1,21 +1,21 @@
 package describe
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/kubeplain/kubeplain/internal/lazy"
 	"github.com/kubeplain/kubeplain/render/ansible/internal/templar"
 	"github.com/kubeplain/kubeplain/render/internal/jinja/py"
 )
 
 // termPart finds the string literals of an expression, and the code between them. A subscript counts as code.
-var termPart = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?:\[[^\]]*\]|[^'"~+])+`)
+var termPart = lazy.Regexp(`(?s)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?:\[[^\]]*\]|[^'"~+])+`)
 
 // SketchProgram is [Sketch] for the command line of a lookup, from the text of its call.
 func SketchProgram(t *templar.Templar, program templar.Program) string {
 	_, term, _ := strings.Cut(strings.TrimSuffix(program.Code, ")"), ",")
 	var line strings.Builder
-	for _, part := range termPart.FindAllString(term, -1) {
+	for _, part := range termPart().FindAllString(term, -1) {
 		switch code := strings.TrimSpace(part); {
 		case code == "":
 		case code[0] == '\'' || code[0] == '"':

@@ -3,7 +3,6 @@ package templar
 import (
 	"fmt"
 	"io/fs"
-	"slices"
 	"sync/atomic"
 
 	"github.com/kubeplain/kubeplain/internal/rootfs"
@@ -94,8 +93,8 @@ func (e *Engine) IsConverted(path string) bool {
 	if mode, err := e.Mode(path); err != nil || !mode.IsDir() {
 		return false
 	}
-	names, _ := e.List(path) // what cannot be listed has no index
-	return slices.Contains(names, rootfs.IndexName)
+	entries, _ := e.Entries(path) // what cannot be listed has no index
+	return rootfs.IsConverted(entries)
 }
 
 // Resolve follows the links in an absolute path. It asks the disk only once.

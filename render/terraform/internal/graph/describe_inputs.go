@@ -17,12 +17,7 @@ func (r *run) protectInputs(arguments *manifest.Node) *manifest.Node {
 		return arguments
 	}
 	arguments = arguments.Clone() // steps share what they refer to
-	shared := arguments
-	if cluster.IgnoredTexts(arguments) != nil { // what is masked must not depend on the checkout
-		shared = arguments.Clone()
-		cluster.DropIgnoredFiles(shared, nil)
-	}
-	secret.ProtectInputs(shared, secret.InputsOfBlock(arguments), parts)
+	secret.ProtectInputs(cluster.WithoutIgnoredFiles(arguments), secret.InputsOfBlock(arguments), parts)
 	return arguments
 }
 

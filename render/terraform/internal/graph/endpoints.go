@@ -13,14 +13,6 @@ import (
 	"github.com/kubeplain/kubeplain/render/terraform/internal/value"
 )
 
-// endpoint is what a provider configuration says of its cluster.
-type endpoint struct {
-	host       string
-	context    string
-	entry      string
-	kubeconfig string
-}
-
 // providerSettings returns the arguments of a provider block, with those that helm nests, if they are written out.
 func providerSettings(body *hclsyntax.Body) (settings map[string]hclsyntax.Expression, isWritten bool) {
 	settings = map[string]hclsyntax.Expression{}
@@ -45,7 +37,7 @@ func providerSettings(body *hclsyntax.Body) (settings map[string]hclsyntax.Expre
 type provider struct {
 	name config.ProviderName
 	// endpoint shows that two configurations are for one cluster, if it is known.
-	endpoint endpoint
+	endpoint cluster.Endpoint
 	isKnown  bool
 	// stated shows that they are for two.
 	stated cluster.Endpoint
@@ -80,14 +72,14 @@ func (m *module) readProvider(block *hclsyntax.Block) provider {
 		}
 		return text, stated
 	}
-	p.endpoint.host, p.stated.Host = read("host")
-	p.endpoint.context, p.stated.Context = read("config_context", "context")
-	p.endpoint.entry, p.stated.Entry = read("config_context_cluster")
-	p.endpoint.kubeconfig, p.stated.Kubeconfig = read("config_path", "kubeconfig_path")
-	p.endpoint.kubeconfig = strings.TrimPrefix(p.endpoint.kubeconfig, cluster.DefaultKubeconfig)
+	p.endpoint.Host, p.stated.Host = read("host")
+	p.endpoint.Context, p.stated.Context = read("config_context", "context")
+	p.endpoint.Entry, p.stated.Entry = read("config_context_cluster")
+	p.endpoint.Kubeconfig, p.stated.Kubeconfig = read("config_path", "kubeconfig_path")
+	p.endpoint.Kubeconfig = strings.TrimPrefix(p.endpoint.Kubeconfig, cluster.DefaultKubeconfig)
 	p.stated.Host = cluster.PlainHost(p.stated.Host)
 	p.stated.Kubeconfig = m.plainKubeconfig(p.stated.Kubeconfig)
-	p.isKnown = isKnown && (p.endpoint != endpoint{} || block.Body.Attributes["alias"] == nil)
+	p.isKnown = isKnown && (p.endpoint != cluster.Endpoint{} || block.Body.Attributes["alias"] == nil)
 	return p
 }
 

@@ -136,13 +136,13 @@ func (m *module) nameCluster(group *providerGroup) {
 		switch {
 		case isNamed && !r.result.Endpoints[earlier].Differs(group.stated):
 			name = earlier
-		case p.endpoint == (endpoint{}) && group.name == "" && len(r.endpoints) == 0:
+		case p.endpoint == (cluster.Endpoint{}) && group.name == "" && len(r.endpoints) == 0:
 			name = "" // the current context, which a root module without configuration uses too
 		}
 	}
 	for _, p := range known {
 		// Two aliases that say nothing of their clusters may still be set apart by what is not read here.
-		if p.endpoint != (endpoint{}) || group.name == "" {
+		if p.endpoint != (cluster.Endpoint{}) || group.name == "" {
 			r.endpoints[p.endpoint] = name
 		}
 	}

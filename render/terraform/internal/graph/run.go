@@ -76,7 +76,7 @@ type run struct {
 	// runsCommands has the blocks that are steps because of what they run.
 	runsCommands map[*config.Block]bool
 	// endpoints has the name of each cluster that a provider configuration is known to be for.
-	endpoints map[endpoint]string
+	endpoints map[cluster.Endpoint]string
 
 	readsDefaultWorkspace bool
 
@@ -111,7 +111,7 @@ func Render(
 		reported:     map[*value.Cause]bool{},
 		read:         map[string]bool{},
 		runsCommands: map[*config.Block]bool{},
-		endpoints:    map[endpoint]string{},
+		endpoints:    map[cluster.Endpoint]string{},
 		nearest:      map[undeclaredName]string{},
 		descriptions: map[declaration]*description{},
 		fileDigests:  map[string]string{},
